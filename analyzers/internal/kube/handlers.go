@@ -1,0 +1,198 @@
+package kube
+
+import (
+	"go/types"
+	"strings"
+)
+
+// A CallbackKind says why a library calls a function for each object it watches.
+type CallbackKind int
+
+// The first five belong to client-go's informers, typed or not; the next
+// three to controller-runtime; the last two to the stores of both.
+const (
+	OnAdd CallbackKind = iota + 1
+	OnUpdate
+	OnDelete
+	// OnEvent is an informer callback whose event is not known.
+	OnEvent
+	Filter
+	EventHandler
+	MapFunc
+	Predicate
+	Transform
+	Index
+)
+
+func (k CallbackKind) String() string {
+	return [...]string{
+		"", "add handler", "update handler", "delete handler", "event handler", "filter",
+		"event handler", "map func", "predicate", "transform", "index func",
+	}[k]
+}
+
+// An Object is the place where a callback receives a cached object.
+type Object struct {
+	// Param does not count the receiver.
+	Param int
+	// Field is empty when the parameter is the object itself.
+	Field string
+}
+
+const (
+	toolsCachePath = "k8s.io/client-go/tools/cache"
+	crPkgPath      = "sigs.k8s.io/controller-runtime/pkg/"
+)
+
+var informerFields = map[string]CallbackKind{"AddFunc": OnAdd, "UpdateFunc": OnUpdate, "DeleteFunc": OnDelete}
+
+// FieldCallback returns the kind of callback that a field of the struct type
+// owner holds, or zero.
+func FieldCallback(owner types.Type, field string) CallbackKind {
+	switch untypedName(owner) {
+	case toolsCachePath + ".ResourceEventHandlerFuncs", toolsCachePath + ".ResourceEventHandlerDetailedFuncs":
+		return informerFields[field]
+	case toolsCachePath + ".FilteringResourceEventHandler":
+		if field == "FilterFunc" {
+			return Filter
+		}
+	case crPkgPath + "handler.Funcs":
+		return EventHandler
+	case crPkgPath + "predicate.Funcs":
+		return Predicate
+	}
+	return 0
+}
+
+var callbackTypes = map[string]CallbackKind{
+	toolsCachePath + ".TransformFunc":        Transform,
+	toolsCachePath + ".IndexFunc":            Index,
+	crPkgPath + "client.IndexerFunc":         Index,
+	crPkgPath + "cache/cacheapi.IndexerFunc": Index,
+	crPkgPath + "handler.MapFunc":            MapFunc,
+	crPkgPath + "handler.ToRequestsFunc":     MapFunc,
+}
+
+// TypeCallback returns the kind of callback that any value of the func type t is, or zero.
+func TypeCallback(t types.Type) CallbackKind {
+	return callbackTypes[untypedName(t)]
+}
+
+// ArgumentCallback returns the kind of callback that a library function makes
+// of its func argument, where the parameter's type does not tell; or zero.
+func ArgumentCallback(fn *types.Func) CallbackKind {
+	if fn.Pkg() != nil && fn.Pkg().Path() == crPkgPath+"predicate" && strings.HasSuffix(fn.Name(), "PredicateFuncs") {
+		return Predicate
+	}
+	return 0
+}
+
+var informerMethods = map[string]CallbackKind{"OnAdd": OnAdd, "OnUpdate": OnUpdate, "OnDelete": OnDelete}
+
+// MethodCallback returns the kind of callback that a method is because its
+// type has the shape of a handler or a predicate, or zero.
+func MethodCallback(fn *types.Func) CallbackKind {
+	sig := fn.Signature()
+	if sig.Recv() == nil {
+		return 0
+	}
+	if kind := informerMethods[fn.Name()]; kind != 0 && IsInformerHandler(sig.Recv().Type()) {
+		return kind
+	}
+	params := sig.Params()
+	for i := range params.Len() {
+		if untypedName(params.At(i).Type()) != crPkgPath+"event."+fn.Name()+"Event" {
+			continue
+		}
+		switch results := sig.Results().Len(); {
+		case results == 1 && params.Len() == 1:
+			return Predicate
+		case results == 0 && i == params.Len()-2 && IsQueue(params.At(i+1).Type()):
+			return EventHandler
+		}
+	}
+	return 0
+}
+
+// IsInformerHandler reports whether t has the methods of client-go's
+// ResourceEventHandler, of any version, or of its typed form.
+func IsInformerHandler(t types.Type) bool {
+	for name := range informerMethods {
+		sig := methodSignature(t, name)
+		if sig == nil || sig.Results().Len() > 0 || sig.Params().Len() == 0 {
+			return false
+		}
+	}
+	deleted := methodSignature(t, "OnDelete").Params()
+	return deleted.Len() == 1 && methodSignature(t, "OnUpdate").Params().Len() == 2 &&
+		(isEmptyInterface(deleted.At(0).Type()) || isDeletedObject(deleted.At(0).Type()))
+}
+
+// IsFilteringHandler reports whether t is client-go's pair of a FilterFunc and a Handler.
+func IsFilteringHandler(t types.Type) bool {
+	return untypedName(t) == toolsCachePath+".FilteringResourceEventHandler"
+}
+
+// IsTombstone reports whether t is cache.DeletedFinalStateUnknown.
+func IsTombstone(t types.Type) bool {
+	_, pointer := types.Unalias(t).(*types.Pointer)
+	return !pointer && untypedName(t) == toolsCachePath+".DeletedFinalStateUnknown"
+}
+
+// SeesTombstones reports whether a callback of this kind and signature is
+// given tombstones as its first argument, unless a filter keeps them out.
+func (k CallbackKind) SeesTombstones(sig *types.Signature) bool {
+	return (k == OnDelete || k == Filter) && sig.Params().Len() == 1 && isEmptyInterface(sig.Params().At(0).Type())
+}
+
+// Objects returns where a callback with this signature receives cached objects.
+func Objects(sig *types.Signature) []Object {
+	var objects []Object
+	for i := range sig.Params().Len() {
+		t := sig.Params().At(i).Type()
+		_, basic := t.Underlying().(*types.Basic)
+		switch name := untypedName(t); {
+		case name == crPkgPath+"event.UpdateEvent":
+			objects = append(objects, Object{i, "ObjectOld"}, Object{i, "ObjectNew"})
+		case strings.HasPrefix(name, crPkgPath+"event."), name == crPkgPath+"handler.MapObject":
+			objects = append(objects, Object{i, "Object"})
+		case isDeletedObject(t):
+			objects = append(objects, Object{i, "OptionalObj"})
+		case !basic && name != "context.Context" && !IsQueue(t):
+			objects = append(objects, Object{Param: i})
+		}
+	}
+	return objects
+}
+
+func isDeletedObject(t types.Type) bool {
+	return untypedName(t) == toolsCachePath+".DeletedObject"
+}
+
+func isEmptyInterface(t types.Type) bool {
+	iface, ok := types.Unalias(t).(*types.Interface)
+	return ok && iface.Empty()
+}
+
+// untypedName returns "path.Name" for a named type or a pointer to one. The
+// libraries made their types generic by putting Typed before the old name,
+// so that prefix is left out.
+func untypedName(t types.Type) string {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok || named.Obj().Pkg() == nil {
+		return ""
+	}
+	return named.Obj().Pkg().Path() + "." + strings.TrimPrefix(named.Obj().Name(), "Typed")
+}
+
+// methodSignature returns the signature of an exported method of t or *t, or nil.
+func methodSignature(t types.Type, name string) *types.Signature {
+	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	if method, ok := obj.(*types.Func); ok {
+		return method.Signature()
+	}
+	return nil
+}

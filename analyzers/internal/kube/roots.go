@@ -1,0 +1,129 @@
+package kube
+
+import (
+	"go/types"
+	"strings"
+)
+
+// A RootKind says why a function runs again and again for as long as the process lives.
+type RootKind int
+
+// The kinds of root.
+const (
+	RootCallback RootKind = iota + 1
+	RootReconcile
+	RootWebhook
+	RootHTTP
+	RootWorker
+	RootWatchLoop
+	RootUntil
+	RootRunnable
+)
+
+func (k RootKind) String() string {
+	return [...]string{
+		"", "informer callback", "Reconcile", "webhook", "HTTP handler",
+		"queue worker", "watch loop", "periodic function", "manager runnable",
+	}[k]
+}
+
+const admissionPath = crPkgPath + "webhook/admission"
+
+// SignatureRoot returns the kind of root that any function with this
+// signature is, under whatever name it is handed to the library; or zero.
+func SignatureRoot(sig *types.Signature) RootKind {
+	params, results := sig.Params(), sig.Results()
+	if params.Len() == 0 || params.Len() > 2 {
+		return 0
+	}
+	first, last := untypedName(params.At(0).Type()), untypedName(params.At(params.Len()-1).Type())
+	switch {
+	case results.Len() == 2 && last == crPkgPath+"reconcile.Request" && isReconcileResult(results):
+		return RootReconcile
+	case results.Len() == 1 && last == admissionPath+".Request" && untypedName(results.At(0).Type()) == admissionPath+".Response":
+		return RootWebhook
+	case results.Len() == 0 && first == "net/http.ResponseWriter" && last == "net/http.Request":
+		return RootHTTP
+	}
+	return 0
+}
+
+// MethodRoot returns the kind of root that a method is by its name and signature, or zero.
+func MethodRoot(fn *types.Func) RootKind {
+	sig := fn.Signature()
+	if sig.Recv() == nil {
+		return 0
+	}
+	params, results := sig.Params(), sig.Results()
+	switch fn.Name() {
+	case "Reconcile":
+		if results.Len() == 2 && isReconcileResult(results) {
+			return RootReconcile
+		}
+	case "ValidateCreate", "ValidateUpdate", "ValidateDelete":
+		if results.Len() == 2 && untypedName(results.At(0).Type()) == admissionPath+".Warnings" {
+			return RootWebhook
+		}
+	case "Default":
+		if results.Len() == 1 && params.Len() == 2 && untypedName(params.At(0).Type()) == "context.Context" &&
+			methodSignature(params.At(1).Type(), "DeepCopyObject") != nil {
+			return RootWebhook
+		}
+	case "ConvertTo", "ConvertFrom":
+		if params.Len() == 1 && untypedName(params.At(0).Type()) == crPkgPath+"conversion.Hub" {
+			return RootWebhook
+		}
+	}
+	return 0
+}
+
+func isReconcileResult(results *types.Tuple) bool {
+	return untypedName(results.At(0).Type()) == crPkgPath+"reconcile.Result"
+}
+
+// TypeRoot returns the kind of root that any value of the func type t is, or zero.
+func TypeRoot(t types.Type) RootKind {
+	switch untypedName(t) {
+	case crPkgPath + "reconcile.Func":
+		return RootReconcile
+	case crPkgPath + "manager.RunnableFunc":
+		return RootRunnable
+	}
+	return 0
+}
+
+// ArgumentRoot returns the kind of root that a library function makes of its func argument, or zero.
+func ArgumentRoot(fn *types.Func) RootKind {
+	if fn.Pkg() == nil || fn.Pkg().Path() != "k8s.io/apimachinery/pkg/util/wait" {
+		return 0
+	}
+	switch strings.TrimSuffix(fn.Name(), "WithContext") {
+	case "Forever", "Until", "NonSlidingUntil", "JitterUntil", "BackoffUntil":
+		return RootUntil
+	}
+	return 0
+}
+
+// IsWatchChannel reports whether t is a channel of watch events.
+func IsWatchChannel(t types.Type) bool {
+	channel, ok := t.Underlying().(*types.Chan)
+	return ok && untypedName(channel.Elem()) == "k8s.io/apimachinery/pkg/watch.Event"
+}
+
+// RecoversByDefault reports whether the library recovers a panic in a root
+// with this signature unless it is told not to.
+func (k RootKind) RecoversByDefault(sig *types.Signature) bool {
+	if k == RootReconcile && sig.Results().Len() > 0 {
+		// The release that turned recovery on is the one that added TypedReconciler.
+		result, ok := types.Unalias(sig.Results().At(0).Type()).(*types.Named)
+		return ok && result.Obj().Pkg().Scope().Lookup("TypedReconciler") != nil
+	}
+	return k == RootWebhook || k == RootHTTP
+}
+
+// IsRecoverPanicOption reports whether field is controller-runtime's switch
+// for recovering a panic in Reconcile.
+func IsRecoverPanicOption(field *types.Var) bool {
+	return field.IsField() && field.Name() == "RecoverPanic" &&
+		(field.Pkg().Path() == crPkgPath+"controller" || field.Pkg().Path() == crPkgPath+"config")
+}
