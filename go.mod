@@ -2,4 +2,10 @@ module github.com/ctrlvet/ctrlvet
 
 go 1.26.0
 
-require golang.org/x/tools v0.53.0
+require (
+	github.com/stretchr/testify v1.12.1
+	golang.org/x/mod v0.43.0
+	golang.org/x/tools v0.53.0
+)
+
+require go.yaml.in/yaml/v3 v3.0.5 // indirect

@@ -1,0 +1,215 @@
+package edit
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+)
+
+// A Builder collects the edits of one fix. When a step cannot be done, such as
+// naming a type that the file cannot see, the builder remembers that and
+// yields no fix, so its methods return no errors.
+type Builder struct {
+	editor   *Editor
+	file     *file
+	splices  []Splice
+	claims   []span
+	declares []declaration
+	imports  []importSpec
+	refused  bool
+}
+
+// Fix begins a fix in the file that holds at.
+func (e *Editor) Fix(at inspector.Cursor) *Builder {
+	b := &Builder{editor: e}
+	for c := range at.Enclosing((*ast.File)(nil)) {
+		b.file = e.file(c.Node().(*ast.File))
+	}
+	b.refused = b.file.src == nil
+	return b
+}
+
+// Refuse withholds the fix.
+func (b *Builder) Refuse() { b.refused = true }
+
+// Safe returns the fix as one to offer by default, or nil if it was refused.
+func (b *Builder) Safe(title string) *Fix { return b.Done(title, false) }
+
+// Unsafe returns the fix as one that needs judgement, or nil if it was refused.
+func (b *Builder) Unsafe(title string) *Fix { return b.Done(title, true) }
+
+// Done returns the fix, or nil if it was refused, changes nothing or does not parse.
+func (b *Builder) Done(title string, unsafe bool) *Fix {
+	if b.refused {
+		return nil
+	}
+	slices.SortStableFunc(b.splices, compareSplices)
+	splices, uses, ok := b.file.layOut(b.splices)
+	if !ok || len(splices) == 0 {
+		return nil
+	}
+	f := &Fix{Title: title, Unsafe: unsafe, file: b.file, claims: b.claims, declares: b.declares, uses: uses}
+	for _, s := range splices {
+		f.code = append(f.code, b.file.textEdit(s))
+	}
+	for _, spec := range b.imports {
+		if uses[reference{name: spec.name, qualifier: true}] > 0 {
+			f.adds = append(f.adds, spec)
+		}
+	}
+	for _, d := range b.declares {
+		b.editor.declared[d] = true
+	}
+	f.Edits = Combine([]*Fix{f})[0]
+	return f
+}
+
+// Range returns the range from pos up to end.
+func Range(pos, end token.Pos) analysis.Range { return span{pos, end} }
+
+func (s span) Pos() token.Pos { return s.pos }
+func (s span) End() token.Pos { return s.end }
+
+// usable refuses the fix unless r lies in its file.
+func (b *Builder) usable(r analysis.Range) bool {
+	if f := b.file; r.Pos() < f.syntax.FileStart || r.End() > f.syntax.FileEnd || r.End() < r.Pos() {
+		b.Refuse()
+	}
+	return !b.refused
+}
+
+// Text returns the source of a node or range, with the edits made inside it so far.
+func (b *Builder) Text(r analysis.Range) string {
+	if !b.usable(r) {
+		return ""
+	}
+	start, end := b.file.offset(r.Pos()), b.file.offset(r.End())
+	inner := slices.DeleteFunc(slices.Clone(b.splices), func(s Splice) bool { return !s.inside(start, end) })
+	slices.SortStableFunc(inner, compareSplices)
+	text, err := splice(b.file.src, start, end, inner)
+	if err != nil {
+		b.Refuse()
+	}
+	return withoutCR(string(text))
+}
+
+// inside reports whether s edits the range. An insertion at either end does not.
+func (s Splice) inside(start, end int) bool {
+	return start <= s.Start && s.End <= end && s.End > start && s.Start < end
+}
+
+// Replace puts text in the place of a node or range, and of the edits made
+// inside it so far; pass them on with [Builder.Text].
+func (b *Builder) Replace(r analysis.Range, text string) {
+	if !b.usable(r) {
+		return
+	}
+	start, end := b.file.offset(r.Pos()), b.file.offset(r.End())
+	b.splices = slices.DeleteFunc(b.splices, func(s Splice) bool { return s.inside(start, end) })
+	b.splices = append(b.splices, Splice{start, end, text})
+}
+
+// Insert puts text at pos, after what was inserted there before.
+func (b *Builder) Insert(pos token.Pos, text string) { b.Replace(span{pos, pos}, text) }
+
+// Claim keeps other fixes out of a node or range whose meaning this one
+// changes or relies on, such as statements that it wraps in a closure.
+func (b *Builder) Claim(r analysis.Range) { b.claims = append(b.claims, span{r.Pos(), r.End()}) }
+
+// Lines returns the range of the statements, fields or declarations from first
+// to last, with the comment above the first and the one beside the last.
+func (b *Builder) Lines(first, last inspector.Cursor) analysis.Range {
+	r := span{first.Node().Pos(), last.Node().End()}
+	if !b.usable(r) {
+		return r
+	}
+	start, end := b.file.extent(first.Node(), last.Node())
+	return span{b.file.tok.Pos(start), b.file.tok.Pos(end)}
+}
+
+// InsertBefore puts lines above a statement, field or declaration and its comment.
+func (b *Builder) InsertBefore(c inspector.Cursor, lines string) {
+	b.Insert(b.Lines(b.listed(c), c).Pos(), lines+separator(c))
+}
+
+// InsertAfter puts lines below a statement, field or declaration.
+func (b *Builder) InsertAfter(c inspector.Cursor, lines string) {
+	b.Insert(b.Lines(b.listed(c), c).End(), separator(c)+lines)
+}
+
+func separator(c inspector.Cursor) string {
+	if _, ok := c.Node().(ast.Decl); ok {
+		return "\n\n"
+	}
+	return "\n"
+}
+
+// listed refuses the fix unless c is an element of a list, which the init
+// statement of an if and the statement under a label are not.
+func (b *Builder) listed(c inspector.Cursor) inspector.Cursor {
+	if c.ParentEdgeIndex() < 0 {
+		b.Refuse()
+	}
+	return c
+}
+
+// Prepend puts lines at the top of a block.
+func (b *Builder) Prepend(block *ast.BlockStmt, lines string) {
+	if !b.usable(block) {
+		return
+	}
+	f := b.file
+	at := f.withTrailing(f.offset(block.Lbrace) + 1)
+	if !f.blank(at, f.lineEnd(at)) {
+		lines += "\n"
+	}
+	b.Insert(f.tok.Pos(at), "\n"+lines)
+}
+
+// Append puts lines at the bottom of a block, struct or composite literal,
+// given the position of its closing brace.
+func (b *Builder) Append(brace token.Pos, lines string) {
+	if b.usable(span{brace, brace}) && !b.file.startsLine(b.file.offset(brace)) {
+		lines = "\n" + lines
+	}
+	b.Insert(brace, lines+"\n")
+}
+
+// Cut removes a statement or declaration and returns it with its comments, to
+// be put elsewhere.
+func (b *Builder) Cut(c inspector.Cursor) string { return b.CutLines(c, c) }
+
+// CutLines is [Builder.Cut] for the siblings from first to last.
+func (b *Builder) CutLines(first, last inspector.Cursor) string {
+	r := b.Lines(b.listed(first), last)
+	text := b.Text(r)
+	b.remove(r)
+	return text
+}
+
+// Delete removes a statement, and leaves the comments around it in its place.
+func (b *Builder) Delete(c inspector.Cursor) {
+	n, r := c.Node(), b.Lines(b.listed(c), c)
+	if comments := strings.TrimSpace(b.Text(span{r.Pos(), n.Pos()}) + b.Text(span{n.End(), r.End()})); comments != "" {
+		b.Replace(r, comments)
+	} else {
+		b.remove(r)
+	}
+}
+
+// remove deletes r and the line break that would be left behind.
+func (b *Builder) remove(r analysis.Range) {
+	if !b.usable(r) {
+		return
+	}
+	f := b.file
+	start, end := f.offset(r.Pos()), f.offset(r.End())
+	b.Replace(r, "")
+	if f.startsLine(start) && f.blank(end, f.lineEnd(end)) {
+		b.splices[len(b.splices)-1].Text = removedLine
+	}
+}
