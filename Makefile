@@ -11,7 +11,7 @@ build:
 
 # Run every test that needs no server.
 test: libraries
-	go test -timeout 30m ./...
+	ANALYSISTEST=1 go test -timeout 30m ./...
 
 # Write bin/golangci-lint, with the ctrlvet plugin linked in.
 golangci:

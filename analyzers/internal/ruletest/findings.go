@@ -1,0 +1,158 @@
+package ruletest
+
+import (
+	"fmt"
+	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+)
+
+type finding struct {
+	rule    *analysis.Analyzer
+	at      token.Position
+	message string
+	fix     []edit.Splice
+}
+
+func (f finding) String() string { return fmt.Sprintf("%s: %s", f.at, f.message) }
+
+type findings []finding
+
+func (all findings) of(rule *analysis.Analyzer) findings {
+	return slices.DeleteFunc(slices.Clone(all), func(f finding) bool { return f.rule != rule })
+}
+
+// analyze runs the rules and lists each finding once, although a package may
+// come with and without its tests.
+func (fx *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs []*packages.Package) findings {
+	graph, err := checker.Analyze(rules, pkgs, &checker.Options{SanityCheck: true})
+	require.NoError(t, err)
+	var all findings
+	firstIn := map[string]string{}
+	for _, act := range graph.Roots {
+		require.NoError(t, act.Err, act.String())
+		fset := act.Package.Fset
+		for _, d := range act.Diagnostics {
+			f := finding{rule: act.Analyzer, at: fset.PositionFor(d.Pos, false), message: d.Message}
+			if rel, ok := strings.CutPrefix(f.at.Filename, fx.scratch); ok {
+				f.at.Filename = fx.dir + rel
+			}
+			if id, seen := firstIn[f.String()]; seen && id != act.Package.ID {
+				continue
+			}
+			firstIn[f.String()] = act.Package.ID
+			require.LessOrEqual(t, len(d.SuggestedFixes), 1, "%s: golangci-lint would apply all the fixes", f)
+			for _, fix := range d.SuggestedFixes {
+				file := fset.File(d.Pos)
+				for _, e := range fix.TextEdits {
+					require.Same(t, file, fset.File(e.Pos), "%s: the fix edits another file", f)
+					f.fix = append(f.fix, edit.Splice{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)})
+				}
+			}
+			all = append(all, f)
+		}
+	}
+	return all
+}
+
+type line struct {
+	file   string
+	number int
+}
+
+// checkWants matches the findings with the fixtures' want comments, one to one.
+func checkWants(t require.TestingT, pkgs []*packages.Package, found findings) {
+	wants := readWants(t, pkgs)
+	for _, f := range found {
+		at := line{f.at.Filename, f.at.Line}
+		if i := slices.IndexFunc(wants[at], func(re *regexp.Regexp) bool { return re.MatchString(f.message) }); i >= 0 {
+			wants[at] = slices.Delete(wants[at], i, i+1)
+		} else {
+			t.Errorf("%s: unexpected finding: %s", f.at, f.message)
+		}
+	}
+	var missing []string
+	for at, patterns := range wants {
+		for _, re := range patterns {
+			missing = append(missing, fmt.Sprintf("%s:%d: no finding matches %#q", at.file, at.number, re))
+		}
+	}
+	slices.Sort(missing)
+	for _, m := range missing {
+		t.Errorf("%s", m)
+	}
+}
+
+func readWants(t require.TestingT, pkgs []*packages.Package) map[line][]*regexp.Regexp {
+	wants := map[line][]*regexp.Regexp{}
+	for _, pkg := range pkgs {
+		for _, file := range pkg.Syntax {
+			for _, group := range file.Comments {
+				for _, c := range group.List {
+					text := strings.Replace(strings.TrimSuffix(c.Text, "*/"), "/* want ", "// want ", 1)
+					if _, patterns, ok := strings.Cut(text, "// want "); ok {
+						at := pkg.Fset.PositionFor(c.Pos(), false)
+						wants[line{at.Filename, at.Line}] = parsePatterns(t, at, patterns)
+					}
+				}
+			}
+		}
+	}
+	return wants
+}
+
+func parsePatterns(t require.TestingT, at token.Position, text string) []*regexp.Regexp {
+	var patterns []*regexp.Regexp
+	for text = strings.TrimSpace(text); text != ""; {
+		quoted, err := strconv.QuotedPrefix(text)
+		require.NoError(t, err, "%s: a want comment holds quoted patterns", at)
+		pattern, _ := strconv.Unquote(quoted)
+		re, err := regexp.Compile(pattern)
+		require.NoError(t, err, at.String())
+		patterns = append(patterns, re)
+		text = strings.TrimSpace(text[len(quoted):])
+	}
+	return patterns
+}
+
+// checkMended compares the findings before and after the fixes of one rule.
+func checkMended(t require.TestingT, rule *analysis.Analyzer, before, after findings) {
+	type key struct {
+		rule *analysis.Analyzer
+		file string
+	}
+	stay := map[key][]string{}
+	for _, f := range before {
+		if k := (key{f.rule, f.at.Filename}); f.rule != rule || f.fix == nil {
+			stay[k] = append(stay[k], f.message)
+		}
+	}
+	// A fix may change the wording of a finding that stays, so only a surplus counts.
+	var surplus findings
+	for _, f := range after {
+		assert.False(t, f.rule == rule && f.fix != nil, "a second run would fix more: %s", f)
+		k := key{f.rule, f.at.Filename}
+		if i := slices.Index(stay[k], f.message); i >= 0 {
+			stay[k] = slices.Delete(stay[k], i, i+1)
+		} else {
+			surplus = append(surplus, f)
+		}
+	}
+	for _, f := range surplus {
+		if k := (key{f.rule, f.at.Filename}); len(stay[k]) > 0 {
+			stay[k] = stay[k][1:]
+		} else {
+			t.Errorf("the fixed code has a finding that should be gone or is new: %s", f)
+		}
+	}
+}

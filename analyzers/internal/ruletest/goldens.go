@@ -1,0 +1,77 @@
+package ruletest
+
+import (
+	"bytes"
+	"errors"
+	"flag"
+	"go/format"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+)
+
+var update = flag.Bool("update", false, "write the golden files")
+
+// applyFixes returns the files that the findings' fixes change.
+func applyFixes(t require.TestingT, found findings) files {
+	edits := map[string][]edit.Splice{}
+	for _, f := range found {
+		if f.fix != nil {
+			edits[f.at.Filename] = append(edits[f.at.Filename], f.fix...)
+		}
+	}
+	fixed := files{}
+	for name, splices := range edits {
+		src, err := os.ReadFile(name)
+		require.NoError(t, err)
+		fixed[name], err = edit.Apply(src, splices)
+		require.NoError(t, err, name)
+		if clean, _ := format.Source(src); bytes.Equal(clean, src) {
+			clean, err = format.Source(fixed[name])
+			require.NoError(t, err, "%s after the fixes:\n%s", name, fixed[name])
+			assert.Equal(t, string(clean), string(fixed[name]), "%s is not gofmt-clean after the fixes", name)
+		}
+	}
+	return fixed
+}
+
+func checkGoldens(t require.TestingT, dir string, pkgs []*packages.Package, safe, unsafe files) {
+	for _, pkg := range pkgs {
+		for _, name := range pkg.GoFiles {
+			if !slices.Contains(strings.Split(filepath.ToSlash(strings.TrimPrefix(name, dir)), "/"), "fix") {
+				continue
+			}
+			checkGolden(t, name+".golden", safe[name])
+			more := unsafe[name]
+			if bytes.Equal(more, safe[name]) {
+				more = nil
+			}
+			checkGolden(t, name+".unsafe.golden", more)
+		}
+	}
+}
+
+// checkGolden compares a golden with got; nil means that there must be no such file.
+func checkGolden(t require.TestingT, name string, got []byte) {
+	want, err := os.ReadFile(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		require.NoError(t, err)
+	}
+	switch {
+	case bytes.Equal(want, got):
+	case !*update:
+		assert.Equal(t, string(want), string(got), "%s is out of date; if the change is right, run the test with -update", name)
+	case got == nil:
+		require.NoError(t, os.Remove(name))
+	default:
+		require.NoError(t, os.WriteFile(name, got, 0o644))
+	}
+}

@@ -1,0 +1,100 @@
+// Package ruletest tests a rule and its fixes on the fixtures in testdata.
+//
+// A fixture marks each finding with a `// want "regexp"` comment, as for
+// analysistest. The fixes are then applied, first the safe ones and then, from
+// the original again, all of them. Each result must be gofmt-clean, compile,
+// have lost the findings that were fixed, have gained none of any rule, and
+// offer nothing more to fix.
+//
+// Below a directory named fix, the results are also compared with goldens:
+// x.go.golden for the safe fixes and, where -unsafe-fixes gives something else,
+// x.go.unsafe.golden. Run the test with -update to write them.
+//
+// The libraries are loaded from export data, which takes a second. With
+// ANALYSISTEST=1, which make test sets, the fixtures also go through
+// analysistest itself, which loads everything from source.
+package ruletest
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/analysistest"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+)
+
+// A Suite is a rule with some fixtures. Suites cannot run in parallel, because
+// the settings are global.
+type Suite struct {
+	Rule *analysis.Analyzer
+	// Others are rules whose findings a fix must not add to: analyzers.All().
+	Others []*analysis.Analyzer
+	// Patterns name packages of the testdata module. The default is ./<rule>/...
+	Patterns []string
+	Settings settings.Settings
+}
+
+// Run checks the rule's findings and fixes.
+func (s Suite) Run(t *testing.T) {
+	t.Helper()
+	if s.Patterns == nil {
+		s.Patterns = []string{"./" + s.Rule.Name + "/..."}
+	}
+	dir := Testdata(t)
+	s.check(t, dir, t.TempDir())
+	if os.Getenv("ANALYSISTEST") != "" {
+		defer use(s.Settings)()
+		analysistest.Run(t, dir, s.Rule, s.Patterns...)
+	}
+}
+
+func (s Suite) check(t require.TestingT, dir, scratch string) {
+	fixtures := load(t, dir, scratch, s.Patterns)
+	original := fixtures.build(t, nil)
+	rules := s.Others
+	if !slices.Contains(rules, s.Rule) {
+		rules = append(slices.Clip(rules), s.Rule)
+	}
+	// mend returns the files that one tier of fixes changes.
+	mend := func(unsafe bool) files {
+		tier := s.Settings
+		tier.UnsafeFixes = unsafe
+		defer use(tier)()
+		before := fixtures.analyze(t, rules, original)
+		if unsafe == s.Settings.UnsafeFixes {
+			checkWants(t, original, before.of(s.Rule))
+		}
+		fixed := applyFixes(t, before.of(s.Rule))
+		if len(fixed) > 0 {
+			checkMended(t, s.Rule, before, fixtures.analyze(t, rules, fixtures.build(t, fixed)))
+		}
+		return fixed
+	}
+	checkGoldens(t, dir, original, mend(false), mend(true))
+}
+
+// use makes s the settings until the result is called.
+func use(s settings.Settings) (restore func()) {
+	saved := settings.Current
+	settings.Current = s
+	return func() { settings.Current = saved }
+}
+
+// Testdata returns the directory of the fixtures' module.
+func Testdata(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	require.NoError(t, err)
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "testdata", "go.mod")); err == nil {
+			return filepath.Join(dir, "testdata")
+		}
+		require.NotEqual(t, dir, filepath.Dir(dir), "no testdata/go.mod above the working directory")
+		dir = filepath.Dir(dir)
+	}
+}
