@@ -1,0 +1,32 @@
+name: ctrlvet
+description: Find faults in Kubernetes controllers. Set up Go first.
+
+inputs:
+  working-directory:
+    description: The root of the module to check.
+    default: .
+  packages:
+    description: Package patterns, separated by spaces.
+    default: ./...
+  baseline:
+    description: A baseline file, relative to working-directory. Only findings that it lacks fail the step.
+    default: ""
+  args:
+    description: More flags for ctrlvet, separated by spaces.
+    default: ""
+  sarif-file:
+    description: Write SARIF to this file, relative to working-directory, in place of annotations.
+    default: ""
+
+runs:
+  using: composite
+  steps:
+    # Inputs travel in the environment, so that none is ever read as shell code.
+    - shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        PACKAGES: ${{ inputs.packages }}
+        BASELINE: ${{ inputs.baseline }}
+        ARGS: ${{ inputs.args }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+      run: bash "$GITHUB_ACTION_PATH/run.sh"
