@@ -1,0 +1,26 @@
+package shapes
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
+)
+
+func Release(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Finalizers = nil
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		live, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		node.ResourceVersion = live.ResourceVersion
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{})
+		return err
+	})
+}
