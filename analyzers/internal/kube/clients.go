@@ -1,0 +1,212 @@
+package kube
+
+import (
+	"go/types"
+	"strings"
+)
+
+// Verb is what a client's method does.
+type Verb int
+
+// The verbs. Update stands for every write that sends a whole object with its
+// resourceVersion: UpdateStatus, UpdateScale, Finalize and so on.
+const (
+	Get Verb = iota + 1
+	List
+	Watch
+	Create
+	Update
+	Patch
+	Apply
+	Delete
+)
+
+// Writes reports whether the verb changes the cluster.
+func (v Verb) Writes() bool { return v >= Create }
+
+// Client is a family of clients that behave alike.
+type Client int
+
+const (
+	// Clientset is a typed, generated, dynamic, scale or metadata client.
+	// It asks the server, and returns the reply as its first result.
+	Clientset Client = iota + 1
+	// Lister is a lister, store or indexer. It returns the cache's own objects.
+	Lister
+	// Runtime is controller-runtime's client. It decodes into its argument,
+	// and its type does not say whether it reads from a cache.
+	Runtime
+)
+
+// An Op is a method of a client.
+type Op struct {
+	Verb   Verb
+	Client Client
+	// Object is the index among the call's arguments of the object that is
+	// sent or read into, or -1.
+	Object int
+}
+
+// API recognises the methods of clients by their shape, so that generated
+// clientsets and narrowed interfaces count. The user's concrete methods do
+// not, whatever their shape: they have a body that says what they do.
+func API(callee types.Object) (Op, bool) {
+	fn, ok := callee.(*types.Func)
+	if !ok || fn == nil || fn.Pkg() == nil {
+		return Op{}, false
+	}
+	verb := verbOf(fn.Name())
+	recv := fn.Signature().Recv()
+	if verb == 0 || recv == nil || !types.IsInterface(recv.Type()) && !IsLibrary(fn.Pkg()) {
+		return Op{}, false
+	}
+	op := Op{Verb: verb, Object: objectParam(fn.Signature())}
+	switch {
+	case isLister(fn):
+		op.Client, op.Object = Lister, -1
+	case isRuntimeMethod(fn):
+		op.Client = Runtime
+		if verb == Get { // a subresource is read into the second object
+			op.Object = 2
+		}
+	case isClientsetMethod(fn, verb):
+		op.Client = Clientset
+	default:
+		return Op{}, false
+	}
+	return op, true
+}
+
+var verbPrefixes = []struct {
+	prefix string
+	verb   Verb
+}{
+	{"Get", Get}, {"List", List}, {"ByIndex", List}, {"ByTypedIndex", List}, {"Index", List}, {"Watch", Watch},
+	{"Create", Create}, {"Bind", Create}, {"Evict", Create}, {"Rollback", Create},
+	{"Update", Update}, {"Finalize", Update}, {"Patch", Patch}, {"Apply", Apply}, {"Delete", Delete},
+}
+
+func verbOf(name string) Verb {
+	for _, v := range verbPrefixes {
+		if strings.HasPrefix(name, v.prefix) {
+			return v.verb
+		}
+	}
+	return 0
+}
+
+func objectParam(sig *types.Signature) int {
+	for i := range sig.Params().Len() {
+		t := sig.Params().At(i).Type()
+		if _, generic := t.(*types.TypeParam); generic || IsObject(t) {
+			return i
+		}
+	}
+	return -1
+}
+
+// isLister matches stores and indexers by package, and listers by shape:
+//
+//	List(labels.Selector) ([]*T, error)
+//	Get(name string) (*T, error)         beside such a List
+func isLister(fn *types.Func) bool {
+	sig := fn.Signature()
+	if within(fn.Pkg().Path(), clientGoPath+"/tools/cache") {
+		switch fn.Name() {
+		case "Get", "GetByKey", "List", "ByIndex", "Index", "ByTypedIndex":
+			recv := TypeName(sig.Recv().Type())
+			return strings.Contains(recv, "Store") || strings.Contains(recv, "Indexer") ||
+				strings.HasPrefix(recv, clientGoPath+"/tools/cache.Generic")
+		}
+		return false
+	}
+	switch fn.Name() {
+	case "List":
+		return listsBySelector(sig)
+	case "Get":
+		if sig.Params().Len() != 1 || sig.Results().Len() != 2 {
+			return false
+		}
+		list := method(sig.Recv().Type(), "List")
+		return list != nil && listsBySelector(list.Signature())
+	}
+	return false
+}
+
+func listsBySelector(sig *types.Signature) bool {
+	if sig.Params().Len() != 1 || sig.Results().Len() != 2 ||
+		TypeName(sig.Params().At(0).Type()) != "k8s.io/apimachinery/pkg/labels.Selector" {
+		return false
+	}
+	list, ok := sig.Results().At(0).Type().Underlying().(*types.Slice)
+	if !ok {
+		return false
+	}
+	_, generic := list.Elem().(*types.TypeParam)
+	return generic || IsObject(list.Elem())
+}
+
+// isRuntimeMethod matches
+//
+//	Update(context.Context, client.Object, ...client.UpdateOption) error
+//	Get(context.Context, client.ObjectKey, client.Object) error        before 0.13
+func isRuntimeMethod(fn *types.Func) bool {
+	sig := fn.Signature()
+	params := sig.Params()
+	if params.Len() < 3 || sig.Results().Len() == 0 || !IsContext(params.At(0).Type()) {
+		return false
+	}
+	last := params.At(params.Len() - 1).Type()
+	if !sig.Variadic() {
+		return fn.Name() == "Get" && params.Len() == 3 && IsObject(last) &&
+			TypeName(params.At(1).Type()) == "k8s.io/apimachinery/pkg/types.NamespacedName"
+	}
+	options, ok := last.(*types.Slice)
+	if !ok {
+		return false
+	}
+	option, ok := strings.CutPrefix(TypeName(options.Elem()), crClientPath+".")
+	option = strings.TrimPrefix(option, "SubResource")
+	switch fn.Name() {
+	case "Watch":
+		return ok && option == "ListOption"
+	case "Get":
+		ok = ok && params.Len() == 4
+	}
+	return ok && option == fn.Name()+"Option"
+}
+
+// isClientsetMethod matches a method that takes metav1 options. Before
+// client-go 0.18 writes took none, nor did Evict later: those count by the
+// company they keep.
+func isClientsetMethod(fn *types.Func, verb Verb) bool {
+	sig := fn.Signature()
+	results := sig.Results()
+	if results.Len() == 0 || !IsError(results.At(results.Len()-1).Type()) {
+		return false
+	}
+	if takesOptions(sig) {
+		return true
+	}
+	if !verb.Writes() {
+		return false
+	}
+	if within(fn.Pkg().Path(), clientGoPath+"/kubernetes/typed") || within(fn.Pkg().Path(), clientGoPath+"/scale") {
+		return true
+	}
+	get := method(sig.Recv().Type(), "Get")
+	return get != nil && takesOptions(get.Signature()) && results.Len() == 2 && IsObject(results.At(0).Type())
+}
+
+func takesOptions(sig *types.Signature) bool {
+	for param := range sig.Params().Variables() {
+		name, ok := strings.CutPrefix(TypeName(param.Type()), metav1Path+".")
+		// An API server's storage takes its options by pointer; so did old Deletes.
+		_, pointer := param.Type().(*types.Pointer)
+		if ok && strings.HasSuffix(name, "Options") &&
+			(!pointer || name == "DeleteOptions" && sig.Results().Len() == 1) {
+			return true
+		}
+	}
+	return false
+}
