@@ -1,9 +1,45 @@
-// Package analyzers lists ctrlvet's rules.
+// Package analyzers lists ctrlvet's rules and joins them for a driver.
 package analyzers
 
-import "golang.org/x/tools/go/analysis"
+import (
+	"slices"
 
-// All returns every rule.
-func All() []*analysis.Analyzer {
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+)
+
+// Rules returns every rule, for its name and documentation. The order is their
+// rank: where two fixes would overlap, the earlier rule's is offered.
+//
+// To run several rules, take them from [All] or [Configure].
+func Rules() []*analysis.Analyzer {
 	return []*analysis.Analyzer{}
+}
+
+// All returns the analyzers to hand to a driver: every rule, joined so that no
+// two of their fixes overlap, and the check of ignore comments.
+func All() []*analysis.Analyzer {
+	return report.Join(Rules(), ruleNames())
+}
+
+// Configure is like [All], but first puts s in force for the whole process and
+// leaves out the rules that are off. In a workspace, others are the settings of
+// the remaining modules. Configure must not be called while analyzers run.
+func Configure(s *Settings, others ...*Settings) []*analysis.Analyzer {
+	settings.Current, settings.Workspace = *s, others
+	all := append([]*Settings{s}, others...)
+	rules := slices.DeleteFunc(Rules(), func(rule *analysis.Analyzer) bool {
+		return !slices.ContainsFunc(all, func(s *Settings) bool { return s.Enabled(rule.Name) })
+	})
+	return report.Join(rules, ruleNames())
+}
+
+func ruleNames() []string {
+	var names []string
+	for _, rule := range Rules() {
+		names = append(names, rule.Name)
+	}
+	return names
 }

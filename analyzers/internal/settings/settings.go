@@ -2,15 +2,23 @@
 package settings
 
 import (
+	"os"
+	"path"
+	"path/filepath"
 	"reflect"
 	"slices"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/tools/go/analysis"
 )
 
 // Settings are the choices that change what the rules report.
 // Functions are named as by [go/types.Func.FullName].
 type Settings struct {
+	// Rules turns rules on and off. One that is not listed is on.
+	Rules   map[string]bool
+	Exclude []Exclusion
+
 	UnsafeFixes bool
 	Strict      bool
 
@@ -20,17 +28,53 @@ type Settings struct {
 
 	// Modules are the dependencies to analyse like the user's own code.
 	Modules []string
+
+	// The remaining fields are the driver's to set.
+
+	// Module is the path of the module that these settings belong to.
+	Module string
+	// Packages holds the packages that the user asked for by name.
+	Packages map[string]bool
+	// DriverReadsNolint says that the driver drops findings under //nolint.
+	DriverReadsNolint bool
 }
 
-// Current is set by the driver before any analyzer runs.
-var Current Settings
+// An Exclusion silences the files that match Path, and all that lies below a
+// directory that matches it.
+type Exclusion struct {
+	// Path is a pattern relative to the module's root.
+	Path string
+	// Rules is empty if every rule is meant.
+	Rules []string
+}
+
+// The driver sets these before any analyzer runs.
+var (
+	Current Settings
+	// Workspace holds the settings of the other modules of a go.work file.
+	Workspace []*Settings
+)
 
 // Analyzer gives each pass its settings.
 var Analyzer = &analysis.Analyzer{
 	Name:       "ctrlvetsettings",
 	Doc:        "provide ctrlvet's settings to its rules",
 	ResultType: reflect.TypeFor[*Settings](),
-	Run:        func(*analysis.Pass) (any, error) { return &Current, nil },
+	Run:        func(pass *analysis.Pass) (any, error) { return forModule(pass.Module), nil },
+}
+
+// forModule returns the module's own settings or, for a dependency, the first
+// that name it.
+func forModule(m *analysis.Module) *Settings {
+	if m == nil {
+		return &Current
+	}
+	for _, s := range append([]*Settings{&Current}, Workspace...) {
+		if s.Module == m.Path || m.Version != "" && slices.Contains(s.Modules, m.Path) {
+			return s
+		}
+	}
+	return &Current
 }
 
 // Of returns the settings of a pass whose analyzer requires [Analyzer].
@@ -41,6 +85,46 @@ func Of(pass *analysis.Pass) *Settings {
 // Covers reports whether the pass is over code that ctrlvet reads, as opposed
 // to a library that it knows only by table.
 func (s *Settings) Covers(pass *analysis.Pass) bool {
+	if s.Packages[pass.Pkg.Path()] {
+		return true
+	}
 	m := pass.Module
 	return m != nil && m.Path != "" && (m.Version == "" || slices.Contains(s.Modules, m.Path))
+}
+
+// Enabled reports whether the rule is on.
+func (s *Settings) Enabled(rule string) bool {
+	on, listed := s.Rules[rule]
+	return on || !listed
+}
+
+// Excludes reports whether the rule is silenced in the file, whose name is absolute.
+func (s *Settings) Excludes(rule, file string) bool {
+	if len(s.Exclude) == 0 {
+		return false
+	}
+	name := inModule(file)
+	return slices.ContainsFunc(s.Exclude, func(e Exclusion) bool {
+		return (len(e.Rules) == 0 || slices.Contains(e.Rules, rule)) && e.matches(name)
+	})
+}
+
+func (e Exclusion) matches(name string) bool {
+	for ; name != "." && name != "/"; name = path.Dir(name) {
+		if doublestar.MatchUnvalidated(e.Path, name) {
+			return true
+		}
+	}
+	return false
+}
+
+// inModule returns the file's name relative to the nearest go.mod.
+// Not every driver tells a pass where its module lies.
+func inModule(file string) string {
+	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return filepath.ToSlash(file[len(dir)+1:])
+		}
+	}
+	return filepath.ToSlash(file[len(filepath.VolumeName(file))+1:])
 }

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+)
+
+// Join returns copies of the rules that share one chooser, so that their fixes
+// can all be applied together: given two that overlap, go vet and golangci-lint
+// silently apply neither. The earlier rule wins. The check of ignore comments
+// comes last; known are the names that those may use.
+func Join(rules []*analysis.Analyzer, known []string) []*analysis.Analyzer {
+	var finders, joined []*analysis.Analyzer
+	for _, rule := range rules {
+		finders = append(finders, rule.Requires[0])
+	}
+	chooser := newChooser(finders)
+	for i, rule := range rules {
+		ranked := *rule
+		ranked.Requires = []*analysis.Analyzer{finders[i], chooser}
+		joined = append(joined, &ranked)
+	}
+	return append(joined, newIgnoreCheck(finders, known))
+}
+
+// chosen holds the edits of each fix that is offered.
+type chosen map[*edit.Fix][]analysis.TextEdit
+
+func newChooser(finders []*analysis.Analyzer) *analysis.Analyzer {
+	return &analysis.Analyzer{
+		Name:       "ctrlvetchooser",
+		Doc:        "choose fixes that can be applied together",
+		Requires:   finders,
+		ResultType: reflect.TypeFor[chosen](),
+		Run:        func(pass *analysis.Pass) (any, error) { return choose(foundBy(pass, finders)) },
+	}
+}
+
+func foundBy(pass *analysis.Pass, finders []*analysis.Analyzer) []*found {
+	var results []*found
+	for _, finder := range finders {
+		results = append(results, pass.ResultOf[finder].(*found))
+	}
+	return results
+}
+
+func choose(rules []*found) (chosen, error) {
+	var kept []*edit.Fix
+	for _, rule := range rules {
+		for _, f := range rule.findings {
+			if f.Fix == nil {
+				continue
+			}
+			if err := f.checkFix(); err != nil {
+				return nil, fmt.Errorf("%s: the fix %q in %s %w", rule.rule, f.Fix.Title, f.src.function(f.At.Pos()), err)
+			}
+			if !f.withheld && !slices.ContainsFunc(kept, f.Fix.Clashes) {
+				kept = append(kept, f.Fix)
+			}
+		}
+	}
+	offered := make(chosen)
+	for i, edits := range edit.Combine(kept) {
+		offered[kept[i]] = edits
+	}
+	return offered, nil
+}
+
+// checkFix rejects a fix that some driver would apply to the wrong file.
+func (f located) checkFix() error {
+	if len(f.Fix.Edits) == 0 {
+		return errors.New("has no edits")
+	}
+	for _, e := range f.Fix.Edits {
+		if e.Pos < f.src.file.FileStart || f.src.file.FileEnd < max(e.Pos, e.End) {
+			return errors.New("edits another file")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,264 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/mod/module"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/spell"
+)
+
+// Parse reads a settings file that may mention the given rules.
+func Parse(name string, text []byte, rules []string) (*Settings, error) {
+	r := &reader{name: name, rules: rules}
+	s := new(Settings)
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for seen := false; ; {
+		var document yaml.Node
+		switch err := decoder.Decode(&document); {
+		case errors.Is(err, io.EOF):
+			return s, nil
+		case err != nil:
+			return nil, syntaxError(name, err)
+		}
+		root := document.Content[0]
+		if isNull(root) {
+			continue
+		}
+		if seen {
+			r.fail(root, "a second document starts here; remove the --- above it")
+		}
+		seen = true
+		if r.settings(root, s); len(r.errs) > 0 {
+			return nil, errors.Join(r.errs...)
+		}
+	}
+}
+
+// Decode reads settings that another program has parsed into maps and slices.
+func Decode(value any, rules []string) (*Settings, error) {
+	var root yaml.Node
+	if err := root.Encode(value); err != nil {
+		return nil, fmt.Errorf("ctrlvet settings: %w", err)
+	}
+	r := &reader{rules: rules}
+	s := new(Settings)
+	if r.settings(&root, s); len(r.errs) > 0 {
+		return nil, errors.Join(r.errs...)
+	}
+	return s, nil
+}
+
+func syntaxError(name string, err error) error {
+	text := strings.TrimPrefix(err.Error(), "yaml: ")
+	if located, ok := strings.CutPrefix(text, "line "); ok {
+		return fmt.Errorf("%s:%s", name, located)
+	}
+	return fmt.Errorf("%s: %s", name, text)
+}
+
+// A reader turns YAML nodes into settings and collects every mistake.
+type reader struct {
+	name  string // empty if the nodes come from no file
+	rules []string
+	errs  []error
+}
+
+// keys says what to do with the value of each key that a mapping may have.
+type keys map[string]func(*yaml.Node)
+
+func (r *reader) settings(n *yaml.Node, s *Settings) {
+	r.mapping(n, "key", keys{
+		"rules":        func(n *yaml.Node) { s.Rules = r.switches(n) },
+		"exclude":      func(n *yaml.Node) { s.Exclude = list(n, r.exclusion) },
+		"unsafe-fixes": func(n *yaml.Node) { s.UnsafeFixes = r.boolean(n) },
+		"heavyhandler": func(n *yaml.Node) {
+			r.mapping(n, "key", keys{"strict": func(n *yaml.Node) { s.Strict = r.boolean(n) }})
+		},
+		"blocking-calls":       func(n *yaml.Node) { s.BlockingCalls = list(n, r.function) },
+		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = list(n, r.function) },
+		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = list(n, r.function) },
+		"modules":              func(n *yaml.Node) { s.Modules = list(n, r.module) },
+	})
+}
+
+func (r *reader) switches(n *yaml.Node) map[string]bool {
+	on := make(map[string]bool)
+	known := make(keys)
+	for _, rule := range r.rules {
+		known[rule] = func(n *yaml.Node) { on[rule] = r.boolean(n) }
+	}
+	r.mapping(n, "rule", known)
+	return on
+}
+
+func (r *reader) exclusion(n *yaml.Node) Exclusion {
+	if n.Kind != yaml.MappingNode {
+		return Exclusion{Path: r.pattern(n)}
+	}
+	var e Exclusion
+	before := len(r.errs)
+	r.mapping(n, "key", keys{
+		"path": func(n *yaml.Node) { e.Path = r.pattern(n) },
+		"rules": func(n *yaml.Node) {
+			if e.Rules = list(n, r.rule); len(e.Rules) == 0 {
+				r.fail(n, "want at least one rule; leave the key out to exclude them all")
+			}
+		},
+	})
+	if e.Path == "" && len(r.errs) == before {
+		r.fail(n, "the exclusion has no path")
+	}
+	return e
+}
+
+func (r *reader) pattern(n *yaml.Node) string {
+	text, ok := r.text(n, "a path")
+	if !ok {
+		return ""
+	}
+	// People write directories as they do for the go command and for git.
+	pattern := path.Clean(strings.TrimPrefix(strings.TrimSuffix(text, "/..."), "/"))
+	switch {
+	case pattern == ".":
+		return "**"
+	case strings.Contains(pattern, `\`):
+		r.fail(n, "path %q has a backslash; write paths with /", text)
+	case pattern == ".." || strings.HasPrefix(pattern, "../"):
+		r.fail(n, "path %q lies outside the module", text)
+	case !doublestar.ValidatePattern(pattern):
+		r.fail(n, "path %q is a malformed pattern", text)
+	}
+	return pattern
+}
+
+func (r *reader) rule(n *yaml.Node) string {
+	name, ok := r.text(n, "a rule")
+	if ok && !slices.Contains(r.rules, name) {
+		r.unknown(n, "rule", r.rules)
+	}
+	return name
+}
+
+func (r *reader) function(n *yaml.Node) string {
+	const (
+		member = `[^\s()*]+\.[\pL_][\pL\pN_]*`
+		method = `\(\*?` + member + `(\[[^\]]+\])?\)\.[\pL_][\pL\pN_]*`
+	)
+	name, ok := r.text(n, "a function")
+	if ok && !regexp.MustCompile(`^(`+member+`|`+method+`)$`).MatchString(name) {
+		r.fail(n, "%q names no function; write example.com/sdk.Upload or (*example.com/sdk.Client).Upload", name)
+	}
+	return name
+}
+
+func (r *reader) module(n *yaml.Node) string {
+	name, ok := r.text(n, "a module path")
+	if ok && module.CheckImportPath(name) != nil {
+		r.fail(n, "%q is no module path; write it as in go.mod, without a version", name)
+	}
+	return name
+}
+
+func (r *reader) boolean(n *yaml.Node) bool {
+	switch strings.ToLower(n.Value) {
+	case "true", "on", "yes":
+		return true
+	case "false", "off", "no":
+	default:
+		r.fail(n, "want true or false, found %s", describe(n))
+	}
+	return false
+}
+
+func (r *reader) text(n *yaml.Node, what string) (string, bool) {
+	text := strings.TrimSpace(n.Value)
+	if n.Kind != yaml.ScalarNode || isNull(n) || text == "" {
+		r.fail(n, "want %s, found %s", what, describe(n))
+		return "", false
+	}
+	return text, true
+}
+
+func (r *reader) mapping(n *yaml.Node, what string, known keys) {
+	if isNull(n) {
+		return
+	}
+	if n.Kind != yaml.MappingNode {
+		r.fail(n, "want lines of the form \"%s: value\", found %s", what, describe(n))
+		return
+	}
+	seen := make(map[string]bool)
+	for pair := range slices.Chunk(n.Content, 2) {
+		key := pair[0]
+		switch read := known[key.Value]; {
+		case read == nil:
+			r.unknown(key, what, slices.Sorted(maps.Keys(known)))
+		case seen[key.Value]:
+			r.fail(key, "%s %q is given twice", what, key.Value)
+		default:
+			seen[key.Value] = true
+			read(resolve(pair[1]))
+		}
+	}
+}
+
+// list reads a sequence, or a single item that stands for one.
+func list[T any](n *yaml.Node, item func(*yaml.Node) T) []T {
+	if isNull(n) {
+		return nil
+	}
+	if n.Kind != yaml.SequenceNode {
+		return []T{item(n)}
+	}
+	var items []T
+	for _, child := range n.Content {
+		items = append(items, item(resolve(child)))
+	}
+	return items
+}
+
+func (r *reader) unknown(n *yaml.Node, what string, valid []string) {
+	r.fail(n, "unknown %s %q; did you mean %q?", what, n.Value, spell.Nearest(n.Value, valid))
+}
+
+func (r *reader) fail(n *yaml.Node, format string, args ...any) {
+	where := "ctrlvet settings"
+	if r.name != "" {
+		where = fmt.Sprintf("%s:%d", r.name, n.Line)
+	}
+	r.errs = append(r.errs, fmt.Errorf("%s: %s", where, fmt.Sprintf(format, args...)))
+}
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func isNull(n *yaml.Node) bool {
+	return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null"
+}
+
+func describe(n *yaml.Node) string {
+	switch {
+	case n.Kind == yaml.SequenceNode:
+		return "a list"
+	case n.Kind == yaml.MappingNode:
+		return "a mapping"
+	case isNull(n):
+		return "nothing"
+	}
+	return fmt.Sprintf("%q", n.Value)
+}
