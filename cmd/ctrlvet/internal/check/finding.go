@@ -1,0 +1,150 @@
+package check
+
+import (
+	"bytes"
+	"cmp"
+	"go/token"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
+)
+
+// A Finding is a report that no longer needs the syntax tree.
+type Finding struct {
+	Rule    string
+	Package string
+	// Path is absolute. File is relative to the working directory, with slashes.
+	Path, File string
+	Start, End Position
+	// Function is the enclosing declaration: Name, or Type.Method.
+	Function string
+	Message  string
+	Chain    []string
+	// Fix is nil if the rule knows none.
+	Fix *Fix
+	// Text is the content of the file that the positions refer to.
+	Text []byte
+}
+
+// A Position counts lines from 1, and columns from 1 in bytes.
+type Position struct{ Line, Column int }
+
+// A Fix mends a finding, by edits to its file.
+type Fix struct {
+	Title  string
+	Unsafe bool
+	Status Status
+	// Alone applies just this fix. Together is its part in applying all that are offered.
+	Alone, Together []analyzers.Edit
+}
+
+// A Status says whether -fix applies a fix, or why not.
+type Status string
+
+const (
+	Offered     Status = "offered"
+	NeedsUnsafe Status = "needs-unsafe-fixes"
+	// Deferred is for a fix that clashes with another, and waits for the next round.
+	Deferred     Status = "deferred"
+	InDependency Status = "in-dependency"
+	// Rejected is for a fix that was tried and did not work.
+	Rejected Status = "rejected"
+)
+
+// Fixable reports whether -fix would try to mend the finding.
+func (f *Finding) Fixable() bool {
+	return f.Fix != nil && (f.Fix.Status == Offered || f.Fix.Status == Deferred)
+}
+
+// Line returns the text of a line of the finding's file, without its end.
+func (f *Finding) Line(number int) string {
+	for line := range bytes.Lines(f.Text) {
+		if number--; number == 0 {
+			return strings.TrimRight(string(line), "\r\n")
+		}
+	}
+	return ""
+}
+
+// PositionAt converts an offset in text.
+func PositionAt(text []byte, offset int) Position {
+	before := text[:offset]
+	return Position{bytes.Count(before, []byte("\n")) + 1, offset - bytes.LastIndexByte(before, '\n')}
+}
+
+func (c *Checker) newFinding(unit *load.Unit, rule string, r analyzers.Report) (Finding, error) {
+	file := c.program.Fset.File(r.Pos)
+	// Name the real file, whatever //line says, unless the file is cgo's copy.
+	translated := !slices.Contains(unit.Files, file.Name())
+	start, end := file.PositionFor(r.Pos, translated), file.PositionFor(cmp.Or(r.End, r.Pos), translated)
+	f := Finding{
+		Rule:     rule,
+		Package:  unit.Subject,
+		Path:     start.Filename,
+		File:     Relative(c.dir, start.Filename),
+		Start:    Position{start.Line, max(start.Column, 1)},
+		End:      Position{end.Line, max(end.Column, 1)},
+		Function: r.Function,
+		Message:  r.Message,
+		Chain:    r.Chain,
+		Fix:      newFix(unit, file, r),
+		Text:     unit.Text[file.Name()],
+	}
+	var err error
+	if translated {
+		f.Text, err = c.program.Read(f.Path)
+	}
+	return f, err
+}
+
+func newFix(unit *load.Unit, file *token.File, r analyzers.Report) *Fix {
+	if r.Fix == nil {
+		return nil
+	}
+	fix := &Fix{Title: r.Fix.Title, Unsafe: r.Fix.Unsafe, Alone: offsets(file, r.Fix.Edits)}
+	switch {
+	case !unit.Own:
+		fix.Status = InDependency
+	case r.Fix.Withheld:
+		fix.Status = NeedsUnsafe
+	case len(r.SuggestedFixes) == 0:
+		fix.Status = Deferred
+	default:
+		fix.Status, fix.Together = Offered, offsets(file, r.SuggestedFixes[0].TextEdits)
+	}
+	return fix
+}
+
+func offsets(file *token.File, edits []analysis.TextEdit) []analyzers.Edit {
+	var converted []analyzers.Edit
+	for _, e := range edits {
+		converted = append(converted, analyzers.Edit{Start: file.Offset(e.Pos), End: file.Offset(max(e.Pos, e.End)), Text: string(e.NewText)})
+	}
+	return converted
+}
+
+// Relative returns path as seen from dir, with slashes.
+func Relative(dir, path string) string {
+	if short, err := filepath.Rel(dir, path); err == nil {
+		path = short
+	}
+	return filepath.ToSlash(path)
+}
+
+// Sort puts findings in the order of their places.
+func Sort(findings []Finding) {
+	slices.SortFunc(findings, func(a, b Finding) int {
+		return cmp.Or(
+			strings.Compare(a.File, b.File),
+			cmp.Compare(a.Start.Line, b.Start.Line),
+			cmp.Compare(a.Start.Column, b.Start.Column),
+			strings.Compare(a.Rule, b.Rule),
+			strings.Compare(a.Message, b.Message),
+		)
+	})
+}

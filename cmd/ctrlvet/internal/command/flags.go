@@ -1,0 +1,126 @@
+package command
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
+)
+
+const usage = `ctrlvet finds faults in Kubernetes controllers, and mends them.
+
+Usage:  ctrlvet [flags] [packages]      the default is ./...
+        ctrlvet explain [rule]          list the rules, or describe one
+        go vet -vettool=$(command -v ctrlvet) [packages]
+
+  -fix                  apply the fixes, and report what is left
+  -diff                 with -fix, print the changes instead of writing them
+  -unsafe-fixes         also offer fixes that need a person's judgement
+  -RULE, -RULE=false    run only the rules named, or all but those
+  -heavyhandler.strict  also report handlers that are heavy in memory
+  -format FORMAT        text (default), json, sarif or github
+  -baseline FILE        report only the findings that FILE does not list
+  -update-baseline      write today's findings to the baseline FILE
+  -C DIR                run in DIR
+  -tags LIST            build tags, separated by commas
+  -test=false           leave out test files
+  -version              print the version
+
+Flags win over the settings in .ctrlvet.yaml, at the module's root.
+To silence one finding:  //ctrlvet:ignore RULE reason
+Exit status: 0 clean, 1 findings, 2 could not run.
+`
+
+var formats = []string{"text", "json", "sarif", "github"}
+
+// options are what the command line says.
+type options struct {
+	dir            string // absolute
+	patterns       []string
+	tags           string
+	tests          bool
+	format         string
+	fix, diff      bool
+	baseline       string
+	updateBaseline bool
+	version        bool
+	cpuProfile     string
+	overrides      *config.Flags
+}
+
+func parseFlags(args []string) (*options, error) {
+	set := flag.NewFlagSet("ctrlvet", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	o := &options{overrides: config.NewFlags(set)}
+	set.StringVar(&o.dir, "C", ".", "")
+	set.StringVar(&o.tags, "tags", "", "")
+	set.BoolVar(&o.tests, "test", true, "")
+	set.StringVar(&o.format, "format", "text", "")
+	set.BoolVar(&o.fix, "fix", false, "")
+	set.BoolVar(&o.diff, "diff", false, "")
+	set.StringVar(&o.baseline, "baseline", "", "")
+	set.BoolVar(&o.updateBaseline, "update-baseline", false, "")
+	set.BoolVar(&o.version, "version", false, "")
+	set.StringVar(&o.cpuProfile, "cpuprofile", "", "")
+	// Flags may follow packages. The go command would take them for its own.
+	for {
+		if err := set.Parse(args); err != nil {
+			return nil, fmt.Errorf("%w; run \"ctrlvet -h\" for the flags", err)
+		}
+		if set.NArg() == 0 {
+			break
+		}
+		o.patterns, args = append(o.patterns, set.Arg(0)), set.Args()[1:]
+	}
+	given := make(map[string]bool)
+	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	if given["baseline"] && o.baseline == "" {
+		return nil, errors.New("-baseline needs a file name")
+	}
+	if len(o.patterns) == 0 {
+		o.patterns = []string{"./..."}
+	}
+	return o, errors.Join(o.validate(), o.resolveDir())
+}
+
+func (o *options) validate() error {
+	switch {
+	case !slices.Contains(formats, o.format):
+		return fmt.Errorf("unknown format %q; the formats are %s", o.format, strings.Join(formats, ", "))
+	case o.diff && !o.fix:
+		return errors.New("-diff needs -fix")
+	case o.diff && o.format != "text":
+		return fmt.Errorf("-diff prints a patch, so it cannot go with -format=%s", o.format)
+	case o.updateBaseline && o.baseline == "":
+		return errors.New("-update-baseline needs -baseline FILE")
+	case o.updateBaseline && o.fix:
+		return errors.New("-update-baseline cannot go with -fix; fix first")
+	}
+	return nil
+}
+
+func (o *options) resolveDir() error {
+	dir, err := filepath.Abs(o.dir)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return fmt.Errorf("-C %s: no such directory", o.dir)
+	}
+	o.dir = dir
+	return nil
+}
+
+// path resolves a file name from the command line, which -C applies to.
+func (o *options) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(o.dir, name)
+}
