@@ -1,0 +1,48 @@
+package golangci_test
+
+import (
+	"testing"
+
+	"github.com/golangci/plugin-module-register/register"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
+	_ "github.com/ctrlvet/ctrlvet/analyzers/golangci"
+)
+
+func names(list []*analysis.Analyzer) []string {
+	var out []string
+	for _, a := range list {
+		out = append(out, a.Name)
+	}
+	return out
+}
+
+func TestPlugin(t *testing.T) {
+	newPlugin, err := register.GetPlugin("ctrlvet")
+	require.NoError(t, err)
+	build := func(t *testing.T, settings map[string]any) []string {
+		plugin, err := newPlugin(settings)
+		require.NoError(t, err)
+		assert.Equal(t, register.LoadModeTypesInfo, plugin.GetLoadMode())
+		list, err := plugin.BuildAnalyzers()
+		require.NoError(t, err)
+		require.NoError(t, analysis.Validate(list))
+		return names(list)
+	}
+
+	t.Run("runs everything by default", func(t *testing.T) {
+		assert.Equal(t, names(analyzers.All()), build(t, nil))
+	})
+	t.Run("leaves out a rule that is off", func(t *testing.T) {
+		got := build(t, map[string]any{"rules": map[string]any{"staleretry": false}})
+		assert.NotContains(t, got, "staleretry")
+		assert.Len(t, got, len(analyzers.All())-1)
+	})
+	t.Run("rejects an unknown key", func(t *testing.T) {
+		_, err := newPlugin(map[string]any{"unsafe-fix": true})
+		assert.ErrorContains(t, err, "unsafe-fixes")
+	})
+}
