@@ -1,0 +1,71 @@
+package systemtest
+
+import (
+	"fmt"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
+)
+
+// suites returns the fixtures on which all drivers must agree.
+func suites(t testing.TB) tree {
+	return merged(fixture(t, "crosspackage").under("crosspackage"), fixture(t, "shapes").under("shapes"))
+}
+
+// lines renders findings as go vet prints them, sorted.
+func lines(findings []finding) []string {
+	var out []string
+	for _, f := range findings {
+		out = append(out, fmt.Sprintf("%s:%d:%d: %s", f.File, f.Line, f.Column, f.Message))
+	}
+	slices.Sort(out)
+	return out
+}
+
+func ruleNames() []string {
+	var names []string
+	for _, rule := range analyzers.Rules() {
+		names = append(names, rule.Name)
+	}
+	return names
+}
+
+// vet returns the sorted findings of go vet with the given tool.
+func (w workdir) vet(t testing.TB, tool, pattern string) []string {
+	t.Helper()
+	var out []string
+	for line := range strings.Lines(w.expect(t, 1, "go", "vet", "-vettool="+tool, pattern).stderr) {
+		// The other lines are package headings.
+		if position, message, ok := strings.Cut(line, ": "); ok && strings.Contains(position, ".go:") {
+			out = append(out, filepath.ToSlash(position)+": "+strings.TrimSpace(message))
+		}
+	}
+	slices.Sort(out)
+	return out
+}
+
+func TestFactsCrossPackages(t *testing.T) {
+	w := newModule(t, suites(t))
+	// Only the top package is named, so the command must fetch the facts itself.
+	var got, want []string
+	for _, f := range w.findings(t, "./crosspackage") {
+		got = append(got, path.Base(f.File)+" "+f.Rule)
+	}
+	for _, rule := range ruleNames() {
+		want = append(want, rule+".go "+rule)
+	}
+	require.NotEmpty(t, want)
+	assert.ElementsMatch(t, want, got)
+}
+
+func TestVetAgreesWithCommand(t *testing.T) {
+	w := newModule(t, suites(t))
+	assert.Equal(t, lines(w.findings(t, "./...")), w.vet(t, ctrlvet(t), "./..."))
+}

@@ -1,0 +1,79 @@
+//go:build e2e
+
+package systemtest
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// installed returns the path of a program that a test cannot do without.
+func installed(t *testing.T, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	require.NoError(t, err, "install %s and put it on PATH; conda-forge has it", program)
+	return path
+}
+
+// actionlint checks the action's metadata too, because the workflow uses it.
+func TestE2EWorkflowPassesActionlint(t *testing.T) {
+	workdir{path: checkout}.expect(t, 0, installed(t, "actionlint"))
+}
+
+// TestAction runs the action's script as a runner would.
+func TestE2EAction(t *testing.T) {
+	action, temp := filepath.Join(checkout, ".github/actions/ctrlvet"), t.TempDir()
+	repository := workdir{path: t.TempDir()}
+	repository.write(t, merged(moduleFiles(t), fixture(t, "demo")).under("operator"))
+	user := workdir{path: filepath.Join(repository.path, "operator")}
+	step := func(t *testing.T, exit int, inputs ...string) outcome {
+		t.Helper()
+		runner := user
+		runner.env = append([]string{
+			"GITHUB_ACTION_PATH=" + action, "GITHUB_WORKSPACE=" + repository.path, "RUNNER_TEMP=" + temp,
+			"PACKAGES=./...", "BASELINE=", "ARGS=", "SARIF_FILE=",
+		}, inputs...)
+		return runner.expect(t, exit, "bash", filepath.Join(action, "run.sh"))
+	}
+
+	t.Run("annotates files by their path in the repository", func(t *testing.T) {
+		annotations := step(t, 1).stdout
+		assertEveryRule(t, annotations)
+		assert.Regexp(t, `(?m)^::\w+ file=operator/sleep\.go,`, annotations)
+	})
+	t.Run("writes SARIF, with more flags", func(t *testing.T) {
+		step(t, 1, "SARIF_FILE=found here.sarif", "ARGS=-test=false -staleretry")
+		sarif := user.read(t, "found here.sarif")
+		assert.Regexp(t, `"ruleId":\s*"staleretry"`, sarif)
+		assert.NotRegexp(t, `"ruleId":\s*"datapanic"`, sarif)
+	})
+	t.Run("honours a baseline", func(t *testing.T) {
+		assert.Contains(t, step(t, 2, "BASELINE=old findings").stderr, "old findings")
+		user.expect(t, 0, ctrlvet(t), "-baseline", "old findings", "-update-baseline", "./...")
+		step(t, 0, "BASELINE=old findings")
+	})
+}
+
+func TestE2EPreCommitHook(t *testing.T) {
+	preCommit := installed(t, "pre-commit")
+	user := newUser(t)
+	user.write(t, tree{".pre-commit-config.yaml": `repos:
+  - repo: ` + publish(t) + `
+    rev: ` + release + `
+    hooks:
+      - id: ctrlvet
+`})
+	user.commit(t)
+	// pre-commit builds with a GOPATH of its own, and would download everything again.
+	user.env = []string{"PRE_COMMIT_HOME=" + t.TempDir(), "GOMODCACHE=" + goEnv(t, "GOMODCACHE")}
+
+	assertEveryRule(t, user.expect(t, 1, preCommit, "run", "--all-files").stdout)
+	assert.Contains(t, user.expect(t, 0, preCommit, "run", "--files", "go.sum").stdout, "Skipped")
+
+	user.expect(t, 0, ctrlvet(t), "-fix", "-unsafe-fixes", "./...")
+	assert.Contains(t, user.expect(t, 0, preCommit, "run", "--all-files").stdout, "Passed")
+}

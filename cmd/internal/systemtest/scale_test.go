@@ -1,0 +1,199 @@
+package systemtest
+
+import (
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis/checker"
+	"golang.org/x/tools/go/packages"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
+)
+
+// A growth is a kind of code that can be made as large as one likes.
+type growth struct {
+	name     string
+	size     int // the largest that ctrlvet promises to handle in linear time
+	generate func(n int) string
+	want     map[string]int // the findings at that size, by rule
+}
+
+// throughStep is what must be found in [aroundStep].
+var throughStep = map[string]int{"staleretry": 1, "heavyhandler": 1, "cachemutation": 1, "datapanic": 1}
+
+var growths = []growth{
+	{"retries", 2000, manyRetries, map[string]int{"staleretry": 500, "unboundedretry": 500, "retryerror": 500, "lostupdate": 500}},
+	{"branches", 2000, manyBranches, map[string]int{"staleretry": 1}},
+	{"chain", 5000, callChain, throughStep},
+	{"cycle", 1000, recursionCycle, map[string]int{"unboundedretry": 1}},
+	{"closures", 300, nestedClosures, throughStep},
+	{"implementations", 1000, manyImplementations, throughStep},
+	{"diamond", 60, diamond, throughStep},
+}
+
+const (
+	byName   = "(ctx context.Context, api typedcore.NodeInterface, name string) error"
+	byObject = "(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error"
+	get      = "node, err := api.Get(ctx, name, metav1.GetOptions{})\nif err != nil {\nreturn err\n}\n"
+	update   = "_, err = api.Update(ctx, node, metav1.UpdateOptions{})\n"
+)
+
+// repeat joins the texts for 0 to n-1.
+func repeat(n int, text func(i int) string) string {
+	var out strings.Builder
+	for i := range n {
+		out.WriteString(text(i))
+	}
+	return out.String()
+}
+
+func function(name string, i int, signature, body string) string {
+	return fmt.Sprintf("\nfunc %s%d%s {\n%s\n}\n", name, i, signature, body)
+}
+
+func call(name string, i int) string { return fmt.Sprintf("%s%d(ctx, api, node)", name, i) }
+
+func retried(body string) string {
+	return "return retry.RetryOnConflict(retry.DefaultRetry, func() error {\n" + body + "\n})"
+}
+
+func manyRetries(n int) string {
+	const change = "node.Spec.Unschedulable = true\n"
+	bodies := []string{
+		get + change + retried(update+"return err"),
+		"for {\n" + get + change + update + "if !apierrors.IsConflict(err) {\nreturn err\n}\n}",
+		retried(get + change + update + "if err != nil {\nreturn fmt.Errorf(\"cordoning: %v\", err)\n}\nreturn nil"),
+		get + change + retried(strings.Replace(get, "node", "live", 1)+"node.ResourceVersion = live.ResourceVersion\n"+update+"return err"),
+	}
+	return repeat(n, func(i int) string { return function("Cordon", i, byName, bodies[i%len(bodies)]) })
+}
+
+func manyBranches(n int) string {
+	branches := repeat(n, func(i int) string {
+		return fmt.Sprintf("if value%[1]d, ok := node.Annotations[\"a%[1]d\"]; ok {\nnode.Labels[\"l%[1]d\"] = value%[1]d\n}\n", i)
+	})
+	return function("Label", 0, byName, get+retried(branches+update+"return err"))
+}
+
+func recursionCycle(n int) string {
+	last := get + update + "if apierrors.IsConflict(err) {\nreturn Try0(ctx, api, name)\n}\nreturn err"
+	return function("Try", n-1, byName, last) + repeat(n-1, func(i int) string {
+		return function("Try", i, byName, fmt.Sprintf("return Try%d(ctx, api, name)", i+1))
+	})
+}
+
+// leaf parses cluster data, changes its argument and writes it.
+const leaf = `spare := resource.MustParse(node.Annotations["spare"])
+node.Labels["spare"] = spare.String()
+_, err := api.Update(ctx, node, metav1.UpdateOptions{})
+return err`
+
+// aroundStep calls step0 from a stale retry and from a handler, so that each
+// kind of effect must travel all the way from the leaf.
+const aroundStep = `
+func Retry` + byName + ` {
+` + get + `return retry.RetryOnConflict(retry.DefaultRetry, func() error { return step0(ctx, api, node) })
+}
+
+func Handler(ctx context.Context, api typedcore.NodeInterface) cache.ResourceEventHandler {
+return cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
+node := obj.(*corev1.Node)
+utilruntime.HandleError(step0(ctx, api, node))
+}}
+}
+`
+
+func callChain(n int) string {
+	return aroundStep + function("step", n, byObject, leaf) + repeat(n, func(i int) string {
+		return function("step", i, byObject, "return "+call("step", i+1))
+	})
+}
+
+func nestedClosures(n int) string {
+	return aroundStep + function("step", 0, byObject, strings.Repeat("return func() error {\n", n)+leaf+strings.Repeat("\n}()", n))
+}
+
+func manyImplementations(n int) string {
+	return aroundStep + "\ntype writer interface{ write" + byObject + " }\n" +
+		"\nvar writers = map[string]writer{\n" + repeat(n, func(i int) string { return fmt.Sprintf("\"%[1]d\": writer%[1]d{},\n", i) }) + "}\n" +
+		function("step", 0, byObject, "return writers[node.Name].write(ctx, api, node)") +
+		function("step", 1, byObject, leaf) +
+		repeat(n, func(i int) string {
+			return fmt.Sprintf("\ntype writer%[1]d struct{}\n\nfunc (writer%[1]d) write%[2]s {\nreturn %[3]s\n}\n", i, byObject, call("step", 1))
+		})
+}
+
+// diamond has 2ⁿ paths to its leaf.
+func diamond(n int) string {
+	return aroundStep + function("step", n, byObject, leaf) + repeat(n, func(i int) string {
+		fork := fmt.Sprintf("if node.Labels[\"l%d\"] == \"\" {\nreturn %s\n}\nreturn %s", i, call("left", i), call("right", i))
+		join := "return " + call("step", i+1)
+		return function("step", i, byObject, fork) + function("left", i, byObject, join) + function("right", i, byObject, join)
+	})
+}
+
+// at returns the package of size n, in the directory named for the growth.
+func (g growth) at(t testing.TB, n int) tree {
+	files := tree{g.name + "/code.go": "package " + g.name + "\n" + g.generate(n)}
+	return withImports(t, files, importsOf(t, fixture(t, "shapes")))
+}
+
+func TestLargeCodeIsAnalysedInFull(t *testing.T) {
+	var trees []tree
+	for _, g := range growths {
+		trees = append(trees, g.at(t, g.size))
+	}
+	findings := newModule(t, merged(trees...)).findings(t, "./...")
+	for _, g := range growths {
+		got := map[string]int{}
+		for _, f := range within(g.name, findings) {
+			got[f.Rule]++
+		}
+		assert.Equal(t, g.want, got, g.name)
+	}
+}
+
+// BenchmarkScaling runs all rules, fixes included, on each growth at a tenth of
+// its size and at the whole. The second line of a pair also gives the ratios,
+// which should stay below 15.
+func BenchmarkScaling(b *testing.B) {
+	for _, g := range growths {
+		b.Run(g.name, func(b *testing.B) {
+			var small cost
+			b.Run("1x", func(b *testing.B) { small = analyse(b, g, g.size/10) })
+			b.Run("10x", func(b *testing.B) {
+				if large := analyse(b, g, g.size); small != (cost{}) {
+					b.ReportMetric(large.seconds/small.seconds, "x-time")
+					b.ReportMetric(large.bytes/small.bytes, "x-bytes")
+				}
+			})
+		})
+	}
+}
+
+// A cost is what one analysis takes and allocates.
+type cost struct{ seconds, bytes float64 }
+
+func analyse(b *testing.B, g growth, n int) cost {
+	pkg := newModule(b, g.at(b, n)).load(b, "./"+g.name)
+	pkg.Imports = nil // the libraries are known by table, and have no facts to give
+
+	b.ReportAllocs()
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for b.Loop() {
+		graph, err := checker.Analyze(analyzers.All(), []*packages.Package{pkg}, &checker.Options{Sequential: true})
+		require.NoError(b, err)
+		for _, action := range graph.Roots {
+			require.NoError(b, action.Err)
+		}
+		require.True(b, slices.ContainsFunc(graph.Roots, func(a *checker.Action) bool { return len(a.Diagnostics) > 0 }))
+	}
+	runtime.ReadMemStats(&after)
+	return cost{b.Elapsed().Seconds() / float64(b.N), float64(after.TotalAlloc-before.TotalAlloc) / float64(b.N)}
+}
