@@ -147,7 +147,7 @@ func WorkOf(fn *types.Func) Work {
 		return 0
 	}
 	sig := fn.Signature()
-	if sig.Recv() == nil || sig.Params().Len() == 0 || untypedName(sig.Params().At(0).Type()) != "context.Context" {
+	if sig.Recv() == nil || sig.Params().Len() == 0 || !IsContext(sig.Params().At(0).Type()) {
 		return 0
 	}
 	// A builder such as WithContext returns its receiver and sends nothing.
@@ -172,14 +172,14 @@ func RemoteWork(sig *types.Signature) Work {
 	params := sig.Params()
 	if sig.Variadic() {
 		options, ok := params.At(params.Len() - 1).Type().(*types.Slice)
-		if ok && untypedName(params.At(0).Type()) == "context.Context" && isCallOption(options.Elem()) {
+		if ok && IsContext(params.At(0).Type()) && isCallOption(options.Elem()) {
 			return Network
 		}
 	}
 	if returnsResponse(sig) {
 		return HTTP
 	}
-	if params.Len() == 2 && untypedName(params.At(0).Type()) == "context.Context" {
+	if params.Len() == 2 && IsContext(params.At(0).Type()) {
 		if transport, ok := params.At(1).Type().Underlying().(*types.Interface); ok && transport.NumMethods() == 1 &&
 			returnsResponse(transport.Method(0).Signature()) {
 			return HTTP

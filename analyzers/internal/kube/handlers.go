@@ -139,6 +139,11 @@ func IsTombstone(t types.Type) bool {
 	return !pointer && untypedName(t) == toolsCachePath+".DeletedFinalStateUnknown"
 }
 
+// HandlesTombstones reports whether callee is a key function that accepts a tombstone.
+func HandlesTombstones(callee types.Object) bool {
+	return strings.HasPrefix(Name(callee), toolsCachePath+".DeletionHandling")
+}
+
 // SeesTombstones reports whether a callback of this kind and signature is
 // given tombstones as its first argument, unless a filter keeps them out.
 func (k CallbackKind) SeesTombstones(sig *types.Signature) bool {
@@ -178,21 +183,13 @@ func isEmptyInterface(t types.Type) bool {
 // libraries made their types generic by putting Typed before the old name,
 // so that prefix is left out.
 func untypedName(t types.Type) string {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	named, ok := types.Unalias(t).(*types.Named)
-	if !ok || named.Obj().Pkg() == nil {
-		return ""
-	}
-	return named.Obj().Pkg().Path() + "." + strings.TrimPrefix(named.Obj().Name(), "Typed")
+	return strings.Replace(TypeName(t), ".Typed", ".", 1)
 }
 
 // methodSignature returns the signature of an exported method of t or *t, or nil.
 func methodSignature(t types.Type, name string) *types.Signature {
-	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-	if method, ok := obj.(*types.Func); ok {
-		return method.Signature()
+	if fn := method(t, name); fn != nil {
+		return fn.Signature()
 	}
 	return nil
 }

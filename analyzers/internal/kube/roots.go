@@ -65,7 +65,7 @@ func MethodRoot(fn *types.Func) RootKind {
 			return RootWebhook
 		}
 	case "Default":
-		if results.Len() == 1 && params.Len() == 2 && untypedName(params.At(0).Type()) == "context.Context" &&
+		if results.Len() == 1 && params.Len() == 2 && IsContext(params.At(0).Type()) &&
 			methodSignature(params.At(1).Type(), "DeepCopyObject") != nil {
 			return RootWebhook
 		}
