@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,7 +27,7 @@ func try(t *testing.T, variants map[string]tree, flags ...string) map[string]tri
 		maps.Copy(all, files.under(dir))
 	}
 	w := newModule(t, all)
-	args := append(flags, "./...")
+	args := slices.Concat(flags, []string{"./..."})
 	fix := append([]string{"-fix", "-unsafe-fixes"}, args...)
 
 	found := w.findings(t, args...)
