@@ -61,6 +61,17 @@ func (f *Finding) Fixable() bool {
 	return f.Fix != nil && (f.Fix.Status == Offered || f.Fix.Status == Deferred)
 }
 
+// CountFixes returns how many of the findings have a fix with one of the statuses.
+func CountFixes(findings []Finding, statuses ...Status) int {
+	n := 0
+	for _, f := range findings {
+		if f.Fix != nil && slices.Contains(statuses, f.Fix.Status) {
+			n++
+		}
+	}
+	return n
+}
+
 // Line returns the text of a line of the finding's file, without its end.
 func (f *Finding) Line(number int) string {
 	for line := range bytes.Lines(f.Text) {

@@ -44,6 +44,8 @@ func dispatch(args []string, stdout, stderr io.Writer, version string) (int, err
 		return exitClean, err
 	case o.patterns[0] == "help" && len(o.patterns) == 1:
 		return exitClean, flag.ErrHelp
+	case o.patterns[0] == "explain" || o.patterns[0] == "help":
+		return exitClean, explain(stdout, o.patterns[1:])
 	}
 	if o.cpuProfile != "" {
 		stop, err := startProfile(o.cpuProfile)

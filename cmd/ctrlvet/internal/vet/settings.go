@@ -34,10 +34,10 @@ func printIdentity() error {
 	if err := copyExecutable(hash); err != nil {
 		return err
 	}
+	// Which modules are the user's matters too: one that was passed over as a
+	// dependency must not come out clean when it is vetted itself.
 	for _, m := range c {
-		if len(m.Text) > 0 {
-			fmt.Fprintf(hash, "%q %q\n", m.Settings.Module, m.Text)
-		}
+		fmt.Fprintf(hash, "%q %q %q\n", m.Settings.Module, m.Text, testedDirs(m.Dir))
 	}
 	fmt.Printf("ctrlvet version devel buildID=%x\n", hash.Sum(nil))
 	return nil
@@ -60,9 +60,6 @@ func copyExecutable(w io.Writer) error {
 // own reports whether the package is the user's: of an unversioned module, or
 // of none and outside the standard library.
 func (u *unit) own() bool {
-	if u.Module != nil && u.Module.Path != "" {
-		return u.Module.Version == ""
-	}
 	if u.ModulePath != "" {
 		return u.ModuleVersion == ""
 	}

@@ -91,6 +91,9 @@ func readUnit(file string) (*unit, error) {
 	if err := json.Unmarshal(text, &u.Config); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
+	if u.Module != nil { // from Go 1.27
+		u.ModulePath, u.ModuleVersion = u.Module.Path, u.Module.Version
+	}
 	if len(u.GoFiles) == 0 {
 		return nil, errors.New(file + " names no Go files")
 	}
@@ -108,10 +111,11 @@ func (u *unit) run(overrides *config.Flags, forwarded []string) error {
 		a.Run = exitOnFailure(a.Run)
 	}
 	writesFiles := slices.Contains(forwarded, "-fix=true") && !slices.Contains(forwarded, "-diff=true")
-	if u.VetxOnly && u.own() && !writesFiles {
-		if rules, err = u.reportAnyway(rules); err != nil {
-			return err
-		}
+	if err := u.reportIfImported(rules, writesFiles); err != nil {
+		return err
+	}
+	if !u.VetxOnly && u.ModuleVersion != "" && !slices.Contains(c.Dependencies(), u.ModulePath) {
+		return fmt.Errorf("%s is a dependency, which go vet would pass unread; run \"ctrlvet %[1]s\", or list its module in %s", u.ImportPath, config.FileName)
 	}
 	os.Args = slices.Concat(os.Args[:1], forwarded, []string{u.file})
 	unitchecker.Main(rules...)

@@ -1,0 +1,85 @@
+package command
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
+)
+
+// readBaseline reads it even for an update, which keeps the entries of other packages.
+func (r *run) readBaseline() (err error) {
+	if r.baseline == "" {
+		return nil
+	}
+	r.known, err = baseline.Read(r.path(r.baseline))
+	if r.updateBaseline && errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return err
+}
+
+// fresh returns the findings that the baseline does not excuse.
+func (r *run) fresh(findings []check.Finding) []check.Finding {
+	fresh, _, _ := r.known.Match(findings, r.looked())
+	return fresh
+}
+
+func (r *run) listStale(findings []check.Finding) {
+	_, stale, _ := r.known.Match(findings, r.looked())
+	if len(stale) == 0 {
+		return
+	}
+	r.note("%s; drop stale entries with -update-baseline:", output.Count(len(stale), "baseline entry no longer matches", "baseline entries no longer match"))
+	for _, e := range stale {
+		r.note("  %s", output.Printable(e.Package+": "+cmp.Or(e.Function, e.File)+": "+e.Message))
+	}
+}
+
+func (r *run) writeBaseline(findings []check.Finding) error {
+	fresh, stale, unseen := r.known.Match(findings, r.looked())
+	updated := slices.Concat(unseen, baseline.Of(findings))
+	if err := updated.Write(r.path(r.baseline)); err != nil {
+		return err
+	}
+	r.note("wrote %s to %s (%d added, %d dropped)", output.Count(len(updated), "entry", "entries"), r.baseline, len(fresh), len(stale))
+	return nil
+}
+
+// looked returns a function that tells whether this run would have met an
+// entry's finding: its rule is on, and its file was analysed or is gone.
+func (r *run) looked() func(baseline.Entry) bool {
+	dirs, analysed := make(map[string]string), make(map[string]bool)
+	for _, root := range r.program.Roots {
+		dirs[root.Subject] = root.Dir
+		for _, file := range root.Files {
+			analysed[file] = true
+		}
+	}
+	return func(e baseline.Entry) bool {
+		module, dir := r.config.Locate(e.Package)
+		if !module.Settings.Enabled(e.Rule) {
+			return false
+		}
+		if dirs[e.Package] == "" {
+			return dir != "" && !holdsGoFiles(dir) // the package was deleted
+		}
+		file := filepath.Join(dirs[e.Package], e.File)
+		_, err := os.Stat(file)
+		return analysed[file] || errors.Is(err, fs.ErrNotExist)
+	}
+}
+
+func holdsGoFiles(dir string) bool {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" })
+}

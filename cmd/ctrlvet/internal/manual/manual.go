@@ -1,0 +1,62 @@
+// Package manual presents each rule's documentation, whose one source is the rule's doc.go.
+package manual
+
+//go:generate go test -run=TestPagesAreCurrent -update
+
+import (
+	"fmt"
+	"go/doc"
+	"go/doc/comment"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// Summary returns the first sentence of the rule's documentation, after its name.
+func Summary(rule *analysis.Analyzer) string {
+	return strings.TrimPrefix(new(doc.Package).Synopsis(rule.Doc), rule.Name+" ")
+}
+
+// Text returns the documentation for a terminal, laid out as by go doc.
+func Text(rule *analysis.Analyzer) string {
+	printer := comment.Printer{TextCodePrefix: "    ", TextWidth: 80}
+	return string(printer.Text(new(comment.Parser).Parse(rule.Doc)))
+}
+
+// Markdown returns the documentation as a page.
+func Markdown(rule *analysis.Analyzer) string {
+	printer := comment.Printer{
+		HeadingLevel:   2,
+		HeadingID:      func(*comment.Heading) string { return "" },
+		DocLinkBaseURL: "https://pkg.go.dev",
+	}
+	page := "# " + rule.Name + "\n"
+	for _, block := range new(comment.Parser).Parse(rule.Doc).Content {
+		if code, ok := block.(*comment.Code); ok {
+			page += "\n```" + language(code.Text) + "\n" + code.Text + "```\n"
+		} else {
+			page += "\n" + string(printer.Markdown(&comment.Doc{Content: []comment.Block{block}}))
+		}
+	}
+	return page
+}
+
+// language tells an example of Go from one of settings, which has no calls.
+func language(code string) string {
+	if strings.Contains(code, ":\n") && !strings.ContainsAny(code, "{=") {
+		return "yaml"
+	}
+	return "go"
+}
+
+// Index lists the rules, each with its summary.
+func Index(rules []*analysis.Analyzer) string {
+	const indent = "                "
+	printer := comment.Printer{TextPrefix: indent, TextWidth: 80 - len(indent)}
+	var out strings.Builder
+	for _, rule := range rules {
+		summary := printer.Text(new(comment.Parser).Parse(Summary(rule)))
+		fmt.Fprintf(&out, "%-*s%s", len(indent), rule.Name, strings.TrimPrefix(string(summary), indent))
+	}
+	return out.String()
+}
