@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
@@ -15,7 +16,9 @@ import (
 //
 // To run several rules, take them from [All] or [Configure].
 func Rules() []*analysis.Analyzer {
-	return []*analysis.Analyzer{}
+	return []*analysis.Analyzer{
+		heavyhandler.Analyzer,
+	}
 }
 
 // All returns the analyzers to hand to a driver: every rule, joined so that no

@@ -78,11 +78,11 @@ var workTable = map[string][]workRow{
 		{Retrying, "ExponentialBackoff*"},
 	},
 	"k8s.io/apimachinery/pkg/runtime": {
-		{Conversion, "UnstructuredConverter.FromUnstructured unstructuredConverter.FromUnstructured*"},
+		{Conversion, "UnstructuredConverter.FromUnstructured unstructuredConverter.FromUnstructured* Scheme.Convert ObjectConvertor.Convert"},
 	},
 	toolsCachePath: {
 		{Polling, "WaitForCacheSync WaitForNamedCacheSync* WaitFor"},
-		{CacheList, "ListAll* Store.List* Indexer.ByIndex Indexer.Index Indexer.IndexKeys TypedIndexer.*"},
+		{CacheList, "ListAll* Store.ListKeys Indexer.IndexKeys"},
 	},
 	"k8s.io/client-go/informers":           {{Polling, "SharedInformerFactory.WaitForCacheSync*"}},
 	"k8s.io/client-go/rest":                {{APIRequest, "Request.Do Request.DoRaw Request.Stream Request.Watch ResponseWrapper.*"}},
@@ -130,10 +130,18 @@ var serviceClients = []struct {
 	{"go.mongodb.org/mongo-driver", SQL},
 }
 
-// WorkOf returns the slow thing that a library function does, or zero. It
-// leaves out the clients and listers, which are known by their shape.
-func WorkOf(fn *types.Func) Work {
-	if fn.Pkg() == nil {
+// WorkOf returns the slow thing that a client's method or a library function
+// does, or zero. It leaves out controller-runtime's Get and List, whose work
+// depends on where the client came from; see [ReaderSourceOf].
+func WorkOf(callee types.Object) Work {
+	if op, ok := API(callee); ok {
+		return op.work(callee.(*types.Func))
+	}
+	if Name(callee) == runtimePath+".CreateOrUpdate" { // a variable
+		return APIWrite
+	}
+	fn, ok := callee.(*types.Func)
+	if !ok || fn.Pkg() == nil {
 		return 0
 	}
 	path := withoutMajorVersion(fn.Pkg().Path())
@@ -158,6 +166,20 @@ func WorkOf(fn *types.Func) Work {
 		if strings.HasPrefix(path, client.prefix) && !strings.HasPrefix(memberName(fn), "Pipeline") {
 			return client.work
 		}
+	}
+	return 0
+}
+
+func (op Op) work(method *types.Func) Work {
+	switch {
+	case op.Client == Lister && op.Verb == List:
+		return CacheList
+	case op.Client == Lister:
+		return 0
+	case op.Verb.Writes():
+		return APIWrite
+	case op.Client == Clientset, op.Verb == Watch, strings.HasPrefix(memberName(method), "SubResource"):
+		return APIRead
 	}
 	return 0
 }
@@ -221,6 +243,15 @@ var inlineCallers = map[string]string{
 	"k8s.io/apimachinery/pkg/util/errors": "AggregateGoroutines",
 	"k8s.io/client-go/util/workqueue":     "ParallelizeUntil",
 	unstructuredPath:                      "UnstructuredList.EachListItem* Unstructured.EachListItem*",
+}
+
+// IsTerminal reports whether v is os.Stdout or os.Stderr, to which writing is logging.
+func IsTerminal(v *types.Var) bool { return Name(v) == "os.Stdout" || Name(v) == "os.Stderr" }
+
+// IsTimerChannel reports whether t is the channel of a timer or a ticker.
+func IsTimerChannel(t types.Type) bool {
+	channel, ok := t.Underlying().(*types.Chan)
+	return ok && channel.Dir() == types.RecvOnly && TypeName(channel.Elem()) == "time.Time"
 }
 
 // IsGroup reports whether t is a group of goroutines that can be waited for.

@@ -1,0 +1,81 @@
+// Package heavyhandler reports event handlers that do blocking work inline.
+//
+// It looks at informer handlers and filters, and at controller-runtime's event
+// handlers, map funcs and predicates. It reports one that, itself or through
+// the functions it calls, writes to the API server or reads from it, makes an
+// HTTP, gRPC or SQL request, runs a command, does file I/O, sleeps, polls or
+// retries. Each callback is reported once, with the chain of calls.
+//
+// It is silent on reads from a lister or from the manager's cached client, on
+// event recorders, locks and logging, and on work that is handed to a queue or
+// to a goroutine that nobody waits for. It does not report in test files.
+//
+// # Why it hurts
+//
+// A handler gets one event at a time. While it waits, its later events pile up
+// in a buffer that has no limit, and at start-up every object is an event. It
+// cannot return an error either, so work that fails there is never retried.
+//
+// # Wrong
+//
+//	func (c *Controller) added(obj any) {
+//		key, err := cache.MetaNamespaceKeyFunc(obj)
+//		if err != nil {
+//			utilruntime.HandleError(err)
+//			return
+//		}
+//		if err := c.sync(context.TODO(), key); err != nil { // writes to the API server
+//			utilruntime.HandleError(err)
+//		}
+//	}
+//
+// # Right
+//
+//	func (c *Controller) added(obj any) {
+//		key, err := cache.MetaNamespaceKeyFunc(obj)
+//		if err != nil {
+//			utilruntime.HandleError(err)
+//			return
+//		}
+//		c.queue.Add(key) // the worker calls c.sync, and retries if that fails
+//	}
+//
+// # Strict mode
+//
+// With -heavyhandler.strict, or "heavyhandler: {strict: true}" in the settings,
+// it also reports callbacks that are heavy in memory or can lose the event: any
+// List from a cache, a conversion of an unstructured object to a typed one, and
+// a channel send that is not in a select with a default.
+//
+// # The fix
+//
+// The fix is safe where the type's worker already calls the same function for
+// each key of its queue: the handler then adds the key to that queue. If the
+// worker makes that call only under a condition, or looks the object up first,
+// the fix needs -unsafe-fixes.
+//
+// Otherwise -unsafe-fixes adds a rate-limited queue and a worker. They live as
+// long as the type's Run or Start method's context or stop channel, or one that
+// is in scope at the registration. The handler keeps its filters and enqueues.
+// For an add or an update the worker takes the newest state from the informer's
+// store and applies the filters again; for a delete the queue holds the last
+// state. Work that fails is retried with backoff, a delete's up to 15 times.
+// Check that the work may be repeated, and that it may skip states in between.
+//
+// There is no fix for filters, predicates and controller-runtime's callbacks;
+// when the handler and its registration are in different files; when the work
+// needs the old object, or hides its errors in a helper; or when it would run
+// beside another callback that changes shared state.
+//
+// # What it cannot see
+//
+//   - Into libraries. It knows the standard library, client-go,
+//     controller-runtime, gRPC and some common SDKs. Name other slow functions
+//     under blocking-calls in the settings, and a library's functions that build
+//     handlers under handler-constructors.
+//   - Wiring done by an importer. A call through an interface or a field counts
+//     only if every implementation that the package knows of blocks, and a
+//     controller-runtime read only if the package itself shows that the client is
+//     uncached, or that the manager's client is asked for an unstructured object.
+//   - How often a path is taken, or how quick a server is.
+package heavyhandler

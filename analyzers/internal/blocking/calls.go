@@ -1,0 +1,261 @@
+package blocking
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A scan is one pass over the calls of a function.
+type scan struct {
+	*Result
+	in    *summary.Func
+	sites []Site
+	uses  []use
+}
+
+func (r *Result) scan(f *summary.Func) *scan {
+	s := &scan{Result: r, in: f, sites: slices.Clone(r.channels[f])}
+	joins := slices.ContainsFunc(f.Calls, s.joins)
+	for _, call := range f.Calls {
+		if call.Go && !joins {
+			continue
+		}
+		if cause := s.call(call, joins); cause.Work != 0 {
+			s.sites = append(s.sites, Site{call.Cursor, call, cause})
+		}
+	}
+	return s
+}
+
+// joins reports whether call waits for goroutines, whose work then counts as the caller's.
+func (s *scan) joins(call *summary.Call) bool {
+	return call.Callee != nil && call.Callee.Name() == "Wait" && !call.Go && s.onGroup(call)
+}
+
+func (s *scan) onGroup(call *summary.Call) bool {
+	return call.Receiver() != nil && kube.IsGroup(s.pkg.Info.TypeOf(call.Receiver()))
+}
+
+func (s *scan) call(call *summary.Call, joins bool) Cause {
+	if _, builtin := call.Callee.(*types.Builtin); builtin {
+		return Cause{}
+	}
+	if work := s.tableWork(call.Callee); work != 0 {
+		return s.direct(s.refine(work, call), call.Callee)
+	}
+	if op, ok := kube.API(call.Callee); ok && op.Client == kube.Runtime {
+		return s.runtimeRead(call, op)
+	}
+	if fn, ok := call.Callee.(*types.Func); ok && (kube.CallsInline(fn) || joins && s.onGroup(call)) {
+		var worst Cause
+		for _, arg := range call.Expr.Args {
+			if isFunc(s.pkg.Info.TypeOf(arg)) {
+				worst = worse(worst, s.value(s.pkg.Resolve(arg), nil))
+			}
+		}
+		return worst
+	}
+	if len(call.List) == 0 && call.Param == nil && call.Callee != nil {
+		return s.direct(remoteWork(call.Callee), call.Callee)
+	}
+	if call.Param != nil || !call.Complete || len(call.List) != 1 {
+		return s.value(call.Targets, nil)
+	}
+	target := call.List[0]
+	name := s.nameOf(target)
+	if target.Obj == nil && call.Callee != nil {
+		name = call.Callee.Name()
+	}
+	return s.target(target, call.Operands(target), []string{name})
+}
+
+// value returns the work of calling a func value with unknown arguments. If it
+// is a parameter, that is for the callers to say.
+func (s *scan) value(targets summary.Targets, chain []string) Cause {
+	if s.depends(targets.Param, false, chain) {
+		return Cause{}
+	}
+	if targets.Complete && len(targets.List) == 1 {
+		return s.target(targets.List[0], nil, join(chain, []string{s.nameOf(targets.List[0])}))
+	}
+	return s.agreed(targets, chain)
+}
+
+// target returns the work of calling t, which is the last of chain.
+func (s *scan) target(t summary.Target, operands []ast.Expr, chain []string) Cause {
+	e, read := s.effectOf(t)
+	worst := e.Cause.through(chain...)
+	if !read {
+		return worst
+	}
+	for _, u := range e.Uses {
+		via := join(chain, u.Chain)
+		switch {
+		case u.Up > 0:
+			owner := t.Func
+			for range u.Up {
+				owner = owner.Parent
+			}
+			s.depends(owner.Operands[u.Operand], u.Read, via)
+		case u.Operand >= len(operands) || operands[u.Operand] == nil:
+		case u.Read:
+			worst = worse(worst, s.read(s.readers.of(operands[u.Operand]), via))
+		default:
+			worst = worse(worst, s.value(s.pkg.Resolve(operands[u.Operand]), via))
+		}
+	}
+	return worst
+}
+
+// depends records a use of param, if that belongs to the scanned function or one around it.
+func (s *scan) depends(param *types.Var, read bool, chain []string) bool {
+	for up, f := 0, s.in; f != nil && param != nil; up, f = up+1, f.Parent {
+		if i := slices.Index(f.Operands, param); i >= 0 {
+			s.uses = append(s.uses, use{Up: up, Operand: i, Read: read, Chain: chain})
+			return true
+		}
+	}
+	return false
+}
+
+// agreed returns the work that all targets do: one that is quick excuses the rest.
+func (r *Result) agreed(targets summary.Targets, chain []string) Cause {
+	if !targets.Complete {
+		return Cause{}
+	}
+	var least Cause
+	for i, t := range targets.List {
+		e, _ := r.effectOf(t)
+		if e.Cause.Work == 0 {
+			return Cause{}
+		}
+		if i == 0 || least.outranks(e.Cause) {
+			least = e.Cause.through(r.nameOf(t))
+		}
+	}
+	return least.through(chain...)
+}
+
+// effectOf returns the effect of t by the tables or, where its code is read, by its summary.
+func (r *Result) effectOf(t summary.Target) (e effect, read bool) {
+	if work := r.tableWork(t.Obj); work != 0 {
+		return effect{Cause: Cause{Work: r.counted(work)}}, false
+	}
+	if e, read = r.table.Of(t); !read && t.Obj != nil {
+		e.Cause.Work = remoteWork(t.Obj)
+	}
+	return e, read
+}
+
+// nameOf is empty for a literal, and for what another package has wired: its chain says more.
+func (r *Result) nameOf(t summary.Target) string {
+	if t.Obj == nil {
+		return ""
+	}
+	if e, read := r.table.Of(t); read && e.Cause.Work != 0 && t.Func == nil && r.tableWork(t.Obj) == 0 && isAbstract(t.Obj) {
+		return ""
+	}
+	return Name(t.Obj, r.pkg.Types)
+}
+
+func isAbstract(obj types.Object) bool {
+	fn, ok := obj.(*types.Func)
+	return !ok || fn.Signature().Recv() != nil && types.IsInterface(fn.Signature().Recv().Type())
+}
+
+// Name returns how a message about the package from calls a function, a method or a variable.
+func Name(obj types.Object, from *types.Package) string {
+	if obj.Pkg() != nil && obj.Pkg() != from && obj.Parent() == obj.Pkg().Scope() {
+		return obj.Pkg().Name() + "." + obj.Name()
+	}
+	return summary.NameOf(obj)
+}
+
+func (r *Result) direct(work kube.Work, callee types.Object) Cause {
+	if r.counted(work) == 0 {
+		return Cause{}
+	}
+	return Cause{work, []string{Name(callee, r.pkg.Types)}}
+}
+
+func (r *Result) counted(work kube.Work) kube.Work {
+	if work.Blocks() || r.pkg.Settings.Strict {
+		return work
+	}
+	return 0
+}
+
+// tableWork returns the work of any call of callee, by the settings and the library tables.
+func (r *Result) tableWork(callee types.Object) kube.Work {
+	if callee == nil {
+		return 0
+	}
+	work, ok := r.known[callee]
+	if !ok {
+		work = kube.WorkOf(callee)
+		if fn, ok := callee.(*types.Func); ok && work == 0 && len(r.pkg.Settings.BlockingCalls) > 0 &&
+			slices.Contains(r.pkg.Settings.BlockingCalls, fn.Origin().FullName()) {
+			work = kube.Configured
+		}
+		r.known[callee] = work
+	}
+	return work
+}
+
+// refine takes back the work of a call whose operands make it harmless.
+func (s *scan) refine(work kube.Work, call *summary.Call) kube.Work {
+	switch {
+	case work == kube.FileIO && call.Receiver() != nil:
+		if file, ok := flow.PathOf(s.pkg.Info, call.Receiver()); ok && kube.IsTerminal(file.Var) {
+			return 0
+		}
+	case work == kube.Conversion && call.Callee.Name() == "Convert":
+		if !kube.IsUnstructured(s.pkg.Info.TypeOf(call.Expr.Args[0])) {
+			return 0
+		}
+	}
+	return work
+}
+
+func remoteWork(callee types.Object) kube.Work {
+	sig, ok := callee.Type().Underlying().(*types.Signature)
+	if !ok || callee.Pkg() == nil || callee.Pkg().Path() == "net/http" {
+		return 0
+	}
+	return kube.RemoteWork(sig)
+}
+
+// runtimeRead returns the work of a Get or a List by controller-runtime's client.
+func (s *scan) runtimeRead(call *summary.Call, op kube.Op) Cause {
+	source := s.readers.receiver(call)
+	if op.Object >= 0 && op.Object < len(call.Expr.Args) && source.kind == manager &&
+		kube.IsUnstructured(s.pkg.Info.TypeOf(call.Expr.Args[op.Object])) && !s.readers.cachesUnstructured() {
+		source.kind = live
+	}
+	cause := s.read(source, []string{Name(call.Callee, s.pkg.Types)})
+	if cause.Work == 0 && op.Verb == kube.List {
+		return s.direct(kube.CacheList, call.Callee)
+	}
+	return cause
+}
+
+func (s *scan) read(source reader, chain []string) Cause {
+	if s.depends(source.param, true, chain) && s.isOwn(source.param) || source.kind != live {
+		return Cause{}
+	}
+	return Cause{kube.APIRead, chain}
+}
+
+func (s *scan) isOwn(param *types.Var) bool { return slices.Contains(s.in.Operands, param) }
+
+func worse(a, b Cause) Cause {
+	if b.outranks(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,35 @@
+// Package wired has handlers whose wiring or whose work is in another package.
+package wired
+
+import (
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"example.com/testdata/heavyhandler/store"
+	"example.com/testdata/heavyhandler/wiring"
+)
+
+func constructors(informer cache.SharedInformer) {
+	wiring.Handler(nil, func(_, _ any) { time.Sleep(time.Second) }) // want `update handler sleeps`
+	wiring.OnAdd(informer, func(any) { time.Sleep(time.Second) })   // want `add handler sleeps`
+	wiring.Typed(func(*corev1.Pod) { time.Sleep(time.Second) })     // want `update handler sleeps`
+	wiring.Async(func(any) { time.Sleep(time.Second) })
+	wiring.FromOptions(wiring.Options{
+		Deleted: func(any) { time.Sleep(time.Second) }, // want `delete handler sleeps`
+		Resync:  func(any) { time.Sleep(time.Second) },
+	})
+}
+
+func importedWork(s store.Store) []cache.ResourceEventHandlerFuncs {
+	return []cache.ResourceEventHandlerFuncs{
+		{AddFunc: store.Save}, // want `add handler store.Save does file I/O \(os.WriteFile\)`
+		{AddFunc: store.Remember},
+		{AddFunc: store.Saver()}, // want `add handler .*does file I/O`
+		{AddFunc: wiring.Logged(func(any) { time.Sleep(time.Second) })}, // want `add handler sleeps`
+		{AddFunc: wiring.Logged(store.Remember)},
+		{AddFunc: func(obj any) { s.Save(obj) }},                                     // want `does file I/O \(.*Save → os.WriteFile\)`
+		{AddFunc: func(obj any) { store.InTransaction(func() { store.Save(obj) }) }}, // want `does file I/O`
+	}
+}

@@ -1,0 +1,88 @@
+// Package work has each kind of blocking work, beside its harmless neighbour.
+package work
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/dynamic"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/retry"
+)
+
+var (
+	ctx     = context.Background()
+	cs      kubernetes.Interface
+	dyn     dynamic.Interface
+	db      *sql.DB
+	journal *os.File
+	lister  cache.GenericLister
+	mu      sync.Mutex
+	events  chan any
+)
+
+type inventory interface {
+	Fetch(ctx context.Context, id string) ([]byte, *http.Response, error)
+}
+
+var remote inventory
+
+var blocking = []cache.ResourceEventHandlerFuncs{
+	{AddFunc: func(any) { _, _ = dyn.Resource(schema.GroupVersionResource{}).List(ctx, metav1.ListOptions{}) }}, // want `reads from the API server`
+	{AddFunc: func(any) { _, _ = cs.AppsV1().Deployments("a").GetScale(ctx, "b", metav1.GetOptions{}) }},        // want `reads from the API server`
+	{AddFunc: func(any) { _, _ = cs.Discovery().ServerVersion() }},                                              // want `reads from the API server`
+	{AddFunc: func(any) { cs.CoreV1().RESTClient().Post().Do(ctx) }},                                            // want `calls the API server`
+	{AddFunc: func(any) { _, _ = http.Get("http://example.com") }},                                              // want `makes an HTTP request \(http.Get\)`
+	{AddFunc: func(any) { _, _, _ = remote.Fetch(ctx, "a") }},                                                   // want `makes an HTTP request \(inventory.Fetch\)`
+	{AddFunc: func(any) { _, _ = net.LookupHost("example.com") }},                                               // want `makes a network call`
+	{AddFunc: func(any) { _, _ = db.ExecContext(ctx, "DELETE FROM pods") }},                                     // want `queries a database`
+	{AddFunc: func(any) { _ = exec.Command("sync").Run() }},                                                     // want `runs a command`
+	{AddFunc: func(any) { _, _ = os.ReadFile("state") }},                                                        // want `does file I/O`
+	{AddFunc: func(any) { _, _ = journal.WriteString("added") }},                                                // want `does file I/O`
+	{AddFunc: func(any) { time.Sleep(time.Second) }},                                                            // want `sleeps \(time.Sleep\), so later events wait; enqueue a key with a delay instead`
+	{AddFunc: func(any) { <-time.After(time.Second) }},                                                          // want `sleeps \(time.After\)`
+	{AddFunc: func(any) { pause() }},                                                                            // want `sleeps \(pause → time.After\)`
+	{AddFunc: func(any) { _ = wait.PollUntilContextCancel(ctx, time.Second, true, nil) }},                       // want `polls`
+	{AddFunc: func(any) { cache.WaitForCacheSync(ctx.Done()) }},                                                 // want `polls`
+	{AddFunc: func(any) { _ = retry.RetryOnConflict(retry.DefaultRetry, nil) }},                                 // want `runs a retry`
+}
+
+var harmless = []cache.ResourceEventHandlerFuncs{
+	{AddFunc: func(any) { _ = cs.CoreV1().Pods("a") }},
+	{AddFunc: func(any) { _, _ = lister.List(labels.Everything()) }},
+	{AddFunc: func(any) { _, _ = http.NewRequest(http.MethodGet, "http://example.com", nil) }},
+	{AddFunc: func(any) { _ = exec.Command("sync") }},
+	{AddFunc: func(any) { _ = os.Getenv("HOME") }},
+	{AddFunc: func(any) { _, _ = os.Stderr.WriteString("added") }},
+	{AddFunc: func(obj any) { fmt.Println(obj); log.Print(obj) }},
+	{AddFunc: func(any) { mu.Lock(); defer mu.Unlock() }},
+	{AddFunc: func(obj any) { events <- obj }},
+	{AddFunc: func(obj any) { offer(obj) }},
+}
+
+func pause() {
+	select {
+	case <-ctx.Done():
+	case <-time.After(time.Second):
+	}
+}
+
+func offer(obj any) {
+	select {
+	case events <- obj:
+	case <-time.After(time.Millisecond):
+	}
+}
