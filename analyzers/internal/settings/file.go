@@ -202,6 +202,8 @@ func (r *reader) mapping(n *yaml.Node, what string, known keys) {
 	for pair := range slices.Chunk(n.Content, 2) {
 		key := pair[0]
 		switch read := known[key.Value]; {
+		case read == nil && known[r.parentOf(key.Value)] != nil:
+			r.fail(key, "unknown key here: %q belongs under %q", key.Value, r.parentOf(key.Value))
 		case read == nil:
 			r.unknown(key, what, slices.Sorted(maps.Keys(known)))
 		case seen[key.Value]:
@@ -211,6 +213,17 @@ func (r *reader) mapping(n *yaml.Node, what string, known keys) {
 			read(resolve(pair[1]))
 		}
 	}
+}
+
+// parentOf returns the key that a name must stand under, if any.
+func (r *reader) parentOf(name string) string {
+	switch {
+	case name == "strict":
+		return "heavyhandler"
+	case slices.Contains(r.rules, name):
+		return "rules"
+	}
+	return ""
 }
 
 // list reads a sequence, or a single item that stands for one.
