@@ -8,6 +8,8 @@ import (
 	"time"
 )
 
+const progressDelay = 500 * time.Millisecond
+
 // A Progress is a status line on a terminal. It appears only if the work takes
 // a while, and leaves no trace.
 type Progress struct {
@@ -18,16 +20,16 @@ type Progress struct {
 
 // StartProgress shows progress on w, if that is a terminal.
 func StartProgress(w io.Writer) *Progress {
-	return startProgress(TerminalOf(w), 500*time.Millisecond)
+	return startProgress(TerminalOf(w))
 }
 
-func startProgress(t *Terminal, delay time.Duration) *Progress {
+func startProgress(t *Terminal) *Progress {
 	p := &Progress{Stop: func() {}}
 	p.status.Store(new("listing packages"))
 	if t != nil && t.steerable {
 		stop := make(chan struct{})
 		var drawing sync.WaitGroup
-		drawing.Go(func() { p.draw(t.out, delay, stop) })
+		drawing.Go(func() { p.draw(t.out, stop) })
 		p.Stop = sync.OnceFunc(func() {
 			close(stop)
 			drawing.Wait()
@@ -41,9 +43,9 @@ func (p *Progress) Checked(done, total int) {
 	p.status.Store(new(fmt.Sprintf("checking packages %d/%d", done, total)))
 }
 
-func (p *Progress) draw(w io.Writer, delay time.Duration, stop <-chan struct{}) {
+func (p *Progress) draw(w io.Writer, stop <-chan struct{}) {
 	const clearLine = "\r\x1b[K"
-	for drawn := false; ; drawn, delay = true, 100*time.Millisecond {
+	for drawn, delay := false, progressDelay; ; drawn, delay = true, 100*time.Millisecond {
 		select {
 		case <-stop:
 			if drawn {

@@ -1,0 +1,108 @@
+package check
+
+import (
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"reflect"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/testtree"
+)
+
+const module = `
+-- go.mod --
+module example.com/m
+go 1.22
+-- a/a.go --
+package a
+type T struct{}
+func (T) Method() {}
+func Func() {}
+-- b/b.go --
+package b
+import "example.com/m/a"
+var V a.T
+//line grammar.y:90
+func B() { a.Func() }
+-- b/b_test.go --
+package b
+-- c/c.go --
+package c
+import "example.com/m/b"
+func C() { b.V.Method() }
+`
+
+func run(t *testing.T, a *analysis.Analyzer, patterns ...string) ([]Finding, error) {
+	t.Helper()
+	dir := testtree.New(t, module).Dir
+	program, err := load.List(load.Options{Dir: dir, Patterns: patterns, Tests: true})
+	require.NoError(t, err)
+	checker, err := New(program, []*analysis.Analyzer{a}, dir)
+	require.NoError(t, err)
+	return checker.Run()
+}
+
+type declared struct{ In string }
+
+func (*declared) AFact() {}
+
+// calls exports a fact on each function, and reports each use of one that has it.
+var calls = &analysis.Analyzer{
+	Name: "calls", Doc: "report calls", FactTypes: []analysis.Fact{new(declared)}, ResultType: reflect.TypeFor[[]analyzers.Report](),
+	Run: func(pass *analysis.Pass) (any, error) {
+		visible := len(pass.AllObjectFacts())
+		var reports []analyzers.Report
+		for n := range ast.Preorder(pass.Files[0]) {
+			id, _ := n.(*ast.Ident)
+			if fn, ok := pass.TypesInfo.Defs[id].(*types.Func); ok {
+				pass.ExportObjectFact(fn, &declared{pass.Pkg.Name()})
+			}
+			var fact declared
+			if fn, ok := pass.TypesInfo.Uses[id].(*types.Func); ok && pass.ImportObjectFact(fn, &fact) {
+				message := fmt.Sprintf("%s.%s, of %d", fact.In, fn.Name(), visible)
+				reports = append(reports, analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: id.Pos(), End: id.End(), Message: message}})
+			}
+		}
+		return reports, nil
+	},
+}
+
+func describe(findings []Finding) []string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, fmt.Sprintf("%s:%d:%d %s | %s", f.File, f.Start.Line, f.Start.Column, f.Message, f.Line(f.Start.Line)))
+	}
+	return lines
+}
+
+func TestFactsFlowAsUnderVet(t *testing.T) {
+	const inB, inC = "b/b.go:5:14 a.Func, of 2 | func B() { a.Func() }", "c/c.go:3:16 a.Method, of 2 | func C() { b.V.Method() }"
+
+	// Once each despite the test variant, at the real line, and c does not see a.Func.
+	findings, err := run(t, calls, "./...")
+	require.NoError(t, err)
+	assert.Equal(t, []string{inB, inC}, describe(findings))
+
+	findings, err = run(t, calls, "./c")
+	require.NoError(t, err)
+	assert.Equal(t, []string{inC}, describe(findings), "imports give facts, and no findings")
+}
+
+func TestAnalyzerFailureFailsTheRun(t *testing.T) {
+	for _, fail := range []func() error{
+		func() error { panic("in a.Func: out of range") },
+		func() error { return errors.New("in a.Func: out of range") },
+	} {
+		failing := &analysis.Analyzer{Name: "failing", Doc: "fail", FactTypes: calls.FactTypes, Run: func(*analysis.Pass) (any, error) { return nil, fail() }}
+		_, err := run(t, failing, "./c")
+		assert.ErrorContains(t, err, "internal failure of failing in package example.com/m/a: in a.Func: out of range")
+	}
+}

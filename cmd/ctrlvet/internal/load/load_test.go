@@ -1,0 +1,160 @@
+package load
+
+import (
+	"go/types"
+	"os/exec"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/testtree"
+)
+
+const module = `
+-- go.mod --
+module example.com/m
+go 1.22
+require example.com/lib v1.0.0
+replace example.com/lib => ./third/lib
+-- third/lib/go.mod --
+module example.com/lib
+-- third/lib/lib.go --
+package lib
+func F() {}
+-- a/a.go --
+package a
+import "example.com/lib"
+func A() { lib.F() }
+-- a/a_test.go --
+package a
+-- a/x_test.go --
+package a_test
+import _ "example.com/m/b"
+-- b/b.go --
+package b
+import "example.com/m/a"
+func B() { a.A() }
+-- b/tagged.go --
+//go:build broken
+
+package b
+var _ int = "text"
+`
+
+// visited loads a program and returns the IDs of the packages that are read in full, roots marked.
+func visited(options Options) ([]string, error) {
+	p, err := List(options)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	var ids []string
+	err = p.Check(func(u *Unit) error {
+		mu.Lock()
+		defer mu.Unlock()
+		id := strings.ReplaceAll(u.ID, "example.com/", "")
+		if u.Root {
+			id += " root"
+		}
+		ids = append(ids, id)
+		return nil
+	})
+	return ids, err
+}
+
+func TestWhatIsRead(t *testing.T) {
+	tree := testtree.New(t, module)
+	for _, c := range []struct {
+		options Options
+		want    []string
+	}{
+		{Options{Patterns: []string{"./b"}}, []string{"m/a", "m/b root"}},
+		{Options{Patterns: []string{"./b"}, Modules: []string{"example.com/lib"}}, []string{"lib", "m/a", "m/b root"}},
+		{Options{Patterns: []string{"example.com/lib", "unicode/utf8"}}, []string{"lib root", "unicode/utf8 root"}},
+		{Options{Patterns: []string{"b/b.go"}}, []string{"m/a", "command-line-arguments root"}},
+		{Options{Patterns: []string{"./..."}, Tests: true}, []string{"m/a", "m/b root", "m/a [m/a.test] root", "m/b [m/a.test]", "m/a_test [m/a.test] root"}},
+	} {
+		c.options.Dir = tree.Dir
+		got, err := visited(c.options)
+		require.NoError(t, err)
+		assert.ElementsMatch(t, c.want, got, "%+v", c.options)
+	}
+}
+
+func TestFailuresNameTheCause(t *testing.T) {
+	for name, c := range map[string]struct {
+		files, tags, want string
+		patterns          []string
+	}{
+		"type error":       {tags: "broken", want: `tagged.go:4:13: cannot use "text"`},
+		"syntax error":     {files: "-- a/bad.go --\npackage a\nfunc f() { if }\n", want: "bad.go:2:15: "},
+		"error in import":  {files: "-- a/bad.go --\npackage a\nfunc f() { g() }\n", patterns: []string{"./b"}, want: "undefined: g"},
+		"error in library": {files: "-- third/lib/bad.go --\npackage lib\nvar V Missing\n", want: "undefined: Missing"},
+		"missing import":   {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/none\"\n", want: "example.com/m/none"},
+		"import cycle":     {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/b\"\n", want: "import cycle"},
+		"newer language":   {files: "-- a/bad.go --\npackage a\nvar _ = new(1)\n", want: "requires go1.26"},
+		"no directory":     {patterns: []string{"./none"}, want: "none"},
+		"empty wildcard":   {files: "-- docs/a.txt --\n", patterns: []string{"./docs/..."}, want: "./docs/... matched no packages"},
+		"one of several":   {files: "-- docs/a.txt --\n", patterns: []string{"./a", "./docs/..."}, want: "./docs/... matched no packages"},
+		"damaged go.mod":   {files: "-- go.mod --\nmodul m\n", want: "unknown directive: modul"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Setenv("GOPROXY", "off")
+			tree := testtree.New(t, module+c.files)
+			if c.patterns == nil {
+				c.patterns = []string{"./..."}
+			}
+			_, err := visited(Options{Dir: tree.Dir, Patterns: c.patterns, Tags: c.tags})
+			assert.ErrorContains(t, err, c.want)
+		})
+	}
+}
+
+func TestOutsideAModule(t *testing.T) {
+	_, err := visited(Options{Dir: testtree.New(t, "-- a.go --\npackage a\n").Dir, Patterns: []string{"./..."}})
+	assert.ErrorContains(t, err, "main module")
+}
+
+func TestCgoExpressionsHaveTypes(t *testing.T) {
+	if out, _ := exec.Command("go", "env", "CGO_ENABLED").Output(); strings.TrimSpace(string(out)) != "1" {
+		t.Skip("needs a C compiler")
+	}
+	tree := testtree.New(t, `
+-- go.mod --
+module example.com/m
+-- m.go --
+package m
+
+// static int one() { return 1; }
+import "C"
+
+func One() int32 { n := C.one(); return int32(n) }
+-- m_test.go --
+package m
+var _ = One()
+`)
+	p, err := List(Options{Dir: tree.Dir, Patterns: []string{"."}, Tests: true})
+	require.NoError(t, err)
+	var n types.Object
+	require.NoError(t, p.Check(func(u *Unit) error {
+		for id, obj := range u.Info.Defs {
+			if id.Name == "n" && obj.Parent() == u.Types.Scope().Lookup("One").(*types.Func).Scope() {
+				n = obj
+			}
+		}
+		return nil
+	}))
+	require.NotNil(t, n)
+	assert.Equal(t, types.Typ[types.Int32], n.Type().Underlying())
+}
+
+func TestOlderThan(t *testing.T) {
+	require.NoError(t, OlderThan(runtime.Version()))
+	require.NoError(t, OlderThan("go1.12"))
+	require.NoError(t, OlderThan(""))
+	assert.ErrorContains(t, OlderThan("go1.999.2 X:experiment"), "is older than the code it was given, which uses go1.999")
+}
