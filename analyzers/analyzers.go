@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/cachemutation"
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
@@ -17,6 +18,7 @@ import (
 // To run several rules, take them from [All] or [Configure].
 func Rules() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
+		cachemutation.Analyzer,
 		heavyhandler.Analyzer,
 	}
 }

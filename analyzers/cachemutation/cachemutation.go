@@ -1,0 +1,92 @@
+package cachemutation
+
+import (
+	_ "embed"
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/sharing"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+//go:embed doc.go
+var doc string
+
+// Analyzer reports changes to an object that belongs to an informer's cache.
+var Analyzer = report.Rule{
+	Name:     "cachemutation",
+	Doc:      doc,
+	Requires: []*analysis.Analyzer{summary.Analyzer, sharing.Analyzer},
+	Find:     find,
+}.Analyzer()
+
+func find(pass *analysis.Pass) []report.Finding {
+	var findings []report.Finding
+	fixes := newFixer(summary.Of(pass), edit.New(pass))
+	for _, m := range sharing.Of(pass) {
+		origin, first := m.Origins[0], m.Writes[0]
+		findings = append(findings, report.Finding{
+			At: first.At,
+			Message: fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
+				subject(pass.TypesInfo, first.Object), source(origin), change(first)),
+			Chain: first.Chain.Names,
+			Fix:   fixes.fix(m),
+		})
+	}
+	return findings
+}
+
+// subject names what is written to: the API object in e if there is one, and
+// otherwise the variable that e starts from.
+func subject(info *types.Info, e ast.Expr) string {
+	if e == nil {
+		return "the object"
+	}
+	var object ast.Expr
+	for ; inner(info, e) != nil; e = inner(info, e) {
+		switch e.(type) {
+		case *ast.SelectorExpr, *ast.IndexExpr:
+			if kube.IsObject(info.TypeOf(e)) {
+				object = e
+			}
+		}
+	}
+	if object == nil || kube.IsObject(info.TypeOf(e)) {
+		object = e
+	}
+	if call, ok := object.(*ast.CallExpr); ok {
+		return "the result of " + types.ExprString(call.Fun)
+	}
+	return types.ExprString(object)
+}
+
+func source(o *sharing.Origin) string {
+	if o.Kept != nil {
+		return fmt.Sprintf("%s, kept in %s", o.Read, o.Kept.Name())
+	}
+	return o.Read.String()
+}
+
+func change(w sharing.Write) string {
+	part, chain := "it", w.Chain.Names
+	if len(w.Fields) > 0 {
+		part = strings.Join(w.Fields, ".")
+	}
+	what := "the write to " + part
+	if w.Decoded {
+		what = fmt.Sprintf("the reply that %s decodes into %s", chain[len(chain)-1], part)
+		chain = slices.Clip(chain[:len(chain)-1])
+	}
+	if len(chain) > 0 {
+		what += " in " + sharing.Chain{Names: chain}.String()
+	}
+	return what
+}

@@ -1,0 +1,69 @@
+// Package cachemutation reports changes to an object that belongs to an informer's cache.
+//
+// Listers, stores and indexers return the cache's own objects, and handlers,
+// filters, predicates, map funcs and index funcs are given them. The rule
+// follows such an object through variables, fields, closures, helpers and your
+// other packages to a write: an assignment, a delete, an in-place sort, an
+// append to a shortened slice, a setter such as SetLabels or AddFinalizer, or a
+// controller-runtime call that decodes the server's reply into it. It knows
+// that a shallow copy still shares its maps, slices and pointers, and so does
+// the result of a controller-runtime read with UnsafeDisableDeepCopy.
+//
+// There is one finding for each object, at the first write or at the call that
+// hands the object over. Test files are not checked.
+//
+// # Why it matters
+//
+// Every controller in the process reads the same object, without a lock. A
+// write to one of its maps can end the process with "concurrent map read and
+// map write". And if the update then fails, the cache keeps a state that the
+// server never had: the next sync finds its work already done and never tries
+// again.
+//
+// # Wrong
+//
+//	node, err := c.nodes.Get(name)
+//	if err != nil {
+//		return err
+//	}
+//	node.Spec.Unschedulable = true
+//	_, err = c.client.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
+//
+// # Right
+//
+//	node, err := c.nodes.Get(name)
+//	if err != nil {
+//		return err
+//	}
+//	node = node.DeepCopy()
+//	node.Spec.Unschedulable = true
+//	_, err = c.client.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
+//
+// A transform function may change its argument, the slice that List returns may
+// be sorted, and controller-runtime's Get and List return copies.
+//
+// # The fix
+//
+// The fix copies the object before the first write, or before the first alias
+// of it is taken, so that the rest of the function sees the change as it did
+// before. Where only a map or a slice of plain values is changed, it clones that.
+//
+// It is safe when the function goes on to send the object to the API server.
+// Otherwise it is unsafe, since other code may count on finding the change in
+// the cache. There is none when the object is also reached by a way that the
+// copy would leave behind, such as a field.
+//
+// # What it cannot see
+//
+//   - Objects that travel through a work queue, or through a channel or a field
+//     from one function to another. The exception is an unexported field to
+//     which the package assigns nothing but cached objects.
+//   - UnsafeDisableDeepCopy that is set for a whole cache.
+//   - Writes by reflection, in generated code, or in a dependency other than
+//     the standard and Kubernetes libraries.
+//   - A call through an interface or a func value, unless all the functions that
+//     it may run change the object.
+//   - A write under a condition, when the object is copied under a condition too.
+//   - More than the 64 nearest allocations that one function changes for its
+//     callers, and an object more than six pointers away from an argument.
+package cachemutation

@@ -1,0 +1,66 @@
+package kube
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// VisitsCache returns the index of the argument that fn calls with each of a
+// store's objects.
+func VisitsCache(fn *types.Func) (int, bool) {
+	switch Name(fn) {
+	case toolsCachePath + ".ListAll", toolsCachePath + ".ListAllByNamespace":
+		return fn.Signature().Params().Len() - 1, true
+	}
+	return 0, false
+}
+
+// MakesStore reports whether e makes a store that is no informer's.
+func MakesStore(info *types.Info, e ast.Expr) bool {
+	call, ok := ast.Unparen(e).(*ast.CallExpr)
+	if !ok {
+		return false
+	}
+	fn, ok := typeutil.Callee(info, call).(*types.Func)
+	return ok && fn.Pkg() != nil && fn.Pkg().Path() == toolsCachePath &&
+		slices.Contains([]string{"NewStore", "NewIndexer", "NewTTLStore", "NewExpirationStore", "NewThreadSafeStore"}, fn.Name())
+}
+
+// SkipsCopy reports whether e holds an option that makes controller-runtime's
+// Get or List hand out shallow copies of the cache's objects:
+//
+//	client.UnsafeDisableDeepCopy
+//	client.UnsafeDisableDeepCopyOption(true)
+//	&client.ListOptions{UnsafeDisableDeepCopy: ptr.To(true)}
+func SkipsCopy(info *types.Info, e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		switch n := n.(type) {
+		case *ast.KeyValueExpr:
+			key, _ := n.Key.(*ast.Ident)
+			option := info.Uses[key]
+			pointer, ok := n.Value.(*ast.CallExpr)
+			if ok && option != nil && option.Name() == "UnsafeDisableDeepCopy" && option.Pkg().Path() == crClientPath &&
+				len(pointer.Args) == 1 && isTrue(info, pointer.Args[0]) {
+				return true
+			}
+		case ast.Expr:
+			if isTrue(info, n) && TypeName(info.TypeOf(n)) == crClientPath+".UnsafeDisableDeepCopyOption" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isTrue(info *types.Info, e ast.Expr) bool {
+	v := info.Types[e].Value
+	return v != nil && v.Kind() == constant.Bool && constant.BoolVal(v)
+}
+
+// IsGenericEvent reports whether t is controller-runtime's event for an object
+// that was sent on a channel, and so comes from no cache.
+func IsGenericEvent(t types.Type) bool { return untypedName(t) == crPkgPath+"event.GenericEvent" }

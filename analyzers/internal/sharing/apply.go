@@ -1,0 +1,208 @@
+package sharing
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// An argument is the value of an operand, and its expression if it has one.
+type argument struct {
+	value value
+	expr  ast.Expr
+}
+
+// An invocation is a call whose operands have been evaluated.
+type invocation struct {
+	args []argument
+	// how tells where the call is, and through which functions it is made.
+	how how
+	// depth counts the func values that were followed to get here.
+	depth int
+}
+
+// maxDepth ends the calls of a func value that is handed to itself.
+const maxDepth = 8
+
+// apply does what a callee does, and returns its results.
+func (f *frame) apply(e effects, in invocation) []value {
+	for _, w := range e.Writes {
+		h := f.locate(w.How, in)
+		if arg := in.argument(w.Place); arg.expr != nil {
+			if w.Place.Path.block().within(pointee+objectMeta) && kube.IsUnstructuredObject(f.info.TypeOf(arg.expr)) {
+				continue // the callee's getter returns a copy
+			}
+			if h.site == in.how.site {
+				h.site.object = arg.expr
+			}
+		}
+		f.write(f.placeOf(w.Place, in).at, h)
+	}
+	for _, c := range e.Calls {
+		f.applyCall(c, in)
+	}
+	// Sources refer to the memory before the call, so look all up before storing.
+	results := make([]value, len(e.Results))
+	for i, s := range e.Results {
+		results[i] = f.valueOfShape(s, in)
+	}
+	places, values := make([]refs, len(e.Stores)), make([]value, len(e.Stores))
+	for i, s := range e.Stores {
+		if places[i] = f.placeOf(s.Place, in).at; len(places[i]) > 0 {
+			values[i] = f.valueOfShape(s.Value, in)
+		}
+	}
+	for i := range e.Stores {
+		f.memory = f.memory.store(places[i], values[i])
+	}
+	return results
+}
+
+// locate returns where a callee's write or call is as seen from this function:
+// in place if it is in one of the function's own literals, else at the call.
+func (f *frame) locate(h how, in invocation) how {
+	if at := h.site.at; at != nil && contains(f.outermost, at) {
+		return h
+	} else if at != nil {
+		h.Chain = chainOf("a func literal").then(h.Chain)
+	}
+	return how{Chain: in.how.Chain.then(h.Chain), Decoded: h.Decoded, site: in.how.site}
+}
+
+func contains(outer, inner ast.Node) bool {
+	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
+}
+
+func (in invocation) argument(s source) argument {
+	if s.Kind != operand || s.Operand < 0 || s.Operand >= len(in.args) {
+		return argument{}
+	}
+	return in.args[s.Operand]
+}
+
+// placeOf returns what a callee's source is in this function.
+func (f *frame) placeOf(s source, in invocation) place {
+	var start place
+	switch {
+	case s.Kind == operand:
+		start.value = in.argument(s).value
+	case s.Kind == captured && s.variable != nil:
+		start = f.variable(s.variable)
+	case s.Kind == cached && s.origin != nil && contains(f.outermost, s.origin.At):
+		start.value = f.cachedValue(s.origin)
+	case s.Kind == cached:
+		start.value = f.cachedValue(f.origin(f.call, s.Read))
+	case s.Global != "":
+		if v := f.global(s.Global); v != nil {
+			start = f.variable(v)
+		}
+	}
+	return f.memory.walk(start, s.Path)
+}
+
+// global returns the named variable of this package or of one that it imports.
+func (f *frame) global(name string) *types.Var {
+	dot := strings.LastIndexByte(name, '.')
+	for _, pkg := range slices.Concat(f.pkg.Types.Imports(), []*types.Package{f.pkg.Types}) {
+		if pkg.Path() == name[:dot] {
+			v, _ := pkg.Scope().Lookup(name[dot+1:]).(*types.Var)
+			return v
+		}
+	}
+	return nil
+}
+
+// valueOfShape builds a value of a callee's in this function's memory.
+func (f *frame) valueOfShape(s shape, in invocation) value {
+	made := f.allocate(local, f.call)
+	var changed value
+	for i := 0; i < len(s); {
+		var v value
+		at := s[i].At
+		for ; i < len(s) && s[i].At == at; i++ {
+			from := s[i].From
+			switch {
+			case from.Kind == local:
+				v = v.union(valueOf(ref{root: made, path: at}))
+			case from.Short:
+				v = v.union(shortened(f.memory.read(f.placeOf(from, in))))
+			default:
+				v = v.union(f.memory.read(f.placeOf(from, in)))
+			}
+		}
+		changed = changed.with(at, v)
+	}
+	f.memory = f.memory.set(made, changed)
+	return f.memory.load(refs{{root: made}})
+}
+
+// applyCall makes the call that a callee left to its callers.
+func (f *frame) applyCall(c call, in invocation) {
+	if in.depth == maxDepth {
+		return
+	}
+	next := invocation{how: f.locate(c.How, in), depth: in.depth + 1}
+	for _, arg := range c.Args {
+		if c.checkedIn == f.pkg.Types {
+			arg = slices.DeleteFunc(slices.Clone(arg), func(l link) bool { return l.From.Kind == cached })
+		}
+		next.args = append(next.args, argument{value: f.valueOfShape(arg, in)})
+	}
+	f.callValue(f.memory.read(f.placeOf(c.Func, in)), next)
+}
+
+// callValue calls a func value. What it cannot resolve it leaves to callers.
+func (f *frame) callValue(fn value, in invocation) []value {
+	var results []value
+	for _, r := range fn.whole() {
+		targets := r.root.targets
+		if s := f.sourceOf(r); s.Global != "" {
+			targets = f.pkg.Wiring(r.root.variable)
+		}
+		if e, known := f.agreed(targets, false); known {
+			results = f.apply(e, in)
+		} else if f.recording {
+			f.leaveToCallers(r, in)
+		}
+	}
+	return results
+}
+
+func (f *frame) leaveToCallers(fn ref, in invocation) {
+	c := call{Func: f.sourceOf(fn), How: f.exported(in.how)}
+	if c.Func.Kind == local && c.Func.Global == "" {
+		return
+	}
+	for _, arg := range in.args {
+		c.Args = append(c.Args, f.shapeOf(arg.value))
+	}
+	if len(slices.Concat(c.Args...)) == 0 {
+		return
+	}
+	// A cached object that is handed to a parameter is this function's fault
+	// if any caller passes a function that changes it. Checking those of this
+	// package here reports that once, and where a DeepCopy belongs.
+	if fn.path == "" && c.Func.Global == "" && slices.ContainsFunc(c.Args, func(s shape) bool { return s.has(cached) }) {
+		before, effects := f.memory, f.effects
+		for _, target := range f.pkg.Wiring(fn.root.variable).List {
+			e, _ := f.agreed(summary.Targets{List: []summary.Target{target}, Complete: true}, false)
+			e.Calls, e.Stores = nil, nil
+			f.apply(e, in)
+		}
+		f.memory, f.effects = before, effects
+		c.checkedIn = f.pkg.Types
+	}
+	f.effects.Calls = append(f.effects.Calls, c)
+}
+
+// exported returns h without the positions that a declared function's callers must not see.
+func (f *frame) exported(h how) how {
+	if f.fn.Obj != nil {
+		h.site = site{}
+	}
+	return h
+}

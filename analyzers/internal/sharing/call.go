@@ -1,0 +1,191 @@
+package sharing
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// evalCall makes a call and returns its results.
+func (f *frame) evalCall(e *ast.CallExpr) []value {
+	c := f.pkg.CallAt(e)
+	if c == nil { // a conversion
+		if v := f.eval(e.Args[0]); f.tracked(f.info.TypeOf(e)) {
+			return []value{v}
+		}
+		return nil
+	}
+	if builtin, ok := c.Callee.(*types.Builtin); ok {
+		return []value{f.builtin(builtin.Name(), e)}
+	}
+	sig, ok := underlying(f.info.TypeOf(e.Fun)).(*types.Signature)
+	if !ok {
+		return nil
+	}
+	in := invocation{how: how{site: site{at: e}}}
+	var fn value
+	if x := c.Receiver(); x != nil {
+		in.args = append(in.args, argument{f.receiver(ast.Unparen(e.Fun).(*ast.SelectorExpr)), x})
+	} else if _, declared := c.Callee.(*types.Func); !declared {
+		fn = f.eval(e.Fun)
+	}
+	in.args = append(in.args, f.arguments(e, sig)...)
+
+	f.call, f.serial = e, 0
+	results := make([]value, sig.Results().Len())
+	copy(results, f.invoke(c, fn, in))
+	for _, arg := range in.args {
+		f.runLiterals(arg.value, in.how.site)
+	}
+	for i, v := range results {
+		if v == nil && f.tracked(sig.Results().At(i).Type()) {
+			results[i] = f.fresh(local, e)
+		}
+	}
+	return results
+}
+
+// arguments returns one argument for each parameter.
+func (f *frame) arguments(e *ast.CallExpr, sig *types.Signature) []argument {
+	n := len(e.Args)
+	if n == 1 {
+		if tuple, ok := f.info.TypeOf(e.Args[0]).(*types.Tuple); ok {
+			n = tuple.Len()
+		}
+	}
+	args := make([]argument, n)
+	for i, v := range f.evalAll(e.Args, n) {
+		args[i].value = v
+		if n == len(e.Args) {
+			args[i].expr = e.Args[i]
+		}
+	}
+	last := sig.Params().Len() - 1
+	if !sig.Variadic() || e.Ellipsis.IsValid() || last >= n {
+		return args
+	}
+	var rest argument
+	for _, arg := range args[last:] {
+		if arg.value.whole().foreign() || rest.expr == nil {
+			rest.expr = arg.expr
+		}
+		rest.value = rest.value.union(arg.value)
+	}
+	if rest.value != nil {
+		rest.value = f.holding(local, e.Fun, element, rest.value)
+	}
+	return append(args[:last], rest)
+}
+
+// A callee is what a call resolves to.
+type callee struct {
+	effects
+	known bool
+}
+
+func (f *frame) invoke(c *summary.Call, fn value, in invocation) []value {
+	if results, ok := f.library(c, in); ok {
+		return results
+	}
+	target, ok := f.callees[c]
+	if !ok && c.Param == nil {
+		target.effects, target.known = f.agreed(c.Targets, c.Receiver() != nil)
+		f.callees[c] = target
+	}
+	if target.known {
+		return f.apply(target.effects, in)
+	}
+	results := f.callValue(fn, in)
+	// Unknown code may have given a shallow copy maps and slices of its own.
+	for _, arg := range in.args {
+		for _, r := range arg.value.whole() {
+			if !r.root.foreign() && f.memory.load(refs{r.then(pointee)}).whole().foreign() {
+				f.memory = f.memory.store(refs{r.then(pointee)}, f.fresh(local, c.Expr))
+			}
+		}
+	}
+	return results
+}
+
+// runLiterals applies to the captured variables what a function literal does.
+// It does so twice, since a retry may find what its last attempt stored.
+func (f *frame) runLiterals(v value, at site) {
+	for _, r := range v.whole() {
+		if _, literal := r.root.node.(*ast.FuncLit); literal && r.root.kind == function {
+			e, _ := f.agreed(r.root.targets, false)
+			f.apply(e, invocation{how: how{site: at}})
+			if len(e.Stores) > 0 {
+				f.apply(e, invocation{how: how{site: at}})
+			}
+		}
+	}
+}
+
+func (f *frame) builtin(name string, e *ast.CallExpr) value {
+	if len(e.Args) == 0 {
+		return nil
+	}
+	if name == "make" || name == "new" && f.info.Types[e.Args[0]].IsType() {
+		return f.fresh(local, e)
+	}
+	args := f.evalAll(e.Args, len(e.Args))
+	elements := func(v value) refs { return v.whole().then(element) }
+	switch name {
+	case "new":
+		return f.holding(local, e, pointee, args[0])
+	case "delete", "clear":
+		f.write(elements(args[0]), how{site: site{e, e.Args[0]}})
+	case "copy":
+		f.write(elements(args[0]), how{site: site{e, e.Args[0]}})
+		if len(args) == 2 && f.tracksElements(e.Args[0]) {
+			f.add(elements(args[0]), f.memory.load(elements(args[1])))
+		}
+	case "append":
+		return f.appended(e, args)
+	}
+	return nil
+}
+
+func (f *frame) tracksElements(slice ast.Expr) bool {
+	t, ok := underlying(f.info.TypeOf(slice)).(*types.Slice)
+	return ok && f.tracked(t.Elem())
+}
+
+// appended returns the result of append. Appending to the whole of another's
+// slice changes nothing that its owner can see, and may well move it, so the
+// result counts as new. Appending to a shortened one overwrites what follows.
+func (f *frame) appended(e *ast.CallExpr, args []value) value {
+	var kept, overwritten, moved refs
+	for _, r := range args[0].whole() {
+		switch {
+		case !r.root.foreign():
+			kept = append(kept, r)
+		case r.short:
+			overwritten = append(overwritten, r)
+		default:
+			moved = append(moved, r)
+		}
+	}
+	if len(args) > 1 {
+		f.write(overwritten.then(element), how{site: site{e, e.Args[0]}})
+	}
+	var added, old value
+	if f.tracksElements(e) {
+		for _, v := range args[1:] {
+			if e.Ellipsis.IsValid() {
+				v = f.memory.load(v.whole().then(element))
+			}
+			added = added.union(v)
+		}
+		old = f.memory.load(moved.then(element))
+	}
+	if len(kept) == 0 || len(moved) > 0 {
+		kept = kept.union(f.holding(local, e, element, old).whole())
+	}
+	if added != nil {
+		f.add(kept.then(element), added)
+	}
+	return valueOf(slices.Clip(kept.union(overwritten))...)
+}

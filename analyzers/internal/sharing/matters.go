@@ -1,0 +1,71 @@
+package sharing
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// matters reports whether fn can write to, return or pass on memory that is
+// not its own. Most functions only read, and need no flow graph.
+func (a *analyzer) matters(fn *summary.Func) bool {
+	for result := range fn.Sig.Results().Variables() {
+		if a.tracked(result.Type()) {
+			return true
+		}
+	}
+	for _, literal := range fn.Literals {
+		if !a.table.Func(literal).empty() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(fn.Calls, a.acts) || assignsOutside(fn, a.info)
+}
+
+// acts reports whether a call may read a cache, write, store or call a func value.
+func (a *analyzer) acts(c *summary.Call) bool {
+	switch callee := c.Callee.(type) {
+	case *types.Builtin:
+		return slices.Contains([]string{"append", "clear", "copy", "delete"}, callee.Name())
+	case *types.Func:
+		if op, ok := kube.API(callee); ok {
+			return op.Client != kube.Clientset
+		}
+		if _, visits := kube.VisitsCache(callee); visits || len(kube.Mutations(callee)) > 0 {
+			return true
+		}
+		return slices.ContainsFunc(c.List, func(t summary.Target) bool {
+			e, _ := a.table.Of(t)
+			return len(e.Writes)+len(e.Stores)+len(e.Calls) > 0
+		})
+	}
+	return true
+}
+
+// assignsOutside reports whether fn assigns to anything but its own variables.
+func assignsOutside(fn *summary.Func, info *types.Info) bool {
+	outside := func(e ast.Expr) bool {
+		name, ok := e.(*ast.Ident)
+		return !ok || fn.Obj == nil && info.Uses[name] != nil && !encloses(fn.Cursor.Node(), info.Uses[name].Pos())
+	}
+	found := false
+	ast.Inspect(fn.Body, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			found = found || slices.ContainsFunc(n.Lhs, outside)
+		case *ast.IncDecStmt:
+			found = found || outside(n.X)
+		case *ast.SendStmt:
+			found = true
+		case ast.Expr:
+			return false
+		}
+		return !found
+	})
+	return found
+}
+
+func (e effects) empty() bool { return len(e.Writes)+len(e.Results)+len(e.Stores)+len(e.Calls) == 0 }

@@ -1,0 +1,43 @@
+package origins
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	corelisters "k8s.io/client-go/listers/core/v1"
+)
+
+type tracker struct {
+	nodes   corelisters.NodeLister
+	current *corev1.Node
+	byName  map[string]*corev1.Node
+	copies  map[string]*corev1.Node
+	either  *corev1.Node
+}
+
+func (t *tracker) remember(name string) {
+	node, _ := t.nodes.Get(name)
+	t.current = node
+	t.byName[name] = node
+	t.copies[name] = node.DeepCopy()
+	t.either = node
+}
+
+func (t *tracker) reset() {
+	t.current = nil
+	t.byName = map[string]*corev1.Node{}
+	t.either = t.either.DeepCopy()
+}
+
+func (t *tracker) keptInField() {
+	t.current.Spec.Unschedulable = true // want `t.current shares memory with an informer's cache \(from NodeLister.Get, kept in current\)`
+}
+
+func (t *tracker) keptInMap(name string) {
+	node := t.byName[name]
+	node.Spec.Unschedulable = true // want `kept in byName`
+}
+
+func (t *tracker) forget(name string) { delete(t.byName, name) }
+
+func (t *tracker) copyKeptInMap(name string) { t.copies[name].Spec.Unschedulable = true }
+
+func (t *tracker) fieldThatAlsoHoldsCopies() { t.either.Spec.Unschedulable = true }
