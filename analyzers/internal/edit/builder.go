@@ -42,15 +42,20 @@ func (b *Builder) Safe(title string) *Fix { return b.Done(title, false) }
 // Unsafe returns the fix as one that needs judgement, or nil if it was refused.
 func (b *Builder) Unsafe(title string) *Fix { return b.Done(title, true) }
 
-// Done returns the fix, or nil if it was refused, changes nothing or does not parse.
+// Done returns the fix, or nil if it was refused, changes nothing or does not
+// parse. A fix within function bodies must also type-check.
 func (b *Builder) Done(title string, unsafe bool) *Fix {
 	if b.refused {
 		return nil
 	}
 	slices.SortStableFunc(b.splices, compareSplices)
-	splices, uses, ok := b.file.layOut(b.splices)
-	if !ok || len(splices) == 0 {
+	splices, before, after, ok := b.file.layOut(b.splices)
+	if !ok || len(splices) == 0 || b.inBodies() && !b.compiles(after) {
 		return nil
+	}
+	uses := references([]byte(header + after))
+	for r, count := range references([]byte(header + before)) {
+		uses[r] -= count
 	}
 	f := &Fix{Title: title, Unsafe: unsafe, file: b.file, claims: b.claims, declares: b.declares, uses: uses}
 	for _, s := range splices {

@@ -14,11 +14,10 @@ const removedLine = "\x00"
 // header makes a file of some declarations.
 const header = "package p\n\n"
 
-// layOut turns sorted raw edits into ones whose result is gofmt-clean, and
-// counts the references that they add and remove. It formats only the
-// declarations that are edited.
-func (f *file) layOut(raw []Splice) (edits []Splice, uses map[reference]int, ok bool) {
-	uses = map[reference]int{}
+// layOut turns sorted raw edits into ones whose result is gofmt-clean. It
+// formats only the declarations that are edited, and returns their text before
+// and after.
+func (f *file) layOut(raw []Splice) (edits []Splice, before, after string, ok bool) {
 	for len(raw) > 0 {
 		start, end := f.declRange(raw[0])
 		n := 1
@@ -28,23 +27,19 @@ func (f *file) layOut(raw []Splice) (edits []Splice, uses map[reference]int, ok 
 		}
 		edited, err := splice(f.src, start, end, raw[:n])
 		if err != nil {
-			return nil, nil, false
+			return nil, "", "", false
 		}
 		edited = closeGaps(edited)
 		formatted, err := formatDecls(edited)
 		if err != nil {
-			return nil, nil, false
+			return nil, "", "", false
 		}
-		for r, count := range references([]byte(header + string(formatted))) {
-			uses[r] += count
-		}
-		for r, count := range references([]byte(header + string(f.src[start:end]))) {
-			uses[r] -= count
-		}
+		before += string(f.src[start:end]) + "\n"
+		after += string(formatted) + "\n"
 		edits = append(edits, f.respace(start, end, raw[:n], edited, formatted)...)
 		raw = raw[n:]
 	}
-	return edits, uses, true
+	return edits, before, after, true
 }
 
 // declRange returns the offsets of the top-level declarations that s touches.

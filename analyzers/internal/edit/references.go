@@ -17,8 +17,9 @@ type reference struct {
 // information, so this relies on the parser's own resolution of names.
 func references(src []byte) map[reference]int {
 	syntax, err := parser.ParseFile(token.NewFileSet(), "", src, 0)
+	counts := map[reference]int{}
 	if err != nil {
-		return nil
+		return counts
 	}
 	qualifiers := map[ast.Expr]bool{}
 	for n := range ast.Preorder(syntax) {
@@ -26,7 +27,6 @@ func references(src []byte) map[reference]int {
 			qualifiers[sel.X] = true
 		}
 	}
-	counts := map[reference]int{}
 	for _, id := range syntax.Unresolved { //nolint:staticcheck // See above.
 		counts[reference{id.Name, qualifiers[id]}]++
 	}
