@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -51,7 +50,7 @@ func foundBy(pass *analysis.Pass, finders []*analysis.Analyzer) []*found {
 }
 
 func choose(rules []*found) (chosen, error) {
-	var kept []*edit.Fix
+	var kept edit.Set
 	for _, rule := range rules {
 		for _, f := range rule.findings {
 			if f.Fix == nil {
@@ -60,14 +59,14 @@ func choose(rules []*found) (chosen, error) {
 			if err := f.checkFix(); err != nil {
 				return nil, fmt.Errorf("%s: the fix %q in %s %w", rule.rule, f.Fix.Title, f.src.function(f.At.Pos()), err)
 			}
-			if !f.withheld && !slices.ContainsFunc(kept, f.Fix.Clashes) {
-				kept = append(kept, f.Fix)
+			if !f.withheld {
+				kept.Add(f.Fix)
 			}
 		}
 	}
 	offered := make(chosen)
-	for i, edits := range edit.Combine(kept) {
-		offered[kept[i]] = edits
+	for i, edits := range edit.Combine(kept.Fixes) {
+		offered[kept.Fixes[i]] = edits
 	}
 	return offered, nil
 }
