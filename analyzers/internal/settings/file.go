@@ -85,9 +85,9 @@ func (r *reader) settings(n *yaml.Node, s *Settings) {
 		"heavyhandler": func(n *yaml.Node) {
 			r.mapping(n, "key", keys{"strict": func(n *yaml.Node) { s.Strict = r.boolean(n) }})
 		},
-		"blocking-calls":       func(n *yaml.Node) { s.BlockingCalls = list(n, r.function) },
-		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = list(n, r.function) },
-		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = list(n, r.function) },
+		"blocking-calls":       func(n *yaml.Node) { s.BlockingCalls = r.functions(n) },
+		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = r.functions(n) },
+		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = r.functions(n) },
 		"modules":              func(n *yaml.Node) { s.Modules = list(n, r.module) },
 	})
 }
@@ -150,16 +150,40 @@ func (r *reader) rule(n *yaml.Node) string {
 	return name
 }
 
-func (r *reader) function(n *yaml.Node) string {
+func (r *reader) functions(n *yaml.Node) []string {
+	return slices.Concat(list(n, r.function)...)
+}
+
+// function returns the full names that a function's name may stand for. People
+// write methods in several ways, and a name that never matched would go unnoticed.
+func (r *reader) function(n *yaml.Node) []string {
 	const (
-		member = `[^\s()*]+\.[\pL_][\pL\pN_]*`
-		method = `\(\*?` + member + `(\[[^\]]+\])?\)\.[\pL_][\pL\pN_]*`
+		pkg      = `([^\s()*]+)`
+		name     = `([\pL_][\pL\pN_]*)`
+		typeName = `([\pL_][\pL\pN_]*(?:\[[^\]]+\])?)`
 	)
-	name, ok := r.text(n, "a function")
-	if ok && !regexp.MustCompile(`^(`+member+`|`+method+`)$`).MatchString(name) {
-		r.fail(n, "%q names no function; write example.com/sdk.Upload or (*example.com/sdk.Client).Upload", name)
+	text, ok := r.text(n, "a function")
+	if !ok {
+		return nil
 	}
-	return name
+	var names []string
+	if regexp.MustCompile(`^` + pkg + `\.` + name + `$`).MatchString(text) {
+		names = append(names, text)
+	}
+	for _, method := range []string{
+		`^\(\*?` + pkg + `\.` + typeName + `\)\.` + name + `$`, // as go/types has it
+		`^` + pkg + `\.\(\*?` + typeName + `\)\.` + name + `$`, // as in a stack trace
+		`^` + pkg + `\.` + typeName + `\.` + name + `$`,        // as for go doc
+	} {
+		if m := regexp.MustCompile(method).FindStringSubmatch(text); m != nil {
+			receiver := m[1] + "." + m[2]
+			names = append(names, "("+receiver+")."+m[3], "(*"+receiver+")."+m[3])
+		}
+	}
+	if names == nil {
+		r.fail(n, "%q names no function; write example.com/sdk.Upload or (*example.com/sdk.Client).Upload", text)
+	}
+	return names
 }
 
 func (r *reader) module(n *yaml.Node) string {

@@ -24,7 +24,7 @@ exclude:
     rules: [heavyhandler]
 blocking-calls:
   - (*example.com/sdk.Client).Upload
-  - gopkg.in/sdk.v2.Ping
+  - example.com/sdk.Ping
 handler-constructors: example.com/kit.NewHandler
 retry-wrappers: ["(example.com/kit.Store[T]).Retry"]
 modules: [example.com/kit]
@@ -35,9 +35,9 @@ var everySetting = &Settings{
 	UnsafeFixes:         true,
 	Strict:              true,
 	Exclude:             []Exclusion{{Path: "hack"}, {Path: "**/legacy_*.go", Rules: []string{"heavyhandler"}}},
-	BlockingCalls:       []string{"(*example.com/sdk.Client).Upload", "gopkg.in/sdk.v2.Ping"},
+	BlockingCalls:       []string{"(example.com/sdk.Client).Upload", "(*example.com/sdk.Client).Upload", "example.com/sdk.Ping"},
 	HandlerConstructors: []string{"example.com/kit.NewHandler"},
-	RetryWrappers:       []string{"(example.com/kit.Store[T]).Retry"},
+	RetryWrappers:       []string{"(example.com/kit.Store[T]).Retry", "(*example.com/kit.Store[T]).Retry"},
 	Modules:             []string{"example.com/kit"},
 }
 
@@ -60,6 +60,19 @@ func TestParseReadsEverySpelling(t *testing.T) {
 	}
 }
 
+func TestSpellingsOfAFunction(t *testing.T) {
+	for text, want := range map[string]string{
+		"a.b/sdk.Client.Send":    "(*a.b/sdk.Client).Send",
+		"a.b/sdk.(*Client).Send": "(*a.b/sdk.Client).Send",
+		"(*a.b/sdk.Client).Send": "(a.b/sdk.Client).Send",
+		"gopkg.in/sdk.v2.Ping":   "gopkg.in/sdk.v2.Ping",
+	} {
+		s, err := Parse("f.yaml", []byte("blocking-calls: "+text), rules)
+		require.NoError(t, err)
+		assert.Contains(t, s.BlockingCalls, want)
+	}
+}
+
 func TestParseOfNothingGivesDefaults(t *testing.T) {
 	for _, text := range []string{"", "\n", "\uFEFF", "\uFEFF# only\r\n# comments\r\n", "---\n", "exclude:\nheavyhandler:\n"} {
 		s, err := Parse("f.yaml", []byte(text), rules)
@@ -70,28 +83,27 @@ func TestParseOfNothingGivesDefaults(t *testing.T) {
 
 func TestParseNamesTheMistake(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nunsafe_fixes: true":                     `f.yaml:2: unknown key "unsafe_fixes"; did you mean "unsafe-fixes"?`,
-		"\uFEFFrules:\r\n  stalretry: false\r\n":   `f.yaml:2: unknown rule "stalretry"; did you mean "staleretry"?`,
-		"heavyhandler:\n  strikt: true":            `f.yaml:2: unknown key "strikt"; did you mean "strict"?`,
-		"strict: true":                             `f.yaml:1: unknown key here: "strict" belongs under "heavyhandler"`,
-		"datapanic: false":                         `f.yaml:1: unknown key here: "datapanic" belongs under "rules"`,
-		"exclude:\n- path: a\n  rules: [panic]":    `f.yaml:3: unknown rule "panic"; did you mean "datapanic"?`,
-		"exclude:\n- rules: [datapanic]":           `f.yaml:2: the exclusion has no path`,
-		"exclude:\n- path: a\n  rules: []":         `f.yaml:3: want at least one rule`,
-		"exclude: ['a/[']":                         `f.yaml:1: path "a/[" is a malformed pattern`,
-		`exclude: ['pkg\old']`:                     `has a backslash`,
-		"exclude: [../other]":                      `lies outside the module`,
-		"exclude: ['']":                            `want a path, found ""`,
-		"unsafe-fixes: maybe":                      `f.yaml:1: want true or false, found "maybe"`,
-		"unsafe-fixes:":                            `want true or false, found nothing`,
-		"rules: [datapanic]":                       `f.yaml:1: want lines of the form "rule: value", found a list`,
-		"unsafe-fixes: true\nunsafe-fixes: false":  `f.yaml:2: key "unsafe-fixes" is given twice`,
-		"blocking-calls: [Upload]":                 `"Upload" names no function`,
-		"blocking-calls: [a.b/sdk.(*Client).Send]": `names no function`,
-		"blocking-calls: [example.com/sdk]":        `names no function`,
-		"modules: [example.com/kit@v1.0.0]":        `is no module path`,
-		"rules:\n\tdatapanic: false":               `f.yaml:2: found character that cannot start any token`,
-		"modules: []\n---\nunsafe-fixes: true":     `f.yaml:3: a second document`,
+		"\nunsafe_fixes: true":                    `f.yaml:2: unknown key "unsafe_fixes"; did you mean "unsafe-fixes"?`,
+		"\uFEFFrules:\r\n  stalretry: false\r\n":  `f.yaml:2: unknown rule "stalretry"; did you mean "staleretry"?`,
+		"heavyhandler:\n  strikt: true":           `f.yaml:2: unknown key "strikt"; did you mean "strict"?`,
+		"strict: true":                            `f.yaml:1: unknown key here: "strict" belongs under "heavyhandler"`,
+		"datapanic: false":                        `f.yaml:1: unknown key here: "datapanic" belongs under "rules"`,
+		"exclude:\n- path: a\n  rules: [panic]":   `f.yaml:3: unknown rule "panic"; did you mean "datapanic"?`,
+		"exclude:\n- rules: [datapanic]":          `f.yaml:2: the exclusion has no path`,
+		"exclude:\n- path: a\n  rules: []":        `f.yaml:3: want at least one rule`,
+		"exclude: ['a/[']":                        `f.yaml:1: path "a/[" is a malformed pattern`,
+		`exclude: ['pkg\old']`:                    `has a backslash`,
+		"exclude: [../other]":                     `lies outside the module`,
+		"exclude: ['']":                           `want a path, found ""`,
+		"unsafe-fixes: maybe":                     `f.yaml:1: want true or false, found "maybe"`,
+		"unsafe-fixes:":                           `want true or false, found nothing`,
+		"rules: [datapanic]":                      `f.yaml:1: want lines of the form "rule: value", found a list`,
+		"unsafe-fixes: true\nunsafe-fixes: false": `f.yaml:2: key "unsafe-fixes" is given twice`,
+		"blocking-calls: [Upload]":                `"Upload" names no function`,
+		"blocking-calls: [example.com/sdk]":       `names no function`,
+		"modules: [example.com/kit@v1.0.0]":       `is no module path`,
+		"rules:\n\tdatapanic: false":              `f.yaml:2: found character that cannot start any token`,
+		"modules: []\n---\nunsafe-fixes: true":    `f.yaml:3: a second document`,
 	} {
 		_, err := Parse("f.yaml", []byte(text), rules)
 		assert.ErrorContains(t, err, want, "%q", text)
