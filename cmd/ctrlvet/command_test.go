@@ -14,6 +14,7 @@ import (
 func TestPackagesAndFlags(t *testing.T) {
 	p := newProject(t)
 	p.Write("a/a_test.go", "package a\n\nvar _ = undefined\n")
+	p.Write("only/only_test.go", "package only_test\n")
 	p.Write("b/tagged.go", "//go:build extra\n\n"+faulty("b", "Tagged"))
 
 	assert.Contains(t, p.ctrlvet(2).stderr, "undefined")

@@ -57,6 +57,12 @@ func TestFaultySettingsStopTheRun(t *testing.T) {
 	assert.Contains(t, p.ctrlvet(2).stderr, "rename it to .ctrlvet.yaml")
 }
 
+func TestModuleThatIsNotRequired(t *testing.T) {
+	p := newProject(t)
+	p.Write(".ctrlvet.yaml", "modules: [example.com/kit, example.com/kti]")
+	assert.Equal(t, "ctrlvet: .ctrlvet.yaml lists the module example.com/kti, which go.mod does not mention\n", p.ctrlvet(1).stderr)
+}
+
 func TestEachModuleOfAWorkspaceHasItsFile(t *testing.T) {
 	p := newProject(t)
 	p.Add("-- go.work --\ngo 1.22\nuse (\n.\n./other\n)\n-- other/go.mod --\nmodule example.com/other\ngo 1.22\n")

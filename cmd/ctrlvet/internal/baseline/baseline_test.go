@@ -85,7 +85,7 @@ func TestDamageIsAnError(t *testing.T) {
 		sample + `{"package":"a.b/c"} {}`: "the entry is damaged",
 	} {
 		_, err := parse("f", []byte(text))
-		assert.ErrorContains(t, err, want, "%q", text)
+		require.ErrorContains(t, err, want, "%q", text)
 	}
 	_, err := Read(filepath.Join(t.TempDir(), "none"))
 	assert.ErrorIs(t, err, fs.ErrNotExist)

@@ -83,17 +83,21 @@ func (c *Checker) analyse(unit *load.Unit) error {
 
 func (c *Checker) newPass(a *analysis.Analyzer, unit *load.Unit, results map[*analysis.Analyzer]any, facts *factView) *analysis.Pass {
 	pass := &analysis.Pass{
-		Analyzer:   a,
-		Fset:       c.program.Fset,
-		Files:      unit.Syntax,
-		Pkg:        unit.Types,
-		TypesInfo:  unit.Info,
-		TypesSizes: unit.Sizes,
-		ResultOf:   make(map[*analysis.Analyzer]any),
-		Report:     func(analysis.Diagnostic) {}, // the result has the same, and more
+		Analyzer:     a,
+		Fset:         c.program.Fset,
+		Files:        unit.Syntax,
+		IgnoredFiles: unit.Ignored,
+		Pkg:          unit.Types,
+		TypesInfo:    unit.Info,
+		TypesSizes:   unit.Sizes,
+		ResultOf:     make(map[*analysis.Analyzer]any),
+		Report:       func(analysis.Diagnostic) {}, // the result has the same, and more
 		ReadFile: func(name string) ([]byte, error) {
 			if text, ok := unit.Text[name]; ok {
 				return text, nil
+			}
+			if slices.Contains(unit.Ignored, name) {
+				return c.program.Read(name)
 			}
 			return nil, fmt.Errorf("%s is not a file of package %s", name, unit.Path)
 		},

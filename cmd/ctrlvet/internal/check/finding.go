@@ -46,6 +46,7 @@ type Fix struct {
 // A Status says whether -fix applies a fix, or why not.
 type Status string
 
+// The statuses, as JSON output spells them.
 const (
 	Offered     Status = "offered"
 	NeedsUnsafe Status = "needs-unsafe-fixes"

@@ -7,7 +7,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/fix"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 )
@@ -26,6 +25,9 @@ type run struct {
 }
 
 func (r *run) execute() (int, error) {
+	if err := r.prepare(); err != nil {
+		return exitFailure, err
+	}
 	r.progress = output.StartProgress(r.stderr)
 	defer r.progress.Stop()
 	findings, err := r.analyse()
@@ -45,14 +47,21 @@ func (r *run) execute() (int, error) {
 	return exitCode(fresh), err
 }
 
-func (r *run) analyse() (findings []check.Finding, err error) {
+// prepare reads the user's files, so that a mistake in them shows at once.
+func (r *run) prepare() (err error) {
 	if r.config, err = config.Load(r.dir); err != nil {
-		return nil, err
+		return err
 	}
 	r.overrides.Override(r.config)
-	if err := r.readBaseline(); err != nil {
-		return nil, err
+	for _, m := range r.config {
+		for _, warning := range m.Warnings {
+			r.note("%s", warning)
+		}
 	}
+	return r.readBaseline()
+}
+
+func (r *run) analyse() (findings []check.Finding, err error) {
 	r.program, err = load.List(load.Options{
 		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests,
 		Modules: r.config.Dependencies(), Progress: r.progress.Checked,
@@ -64,39 +73,6 @@ func (r *run) analyse() (findings []check.Finding, err error) {
 		return nil, err
 	}
 	return r.checker.Run()
-}
-
-func (r *run) applyFixes(all []check.Finding) (int, error) {
-	findings := r.fresh(all)
-	result, err := fix.Apply(r.program, r.checker, all, r.fresh)
-	r.progress.Stop()
-	if err != nil {
-		return exitFailure, err
-	}
-	defer func() {
-		for _, warning := range result.Warnings {
-			r.note("%s", warning)
-		}
-	}()
-	unmended := result.Unmended(findings)
-	summary := output.Count(len(findings)-len(unmended), "finding", "findings") + " in " + output.Count(len(result.Changes), "file", "files")
-	if r.diff {
-		for _, change := range result.Changes {
-			if err := output.Diff(r.stdout, change.Diff()); err != nil {
-				return exitFailure, err
-			}
-		}
-		r.note("would fix %s", summary)
-		// The files are as they were, so what is left is shown at its old place.
-		return exitCode(findings), r.print(r.stderr, unmended, len(all)-len(findings))
-	}
-	if err := fix.Write(result.Changes); err != nil {
-		return exitFailure, err
-	}
-	r.note("fixed %s", summary)
-	err = r.print(r.stdout, result.Left, len(all)-len(findings))
-	r.listStale(all)
-	return exitCode(result.Left), err
 }
 
 // print writes the findings to w in the chosen format.
@@ -111,8 +87,6 @@ func (r *run) print(w io.Writer, findings []check.Finding, excused int) error {
 		err = output.GitHub(w, output.InWorkspace(findings))
 	case terminal == nil:
 		err = output.Lines(w, findings)
-	case r.diff && len(findings) == 0:
-		return nil
 	default:
 		return terminal.Print(findings, excused)
 	}

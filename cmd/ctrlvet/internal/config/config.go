@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -24,6 +25,8 @@ type Module struct {
 	Settings *analyzers.Settings
 	// Text is the content of its settings file, if it has one.
 	Text []byte
+	// Warnings name settings that are valid, but probably have no effect.
+	Warnings []string
 }
 
 // A Config holds the modules of a workspace, or the only one. The first is the
@@ -63,11 +66,19 @@ func readModule(dir, root string) (Module, error) {
 	if err != nil {
 		return Module{}, err
 	}
-	// The go command reports a go.mod that cannot be read.
-	if goMod, err := os.ReadFile(filepath.Join(root, "go.mod")); err == nil {
-		s.Module = modfile.ModulePath(goMod)
+	goMod, _ := os.ReadFile(filepath.Join(root, "go.mod")) // the go command reports trouble with it
+	s.Module = modfile.ModulePath(goMod)
+	m := Module{Dir: root, Settings: s, Text: text}
+	if goMod == nil && text != nil {
+		m.Warnings = append(m.Warnings, name+" governs no module; it belongs beside go.mod")
 	}
-	return Module{Dir: root, Settings: s, Text: text}, nil
+	required := strings.Fields(string(goMod))
+	for _, path := range s.Modules {
+		if !slices.Contains(required, path) {
+			m.Warnings = append(m.Warnings, fmt.Sprintf("%s lists the module %s, which go.mod does not mention", name, path))
+		}
+	}
+	return m, nil
 }
 
 // checkMisnamed keeps a file with the other usual suffix from being silently unread.

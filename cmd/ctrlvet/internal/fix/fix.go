@@ -163,7 +163,7 @@ func (x *fixer) recheck(texts map[string][]byte, batches map[string]batch) ([]ch
 		return x.checker.Run()
 	}
 	// The rules need every type, so the findings that had no fix are carried over.
-	err := x.program.Check(func(*load.Unit) error { return nil })
+	err := x.program.Check(typesOnly)
 	return carryOver(x.findings, batches, texts), err
 }
 

@@ -178,6 +178,18 @@ func TestVendoredCodeIsNeverFixed(t *testing.T) {
 	assert.Equal(t, check.InDependency, result.Left[0].Fix.Status)
 }
 
+func TestCheckTests(t *testing.T) {
+	tree := testtree.New(t, module+"-- a.go --\npackage m\nvar v int\n-- a_test.go --\npackage m\nvar _ int = v\n")
+	change := func(code string) []Change {
+		return []Change{{Path: tree.Path("a.go"), New: []byte("package m\n" + code)}}
+	}
+	require.NoError(t, CheckTests(tree.Dir, "", change("var v = 1")))
+	require.ErrorContains(t, CheckTests(tree.Dir, "", change("var v string")), "a_test.go:2:13: cannot use v")
+
+	tree.Write("broken_test.go", "package m\nvar _ = undefined\n")
+	require.NoError(t, CheckTests(tree.Dir, "", change("var v string")), "broken tests are a reason for -test=false")
+}
+
 func TestWriteKeepsEverythingElse(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("needs modes and symbolic links")

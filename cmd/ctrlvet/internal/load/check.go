@@ -133,7 +133,7 @@ func (p *Program) check(pkg *Package, visit func(*Unit) error) error {
 		return &CodeError{Dirs: []string{pkg.Dir}, messages: messages}
 	}
 	pkg.Types = checked
-	if !pkg.full {
+	if !pkg.full || len(pkg.Files) == 0 { // a package may be nothing but tests
 		return nil
 	}
 	return visit(unit)

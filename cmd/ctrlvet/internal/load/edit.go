@@ -14,6 +14,7 @@ import (
 // A Remedy is the command that makes an import available.
 type Remedy string
 
+// The remedies for an import that vendor/ or go.sum lacks.
 const (
 	Vendor Remedy = "go mod vendor"
 	Tidy   Remedy = "go mod tidy"

@@ -53,7 +53,9 @@ type Package struct {
 	Subject string
 	Module  *packages.Module
 	// Files are the Go files that the user sees.
-	Files   []string
+	Files []string
+	// Ignored are those that the build configuration leaves out.
+	Ignored []string
 	Imports map[string]*Package
 	Root    bool
 	// Own says that the files are the user's to edit.
@@ -178,6 +180,7 @@ func (p *Program) add(listed *packages.Package) *Package {
 		Module:  m,
 		Own:     isOwn(listed),
 		Files:   listed.GoFiles,
+		Ignored: listed.IgnoredFiles,
 		Imports: make(map[string]*Package, len(listed.Imports)),
 		full:    p.named[listed.PkgPath] || m != nil && (m.Version == "" || slices.Contains(p.options.Modules, m.Path)),
 		sizes:   listed.TypesSizes,

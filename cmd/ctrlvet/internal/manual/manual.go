@@ -30,18 +30,19 @@ func Markdown(rule *analysis.Analyzer) string {
 		HeadingID:      func(*comment.Heading) string { return "" },
 		DocLinkBaseURL: "https://pkg.go.dev",
 	}
-	page := "# " + rule.Name + "\n"
+	var page strings.Builder
+	fmt.Fprintf(&page, "# %s\n", rule.Name)
 	for _, block := range new(comment.Parser).Parse(rule.Doc).Content {
 		if code, ok := block.(*comment.Code); ok {
-			page += "\n```" + language(code.Text) + "\n" + code.Text + "```\n"
+			fmt.Fprintf(&page, "\n```%s\n%s```\n", language(code.Text), code.Text)
 		} else {
-			page += "\n" + string(printer.Markdown(&comment.Doc{Content: []comment.Block{block}}))
+			fmt.Fprintf(&page, "\n%s", printer.Markdown(&comment.Doc{Content: []comment.Block{block}}))
 		}
 	}
-	return page
+	return page.String()
 }
 
-// language tells an example of Go from one of settings, which has no calls.
+// language tells an example of settings from one of Go.
 func language(code string) string {
 	if strings.Contains(code, ":\n") && !strings.ContainsAny(code, "{=") {
 		return "yaml"

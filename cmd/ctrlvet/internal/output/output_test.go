@@ -112,7 +112,8 @@ func TestExcerptKeepsTheSpotInView(t *testing.T) {
 	start := strings.Index(line, "spot")
 	text, offset, length := excerpt(line, start, start+4, 30)
 	assert.LessOrEqual(t, cells(text), 30)
-	assert.Equal(t, offset, cells(text[:strings.Index(text, "spot")]))
+	before, _, _ := strings.Cut(text, "spot")
+	assert.Equal(t, cells(before), offset)
 	assert.Equal(t, 4, length)
 }
 

@@ -25,7 +25,7 @@ import (
 // A build of the package that is never asked for by itself stays silent, or
 // each finding would be shown twice. So does any if files are to be written.
 func (u *unit) reportIfImported(rules []*analysis.Analyzer, writesFiles bool) error {
-	imported := u.VetxOnly && u.own() && !writesFiles && !hasTests(u.Dir)
+	imported := u.VetxOnly && u.own() && !writesFiles && (u.ModulePath == "" || !hasTests(u.Dir))
 	for _, rule := range rules {
 		run := rule.Run
 		rule.Requires = append(slices.Clone(rule.Requires), underTest)
@@ -92,22 +92,18 @@ func isPlainTest(dir, name string) bool {
 	return onAnySystem
 }
 
-// testedDirs lists the directories for which [hasTests] holds. It goes into the
-// cache key, since a package's silence must end when its last test is deleted.
-func testedDirs(root string) []string {
+// testedDirs lists the directories below dir for which [hasTests] holds. It goes
+// into the cache key, since a package's silence must end with its last test.
+func testedDirs(root, dir string) []string {
 	var dirs []string
-	if _, err := os.Stat(filepath.Join(root, "go.mod")); err != nil {
-		return nil
+	if hasTests(filepath.Join(root, dir)) {
+		dirs = append(dirs, dir)
 	}
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, e fs.DirEntry, err error) error {
-		switch {
-		case err != nil || !e.IsDir():
-		case slices.Contains([]string{".git", "vendor", "node_modules"}, e.Name()):
-			return fs.SkipDir
-		case hasTests(filepath.Join(root, name)):
-			dirs = append(dirs, name)
+	entries, _ := os.ReadDir(filepath.Join(root, dir)) // what cannot be read is not vetted either
+	for _, e := range entries {
+		if e.IsDir() && !slices.Contains([]string{".git", "vendor", "node_modules"}, e.Name()) {
+			dirs = append(dirs, testedDirs(root, filepath.Join(dir, e.Name()))...)
 		}
-		return nil // what cannot be read is not vetted either
-	})
+	}
 	return dirs
 }

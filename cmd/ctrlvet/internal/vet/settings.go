@@ -37,7 +37,10 @@ func printIdentity() error {
 	// Which modules are the user's matters too: one that was passed over as a
 	// dependency must not come out clean when it is vetted itself.
 	for _, m := range c {
-		fmt.Fprintf(hash, "%q %q %q\n", m.Settings.Module, m.Text, testedDirs(m.Dir))
+		fmt.Fprintf(hash, "%q %q\n", m.Settings.Module, m.Text)
+		if m.Settings.Module != "" { // or the walk might cover a home directory
+			fmt.Fprintf(hash, "%q\n", testedDirs(m.Dir, "."))
+		}
 	}
 	fmt.Printf("ctrlvet version devel buildID=%x\n", hash.Sum(nil))
 	return nil
@@ -52,9 +55,8 @@ func copyExecutable(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer file.Close()
 	_, err = io.Copy(w, file)
-	return err
+	return errors.Join(err, file.Close())
 }
 
 // own reports whether the package is the user's: of an unversioned module, or
