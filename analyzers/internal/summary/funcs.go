@@ -46,7 +46,7 @@ type Func struct {
 // Graph returns the control flow of f, which it builds on first use.
 func (f *Func) Graph() *flow.Graph {
 	f.once.Do(func() {
-		f.graph = flow.New(f.pkg.Info, f.Body, func(e *ast.CallExpr) bool { return !f.pkg.neverReturns(e) })
+		f.graph = flow.New(f.pkg.Info, f.Body, func(e *ast.CallExpr) bool { return !f.pkg.NeverReturns(e) })
 	})
 	return f.graph
 }
@@ -148,7 +148,7 @@ func (p *Package) findNoReturns() {
 			continue
 		}
 		if last, ok := f.Body.List[len(f.Body.List)-1].(*ast.ExprStmt); ok {
-			if call, ok := last.X.(*ast.CallExpr); ok && p.neverReturns(call) {
+			if call, ok := last.X.(*ast.CallExpr); ok && p.NeverReturns(call) {
 				p.noReturns[f.Obj] = true
 				p.pass.ExportObjectFact(f.Obj, new(noReturn))
 			}
@@ -156,7 +156,8 @@ func (p *Package) findNoReturns() {
 	}
 }
 
-func (p *Package) neverReturns(e *ast.CallExpr) bool {
+// NeverReturns reports whether a call ends in a panic or an exit for certain.
+func (p *Package) NeverReturns(e *ast.CallExpr) bool {
 	call := p.calls[e]
 	if call == nil || call.Callee == nil {
 		return false

@@ -151,3 +151,7 @@ func (p *Package) Enclosing(cur inspector.Cursor) *Func {
 // CallAt returns the call of e, or nil for a conversion and for a call that
 // is in no function.
 func (p *Package) CallAt(e *ast.CallExpr) *Call { return p.calls[e] }
+
+// Declared returns the exported interface methods, and the exported func-valued
+// fields and variables, that the package declares.
+func (p *Package) Declared() []types.Object { return p.declared }

@@ -1,0 +1,278 @@
+package attempt
+
+import (
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
+)
+
+type frameKey struct {
+	parent int
+	call   *sketch.Node
+	fn     *sketch.Func
+}
+
+// An activation is a function on the stack. A wrapper that is entered again
+// with another function to run is not recursive.
+type activation struct{ fn, wrapped *sketch.Func }
+
+type visit struct {
+	call, site *sketch.Node
+	activation
+	scenario *scenario
+	outcome  errs
+	epoch    epoch
+}
+
+// maxVisits is how often one call is followed from one place in the root. By
+// then every write below it has been seen, and only the ways there differ.
+const maxVisits = 16
+
+// recursion stands in frame.around for a recursive call that has yet to be made.
+var recursion = &sketch.Node{Op: sketch.Call}
+
+// call runs a Call step.
+func (r *run) call(f *frame, n *sketch.Node, s state) states {
+	operands := r.evalAll(f, &s, n.Args)
+	callees := []value{operands[0]}
+	if n.Is(sketch.Method) || operands[0].fn == nil {
+		callees = r.targets(nil, n.Targets)
+	}
+	if len(callees) > 1 && f.dispatch == nil {
+		dispatching := *f
+		dispatching.dispatch = n
+		f = &dispatching
+	}
+	var out states
+	unfollowed := len(callees) == 0
+	for _, callee := range callees {
+		if callee.fn == nil {
+			unfollowed = true
+			continue
+		}
+		args := operands[1:]
+		if n.Is(sketch.Method) {
+			args = operands
+		}
+		exits, followed := r.enter(f, n, aroundOf(f, n), callee, args, s)
+		if !followed {
+			out, _ = r.merge(out, r.opaque(f, n, s, operands, false))
+		}
+		for _, e := range expected(exits) {
+			r.setResults(f, &e.state, n, e.results...)
+			out, _ = r.add(out, e.state)
+		}
+	}
+	if unfollowed {
+		out, _ = r.merge(out, r.opaque(f, n, s, operands, n.Is(sketch.Own)))
+	}
+	return out
+}
+
+func (r *run) targets(callees []value, ids []string) []value {
+	for _, id := range ids {
+		fn := r.program.Func(id)
+		if fn != nil && fn.Targets != nil {
+			callees = r.targets(callees, fn.Targets)
+		} else {
+			callees = append(callees, value{fn: fn})
+		}
+	}
+	return callees
+}
+
+func (r *run) setResults(f *frame, s *state, n *sketch.Node, results ...value) {
+	for i, v := range results[:min(len(results), len(n.Results))] {
+		r.bind(f, s, n.Results[i], v)
+	}
+}
+
+// expected leaves out the exits on which something else has gone wrong, while
+// a write is assumed to fail.
+func expected(exits []exit) []exit {
+	unexpected := func(e exit) bool {
+		return e.scenario != nil && e.ret.Sort == sketch.Error && e.results[len(e.results)-1] == errorValue(unrelated)
+	}
+	usual := map[phase]bool{}
+	for _, e := range exits {
+		usual[e.phase] = usual[e.phase] || !unexpected(e)
+	}
+	return slices.DeleteFunc(exits, func(e exit) bool { return unexpected(e) && usual[e.phase] })
+}
+
+// enter follows the call n into callee. It returns false if it declines to.
+func (r *run) enter(f *frame, n, around *sketch.Node, callee value, args []value, s state) ([]exit, bool) {
+	a := activation{fn: callee.fn}
+	wraps := slices.IndexFunc(args, func(v value) bool { return v.kind == closure })
+	if wraps >= 0 {
+		a.wrapped = args[wraps].fn
+	}
+	site := r.siteOf(f, n)
+	key := visit{n, site, a, s.scenario, s.outcome, s.epoch}
+	if r.visits[key]++; r.visits[key] > maxVisits || len(callee.fn.Blocks) == 0 {
+		return nil, false
+	}
+	if stack := r.active[a]; len(stack) > 0 {
+		// Only a call that is made after the write's outcome can repeat it.
+		if stack[len(stack)-1] == s.epoch || s.over || !r.repeat(f, &s, n) {
+			return nil, false
+		}
+	}
+	if callee.fn.Recursive {
+		around = recursion
+	}
+	g := &frame{
+		id: r.frames.Of(frameKey{f.id, n, callee.fn}), fn: callee.fn, parent: f,
+		env: callee.cell, site: site, around: around, dispatch: f.dispatch,
+	}
+	if g.fn.ID == g.fn.Decl || g.env == 0 {
+		g.env = r.cells.Of(cell{frame: g.id, born: s.epoch})
+	}
+	inner := s
+	inner.vars, inner.via = flow.Map[value]{}, nil
+	r.bindOperands(g, &inner, n, callee, args)
+
+	r.entered[g.fn] = true
+	r.active[a] = append(r.active[a], s.epoch)
+	exits := r.walk(g, inner)
+	r.active[a] = r.active[a][:len(r.active[a])-1]
+
+	for i := range exits {
+		exits[i].returnTo(f, n, s, wraps >= 0)
+	}
+	// Only a conflict is of interest outside all loops.
+	return slices.DeleteFunc(exits, func(e exit) bool {
+		return e.scenario != nil && e.outcome != conflict && aroundOf(f, n) == nil && n.Op != sketch.Retry && e.holder == nil
+	}), true
+}
+
+// returnTo makes e a state of the caller f, which was in the state before.
+func (e *exit) returnTo(f *frame, call *sketch.Node, before state, wraps bool) {
+	e.vars = before.vars
+	if e.via != nil {
+		e.via = call
+	} else {
+		e.via = before.via
+	}
+	if e.spent == 0 || e.holder != nil {
+		return
+	}
+	// To the caller of a wrapper, the wrapper is the retry helper.
+	if wraps && slices.ContainsFunc(e.results, func(v value) bool { return v.kind == failure && v.isNil() == flow.False }) {
+		e.spent, e.holder, e.result = byHelper, f.fn, call
+		e.flags &^= noticed
+	} else {
+		e.spent = 0
+	}
+}
+
+func (r *run) bindOperands(g *frame, s *state, call *sketch.Node, callee value, args []value) {
+	params := g.fn.Params
+	if g.fn.Method && !call.Is(sketch.Method) && (callee.kind == closure || len(args) < len(params)) {
+		if receiver := r.field(s, callee.cell, "receiver"); receiver.kind != 0 || len(args) < len(params) {
+			args = slices.Concat([]value{receiver}, args)
+		}
+	}
+	if last := len(params) - 1; g.fn.Variadic && !call.Is(sketch.Spread) && len(args) >= last && g.site != nil {
+		args = append(args[:last:last], r.pack(s, args[last:]))
+	}
+	for i, param := range params {
+		if i < len(args) && args[i].kind != 0 {
+			r.bind(g, s, param, args[i])
+			continue
+		}
+		v := r.fresh(g, s, param)
+		v.marks |= outside
+		r.bind(g, s, param, v)
+	}
+}
+
+// pack returns the value that stands for variadic arguments: the one that matters.
+func (r *run) pack(s *state, args []value) value {
+	if i := slices.IndexFunc(args, value.failed); i >= 0 {
+		err := args[i]
+		err.index = uint8(min(i, 255)) //nolint:gosec // it is at most 255
+		return err
+	}
+	if len(args) == 1 && args[0].kind == closure {
+		return args[0]
+	}
+	for _, v := range args {
+		r.escape(s, v)
+	}
+	return value{}
+}
+
+// opaque runs a call that is not followed. Of the user's code it is known
+// that it makes no request; any other call may have read an object again.
+func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, own bool) states {
+	var all marks
+	onData, hasContext := false, false
+	for i, v := range operands {
+		all |= v.marks
+		if v.stepped >= s.since && v.born < s.since {
+			all |= counted
+		}
+		onData = onData || v.kind == part || n.Args[i].Sort == sketch.Object
+		hasContext = hasContext || n.Args[i].Sort == sketch.Ctx && !v.is(endless)
+	}
+	fallible := len(n.Results) > 0 && n.Results[len(n.Results)-1].Sort == sketch.Error
+	r.expose(f, &s, n, operands, own, fallible || hasContext)
+	switch {
+	case n.Is(sketch.Clock):
+		all |= counted
+	case all&counted != 0 && !n.Is(sketch.Library):
+		s.flags |= limited // it may be an assertion about the number of attempts
+	}
+	if !onData && !operands[0].is(endless) {
+		all |= volatile
+	}
+	for _, result := range n.Results {
+		v := r.compute(f, &s, result, operands, all)
+		if v.kind == failure && !hasContext {
+			v.marks &^= volatile
+		}
+		if v.marks |= operands[0].marks & endless; !n.Is(sketch.Library) {
+			v.marks |= outside
+		}
+		r.bind(f, &s, result, v)
+	}
+	s.look(operands...)
+	if fallible && !own && !n.Is(sketch.Library) && expectsConflict(f, n) {
+		return r.attempt(f, n, s, object{version: noVersion}, presumed, func(*state) {})
+	}
+	return states{s}
+}
+
+// expose applies to the operands of a call what the callee may do to them.
+func (r *run) expose(f *frame, s *state, n *sketch.Node, operands []value, own, mayRead bool) {
+	hasObject := false
+	for i, v := range operands {
+		isObject := n.Args[i].Sort == sketch.Object
+		hasObject = hasObject || isObject
+		switch {
+		case i > 0 && v.kind == closure:
+			s.flags |= blind
+		case isObject && v.kind == thing && !own && mayRead:
+			o := r.object(s, v.cell)
+			o.version, o.readAt, o.changed, o.lent = r.fresh(f, s, n).cell, s.epoch, true, nil
+			s.objects = s.objects.Set(v.cell, o)
+		case own && n.Is(sketch.Stores) && (isObject || v.kind == part && n.Args[i].Sort != sketch.Truth && v.path != "Name"):
+			r.mutate(s, n, v, "*")
+		case !own || n.Is(sketch.Changes):
+			r.escape(s, v)
+		}
+	}
+	// A callback of the caller's can reach the object without being given it.
+	if !own && !hasObject && !n.Is(sketch.Method) && (operands[0].is(outside) || operands[0].kind == closure) {
+		s.flags |= blind
+	}
+}
+
+// expectsConflict reports whether the author believes that a step may conflict.
+func expectsConflict(f *frame, n *sketch.Node) bool {
+	around := aroundOf(f, n)
+	return around != nil && (f.fn.Traits&sketch.TestsConflict != 0 || around.Retrier.Kind == kube.OnConflict)
+}

@@ -1,0 +1,125 @@
+package attempt
+
+import (
+	"cmp"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
+)
+
+// A state is what holds on the paths that share a phase.
+type state struct {
+	phase
+	notes
+	vars    flow.Map[value] // of the current function
+	fields  flow.Map[value]
+	objects flow.Map[object]
+}
+
+// A phase says what is assumed about one write, and how far the code has come
+// since. States of different phases are never merged. In the zero phase
+// nothing is assumed yet.
+type phase struct {
+	scenario *scenario
+	outcome  errs // conflict, setback or noError
+	epoch    epoch
+
+	// via is the step of the current function in which the write had its
+	// outcome, or nil if that was elsewhere.
+	via *sketch.Node
+	// loop is what has led back towards the write since then; last stays set.
+	loop, last *sketch.Node
+	loops      uint8 // how many loops, from the inside out, have repeated it
+	repeated   bool  // last has already brought a second attempt
+	over       bool  // the code has moved on to something else
+	spent      spent
+}
+
+// spent says that the attempts may have run out.
+type spent uint8
+
+const (
+	byLimit  spent = iota + 1 // the last thing tested was a counter or the clock
+	byHelper                  // a retry helper has given up
+)
+
+// notes are what the paths of a phase have passed.
+type notes struct {
+	flags flags
+	// since is the epoch in which the current loop first failed.
+	since   epoch
+	refused object // what the write sent
+
+	// holder is the function that should tell its caller when attempts are
+	// spent, and result the call that told holder, if any.
+	holder *sketch.Func
+	result *sketch.Node
+	// notice is the first call after a limit was reached.
+	notice *sketch.Node
+	// dropped is a read whose result nothing uses.
+	dropped *sketch.Node
+}
+
+type flags uint8
+
+const (
+	tested  flags = 1 << iota // the error was recognised as a conflict
+	noticed                   // something has looked at the error
+	limited                   // a counter, clock or channel could have ended the loop
+	unclear                   // a branch depended on the error in an unknown way
+	blind                     // code that is not in sight may have touched any object
+)
+
+func (n notes) has(f flags) bool { return n.flags&f != 0 }
+
+// states holds at most one state for each phase.
+type states []state
+
+// add merges s into a copy of all, and reports whether that changed anything.
+func (r *run) add(all states, s state) (states, bool) {
+	for i, old := range all {
+		if old.phase != s.phase {
+			continue
+		}
+		joined, changed := r.join(old, s)
+		if !changed {
+			return all, false
+		}
+		out := append(states(nil), all...)
+		out[i] = joined
+		return out, true
+	}
+	return append(all[:len(all):len(all)], s), true
+}
+
+func (r *run) merge(all, more states) (states, bool) {
+	changed := false
+	for _, s := range more {
+		var grew bool
+		all, grew = r.add(all, s)
+		changed = changed || grew
+	}
+	return all, changed
+}
+
+func (r *run) join(old, next state) (state, bool) {
+	out := old
+	out.flags |= next.flags
+	out.notice, out.dropped = cmp.Or(old.notice, next.notice), cmp.Or(old.dropped, next.dropped)
+	out.vars, _ = old.vars.Join(next.vars, joinValues)
+	out.fields, _ = old.fields.Join(next.fields, joinFields)
+	out.objects, _ = old.objects.Join(next.objects, r.joinObjects)
+	return out, out != old
+}
+
+// moveOn notes that whatever the code does next is no attempt of this loop.
+func (s *state) moveOn() { s.loop, s.over = nil, true }
+
+// look notes that the code has used the values.
+func (s *state) look(values ...value) {
+	for _, v := range values {
+		if v.failed() {
+			s.flags |= noticed
+		}
+	}
+}

@@ -1,0 +1,282 @@
+package sketch
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A scope is what a declaration and its literals share while they are sketched.
+type scope struct {
+	*Program
+	info      *types.Info
+	decl      *summary.Func
+	vars      map[types.Object]int
+	captured  map[types.Object]bool
+	uses      map[types.Object]int
+	switched  map[ast.Node][]types.Object // the variables of a type switch, by its operand
+	gotos     map[types.Object]token.Pos  // the end of the last jump to a label
+	switchEnd map[ast.Stmt]token.Pos      // by clause
+	guards    map[ast.Stmt]ast.Expr       // the condition of the if that a statement ends
+	jumps     []token.Pos                 // statements that may end a loop, in order
+	lastVar   int
+}
+
+// A sketcher sketches one function.
+type sketcher struct {
+	*scope
+	f        *summary.Func
+	out      *Func
+	steps    []*Node
+	loops    map[ast.Stmt]int
+	deferred []*ast.CallExpr
+	kept     map[ast.Expr]*Node // the tags and operands that edges refer to
+}
+
+func (p *Program) sketchDecl(decl *summary.Func) {
+	s := &scope{
+		Program: p, info: p.pkg.Info, decl: decl,
+		vars:      map[types.Object]int{},
+		captured:  map[types.Object]bool{},
+		uses:      map[types.Object]int{},
+		switched:  map[ast.Node][]types.Object{},
+		gotos:     map[types.Object]token.Pos{},
+		guards:    map[ast.Stmt]ast.Expr{},
+		switchEnd: map[ast.Stmt]token.Pos{},
+	}
+	s.survey(decl)
+	slices.Sort(s.jumps)
+	s.sketch(decl)
+}
+
+// survey finds what must be known before the first statement is sketched.
+func (s *scope) survey(f *summary.Func) {
+	ast.Inspect(f.Body, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit:
+			s.survey(s.pkg.FuncAt(n))
+			return false
+		case *ast.Ident:
+			if v, ok := s.info.Uses[n].(*types.Var); ok {
+				s.uses[v]++
+				if whole := f.Cursor.Node(); v.Pos() < whole.Pos() || v.Pos() >= whole.End() {
+					s.captured[v] = true
+				}
+			}
+		case *ast.IfStmt:
+			if body := n.Body.List; len(body) > 0 {
+				s.guards[body[len(body)-1]] = ast.Unparen(n.Cond)
+			}
+		case *ast.SwitchStmt:
+			for _, clause := range n.Body.List {
+				s.switchEnd[clause] = n.End()
+			}
+		case *ast.TypeSwitchStmt:
+			for _, clause := range n.Body.List {
+				if v := s.info.Implicits[clause]; v != nil {
+					s.switched[flow.Switched(n)] = append(s.switched[flow.Switched(n)], v)
+				}
+			}
+		case *ast.BranchStmt:
+			if n.Tok == token.GOTO {
+				s.gotos[s.info.Uses[n.Label]] = n.End()
+			}
+		}
+		if s.mayEndLoop(f, n) {
+			s.jumps = append(s.jumps, n.Pos())
+		}
+		return true
+	})
+}
+
+// mayEndLoop reports whether running n or not can decide if there is another
+// round: a jump, a flag or an error that is set, an exit, or a recursive call.
+func (s *scope) mayEndLoop(f *summary.Func, n ast.Node) bool {
+	switch n := n.(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return true
+	case *ast.AssignStmt:
+		sort := sortOf(s.info.TypeOf(n.Lhs[len(n.Lhs)-1]))
+		return n.Tok == token.ASSIGN && (sort == Truth || sort == Error)
+	case *ast.CallExpr:
+		call := s.pkg.CallAt(n)
+		return call != nil && (s.pkg.NeverReturns(n) || s.isForeign(call) ||
+			slices.ContainsFunc(call.List, func(t summary.Target) bool {
+				return t.Func != nil && f.Cycle != 0 && t.Func.Cycle == f.Cycle
+			}))
+	}
+	return false
+}
+
+func (s *scope) sketch(f *summary.Func) {
+	k := &sketcher{scope: s, f: f, loops: map[ast.Stmt]int{}, kept: map[ast.Expr]*Node{}, out: &Func{
+		ID: s.id(f), Name: f.Name, Decl: s.id(s.decl), Traits: s.traits.Func(f),
+		Method: f.Sig.Recv() != nil, Variadic: f.Sig.Variadic(), Recursive: f.Cycle != 0,
+	}}
+	s.funcs[k.out.ID] = k.out
+	for _, v := range f.Operands {
+		k.out.Params = append(k.out.Params, k.variable(v))
+	}
+	for v := range f.Sig.Results().Variables() {
+		if v.Name() != "" {
+			k.assign(f.Body, k.variable(v), k.zero(v.Type()))
+		}
+	}
+	for _, call := range f.Calls {
+		if call.Defer && k.runsAtReturn(call.Expr) {
+			k.deferred = append(k.deferred, call.Expr)
+		}
+	}
+	k.blocks(f.Graph())
+	for _, literal := range f.Literals {
+		s.sketch(literal)
+	}
+}
+
+func (k *sketcher) blocks(g *flow.Graph) {
+	entered := map[*flow.Block]*ast.RangeStmt{}
+	for _, b := range g.Blocks {
+		for _, e := range b.Edges {
+			if e.Kind == flow.Range && e.Holds {
+				entered[e.To] = e.Stmt.(*ast.RangeStmt)
+			}
+			if e.To.Index <= b.Index {
+				k.addLoop(e.To.Stmt)
+			}
+		}
+	}
+	for _, b := range g.Blocks {
+		if loop := entered[b]; loop != nil {
+			k.nextItem(loop)
+		}
+		var block Block
+		nodes := b.Nodes
+		if len(b.Edges) == 2 && b.Edges[0].Kind == flow.If {
+			nodes = nodes[:len(nodes)-1]
+		}
+		for _, n := range nodes {
+			k.node(n)
+		}
+		if len(b.Edges) == 2 {
+			block.Cond, block.Decides = k.test(b.Edges[0]), k.decides(b.Edges[0].Stmt)
+		}
+		for _, e := range b.Edges {
+			edge := Edge{To: e.To.Index}
+			if e.To.Index <= b.Index {
+				edge.Loop = k.loops[e.To.Stmt]
+			}
+			block.Edges = append(block.Edges, edge)
+		}
+		block.Steps, k.steps = k.steps, nil
+		k.out.Blocks = append(k.out.Blocks, block)
+	}
+}
+
+func (k *sketcher) addLoop(stmt ast.Stmt) {
+	if stmt == nil || k.loops[stmt] != 0 {
+		return
+	}
+	loop := k.place(&Node{Op: Loop}, stmt)
+	switch stmt := stmt.(type) {
+	case *ast.RangeStmt:
+		if overItems(k.info, stmt) {
+			loop.Flags = Items
+		}
+	case *ast.LabeledStmt:
+		loop.Flags, loop.End = Goto, k.offset(k.gotos[k.info.Defs[stmt.Label]])
+	}
+	k.out.Loops = append(k.out.Loops, loop)
+	k.loops[stmt] = len(k.out.Loops)
+}
+
+func (k *sketcher) nextItem(loop *ast.RangeStmt) {
+	item := loop.Value
+	if _, channel := k.info.TypeOf(loop.X).Underlying().(*types.Chan); !channel && !isBlank(loop.Key) {
+		k.assign(loop, k.target(loop.Key), typed(Count, k.info.TypeOf(loop.Key), k.target(loop.Key)))
+	} else if channel {
+		item = loop.Key
+	}
+	if !isBlank(item) {
+		t := k.info.TypeOf(item)
+		k.assign(loop, k.target(item), copied(t, typed(Element, t, k.kept[loop.X])))
+	}
+}
+
+// test sketches what decides between the edge and its twin.
+func (k *sketcher) test(e flow.Edge) *Node {
+	switch e.Kind {
+	case flow.If:
+		return k.expr(e.Cond)
+	case flow.Case:
+		return k.place(&Node{Op: Equal, Sort: Truth, Args: []*Node{k.kept[e.Tag], k.kept[e.Cond]}}, e.Cond)
+	case flow.TypeCase:
+		return &Node{Op: Compute, Sort: Truth, Args: []*Node{k.kept[e.Tag]}}
+	case flow.Range:
+		return k.hasNext(e.Stmt.(*ast.RangeStmt))
+	}
+	var channel *Node
+	ast.Inspect(e.Stmt.(*ast.CommClause).Comm, func(n ast.Node) bool {
+		if receive, ok := n.(*ast.UnaryExpr); ok && receive.Op == token.ARROW && channel == nil {
+			channel = k.expr(receive.X)
+		}
+		return true
+	})
+	if channel == nil {
+		channel = &Node{Op: Compute}
+	}
+	return &Node{Op: Signal, Sort: Truth, Args: []*Node{channel}}
+}
+
+func (k *sketcher) hasNext(loop *ast.RangeStmt) *Node {
+	if channel, ok := k.info.TypeOf(loop.X).Underlying().(*types.Chan); ok && kube.TypeName(channel.Elem()) == "time.Time" {
+		return &Node{Op: Bool, Sort: Truth, Name: "true"} // nobody closes a ticker's channel
+	}
+	more := &Node{Op: Compute, Sort: Truth, Loop: k.loops[loop]}
+	if more.Loop != 0 {
+		more.Flags = Counted
+	}
+	return more
+}
+
+// decides reports whether the test of stmt may end a loop.
+func (k *sketcher) decides(stmt ast.Stmt) bool {
+	end := stmt.End()
+	switch stmt.(type) {
+	case *ast.ForStmt, *ast.RangeStmt:
+		return true
+	case *ast.CaseClause:
+		end = k.switchEnd[stmt] // the jump may be in a later clause
+	}
+	i, _ := slices.BinarySearch(k.jumps, stmt.Pos())
+	return i < len(k.jumps) && k.jumps[i] < end
+}
+
+func (k *sketcher) offset(pos token.Pos) int { return int(pos - k.decl.Cursor.Node().Pos()) }
+
+// place ties n to its code.
+func (k *sketcher) place(n *Node, code ast.Node) *Node {
+	n.At, n.End = k.offset(code.Pos()), k.offset(code.End())
+	k.syntax[n] = syntax{code, k.f}
+	return n
+}
+
+func (k *sketcher) emit(step *Node, code ast.Node) *Node {
+	k.steps = append(k.steps, k.place(step, code))
+	if step.Op == Assign || step.Op == Evaluate || step.Op == Change {
+		return step
+	}
+	for i, loop := range k.out.Loops {
+		if !loop.Is(Items) && loop.Holds(step) && (step.Loop == 0 || k.out.Loops[step.Loop-1].Holds(loop)) {
+			step.Loop = i + 1
+		}
+	}
+	return step
+}
+
+// Holds reports whether the loop n is around m, a node of the same function.
+func (n *Node) Holds(m *Node) bool { return n.At <= m.At && m.At < n.End }

@@ -1,0 +1,278 @@
+package sketch
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// Traits say cheaply what a function and its literals may do, so that only
+// the few functions that can matter to a retry are sketched and followed.
+type Traits uint16
+
+const (
+	// These hold for the function or anything that it calls.
+	requests     Traits = 1 << iota // uses a client
+	writes                          // through a client
+	setsVersion                     // replaces a resourceVersion
+	callsUnknown                    // a func value, or unknown code that is given an object
+	changes                         // may write to memory that it did not allocate
+
+	stores  // writes through an operand
+	repeats // holds a loop, a recursion or a retry helper, or wraps one
+	// TestsConflict says that the function asks whether an error is a conflict.
+	TestsConflict
+	// handsOn says that it gives a function or an object to one that repeats.
+	handsOn
+
+	inherited = requests | writes | setsVersion | callsUnknown | changes
+)
+
+// AFact makes Traits a fact.
+func (*Traits) AFact() {}
+
+func (t *Traits) String() string { return fmt.Sprintf("traits %09b", *t) }
+
+// MayRetry reports whether a retry may start in the function.
+func (t Traits) MayRetry() bool {
+	if t&writes != 0 {
+		return t&(repeats|TestsConflict|handsOn) != 0
+	}
+	return t&repeats != 0 && t&TestsConflict != 0
+}
+
+func (p *Program) traitsEffect() summary.Effect[Traits] {
+	return summary.Effect[Traits]{
+		Of: p.traitsOf,
+		Merge: func(_ types.Object, targets summary.Targets, table *summary.Table[Traits]) (merged Traits) {
+			for _, target := range targets.List {
+				t, _ := table.Of(target)
+				merged |= t
+			}
+			return merged
+		},
+	}
+}
+
+func (p *Program) traitsOf(f *summary.Func, table *summary.Table[Traits]) Traits {
+	if f.Generated {
+		return changes
+	}
+	t := p.statementTraits(f)
+	if f.Cycle != 0 {
+		t |= repeats
+	}
+	for _, literal := range f.Literals {
+		t |= table.Func(literal)
+	}
+	for _, call := range f.Calls {
+		t |= p.callTraits(call, table)
+	}
+	if t&handsOn != 0 && slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return isFunc(v.Type()) }) {
+		t |= repeats
+	}
+	return t
+}
+
+var traitNodes = []ast.Node{
+	(*ast.FuncLit)(nil), (*ast.AssignStmt)(nil), (*ast.IncDecStmt)(nil),
+	(*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.BranchStmt)(nil),
+}
+
+func (p *Program) statementTraits(f *summary.Func) (t Traits) {
+	f.Cursor.Child(f.Body).Inspect(traitNodes, func(cur inspector.Cursor) bool {
+		switch n := cur.Node().(type) {
+		case *ast.FuncLit:
+			return false
+		case *ast.AssignStmt:
+			for _, lhs := range n.Lhs {
+				t |= p.storeTraits(f, lhs)
+			}
+		case *ast.IncDecStmt:
+			t |= p.storeTraits(f, n.X)
+		case *ast.ForStmt:
+			t |= repeats
+		case *ast.RangeStmt:
+			if !overItems(p.pkg.Info, n) {
+				t |= repeats
+			}
+		case *ast.BranchStmt:
+			if n.Tok == token.GOTO {
+				t |= repeats
+			}
+		}
+		return true
+	})
+	return t
+}
+
+func (p *Program) storeTraits(f *summary.Func, lhs ast.Expr) Traits {
+	switch lhs := lhs.(type) {
+	case *ast.Ident:
+		return 0
+	case *ast.SelectorExpr:
+		if name := lhs.Sel.Name; name == "ResourceVersion" || name == "ObjectMeta" {
+			return changes | setsVersion
+		}
+	}
+	if kube.IsObject(p.pkg.Info.TypeOf(lhs)) {
+		return changes | setsVersion
+	}
+	return changes | p.throughOperand(f, lhs)
+}
+
+func (p *Program) throughOperand(f *summary.Func, e ast.Expr) Traits {
+	if path, ok := flow.PathOf(p.pkg.Info, e); ok && slices.Contains(f.Operands, path.Var) {
+		return stores
+	}
+	return 0
+}
+
+func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) Traits {
+	if t, known := p.libraryTraits(call); known {
+		return t
+	}
+	var t Traits
+	if r, ok := p.retrier(call); ok {
+		t = repeats | callsUnknown
+		if r.Kind == kube.OnConflict {
+			t |= TestsConflict
+		}
+	}
+	if !call.Complete || call.Param != nil {
+		t |= changes
+		if call.Receiver() == nil || p.passes(call, kube.IsObject) {
+			t |= callsUnknown
+		}
+	}
+	for _, target := range call.List {
+		callee, read := table.Of(target)
+		t |= callee & inherited
+		switch {
+		case call.Param != nil:
+		case !read:
+			t |= changes
+			if !kube.IsLibrary(target.Obj.Pkg()) && p.passes(call, kube.IsObject) {
+				t |= callsUnknown
+			}
+		case callee&(repeats|TestsConflict) != 0 && (p.passes(call, isFunc) || p.passes(call, kube.IsObject)):
+			t |= handsOn
+		}
+		if callee&TestsConflict != 0 && p.passes(call, kube.IsError) {
+			t |= TestsConflict
+		}
+		if callee&stores != 0 {
+			t |= p.givesOperand(call)
+		}
+	}
+	return t | p.argumentTraits(call, table)
+}
+
+// argumentTraits are those of the functions that the call is given by name.
+func (p *Program) argumentTraits(call *summary.Call, table *summary.Table[Traits]) (t Traits) {
+	for _, arg := range call.Expr.Args {
+		if _, literal := arg.(*ast.FuncLit); literal || !isFunc(p.pkg.Info.TypeOf(arg)) {
+			continue
+		}
+		for _, target := range p.pkg.Resolve(arg).List {
+			passed, _ := table.Of(target)
+			t |= passed & inherited
+			if op, ok := kube.API(target.Obj); ok && op.Verb.Writes() {
+				t |= requests | writes
+			}
+		}
+	}
+	return t
+}
+
+func (p *Program) libraryTraits(call *summary.Call) (Traits, bool) {
+	if op, ok := p.request(call); ok {
+		if op.Verb.Writes() {
+			return requests | writes | changes, true
+		}
+		return requests | changes, true
+	}
+	if field, sets, ok := kube.Accessor(call.Callee); ok && sets && field == "ResourceVersion" {
+		return changes | setsVersion, true
+	}
+	switch kube.Carries(call.Callee) {
+	case kube.GetsAndUpdates, kube.GetsAndPatches:
+		return requests | writes | changes, true
+	case kube.CopiesInto:
+		return changes | setsVersion, true
+	case kube.ReturnsCopy:
+		return 0, true
+	}
+	if role := kube.RoleWithErrors(call.Callee); role == kube.TestsConflict || role == kube.GivesReason {
+		return TestsConflict, true
+	}
+	if len(mutations(call.Callee)) > 0 {
+		return changes | p.givesOperand(call), true
+	}
+	return 0, kube.Computes(call.Callee)
+}
+
+func (p *Program) givesOperand(call *summary.Call) (t Traits) {
+	for _, arg := range operands(call) {
+		t |= p.throughOperand(call.In, arg)
+	}
+	return t
+}
+
+func (p *Program) passes(call *summary.Call, is func(types.Type) bool) bool {
+	return slices.ContainsFunc(operands(call), func(arg ast.Expr) bool { return is(p.pkg.Info.TypeOf(arg)) })
+}
+
+// matters reports whether a retry must be followed into f, or may treat a
+// call of it as one step.
+func (p *Program) matters(f *summary.Func) bool {
+	if f.Generated {
+		return false
+	}
+	if f.Obj == nil || p.traits.Func(f)&(requests|setsVersion|callsUnknown|TestsConflict) != 0 {
+		return true
+	}
+	var takesObject bool
+	for _, v := range f.Operands {
+		if carriesErrors(v.Type()) || isFunc(v.Type()) {
+			return true
+		}
+		takesObject = takesObject || kube.IsObject(v.Type())
+	}
+	for v := range f.Sig.Results().Variables() {
+		if t := v.Type(); isFunc(t) || kube.IsContext(t) || kube.IsObject(t) && (takesObject || f.Sig.Recv() != nil) || kube.IsPatch(t) {
+			return true
+		}
+	}
+	return f.Sig.Variadic() && f.Sig.Results().Len() == 1 && kube.IsError(f.Sig.Results().At(0).Type())
+}
+
+// overItems reports whether each round of a range has another item to work
+// on, unlike a range over a count, a ticker or a list of pauses.
+func overItems(info *types.Info, s *ast.RangeStmt) bool {
+	if isBlank(s.Key) && isBlank(s.Value) {
+		return false
+	}
+	var elem types.Type
+	switch t := info.TypeOf(s.X).Underlying().(type) {
+	case *types.Basic:
+		return t.Info()&types.IsInteger == 0
+	case interface{ Elem() types.Type }:
+		elem = t.Elem()
+	case *types.Signature:
+		// An iterator that yields only numbers counts attempts.
+		return !(isBlank(s.Key) || isNumber(info.TypeOf(s.Key))) || !(isBlank(s.Value) || isNumber(info.TypeOf(s.Value)))
+	default:
+		return true
+	}
+	name := kube.TypeName(elem)
+	return name != "time.Duration" && name != "time.Time"
+}
