@@ -12,7 +12,6 @@ package attempt
 import (
 	"go/ast"
 	"reflect"
-	"slices"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -21,7 +20,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
-// Analyzer finds the faults of a package's retries; see [Faults].
+// Analyzer finds the faults of a package's retries; see [Findings].
 var Analyzer = &analysis.Analyzer{
 	Name:       "ctrlvetattempt",
 	Doc:        "follow conflicts through retries for ctrlvet's rules",
@@ -37,21 +36,15 @@ var Analyzer = &analysis.Analyzer{
 	},
 }
 
-// Faults returns the faults of the given kinds, and any of kind [TooLarge],
-// for a pass whose analyzer requires [Analyzer].
-func Faults(pass *analysis.Pass, kinds ...Kind) []Fault {
-	return slices.DeleteFunc(slices.Clone(pass.ResultOf[Analyzer].([]Fault)), func(f Fault) bool {
-		return f.Kind != TooLarge && !slices.Contains(kinds, f.Kind)
-	})
-}
-
 // Kind is what is wrong with a retry. Each says what [Fault.Cause] is.
 type Kind int
 
 const (
 	// Stale sends the refused resourceVersion again. Cause, if any, put that
-	// version on the object, or is the Patch whose base has it.
+	// version on the object.
 	Stale Kind = iota + 1
+	// OldBase sends it again as the lock of a patch, whose base is not read again.
+	OldBase
 	// Emptied goes on with the empty result of the failed write. Cause, if
 	// any, is a read by that result's name.
 	Emptied
@@ -84,8 +77,8 @@ const (
 	// have run out.
 	ExhaustionHidden
 
-	// TooLarge is a function that could not be followed to its end.
-	TooLarge
+	// tooLarge is a function that could not be followed to its end.
+	tooLarge
 )
 
 // A Fault is a retry with something wrong. Its cursors are not valid where

@@ -2,12 +2,10 @@ package attempt
 
 import (
 	"go/ast"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -74,7 +72,7 @@ func (d *finder) rank(f *summary.Func) int {
 func (d *finder) search(root *summary.Func) *run {
 	r := simulate(d.program, d.program.Of(root))
 	if r.steps > maxSteps {
-		d.faults = append(d.faults, Fault{Kind: TooLarge, In: root, Site: root.Cursor})
+		d.faults = append(d.faults, Fault{Kind: tooLarge, In: root, Site: root.Cursor})
 		return r
 	}
 	faults := r.faults()
@@ -141,16 +139,4 @@ func (d *finder) locate(root *summary.Func, r *run, f fault) Fault {
 		}
 	}
 	return out
-}
-
-// Object names the object that is sent, for a message.
-func (f Fault) Object(info *types.Info) string {
-	e := f.Sent
-	if address, ok := e.(*ast.UnaryExpr); ok {
-		e = address.X
-	}
-	if _, ok := flow.PathOf(info, e); ok {
-		return types.ExprString(flow.Bare(info, e))
-	}
-	return "the object"
 }

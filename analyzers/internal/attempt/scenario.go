@@ -148,6 +148,8 @@ func (r *run) judgeResend(s *state, sent object) (Kind, *sketch.Node) {
 			return Blind, s.dropped
 		}
 		return 0, nil
+	case sent.version == s.refused.version && sent.lent != nil && sent.lent.Op == sketch.Write:
+		return OldBase, nil
 	case sent.version == s.refused.version:
 		return Stale, sent.lent
 	}

@@ -1,0 +1,44 @@
+package lostupdate
+
+import (
+	_ "embed"
+	"fmt"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+//go:embed doc.go
+var doc string
+
+// Analyzer reports retries that succeed and lose a write.
+var Analyzer = report.Rule{
+	Name:     "lostupdate",
+	Doc:      doc,
+	InTests:  true,
+	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Find:     find,
+}.Analyzer()
+
+// messages are formats for the object and the way to the write.
+var messages = map[attempt.Kind]string{
+	attempt.VersionOnly: "%s is sent%s with a fresh resourceVersion on its old content, " +
+		"so the retry undoes the write that caused the conflict; redo the change on the object that was just read",
+	attempt.NotRedone: "%s is read again and sent%s without the change that was made to it before, " +
+		"so the retry succeeds and the change is lost; redo the change after each read",
+	attempt.OldPart: "%s is sent%s with a map or list taken from an earlier read, " +
+		"so the retry erases the entries that another writer added; edit the one that was just read",
+}
+
+func find(pass *analysis.Pass) []report.Finding {
+	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+		return report.Finding{
+			At:      f.Site.Node(),
+			Message: fmt.Sprintf(messages[f.Kind], f.Object(pass.TypesInfo), f.Through()),
+			Chain:   f.Chain,
+		}
+	}, attempt.VersionOnly, attempt.NotRedone, attempt.OldPart)
+}

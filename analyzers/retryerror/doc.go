@@ -1,0 +1,57 @@
+// Package retryerror reports retries that cannot fire, or whose failure cannot reach the caller.
+//
+// A retry cannot fire when
+//
+//   - the conflict is flattened before the retry sees it: by %v, by its text or by
+//     an aggregate, here or in a callee;
+//   - the attempt swallows the write's error, or IsConflict is asked about another;
+//   - a poll that means to go on returns the conflict, which stops it.
+//
+// Its failure is lost when
+//
+//   - running out of attempts returns nil, as it does when err is shadowed or
+//     overwritten, also in a loop that retries only other errors;
+//   - the result of the retry helper or of the recursive call is dropped.
+//
+// Test files are checked too.
+//
+// # Why it matters
+//
+// The code looks as if it handles conflicts, and does so in no test. On a busy
+// cluster the first kind fails at the first rival write. The second is worse: the
+// caller is told that the object was written, and never tries again.
+//
+// # Wrong
+//
+//	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//		...
+//		if _, err := api.Update(ctx, dep, metav1.UpdateOptions{}); err != nil {
+//			return fmt.Errorf("pausing %s: %v", name, err)
+//		}
+//		return nil
+//	})
+//
+// # Right
+//
+//	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//		...
+//		if _, err := api.Update(ctx, dep, metav1.UpdateOptions{}); err != nil {
+//			return fmt.Errorf("pausing %s: %w", name, err)
+//		}
+//		return nil
+//	})
+//
+// It is fine to check the retry's result and only log it, to format the error
+// after the retry, and to test for a conflict and leave it to the next sync. A
+// function with no error to return may say "_ =" to drop the result.
+//
+// # The fix
+//
+// # What it cannot see
+//
+//   - What becomes of a conflict in an error type of your own, or in a function
+//     that is out of sight.
+//   - That apimachinery before 0.19 does not see a conflict through %w.
+//   - A flattened or swallowed error of a write that may carry no resourceVersion:
+//     Create, Delete, Apply, or a patch without an optimistic lock.
+package retryerror

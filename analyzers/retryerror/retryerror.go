@@ -1,0 +1,67 @@
+package retryerror
+
+import (
+	_ "embed"
+	"fmt"
+	"go/ast"
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+//go:embed doc.go
+var doc string
+
+// Analyzer reports retries that cannot fire, or whose failure cannot reach the caller.
+var Analyzer = report.Rule{
+	Name:     "retryerror",
+	Doc:      doc,
+	InTests:  true,
+	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Find:     find,
+}.Analyzer()
+
+func find(pass *analysis.Pass) []report.Finding {
+	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+		at := f.Cause
+		if !at.Valid() {
+			at = f.Site // the cause is in another package
+		}
+		return report.Finding{At: at.Node(), Message: message(f), Chain: f.Chain}
+	}, attempt.Flattened, attempt.Swallowed, attempt.WrongError, attempt.PollStops, attempt.ResultDropped, attempt.ExhaustionHidden)
+}
+
+func message(f attempt.Fault) string {
+	way := ""
+	if !f.Cause.Valid() {
+		way = f.Through()
+	}
+	switch f.Kind {
+	case attempt.Flattened:
+		return fmt.Sprintf("%s keeps only the text of a conflict%s, so the retry never fires; wrap the error with %%w or return it as it is",
+			callee(f.Cause), way)
+	case attempt.Swallowed:
+		return fmt.Sprintf("the attempt ends without the error of its write%s, so a conflict is never retried; return that error", way)
+	case attempt.WrongError:
+		return fmt.Sprintf("%s is asked about an error that is nil here, so the write's conflict is never retried; test the error of the write",
+			callee(f.Cause))
+	case attempt.PollStops:
+		return fmt.Sprintf("the condition returns the conflict of its write%s, so the poll stops instead of trying again; return false, nil for a conflict", way)
+	case attempt.ResultDropped:
+		return fmt.Sprintf("the result of %s is dropped, so a write that never went through passes for done; return or handle the error",
+			callee(f.Cause))
+	}
+	return fmt.Sprintf("nil is returned when the attempts%s run out, so a write that never went through passes for done; return the last attempt's error", way)
+}
+
+func callee(call inspector.Cursor) string {
+	if !call.Valid() {
+		return "a callee"
+	}
+	return types.ExprString(call.Node().(*ast.CallExpr).Fun)
+}

@@ -1,0 +1,53 @@
+package staleretry
+
+import (
+	_ "embed"
+	"fmt"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+//go:embed doc.go
+var doc string
+
+// Analyzer reports retries that send the same resourceVersion again after a conflict.
+var Analyzer = report.Rule{
+	Name:     "staleretry",
+	Doc:      doc,
+	InTests:  true,
+	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Find:     find,
+}.Analyzer()
+
+func find(pass *analysis.Pass) []report.Finding {
+	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+		return report.Finding{
+			At:      f.Site.Node(),
+			Message: fmt.Sprintf(message(f), f.Object(pass.TypesInfo), f.Through()),
+			Chain:   f.Chain,
+		}
+	}, attempt.Stale, attempt.OldBase, attempt.Emptied, attempt.Blind)
+}
+
+// message returns a format for the object and the way to the write.
+func message(f attempt.Fault) string {
+	switch {
+	case f.Kind == attempt.Blind:
+		return "%s is sent%s without a resourceVersion while the retry drops what it reads, " +
+			"so the write overwrites other writers' changes blindly; change and send the object that was read"
+	case f.Kind == attempt.Emptied:
+		return "%s is replaced by the empty result of the failed write%s, so the next attempt cannot succeed; " +
+			"keep the result in another variable and get the object inside the retry"
+	case f.Kind == attempt.OldBase:
+		return "%s is patched%s under a lock on a base from before the conflict, so every attempt fails; " +
+			"take the base after the read, inside the retry"
+	case f.Cause.Valid():
+		return "%s is sent again%s with a resourceVersion from before the conflict, so every attempt fails; " +
+			"get it inside the retry and leave its resourceVersion as it was read"
+	}
+	return "%s is sent again%s after a conflict without being re-read, so every attempt fails; get and change it inside the retry"
+}

@@ -1,0 +1,54 @@
+// Package unboundedretry reports conflict retries that nothing can end.
+//
+// It finds a conflict that is retried by a recursion (direct, mutual or through
+// a closure), a for loop, a goto or a poller, where no attempt limit, deadline or
+// cancellation lies on the way from one attempt to the next. A counter that is
+// never spent, never tested, or skipped by conflicts is no limit. Nor is a context
+// that is only handed on to API calls, unless the function gave it a deadline.
+//
+// Test files are checked too.
+//
+// # Why it matters
+//
+// An object that other writers keep changing, such as a Node or a Lease, holds
+// the worker for as long as they do, and every other item waits. Without a pause
+// the loop also hammers the API server, and a recursion grows its stack.
+//
+// # Wrong
+//
+//	for {
+//		node, err := nodes.Get(ctx, name, metav1.GetOptions{})
+//		if err != nil {
+//			return err
+//		}
+//		node.Spec.Unschedulable = true
+//		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{})
+//		if !apierrors.IsConflict(err) {
+//			return err
+//		}
+//	}
+//
+// # Right
+//
+//	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+//		node, err := nodes.Get(ctx, name, metav1.GetOptions{})
+//		if err != nil {
+//			return err
+//		}
+//		node.Spec.Unschedulable = true
+//		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{})
+//		return err
+//	})
+//
+// Queue workers, requeues, periodic loops and polls that only read are not retries.
+//
+// # The fix
+//
+// # What it cannot see
+//
+//   - A loop that also goes round after a write that succeeded: it is taken for a
+//     worker or a timer.
+//   - Whether a limit is ever reached. Any exit that depends on a changing counter,
+//     the clock, a channel or a call that is out of sight counts as one.
+//   - A recursion in which each function has a write of its own.
+package unboundedretry

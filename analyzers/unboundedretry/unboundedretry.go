@@ -1,0 +1,73 @@
+package unboundedretry
+
+import (
+	_ "embed"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+//go:embed doc.go
+var doc string
+
+// Analyzer reports conflict retries that nothing can end.
+var Analyzer = report.Rule{
+	Name:     "unboundedretry",
+	Doc:      doc,
+	InTests:  true,
+	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Find:     find,
+}.Analyzer()
+
+func find(pass *analysis.Pass) []report.Finding {
+	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+		return report.Finding{
+			At: head(f.Entry.Node()),
+			Message: fmt.Sprintf("%s retries a conflict%s with no attempt limit, deadline or cancellation, "+
+				"so an object that keeps changing holds it up for ever; use retry.RetryOnConflict",
+				subject(summary.Of(pass), f), f.Through()),
+			Chain: f.Chain,
+		}
+	}, attempt.Endless)
+}
+
+// head returns the part of a loop to point at.
+func head(loop ast.Node) analysis.Range {
+	switch loop := loop.(type) {
+	case *ast.ForStmt:
+		return edit.Range(loop.For, loop.For+token.Pos(len("for")))
+	case *ast.RangeStmt:
+		return edit.Range(loop.For, loop.X.End())
+	case *ast.LabeledStmt:
+		return loop.Label
+	case *ast.CallExpr:
+		return loop.Fun
+	}
+	return loop
+}
+
+func subject(pkg *summary.Package, f attempt.Fault) string {
+	switch loop := f.Entry.Node().(type) {
+	case *ast.LabeledStmt:
+		return "goto " + loop.Label.Name
+	case *ast.CallExpr:
+		call := pkg.CallAt(loop)
+		if call.Callee == nil {
+			return "this call"
+		}
+		if _, polls := kube.Retry(call.Callee); polls || call.In.Cycle == 0 {
+			return types.ExprString(loop.Fun)
+		}
+		return "the recursive call of " + call.Callee.Name()
+	}
+	return "this loop"
+}
