@@ -10,6 +10,10 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+	"github.com/ctrlvet/ctrlvet/analyzers/lostupdate"
+	"github.com/ctrlvet/ctrlvet/analyzers/retryerror"
+	"github.com/ctrlvet/ctrlvet/analyzers/staleretry"
+	"github.com/ctrlvet/ctrlvet/analyzers/unboundedretry"
 )
 
 // Rules returns every rule, for its name and documentation. The order is their
@@ -18,6 +22,10 @@ import (
 // To run several rules, take them from [All] or [Configure].
 func Rules() []*analysis.Analyzer {
 	return []*analysis.Analyzer{
+		staleretry.Analyzer,
+		lostupdate.Analyzer,
+		unboundedretry.Analyzer,
+		retryerror.Analyzer,
 		cachemutation.Analyzer,
 		heavyhandler.Analyzer,
 	}

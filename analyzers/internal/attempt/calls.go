@@ -116,7 +116,11 @@ func (r *run) enter(f *frame, n, around *sketch.Node, callee value, args []value
 	}
 	if stack := r.active[a]; len(stack) > 0 {
 		// Only a call that is made after the write's outcome can repeat it.
-		if stack[len(stack)-1] == s.epoch || s.over || !r.repeat(f, &s, n) {
+		if stack[len(stack)-1] == s.epoch || s.over {
+			return nil, false
+		}
+		// Of the calls that form a cycle, the first to close it stands for all.
+		if inCycle := s.last != nil && s.last.Op == sketch.Call && s.last != n; !inCycle && !r.repeat(f, &s, n) {
 			return nil, false
 		}
 	}
