@@ -2,6 +2,10 @@ package systemtest
 
 import (
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/types"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -162,12 +166,13 @@ func TestLargeCodeIsAnalysedInFull(t *testing.T) {
 // its size and at the whole. The second line of a pair also gives the ratios,
 // which should stay below 15.
 func BenchmarkScaling(b *testing.B) {
+	shapes := newModule(b, fixture(b, "shapes")).load(b, ".")
 	for _, g := range growths {
 		b.Run(g.name, func(b *testing.B) {
 			var small cost
-			b.Run("1x", func(b *testing.B) { small = analyse(b, g, g.size/10) })
+			b.Run("1x", func(b *testing.B) { small = analyse(b, g.typeCheck(b, g.size/10, shapes)) })
 			b.Run("10x", func(b *testing.B) {
-				if large := analyse(b, g, g.size); small != (cost{}) {
+				if large := analyse(b, g.typeCheck(b, g.size, shapes)); small != (cost{}) {
 					b.ReportMetric(large.seconds/small.seconds, "x-time")
 					b.ReportMetric(large.bytes/small.bytes, "x-bytes")
 				}
@@ -176,13 +181,40 @@ func BenchmarkScaling(b *testing.B) {
 	}
 }
 
+// typeCheck returns the package of size n, on the imports of another. go/packages
+// would compile it too, which takes the compiler minutes.
+func (g growth) typeCheck(b *testing.B, n int, like *packages.Package) *packages.Package {
+	name := filepath.Join(newModule(b, g.at(b, n)).path, g.name, "code.go")
+	file, err := parser.ParseFile(like.Fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)
+	require.NoError(b, err)
+	info := &types.Info{
+		Types:        map[ast.Expr]types.TypeAndValue{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Defs:         map[*ast.Ident]types.Object{},
+		Uses:         map[*ast.Ident]types.Object{},
+		Implicits:    map[ast.Node]types.Object{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		FileVersions: map[*ast.File]string{},
+	}
+	path := fixtureModule + "/" + g.name
+	checked, err := (&types.Config{Importer: importer(like.Imports)}).Check(path, like.Fset, []*ast.File{file}, info)
+	require.NoError(b, err)
+	pkg := *like
+	pkg.ID, pkg.PkgPath, pkg.Name, pkg.CompiledGoFiles = path, path, g.name, []string{name}
+	pkg.Syntax, pkg.Types, pkg.TypesInfo = []*ast.File{file}, checked, info
+	pkg.Imports = nil // the libraries are known by table, and have no facts to give
+	return &pkg
+}
+
+type importer map[string]*packages.Package
+
+func (i importer) Import(path string) (*types.Package, error) { return i[path].Types, nil }
+
 // A cost is what one analysis takes and allocates.
 type cost struct{ seconds, bytes float64 }
 
-func analyse(b *testing.B, g growth, n int) cost {
-	pkg := newModule(b, g.at(b, n)).load(b, "./"+g.name)
-	pkg.Imports = nil // the libraries are known by table, and have no facts to give
-
+func analyse(b *testing.B, pkg *packages.Package) cost {
 	b.ReportAllocs()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
