@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/cachemutation"
+	"github.com/ctrlvet/ctrlvet/analyzers/datapanic"
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
@@ -27,6 +28,7 @@ func Rules() []*analysis.Analyzer {
 		unboundedretry.Analyzer,
 		retryerror.Analyzer,
 		cachemutation.Analyzer,
+		datapanic.Analyzer,
 		heavyhandler.Analyzer,
 	}
 }

@@ -1,0 +1,268 @@
+package crash
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A need is what it takes of one input of a function for some site to crash.
+// If the flow is from no input, it takes only a long-running caller.
+type need struct {
+	in    *summary.Func // nil for a kept variable
+	flow  origin.Flow
+	exits bool
+}
+
+// A node is a need or a site. Sites share the nodes above them, so that each
+// call is looked at once however many sites lie below it.
+type node struct {
+	need
+	above []*node // that would meet it
+	below []link  // that it would meet
+	met   Reach   // the worst way in which cluster data arrives
+	told  bool    // whether it has been recorded as a hazard
+}
+
+type link struct {
+	*node
+	goroutine bool
+}
+
+// A search follows the needs of sites up to the places that meet them.
+type search struct {
+	*finder
+	nodes   map[need]*node
+	pending []*node
+	met     []*node
+
+	conditions map[*summary.Func]bool // that get every event of a watch
+	keepers    map[*types.Var][]inspector.Cursor
+}
+
+// connect returns the faults among sites, and records the others as hazards.
+func (x *finder) connect(sites []site) []Fault {
+	q := &search{finder: x, nodes: map[need]*node{}}
+	leaves := make([]*node, len(sites))
+	for i, s := range sites {
+		leaves[i] = &node{need: need{in: s.in, exits: s.Exits}}
+		q.supply(link{node: leaves[i]}, s.in, s.at, s.needs)
+	}
+	for ; len(q.pending) > 0; q.pending = q.pending[1:] {
+		q.expand(q.pending[0])
+	}
+	for ; len(q.met) > 0; q.met = q.met[1:] {
+		for _, l := range q.met[0].below {
+			q.meet(l, q.met[0].met)
+		}
+	}
+
+	var faults []Fault
+	reported := map[ast.Node]bool{}
+	for i, s := range sites {
+		if met := leaves[i].met; met.Fate != 0 && !reported[s.at.Node()] {
+			reported[s.at.Node()] = true
+			faults = append(faults, Fault{s.at, s.Act, met})
+		}
+	}
+	for i, s := range sites {
+		if !reported[s.at.Node()] {
+			q.tell(leaves[i], s.Act)
+		}
+	}
+	return faults
+}
+
+// supply gives n the value v, which it has at a place in f.
+func (q *search) supply(n link, f *summary.Func, at inspector.Cursor, v origin.Value) {
+	for _, each := range v {
+		each.At, each.Gives = "", 0
+		if each.From == 0 {
+			// Failing early on an error is right at start-up, so that needs proof of a root.
+			reach := q.reach(f, at, n.exits)
+			if reach.Fate > Unknown || reach.Fate == Unknown && each.Kinds&^origin.Errors != 0 {
+				q.meet(n, reach)
+				continue
+			}
+		}
+		q.depend(n, f, each)
+	}
+}
+
+func (q *search) depend(n link, f *summary.Func, on origin.Flow) {
+	key := need{f, on, n.exits}
+	if v := q.origins.Variable(on.From); v != nil && q.origins.Kept(v) {
+		key.in = nil
+	}
+	above := q.nodes[key]
+	if above == nil {
+		above = &node{need: key}
+		q.nodes[key], q.pending = above, append(q.pending, above)
+	}
+	above.below, n.above = append(above.below, n), append(n.above, above)
+}
+
+func (q *search) meet(n link, reach Reach) {
+	if n.goroutine {
+		reach = reach.inGoroutine()
+	}
+	if reach.Fate > n.met.Fate {
+		if n.in != nil {
+			reach.Chain = chain(reach.Chain, []string{n.in.Name})
+		}
+		n.met, q.met = reach, append(q.met, n.node)
+	}
+}
+
+// expand finds what supplies n.
+func (q *search) expand(n *node) {
+	v := q.origins.Variable(n.flow.From)
+	switch {
+	case n.in == nil:
+		for _, at := range q.stores(v) {
+			if f := q.pkg.Enclosing(at); f != nil && !f.Test && !f.Generated {
+				q.supply(link{node: n}, f, at, n.flow.Given(q.trace(f).Stored(v)))
+			}
+		}
+	case v != nil && n.in.Parent != nil:
+		started := slices.ContainsFunc(q.callers[n.in], func(c caller) bool { return c.Go })
+		q.supply(link{n, started}, n.in.Parent, n.in.Cursor, n.flow.Given(q.trace(n.in.Parent).Captured(n.in.Cursor, v)))
+	case v == nil:
+		q.fromCallers(n)
+		q.fromLibrary(n)
+	}
+}
+
+func (q *search) fromCallers(n *node) {
+	if n.flow.From == 0 && n.in.Parent != nil && len(q.callers[n.in]) == 0 && q.runsInline(n.in.Cursor) {
+		q.depend(link{node: n}, n.in.Parent, n.flow)
+	}
+	for _, c := range q.callers[n.in] {
+		switch i := int(n.flow.From) - 1; {
+		case !n.exits && !c.Go && q.recovers(c.In):
+		case i < 0:
+			q.depend(link{n, c.Go}, c.In, n.flow)
+		default:
+			if operands := q.trace(c.In).Operands(c.Call, c.target); i < len(operands) {
+				q.supply(link{n, c.Go}, c.In, c.Cursor, n.flow.Given(operands[i]))
+			}
+		}
+	}
+}
+
+// fromLibrary meets the need of a callback for what the library passes it.
+func (q *search) fromLibrary(n *node) {
+	param := int(n.flow.From) - 1 - (len(n.in.Operands) - n.in.Sig.Params().Len())
+	if n.flow.From == 0 || param < 0 {
+		return
+	}
+	for _, cb := range q.callbacks.For(n.in) {
+		if len(n.flow.Given(delivered(cb, param))) > 0 {
+			q.meet(link{node: n}, Reach{Fate: Crashes, Root: cb.Kind.String()})
+		}
+	}
+	if n.flow.Kinds&origin.Event != 0 && q.watches(n.in) {
+		q.supply(link{node: n}, n.in, n.in.Cursor, origin.Of(origin.Event))
+	}
+}
+
+// delivered returns what a callback's parameter holds beyond what its type says.
+func delivered(cb callback.Callback, param int) origin.Value {
+	switch {
+	case cb.Tombstone && param == 0:
+		return origin.Of(origin.Text | origin.Tombstone)
+	case slices.Contains(cb.Objects, kube.Object{Param: param}):
+		return origin.Of(origin.Text)
+	}
+	return nil
+}
+
+// watches reports whether f is given every event of a watch.
+func (q *search) watches(f *summary.Func) bool {
+	if q.conditions == nil {
+		q.conditions = map[*summary.Func]bool{}
+		for _, g := range q.pkg.Funcs {
+			for _, call := range g.Calls {
+				if !g.Test && kube.PassesErrorEvents(call.Callee) {
+					for _, condition := range q.funcArguments(call) {
+						q.conditions[condition] = true
+					}
+				}
+			}
+		}
+	}
+	return q.conditions[f]
+}
+
+// stores returns the assignments to a field or a package variable, or to its elements.
+func (q *search) stores(v *types.Var) []inspector.Cursor {
+	if q.keepers == nil {
+		q.keepers = map[*types.Var][]inspector.Cursor{}
+		for at := range q.pkg.Root.Preorder((*ast.AssignStmt)(nil)) {
+			for _, lhs := range at.Node().(*ast.AssignStmt).Lhs {
+				if kept := q.assigned(lhs); kept != nil && q.origins.Kept(kept) {
+					q.keepers[kept] = append(q.keepers[kept], at)
+				}
+			}
+		}
+	}
+	return q.keepers[v]
+}
+
+func (q *search) assigned(e ast.Expr) *types.Var {
+	switch e := flow.Bare(q.pkg.Info, e).(type) {
+	case *ast.IndexExpr:
+		return q.assigned(e.X)
+	case *ast.SelectorExpr:
+		return q.assigned(e.Sel)
+	case *ast.Ident:
+		if v, ok := q.pkg.Info.Uses[e].(*types.Var); ok {
+			return v.Origin()
+		}
+	}
+	return nil
+}
+
+// tell records a site that nothing here sets off as a hazard of the exported
+// functions above it.
+func (q *search) tell(leaf *node, act Act) {
+	type step struct {
+		*node
+		between []string
+	}
+	for work := []step{{node: leaf}}; len(work) > 0; work = work[1:] {
+		below := work[0]
+		for _, n := range below.above {
+			if n.told || n.in == nil {
+				continue
+			}
+			n.told = true
+			between := below.between
+			if below.in.Outermost() != n.in.Outermost() {
+				between = chain([]string{q.funcName(below.in)}, between)
+			}
+			if n.in.Obj != nil && n.flow.From >= 0 {
+				q.addHazard(n.in, n.flow, act, between)
+			}
+			work = append(work, step{n, between})
+		}
+	}
+}
+
+// chain joins lists of function names. It leaves out the middle of a long one.
+func chain(parts ...[]string) []string {
+	const ends = 2
+	names := slices.Compact(slices.Concat(parts...))
+	if len(names) > 2*ends+1 {
+		return slices.Concat(names[:ends], []string{"..."}, names[len(names)-ends:])
+	}
+	return names
+}

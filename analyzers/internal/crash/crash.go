@@ -1,0 +1,206 @@
+// Package crash finds the places where cluster data decides whether
+// long-running code panics or exits.
+//
+// A fault has two halves: a site that crashes on some value, and a place where
+// that value is cluster data. They may be many calls apart. What a package
+// cannot put together by itself, it leaves to its importers as facts.
+package crash
+
+import (
+	"fmt"
+	"go/types"
+	"reflect"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// Analyzer provides the faults of a package; see [Of].
+var Analyzer = &analysis.Analyzer{
+	Name:       "ctrlvetcrash",
+	Doc:        "find the crashes that cluster data decides, for ctrlvet's rules",
+	Requires:   []*analysis.Analyzer{summary.Analyzer, origin.Analyzer, callback.Analyzer},
+	FactTypes:  []analysis.Fact{new(hazards)},
+	ResultType: reflect.TypeFor[[]Fault](),
+	Run:        run,
+}
+
+// Of returns the faults found by a pass whose analyzer requires [Analyzer].
+func Of(pass *analysis.Pass) []Fault { return pass.ResultOf[Analyzer].([]Fault) }
+
+// A Fault is a crash that cluster data can bring about.
+type Fault struct {
+	// At is the call or the assertion, or the registration of an imported callback.
+	At inspector.Cursor
+	Act
+	Reach Reach
+}
+
+// An Act is the thing that crashes, and what makes it.
+type Act struct {
+	Form Form
+	// Name is that of the function, such as "klog.Fatalf", or the operand of the assertion.
+	Name string
+	// Twin is the name of the function that returns an error instead, if there is one.
+	Twin  string
+	Exits bool
+	// Cause is one of Causes.
+	Cause origin.Kind
+	// Inside names the callees that lead to it, if it is not at the fault itself.
+	Inside []string
+}
+
+// A Form is a way to crash.
+type Form int
+
+// The forms.
+const (
+	// Stop is a panic, a Fatal or an exit under a guard.
+	Stop Form = iota + 1
+	// Must is a call of a library's function that panics where it could fail.
+	Must
+	// Assertion is a type assertion without its comma-ok.
+	Assertion
+)
+
+// Causes are the kinds of data that a fault can have as its cause, the most
+// specific first.
+var Causes = []origin.Kind{
+	origin.Tombstone, origin.Emptied, origin.Event, origin.Transport, origin.Untyped | origin.Unset,
+	origin.Failure | origin.Absent, origin.Content, origin.Rejected,
+}
+
+// hazards are the crashes in a function that depend on its caller.
+type hazards struct{ List []hazard }
+
+type hazard struct {
+	// Needs is what it takes of an operand. If it is from no operand, then
+	// the function finds the data itself and needs only a long-running caller.
+	Needs origin.Flow
+	Act
+}
+
+func (*hazards) AFact() {}
+
+func (h *hazards) String() string {
+	var texts []string
+	for _, each := range h.List {
+		texts = append(texts, fmt.Sprintf("%s on %v", each.Name, each.Needs))
+	}
+	return "crashes in " + strings.Join(texts, ", ")
+}
+
+// A finder holds the state of one package's search.
+type finder struct {
+	pass      *analysis.Pass
+	pkg       *summary.Package
+	origins   *origin.Result
+	callbacks *callback.Result
+
+	traces  map[*summary.Func]*origin.Trace
+	hazards map[*summary.Func][]hazard
+	callers map[*summary.Func][]caller
+	reaches map[bool]*reaches // for exits and for panics
+}
+
+// A caller is a call that may run a function of this package.
+type caller struct {
+	*summary.Call
+	target summary.Target
+}
+
+func run(pass *analysis.Pass) (any, error) {
+	pkg := summary.Of(pass)
+	if pkg == nil {
+		return []Fault(nil), nil
+	}
+	x := &finder{
+		pass: pass, pkg: pkg, origins: pass.ResultOf[origin.Analyzer].(*origin.Result), callbacks: callback.Of(pass),
+		traces:  map[*summary.Func]*origin.Trace{},
+		hazards: map[*summary.Func][]hazard{},
+		callers: map[*summary.Func][]caller{},
+		reaches: map[bool]*reaches{},
+	}
+	var sites []site
+	for _, f := range pkg.CalleesFirst() {
+		f.Do(func() { sites = append(sites, x.sites(f)...) })
+	}
+	faults := append(x.connect(sites), x.importedCallbacks()...)
+	summary.Solve(pass, pkg, summary.Effect[hazards]{
+		Of:    func(f *summary.Func, _ *summary.Table[hazards]) hazards { return hazards{x.hazards[f]} },
+		Merge: merge,
+	})
+	return faults, nil
+}
+
+func (x *finder) trace(f *summary.Func) *origin.Trace {
+	if x.traces[f] == nil {
+		f.Do(func() { x.traces[f] = x.origins.Trace(f) })
+	}
+	return x.traces[f]
+}
+
+// hazardsOf returns what is known so far about a target.
+func (x *finder) hazardsOf(target summary.Target) []hazard {
+	if target.Func != nil {
+		return x.hazards[target.Func]
+	}
+	var fact hazards
+	if target.Obj != nil && target.Obj.Pkg() != x.pkg.Types && x.pkg.Owns(target.Obj.Pkg()) {
+		x.pass.ImportObjectFact(target.Obj, &fact)
+	}
+	return fact.List
+}
+
+// merge gives an interface method, field or variable the hazards that all its targets have.
+func merge(obj types.Object, targets summary.Targets, table *summary.Table[hazards]) hazards {
+	return hazards{agreed(targets, func(target summary.Target) []hazard {
+		all, _ := table.Of(target)
+		if _, method := obj.(*types.Func); target.Bound && !method {
+			return unbound(all.List)
+		}
+		return all.List
+	})}
+}
+
+// unbound returns the hazards of a method value.
+func unbound(list []hazard) []hazard {
+	var out []hazard
+	for _, h := range list {
+		if h.Needs.From != 1 {
+			h.Needs.From = max(h.Needs.From-1, 0)
+			out = append(out, h)
+		}
+	}
+	return out
+}
+
+// agreed returns the hazards of the first target for which every other has one with the same need.
+func agreed(targets summary.Targets, of func(summary.Target) []hazard) []hazard {
+	if !targets.Complete || len(targets.List) == 0 {
+		return nil
+	}
+	common := of(targets.List[0])
+	for _, target := range targets.List[1:] {
+		if len(common) == 0 {
+			break
+		}
+		needs := map[origin.Flow]bool{}
+		for _, h := range of(target) {
+			needs[h.Needs] = true
+		}
+		var kept []hazard
+		for _, h := range common {
+			if needs[h.Needs] {
+				kept = append(kept, h)
+			}
+		}
+		common = kept
+	}
+	return common
+}

@@ -1,0 +1,306 @@
+package crash
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A Fate is what becomes of a panic. It is zero in code that runs only at start-up.
+type Fate int
+
+// The fates, the worst last.
+const (
+	// Unknown is that of code whose callers are out of sight.
+	Unknown Fate = iota + 1
+	// FailsRequest is that of a webhook or an HTTP handler.
+	FailsRequest
+	// FailsReconcile is that of a Reconcile which controller-runtime guards.
+	FailsReconcile
+	// Crashes is that of any other long-running code.
+	Crashes
+)
+
+// A Reach says how a place comes to run.
+type Reach struct {
+	Fate Fate
+	// Root is the kind of long-running code that leads to it, such as "map func".
+	Root string
+	// Chain names the functions from there.
+	Chain []string
+}
+
+func (r Reach) inGoroutine() Reach {
+	switch r.Fate {
+	case 0:
+		r.Fate = Unknown // it outlives the start-up
+	case FailsRequest, FailsReconcile:
+		r.Fate, r.Root = Crashes, "goroutine"
+	}
+	return r
+}
+
+// reaches has the worst reach of each function, either for exits or for panics,
+// which do not get past a function that recovers.
+type reaches struct {
+	*finder
+	exits  bool
+	of     []Reach
+	wiring map[*summary.Func]bool
+	loops  map[ast.Node]bool
+}
+
+// reach returns how the place at in f comes to run.
+func (x *finder) reach(f *summary.Func, at inspector.Cursor, exits bool) Reach {
+	if x.reaches[exits] == nil {
+		x.reaches[exits] = x.spread(exits)
+	}
+	return x.reaches[exits].at(f, at)
+}
+
+func (x *finder) spread(exits bool) *reaches {
+	r := &reaches{x, exits, make([]Reach, len(x.pkg.Funcs)), map[*summary.Func]bool{}, map[ast.Node]bool{}}
+	var work []*summary.Func
+	raise := func(f *summary.Func, reach Reach) {
+		if reach.Fate > r.of[f.Index].Fate && (reach.Fate > Unknown || !r.wiring[f]) {
+			reach.Chain = chain(reach.Chain, []string{f.Name})
+			r.of[f.Index], work = reach, append(work, f)
+		}
+	}
+	for _, f := range x.pkg.Funcs {
+		if !f.Test && !f.Generated && !x.supportsTests(f) {
+			r.wiring[f], work = x.wires(f), append(work, f)
+			if len(x.callers[f]) == 0 && !x.runsInline(f.Cursor) {
+				raise(f, Reach{Fate: Unknown})
+			}
+		} else {
+			r.of[f.Index].Fate = Crashes + 1 // never raised, and never read
+		}
+	}
+	for ; len(work) > 0; work = work[1:] {
+		f := work[0]
+		shields := !exits && x.recovers(f)
+		for _, call := range f.Calls {
+			reach := r.at(f, call.Cursor)
+			if call.Go {
+				reach = reach.inGoroutine()
+			} else if shields {
+				continue
+			}
+			for _, g := range x.callees(call) {
+				raise(g, reach)
+			}
+		}
+	}
+	return r
+}
+
+// callees returns the functions of this package that a call runs or is given to run.
+func (x *finder) callees(call *summary.Call) []*summary.Func {
+	funcs := x.funcArguments(call)
+	for _, target := range call.List {
+		if target.Func != nil {
+			funcs = append(funcs, target.Func)
+		}
+	}
+	return funcs
+}
+
+func (x *finder) funcArguments(call *summary.Call) []*summary.Func {
+	var funcs []*summary.Func
+	for _, arg := range call.Expr.Args {
+		if _, ok := x.pkg.Info.TypeOf(arg).Underlying().(*types.Signature); !ok {
+			continue
+		}
+		if targets := x.pkg.Resolve(arg); targets.Param == nil {
+			for _, target := range targets.List {
+				if target.Func != nil && len(x.callbacks.For(target.Func)) == 0 {
+					funcs = append(funcs, target.Func)
+				}
+			}
+		}
+	}
+	return funcs
+}
+
+// runsInline reports whether a literal is given to a function that calls it before it returns.
+func (x *finder) runsInline(literal inspector.Cursor) bool {
+	if literal.ParentEdgeKind() != edge.CallExpr_Args {
+		return false
+	}
+	call := x.pkg.CallAt(literal.Parent().Node().(*ast.CallExpr))
+	if call == nil {
+		return false
+	}
+	fn, ok := call.Callee.(*types.Func)
+	_, retries := kube.Retry(call.Callee)
+	return ok && (retries || kube.CallsInline(fn) || kube.Name(fn) == "sync.Once.Do")
+}
+
+func (r *reaches) at(f *summary.Func, at inspector.Cursor) Reach {
+	reach := r.of[f.Index]
+	if reach.Fate > Crashes {
+		return Reach{}
+	}
+	own := r.rootAt(f, at)
+	if own.Fate == 0 && reach.Fate <= Unknown && r.inServiceLoop(f, at) {
+		own = Reach{Fate: Crashes, Root: "loop"}
+	}
+	if own.Fate != 0 && own.Fate >= reach.Fate {
+		own.Chain = []string{f.Name}
+		return own
+	}
+	return reach
+}
+
+// rootAt returns the reach that a place has from its function being a root.
+func (r *reaches) rootAt(f *summary.Func, at inspector.Cursor) Reach {
+	root, ok := r.callbacks.RootOf(f)
+	switch {
+	case !ok:
+		return Reach{}
+	case root.Recovered && root.Kind == kube.RootReconcile:
+		return Reach{Fate: FailsReconcile, Root: root.Kind.String()}
+	case root.Recovered:
+		return Reach{Fate: FailsRequest, Root: root.Kind.String()}
+	case root.Kind == kube.RootCallback && len(r.callbacks.For(f)) > 0:
+		return Reach{Fate: Crashes, Root: r.callbacks.For(f)[0].Kind.String()}
+	case root.Kind == kube.RootRunnable, r.beforeLoop(f, at) && (root.Kind == kube.RootWorker || root.Kind == kube.RootWatchLoop):
+		return Reach{} // it runs once, however long that takes
+	}
+	return Reach{Fate: Crashes, Root: root.Kind.String()}
+}
+
+// beforeLoop reports whether at is in what f does once, before it serves.
+func (r *reaches) beforeLoop(f *summary.Func, at inspector.Cursor) bool {
+	if len(f.Body.List) == 0 {
+		return false
+	}
+	last := f.Body.List[len(f.Body.List)-1]
+	if _, ok := last.(*ast.ReturnStmt); ok && len(f.Body.List) > 1 {
+		last = f.Body.List[len(f.Body.List)-2]
+	}
+	if labelled, ok := last.(*ast.LabeledStmt); ok {
+		last = labelled.Stmt
+	}
+	switch loop := last.(type) {
+	case *ast.ForStmt:
+		return loop.Cond == nil && at.Node().Pos() < loop.Pos()
+	case *ast.RangeStmt:
+		return kube.IsWatchChannel(r.pkg.Info.TypeOf(loop.X)) && at.Node().Pos() < loop.Pos()
+	}
+	return false
+}
+
+// inServiceLoop reports whether at is in a loop of f that runs until it is told to stop.
+func (r *reaches) inServiceLoop(f *summary.Func, at inspector.Cursor) bool {
+	for around := range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {
+		if around == f.Cursor {
+			break
+		}
+		serves, known := r.loops[around.Node()]
+		if !known {
+			serves = r.serves(around)
+			r.loops[around.Node()] = serves
+		}
+		if serves {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reaches) serves(loop inspector.Cursor) bool {
+	switch n := loop.Node().(type) {
+	case *ast.ForStmt:
+		if n.Cond != nil {
+			return false
+		}
+	case *ast.RangeStmt:
+		if _, ok := r.pkg.Info.TypeOf(n.X).Underlying().(*types.Chan); !ok {
+			return false
+		}
+		if path, ok := flow.PathOf(r.pkg.Info, n.X); ok && path.Fields == "" && path.Var.Kind() == types.LocalVar {
+			return false // it may collect the results of goroutines
+		}
+	default:
+		return false
+	}
+	endless := true
+	loop.Inspect([]ast.Node{(*ast.FuncLit)(nil), (*ast.ReturnStmt)(nil), (*ast.BranchStmt)(nil)}, func(at inspector.Cursor) bool {
+		branch, isBranch := at.Node().(*ast.BranchStmt)
+		_, isReturn := at.Node().(*ast.ReturnStmt)
+		if isReturn || isBranch && branch.Tok != token.CONTINUE {
+			endless = endless && onSignal(at)
+		}
+		return false
+	})
+	return endless
+}
+
+// onSignal reports whether a statement runs when a channel says to stop:
+//
+//	case <-ctx.Done():        case item, ok := <-items:
+//		return                    if !ok {
+//		                              return
+func onSignal(at inspector.Cursor) bool {
+	if at.ParentEdgeKind() == edge.BlockStmt_List && at.Parent().ParentEdgeKind() == edge.IfStmt_Body {
+		at = at.Parent().Parent()
+		if not, ok := at.Node().(*ast.IfStmt).Cond.(*ast.UnaryExpr); !ok || not.Op != token.NOT || at.ParentEdgeIndex() != 0 {
+			return false
+		}
+	}
+	return at.ParentEdgeKind() == edge.CommClause_Body
+}
+
+// supportsTests reports whether the file of f imports a test framework.
+func (x *finder) supportsTests(f *summary.Func) bool {
+	for file := range f.Cursor.Enclosing((*ast.File)(nil)) {
+		return slices.ContainsFunc(file.Node().(*ast.File).Imports, func(spec *ast.ImportSpec) bool {
+			path, _ := strconv.Unquote(spec.Path.Value)
+			return kube.IsTestFramework(path)
+		})
+	}
+	return false
+}
+
+// wires reports whether f is start-up code by what it is or does.
+func (x *finder) wires(f *summary.Func) bool {
+	if f.Obj != nil && f.Sig.Recv() == nil && (f.Name == "init" || f.Name == "main" && x.pkg.Types.Name() == "main") {
+		return true
+	}
+	return slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return kube.IsWiringParam(v.Type()) }) ||
+		slices.ContainsFunc(f.Calls, func(c *summary.Call) bool { return kube.IsWiringCall(c.Callee) }) ||
+		x.constructs(f)
+}
+
+// constructs reports whether f makes a component: a struct of this package with
+// a method that is a root or, if f cannot even fail, with a client.
+func (x *finder) constructs(f *summary.Func) bool {
+	if f.Obj == nil || f.Sig.Recv() != nil || f.Sig.Results().Len() == 0 {
+		return false
+	}
+	named, ok := types.Unalias(flow.Deref(f.Sig.Results().At(0).Type())).(*types.Named)
+	if !ok || named.Obj().Pkg() != x.pkg.Types {
+		return false
+	}
+	for method := range named.Origin().Methods() {
+		if g := x.pkg.FuncOf(method); g != nil {
+			if _, isRoot := x.callbacks.RootOf(g); isRoot {
+				return true
+			}
+		}
+	}
+	fields, ok := named.Underlying().(*types.Struct)
+	return ok && !returnsError(f) &&
+		slices.ContainsFunc(slices.Collect(fields.Fields()), func(v *types.Var) bool { return kube.TalksToCluster(v.Type()) })
+}

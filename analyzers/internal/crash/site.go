@@ -1,0 +1,241 @@
+package crash
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A site is a place that crashes if a value has the kinds that it needs.
+type site struct {
+	in    *summary.Func
+	at    inspector.Cursor
+	needs origin.Value
+	Act
+}
+
+// sites returns the sites of f, except those of a wrapper, which are its callers'.
+func (x *finder) sites(f *summary.Func) []site {
+	if f.Generated {
+		x.hazards[f] = generatedMust(f)
+	}
+	if f.Test || f.Generated {
+		return nil
+	}
+	var sites []site
+	add := func(at inspector.Cursor, act Act, decides origin.Value) {
+		for _, act.Cause = range Causes {
+			if needs := decides.Only(act.Cause); len(needs) > 0 {
+				sites = append(sites, site{f, at, needs, act})
+			}
+		}
+	}
+	for _, call := range f.Calls {
+		x.noteCaller(call)
+		if call.Callee == nil || call.Callee.Pkg() != nil && x.pkg.Owns(call.Callee.Pkg()) {
+			sites = append(sites, x.inherited(call)...)
+		} else if ending, never := kube.NoReturn(call.Callee); never && ending != kube.Fails && !x.succeeds(call) {
+			add(call.Cursor, Act{Form: Stop, Name: x.name(call.Callee), Exits: ending == kube.Exits}, x.trace(f).Decides(call.Cursor))
+		} else if kube.IsMust(call.Callee) {
+			add(call.Cursor, must(call.Callee), x.trace(f).Refuses(call))
+		}
+	}
+	for at := range x.assertions(f) {
+		operand := at.Node().(*ast.TypeAssertExpr).X
+		add(at, Act{Form: Assertion, Name: types.ExprString(operand)}, x.trace(f).Fails(at))
+	}
+	if x.recovers(f) {
+		sites = slices.DeleteFunc(sites, func(s site) bool { return !s.Exits })
+	}
+	return slices.DeleteFunc(sites, x.passOn)
+}
+
+func (x *finder) noteCaller(call *summary.Call) {
+	for _, target := range call.List {
+		if target.Func != nil {
+			x.callers[target.Func] = append(x.callers[target.Func], caller{call, target})
+		}
+	}
+}
+
+// succeeds reports whether call is os.Exit(0), which is a restart on purpose.
+func (x *finder) succeeds(call *summary.Call) bool {
+	if kube.Name(call.Callee) != "os.Exit" {
+		return false
+	}
+	code := x.pkg.Info.Types[call.Expr.Args[0]].Value
+	return code != nil && constant.Sign(code) == 0
+}
+
+func must(callee types.Object) Act {
+	act := Act{Form: Must, Name: qualified(callee)}
+	if fn, ok := callee.(*types.Func); ok && kube.Twin(fn) != nil {
+		act.Twin = qualified(kube.Twin(fn))
+	}
+	return act
+}
+
+// generatedMust returns the hazards of a generated client's NewForConfigOrDie,
+// which is a library's function in all but its place.
+func generatedMust(f *summary.Func) []hazard {
+	if f.Obj == nil || len(f.Operands) != 1 || !kube.IsMust(f.Obj) {
+		return nil
+	}
+	var list []hazard
+	act := must(f.Obj)
+	act.Cause = origin.Content
+	for _, needs := range origin.Malformed(f.Obj, origin.Value{{From: 1, Kinds: origin.Text}}, f.Operands[0].Type()) {
+		list = append(list, hazard{needs, act})
+	}
+	return list
+}
+
+func (x *finder) name(obj types.Object) string {
+	if obj.Pkg() == nil || obj.Pkg() == x.pkg.Types {
+		return summary.NameOf(obj)
+	}
+	return qualified(obj)
+}
+
+// qualified returns "package.Function" or "Type.Method".
+func qualified(obj types.Object) string {
+	if name := summary.NameOf(obj); name != obj.Name() {
+		return name
+	}
+	return obj.Pkg().Name() + "." + obj.Name()
+}
+
+// assertions yields the type assertions of f that have no comma-ok.
+func (x *finder) assertions(f *summary.Func) func(func(inspector.Cursor) bool) {
+	return func(yield func(inspector.Cursor) bool) {
+		more := true
+		f.Cursor.Child(f.Body).Inspect([]ast.Node{(*ast.FuncLit)(nil), (*ast.TypeAssertExpr)(nil)}, func(at inspector.Cursor) bool {
+			e, ok := at.Node().(*ast.TypeAssertExpr)
+			if ok && more && Unchecked(x.pkg.Info, e) {
+				more = yield(at)
+			}
+			return ok
+		})
+	}
+}
+
+// Unchecked reports whether e panics when it fails.
+func Unchecked(info *types.Info, e *ast.TypeAssertExpr) bool {
+	_, commaOK := info.TypeOf(e).(*types.Tuple)
+	return e.Type != nil && !commaOK
+}
+
+// inherited returns the sites that a call has from the hazards of its callee.
+func (x *finder) inherited(call *summary.Call) []site {
+	list := agreed(call.Targets, x.hazardsOf)
+	if len(list) == 0 || call.Param != nil {
+		return nil
+	}
+	target := call.List[0]
+	operands := x.trace(call.In).Operands(call, target)
+	var sites []site
+	for _, h := range list {
+		needs := origin.Value{h.Needs}
+		if from := int(h.Needs.From); from > len(operands) {
+			continue
+		} else if from > 0 {
+			needs = h.Needs.Given(operands[from-1])
+		}
+		if len(needs) > 0 {
+			sites = append(sites, site{call.In, call.Cursor, needs, h.Act})
+		}
+	}
+	return sites
+}
+
+// passOn makes s a hazard of its function if the function's whole purpose is to
+// crash on its argument, so that the fault is the caller's. That is so of
+//
+//	func check(err error)
+//
+// and of a short exported function that can return no error.
+func (x *finder) passOn(s site) bool {
+	const short = 3 // call, test, return
+	f := s.in
+	wrapper := f.Obj != nil && f.Obj.Exported() && !f.Escapes() && len(f.Body.List) <= short &&
+		!returnsError(f) && (s.Form != Assertion || len(s.Inside) > 0) && len(x.callbacks.For(f)) == 0 && !x.dispatched(f)
+	for _, needs := range s.needs {
+		if needs.From <= 0 {
+			return false
+		}
+		typ := f.Operands[needs.From-1].Type()
+		if verdict := kube.IsError(typ) || types.Identical(typ, types.Typ[types.Bool]); !wrapper && (!verdict || s.Form == Assertion) {
+			return false
+		}
+	}
+	for _, needs := range s.needs {
+		x.addHazard(f, needs, s.Act, nil)
+	}
+	return true
+}
+
+// dispatched reports whether f is a method that the package declares and never names.
+func (x *finder) dispatched(f *summary.Func) bool { return f.Sig.Recv() != nil && len(f.Callers) == 0 }
+
+func returnsError(f *summary.Func) bool {
+	results := f.Sig.Results()
+	return results.Len() > 0 && kube.IsError(results.At(results.Len()-1).Type())
+}
+
+// addHazard records that f crashes in act, by way of the callees in between.
+func (x *finder) addHazard(f *summary.Func, needs origin.Flow, act Act, between []string) {
+	needs.At, needs.Gives = "", 0
+	if slices.ContainsFunc(x.hazards[f], func(h hazard) bool { return h.Needs == needs && h.Exits == act.Exits }) {
+		return
+	}
+	act.Inside = chain([]string{x.funcName(f)}, between, act.Inside)
+	x.hazards[f] = append(x.hazards[f], hazard{needs, act})
+}
+
+// funcName names f as its importers would, if they can.
+func (x *finder) funcName(f *summary.Func) string {
+	if f.Obj != nil && f.Obj.Exported() {
+		return qualified(f.Obj)
+	}
+	return f.Name
+}
+
+// recovers reports whether f defers a function that stops a panic for good.
+func (x *finder) recovers(f *summary.Func) bool {
+	calls := func(g *summary.Func, builtin string) bool {
+		return slices.ContainsFunc(g.Calls, func(c *summary.Call) bool { return kube.Name(c.Callee) == builtin })
+	}
+	return slices.ContainsFunc(f.Calls, func(call *summary.Call) bool {
+		return call.Defer && slices.ContainsFunc(call.List, func(t summary.Target) bool {
+			return t.Func != nil && calls(t.Func, "recover") && !calls(t.Func, "panic")
+		})
+	})
+}
+
+// importedCallbacks returns the faults of the callbacks whose code is in another package.
+func (x *finder) importedCallbacks() []Fault {
+	var faults []Fault
+	for _, cb := range x.callbacks.Callbacks {
+		if cb.Imported == nil || cb.Returned {
+			continue
+		}
+		list := x.hazardsOf(summary.Target{Obj: cb.Imported})
+		if fn, ok := cb.Imported.(*types.Func); ok && fn.Signature().Recv() != nil {
+			list = unbound(list)
+		}
+		for _, h := range list {
+			if h.Needs.From == 0 || len(h.Needs.Given(delivered(cb, int(h.Needs.From)-1))) > 0 {
+				faults = append(faults, Fault{cb.Site, h.Act, Reach{Fate: Crashes, Root: cb.Kind.String()}})
+				break
+			}
+		}
+	}
+	return faults
+}

@@ -1,0 +1,278 @@
+package origin
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// call returns the results of a call or a conversion.
+func (t *Trace) call(s state, e *ast.CallExpr) []Value {
+	call := t.pkg.CallAt(e)
+	if call == nil {
+		return []Value{t.eval(s, e.Args[0])}
+	}
+	if builtin, ok := call.Callee.(*types.Builtin); ok {
+		return []Value{t.builtin(s, builtin.Name(), e)}
+	}
+	typs := typesOf(t.info.TypeOf(e))
+	if len(typs) == 0 {
+		return nil
+	}
+	var results []Value
+	if op, ok := kube.API(call.Callee); ok {
+		results = reply(op, typs)
+	} else if fn := t.library(call); fn != nil {
+		results = t.libraryResults(s, call, fn, typs)
+	} else {
+		results = t.ownResults(s, call, typs)
+	}
+	for i, typ := range typs {
+		if kube.IsError(typ) {
+			results[i] = results[i].Join(t.relayed(s, e))
+		}
+		results[i] = t.fit(results[i], typ)
+	}
+	return results
+}
+
+func typesOf(t types.Type) []types.Type {
+	tuple, ok := t.(*types.Tuple)
+	if !ok {
+		return []types.Type{t}
+	}
+	var typs []types.Type
+	for v := range tuple.Variables() {
+		typs = append(typs, v.Type())
+	}
+	return typs
+}
+
+func (t *Trace) callee(e *ast.CallExpr) types.Object {
+	if call := t.pkg.CallAt(e); call != nil {
+		return call.Callee
+	}
+	return nil
+}
+
+// library returns the callee if it is known by table and not by its code.
+func (t *Trace) library(call *summary.Call) *types.Func {
+	fn, ok := call.Callee.(*types.Func)
+	if ok && (!t.pkg.Owns(fn.Pkg()) || kube.IsDeepCopy(fn)) {
+		return fn
+	}
+	return nil
+}
+
+func (t *Trace) builtin(s state, name string, e *ast.CallExpr) Value {
+	var value Value
+	switch name {
+	case "len":
+		return t.eval(s, e.Args[0]).Part(entirety).Derived()
+	case "append":
+		for i, arg := range e.Args {
+			if v := t.eval(s, arg); i == 0 || e.Ellipsis.IsValid() {
+				value = value.Join(v)
+			} else {
+				value = value.Join(v.within(element))
+			}
+		}
+	case "new":
+		return t.eval(s, e.Args[0])
+	case "min", "max":
+		for _, arg := range e.Args {
+			value = value.Join(t.eval(s, arg))
+		}
+	}
+	return value
+}
+
+// reply returns the results of a client's method.
+func reply(op kube.Op, typs []types.Type) []Value {
+	results := make([]Value, len(typs))
+	for i, typ := range typs {
+		switch {
+		case !kube.IsError(typ):
+			if !wellFormed(typ) && op.Verb != kube.Watch {
+				results[i] = Of(Object)
+			}
+		case op.Client != kube.Lister:
+			results[i] = Of(Failure | Transport)
+		case op.Verb == kube.Get && len(typs) == 2:
+			results[i] = Of(Absent)
+		}
+	}
+	return results
+}
+
+// relayed returns what decides the errors of the functions that a call is
+// given, which a retry, a poll or a wrapper of those returns in turn.
+func (t *Trace) relayed(s state, e *ast.CallExpr) Value {
+	var value Value
+	for _, arg := range e.Args {
+		sig, ok := t.info.TypeOf(arg).Underlying().(*types.Signature)
+		if !ok || sig.Results().Len() == 0 || sig.Results().Len() > 2 || !kube.IsError(sig.Results().At(sig.Results().Len()-1).Type()) {
+			continue
+		}
+		targets := t.pkg.Resolve(arg)
+		if targets.Param != nil {
+			continue
+		}
+		for _, target := range targets.List {
+			effect, _ := t.effects.Of(target)
+			for i, result := range effect.Results {
+				if typ := sig.Results().At(i).Type(); kube.IsError(typ) || types.Identical(typ, types.Typ[types.Bool]) {
+					value = value.Join(remote(t.substitute(s, result, nil)))
+				}
+			}
+		}
+	}
+	return value
+}
+
+// remote returns the verdict of a function that went and got the data itself.
+func remote(v Value) Value {
+	const content = Content | Untyped | Unset
+	return v.Only(^content).Join(v.turn(content, Rejected))
+}
+
+// targets returns the effects that a call of the user's code may have.
+func (t *Trace) targets(call *summary.Call) (targets []summary.Target, effects []effect) {
+	if call.Param != nil {
+		return nil, nil // its targets are those of all callers
+	}
+	for _, target := range call.List {
+		if e, read := t.effects.Of(target); read {
+			targets, effects = append(targets, target), append(effects, e)
+		}
+	}
+	return targets, effects
+}
+
+func (t *Trace) ownResults(s state, call *summary.Call, typs []types.Type) []Value {
+	results := make([]Value, len(typs))
+	targets, effects := t.targets(call)
+	if len(targets) == 0 {
+		return t.unknownResults(s, call, typs)
+	}
+	given := map[bool][]Value{} // by whether the receiver is among them
+	for i, target := range targets {
+		if effects[i].Results == nil {
+			continue
+		}
+		operands, ok := given[target.Bound]
+		if !ok {
+			operands = t.operands(s, call, target)
+			given[target.Bound] = operands
+		}
+		for j, result := range effects[i].Results {
+			if kube.IsError(typs[j]) && !t.givesObject(call, target) {
+				result = result.rewrite(fromInputs).Join(remote(Of(result.Kinds()).Only(all)))
+			}
+			results[j] = results[j].Join(t.substitute(s, result, operands))
+		}
+	}
+	return results
+}
+
+func fromInputs(f Flow) Flow {
+	if f.From == 0 {
+		f.Kinds = 0
+	}
+	return f
+}
+
+// givesObject reports whether an operand of the call is an API object.
+func (t *Trace) givesObject(call *summary.Call, target summary.Target) bool {
+	return slices.ContainsFunc(call.Operands(target), func(e ast.Expr) bool {
+		return e != nil && t.nature(t.info.TypeOf(e)).given != nil
+	})
+}
+
+// unknownResults returns the results of a function that is out of sight.
+func (t *Trace) unknownResults(s state, call *summary.Call, typs []types.Type) []Value {
+	results := make([]Value, len(typs))
+	for i, typ := range typs {
+		results[i] = t.nature(typ).given
+		if !kube.IsError(typ) {
+			continue
+		}
+		for _, arg := range call.Expr.Args {
+			if t.nature(t.info.TypeOf(arg)).object {
+				results[i] = results[i].Join(remote(t.eval(s, arg).Derived()))
+			}
+		}
+	}
+	return results
+}
+
+// operands returns one value for each operand of target.
+func (t *Trace) operands(s state, call *summary.Call, target summary.Target) []Value {
+	sig, ok := t.info.TypeOf(call.Expr.Fun).Underlying().(*types.Signature)
+	args := t.arguments(s, call.Expr)
+	if ok && sig.Variadic() && !call.Expr.Ellipsis.IsValid() {
+		fixed := sig.Params().Len() - 1
+		rest := normal(slices.Concat(args[fixed:]...)).within(element)
+		args = append(args[:fixed], rest)
+	}
+	if target.Bound {
+		return slices.Insert(args, 0, t.eval(s, call.Receiver()))
+	}
+	return args
+}
+
+// arguments evaluates the arguments of a call, which may be one call's results.
+func (t *Trace) arguments(s state, e *ast.CallExpr) []Value {
+	return t.values(s, e.Args, len(t.argumentTypes(e)))
+}
+
+func (t *Trace) argumentTypes(e *ast.CallExpr) []types.Type {
+	var typs []types.Type
+	for _, arg := range e.Args {
+		typs = append(typs, typesOf(t.info.TypeOf(arg))...)
+	}
+	return typs
+}
+
+// substitute returns a callee's value in the terms of its caller.
+func (t *Trace) substitute(s state, v Value, operands []Value) Value {
+	var flows Value
+	for _, f := range v {
+		switch variable := t.Variable(f.From); {
+		case f.From == 0 || variable != nil && t.Kept(variable):
+			flows = append(flows, f)
+		case variable != nil:
+			flows = append(flows, f.Given(t.variable(s, variable))...)
+		case int(f.From) <= len(operands):
+			flows = append(flows, f.Given(operands[f.From-1])...)
+		}
+	}
+	return normal(flows)
+}
+
+// sideEffects returns the state after a call has written into its operands.
+func (t *Trace) sideEffects(s state, e *ast.CallExpr) state {
+	call := t.pkg.CallAt(e)
+	if call == nil {
+		return s
+	}
+	if op, ok := kube.API(call.Callee); ok {
+		if op.Client == kube.Runtime && op.Object >= 0 && op.Object < len(e.Args) {
+			return t.add(s, e.Args[op.Object], Of(Object))
+		}
+		return s
+	}
+	if fn := t.library(call); fn != nil {
+		return t.libraryWrites(s, call, fn)
+	}
+	targets, effects := t.targets(call)
+	for i, target := range targets {
+		if len(effects[i].Writes) > 0 {
+			s = t.applyWrites(s, call.Operands(target), effects[i], t.operands(s, call, target))
+		}
+	}
+	return s
+}

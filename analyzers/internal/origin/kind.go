@@ -1,0 +1,198 @@
+package origin
+
+import (
+	"go/types"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+)
+
+// A Kind is a set of ways in which the cluster decides a value. In an error or
+// a boolean, it is what decides whether the error is nil or the boolean true.
+type Kind uint16
+
+// The kinds.
+const (
+	// Text is the content of an API object, or computed from that.
+	Text Kind = 1 << iota
+	// Name is the name or the namespace of an API object.
+	Name
+	// Status is Text in the status of one of the program's own kinds, which the
+	// program has written itself.
+	Status
+	// Encoded is Text that was marshalled, and so can be unmarshalled.
+	Encoded
+
+	// Loose content may have a value of any type under any key.
+	Loose
+	// Untyped is a value out of Loose content.
+	Untyped
+	// Shaped content has passed the schema of a built-in kind.
+	Shaped
+	// Unset is a value out of Shaped content: of the right type, or nil.
+	Unset
+
+	// Failure is the error of a request to the API server.
+	Failure
+	// Transport is a Failure that need not be a StatusError.
+	Transport
+	// Absent is a lister's NotFound, the only error that it has.
+	Absent
+	// Rejected is the error of a function that reads cluster data by itself.
+	Rejected
+
+	// Tombstone may be a cache.DeletedFinalStateUnknown.
+	Tombstone
+	// Emptied is the object in a tombstone, which may be nil.
+	Emptied
+	// Event is a watch event, or its object, and may be of type Error.
+	Event
+
+	all = Event<<1 - 1
+
+	// Content are the kinds that a parser may reject.
+	Content = Text | Name | Status
+	// Errors are the kinds that say that a call went wrong.
+	Errors = Failure | Absent | Rejected
+	// Object is what an API object holds.
+	Object = Text | Loose
+
+	// derived are the kinds that survive a computation, and inherited those
+	// that a part has from the whole.
+	derived   = Content | Encoded | Errors
+	inherited = derived | Loose | Shaped | Event
+)
+
+var kindNames = strings.Fields("text name status encoded loose untyped shaped unset failure transport absent rejected tombstone emptied event")
+
+func (k Kind) String() string {
+	if k == all {
+		return "all"
+	}
+	var names []string
+	for i, name := range kindNames {
+		if k&(1<<i) != 0 {
+			names = append(names, name)
+		}
+	}
+	return strings.Join(names, "|")
+}
+
+// A nature is what follows from a value's type alone.
+type nature struct {
+	// holds are the kinds that the value can have as a whole.
+	holds Kind
+	// given is what it has if nothing is known about where it comes from.
+	given Value
+	// object is set for an API object.
+	object bool
+}
+
+func (r *Result) nature(t types.Type) *nature {
+	n := r.natures[t]
+	if n != nil {
+		return n
+	}
+	n = &nature{holds: holds(t), object: kube.IsObject(t)}
+	r.natures[t] = n // before the elements, which may have the type t
+	switch elem := elementOf(t); {
+	case n.object || kube.IsObjectMeta(t) || kube.IsAdmissionRequest(t):
+		n.given = Of(Object)
+	case kube.IsReconcileRequest(t):
+		n.given = Of(Name)
+	case elem != nil:
+		n.given = r.nature(elem).given.within(element)
+	}
+	return n
+}
+
+func holds(t types.Type) Kind {
+	if t == nil || kube.IsPlumbing(t) {
+		return 0
+	}
+	switch under := t.Underlying().(type) {
+	case *types.Signature:
+		return 0
+	case *types.Basic:
+		if under.Info()&types.IsBoolean != 0 {
+			return all &^ (Name | Status | Encoded | Loose | Shaped | Transport)
+		}
+		return Content | Encoded
+	case *types.Interface:
+		if under.Empty() {
+			return all
+		}
+		if kube.IsError(t) {
+			return all &^ (Encoded | Loose | Shaped)
+		}
+	}
+	if IsText(t) {
+		return Content | Encoded
+	}
+	return inherited
+}
+
+// elementOf returns the type of the elements of a slice, array, map or channel, or nil.
+func elementOf(t types.Type) types.Type {
+	if t == nil {
+		return nil
+	}
+	if container, ok := flow.Deref(t).Underlying().(interface{ Elem() types.Type }); ok {
+		return container.Elem()
+	}
+	return nil
+}
+
+// IsText reports whether t is a string or bytes, or a slice or map of those.
+func IsText(t types.Type) bool {
+	const depth = 3 // as in map[string][]byte; it also ends a recursive type
+	for i := 0; i < depth && t != nil; i++ {
+		if basic, ok := flow.Deref(t).Underlying().(*types.Basic); ok {
+			return basic.Info()&types.IsString != 0 || i > 0 && basic.Kind() == types.Byte
+		}
+		t = elementOf(t)
+	}
+	return false
+}
+
+// wellFormed reports whether a value of type t prints as text that parses again.
+func wellFormed(t types.Type) bool {
+	if basic, ok := flow.Deref(t).Underlying().(*types.Basic); ok {
+		return basic.Info()&types.IsString == 0
+	}
+	return kube.IsParsed(t)
+}
+
+// Mismatch returns the kinds of a value of type from that make an assertion to
+// the type to fail.
+func Mismatch(from, to types.Type) Kind {
+	iface, ok := from.Underlying().(*types.Interface)
+	switch {
+	case !ok || kube.IsTombstone(to):
+		return 0
+	case kube.IsError(from) && kube.IsError(to):
+		return 0
+	case kube.IsError(from):
+		return Transport
+	case isJSON(to):
+		return Untyped | Unset
+	}
+	var kinds Kind
+	if iface.Empty() && holds(to) != all {
+		kinds = Tombstone | Emptied
+	}
+	if !kube.IsStatus(to) {
+		kinds |= Event
+	}
+	return kinds
+}
+
+// isJSON reports whether t is a type that people expect in unstructured content.
+func isJSON(t types.Type) bool {
+	switch types.Unalias(t).(type) {
+	case *types.Basic, *types.Map, *types.Slice:
+		return true
+	}
+	return false
+}

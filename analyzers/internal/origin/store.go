@@ -1,0 +1,180 @@
+package origin
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+)
+
+// node returns the state after n.
+func (t *Trace) node(s state, n ast.Node) state {
+	ast.Inspect(n, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.FuncLit: // whoever is given it may call it
+			s = t.applyWrites(s, nil, t.effects.Func(t.pkg.FuncAt(n)), nil)
+			return false
+		case *ast.CallExpr:
+			s = t.sideEffects(s, n)
+		case *ast.UnaryExpr:
+			s.sifted = s.sifted && n.Op != token.ARROW
+		}
+		return true
+	})
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		if n.Tok == token.ASSIGN || n.Tok == token.DEFINE {
+			return t.assignAll(s, n.Lhs, n.Rhs)
+		}
+		return t.assign(s, n.Lhs[0], cell{value: t.eval(s, n.Lhs[0]).Join(t.eval(s, n.Rhs[0]).Derived())})
+	case *ast.ValueSpec:
+		names := make([]ast.Expr, len(n.Names))
+		for i, name := range n.Names {
+			names[i] = name
+		}
+		return t.assignAll(s, names, n.Values)
+	case *ast.SendStmt:
+		return t.add(s, n.Chan, t.eval(s, n.Value).within(element))
+	}
+	return s
+}
+
+func (t *Trace) assignAll(s state, lhs, rhs []ast.Expr) state {
+	for i, v := range t.values(s, rhs, len(lhs)) {
+		c := cell{value: v}
+		if len(rhs) == len(lhs) {
+			c.def = ast.Unparen(rhs[i])
+		} else if len(rhs) == 1 {
+			c.def = ast.Unparen(rhs[0])
+			t.firsts[c.def] = lhs[0]
+		}
+		s = t.assign(s, lhs[i], c)
+	}
+	return s
+}
+
+func (t *Trace) assign(s state, lhs ast.Expr, c cell) state {
+	if lhs == nil {
+		return s
+	}
+	c.value = t.fit(c.value, t.info.TypeOf(lhs))
+	if v := t.variableOf(lhs); v != nil {
+		if !t.local(v) {
+			t.wrote(t.inputOf(v), c.value)
+		}
+		return t.set(s, v, c)
+	}
+	ruledOut := all
+	if len(c.value) > 0 {
+		ruledOut = (Untyped | Unset) &^ t.nature(t.info.TypeOf(c.def)).holds
+	}
+	if path, ok := t.pathOf(lhs); ok && path.Fields != "" {
+		s.ruledOut = s.ruledOut.Set(t.paths.Of(path), ruledOut)
+	}
+	return t.add(s, lhs, c.value)
+}
+
+// add returns the state in which what e names, or points to, may also hold value.
+func (t *Trace) add(s state, e ast.Expr, value Value) state {
+	if len(value) == 0 || e == nil {
+		return s
+	}
+	switch e := flow.Bare(t.info, e).(type) {
+	case *ast.Ident:
+		if v := t.variableOf(e); v != nil {
+			return t.addTo(s, v, value)
+		}
+	case *ast.SelectorExpr:
+		if sel := t.info.Selections[e]; sel != nil && sel.Kind() == types.FieldVal {
+			if field := sel.Obj().(*types.Var); t.Kept(field) {
+				t.wrote(t.input(field), value)
+			}
+			return t.add(s, e.X, value.within(flow.Fields(sel)[0].Name()))
+		}
+	case *ast.IndexExpr:
+		return t.add(s, e.X, value.within(t.key(e.X, e.Index)))
+	case *ast.StarExpr:
+		return t.add(s, e.X, value)
+	case *ast.UnaryExpr:
+		return t.add(s, e.X, value)
+	}
+	return s
+}
+
+func (t *Trace) addTo(s state, v *types.Var, value Value) state {
+	if v == t.fn.Outermost().Sig.Recv() && t.nature(v.Type()).given == nil && shares(v.Type()) {
+		// What a component remembers is its own state, on which it may rely.
+		// The text that it keeps is followed field by field.
+		return s
+	}
+	if !t.local(v) || slices.Contains(t.fn.Operands, v) && shares(v.Type()) {
+		t.wrote(t.inputOf(v), value)
+	}
+	c := t.cell(s, v)
+	c.value = c.value.Join(t.fit(value, v.Type()))
+	return t.set(s, v, c)
+}
+
+func (t *Trace) wrote(to Input, value Value) {
+	if to != 0 && len(value) > 0 {
+		t.writes[to] = t.writes[to].Join(value)
+	}
+}
+
+// applyWrites returns the state after the writes of a callee.
+func (t *Trace) applyWrites(s state, operands []ast.Expr, e effect, values []Value) state {
+	before := s
+	for _, w := range e.Writes {
+		value := t.substitute(before, w.Value, values)
+		switch v := t.Variable(w.To); {
+		case v == nil && int(w.To) <= len(operands):
+			s = t.add(s, operands[w.To-1], value)
+		case v != nil && !t.Kept(v) && within(v, t.fn.Outermost()):
+			s = t.addTo(s, v, value)
+		}
+	}
+	return s
+}
+
+// variableOf returns the variable that e is, or nil.
+func (t *Trace) variableOf(e ast.Expr) *types.Var {
+	id, _ := ast.Unparen(e).(*ast.Ident)
+	if id == nil {
+		return nil
+	}
+	v, _ := t.info.ObjectOf(id).(*types.Var)
+	return v
+}
+
+// pathOf is [flow.PathOf], except that it tells keys apart and follows getters.
+func (t *Trace) pathOf(e ast.Expr) (flow.Path, bool) {
+	var inner ast.Expr
+	var step string
+	switch e := flow.Bare(t.info, e).(type) {
+	case *ast.IndexExpr:
+		inner, step = e.X, t.key(e.X, e.Index)
+		if t.info.Types[e.Index].Value == nil {
+			step = "[" + types.ExprString(e.Index) + "]"
+		}
+	case *ast.SelectorExpr:
+		sel := t.info.Selections[e]
+		if sel == nil {
+			return flow.PathOf(t.info, e)
+		}
+		inner, step = e.X, "."+sel.Obj().Name()
+	case *ast.CallExpr:
+		if len(e.Args) > 0 {
+			return flow.Path{}, false
+		}
+		inner = e.Fun
+	case *ast.StarExpr:
+		inner = e.X
+	default:
+		return flow.PathOf(t.info, e)
+	}
+	path, ok := t.pathOf(inner)
+	path.Fields += step
+	return path, ok
+}

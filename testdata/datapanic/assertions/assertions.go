@@ -1,0 +1,192 @@
+// Package assertions asserts watch events, API errors and unstructured content.
+package assertions
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	watchtools "k8s.io/client-go/tools/watch"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"example.com/testdata/datapanic/api"
+)
+
+func everyEvent(w watch.Interface) {
+	for ev := range w.ResultChan() {
+		fmt.Println(ev.Object.(*corev1.Pod).Name) // want `is a Status`
+	}
+}
+
+func receivedEvent(ctx context.Context, w watch.Interface) {
+	events := w.ResultChan()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case ev, open := <-events:
+			if !open {
+				return
+			}
+			handle(ev)
+		}
+	}
+}
+
+func handle(ev watch.Event) {
+	fmt.Println(ev.Object.(*corev1.Pod).Name) // want `is a Status`
+}
+
+func errorEventSkipped(w watch.Interface) {
+	for ev := range w.ResultChan() {
+		obj := ev.Object
+		if ev.Type == watch.Error {
+			fmt.Println(ev.Object.(*metav1.Status).Message)
+			continue
+		}
+		fmt.Println(obj.(*corev1.Pod).Name)
+	}
+}
+
+func chosenEvents(w watch.Interface) {
+	for ev := range w.ResultChan() {
+		switch ev.Type {
+		case watch.Added, watch.Modified:
+			fmt.Println(ev.Object.(*corev1.Pod).Name)
+		default:
+			fmt.Println(ev.Object.(*corev1.Pod).Name) // want `is a Status`
+		}
+	}
+}
+
+func ownEvents(events chan watch.Event) {
+	for ev := range events {
+		fmt.Println(ev.Object.(*corev1.Pod).Name)
+	}
+}
+
+func untilCondition(ctx context.Context, w watch.Interface) error {
+	_, err := watchtools.UntilWithoutRetry(ctx, w, func(ev watch.Event) (bool, error) {
+		return ev.Object.(*corev1.Pod).Spec.NodeName != "", nil // want `is a Status`
+	})
+	return err
+}
+
+type Reconciler struct {
+	client.Client
+	seen sync.Map
+}
+
+func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
+	var pod corev1.Pod
+	err := r.Get(ctx, req.NamespacedName, &pod)
+	if apierrors.IsForbidden(err) {
+		fmt.Println(err.(*apierrors.StatusError).ErrStatus.Message)
+	}
+	if status, ok := err.(apierrors.APIStatus); ok {
+		fmt.Println(status.Status().Code)
+	}
+	if err != nil {
+		fmt.Println(err.(apierrors.APIStatus).Status().Code) // want `a timeout or a refused connection`
+	}
+	if last, ok := r.seen.Swap(pod.UID, pod.Spec.NodeName); ok {
+		fmt.Println(last.(string), pod.DeepCopyObject().(client.Object))
+	}
+	return reconcile.Result{}, nil
+}
+
+func content(u *unstructured.Unstructured) string {
+	return u.Object["spec"].(map[string]any)["host"].(string) // want `unstructured content`
+}
+
+func presentButUntyped(u *unstructured.Unstructured) int64 {
+	spec, _, _ := unstructured.NestedMap(u.UnstructuredContent(), "spec")
+	if size, ok := spec["size"]; ok && size != nil {
+		return size.(int64) // want `unstructured content`
+	}
+	return 0
+}
+
+func serverFields(u *unstructured.Unstructured) (string, string) {
+	metadata := u.Object["metadata"].(map[string]any)
+	return u.Object["kind"].(string), metadata["name"].(string)
+}
+
+func optionalMetadata(u *unstructured.Unstructured) map[string]any {
+	metadata := u.Object["metadata"].(map[string]any)
+	return metadata["labels"].(map[string]any) // want `unstructured content`
+}
+
+func testedFirst(u *unstructured.Unstructured, key string) string {
+	switch u.Object[key].(type) {
+	case string:
+		return u.Object[key].(string)
+	default:
+		return fmt.Sprint(u.Object[key].(int64)) // want `unstructured content`
+	}
+}
+
+func kindTestedFirst(u *unstructured.Unstructured) string {
+	if v := u.Object["data"]; v != nil && reflect.TypeOf(v).Kind() == reflect.String {
+		return v.(string)
+	}
+	return ""
+}
+
+func storedFirst(u *unstructured.Unstructured) {
+	if _, ok := u.Object["status"].(map[string]any); !ok {
+		u.Object["status"] = map[string]any{}
+	}
+	u.Object["status"].(map[string]any)["ready"] = true
+}
+
+func elementOfCustomList(u *unstructured.Unstructured) {
+	rules, _, _ := unstructured.NestedSlice(u.Object, "spec", "rules")
+	for _, rule := range rules {
+		fmt.Println(rule.(map[string]any)) // want `unstructured content`
+	}
+}
+
+func elementOfBuiltInList(u *unstructured.Unstructured) {
+	if u.GetKind() == "Pod" {
+		containers, _, _ := unstructured.NestedSlice(u.Object, "spec", "containers")
+		for _, container := range containers {
+			fmt.Println(container.(map[string]any))
+		}
+	}
+}
+
+func decode(raw []byte) (map[string]any, error) {
+	var m map[string]any
+	err := json.Unmarshal(raw, &m)
+	return m, err
+}
+
+func decodedContent(b *api.Backup) float64 {
+	m, _ := decode(b.Spec.Extra.Raw)
+	return m["retries"].(float64) // want `unstructured content`
+}
+
+func decodedConstant() float64 {
+	m, _ := decode([]byte(`{"retries": 3}`))
+	return m["retries"].(float64)
+}
+
+func ownMap(pod *corev1.Pod, u *unstructured.Unstructured) string {
+	m := map[string]any{"node": pod.Spec.NodeName, "labels": pod.Labels, "spec": u.Object["spec"]}
+	return m["node"].(string) + m["labels"].(map[string]string)["app"]
+}
+
+func convertedFromTyped(pod *corev1.Pod) map[string]any {
+	m, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
+	return m["spec"].(map[string]any)
+}
