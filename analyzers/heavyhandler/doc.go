@@ -6,9 +6,10 @@
 // HTTP, gRPC or SQL request, runs a command, does file I/O, sleeps, polls or
 // retries. Each callback is reported once, with the chain of calls.
 //
-// It is silent on reads from a lister or from the manager's cached client, on
-// event recorders, locks and logging, and on work that is handed to a queue or
-// to a goroutine that nobody waits for. It does not report in test files.
+// It is silent on reads from a lister or from the manager's cached client, on a
+// Get that is made only when a cache misses, on event recorders, locks and
+// logging, and on work that is handed to a queue or to a goroutine that nobody
+// waits for. It does not report in test files.
 //
 // # Why it hurts
 //
@@ -44,15 +45,15 @@
 //
 // With -heavyhandler.strict, or "heavyhandler: {strict: true}" in the settings,
 // it also reports callbacks that are heavy in memory or can lose the event: any
-// List from a cache, a conversion of an unstructured object to a typed one, and
-// a channel send that is not in a select with a default.
+// List from a cache, a Get after a cache miss, a conversion of an unstructured
+// object to a typed one, and a channel send that is not in a select with a default.
 //
 // # The fix
 //
 // The fix is safe where the type's worker already calls the same function for
 // each key of its queue: the handler then adds the key to that queue. If the
-// worker makes that call only under a condition, or looks the object up first,
-// the fix needs -unsafe-fixes.
+// worker does other slow work as well, or looks the object up first, this fix
+// needs -unsafe-fixes.
 //
 // Otherwise -unsafe-fixes adds a rate-limited queue and a worker. They live as
 // long as the type's Run or Start method's context or stop channel, or one that

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/enqueue"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -39,9 +40,14 @@ func find(pass *analysis.Pass) []report.Finding {
 	if len(faults) == 0 {
 		return nil
 	}
+	heavy := make([]callback.Callback, len(faults))
+	for i, f := range faults {
+		heavy[i] = f.Callback
+	}
+	fixes := enqueue.Fixes(pass, heavy)
 	findings := make([]report.Finding, len(faults))
 	for i, f := range faults {
-		findings[i] = report.Finding{At: f.at.Cursor.Node(), Message: f.message(), Chain: f.at.Chain}
+		findings[i] = report.Finding{At: f.at.Cursor.Node(), Message: f.message(), Chain: f.at.Chain, Fix: fixes[f.Func]}
 	}
 	return findings
 }
@@ -77,7 +83,8 @@ func findFaults(pass *analysis.Pass) []fault {
 // functions that are callbacks themselves, and enters literals that are called
 // on the spot.
 func slowest(f *summary.Func, callbacks *callback.Result, work *blocking.Result) blocking.Site {
-	site := blocking.Worst(slices.DeleteFunc(work.Sites(f), func(s blocking.Site) bool { return callbacks.Forwards(s.Call) }))
+	sites := slices.Clone(work.Sites(f))
+	site := blocking.Worst(slices.DeleteFunc(sites, func(s blocking.Site) bool { return callbacks.Forwards(s.Call) }))
 	if site.Call != nil {
 		if _, ok := ast.Unparen(site.Call.Expr.Fun).(*ast.FuncLit); ok {
 			return slowest(site.Call.List[0].Func, callbacks, work)

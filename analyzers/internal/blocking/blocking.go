@@ -69,6 +69,7 @@ type Result struct {
 	pkg      *summary.Package
 	table    *summary.Table[effect]
 	channels map[*summary.Func][]Site
+	sites    map[*summary.Func][]Site
 	known    map[types.Object]kube.Work
 	readers  *readers
 }
@@ -78,7 +79,10 @@ func run(pass *analysis.Pass) (any, error) {
 	if pkg == nil {
 		return (*Result)(nil), nil
 	}
-	r := &Result{pkg: pkg, channels: channelSites(pkg), known: map[types.Object]kube.Work{}, readers: newReaders(pkg)}
+	r := &Result{
+		pkg: pkg, channels: channelSites(pkg), readers: newReaders(pkg),
+		sites: map[*summary.Func][]Site{}, known: map[types.Object]kube.Work{},
+	}
 	previous := make([]effect, len(pkg.Funcs))
 	r.table = summary.Solve(pass, pkg, summary.Effect[effect]{
 		Of: func(f *summary.Func, table *summary.Table[effect]) effect {
@@ -97,9 +101,14 @@ func run(pass *analysis.Pass) (any, error) {
 }
 
 // Sites returns the places where f does slow work, in source order.
+// The caller must not change the slice.
 func (r *Result) Sites(f *summary.Func) []Site {
-	sites := r.scan(f).sites
-	slices.SortStableFunc(sites, func(a, b Site) int { return int(a.Cursor.Index() - b.Cursor.Index()) })
+	sites, ok := r.sites[f]
+	if !ok {
+		sites = r.scan(f).sites
+		slices.SortStableFunc(sites, func(a, b Site) int { return int(a.Cursor.Index() - b.Cursor.Index()) })
+		r.sites[f] = sites
+	}
 	return sites
 }
 

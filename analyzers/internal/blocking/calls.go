@@ -16,6 +16,8 @@ type scan struct {
 	in    *summary.Func
 	sites []Site
 	uses  []use
+	// misses is filled on demand; see isFallback.
+	misses map[*summary.Call]bool
 }
 
 func (r *Result) scan(f *summary.Func) *scan {
@@ -25,7 +27,7 @@ func (r *Result) scan(f *summary.Func) *scan {
 		if call.Go && !joins {
 			continue
 		}
-		if cause := s.call(call, joins); cause.Work != 0 {
+		if cause := s.call(call, joins); cause.Work != 0 && !s.isFallback(call) {
 			s.sites = append(s.sites, Site{call.Cursor, call, cause})
 		}
 	}

@@ -193,3 +193,32 @@ func methodSignature(t types.Type, name string) *types.Signature {
 	}
 	return nil
 }
+
+// HandlerArgument returns which argument of a call of fn is an informer
+// handler, or holds one in its field Handler, and whether fn makes a new
+// informer and returns its store first.
+func HandlerArgument(fn types.Object) (index int, returnsStore, ok bool) {
+	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != toolsCachePath && !within(fn.Pkg().Path(), crPkgPath+"cache") {
+		return 0, false, false
+	}
+	switch fn.Name() {
+	case "AddEventHandler", "AddEventHandlerWithResyncPeriod", "AddEventHandlerWithOptions", "AddTypedEventHandler":
+		return 0, false, true
+	case "NewInformerWithOptions":
+		return 0, true, true
+	case "NewInformer", "NewIndexerInformer", "NewTransformingInformer", "NewTransformingIndexerInformer":
+		return 3, true, true
+	}
+	return 0, false, false
+}
+
+// StartsInformers reports whether callee runs an informer, or a factory's
+// informers, until its argument ends.
+func StartsInformers(callee types.Object) bool {
+	fn, ok := callee.(*types.Func)
+	if !ok || fn.Signature().Recv() == nil || !strings.HasPrefix(fn.Name(), "Run") && !strings.HasPrefix(fn.Name(), "Start") {
+		return false
+	}
+	recv := fn.Signature().Recv().Type()
+	return hasMethod(recv, "LastSyncResourceVersion") || hasMethod(recv, "ForResource") && hasMethod(recv, "WaitForCacheSync")
+}

@@ -1,0 +1,259 @@
+package enqueue
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+)
+
+// An item is what the new queue holds: a key if there is one job for adds and
+// updates, the last state if there is one for deletes, and otherwise a struct.
+type item struct {
+	typ   string
+	typed bool // the library has typed queues
+	// name is the worker's variable, and key the expression for the object's key.
+	name, key string
+	isStruct  bool
+}
+
+func (w *writer) newItem() *item {
+	it := &item{typed: w.Version("k8s.io/client-go").AtLeast("v0.31"), isStruct: len(w.plan.jobs()) > 1}
+	switch {
+	case it.isStruct:
+		it.name = w.local("event", "item", "queued")
+		it.key = it.name + ".key"
+		w.declareEvent(it)
+	case w.deleted != nil:
+		it.name, it.typ = w.local("last", "lastState"), w.Type(w.at, w.deleted.item.Type())
+	default:
+		it.name, it.typ = w.local("key", "objectKey"), "string"
+		it.key = it.name
+	}
+	return it
+}
+
+func (w *writer) declareEvent(it *item) {
+	fields := "key string\n"
+	if w.differs() {
+		fields += "updated bool\n"
+	}
+	if w.deleted != nil {
+		if t := w.deleted.item.Type(); flow.Deref(t) == t && !types.IsInterface(t) {
+			w.Refuse() // nil could not stand for "not deleted"
+		}
+		fields += "deleted " + w.Type(w.at, w.deleted.item.Type()) + " // the last state, which the store no longer has\n"
+	}
+	name := lower(w.kind) + "Event"
+	if w.plan.host.named == nil {
+		it.typ = w.Name(w.stmt, name)
+	} else {
+		it.typ = w.PackageName(name, lower(w.plan.host.named.Obj().Name())+w.kind+"Event")
+	}
+	text := fmt.Sprintf("// %s is an item of %s.\ntype %[1]s struct {\n%[3]s}", it.typ, w.queue, fields)
+	if w.plan.host.named == nil {
+		w.setup = append(w.setup, text)
+	} else {
+		w.declarations = append(w.declarations, text)
+	}
+}
+
+// differs reports whether adds and updates have a job each.
+func (w *writer) differs() bool { return w.added != nil && w.updated != nil && w.added != w.updated }
+
+// addEnqueue declares the function that turns an object into an item, and returns its name.
+func (w *writer) addEnqueue(it *item) string {
+	name, obj := w.member("enqueue"+w.kind), w.local("obj", "object")
+	key, err := w.local("key", "objectKey"), w.local("err", "keyErr")
+	params, add := obj+" "+w.emptyInterface(), fmt.Sprintf("%s.Add(%s)", on(w.self, w.queue), key)
+	if it.isStruct {
+		params += ", " + it.name + " " + it.typ
+		add = fmt.Sprintf("%s = %s\n%s.Add(%s)", it.key, key, on(w.self, w.queue), it.name)
+	}
+	w.declare(w.self, name, "leaves the work on "+obj+" to the worker.", "("+params+")", fmt.Sprintf(
+		"%[1]s, %[2]s := %[3]s(%[4]s)\nif %[2]s != nil {\n%[5]s(%[2]s)\nreturn\n}\n%[6]s",
+		key, err, w.lib(cachePath, "DeletionHandlingMetaNamespaceKeyFunc"), obj, w.lib(runtimePath, "HandleError"), add))
+	return name
+}
+
+// emptyInterface spells the type as the handlers do, which also suits their Go version.
+func (w *writer) emptyInterface() string {
+	for _, j := range w.plan.jobs() {
+		if _, spelledOut := j.object.Type().(*types.Interface); spelledOut {
+			return "interface{}"
+		}
+	}
+	return "any"
+}
+
+// move makes a function of j's work, leaves a call of enqueue in its place,
+// and returns the function's name and whether it logs its failures.
+func (w *writer) move(j *job, it *item, enqueue string) (name string, logged bool) {
+	param, doc, self := j.object, "does the work for the newest state of an object.", w.receiver(j)
+	switch {
+	case j == w.deleted:
+		param, name, doc = j.item, w.member("cleanUp"+w.kind, "syncDeleted"+w.kind), "does the work for the last state of a deleted object."
+	case w.differs() && j == w.added:
+		name = w.member("syncAdded" + w.kind)
+	case w.differs():
+		name = w.member("syncUpdated" + w.kind)
+	default:
+		name = w.member("sync"+w.kind, "process"+w.kind)
+	}
+	body, logged := w.function(j)
+	w.declare(self, name, doc, fmt.Sprintf("(%s %s) error", param.Name(), w.Type(w.at, param.Type())), body)
+
+	handed := param
+	if j != w.deleted {
+		handed = w.enqueued(j)
+	}
+	text := fmt.Sprintf("%s(%s)", on(self, enqueue), handed.Name())
+	switch {
+	case !it.isStruct && j == w.deleted:
+		text = fmt.Sprintf("%s.Add(%s)", on(self, w.queue), handed.Name())
+	case j == w.deleted:
+		text = fmt.Sprintf("%s(%s, %s{deleted: %[2]s})", on(self, enqueue), handed.Name(), it.typ)
+	case it.isStruct && w.differs() && j == w.updated:
+		text = fmt.Sprintf("%s(%s, %s{updated: true})", on(self, enqueue), handed.Name(), it.typ)
+	case it.isStruct:
+		text = fmt.Sprintf("%s(%s, %s{})", on(self, enqueue), handed.Name(), it.typ)
+	}
+	w.Replace(w.Lines(j.first, j.last), text)
+	w.pruneLead(j, vars{handed: true})
+	return name, logged
+}
+
+// addWorker declares all the new functions, and returns the name of the one to start.
+func (w *writer) addWorker(it *item) string {
+	var enqueue string
+	if w.readsStore() {
+		enqueue = w.addEnqueue(it)
+	}
+	names, logged := map[*job]string{}, true
+	for _, j := range w.plan.jobs() {
+		name, logs := w.move(j, it, enqueue)
+		names[j], logged = on(w.self, name), logged && logs
+	}
+	handle := names[w.deleted]
+	if w.readsStore() {
+		handle = on(w.self, w.addDispatch(it, names))
+	}
+	return w.addLoop(it, handle, logged)
+}
+
+// addDispatch declares the function that finds the state and the job for an item.
+func (w *writer) addDispatch(it *item, names map[*job]string) string {
+	var body strings.Builder
+	if w.deleted != nil {
+		fmt.Fprintf(&body, "if %s.deleted != nil {\n", it.name)
+		if w.added != nil {
+			fmt.Fprintf(&body, "// A new object of this name may need again what the clean-up removes.\n%s.Add(%s{key: %s})\n", on(w.self, w.queue), it.typ, it.key)
+		}
+		fmt.Fprintf(&body, "return %s(%s.deleted)\n}\n", names[w.deleted], it.name)
+	}
+	obj, exists, err := w.local("obj", "latest"), w.local("exists", "stored"), w.local("err", "storeErr")
+	fmt.Fprintf(&body, "%s, %s, %s := %s.GetByKey(%s)\nif %[3]s != nil || !%[2]s%[6]s {\nreturn %[3]s\n}\n",
+		obj, exists, err, on(w.self, w.store), it.key, w.filterTest(obj))
+	latest := w.plan.jobs()[0]
+	if w.differs() {
+		fmt.Fprintf(&body, "if %s.updated {\nreturn %s(%s)\n}\n", it.name, names[w.updated], w.asserted(obj, w.updated.object.Type()))
+	}
+	fmt.Fprintf(&body, "return %s(%s)", names[latest], w.asserted(obj, latest.object.Type()))
+	name := w.member("handle" + w.kind + map[bool]string{true: "Event", false: "Key"}[it.isStruct])
+	w.declare(w.self, name, "does the work for one item of "+w.queue+".", fmt.Sprintf("(%s %s) error", it.name, it.typ), body.String())
+	return name
+}
+
+func (w *writer) asserted(obj string, t types.Type) string {
+	if iface, ok := t.Underlying().(*types.Interface); ok && iface.Empty() {
+		return obj
+	}
+	return obj + ".(" + w.Type(w.at, t) + ")"
+}
+
+// filterTest asks the FilterFunc again, since the newest state may not pass it.
+func (w *writer) filterTest(obj string) string {
+	if w.filter == nil {
+		return ""
+	}
+	filter := w.Text(w.filter)
+	if sel, ok := w.filter.(*ast.SelectorExpr); ok && w.plan.host.named != nil && len(w.mentioned(sel)) > 0 {
+		filter = w.self + strings.TrimPrefix(filter, w.plan.host.owner.Name())
+	}
+	param := w.info.TypeOf(w.filter).Underlying().(*types.Signature).Params().At(0)
+	return fmt.Sprintf(" || !%s(%s)", filter, w.asserted(obj, param.Type()))
+}
+
+const loop = `const $max = 15 // about three minutes of backoff
+go func() {
+<-$stop
+$queue.ShutDown()
+}()
+for {
+$item, $shutdown := $queue.Get()
+if $shutdown {
+return
+}
+$err := $handle($argument)
+$logif $err != nil && $unless$queue.NumRequeues($item) < $max {
+$queue.AddRateLimited($item)
+} else {
+$queue.Forget($item)
+}
+$queue.Done($item)
+}`
+
+func (w *writer) addLoop(it *item, handle string, logged bool) string {
+	err, stop := w.local("err", "workErr"), w.local("stop", "done", "stopWorker")
+	argument, log, unless := it.name, "", ""
+	if !it.typed && it.typ != "any" && it.typ != "interface{}" {
+		argument += ".(" + it.typ + ")"
+	}
+	if !logged {
+		log = fmt.Sprintf("%s(%s)\n", w.lib(runtimePath, "HandleError"), err)
+	}
+	for _, final := range w.finalErrors() {
+		unless += fmt.Sprintf("!%s(%s) && ", w.lib("k8s.io/apimachinery/pkg/api/errors", final), err)
+	}
+	body := strings.NewReplacer(
+		"$max", w.local("maxRetries", "retryLimit"), "$stop", stop, "$queue", on(w.self, w.queue), "$item", it.name,
+		"$shutdown", w.local("shutdown", "closed"), "$err", err, "$handle", handle, "$argument", argument, "$log", log, "$unless", unless,
+	).Replace(loop)
+	name := w.member("run" + w.kind + "Worker")
+	w.declare(w.self, name, "works through "+w.queue+" until "+stop+" is closed, and retries what fails.", "("+stop+" <-chan struct{})", body)
+	return name
+}
+
+// finalErrors returns the tests for the errors that say the work is already
+// done. Repeating such a delete could only hit a new object of the same name.
+func (w *writer) finalErrors() (tests []string) {
+	for _, j := range w.plan.jobs() {
+		for _, site := range w.work.Sites(j.fn) {
+			if site.Call == nil {
+				continue
+			}
+			op, _ := kube.API(site.Call.Callee)
+			if op.Verb == kube.Create && !w.calls(j, "IsAlreadyExists") {
+				tests = append(tests, "IsAlreadyExists")
+			}
+			if op.Verb == kube.Delete && !w.calls(j, "IsNotFound") || op.Verb == 0 && j == w.deleted && site.Work <= kube.APIRead {
+				tests = append(tests, "IsNotFound")
+			}
+		}
+	}
+	slices.Sort(tests)
+	return slices.Compact(tests)
+}
+
+func (w *writer) calls(j *job, test string) bool {
+	for _, call := range j.fn.Calls {
+		if kube.Name(call.Callee) == "k8s.io/apimachinery/pkg/api/errors."+test {
+			return true
+		}
+	}
+	return false
+}

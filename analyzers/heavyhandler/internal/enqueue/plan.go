@@ -1,0 +1,176 @@
+package enqueue
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A plan says how the heavy handlers of one registration get a queue.
+type plan struct {
+	*registration
+	// The jobs for each event; nil where the handler stays as it is. Added and updated may be one.
+	added, updated, deleted *job
+	host                    *host
+	// mends are the callbacks that are light afterwards.
+	mends []*summary.Func
+}
+
+// A job is the function that holds a handler's work: the handler, or the one that it passes the event to.
+type job struct {
+	fn     *summary.Func
+	object *types.Var // the parameter that brings the latest state
+	owner  *types.Var // at the registration
+	split
+}
+
+func (p *plan) jobs() []*job {
+	return slices.Compact(slices.DeleteFunc([]*job{p.added, p.updated, p.deleted}, func(j *job) bool { return j == nil }))
+}
+
+// readsStore reports whether the worker needs the newest state of an object.
+func (p *plan) readsStore() bool { return p.added != nil || p.updated != nil }
+
+// plan returns nil unless all heavy handlers of r can be moved.
+func (m *mender) plan(r *registration) *plan {
+	p := &plan{registration: r}
+	var light []*summary.Func
+	for _, h := range r.handlers {
+		if len(m.work.Sites(h.fn)) == 0 || m.fixes[h.fn] != nil {
+			light = append(light, h.fn)
+			continue
+		}
+		j := m.job(h)
+		if j == nil || fileOf(h.fn.Cursor) != fileOf(r.stmt) || fileOf(j.fn.Cursor) != fileOf(r.stmt) {
+			return nil
+		}
+		*map[kube.CallbackKind]**job{kube.OnAdd: &p.added, kube.OnUpdate: &p.updated, kube.OnDelete: &p.deleted}[h.kind] = j
+		p.mends = append(p.mends, h.fn)
+	}
+	// The informer ran the three in turn; a worker would run beside those that stay.
+	racy := func(f *summary.Func) bool { return m.fixes[f] == nil && !m.onlyEnqueues(f, map[*summary.Func]bool{}) }
+	if len(p.mends) == 0 || slices.ContainsFunc(light, racy) || !p.shareJobs() || !m.exclusive(p) || !m.filterRepeats(p) {
+		return nil
+	}
+	for _, j := range p.jobs() {
+		if !m.cut(j, j == p.deleted).settle() {
+			return nil
+		}
+	}
+	if p.host = m.host(p); p.host == nil {
+		return nil
+	}
+	return p
+}
+
+// shareJobs makes one job of an add and an update that end in one function.
+// A function that also gets deletes could not tell the worker which it was.
+func (p *plan) shareJobs() bool {
+	if p.added != nil && p.updated != nil && p.added.fn == p.updated.fn {
+		if p.added.object != p.updated.object {
+			return false
+		}
+		p.updated = p.added
+	}
+	return p.deleted == nil || !slices.ContainsFunc(p.jobs(), func(j *job) bool { return j != p.deleted && j.fn == p.deleted.fn })
+}
+
+// job follows a handler that only passes its object on:
+//
+//	UpdateFunc: func(_, obj any) { c.added(obj) }
+func (m *mender) job(h handler) *job {
+	j := &job{fn: h.fn, object: newest(h.kind, h.fn), owner: h.owner}
+	if j.object == nil {
+		return nil
+	}
+	call := m.delegation(h.fn)
+	if call == nil {
+		return j
+	}
+	// The worker could not repeat a filter that stands before the call.
+	m.cut(j, h.kind == kube.OnDelete)
+	if j.first != j.last || m.callOf(j.last.Node().(ast.Stmt)) != call || h.kind != kube.OnDelete && m.filtersState(j) {
+		return nil
+	}
+	g := call.List[0].Func
+	i := slices.IndexFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		return m.isAlias(arg, j.object) || h.kind == kube.OnDelete && kube.IsObject(m.info.TypeOf(arg))
+	})
+	if i < 0 || g.Sig.Variadic() || len(m.work.Sites(g)) == 0 {
+		return nil
+	}
+	next := &job{fn: g, object: g.Sig.Params().At(i)}
+	if sel, ok := call.Expr.Fun.(*ast.SelectorExpr); ok {
+		if next.owner = m.receiverOf(sel); next.owner == h.fn.Sig.Recv() {
+			next.owner = h.owner
+		}
+	}
+	return next
+}
+
+// exclusive reports whether the plan's functions serve this registration alone.
+func (m *mender) exclusive(p *plan) bool {
+	funcs := slices.Clone(p.mends)
+	for _, j := range p.jobs() {
+		funcs = append(funcs, j.fn)
+	}
+	for _, f := range funcs {
+		registered := 0
+		for _, c := range m.callbacks.For(f) {
+			registered += c.Registrations
+		}
+		for _, h := range p.handlers {
+			if h.fn == f {
+				registered--
+			}
+		}
+		calls := callsOf(f)
+		if registered > 0 || len(m.references(f)) > len(calls)+count(p.mends, f) ||
+			slices.ContainsFunc(calls, func(call *summary.Call) bool { return !slices.Contains(p.mends, call.In) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func count(funcs []*summary.Func, f *summary.Func) int {
+	return len(funcs) - len(slices.DeleteFunc(slices.Clone(funcs), func(g *summary.Func) bool { return g == f }))
+}
+
+// filterRepeats reports whether the worker can ask the FilterFunc about the newest state.
+func (m *mender) filterRepeats(p *plan) bool {
+	if p.filter == nil {
+		return true
+	}
+	targets := m.pkg.Resolve(p.filter)
+	if !targets.Complete || len(targets.List) != 1 || targets.List[0].Func == nil {
+		return false
+	}
+	f := targets.List[0].Func
+	return m.quiet(f.Body, f) && (f.Obj != nil && targets.Param == nil || !p.readsStore())
+}
+
+// kindName returns the name of the watched type, such as Pod, for use in new names.
+func (m *mender) kindName(p *plan) string {
+	for _, j := range p.jobs() {
+		candidates := []types.Type{j.object.Type()}
+		for cur := range j.fn.Cursor.Preorder((*ast.TypeAssertExpr)(nil)) {
+			if assertion := cur.Node().(*ast.TypeAssertExpr); assertion.Type != nil {
+				candidates = append(candidates, m.info.TypeOf(assertion.Type))
+			}
+		}
+		if j.item != nil {
+			candidates = append(candidates, j.item.Type())
+		}
+		for _, t := range candidates {
+			if named, ok := types.Unalias(flow.Deref(t)).(*types.Named); ok && kube.IsObject(t) && !kube.IsUnstructured(t) {
+				return named.Obj().Name()
+			}
+		}
+	}
+	return "Object"
+}

@@ -1,0 +1,175 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"errors"
+	"net/http"
+	"path"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/client-go/tools/cache"
+
+	"example.com/testdata/e2e/fixtures/heavyhandler"
+	"example.com/testdata/e2e/harness"
+)
+
+// An outage makes the code under test's requests about one name fail.
+type outage struct {
+	*harness.Cluster
+	t        *testing.T
+	informer cache.SharedIndexInformer
+	failures atomic.Int32
+	over     atomic.Bool
+}
+
+const unlucky = "unlucky"
+
+func newOutage(t *testing.T) *outage {
+	o := &outage{Cluster: harness.New(t), t: t}
+	o.informer = coreinformers.NewConfigMapInformer(o.Direct.Clientset, o.Namespace, 0, nil)
+	o.Intercept(func(req *http.Request) *apierrors.StatusError {
+		if path.Base(req.URL.Path) != unlucky || o.over.Load() {
+			return nil
+		}
+		o.failures.Add(1)
+		return apierrors.NewInternalError(errors.New("outage"))
+	})
+	go o.informer.RunWithContext(t.Context())
+	require.True(t, cache.WaitForCacheSync(t.Context().Done(), o.informer.HasSynced))
+	return o
+}
+
+// put creates or replaces a ConfigMap, and waits until the informer has it.
+func (o *outage) put(name, text string) {
+	api := o.Direct.Clientset.CoreV1().ConfigMaps(o.Namespace)
+	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{"text": text}}
+	_, err := api.Create(o.t.Context(), cm, metav1.CreateOptions{})
+	if apierrors.IsAlreadyExists(err) {
+		_, err = api.Update(o.t.Context(), cm, metav1.UpdateOptions{})
+	}
+	require.NoError(o.t, err)
+	o.await(func() bool {
+		obj, exists, _ := o.informer.GetStore().GetByKey(o.Namespace + "/" + name)
+		return exists && obj.(*corev1.ConfigMap).Data["text"] == text
+	})
+}
+
+// secret returns the text of a Secret, and whether it exists.
+func (o *outage) secret(name string) (string, bool) {
+	secret, err := o.Direct.Clientset.CoreV1().Secrets(o.Namespace).Get(o.t.Context(), name, metav1.GetOptions{})
+	return string(secret.Data["text"]), !apierrors.IsNotFound(err)
+}
+
+func (o *outage) mirrors(name, text string) func() bool {
+	return func() bool {
+		got, _ := o.secret(name)
+		return got == text
+	}
+}
+
+func (o *outage) await(condition func() bool) {
+	o.t.Helper()
+	require.Eventually(o.t, condition, 30*time.Second, 10*time.Millisecond)
+}
+
+// onlyWhenFixed requires that condition comes true after the fixes, and not before.
+func (o *outage) onlyWhenFixed(condition func() bool) {
+	o.t.Helper()
+	if harness.Fixed() {
+		o.await(condition)
+	} else {
+		assert.Never(o.t, condition, 500*time.Millisecond, 50*time.Millisecond)
+	}
+}
+
+func startMirror(t *testing.T) *outage {
+	o := newOutage(t)
+	mirror, err := heavyhandler.NewMirror(o.Clientset, o.informer)
+	require.NoError(t, err)
+	go mirror.Run(t.Context())
+	return o
+}
+
+func TestHeavyHandlerRetriesNewestStateAndServesOthers(t *testing.T) {
+	o := startMirror(t)
+	o.put(unlucky, "old")
+	o.put(unlucky, "new")
+	o.put("filtered", "")
+	o.put("other", "text")
+	o.await(o.mirrors("other", "text"))
+	require.Positive(t, o.failures.Load())
+
+	o.over.Store(true)
+	o.onlyWhenFixed(o.mirrors(unlucky, "new"))
+	_, exists := o.secret("filtered")
+	assert.False(t, exists)
+}
+
+func TestHeavyHandlerRetryAppliesFilterAgain(t *testing.T) {
+	o := startMirror(t)
+	o.put(unlucky, "withdrawn")
+	o.await(func() bool { return o.failures.Load() > 0 })
+	o.put(unlucky, "")
+	o.put("other", "text")
+	o.await(o.mirrors("other", "text"))
+
+	o.over.Store(true)
+	assert.Never(t, func() bool {
+		_, exists := o.secret(unlucky)
+		return exists
+	}, time.Second, 50*time.Millisecond)
+}
+
+func TestHeavyHandlerRetriesDeleteWithLastState(t *testing.T) {
+	o := newOutage(t)
+	require.NoError(t, heavyhandler.CleanUp(t.Context(), o.Clientset, o.informer))
+	core := o.Direct.Clientset.CoreV1()
+	for _, name := range []string{unlucky, "other"} {
+		_, err := core.Secrets(o.Namespace).Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+		require.NoError(t, err)
+		o.put("owner-of-"+name, name)
+		require.NoError(t, core.ConfigMaps(o.Namespace).Delete(t.Context(), "owner-of-"+name, metav1.DeleteOptions{}))
+	}
+	gone := func(name string) func() bool {
+		return func() bool {
+			_, exists := o.secret(name)
+			return !exists
+		}
+	}
+	o.await(gone("other"))
+	require.Positive(t, o.failures.Load())
+
+	o.over.Store(true)
+	o.onlyWhenFixed(gone(unlucky))
+}
+
+func TestHeavyHandlerSlowWriteDelaysNoOtherEvent(t *testing.T) {
+	o := newOutage(t)
+	release := make(chan struct{})
+	defer close(release)
+	o.Intercept(func(req *http.Request) *apierrors.StatusError {
+		if path.Base(req.URL.Path) == unlucky {
+			<-release
+		}
+		return nil
+	})
+	tagger, err := heavyhandler.NewTagger(o.Clientset, o.informer)
+	require.NoError(t, err)
+	go tagger.Run(t.Context())
+
+	o.put(unlucky, "text")
+	o.put("other", "text")
+	o.onlyWhenFixed(func() bool {
+		obj, _, _ := o.informer.GetStore().GetByKey(o.Namespace + "/other")
+		return obj.(*corev1.ConfigMap).Labels["tagged"] == "true"
+	})
+}
