@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
@@ -12,11 +13,8 @@ import (
 // VisitsCache returns the index of the argument that fn calls with each of a
 // store's objects.
 func VisitsCache(fn *types.Func) (int, bool) {
-	switch Name(fn) {
-	case toolsCachePath + ".ListAll", toolsCachePath + ".ListAllByNamespace":
-		return fn.Signature().Params().Len() - 1, true
-	}
-	return 0, false
+	visits := strings.HasPrefix(fn.Name(), "ListAll") && fn.Pkg().Path() == toolsCachePath
+	return fn.Signature().Params().Len() - 1, visits
 }
 
 // MakesStore reports whether e makes a store that is no informer's.
@@ -64,3 +62,23 @@ func isTrue(info *types.Info, e ast.Expr) bool {
 // IsGenericEvent reports whether t is controller-runtime's event for an object
 // that was sent on a channel, and so comes from no cache.
 func IsGenericEvent(t types.Type) bool { return untypedName(t) == crPkgPath+"event.GenericEvent" }
+
+// HoldsObjects reports whether a library's struct or interface type can be an
+// API object, a part or a view of one, or an event that carries one.
+func HoldsObjects(t types.Type) bool {
+	if hasMethod(t, "DeepCopyInto") || hasMethod(t, "DeepCopyObject") || hasMethod(t, "GetLabels") {
+		return true
+	}
+	fields, ok := t.Underlying().(*types.Struct)
+	if !ok {
+		return slices.Contains([]string{"k8s.io/apimachinery/pkg/runtime/schema.ObjectKind", "sort.Interface"}, TypeName(t))
+	}
+	for i := range fields.NumFields() {
+		field := fields.Field(i)
+		_, generic := field.Type().(*types.TypeParam)
+		if field.Exported() && (generic || isEmptyInterface(field.Type()) || IsObject(field.Type()) || strings.Contains(fields.Tag(i), "protobuf:")) {
+			return true
+		}
+	}
+	return false
+}

@@ -30,17 +30,10 @@ const maxDepth = 8
 
 // apply does what a callee does, and returns its results.
 func (f *frame) apply(e effects, in invocation) []value {
-	for _, w := range e.Writes {
-		h := f.locate(w.How, in)
-		if arg := in.argument(w.Place); arg.expr != nil {
-			if w.Place.Path.block().within(pointee+objectMeta) && kube.IsUnstructuredObject(f.info.TypeOf(arg.expr)) {
-				continue // the callee's getter returns a copy
-			}
-			if h.site == in.how.site {
-				h.site.object = arg.expr
-			}
+	if f.recording {
+		for _, w := range e.Writes {
+			f.applyWrite(w, in)
 		}
-		f.write(f.placeOf(w.Place, in).at, h)
 	}
 	for _, c := range e.Calls {
 		f.applyCall(c, in)
@@ -48,7 +41,9 @@ func (f *frame) apply(e effects, in invocation) []value {
 	// Sources refer to the memory before the call, so look all up before storing.
 	results := make([]value, len(e.Results))
 	for i, s := range e.Results {
-		results[i] = f.valueOfShape(s, in)
+		if len(s) > 0 {
+			results[i] = f.valueOfShape(s, in)
+		}
 	}
 	places, values := make([]refs, len(e.Stores)), make([]value, len(e.Stores))
 	for i, s := range e.Stores {
@@ -60,6 +55,21 @@ func (f *frame) apply(e effects, in invocation) []value {
 		f.memory = f.memory.store(places[i], values[i])
 	}
 	return results
+}
+
+func (f *frame) applyWrite(w write, in invocation) {
+	at, arg := f.placeOf(w.Place, in).at, in.argument(w.Place)
+	if !at.foreign() {
+		return
+	}
+	if w.Place.Path.block().within(pointee+objectMeta) && kube.IsUnstructuredObject(f.info.TypeOf(arg.expr)) {
+		return // the callee's getter returns a copy
+	}
+	h := f.locate(w.How, in)
+	if h.site == in.how.site && arg.expr != nil {
+		h.site.object = arg.expr
+	}
+	f.write(at, h)
 }
 
 // locate returns where a callee's write or call is as seen from this function:
@@ -119,6 +129,9 @@ func (f *frame) global(name string) *types.Var {
 // valueOfShape builds a value of a callee's in this function's memory.
 func (f *frame) valueOfShape(s shape, in invocation) value {
 	made := f.allocate(local, f.call)
+	if len(s) == 0 {
+		return valueOf(ref{root: made})
+	}
 	var changed value
 	for i := 0; i < len(s); {
 		var v value
@@ -151,6 +164,9 @@ func (f *frame) applyCall(c call, in invocation) {
 			arg = slices.DeleteFunc(slices.Clone(arg), func(l link) bool { return l.From.Kind == cached })
 		}
 		next.args = append(next.args, argument{value: f.valueOfShape(arg, in)})
+	}
+	if len(next.args) > 0 && next.how.site.object == nil && len(c.Args[0]) > 0 {
+		next.how.site.object = in.argument(c.Args[0][0].From).expr
 	}
 	f.callValue(f.memory.read(f.placeOf(c.Func, in)), next)
 }

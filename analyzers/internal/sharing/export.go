@@ -12,7 +12,7 @@ import (
 // maxEffects is how many writes, stores, calls or links of one value a summary
 // keeps. Those nearest to the operands come first, and an object that is
 // handed over is near.
-const maxEffects = 64
+const maxEffects = 32
 
 func limited[S ~[]T, T any](s S) S { return slices.Clip(s[:min(len(s), maxEffects)]) }
 
@@ -156,6 +156,9 @@ func distinctCalls(calls []call) []call {
 	return limited(slices.CompactFunc(calls, func(a, b call) bool { return compare(a, b) == 0 }))
 }
 
+// maxReplaced is how far from an operand a place is still followed when it gets new memory.
+const maxReplaced = 2
+
 // stores returns the callers' places that refer to something else at the end.
 func (f *frame) stores() []store {
 	var changed []part
@@ -175,8 +178,12 @@ func (f *frame) stores() []store {
 		if !at.path.endsIn(element) {
 			rs = slices.DeleteFunc(slices.Clone(rs), func(r ref) bool { return r == at })
 		}
-		if len(rs) > 0 || len(changed[i].refs) == 0 {
-			stores = append(stores, store{f.sourceOf(at), f.shapeOf(valueOf(rs...))})
+		if len(rs) == 0 && len(changed[i].refs) > 0 {
+			continue
+		}
+		// New memory matters only where the caller may have put a cached object.
+		if s := f.shapeOf(valueOf(rs...)); len(s) > 0 || at.path.indirections() <= maxReplaced {
+			stores = append(stores, store{f.sourceOf(at), s})
 		}
 	}
 	slices.SortStableFunc(stores, func(a, b store) int { return compareSources(a.Place, b.Place) })

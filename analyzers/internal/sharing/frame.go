@@ -24,7 +24,7 @@ type frame struct {
 	call   ast.Node
 	serial int
 
-	// The rest is filled in by a last pass, when the memory has settled.
+	// The rest is filled in while recording: when a block runs for the last time.
 	recording bool
 	exit      *memory
 	effects   effects
@@ -60,36 +60,22 @@ func (a *analyzer) interpret(fn *summary.Func) (effects, found) {
 		choices:   map[ast.Node]*choice{},
 	}
 	f.enter()
-	blocks := fn.Graph().Blocks
-	states := f.solve(blocks)
-
-	f.recording = true
-	for i, b := range blocks {
-		if m, reached := states[i]; reached {
-			f.run(m, b)
-		}
-	}
+	f.solve(fn.Graph().Blocks)
 	f.leave()
 	return f.effects, f.found
 }
 
-// solve returns the memory on entry to each block.
+// solve runs the blocks, and records what each does once its memory has settled.
 //
 // It takes every loop to run at least once. After
 //
 //	for i := range pods { pods[i] = pods[i].DeepCopy() }
 //
 // no pod is shared, as the path that skips the body has none.
-func (f *frame) solve(blocks []*flow.Block) map[int]memory {
-	repeats := make([]bool, len(blocks))
-	for _, b := range blocks {
-		for _, e := range b.Edges {
-			if e.To.Index <= b.Index && isLoopTest(e.To) {
-				repeats[e.To.Index] = true
-			}
-		}
-	}
-	return flow.Forward(f.memory, func(i int, in memory, emit func(int, memory)) {
+func (f *frame) solve(blocks []*flow.Block) {
+	repeats, inLoop := loops(blocks)
+	states := flow.Forward(f.memory, func(i int, in memory, emit func(int, memory)) {
+		f.recording = !inLoop[i]
 		f.run(in, blocks[i])
 		out := f.memory
 		for _, e := range blocks[i].Edges {
@@ -104,6 +90,28 @@ func (f *frame) solve(blocks []*flow.Block) map[int]memory {
 			}
 		}
 	}, memory.join)
+
+	f.recording = true
+	for i, b := range blocks {
+		if m, reached := states[i]; reached && inLoop[i] {
+			f.run(m, b)
+		}
+	}
+}
+
+// loops says which blocks test a loop that can repeat, and which may run again.
+func loops(blocks []*flow.Block) (repeats, inLoop []bool) {
+	repeats, inLoop = make([]bool, len(blocks)), make([]bool, len(blocks))
+	head := len(blocks)
+	for i, b := range slices.Backward(blocks) {
+		for _, e := range b.Edges {
+			if e.To.Index <= i {
+				head, repeats[e.To.Index] = min(head, e.To.Index), isLoopTest(e.To)
+			}
+		}
+		inLoop[i] = head <= i
+	}
+	return repeats, inLoop
 }
 
 // isLoopTest reports whether b decides if a range or a counting loop goes on.

@@ -12,17 +12,29 @@ import (
 // matters reports whether fn can write to, return or pass on memory that is
 // not its own. Most functions only read, and need no flow graph.
 func (a *analyzer) matters(fn *summary.Func) bool {
-	for result := range fn.Sig.Results().Variables() {
-		if a.tracked(result.Type()) {
+	tracked := func(v *types.Var) bool { return a.tracked(v.Type()) }
+	active := slices.ContainsFunc(fn.Literals, func(literal *summary.Func) bool { return !a.table.Func(literal).empty() })
+	if !active && fn.Obj != nil && !slices.ContainsFunc(fn.Operands, tracked) && !slices.ContainsFunc(fn.Calls, a.reads) {
+		return false
+	}
+	return active || slices.ContainsFunc(slices.Collect(fn.Sig.Results().Variables()), tracked) ||
+		slices.ContainsFunc(fn.Calls, a.acts) || assignsOutside(fn, a.info)
+}
+
+// reads reports whether a call may come by a cached object.
+func (a *analyzer) reads(c *summary.Call) bool {
+	if op, ok := kube.API(c.Callee); ok {
+		return op.Client != kube.Clientset && !op.Verb.Writes()
+	}
+	if fn, ok := c.Callee.(*types.Func); ok {
+		if _, visits := kube.VisitsCache(fn); visits {
 			return true
 		}
 	}
-	for _, literal := range fn.Literals {
-		if !a.table.Func(literal).empty() {
-			return true
-		}
-	}
-	return slices.ContainsFunc(fn.Calls, a.acts) || assignsOutside(fn, a.info)
+	return slices.ContainsFunc(c.List, func(t summary.Target) bool {
+		e, _ := a.table.Of(t)
+		return len(e.Calls) > 0 || slices.ContainsFunc(e.Results, func(s shape) bool { return s.has(cached) })
+	})
 }
 
 // acts reports whether a call may read a cache, write, store or call a func value.

@@ -57,14 +57,19 @@ func (p path) endsIn(step path) bool { return strings.HasSuffix(string(p), strin
 // block returns p up to its last indirection, which names the allocation that
 // p lies in. It is empty when p stays inside the value that it starts from.
 func (p path) block() path {
-	i := strings.LastIndexAny(string(p), "*]~")
-	if i < 0 {
-		return ""
+	for i := len(p) - 2; i >= 0; i-- {
+		if c := p[i]; c == '*' || c == ']' || c == '~' {
+			return p[:i+2]
+		}
 	}
-	return p[:i+2]
+	return ""
 }
 
 func (p path) indirect() bool { return p.block() != "" }
+
+func (p path) indirections() int {
+	return strings.Count(string(p), "*") + strings.Count(string(p), "]")
+}
 
 // then returns p continued by q.
 func (p path) then(q path) path {
@@ -88,10 +93,10 @@ func (p path) then(q path) path {
 // exhausted reports whether one more indirection would be too many, or would
 // follow a field that p has followed before.
 func (p path) exhausted(step path) bool {
-	s := string(p)
-	if strings.Count(s, string(pointee))+strings.Count(s, string(element)) >= maxIndirections {
+	if p.indirections() >= maxIndirections {
 		return true
 	}
+	s := string(p)
 	last := s[strings.LastIndexByte(strings.TrimSuffix(s, "."), '.')+1:]
 	return last != "" && !path(last).indirect() && strings.Contains("."+s, "."+last+string(step))
 }

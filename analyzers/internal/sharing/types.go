@@ -2,33 +2,66 @@ package sharing
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
 // tracked reports whether a value of type t can refer to a cache's memory, or
-// be a function that is handed some.
+// be a function that is handed some. Leaving out the rest (clients, loggers,
+// configuration) is what makes the analysis cheap.
 func (a *analyzer) tracked(t types.Type) bool {
 	if _, basic := t.(*types.Basic); basic || t == nil {
 		return false
 	}
 	tracked, known := a.types[t]
-	if known {
-		return tracked
+	if !known {
+		a.types[t] = true // for a type that refers to itself
+		tracked = a.mayRefer(t)
+		a.types[t] = tracked
 	}
+	return tracked
+}
+
+func (a *analyzer) mayRefer(t types.Type) bool {
 	switch u := t.Underlying().(type) {
 	case *types.Basic, *types.Tuple:
+		return false
 	case *types.Struct:
-		for field := range u.Fields() {
-			tracked = tracked || a.tracked(field.Type())
+		if a.isForeign(t) && !kube.HoldsObjects(t) {
+			return false
 		}
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(v *types.Var) bool { return a.tracked(v.Type()) })
+	case *types.Interface:
+		return u.Empty() || !a.isForeign(t) && !kube.IsError(t) || kube.HoldsObjects(t)
+	case *types.Pointer:
+		return a.mayBePart(u.Elem()) || a.tracked(u.Elem())
+	case *types.Chan:
+		return a.tracked(u.Elem())
 	case *types.Array:
-		tracked = a.tracked(u.Elem())
-	default:
-		tracked = !kube.IsError(t) && !kube.IsContext(t)
+		return a.tracked(u.Elem())
+	case interface{ Elem() types.Type }: // a map or a slice
+		return a.mayBePart(u.Elem()) || a.tracked(u.Elem())
 	}
-	a.types[t] = tracked
-	return tracked
+	return true
+}
+
+// mayBePart reports whether an API object can have a t in it.
+func (a *analyzer) mayBePart(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return true
+	case *types.Struct:
+		hidden := func(v *types.Var) bool { return !v.Exported() }
+		return kube.HoldsObjects(t) || !a.isForeign(t) && u.NumFields() > 0 && !slices.ContainsFunc(slices.Collect(u.Fields()), hidden)
+	}
+	return false
+}
+
+// isForeign reports whether t is declared in code that is not read.
+func (a *analyzer) isForeign(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && !a.pkg.Owns(named.Obj().Pkg())
 }
 
 // underlying is Underlying, but for a type parameter that of its constraint's first term.
