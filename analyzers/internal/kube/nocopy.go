@@ -66,17 +66,21 @@ func IsGenericEvent(t types.Type) bool { return untypedName(t) == crPkgPath+"eve
 // HoldsObjects reports whether a library's struct or interface type can be an
 // API object, a part or a view of one, or an event that carries one.
 func HoldsObjects(t types.Type) bool {
-	if hasMethod(t, "DeepCopyInto") || hasMethod(t, "DeepCopyObject") || hasMethod(t, "GetLabels") {
-		return true
-	}
 	fields, ok := t.Underlying().(*types.Struct)
 	if !ok {
-		return slices.Contains([]string{"k8s.io/apimachinery/pkg/runtime/schema.ObjectKind", "sort.Interface"}, TypeName(t))
+		return hasMethod(t, "DeepCopyObject") || hasMethod(t, "GetLabels") ||
+			slices.Contains([]string{"k8s.io/apimachinery/pkg/runtime/schema.ObjectKind", "sort.Interface"}, TypeName(t))
 	}
-	for i := range fields.NumFields() {
-		field := fields.Field(i)
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		for m := range named.Origin().Methods() {
+			if m.Name() == "DeepCopyInto" {
+				return true
+			}
+		}
+	}
+	for field := range fields.Fields() {
 		_, generic := field.Type().(*types.TypeParam)
-		if field.Exported() && (generic || isEmptyInterface(field.Type()) || IsObject(field.Type()) || strings.Contains(fields.Tag(i), "protobuf:")) {
+		if field.Exported() && (generic || isEmptyInterface(field.Type()) || IsObject(field.Type())) {
 			return true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -31,7 +32,7 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 	} else if _, declared := c.Callee.(*types.Func); !declared {
 		fn = f.eval(e.Fun)
 	}
-	in.args = append(in.args, f.arguments(e, sig)...)
+	in.args = append(in.args, f.arguments(c, sig)...)
 
 	f.call, f.serial = e, 0
 	results := make([]value, sig.Results().Len())
@@ -47,9 +48,9 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 	return results
 }
 
-// arguments returns one argument for each parameter.
-func (f *frame) arguments(e *ast.CallExpr, sig *types.Signature) []argument {
-	n := len(e.Args)
+// arguments returns the values of a call's arguments, the variadic ones in a slice.
+func (f *frame) arguments(c *summary.Call, sig *types.Signature) []argument {
+	e, n := c.Expr, len(c.Expr.Args)
 	if n == 1 {
 		if tuple, ok := f.info.TypeOf(e.Args[0]).(*types.Tuple); ok {
 			n = tuple.Len()
@@ -66,12 +67,17 @@ func (f *frame) arguments(e *ast.CallExpr, sig *types.Signature) []argument {
 	if !sig.Variadic() || e.Ellipsis.IsValid() || last >= n {
 		return args
 	}
+	if fn, ok := c.Callee.(*types.Func); ok && !f.pkg.Owns(fn.Pkg()) && len(kube.Aliases(fn)) == 0 {
+		return args // a logger's operands, say
+	}
 	var rest argument
 	for _, arg := range args[last:] {
 		if arg.value.whole().foreign() || rest.expr == nil {
 			rest.expr = arg.expr
 		}
-		rest.value = rest.value.union(arg.value)
+		if !f.isNew(arg.value, e) {
+			rest.value = rest.value.union(arg.value)
+		}
 	}
 	if rest.value != nil {
 		rest.value = f.holding(local, e.Fun, element, rest.value)

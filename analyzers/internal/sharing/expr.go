@@ -213,7 +213,7 @@ func (f *frame) composite(lit *ast.CompositeLit) value {
 			key, elt = pair.Key, pair.Value
 		}
 		switch v := f.eval(elt); {
-		case v == nil:
+		case f.isNew(v, elt):
 		case !isStruct:
 			contents = contents.union(v)
 		case key == nil:

@@ -235,7 +235,8 @@ func (f *frame) assign(stmt ast.Node, lhs, rhs []ast.Expr) {
 		places[i] = f.place(e)
 	}
 	for i, e := range lhs {
-		if len(rhs) == 0 && len(places[i].at) > 0 { // a declaration, perhaps in a loop
+		// A new variable's own root will do for a new value, and takes no room.
+		if name, ok := e.(*ast.Ident); ok && f.info.Defs[name] != nil && len(places[i].at) > 0 && f.isNew(values[i], stmt) {
 			f.memory = f.memory.set(places[i].at[0].root, nil)
 			continue
 		}
@@ -245,7 +246,9 @@ func (f *frame) assign(stmt ast.Node, lhs, rhs []ast.Expr) {
 
 // put assigns v to lhs, which denotes p.
 func (f *frame) put(stmt ast.Node, lhs ast.Expr, p place, v value) {
-	f.write(p.at, how{site: site{stmt, lhs}})
+	if f.recording && f.mayBeInObject(lhs) {
+		f.write(p.at, how{site: site{stmt, lhs}})
+	}
 	if !f.tracked(f.info.TypeOf(lhs)) {
 		return
 	}
@@ -343,10 +346,22 @@ func (f *frame) fresh(kind rootKind, at ast.Node) value {
 	return valueOf(ref{root: f.allocate(kind, at)})
 }
 
+// isNew reports whether v was made within n, and refers to nothing older.
+func (f *frame) isNew(v value, n ast.Node) bool {
+	if len(v) == 0 {
+		return true
+	}
+	if len(v) > 1 || len(v[0].refs) != 1 {
+		return false
+	}
+	r := v[0].refs[0].root
+	return r.kind == local && r.node != nil && contains(n, r.node) && f.memory.of(r) == nil
+}
+
 // holding returns a new pointer, map or slice with v behind it.
 func (f *frame) holding(kind rootKind, at ast.Node, step path, v value) value {
 	made := f.fresh(kind, at)
-	if v != nil {
+	if !f.isNew(v, at) {
 		f.memory = f.memory.store(made.whole().then(step), v)
 	}
 	return made

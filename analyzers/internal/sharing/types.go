@@ -1,6 +1,7 @@
 package sharing
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -33,7 +34,7 @@ func (a *analyzer) mayRefer(t types.Type) bool {
 		}
 		return slices.ContainsFunc(slices.Collect(u.Fields()), func(v *types.Var) bool { return a.tracked(v.Type()) })
 	case *types.Interface:
-		return u.Empty() || !a.isForeign(t) && !kube.IsError(t) || kube.HoldsObjects(t)
+		return u.Empty() || !a.isForeign(t) || kube.HoldsObjects(t)
 	case *types.Pointer:
 		return a.mayBePart(u.Elem()) || a.tracked(u.Elem())
 	case *types.Chan:
@@ -52,10 +53,32 @@ func (a *analyzer) mayBePart(t types.Type) bool {
 	case *types.Basic:
 		return true
 	case *types.Struct:
-		hidden := func(v *types.Var) bool { return !v.Exported() }
-		return kube.HoldsObjects(t) || !a.isForeign(t) && u.NumFields() > 0 && !slices.ContainsFunc(slices.Collect(u.Fields()), hidden)
+		if a.isForeign(t) {
+			return a.tracked(t) || kube.HoldsObjects(t)
+		}
+		for field := range u.Fields() {
+			if !field.Exported() {
+				return false
+			}
+		}
+		return u.NumFields() > 0
 	}
 	return false
+}
+
+// mayBeInObject reports whether what lhs denotes can be a part of an API object.
+func (a *analyzer) mayBeInObject(lhs ast.Expr) bool {
+	switch e := ast.Unparen(lhs).(type) {
+	case *ast.Ident:
+		return false
+	case *ast.SelectorExpr:
+		field := a.info.Uses[e.Sel]
+		return field != nil && field.Exported()
+	case *ast.IndexExpr:
+		pointer, ok := underlying(a.info.TypeOf(e)).(*types.Pointer)
+		return !ok || a.mayBePart(pointer.Elem())
+	}
+	return true
 }
 
 // isForeign reports whether t is declared in code that is not read.
