@@ -55,14 +55,14 @@
 //
 // # What it cannot see
 //
-//   - Objects that travel through a work queue, or through a channel or a field
-//     from one function to another. The exception is an unexported field to
-//     which the package assigns nothing but cached objects.
+//   - An object that one function leaves in a field, a channel or a work queue
+//     and another takes out, unless the field is unexported and all that the
+//     package puts there comes straight from a cache.
 //   - UnsafeDisableDeepCopy that is set for a whole cache.
 //   - Writes by reflection, in generated code, or in a dependency other than
 //     the standard and Kubernetes libraries.
 //   - A call through an interface or a func value, unless all the functions that
-//     it may run change the object.
+//     it may run change the object, or a loop runs each in turn.
 //   - A write under a condition, when the object is copied under a condition too.
 //   - More than the 32 nearest allocations that one function changes for its
 //     callers, and an object more than six pointers away from an argument.

@@ -64,7 +64,7 @@ func (vars *variables) trace(start inspector.Cursor) *use {
 	switch parent := u.whole.Parent().Node().(type) {
 	case *ast.AssignStmt:
 		if u.whole.ParentEdgeKind() == edge.AssignStmt_Rhs {
-			targets = assigned(parent.Lhs, len(parent.Rhs), u.whole.ParentEdgeIndex())
+			targets = vars.aliased(start, assigned(parent.Lhs, len(parent.Rhs), u.whole.ParentEdgeIndex()))
 			u.into = vars.clauseVariables(u.whole.Parent())
 		}
 	case *ast.ValueSpec:
@@ -92,6 +92,22 @@ func assigned[T any](lhs []T, values, i int) []T {
 		return lhs[i : i+1]
 	}
 	return lhs
+}
+
+// aliased narrows the variables that a call's results go to, if arg is an
+// argument of a library function that is known to return it.
+func (vars *variables) aliased(arg inspector.Cursor, results []ast.Expr) []ast.Expr {
+	if len(results) < 2 || arg.ParentEdgeKind() != edge.CallExpr_Args || arg.Parent().ParentEdgeKind() != edge.AssignStmt_Rhs {
+		return results
+	}
+	if fn, ok := typeutil.Callee(vars.Info, arg.Parent().Node().(*ast.CallExpr)).(*types.Func); ok && fn.Signature().Recv() == nil {
+		for _, alias := range kube.Aliases(fn) {
+			if alias.Operand == arg.ParentEdgeIndex() {
+				return results[alias.Result : alias.Result+1]
+			}
+		}
+	}
+	return results
 }
 
 // clauseVariables returns the variables that a type switch declares, given its guard.

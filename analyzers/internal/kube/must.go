@@ -28,9 +28,9 @@ func checkedName(name string) string {
 }
 
 var irregularTwins = map[string]string{
-	resourcePath + ".MustParse":                     "ParseQuantity",
-	"github.com/Masterminds/semver.MustParse":       "NewVersion",
-	"github.com/Masterminds/semver/v3.MustParse":    "NewVersion",
+	resourcePath + ".MustParse":                  "ParseQuantity",
+	"github.com/Masterminds/semver.MustParse":    "NewVersion",
+	"github.com/Masterminds/semver/v3.MustParse": "NewVersion",
 }
 
 // Twin returns the function that does what must does but adds an error to its

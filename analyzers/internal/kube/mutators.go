@@ -188,6 +188,11 @@ var mutators = map[string]map[string][]Mutation{
 	"k8s.io/apimachinery/pkg/runtime/schema": {
 		"ObjectKind.SetGroupVersionKind": {{0, "*.Kind"}},
 	},
+	"github.com/openshift/library-go/pkg/operator/resource/resourcemerge": {
+		"EnsureObjectMeta": secondPointee,
+		"MergeMap":         {{1, "*.[]"}},
+	},
+	"k8s.io/kubernetes/pkg/api/v1/pod": {"UpdatePodCondition": {{0, "*.Conditions.[]"}}},
 	controllerutilPath: {
 		"AddFinalizer":              {{0, "*.ObjectMeta.Finalizers"}},
 		"RemoveFinalizer":           {{0, "*.ObjectMeta.Finalizers.[]"}},

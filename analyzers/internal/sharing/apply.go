@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 // An argument is the value of an operand, and its expression if it has one.
@@ -65,7 +64,11 @@ func (f *frame) applyWrite(w write, in invocation) {
 	if w.Place.Path.block().within(pointee+objectMeta) && kube.IsUnstructuredObject(f.info.TypeOf(arg.expr)) {
 		return // the callee's getter returns a copy
 	}
+	if name := objectType(f.info.TypeOf(arg.expr)); name != "" && w.Type != "" && name != w.Type {
+		return // it is in another case of the callee's type switch
+	}
 	h := f.locate(w.How, in)
+	h.onlyFor = w.Type
 	if h.site == in.how.site && arg.expr != nil {
 		h.site.object = arg.expr
 	}
@@ -203,13 +206,14 @@ func (f *frame) leaveToCallers(fn ref, in invocation) {
 	// if any caller passes a function that changes it. Checking those of this
 	// package here reports that once, and where a DeepCopy belongs.
 	if fn.path == "" && c.Func.Global == "" && slices.ContainsFunc(c.Args, func(s shape) bool { return s.has(cached) }) {
-		before, effects := f.memory, f.effects
+		writes := f.effects.Writes
 		for _, target := range f.pkg.Wiring(fn.root.variable).List {
-			e, _ := f.agreed(summary.Targets{List: []summary.Target{target}, Complete: true}, false)
-			e.Calls, e.Stores = nil, nil
-			f.apply(e, in)
+			e, _ := f.effectsOf(target, false)
+			for _, w := range e.Writes {
+				f.applyWrite(w, in)
+			}
 		}
-		f.memory, f.effects = before, effects
+		f.effects.Writes = writes // other callers pass other functions
 		c.checkedIn = f.pkg.Types
 	}
 	f.effects.Calls = append(f.effects.Calls, c)
@@ -217,6 +221,7 @@ func (f *frame) leaveToCallers(fn ref, in invocation) {
 
 // exported returns h without the positions that a declared function's callers must not see.
 func (f *frame) exported(h how) how {
+	h.onlyFor = ""
 	if f.fn.Obj != nil {
 		h.site = site{}
 	}

@@ -41,7 +41,11 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 		f.runLiterals(arg.value, in.how.site)
 	}
 	for i, v := range results {
-		if v == nil && f.tracked(sig.Results().At(i).Type()) {
+		switch t := sig.Results().At(i).Type(); {
+		case v != nil || !f.tracked(t):
+		case isFunc(t) && len(results) == 1:
+			results[i] = f.funcValue(e)
+		default:
 			results[i] = f.fresh(local, e)
 		}
 	}
@@ -95,6 +99,9 @@ func (f *frame) invoke(c *summary.Call, fn value, in invocation) []value {
 	if results, ok := f.library(c, in); ok {
 		return results
 	}
+	if f.recording && c.Complete && len(c.List) > 1 && f.isLoopItem(c.Receiver()) {
+		f.callEach(c, in)
+	}
 	target, ok := f.callees[c]
 	if !ok && c.Param == nil {
 		target.effects, target.known = f.agreed(c.Targets, c.Receiver() != nil)
@@ -113,6 +120,24 @@ func (f *frame) invoke(c *summary.Call, fn value, in invocation) []value {
 		}
 	}
 	return results
+}
+
+// isLoopItem reports whether e is the variable of a range clause.
+func (f *frame) isLoopItem(e ast.Expr) bool {
+	name, _ := e.(*ast.Ident)
+	return f.loopItems[f.info.Uses[name]]
+}
+
+// callEach notes the writes of every implementation, since a loop runs them all:
+//
+//	for _, r := range c.reconcilers { r.reconcile(obj) }
+func (f *frame) callEach(c *summary.Call, in invocation) {
+	for _, target := range c.List {
+		e, _ := f.effectsOf(target, true)
+		for _, w := range e.Writes {
+			f.applyWrite(w, in)
+		}
+	}
 }
 
 // runLiterals applies to the captured variables what a function literal does.

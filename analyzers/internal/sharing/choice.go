@@ -33,8 +33,15 @@ func (f *frame) onlyWhenOwn(places refs, h how) bool {
 		return false
 	}
 	at := f.cursor(h.site.at)
+	fromCache := slices.ContainsFunc(places, func(r ref) bool { return r.root.kind == cached })
 	for _, r := range places[own:] {
-		if c := f.choiceOf(r.root.node); c != nil && !r.root.foreign() && f.follows(at, c, r.root.kind == copied, h) {
+		c, copies := f.choiceOf(r.root.node), r.root.kind == copied
+		if c == nil || r.root.foreign() {
+			continue
+		}
+		// A caller that may ask for a copy of its own argument knows what it passes.
+		callerChooses := copies && !fromCache && slices.ContainsFunc(c.tells, func(p flow.Path) bool { return isOption(p.Var) })
+		if callerChooses || f.follows(at, c, copies, h) {
 			return true
 		}
 	}
@@ -195,8 +202,10 @@ func (f *frame) copiesOnRequest() bool {
 		fn, ok := c.Callee.(*types.Func)
 		return ok && kube.IsDeepCopy(fn)
 	})
-	return copies && slices.ContainsFunc(f.fn.Operands, func(v *types.Var) bool { return isBool(v.Type()) })
+	return copies && slices.ContainsFunc(f.fn.Operands, isOption)
 }
+
+func isOption(v *types.Var) bool { return v.Kind() == types.ParamVar && isBool(v.Type()) }
 
 func isBool(t types.Type) bool {
 	basic, ok := underlying(t).(*types.Basic)

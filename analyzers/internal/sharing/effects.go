@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -87,6 +88,9 @@ func (s shape) has(kind rootKind) bool {
 type write struct {
 	Place source
 	How   how
+	// Type names the type that an interface operand must have for the write to
+	// happen, as kube.TypeName does. It is empty if any will do.
+	Type string
 }
 
 // how describes a write, or a call that may lead to one.
@@ -96,6 +100,8 @@ type how struct {
 	Decoded bool
 
 	site site
+	// onlyFor is the Type of the callee's write that this one stands for.
+	onlyFor string
 }
 
 // A store makes a caller's place refer to other memory.
@@ -142,11 +148,11 @@ func (c Chain) String() string { return strings.Join(c.Names, " → ") }
 func (a *analyzer) agreed(targets summary.Targets, bound bool) (effects, bool) {
 	var all []effects
 	for _, target := range targets.List {
-		e, known := a.table.Of(target)
+		e, known := a.effectsOf(target, bound)
 		if !known || !targets.Complete {
 			return effects{}, false
 		}
-		all = append(all, e.through(a.name(target), target.Bound, bound))
+		all = append(all, e)
 	}
 	if len(all) == 0 {
 		return effects{}, false
@@ -158,22 +164,47 @@ func (a *analyzer) agreed(targets summary.Targets, bound bool) (effects, bool) {
 	return agreed, true
 }
 
+// effectsOf returns what one target does, or false if its code is not read.
+func (a *analyzer) effectsOf(target summary.Target, bound bool) (effects, bool) {
+	e, known := a.table.Of(target)
+	// A lister may be behind a func value, or an interface with only Get.
+	if op, ok := kube.API(target.Obj); ok && op.Client == kube.Lister {
+		object := link{From: source{Kind: cached}}
+		if op.Verb == kube.List {
+			object.At = element
+		}
+		e, known = effects{Results: []shape{{object}}}, true
+	}
+	if e.empty() {
+		return effects{}, known
+	}
+	return e.through(a.name(target), target.Bound, bound), known
+}
+
+func (e effects) empty() bool { return len(e.Writes)+len(e.Results)+len(e.Stores)+len(e.Calls) == 0 }
+
 func (e effects) meet(other effects, bound bool) effects {
 	var both effects
 	receiver := func(s source) bool { return bound && s.Kind == operand && s.Operand == 0 }
 	for _, w := range slices.Concat(e.Writes, other.Writes) {
-		same := func(v write) bool { return blockOf(v.Place) == blockOf(w.Place) }
-		if !slices.ContainsFunc(both.Writes, same) &&
-			(receiver(w.Place) || slices.ContainsFunc(e.Writes, same) && slices.ContainsFunc(other.Writes, same)) {
-			both.Writes = append(both.Writes, w)
+		inBoth := func(same func(write) bool) bool {
+			return slices.ContainsFunc(e.Writes, same) && slices.ContainsFunc(other.Writes, same)
 		}
+		switch {
+		case receiver(w.Place), inBoth(func(v write) bool { return blockOf(v) == blockOf(w) }):
+		case w.Place.Kind == operand && inBoth(func(v write) bool { return v.Place.Kind == operand && v.Place.Operand == w.Place.Operand }):
+			w.Place.Path = beyond // they agree that it changes, but not on where
+		default:
+			continue
+		}
+		both.Writes = append(both.Writes, w)
 	}
 	for _, c := range slices.Concat(e.Calls, other.Calls) {
 		if slices.ContainsFunc(slices.Concat(c.Args...), func(l link) bool { return receiver(l.From) }) {
 			both.Calls = append(both.Calls, c)
 		}
 	}
-	both.Writes, both.Calls = limited(both.Writes), distinctCalls(both.Calls)
+	both.Writes, both.Calls = distinctWrites(both.Writes), distinctCalls(both.Calls)
 	for i := range min(len(e.Results), len(other.Results)) {
 		var result shape
 		if s, t := e.Results[i], other.Results[i]; s.has(cached) && t.has(cached) || s.has(operand) && t.has(operand) {
@@ -206,7 +237,7 @@ func (e effects) through(name Chain, hasReceiver, wantsReceiver bool) effects {
 		return h
 	}
 	return effects{
-		Writes:  mapped(e.Writes, func(w write) write { return write{convert(w.Place), longer(w.How)} }),
+		Writes:  mapped(e.Writes, func(w write) write { return write{convert(w.Place), longer(w.How), w.Type} }),
 		Results: mapped(e.Results, reshape),
 		Stores:  mapped(e.Stores, func(s store) store { return store{convert(s.Place), reshape(s.Value)} }),
 		Calls: mapped(e.Calls, func(c call) call {

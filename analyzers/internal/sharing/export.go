@@ -125,9 +125,12 @@ type block struct {
 	operand  int
 	variable *types.Var
 	path     path
+	onlyFor  string
 }
 
-func blockOf(s source) block { return block{s.Operand, s.variable, s.Path.block()} }
+func blockOf(w write) block {
+	return block{w.Place.Operand, w.Place.variable, w.Place.Path.block(), w.Type}
+}
 
 // distinctWrites keeps for each block the first of the writes with the
 // shortest chain, which also lets recursion settle.
@@ -135,8 +138,8 @@ func distinctWrites(writes []write) []write {
 	var out []write
 	index := map[block]int{}
 	for _, w := range writes {
-		if i, ok := index[blockOf(w.Place)]; !ok {
-			index[blockOf(w.Place)] = len(out)
+		if i, ok := index[blockOf(w)]; !ok {
+			index[blockOf(w)] = len(out)
 			out = append(out, w)
 		} else if w.How.Chain.Length < out[i].How.Chain.Length {
 			out[i] = w

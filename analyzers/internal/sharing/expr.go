@@ -4,11 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
-
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
 // evalAll returns the n values of a list of expressions, or of a single one
@@ -213,13 +210,13 @@ func (f *frame) composite(lit *ast.CompositeLit) value {
 			key, elt = pair.Key, pair.Value
 		}
 		switch v := f.eval(elt); {
-		case f.isNew(v, elt):
+		case f.isNew(v, elt), f.isName(key):
 		case !isStruct:
 			contents = contents.union(v)
 		case key == nil:
 			contents = contents.with(field(fields.Field(i).Name()), v)
 		default:
-			f.noteKept(key, v)
+			f.noteKept(key, "", v)
 			contents = contents.with(field(key.(*ast.Ident).Name), v)
 		}
 	}
@@ -250,14 +247,4 @@ func (f *frame) funcValue(e ast.Expr) value {
 		r.targets = f.pkg.Resolve(e)
 	}
 	return valueOf(ref{root: r})
-}
-
-// asserted returns v as a value of type t. A store may hold anything, but an
-// informer's holds API objects.
-func asserted(v value, t types.Type) value {
-	whole := func(r ref) bool { return r.root.kind == cached && r.path == "" }
-	if !slices.ContainsFunc(v.whole(), whole) || types.IsInterface(t) || kube.IsObject(t) || kube.IsTombstone(t) {
-		return v
-	}
-	return valueOf(slices.DeleteFunc(slices.Clone(v.whole()), whole)...)
 }

@@ -2,12 +2,15 @@ package sharing
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -16,6 +19,8 @@ import (
 //
 //	c.current = pod
 //	c.byName[name] = pod
+//	c.changes <- pod
+//	c.queue.Add(pod)
 type keptObject struct {
 	field  *types.Var
 	name   *ast.Ident // of the field, in the statement
@@ -23,27 +28,43 @@ type keptObject struct {
 	origin *Origin
 }
 
-// noteKept looks at an assignment of v to lhs, or to the key lhs of a struct literal.
-func (f *frame) noteKept(lhs ast.Expr, v value) {
-	if !f.recording {
-		return
-	}
-	var step path
-	if index, ok := lhs.(*ast.IndexExpr); ok {
-		lhs, step = index.X, element
-	}
-	if sel, ok := lhs.(*ast.SelectorExpr); ok {
-		lhs = sel.Sel
-	}
-	name, _ := lhs.(*ast.Ident)
-	field, ok := f.info.Uses[name].(*types.Var)
-	if !ok || !field.IsField() || field.Exported() { // importers could store anything
-		return
-	}
+// noteKept looks at a store of v in holder, or in one of its elements.
+func (f *frame) noteKept(holder ast.Expr, step path, v value) {
 	rs := v.whole()
-	if len(rs) > 0 && !slices.ContainsFunc(rs, func(r ref) bool { return r.root.kind != cached || r.path != "" }) {
-		f.found.kept = append(f.found.kept, keptObject{field.Origin(), name, step, rs[0].root.origin})
+	if !f.recording || len(rs) == 0 || slices.ContainsFunc(rs, func(r ref) bool { return r.root.kind != cached || r.path != "" }) {
+		return
 	}
+	if name, field := f.fieldOf(holder); field != nil && !field.Exported() { // importers could store anything
+		f.found.kept = append(f.found.kept, keptObject{field, name, step, rs[0].root.origin})
+	}
+}
+
+// fieldOf returns the field that a selector or a struct literal's key names, or nil.
+func (a *analyzer) fieldOf(e ast.Expr) (*ast.Ident, *types.Var) {
+	if sel, ok := e.(*ast.SelectorExpr); ok {
+		e = sel.Sel
+	}
+	name, _ := e.(*ast.Ident)
+	if field, ok := a.info.Uses[name].(*types.Var); ok && field.IsField() {
+		return name, field.Origin()
+	}
+	return nil, nil
+}
+
+// queue makes a call of a work queue's method, if it is one.
+func (f *frame) queue(c *summary.Call, in invocation) ([]value, bool) {
+	queue, method := kube.QueueOp(f.info, c.Expr)
+	switch {
+	case queue == nil:
+		return nil, false
+	case strings.HasPrefix(method, "Add") && len(in.args) > 1:
+		f.noteKept(queue, element, in.args[1].value)
+	case strings.HasPrefix(method, "Get"):
+		if _, field := f.fieldOf(queue); f.keepers[field].field != nil {
+			return []value{f.keptValue(f.keepers[field])}, true
+		}
+	}
+	return nil, true
 }
 
 // findKeepers finds the fields in which the package stores nothing but cached
@@ -64,15 +85,14 @@ func (a *analyzer) findKeepers() []*summary.Func {
 	}
 	var readers []*summary.Func
 	for cur := range a.pkg.Root.Preorder((*ast.Ident)(nil)) {
-		name := cur.Node().(*ast.Ident)
-		field, ok := a.info.Uses[name].(*types.Var)
-		if !ok || proven[name] || keepers[field.Origin()].field == nil {
+		name, field := a.fieldOf(cur.Node().(*ast.Ident))
+		if proven[name] || keepers[field].field == nil {
 			continue
 		}
 		switch fn := a.pkg.Enclosing(cur); {
 		case fn != nil && fn.Test:
-		case a.mayStoreOther(cur):
-			delete(keepers, field.Origin())
+		case a.mayStoreOther(cur, keepers[field].path):
+			delete(keepers, field)
 		case fn != nil:
 			readers = append(readers, fn)
 		}
@@ -83,12 +103,12 @@ func (a *analyzer) findKeepers() []*summary.Func {
 }
 
 // mayStoreOther reports whether this mention of a field may put an object in it.
-func (a *analyzer) mayStoreOther(cur inspector.Cursor) bool {
+func (a *analyzer) mayStoreOther(cur inspector.Cursor, step path) bool {
 	if cur.ParentEdgeKind() == edge.SelectorExpr_Sel {
 		cur = cur.Parent()
 	}
 	if cur.ParentEdgeKind() == edge.IndexExpr_X {
-		cur = cur.Parent()
+		cur, step = cur.Parent(), ""
 	}
 	switch parent := cur.Parent().Node().(type) {
 	case *ast.KeyValueExpr:
@@ -97,19 +117,27 @@ func (a *analyzer) mayStoreOther(cur inspector.Cursor) bool {
 		return cur.ParentEdgeKind() == edge.AssignStmt_Lhs &&
 			(len(parent.Lhs) != len(parent.Rhs) || !a.isEmpty(parent.Rhs[cur.ParentEdgeIndex()]))
 	case *ast.UnaryExpr:
-		return true
+		return parent.Op == token.AND
+	case *ast.SendStmt:
+		return parent.Chan == cur.Node()
+	case *ast.CallExpr: // the callee may fill it
+		name, _ := parent.Fun.(*ast.Ident)
+		_, builtin := a.info.Uses[name].(*types.Builtin)
+		return step != "" && !builtin
+	case *ast.SelectorExpr: // the other ways to add to a queue put its own items back
+		return step != "" && parent.Sel.Name == "Add"
 	}
 	return false
 }
 
-// isEmpty matches nil, make(...) and an empty map or slice literal.
+// isEmpty matches nil, make(...), an empty map or slice literal and a new queue.
 func (a *analyzer) isEmpty(e ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.CompositeLit:
 		return len(e.Elts) == 0
 	case *ast.CallExpr:
 		name, _ := e.Fun.(*ast.Ident)
-		return a.info.Uses[name] == types.Universe.Lookup("make")
+		return a.info.Uses[name] == types.Universe.Lookup("make") || kube.IsQueue(a.info.TypeOf(e))
 	}
 	return a.info.Types[e].IsNil()
 }
@@ -117,22 +145,22 @@ func (a *analyzer) isEmpty(e ast.Expr) bool {
 // orKept returns v, the value of e, unless e is a field that holds cached
 // objects and the function has not set it.
 func (f *frame) orKept(e ast.Expr, v value) value {
-	sel, ok := e.(*ast.SelectorExpr)
-	if !ok || len(f.keepers) == 0 || len(v.whole()) != 1 || v.whole()[0].root.kind == cached {
+	if len(f.keepers) == 0 {
 		return v
 	}
-	field, ok := f.info.Uses[sel.Sel].(*types.Var)
-	if !ok {
+	_, field := f.fieldOf(e)
+	k, ok := f.keepers[field]
+	if rs := v.whole(); !ok || len(rs) != 1 || rs[0].root.kind == cached || len(f.memory.of(rs[0].root).below(rs[0].path)) > 0 {
 		return v
 	}
-	k, ok := f.keepers[field.Origin()]
-	if !ok || len(f.memory.of(v.whole()[0].root).below(v.whole()[0].path)) > 0 {
-		return v
+	if k.path == "" {
+		return f.keptValue(k)
 	}
+	return f.holding(local, e, k.path, f.keptValue(k))
+}
+
+func (f *frame) keptValue(k keptObject) value {
 	origin := f.intern(originKey{at: f.fn.Cursor.Node(), variable: k.field}, k.origin.Read)
 	origin.Kept = k.field
-	if k.path == "" {
-		return f.cachedValue(origin)
-	}
-	return f.holding(local, e, k.path, f.cachedValue(origin))
+	return f.cachedValue(origin)
 }

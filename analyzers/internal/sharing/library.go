@@ -23,6 +23,9 @@ func (f *frame) library(c *summary.Call, in invocation) ([]value, bool) {
 	if op, ok := kube.API(fn); ok && c.Receiver() != nil {
 		return f.client(op, c, in), true
 	}
+	if results, ok := f.queue(c, in); ok {
+		return results, true
+	}
 	if kube.IsDeepCopy(fn) {
 		f.mutate(kube.Mutations(fn), fn, in)
 		return []value{f.fresh(copied, c.Expr)}, true

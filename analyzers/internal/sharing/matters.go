@@ -32,7 +32,7 @@ func (a *analyzer) reads(c *summary.Call) bool {
 		}
 	}
 	return slices.ContainsFunc(c.List, func(t summary.Target) bool {
-		e, _ := a.table.Of(t)
+		e, _ := a.effectsOf(t, false)
 		return len(e.Calls) > 0 || slices.ContainsFunc(e.Results, func(s shape) bool { return s.has(cached) })
 	})
 }
@@ -45,6 +45,9 @@ func (a *analyzer) acts(c *summary.Call) bool {
 	case *types.Func:
 		if op, ok := kube.API(callee); ok {
 			return op.Client != kube.Clientset
+		}
+		if queue, method := kube.QueueOp(a.info, c.Expr); queue != nil {
+			return method == "Add" && a.tracked(kube.QueueItem(a.info.TypeOf(queue)))
 		}
 		if _, visits := kube.VisitsCache(callee); visits || len(kube.Mutations(callee)) > 0 {
 			return true
@@ -79,5 +82,3 @@ func assignsOutside(fn *summary.Func, info *types.Info) bool {
 	})
 	return found
 }
-
-func (e effects) empty() bool { return len(e.Writes)+len(e.Results)+len(e.Stores)+len(e.Calls) == 0 }

@@ -183,8 +183,7 @@ func (a *analyzer) importedWrites(c callback.Callback) []cacheWrite {
 	if !ok {
 		return nil
 	}
-	target := summary.Target{Obj: c.Imported, Bound: sig.Recv() != nil}
-	e, _ := a.agreed(summary.Targets{List: []summary.Target{target}, Complete: true}, false)
+	e, _ := a.effectsOf(summary.Target{Obj: c.Imported, Bound: sig.Recv() != nil}, false)
 	var writes []cacheWrite
 	for _, w := range e.Writes {
 		for _, object := range c.Objects {

@@ -247,3 +247,61 @@ func (c *controller) implementationsDisagree(v visitor) {
 	node, _ := c.nodes.Get("a")
 	v.visit(node)
 }
+
+func (c *controller) loopRunsEachImplementation() {
+	node, _ := c.nodes.Get("a")
+	for _, v := range visitors {
+		v.visit(node) // want `in writer.visit`
+	}
+}
+
+type marker interface{ mark(*corev1.Node) }
+
+type (
+	byLabel struct{}
+	bySpec  struct{}
+)
+
+func (byLabel) mark(node *corev1.Node) { node.Labels["a"] = "b" }
+func (bySpec) mark(node *corev1.Node)  { node.Spec.Unschedulable = true }
+
+var _, _ marker = byLabel{}, bySpec{}
+
+func (c *controller) implementationsChangeDifferentParts(m marker) {
+	node, _ := c.nodes.Get("a")
+	m.mark(node) // want `the write to it in byLabel.mark`
+}
+
+func withLabel(key string) func(*corev1.Node) {
+	return func(node *corev1.Node) { node.Labels[key] = "" }
+}
+
+func applyAll(node *corev1.Node, changes ...func(*corev1.Node)) {
+	for _, change := range changes {
+		change(node)
+	}
+}
+
+func (c *controller) options() {
+	node, _ := c.nodes.Get("a")
+	applyAll(node.DeepCopy(), withLabel("a"))
+	applyAll(node, withLabel("a")) // want `node shares memory .* Labels in applyAll → a func literal `
+}
+
+func normalise(obj any) {
+	switch obj := obj.(type) {
+	case *corev1.Pod:
+		obj.Generation = 0
+	case *corev1.Node:
+		_ = obj.Name
+	}
+}
+
+func normaliseAny(obj any) { normalise(obj) }
+
+func (c *controller) otherCaseOfTypeSwitch(pods corelisters.PodNamespaceLister) {
+	node, _ := c.nodes.Get("a")
+	normaliseAny(node)
+	pod, _ := pods.Get("a")
+	normaliseAny(pod) // want `Generation in normaliseAny → normalise`
+}

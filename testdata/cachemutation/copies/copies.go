@@ -10,7 +10,9 @@ import (
 	corelisters "k8s.io/client-go/listers/core/v1"
 )
 
-type controller struct{ pods corelisters.PodNamespaceLister }
+type controller struct {
+	pods corelisters.PodNamespaceLister
+}
 
 func (c *controller) copiedTooLate() *corev1.Pod {
 	pod, _ := c.pods.Get("a")
@@ -167,4 +169,53 @@ func withLabel(pod *corev1.Pod, keys []string) *corev1.Pod {
 func (c *controller) calleeCopiesOnWrite() {
 	pod, _ := c.pods.Get("a")
 	withLabel(pod, nil)
+}
+
+func copyLabels(in *corev1.Pod) *corev1.Pod {
+	out := *in
+	if in.Labels != nil {
+		out.Labels = maps.Clone(in.Labels)
+	}
+	if len(out.Finalizers) > 0 {
+		out.Finalizers = append([]string(nil), out.Finalizers...)
+	}
+	if in.Labels != nil {
+		out.Annotations = maps.Clone(in.Annotations)
+	}
+	return &out
+}
+
+func (c *controller) copiedUnlessEmpty() {
+	cached, _ := c.pods.Get("a")
+	pod := copyLabels(cached)
+	delete(pod.Labels, "a")
+	clear(pod.Finalizers)
+	delete(pod.Annotations, "a") // want `the write to Annotations `
+}
+
+func unbind(pod *corev1.Pod, inPlace bool) {
+	if !inPlace {
+		pod = pod.DeepCopy()
+	}
+	pod.Spec.NodeName = ""
+}
+
+func (c *controller) calleeToldToCopy() {
+	pod, _ := c.pods.Get("a")
+	unbind(pod, false)
+}
+
+func (c *controller) copiedOnlyForDryRun(dryRun bool) {
+	pod, _ := c.pods.Get("a")
+	if dryRun {
+		pod = pod.DeepCopy()
+	}
+	pod.Spec.NodeName = "" // want `pod shares memory`
+}
+
+func (c *controller) keysHoldDifferentThings() {
+	pod, _ := c.pods.Get("a")
+	patch := map[string]map[string]string{"old": pod.Labels, "new": {}}
+	patch["was"] = pod.Annotations
+	patch["new"]["a"] = "b"
 }

@@ -3,6 +3,8 @@ package origins
 import (
 	corev1 "k8s.io/api/core/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 )
 
 type tracker struct {
@@ -41,3 +43,43 @@ func (t *tracker) forget(name string) { delete(t.byName, name) }
 func (t *tracker) copyKeptInMap(name string) { t.copies[name].Spec.Unschedulable = true }
 
 func (t *tracker) fieldThatAlsoHoldsCopies() { t.either.Spec.Unschedulable = true }
+
+type worker struct {
+	queue   workqueue.TypedRateLimitingInterface[*corev1.Pod]
+	copies  workqueue.TypedRateLimitingInterface[*corev1.Pod]
+	changes chan *corev1.Pod
+}
+
+func newWorker(informer cache.SharedIndexInformer) *worker {
+	limiter := workqueue.DefaultTypedControllerRateLimiter[*corev1.Pod]()
+	w := &worker{
+		queue:   workqueue.NewTypedRateLimitingQueue(limiter),
+		copies:  workqueue.NewTypedRateLimitingQueue(limiter),
+		changes: make(chan *corev1.Pod, 1),
+	}
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
+		pod := obj.(*corev1.Pod)
+		w.queue.Add(pod)
+		w.copies.Add(pod.DeepCopy())
+		w.changes <- pod
+	}})
+	return w
+}
+
+func (w *worker) takenFromQueue() {
+	pod, _ := w.queue.Get()
+	defer w.queue.Done(pod)
+	pod.Spec.NodeName = "" // want `from the add handler's argument, kept in queue`
+	w.queue.AddRateLimited(pod)
+}
+
+func (w *worker) copyTakenFromQueue() {
+	pod, _ := w.copies.Get()
+	pod.Spec.NodeName = ""
+}
+
+func (w *worker) takenFromChannel() {
+	for pod := range w.changes {
+		pod.Spec.NodeName = "" // want `kept in changes`
+	}
+}

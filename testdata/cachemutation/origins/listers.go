@@ -166,3 +166,31 @@ func getAgainWithCopy(ctx context.Context, c client.Client, key client.ObjectKey
 	_ = c.Get(ctx, key, &pod)
 	delete(pod.Labels, "a")
 }
+
+type nodeGetter interface {
+	Get(name string) (*corev1.Node, error)
+}
+
+type wired struct {
+	getter nodeGetter
+	get    func(string) (*corev1.Node, error)
+}
+
+func newWired(nodes corelisters.NodeLister) *wired { return &wired{getter: nodes, get: nodes.Get} }
+
+func (w *wired) listerBehindInterface() {
+	node, _ := w.getter.Get("a")
+	node.Spec.Unschedulable = true // want `from NodeLister.Get`
+}
+
+func (w *wired) listerBehindFunc() {
+	node, _ := w.get("a")
+	node.Spec.Unschedulable = true // want `from NodeLister.Get`
+}
+
+type counter struct{ N int }
+
+func itemThatIsNoObject(store cache.Store) {
+	item, _, _ := store.GetByKey("a")
+	item.(*counter).N++
+}
