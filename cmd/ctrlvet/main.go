@@ -11,6 +11,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/command"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/vet"
@@ -20,6 +21,11 @@ import (
 var version string
 
 func main() {
+	// The ballast is never touched, and so takes no memory. It makes the heap
+	// look larger, which spares a short run most of its garbage collections.
+	ballast := make([]byte, 96<<20)
+	defer runtime.KeepAlive(ballast)
+
 	args := os.Args[1:]
 	if !vet.Invoked(args) {
 		os.Exit(command.Main(args, os.Stdout, os.Stderr, version))
