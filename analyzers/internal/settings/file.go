@@ -59,8 +59,15 @@ func Decode(value any, rules []string) (*Settings, error) {
 	return s, nil
 }
 
+// syntaxError puts the YAML parser's complaint in the form of the others, with the usual cause.
 func syntaxError(name string, err error) error {
 	text := strings.TrimPrefix(err.Error(), "yaml: ")
+	switch {
+	case strings.Contains(text, "cannot start any token"):
+		text += "; indent with spaces, not tabs, and quote a value that starts with ` or @"
+	case strings.Contains(text, "expected alphabetic or numeric character"), strings.Contains(text, "unknown anchor"):
+		text += "; quote a path that starts with *"
+	}
 	if located, ok := strings.CutPrefix(text, "line "); ok {
 		return fmt.Errorf("%s:%s", name, located)
 	}

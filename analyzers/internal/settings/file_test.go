@@ -102,7 +102,8 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"blocking-calls: [Upload]":                `"Upload" names no function`,
 		"blocking-calls: [example.com/sdk]":       `names no function`,
 		"modules: [example.com/kit@v1.0.0]":       `is no module path`,
-		"rules:\n\tdatapanic: false":              `f.yaml:2: found character that cannot start any token`,
+		"rules:\n\tdatapanic: false":              `f.yaml:2: found character that cannot start any token; indent with spaces`,
+		"exclude:\n  - **/old":                    `quote a path that starts with *`,
 		"modules: []\n---\nunsafe-fixes: true":    `f.yaml:3: a second document`,
 	} {
 		_, err := Parse("f.yaml", []byte(text), rules)

@@ -20,7 +20,7 @@ import (
 var ordinary = check.Finding{
 	Rule: "ignore", Package: "example.com/m", File: "pkg/a.go", Function: "T.Sync",
 	Start: check.Position{Line: 2, Column: 10}, End: check.Position{Line: 2, Column: 19},
-	Message: "pod is sent again after a conflict, so every attempt fails (ignore)",
+	Message: "pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)",
 	Chain:   []string{"Sync", "save"},
 	Text:    []byte("package m\r\n\t\terr := save(pod)\r\n"),
 	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Alone: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
@@ -43,7 +43,7 @@ func written(t *testing.T, format func(io.Writer, []check.Finding) error, findin
 }
 
 func TestLines(t *testing.T) {
-	assert.Equal(t, `pkg/a.go:2:10: pod is sent again after a conflict, so every attempt fails (ignore)
+	assert.Equal(t, `pkg/a.go:2:10: pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)
 a:b, c%#?\n\x1b[2J.go:1:16: 100% of m[k](x) and {0}\n::warning::\x1b[0m (ignore)
 `, written(t, Lines, ordinary, awkward))
 }
@@ -53,7 +53,7 @@ func TestJSON(t *testing.T) {
 	assert.JSONEq(t, `{"findings": [{
 		"rule": "ignore", "file": "pkg/a.go", "line": 2, "column": 10, "endLine": 2, "endColumn": 19,
 		"package": "example.com/m", "function": "T.Sync", "chain": ["Sync", "save"],
-		"message": "pod is sent again after a conflict, so every attempt fails (ignore)",
+		"message": "pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)",
 		"fix": {"title": "Get pod again", "unsafe": false, "status": "offered"}
 	}]}`, written(t, JSON, ordinary))
 

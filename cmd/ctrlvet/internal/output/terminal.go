@@ -70,11 +70,13 @@ func (t *Terminal) finding(f check.Finding) string {
 	if f.Function != "" {
 		text += " in " + Printable(f.Function)
 	}
-	text += "\n" + t.wrap("  ", "  ", strings.TrimSuffix(f.Message, " ("+f.Rule+")")) + t.source(f)
+	message, chain := strings.TrimSuffix(f.Message, " ("+f.Rule+")"), ""
 	if len(f.Chain) > 1 {
-		text += t.labelled(cyan, "chain:", strings.Join(f.Chain, " → "))
+		// The chain gets a line of its own, so the sentence can do without it.
+		calls := strings.Join(f.Chain, " → ")
+		message, chain = strings.Replace(message, " ("+calls+")", "", 1), t.labelled(cyan, "chain:", calls)
 	}
-	return text + t.fix(f)
+	return text + "\n" + t.wrap("  ", "  ", message) + t.source(f) + chain + t.fix(f)
 }
 
 func (t *Terminal) source(f check.Finding) string {
