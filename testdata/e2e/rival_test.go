@@ -3,14 +3,17 @@
 package e2e
 
 import (
+	"math"
 	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/testdata/e2e/harness"
 )
@@ -24,7 +27,10 @@ type contest struct {
 	original *corev1.ConfigMap
 }
 
-const contested = "contested"
+const (
+	contested = "contested"
+	always    = math.MaxInt
+)
 
 func newContest(t *testing.T) *contest {
 	c := &contest{Cluster: harness.New(t), t: t}
@@ -85,4 +91,30 @@ var (
 func (c *contest) holds(data map[string]string) {
 	c.t.Helper()
 	assert.Equal(c.t, data, c.stored().Data)
+}
+
+func (c *contest) key() client.ObjectKey { return client.ObjectKeyFromObject(c.original) }
+
+// endsInConflict checks that err is a conflict and that the fixture wrote nothing.
+func (c *contest) endsInConflict(err error) {
+	c.t.Helper()
+	assert.True(c.t, apierrors.IsConflict(err), "not a conflict: %v", err)
+	assert.NotContains(c.t, c.stored().Data, "ours")
+}
+
+// keepsBoth checks that the fixture succeeded after one write by the rival, and kept that.
+func (c *contest) keepsBoth(err error) {
+	c.t.Helper()
+	assert.NoError(c.t, err)
+	c.holds(both)
+}
+
+// A fixture runs faulty code on the contested object.
+type fixture func(*contest) error
+
+// each runs a test on a new contest for each fixture.
+func each(t *testing.T, fixtures map[string]fixture, test func(*contest, fixture)) {
+	for name, run := range fixtures {
+		t.Run(name, func(t *testing.T) { test(newContest(t), run) })
+	}
 }

@@ -6,21 +6,71 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"example.com/testdata/e2e/fixtures/staleretry"
 	"example.com/testdata/e2e/harness"
 )
 
-func TestStaleRetryReadOnce(t *testing.T) {
+var staleRetries = map[string]fixture{
+	"ReadOnce":      func(c *contest) error { return staleretry.ReadOnce(c.t.Context(), c.api, contested) },
+	"CallersObject": func(c *contest) error { return staleretry.CallersObject(c.t.Context(), c.Clientset, c.original) },
+	"InLoop":        func(c *contest) error { return staleretry.InLoop(c.t.Context(), c.Client, c.original) },
+}
+
+func TestStaleRetryOneConflict(t *testing.T) {
+	each(t, staleRetries, func(c *contest, run fixture) {
+		c.rivalWins(1)
+		if err := run(c); harness.Fixed() {
+			c.keepsBoth(err)
+			assert.Equal(c.t, 2, c.Writes())
+		} else {
+			assert.Error(c.t, err)
+			c.holds(onlyTheirs)
+		}
+	})
+}
+
+func TestStaleRetryPermanentConflict(t *testing.T) {
+	each(t, staleRetries, func(c *contest, run fixture) {
+		c.rivalWins(always)
+		if err := run(c); harness.Fixed() {
+			c.endsInConflict(err)
+		} else {
+			assert.Error(c.t, err)
+		}
+	})
+}
+
+func TestStaleRetrySparesNamesake(t *testing.T) {
+	for _, name := range []string{"CallersObject", "InLoop"} {
+		c := newContest(t)
+		uid := c.original.UID
+		c.rivalRecreates()
+		err := staleRetries[name](c)
+		assert.Error(t, err, name)
+		if harness.Fixed() {
+			assert.ErrorContains(t, err, "deleted and created again", name)
+		}
+		assert.Equal(t, uid, c.original.UID, name)
+		c.holds(nil)
+	}
+}
+
+func TestStaleRetryLeavesResultWithCaller(t *testing.T) {
 	c := newContest(t)
 	c.rivalWins(1)
-	err := staleretry.ReadOnce(t.Context(), c.api, contested)
-	if harness.Fixed() {
+	err := staleRetries["InLoop"](c)
+	assert.Equal(t, harness.Fixed(), err == nil, err)
+	assert.Equal(t, harness.Fixed(), c.original.ResourceVersion == c.stored().ResourceVersion)
+}
+
+func TestStaleRetryRepeatsGuard(t *testing.T) {
+	c := newContest(t)
+	c.rivalWins(1)
+	if err := staleretry.UnlessTaken(t.Context(), c.api, c.original); harness.Fixed() {
 		assert.NoError(t, err)
-		c.holds(both)
 	} else {
-		assert.True(t, apierrors.IsConflict(err), err)
-		c.holds(onlyTheirs)
+		c.endsInConflict(err)
 	}
+	c.holds(onlyTheirs)
 }

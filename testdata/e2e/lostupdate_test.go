@@ -1,0 +1,34 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/testdata/e2e/fixtures/lostupdate"
+	"example.com/testdata/e2e/harness"
+)
+
+func TestLostUpdate(t *testing.T) {
+	for name, test := range map[string]struct {
+		run  fixture
+		left map[string]string
+	}{
+		"CopiesVersion":   {func(c *contest) error { return lostupdate.CopiesVersion(c.t.Context(), c.api, contested) }, onlyOurs},
+		"ReadsOverChange": {func(c *contest) error { return lostupdate.ReadsOverChange(c.t.Context(), c.Client, c.original) }, onlyTheirs},
+		"KeepsOldMap":     {func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) }, onlyOurs},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := newContest(t)
+			c.rivalWins(1)
+			if err := test.run(c); harness.Fixed() {
+				c.keepsBoth(err)
+			} else {
+				assert.NoError(t, err)
+				c.holds(test.left)
+			}
+		})
+	}
+}

@@ -1,0 +1,42 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"example.com/testdata/e2e/fixtures/retryerror"
+	"example.com/testdata/e2e/harness"
+)
+
+func TestRetryErrorNeverFires(t *testing.T) {
+	each(t, map[string]fixture{
+		"Flattens":  func(c *contest) error { return retryerror.Flattens(c.t.Context(), c.api, contested) },
+		"PollStops": func(c *contest) error { return retryerror.PollStops(c.t.Context(), c.api, contested) },
+	}, func(c *contest, run fixture) {
+		c.rivalWins(1)
+		if err := run(c); harness.Fixed() {
+			c.keepsBoth(err)
+		} else {
+			assert.Error(c.t, err)
+			assert.Equal(c.t, 1, c.Writes())
+		}
+	})
+}
+
+func TestRetryErrorFailureIsLost(t *testing.T) {
+	each(t, map[string]fixture{
+		"DropsResult":  func(c *contest) error { return retryerror.DropsResult(c.t.Context(), c.api, contested) },
+		"ShadowsError": func(c *contest) error { return retryerror.ShadowsError(c.t.Context(), c.api, contested) },
+	}, func(c *contest, run fixture) {
+		c.rivalWins(always)
+		if err := run(c); harness.Fixed() {
+			c.endsInConflict(err)
+		} else {
+			assert.NoError(c.t, err)
+			assert.NotContains(c.t, c.stored().Data, "ours")
+		}
+	})
+}
