@@ -45,6 +45,15 @@
 //
 // # The fix
 //
+// The change moves to below the read, with the locals that were derived from the
+// old object. A copied resourceVersion is deleted, and the attempt is then mended
+// as for staleretry. Before a single second write the change is repeated.
+//
+// The fix is safe when the function gets the object itself. It needs -unsafe-fixes
+// when the object comes from the caller, whose own changes would no longer be sent
+// after a conflict, or when a change calls a function that ctrlvet cannot look into.
+// There is none when the change is out of sight or cannot be repeated.
+//
 // # What it cannot see
 //
 //   - A change that is redone only in part: any change to the fresh object passes.

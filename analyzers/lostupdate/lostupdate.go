@@ -7,7 +7,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/reread"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -34,11 +36,13 @@ var messages = map[attempt.Kind]string{
 }
 
 func find(pass *analysis.Pass) []report.Finding {
+	editor := edit.New(pass)
 	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(messages[f.Kind], f.Object(pass.TypesInfo), f.Through()),
 			Chain:   f.Chain,
+			Fix:     reread.Fix(editor, summary.Of(pass), f, f.Also(pass, attempt.Endless)),
 		}
 	}, attempt.VersionOnly, attempt.NotRedone, attempt.OldPart)
 }

@@ -47,6 +47,20 @@
 //
 // # The fix
 //
+// Each fix is a small one:
+//
+//   - A flattened error is wrapped with %w.
+//   - IsConflict is asked about the write's error.
+//   - A poll returns false, nil after a conflict.
+//   - A shadowing := becomes =, or the last attempt's error is kept and returned.
+//   - A dropped result or a swallowed error is returned.
+//
+// The fix needs -unsafe-fixes when the error may have been ignored on purpose, when
+// returning it skips other items, and when it can only be logged.
+//
+// A retry is made to fire only if it has a limit and each attempt starts from a fresh
+// read. Otherwise the fix would trade this fault for a stale retry or a lost update.
+//
 // # What it cannot see
 //
 //   - What becomes of a conflict in an error type of your own, or in a function

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -27,12 +28,13 @@ var Analyzer = report.Rule{
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
+	editor := edit.New(pass)
 	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
 		at := f.Cause
 		if !at.Valid() {
 			at = f.Site // the cause is in another package
 		}
-		return report.Finding{At: at.Node(), Message: message(f), Chain: f.Chain}
+		return report.Finding{At: at.Node(), Message: message(f), Chain: f.Chain, Fix: fix(editor, summary.Of(pass), f)}
 	}, attempt.Flattened, attempt.Swallowed, attempt.WrongError, attempt.PollStops, attempt.ResultDropped, attempt.ExhaustionHidden)
 }
 

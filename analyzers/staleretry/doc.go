@@ -51,6 +51,25 @@
 //
 // # The fix
 //
+// Every attempt becomes read, change, write, and your backoff stays. The statements
+// that depend on the object's content move into the attempt, guards included.
+//
+// A Get in the same function moves with them. If it has to stay (its error gets
+// special handling, the object is used later, or client-go is 0.34 to 0.36 and
+// would report a cancelled read as success), the first attempt uses that object and
+// later ones get it again. They refuse a recreated object of the same name.
+//
+// The fix needs -unsafe-fixes when
+//
+//   - the object comes from the caller, a lister or a list: a caller's own changes
+//     are lost on a conflict, and your role must allow get;
+//   - a change calls a function that ctrlvet cannot look into;
+//   - a test of the object has to stay outside, and is repeated on the fresh one.
+//
+// There is none when no change is in sight, a caller in the package changes the
+// object too, a change talks to a server or sets the resourceVersion, the object
+// is a literal or lives in a field, or the attempt writes it twice.
+//
 // # What it cannot see
 //
 //   - A retry in which the object is given to code that is out of sight and

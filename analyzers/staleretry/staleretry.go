@@ -7,7 +7,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/reread"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -24,11 +26,13 @@ var Analyzer = report.Rule{
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
+	editor := edit.New(pass)
 	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(message(f), f.Object(pass.TypesInfo), f.Through()),
 			Chain:   f.Chain,
+			Fix:     reread.Fix(editor, summary.Of(pass), f, f.Also(pass, attempt.Endless)),
 		}
 	}, attempt.Stale, attempt.OldBase, attempt.Emptied, attempt.Blind)
 }

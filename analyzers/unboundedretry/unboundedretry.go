@@ -29,6 +29,7 @@ var Analyzer = report.Rule{
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
+	editor := edit.New(pass)
 	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
 		return report.Finding{
 			At: head(f.Entry.Node()),
@@ -36,6 +37,7 @@ func find(pass *analysis.Pass) []report.Finding {
 				"so an object that keeps changing holds it up for ever; use retry.RetryOnConflict",
 				subject(summary.Of(pass), f), f.Through()),
 			Chain: f.Chain,
+			Fix:   fix(pass, editor, f),
 		}
 	}, attempt.Endless)
 }

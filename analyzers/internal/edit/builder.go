@@ -218,3 +218,24 @@ func (b *Builder) remove(r analysis.Range) {
 		b.splices[len(b.splices)-1].Text = removedLine
 	}
 }
+
+// Comments returns the comments in a range, each on a line of its own.
+func (b *Builder) Comments(r analysis.Range) string {
+	var lines strings.Builder
+	groups := b.file.syntax.Comments
+	first, _ := slices.BinarySearchFunc(groups, r.Pos(), func(g *ast.CommentGroup, pos token.Pos) int { return int(g.Pos() - pos) })
+	for _, group := range groups[first:] {
+		if group.Pos() >= r.End() {
+			break
+		}
+		for _, c := range group.List {
+			lines.WriteString(c.Text + "\n")
+		}
+	}
+	return lines.String()
+}
+
+// Operator returns the range of an assignment's = or :=.
+func Operator(assign *ast.AssignStmt) analysis.Range {
+	return span{assign.TokPos, assign.TokPos + token.Pos(len(assign.Tok.String()))}
+}

@@ -143,6 +143,14 @@ func (b *Builder) Name(at inspector.Cursor, wishes ...string) string {
 	return b.declare(decl.Node().Pos(), wishes, func(name string) bool { return used[name] || b.Lookup(at, name) != nil })
 }
 
+// ErrorName returns "err" for a new error just before at, unless that would hide something.
+func (b *Builder) ErrorName(at inspector.Cursor, otherwise string) string {
+	if b.Lookup(at, "err") == nil {
+		return "err"
+	}
+	return b.Name(at, otherwise)
+}
+
 // PackageName returns a name for a new function, type or variable of the package.
 func (b *Builder) PackageName(wishes ...string) string {
 	return b.declare(token.NoPos, wishes, b.usedInPackage)

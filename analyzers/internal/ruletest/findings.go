@@ -34,7 +34,7 @@ func (all findings) of(rule *analysis.Analyzer) findings {
 
 // analyze runs the rules and lists each finding once, although a package may
 // come with and without its tests.
-func (fx *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs []*packages.Package) findings {
+func (f *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs []*packages.Package) findings {
 	graph, err := checker.Analyze(rules, pkgs, &checker.Options{SanityCheck: true})
 	require.NoError(t, err)
 	var all findings
@@ -43,26 +43,32 @@ func (fx *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs
 		require.NoError(t, act.Err, act.String())
 		fset := act.Package.Fset
 		for _, d := range act.Diagnostics {
-			f := finding{rule: act.Analyzer, at: fset.PositionFor(d.Pos, false), message: d.Message}
-			if rel, ok := strings.CutPrefix(f.at.Filename, fx.scratch); ok {
-				f.at.Filename = fx.dir + rel
-			}
-			if id, seen := firstIn[f.String()]; seen && id != act.Package.ID {
+			found := finding{rule: act.Analyzer, at: f.position(d.Pos), message: d.Message}
+			if id, seen := firstIn[found.String()]; seen && id != act.Package.ID {
 				continue
 			}
-			firstIn[f.String()] = act.Package.ID
-			require.LessOrEqual(t, len(d.SuggestedFixes), 1, "%s: golangci-lint would apply all the fixes", f)
+			firstIn[found.String()] = act.Package.ID
+			require.LessOrEqual(t, len(d.SuggestedFixes), 1, "%s: golangci-lint would apply all the fixes", found)
 			for _, fix := range d.SuggestedFixes {
 				file := fset.File(d.Pos)
 				for _, e := range fix.TextEdits {
-					require.Same(t, file, fset.File(e.Pos), "%s: the fix edits another file", f)
-					f.fix = append(f.fix, edit.Splice{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)})
+					require.Same(t, file, fset.File(e.Pos), "%s: the fix edits another file", found)
+					found.fix = append(found.fix, edit.Splice{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)})
 				}
 			}
-			all = append(all, f)
+			all = append(all, found)
 		}
 	}
 	return all
+}
+
+// position names the fixture, not its copy in the scratch directory.
+func (f *fixtures) position(pos token.Pos) token.Position {
+	at := f.fset.PositionFor(pos, false)
+	if rel, ok := strings.CutPrefix(at.Filename, f.scratch); ok {
+		at.Filename = f.dir + rel
+	}
+	return at
 }
 
 type line struct {
@@ -71,8 +77,7 @@ type line struct {
 }
 
 // checkWants matches the findings with the fixtures' want comments, one to one.
-func checkWants(t require.TestingT, pkgs []*packages.Package, found findings) {
-	wants := readWants(t, pkgs)
+func checkWants(t require.TestingT, wants map[line][]*regexp.Regexp, found findings) {
 	for _, f := range found {
 		at := line{f.at.Filename, f.at.Line}
 		if i := slices.IndexFunc(wants[at], func(re *regexp.Regexp) bool { return re.MatchString(f.message) }); i >= 0 {
@@ -93,7 +98,7 @@ func checkWants(t require.TestingT, pkgs []*packages.Package, found findings) {
 	}
 }
 
-func readWants(t require.TestingT, pkgs []*packages.Package) map[line][]*regexp.Regexp {
+func (f *fixtures) readWants(t require.TestingT, pkgs []*packages.Package) map[line][]*regexp.Regexp {
 	wants := map[line][]*regexp.Regexp{}
 	for _, pkg := range pkgs {
 		for _, file := range pkg.Syntax {
@@ -101,7 +106,7 @@ func readWants(t require.TestingT, pkgs []*packages.Package) map[line][]*regexp.
 				for _, c := range group.List {
 					text := strings.Replace(strings.TrimSuffix(c.Text, "*/"), "/* want ", "// want ", 1)
 					if _, patterns, ok := strings.Cut(text, "// want "); ok {
-						at := pkg.Fset.PositionFor(c.Pos(), false)
+						at := f.position(c.Pos())
 						wants[line{at.Filename, at.Line}] = parsePatterns(t, at, patterns)
 					}
 				}

@@ -9,6 +9,7 @@ import (
 	"go/token"
 	"go/types"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -36,6 +37,7 @@ func Load(t testing.TB, patterns ...string) []*packages.Package {
 type fixtures struct {
 	dir       string
 	scratch   string // holds the replaced files, since analyzers read from the disk
+	copyAll   bool
 	roots     []*packages.Package
 	own       []*packages.Package // roots and the fixtures that they import, callees first
 	fset      *token.FileSet
@@ -56,9 +58,6 @@ func (f *fixtures) list(t require.TestingT, mode packages.LoadMode, tests bool, 
 
 func load(t require.TestingT, dir, scratch string, patterns []string) *fixtures {
 	f := &fixtures{dir: dir, scratch: scratch, fset: token.NewFileSet(), exports: map[string]string{}}
-	goMod, err := os.ReadFile(filepath.Join(dir, "go.mod"))
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(filepath.Join(scratch, "go.mod"), goMod, 0o644))
 	f.libraries = importer.ForCompiler(f.fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(f.exports[path]) })
 	f.roots = f.list(t, packages.NeedFiles|packages.NeedImports|packages.NeedDeps|packages.NeedModule, true, patterns)
 	f.roots = slices.DeleteFunc(f.roots, func(p *packages.Package) bool { return strings.HasSuffix(p.ID, ".test") })
@@ -68,6 +67,18 @@ func load(t require.TestingT, dir, scratch string, patterns []string) *fixtures 
 		}
 	}
 	return f
+}
+
+// pretend writes the scratch directory's go.mod with other versions. If there
+// are any, all files are read from there.
+func (f *fixtures) pretend(t require.TestingT, versions map[string]string) {
+	data, err := os.ReadFile(filepath.Join(f.dir, "go.mod"))
+	require.NoError(t, err)
+	for _, module := range slices.Sorted(maps.Keys(versions)) {
+		data = fmt.Appendf(data, "replace %s => %s %s\n", module, module, versions[module])
+	}
+	require.NoError(t, os.WriteFile(filepath.Join(f.scratch, "go.mod"), data, 0o644))
+	f.copyAll = len(versions) > 0
 }
 
 // build type-checks the fixtures, with some files' contents replaced.
@@ -98,12 +109,18 @@ func (f *fixtures) build(t require.TestingT, replaced files) []*packages.Package
 }
 
 func (f *fixtures) parse(t require.TestingT, name string, replaced files) *ast.File {
-	if src, ok := replaced[name]; ok {
+	src, ok := replaced[name]
+	if !ok {
+		var err error
+		src, err = os.ReadFile(name)
+		require.NoError(t, err)
+	}
+	if ok || f.copyAll {
 		name = f.scratch + strings.TrimPrefix(name, f.dir)
 		require.NoError(t, os.MkdirAll(filepath.Dir(name), 0o755))
 		require.NoError(t, os.WriteFile(name, src, 0o644))
 	}
-	syntax, err := parser.ParseFile(f.fset, name, nil, parser.ParseComments|parser.SkipObjectResolution)
+	syntax, err := parser.ParseFile(f.fset, name, src, parser.ParseComments|parser.SkipObjectResolution)
 	require.NoError(t, err)
 	return syntax
 }

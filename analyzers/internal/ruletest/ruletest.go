@@ -37,6 +37,8 @@ type Suite struct {
 	// Patterns name packages of the testdata module. The default is ./<rule>/...
 	Patterns []string
 	Settings settings.Settings
+	// Versions are what go.mod seems to require, by module. The libraries stay the same.
+	Versions map[string]string
 }
 
 // Run checks the rule's findings and fixes.
@@ -55,6 +57,7 @@ func (s Suite) Run(t *testing.T) {
 
 func (s Suite) check(t require.TestingT, dir, scratch string) {
 	fixtures := load(t, dir, scratch, s.Patterns)
+	fixtures.pretend(t, s.Versions)
 	original := fixtures.build(t, nil)
 	rules := s.Others
 	if !slices.Contains(rules, s.Rule) {
@@ -67,7 +70,7 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		defer use(tier)()
 		before := fixtures.analyze(t, rules, original)
 		if unsafe == s.Settings.UnsafeFixes {
-			checkWants(t, original, before.of(s.Rule))
+			checkWants(t, fixtures.readWants(t, original), before.of(s.Rule))
 		}
 		fixed := applyFixes(t, before.of(s.Rule))
 		if len(fixed) > 0 {

@@ -1,0 +1,263 @@
+package reread
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// risk says whether code may run once per attempt instead of once.
+type risk int
+
+const (
+	repeatable risk = iota
+	doubtful        // it calls what cannot be seen into, but hands it no client or context
+	once            // it talks to a server, blocks, or changes something outside the function
+)
+
+// A change is a write into what a variable holds or points to.
+type change struct {
+	flow.Path
+	at token.Pos
+}
+
+// effects is what some code does.
+type effects struct {
+	risk     risk
+	assigned []*types.Var
+	changed  []change
+	// exposed are handed to code that may change them, or may not.
+	exposed []*types.Var
+}
+
+func (e *effects) changes(v *types.Var) bool {
+	return slices.ContainsFunc(e.changed, func(c change) bool { return c.Var == v })
+}
+
+func (j *job) effectsOf(c inspector.Cursor) *effects {
+	e := &effects{}
+	for target := range stmt.Targets(c) {
+		if id, ok := target.(*ast.Ident); !ok {
+			j.change(e, target, "")
+		} else if v := stmt.Var(j.info, id); v != nil {
+			e.assigned = append(e.assigned, v)
+		}
+	}
+	for below := range c.Preorder() {
+		switch n := below.Node().(type) {
+		case *ast.GoStmt, *ast.DeferStmt, *ast.SendStmt, *ast.SelectStmt, *ast.LabeledStmt:
+			e.risk = once
+		case *ast.UnaryExpr:
+			if n.Op == token.ARROW {
+				e.risk = once
+			}
+		case *ast.ValueSpec:
+			for _, name := range n.Names {
+				if v := stmt.Var(j.info, name); v != nil {
+					e.assigned = append(e.assigned, v)
+				}
+			}
+		case *ast.CallExpr:
+			if call := j.p.CallAt(n); call != nil {
+				j.addCall(e, call)
+			}
+		}
+	}
+	return e
+}
+
+// change notes a write into target, or into the given fields of it.
+func (j *job) change(e *effects, target ast.Expr, fields string) {
+	// What a getter returns is part of its receiver.
+	for n := range ast.Preorder(target) {
+		if path, ok := pathOf(j.info, n); ok {
+			if n != ast.Node(target) {
+				fields = "[]"
+			}
+			path.Fields += fields
+			e.changed = append(e.changed, change{path, target.Pos()})
+			return
+		}
+	}
+}
+
+func pathOf(info *types.Info, n ast.Node) (flow.Path, bool) {
+	if e, ok := n.(ast.Expr); ok {
+		return flow.PathOf(info, e)
+	}
+	return flow.Path{}, false
+}
+
+func operands(call *summary.Call) []ast.Expr {
+	if recv := call.Receiver(); recv != nil {
+		return append([]ast.Expr{recv}, call.Expr.Args...)
+	}
+	return call.Expr.Args
+}
+
+func (j *job) addCall(e *effects, call *summary.Call) {
+	if op, ok := kube.API(call.Callee); ok {
+		if e.risk = max(e.risk, doubtful); op.Client != kube.Lister {
+			e.risk = once
+		}
+		return
+	}
+	switch callee := call.Callee.(type) {
+	case *types.Builtin:
+		switch callee.Name() {
+		case "delete", "clear", "copy":
+			j.change(e, call.Expr.Args[0], "[]")
+		case "close", "recover":
+			e.risk = once
+		}
+		return
+	case *types.Var:
+		if mutations := kube.AliasMutations(callee); mutations != nil {
+			j.addMutations(e, call, mutations)
+			return
+		}
+	case *types.Func:
+		if callee.Name() == "DeepCopy" || callee.Name() == "DeepCopyObject" {
+			return
+		}
+		if mutations := kube.Mutations(callee); mutations != nil {
+			j.addMutations(e, call, mutations)
+			return
+		}
+		if !j.p.Owns(callee.Pkg()) && kube.IsLibrary(callee.Pkg()) {
+			j.addLibrary(e, call, callee)
+			return
+		}
+	}
+	if !call.Complete || len(call.List) == 0 || slices.ContainsFunc(call.List, func(t summary.Target) bool { return t.Func == nil }) {
+		j.addUnknown(e, call)
+		return
+	}
+	for _, target := range call.List {
+		j.addOwn(e, call, target)
+	}
+}
+
+func (j *job) addMutations(e *effects, call *summary.Call, mutations []kube.Mutation) {
+	for _, m := range mutations {
+		if all := operands(call); m.Operand < len(all) {
+			j.change(e, all[m.Operand], strings.NewReplacer("*", "", ".[]", "[]").Replace(m.Part))
+		}
+	}
+	// Unstructured's setters are listed as writing anywhere.
+	if field, ok := strings.CutPrefix(call.Callee.Name(), "Set"); ok && call.Receiver() != nil {
+		j.change(e, call.Receiver(), "."+field)
+	}
+}
+
+func (j *job) addLibrary(e *effects, call *summary.Call, callee *types.Func) {
+	_, queued := kube.QueueOp(j.info, call.Expr)
+	switch {
+	case kube.WorkOf(callee).Blocks(), kube.Synchronizes(callee), queued != "":
+		e.risk = once
+	case kube.Records(callee):
+		e.risk = max(e.risk, doubtful)
+	case call.Receiver() != nil && !kube.Reports(callee):
+		j.expose(e, call.Receiver())
+	}
+}
+
+func (j *job) expose(e *effects, operand ast.Expr) {
+	if v := j.variable(operand); v != nil {
+		e.exposed = append(e.exposed, v)
+	}
+}
+
+func (j *job) addUnknown(e *effects, call *summary.Call) {
+	e.risk = max(e.risk, doubtful)
+	// A function that yields nothing but an error is called for what it does.
+	t := j.info.TypeOf(call.Expr)
+	_, discarded := call.Cursor.Parent().Node().(*ast.ExprStmt)
+	for _, operand := range operands(call) {
+		if reachesOut(j.info.TypeOf(operand)) {
+			e.risk = once
+		}
+		j.expose(e, operand)
+		if path, ok := flow.PathOf(j.info, operand); ok && (discarded || kube.IsError(t)) && kube.IsObject(path.Var.Type()) && shared(j.info.TypeOf(operand)) {
+			j.change(e, operand, "[]")
+		}
+	}
+	// A receiver that is not data may well hold a client.
+	if recv := call.Receiver(); recv != nil && !j.isData(recv) && j.takesObject(call) {
+		e.risk = once
+	}
+}
+
+func (j *job) isData(e ast.Expr) bool {
+	path, ok := flow.PathOf(j.info, e)
+	return ok && kube.IsObject(path.Var.Type())
+}
+
+func (j *job) takesObject(call *summary.Call) bool {
+	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return kube.IsObject(j.info.TypeOf(arg)) })
+}
+
+// reachesOut reports whether t is a context or a client.
+func reachesOut(t types.Type) bool {
+	if t == nil || kube.IsContext(t) {
+		return t != nil
+	}
+	for method := range types.NewMethodSet(t).Methods() {
+		if _, ok := kube.API(method.Obj()); ok || method.Obj().Name() == "Discovery" {
+			return true
+		}
+	}
+	return false
+}
+
+// shared reports whether a callee can change the caller's value of type t.
+func shared(t types.Type) bool {
+	switch t.Underlying().(type) {
+	case *types.Pointer, *types.Map, *types.Slice, *types.Interface:
+		return true
+	}
+	return false
+}
+
+// maxFuncs bounds how many functions one fix looks into. Beyond it, a call is not repeatable.
+const maxFuncs = 200
+
+func (j *job) addOwn(e *effects, call *summary.Call, target summary.Target) {
+	fn := target.Func
+	inner, seen := j.judged[fn]
+	if !seen {
+		inner = &effects{risk: once} // the verdict on recursion
+		if j.judged[fn] = inner; len(j.judged) <= maxFuncs {
+			inner = j.effectsOf(fn.Cursor)
+			j.judged[fn] = inner
+		}
+	}
+	e.risk = max(e.risk, inner.risk)
+	for _, v := range inner.assigned {
+		if !stmt.Declares(v, fn.Cursor) {
+			e.risk = once
+		}
+	}
+	args := call.Operands(target)
+	for _, c := range inner.changed {
+		switch i := slices.Index(fn.Operands, c.Var); {
+		case i >= 0 && args[i] != nil:
+			j.change(e, args[i], c.Fields)
+		case !stmt.Declares(c.Var, fn.Cursor):
+			e.risk = once
+		default: // a local, which may lead into an operand
+			for _, arg := range call.Expr.Args {
+				j.expose(e, arg)
+			}
+		}
+	}
+}

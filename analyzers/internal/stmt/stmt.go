@@ -1,0 +1,219 @@
+// Package stmt answers what a fix must ask about statements before it moves
+// them or adds a way out of them.
+package stmt
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"iter"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+)
+
+// Listed reports whether c is a statement of a block or a clause.
+func Listed(c inspector.Cursor) bool {
+	k := c.ParentEdgeKind()
+	return k == edge.BlockStmt_List || k == edge.CaseClause_Body || k == edge.CommClause_Body
+}
+
+// Holding returns the statement of a block or clause that is or contains c,
+// which must be inside a function.
+func Holding(c inspector.Cursor) inspector.Cursor {
+	for !Listed(c) {
+		c = c.Parent()
+	}
+	return c
+}
+
+// In returns the statements of a block or clause.
+func In(block inspector.Cursor) []inspector.Cursor {
+	return slices.DeleteFunc(slices.Collect(block.Children()), func(c inspector.Cursor) bool { return !Listed(c) })
+}
+
+// Before returns the statements that precede c in its list.
+func Before(c inspector.Cursor) []inspector.Cursor { return In(c.Parent())[:c.ParentEdgeIndex()] }
+
+// After returns the statements that follow c in its list.
+func After(c inspector.Cursor) []inspector.Cursor { return In(c.Parent())[c.ParentEdgeIndex()+1:] }
+
+// Own yields the nodes of type N at or below c, outside the function literals in it.
+func Own[N ast.Node](c inspector.Cursor) iter.Seq2[inspector.Cursor, N] {
+	return func(yield func(inspector.Cursor, N) bool) {
+		more := true
+		c.Inspect(nil, func(below inspector.Cursor) bool {
+			if n, ok := below.Node().(N); ok && more {
+				more = yield(below, n)
+			}
+			_, literal := below.Node().(*ast.FuncLit)
+			return more && !literal
+		})
+	}
+}
+
+// Has reports whether there is a node of type N at or below c, outside function literals.
+func Has[N ast.Node](c inspector.Cursor) bool {
+	for range Own[N](c) {
+		return true
+	}
+	return false
+}
+
+// Var returns the variable that e names, or nil.
+func Var(info *types.Info, e ast.Expr) *types.Var {
+	id, _ := ast.Unparen(e).(*ast.Ident)
+	if id == nil || id.Name == "_" {
+		return nil
+	}
+	v, _ := info.ObjectOf(id).(*types.Var)
+	return v
+}
+
+// Vars yields the identifiers below c that use or declare a variable other than a field.
+func Vars(info *types.Info, c inspector.Cursor) iter.Seq2[inspector.Cursor, *types.Var] {
+	return func(yield func(inspector.Cursor, *types.Var) bool) {
+		for id := range c.Preorder((*ast.Ident)(nil)) {
+			if v := Var(info, id.Node().(*ast.Ident)); v != nil && !v.IsField() && !yield(id, v) {
+				return
+			}
+		}
+	}
+}
+
+// Mentions reports whether v occurs in any of the nodes.
+func Mentions(info *types.Info, v *types.Var, nodes ...inspector.Cursor) bool {
+	for _, c := range nodes {
+		for _, other := range Vars(info, c) {
+			if other == v {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Declares reports whether obj is declared inside one of the nodes.
+func Declares(obj types.Object, nodes ...inspector.Cursor) bool {
+	return slices.ContainsFunc(nodes, func(c inspector.Cursor) bool { return c.Node().Pos() <= obj.Pos() && obj.Pos() < c.Node().End() })
+}
+
+// Targets yields what the assignments, increments and range clauses below c store into.
+func Targets(c inspector.Cursor) iter.Seq[ast.Expr] {
+	return func(yield func(ast.Expr) bool) {
+		for n := range ast.Preorder(c.Node()) {
+			var targets []ast.Expr
+			switch n := n.(type) {
+			case *ast.AssignStmt:
+				targets = n.Lhs
+			case *ast.IncDecStmt:
+				targets = []ast.Expr{n.X}
+			case *ast.RangeStmt:
+				targets = []ast.Expr{n.Key, n.Value}
+			}
+			for _, e := range targets {
+				if e != nil && !yield(e) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Assigns reports whether any of the nodes gives v a value.
+func Assigns(info *types.Info, v *types.Var, nodes ...inspector.Cursor) bool {
+	for _, c := range nodes {
+		for e := range Targets(c) {
+			if Var(info, e) == v {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ErrorOf returns the variable in which n stores an error as its last value, or nil.
+func ErrorOf(info *types.Info, n ast.Node) *types.Var {
+	if assign, ok := n.(*ast.AssignStmt); ok {
+		if v := Var(info, assign.Lhs[len(assign.Lhs)-1]); v != nil && kube.IsError(v.Type()) {
+			return v
+		}
+	}
+	return nil
+}
+
+// OnlyError reports whether an assignment drops all values but the last.
+func OnlyError(assign *ast.AssignStmt) bool {
+	return !slices.ContainsFunc(assign.Lhs[:len(assign.Lhs)-1], func(e ast.Expr) bool {
+		id, ok := e.(*ast.Ident)
+		return !ok || id.Name != "_"
+	})
+}
+
+// IsNil reports whether e is the identifier nil.
+func IsNil(info *types.Info, e ast.Expr) bool { return info.Types[e].IsNil() }
+
+// Guards reports whether n is `if err != nil {...}` without an else.
+func Guards(info *types.Info, n ast.Node, err *types.Var) bool {
+	s, ok := n.(*ast.IfStmt)
+	if !ok || s.Else != nil || err == nil {
+		return false
+	}
+	test, ok := ast.Unparen(s.Cond).(*ast.BinaryExpr)
+	return ok && test.Op == token.NEQ && Var(info, test.X) == err && IsNil(info, test.Y)
+}
+
+// Last returns the last statement of a block, or nil.
+func Last(block *ast.BlockStmt) ast.Stmt {
+	if len(block.List) == 0 {
+		return nil
+	}
+	return block.List[len(block.List)-1]
+}
+
+// Target returns the statement that a break or continue leaves or repeats, or
+// the labelled statement of a goto.
+func Target(info *types.Info, branch inspector.Cursor) inspector.Cursor {
+	s := branch.Node().(*ast.BranchStmt)
+	for c := range branch.Enclosing() {
+		switch c.Node().(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			if s.Label == nil {
+				return c
+			}
+		case *ast.SwitchStmt, *ast.TypeSwitchStmt, *ast.SelectStmt:
+			if s.Label == nil && s.Tok != token.CONTINUE {
+				return c
+			}
+		case *ast.FuncLit, *ast.FuncDecl:
+			label, _ := c.FindByPos(info.Uses[s.Label].Pos(), info.Uses[s.Label].Pos()+token.Pos(len(s.Label.Name)))
+			if s.Tok == token.GOTO {
+				return label.Parent()
+			}
+			return label.Parent().ChildAt(edge.LabeledStmt_Stmt, -1)
+		}
+	}
+	return inspector.Cursor{}
+}
+
+// Unlocks reports whether the function around c releases a lock at or after c
+// other than by defer, which a new return might skip.
+func Unlocks(info *types.Info, c inspector.Cursor) bool {
+	for body := range c.Parent().Enclosing((*ast.BlockStmt)(nil)) {
+		if k := body.ParentEdgeKind(); k != edge.FuncDecl_Body && k != edge.FuncLit_Body {
+			continue
+		}
+		for at, call := range Own[*ast.CallExpr](body) {
+			if callee := typeutil.Callee(info, call); callee != nil && (callee.Name() == "Unlock" || callee.Name() == "RUnlock") &&
+				call.Pos() >= c.Node().Pos() && at.ParentEdgeKind() != edge.DeferStmt_Call {
+				return true
+			}
+		}
+		break
+	}
+	return false
+}

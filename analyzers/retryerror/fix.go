@@ -1,0 +1,233 @@
+package retryerror
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/outcome"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/reread"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+type fixer struct {
+	attempt.Fault
+	p    *summary.Package
+	info *types.Info
+	b    *edit.Builder
+}
+
+func fix(editor *edit.Editor, p *summary.Package, fault attempt.Fault) *edit.Fix {
+	if !fault.Cause.Valid() || p.Enclosing(fault.Cause) == nil {
+		return nil
+	}
+	f := fixer{fault, p, p.Info, editor.Fix(fault.Cause)}
+	switch f.Kind {
+	case attempt.ResultDropped:
+		return f.returnResult()
+	case attempt.ExhaustionHidden:
+		return f.returnLastError()
+	}
+	// The other fixes make a retry fire, which must not trade this fault for a worse one.
+	if round := f.round(); !round.Valid() || !f.limited(round) || !reread.StartsAfresh(p, fault, round) {
+		return nil
+	}
+	switch f.Kind {
+	case attempt.Flattened:
+		return f.wrap()
+	case attempt.WrongError:
+		return f.testWriteError()
+	case attempt.PollStops:
+		return f.pollOn()
+	}
+	return f.returnWriteError()
+}
+
+// round returns the function or loop that would be repeated.
+func (f fixer) round() inspector.Cursor {
+	c := f.Repeater(f.p)
+	if !c.Valid() && f.In.Cycle != 0 {
+		return f.In.Cursor
+	}
+	if c.Valid() {
+		if _, recursive := c.Node().(*ast.CallExpr); recursive {
+			return f.p.Enclosing(c).Cursor
+		}
+	}
+	return c
+}
+
+// limited reports whether something plainly limits the attempts.
+func (f fixer) limited(round inspector.Cursor) bool {
+	if f.Loop.Valid() {
+		switch loop := f.Loop.Node().(type) {
+		case *ast.RangeStmt:
+			return true
+		case *ast.CallExpr:
+			if retrier, ok := kube.Retry(f.p.CallAt(loop).Callee); ok {
+				return retrier.Bounded || slices.ContainsFunc(retrier.Limits, func(i int) bool { return f.canEnd(loop.Args[i]) })
+			}
+		case *ast.ForStmt:
+			return loop.Cond != nil || f.counts(f.Loop)
+		}
+	}
+	return f.counts(f.p.Enclosing(round).Cursor)
+}
+
+// canEnd reports whether a poller's context, channel or timeout is not one that never ends.
+func (f fixer) canEnd(limit ast.Expr) bool {
+	if value := f.info.Types[limit].Value; value != nil {
+		return value.String() != "0"
+	}
+	_, local := limit.(*ast.Ident)
+	return local && !slices.ContainsFunc(f.p.Stores(stmt.Var(f.info, limit)), func(s summary.Store) bool {
+		call, ok := s.Value.(*ast.CallExpr)
+		return ok && len(call.Args) == 0
+	})
+}
+
+// counts reports whether c compares a number that it also steps.
+func (f fixer) counts(c inspector.Cursor) bool {
+	stepped, compared := map[*types.Var]bool{}, map[*types.Var]bool{}
+	for n := range ast.Preorder(c.Node()) {
+		switch n := n.(type) {
+		case *ast.IncDecStmt:
+			stepped[stmt.Var(f.info, n.X)] = true
+		case *ast.BinaryExpr:
+			if v := stmt.Var(f.info, n.X); n.Op == token.ADD || n.Op == token.SUB {
+				stepped[v] = true
+			} else {
+				compared[v] = true
+			}
+		}
+	}
+	for v := range stepped {
+		if v != nil && compared[v] {
+			return true
+		}
+	}
+	return false
+}
+
+// follow returns what is known of the write's error in the function that holds the cause.
+func (f fixer) follow() (*outcome.Attempt, outcome.State, bool) {
+	fn := f.p.Enclosing(f.Cause)
+	write := f.Site
+	if f.p.Enclosing(write) != fn {
+		write = f.Write
+	}
+	if !write.Valid() || f.p.Enclosing(write) != fn {
+		return nil, outcome.State{}, false
+	}
+	body := fn.Cursor.Child(fn.Body)
+	for loop := range write.Enclosing((*ast.BlockStmt)(nil)) {
+		if k := loop.ParentEdgeKind(); body.Contains(loop) && (k == edge.ForStmt_Body || k == edge.RangeStmt_Body) {
+			body = loop
+			break
+		}
+	}
+	a, ok := outcome.Follow(f.info, stmt.In(body), write)
+	s := a.At[stmt.Holding(f.Cause)]
+	if holder, isIf := stmt.Holding(f.Cause).Node().(*ast.IfStmt); isIf && holder.Init != nil && stmt.Holding(write) == stmt.Holding(f.Cause) {
+		s = outcome.State{Written: true, Kinds: a.All(), Err: stmt.ErrorOf(f.info, holder.Init)}
+	}
+	return a, s, ok && s.Written && s.Err != nil
+}
+
+func (f fixer) visible(err *types.Var) bool { return f.b.Lookup(f.Cause, err.Name()) == err }
+
+func (f fixer) testWriteError() *edit.Fix {
+	_, s, ok := f.follow()
+	if !ok || !f.visible(s.Err) {
+		return nil
+	}
+	f.b.Replace(f.Cause.Node().(*ast.CallExpr).Args[0], s.Err.Name())
+	return f.b.Safe("Test " + s.Err.Name() + ", the error of the write")
+}
+
+func (f fixer) pollOn() *edit.Fix {
+	a, s, ok := f.follow()
+	ret, isReturn := f.Cause.Node().(*ast.ReturnStmt)
+	if !ok || !isReturn || len(ret.Results) != 2 || !f.visible(s.Err) {
+		return nil
+	}
+	if s.Kinds == a.Conflict() && flow.Constant(f.info, ret.Results[0]) == flow.False {
+		f.b.Replace(ret.Results[1], "nil")
+	} else {
+		f.b.InsertBefore(f.Cause, "if "+f.b.Qualify(f.Cause, kube.APIErrorsPath, "IsConflict")+"("+s.Err.Name()+") {\nreturn false, nil\n}")
+	}
+	return f.b.Safe("Return false, nil after a conflict")
+}
+
+// returnWriteError has a return statement that reports success return the write's error.
+func (f fixer) returnWriteError() *edit.Fix {
+	const title = "Return the error of the write"
+	a, s, ok := f.follow()
+	ret, isReturn := f.Cause.Node().(*ast.ReturnStmt)
+	if !ok || !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == attempt.Swallowed && len(ret.Results) > 1 {
+		return nil
+	}
+	returned := ret.Results[len(ret.Results)-1]
+	if f.visible(s.Err) {
+		f.b.Replace(returned, s.Err.Name())
+		// Other errors may have been ignored on purpose.
+		return f.b.Done(title, s.Kinds&^outcome.Nil != a.Conflict())
+	}
+	// The error is declared by `if _, err := write(); err != nil {...}`.
+	guard, found := f.Cause.PrevSibling()
+	if !found || !stmt.Guards(f.info, guard.Node(), s.Err) || stmt.Has[*ast.ReturnStmt](guard) {
+		return nil
+	}
+	f.b.Append(guard.Node().End()-1, f.b.Return(f.Cause, s.Err.Name()))
+	return f.b.Unsafe(title)
+}
+
+// returnResult mends a retry, or a recursive call, that stands as a statement.
+func (f fixer) returnResult() *edit.Fix {
+	const title = "Return the result of the retry"
+	b, s := f.b, f.Cause.Parent()
+	call, ok := f.Cause.Node().(*ast.CallExpr)
+	assign, deliberate := s.Node().(*ast.AssignStmt)
+	if _, bare := s.Node().(*ast.ExprStmt); !ok || !stmt.Listed(s) || !bare && (!deliberate || len(assign.Lhs) != 1) || !kube.IsError(f.info.TypeOf(call)) {
+		return nil
+	}
+	start := edit.Range(s.Node().Pos(), call.Pos())
+	if next, ok := s.NextSibling(); ok && f.returnsNil(next) {
+		b.Replace(start, "return ")
+		b.Delete(next)
+		return b.Done(title, deliberate)
+	}
+	err := b.ErrorName(s, "retryErr")
+	b.Replace(start, "if "+err+" := ")
+	b.Insert(call.End(), "; "+err+" != nil {")
+	if !edit.ReturnsError(f.info, s) {
+		b.InsertAfter(s, b.Qualify(s, kube.UtilRuntimePath, "HandleError")+"("+err+")\n}")
+		return b.Unsafe("Report the failure of the retry")
+	}
+	if stmt.Unlocks(f.info, s) {
+		return nil
+	}
+	b.InsertAfter(s, b.Return(s, err)+"\n}")
+	return b.Done(title, deliberate || f.inLoop(s)) // it would skip the other items
+}
+
+func (f fixer) returnsNil(c inspector.Cursor) bool {
+	ret, ok := c.Node().(*ast.ReturnStmt)
+	return ok && len(ret.Results) == 1 && stmt.IsNil(f.info, ret.Results[0]) && edit.ReturnsError(f.info, c)
+}
+
+func (f fixer) inLoop(c inspector.Cursor) bool {
+	for loop := range c.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		return f.p.Enclosing(loop) == f.p.Enclosing(c)
+	}
+	return false
+}

@@ -1,0 +1,74 @@
+package fix
+
+import (
+	"context"
+	"sync"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+)
+
+// This file has no golden: a closure would change the meaning of each of these.
+
+func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	_, err = api.Update(ctx, node, metav1.UpdateOptions{})
+	return err
+}
+
+func deferInLoop(ctx context.Context, api typedcore.NodeInterface, name string, done func()) error {
+	for { // want "unboundedretry"
+		defer done()
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+}
+
+func jumpsToOuterLoop(ctx context.Context, api typedcore.NodeInterface, names []string) {
+nodes:
+	for _, name := range names {
+		for { // want "unboundedretry"
+			if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+				continue nodes
+			}
+		}
+	}
+}
+
+func exhaustionWouldKeepLock(ctx context.Context, api typedcore.NodeInterface, name string, mu *sync.Mutex) error {
+	mu.Lock()
+	for { // want "unboundedretry"
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			mu.Unlock()
+			return err
+		}
+	}
+}
+
+func noResultForExhaustion(ctx context.Context, api typedcore.NodeInterface, name string) bool {
+	for { // want "unboundedretry"
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			return err == nil
+		}
+	}
+}
+
+func successReturnsOrBreaks(ctx context.Context, api typedcore.NodeInterface, name string, done func()) error {
+	for { // want "unboundedretry"
+		err := cordon(ctx, api, name)
+		if apierrors.IsNotFound(err) {
+			return nil
+		}
+		if !apierrors.IsConflict(err) {
+			break
+		}
+	}
+	done()
+	return nil
+}
