@@ -36,10 +36,10 @@ type Cause struct {
 	Chain []string
 }
 
-// A Site is a call, a send or a receive that does slow work.
+// A Site is a call, a send, a receive or an iterator that does slow work.
 type Site struct {
 	Cursor inspector.Cursor
-	Call   *summary.Call // nil for a channel operation
+	Call   *summary.Call // nil for a channel operation or a range loop
 	Cause
 }
 
@@ -66,12 +66,14 @@ func (e *effect) String() string { return fmt.Sprintf("blocking %v", *e) }
 // A Result knows the slow work of a package's functions. Work that is only
 // heavy counts under the strict setting alone. It serves one rule at a time.
 type Result struct {
-	pkg      *summary.Package
-	table    *summary.Table[effect]
-	channels map[*summary.Func][]Site
-	sites    map[*summary.Func][]Site
-	known    map[types.Object]kube.Work
-	readers  *readers
+	pkg        *summary.Package
+	table      *summary.Table[effect]
+	statements map[*summary.Func]statements
+	sites      map[*summary.Func][]Site
+	known      map[types.Object]kube.Work
+	// settled holds the lists of targets, which an interface's callers share, that all block.
+	settled map[*summary.Target]Cause
+	readers *readers
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -80,8 +82,8 @@ func run(pass *analysis.Pass) (any, error) {
 		return (*Result)(nil), nil
 	}
 	r := &Result{
-		pkg: pkg, channels: channelSites(pkg), readers: newReaders(pkg),
-		sites: map[*summary.Func][]Site{}, known: map[types.Object]kube.Work{},
+		pkg: pkg, statements: findStatements(pkg), readers: newReaders(pkg),
+		sites: map[*summary.Func][]Site{}, known: map[types.Object]kube.Work{}, settled: map[*summary.Target]Cause{},
 	}
 	previous := make([]effect, len(pkg.Funcs))
 	r.table = summary.Solve(pass, pkg, summary.Effect[effect]{

@@ -5,7 +5,6 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -21,8 +20,13 @@ type scan struct {
 }
 
 func (r *Result) scan(f *summary.Func) *scan {
-	s := &scan{Result: r, in: f, sites: slices.Clone(r.channels[f])}
-	joins := slices.ContainsFunc(f.Calls, s.joins)
+	s := &scan{Result: r, in: f, sites: slices.Clone(r.statements[f].channels)}
+	for _, loop := range r.statements[f].iterators {
+		if cause := s.value(r.pkg.Resolve(loop.Node().(ast.Expr)), nil); cause.Work != 0 {
+			s.sites = append(s.sites, Site{Cursor: loop, Cause: cause})
+		}
+	}
+	joins := r.statements[f].awaits || slices.ContainsFunc(f.Calls, s.joins)
 	for _, call := range f.Calls {
 		if call.Go && !joins {
 			continue
@@ -48,7 +52,14 @@ func (s *scan) call(call *summary.Call, joins bool) Cause {
 		return Cause{}
 	}
 	if work := s.tableWork(call.Callee); work != 0 {
-		return s.direct(s.refine(work, call), call.Callee)
+		operands := call.Expr.Args
+		if call.Receiver() != nil {
+			operands = append([]ast.Expr{call.Receiver()}, operands...)
+		}
+		if work != kube.Configured && kube.Spares(s.pkg.Info, call.Callee, operands) {
+			return Cause{}
+		}
+		return s.direct(work, call.Callee)
 	}
 	if op, ok := kube.API(call.Callee); ok && op.Client == kube.Runtime {
 		return s.runtimeRead(call, op)
@@ -127,10 +138,13 @@ func (s *scan) depends(param *types.Var, read bool, chain []string) bool {
 
 // agreed returns the work that all targets do: one that is quick excuses the rest.
 func (r *Result) agreed(targets summary.Targets, chain []string) Cause {
-	if !targets.Complete {
+	if !targets.Complete || len(targets.List) == 0 {
 		return Cause{}
 	}
-	var least Cause
+	least, settled := r.settled[&targets.List[0]]
+	if settled {
+		return least.through(chain...)
+	}
 	for i, t := range targets.List {
 		e, _ := r.effectOf(t)
 		if e.Cause.Work == 0 {
@@ -140,12 +154,18 @@ func (r *Result) agreed(targets summary.Targets, chain []string) Cause {
 			least = e.Cause.through(r.nameOf(t))
 		}
 	}
+	if least.Work.Blocks() {
+		r.settled[&targets.List[0]] = least
+	}
 	return least.through(chain...)
 }
 
 // effectOf returns the effect of t by the tables or, where its code is read, by its summary.
 func (r *Result) effectOf(t summary.Target) (e effect, read bool) {
 	if work := r.tableWork(t.Obj); work != 0 {
+		if work != kube.Configured && kube.DependsOnOperands(t.Obj) {
+			return effect{}, false
+		}
 		return effect{Cause: Cause{Work: r.counted(work)}}, false
 	}
 	if e, read = r.table.Of(t); !read && t.Obj != nil {
@@ -200,28 +220,21 @@ func (r *Result) tableWork(callee types.Object) kube.Work {
 	work, ok := r.known[callee]
 	if !ok {
 		work = kube.WorkOf(callee)
-		if fn, ok := callee.(*types.Func); ok && work == 0 && len(r.pkg.Settings.BlockingCalls) > 0 &&
-			slices.Contains(r.pkg.Settings.BlockingCalls, fn.Origin().FullName()) {
-			work = kube.Configured
+		if fn, ok := callee.(*types.Func); ok {
+			switch named := r.pkg.Settings; {
+			case isNamedIn(named.BlockingCalls, fn):
+				work = kube.Configured
+			case isNamedIn(named.RetryWrappers, fn):
+				work = kube.Retrying
+			}
 		}
 		r.known[callee] = work
 	}
 	return work
 }
 
-// refine takes back the work of a call whose operands make it harmless.
-func (s *scan) refine(work kube.Work, call *summary.Call) kube.Work {
-	switch {
-	case work == kube.FileIO && call.Receiver() != nil:
-		if file, ok := flow.PathOf(s.pkg.Info, call.Receiver()); ok && kube.IsTerminal(file.Var) {
-			return 0
-		}
-	case work == kube.Conversion && call.Callee.Name() == "Convert":
-		if !kube.IsUnstructured(s.pkg.Info.TypeOf(call.Expr.Args[0])) {
-			return 0
-		}
-	}
-	return work
+func isNamedIn(names []string, fn *types.Func) bool {
+	return len(names) > 0 && slices.Contains(names, fn.Origin().FullName())
 }
 
 func remoteWork(callee types.Object) kube.Work {

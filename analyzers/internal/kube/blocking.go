@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
@@ -66,6 +67,8 @@ var workTable = map[string][]workRow{
 			"File.Write* Root.Create Root.Mkdir* Root.Open* Root.Read* Root.Re* Root.WriteFile"},
 		{Exec, "StartProcess Process.Wait"},
 	},
+	"fmt":           {{FileIO, "Fprint* Fscan*"}},
+	"io":            {{FileIO, "Copy* ReadAll ReadFull WriteString"}},
 	"io/ioutil":     {{FileIO, "ReadDir ReadFile TempDir TempFile WriteFile"}},
 	"path/filepath": {{FileIO, "EvalSymlinks Glob Walk WalkDir"}},
 
@@ -188,6 +191,7 @@ func (op Op) work(method *types.Func) Work {
 // whose signature is that of a remote call, or zero:
 //
 //	Check(ctx, request, ...grpc.CallOption) (*Reply, error)
+//	Exec(query, ...any) (sql.Result, error)
 //	Fetch(ctx, id) (*Item, *http.Response, error)
 //	Do(ctx, interface{ Perform(*http.Request) (*http.Response, error) }) (*Reply, error)
 func RemoteWork(sig *types.Signature) Work {
@@ -200,6 +204,9 @@ func RemoteWork(sig *types.Signature) Work {
 	}
 	if returnsResponse(sig) {
 		return HTTP
+	}
+	if sig.Results().Len() > 0 && sig.Variadic() && strings.HasPrefix(TypeName(sig.Results().At(0).Type()), "database/sql.R") {
+		return SQL
 	}
 	if params.Len() == 2 && IsContext(params.At(0).Type()) {
 		if transport, ok := params.At(1).Type().Underlying().(*types.Interface); ok && transport.NumMethods() == 1 &&
@@ -245,8 +252,37 @@ var inlineCallers = map[string]string{
 	unstructuredPath:                      "UnstructuredList.EachListItem* Unstructured.EachListItem*",
 }
 
-// IsTerminal reports whether v is os.Stdout or os.Stderr, to which writing is logging.
-func IsTerminal(v *types.Var) bool { return Name(v) == "os.Stdout" || Name(v) == "os.Stderr" }
+// Spares reports whether the operands of a call of fn, its receiver first,
+// spare it the work that [WorkOf] gives.
+func Spares(info *types.Info, fn types.Object, operands []ast.Expr) bool {
+	if len(operands) == 0 || fn.Pkg() == nil {
+		return false
+	}
+	isFile := func(e ast.Expr) bool {
+		if sel, ok := e.(*ast.SelectorExpr); ok {
+			if name := Name(info.Uses[sel.Sel]); name == "os.Stdout" || name == "os.Stderr" {
+				return false // writing there is logging
+			}
+		}
+		return TypeName(info.TypeOf(e)) == "os.File"
+	}
+	switch path := fn.Pkg().Path(); {
+	case path == "fmt", strings.HasPrefix(Name(fn), "os.File."):
+		return !isFile(operands[0])
+	case path == "io":
+		return !slices.ContainsFunc(operands, isFile)
+	case path == "k8s.io/client-go/discovery":
+		return methodSignature(info.TypeOf(operands[0]), "Invalidate") != nil
+	case fn.Name() == "Convert" && len(operands) > 1:
+		return WorkOf(fn) == Conversion && !IsUnstructured(info.TypeOf(operands[1]))
+	}
+	return false
+}
+
+// DependsOnOperands reports whether only [Spares] can tell that a call of fn does any work.
+func DependsOnOperands(fn types.Object) bool {
+	return fn.Pkg().Path() == "fmt" || fn.Pkg().Path() == "io" || fn.Name() == "Convert"
+}
 
 // IsTimerChannel reports whether t is the channel of a timer or a ticker.
 func IsTimerChannel(t types.Type) bool {

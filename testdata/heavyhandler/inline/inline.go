@@ -56,6 +56,25 @@ func waitsForGoStatement(any) {
 	wg.Wait()
 }
 
+func waitsForChannel(any) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		save() // want `does file I/O`
+	}()
+	<-done
+}
+
+func saved(yield func(int) bool) {
+	save()
+	yield(1)
+}
+
+func rangesOverFunc(any) {
+	for range saved { // want `does file I/O \(saved → save → os.WriteFile\)`
+	}
+}
+
 func callsLocal(any) {
 	flush := func() { save() }
 	flush() // want `does file I/O \(flush → save → os.WriteFile\)`
@@ -83,16 +102,18 @@ var (
 var waits = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: waitsForGoroutines},
 	{AddFunc: waitsForGoStatement},
+	{AddFunc: waitsForChannel},
+	{AddFunc: rangesOverFunc},
 	{AddFunc: callsLocal},
-	{AddFunc: func(any) { defer save() }},                                                          // want `does file I/O`
-	{AddFunc: func(any) { func() { save() }() }},                                                   // want `does file I/O \(save → os.WriteFile\)`
-	{AddFunc: func(any) { locked(new(sync.Mutex), save) }},                                         // want `\(locked → save → os.WriteFile\)`
-	{AddFunc: func(any) { lockedTwice(save) }},                                                     // want `\(lockedTwice → locked → save → os.WriteFile\)`
-	{AddFunc: func(any) { each([]int{1}, func(int) { save() }) }},                                  // want `does file I/O`
+	{AddFunc: func(any) { defer save() }},                         // want `does file I/O`
+	{AddFunc: func(any) { func() { save() }() }},                  // want `does file I/O \(save → os.WriteFile\)`
+	{AddFunc: func(any) { locked(new(sync.Mutex), save) }},        // want `\(locked → save → os.WriteFile\)`
+	{AddFunc: func(any) { lockedTwice(save) }},                    // want `\(lockedTwice → locked → save → os.WriteFile\)`
+	{AddFunc: func(any) { each([]int{1}, func(int) { save() }) }}, // want `does file I/O`
 	{AddFunc: func(any) { slices.ContainsFunc([]int{1}, func(int) bool { save(); return true }) }}, // want `does file I/O`
-	{AddFunc: func(any) { ping(2) }},                                                               // want `\(ping → pong → save → os.WriteFile\)`
-	{AddFunc: func(any) { always.Put() }},                                                          // want `\(disk.Put → save → os.WriteFile\)`
-	{AddFunc: func(any) { hook() }},                                                                // want `\(save → os.WriteFile\)`
+	{AddFunc: func(any) { ping(2) }},      // want `\(ping → pong → save → os.WriteFile\)`
+	{AddFunc: func(any) { always.Put() }}, // want `\(disk.Put → save → os.WriteFile\)`
+	{AddFunc: func(any) { hook() }},       // want `\(save → os.WriteFile\)`
 }
 
 var handsOn = []cache.ResourceEventHandlerFuncs{

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
@@ -38,9 +40,17 @@ type inventory interface {
 	Fetch(ctx context.Context, id string) ([]byte, *http.Response, error)
 }
 
-var remote inventory
+var (
+	remote inventory
+	tables interface {
+		Exec(query string, args ...any) (sql.Result, error)
+	}
+	known discovery.CachedDiscoveryInterface
+)
 
 var blocking = []cache.ResourceEventHandlerFuncs{
+	{AddFunc: func(obj any) { fmt.Fprintln(journal, obj) }},                                                     // want `does file I/O`
+	{AddFunc: func(any) { _, _ = tables.Exec("DELETE FROM pods") }},                                             // want `queries a database`
 	{AddFunc: func(any) { _, _ = dyn.Resource(schema.GroupVersionResource{}).List(ctx, metav1.ListOptions{}) }}, // want `reads from the API server`
 	{AddFunc: func(any) { _, _ = cs.AppsV1().Deployments("a").GetScale(ctx, "b", metav1.GetOptions{}) }},        // want `reads from the API server`
 	{AddFunc: func(any) { _, _ = cs.Discovery().ServerVersion() }},                                              // want `reads from the API server`
@@ -61,6 +71,8 @@ var blocking = []cache.ResourceEventHandlerFuncs{
 }
 
 var harmless = []cache.ResourceEventHandlerFuncs{
+	{AddFunc: func(obj any) { fmt.Fprintln(os.Stdout, obj); fmt.Fprintln(new(strings.Builder), obj) }},
+	{AddFunc: func(any) { _, _ = known.ServerGroups() }},
 	{AddFunc: func(any) { _ = cs.CoreV1().Pods("a") }},
 	{AddFunc: func(any) { _, _ = lister.List(labels.Everything()) }},
 	{AddFunc: func(any) { _, _ = http.NewRequest(http.MethodGet, "http://example.com", nil) }},

@@ -5,6 +5,8 @@ package enqueue
 import (
 	"go/ast"
 	"go/types"
+	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -35,6 +37,7 @@ type mender struct {
 	// Indexes, filled on demand.
 	quietFunc map[*summary.Func]bool
 	named     map[types.Object][]inspector.Cursor
+	specs     map[types.Object]*ast.TypeSpec
 	made      map[types.Type][]inspector.Cursor
 }
 
@@ -66,8 +69,8 @@ func (m *mender) addQueues() {
 	byType := map[*types.Named]int{}
 	for _, r := range m.registrations() {
 		var p *plan
-		r.call.In.Do(func() { p = m.plan(r) })
-		if p == nil || m.build(edit.New(m.pass), []*plan{p}) == nil {
+		r.call.In.Do(func() { p = m.newPlan(r) })
+		if p == nil {
 			continue
 		}
 		if i, ok := byType[p.host.named]; ok {
@@ -80,7 +83,13 @@ func (m *mender) addQueues() {
 		groups = append(groups, []*plan{p})
 	}
 	for _, plans := range groups {
-		fix := m.build(m.editor, plans)
+		if len(plans) > 1 { // one that cannot be written must not cost the others their fix
+			plans = slices.DeleteFunc(plans, func(p *plan) bool { return m.build([]*plan{p}, edit.New(m.pass)) == nil })
+		}
+		if len(plans) == 0 {
+			continue
+		}
+		fix := m.build(plans, m.editor)
 		for _, p := range plans {
 			for _, f := range p.mends {
 				m.fixes[f] = fix
@@ -89,14 +98,17 @@ func (m *mender) addQueues() {
 	}
 }
 
-func (m *mender) build(editor *edit.Editor, plans []*plan) (fix *edit.Fix) {
+func (m *mender) build(plans []*plan, editor *edit.Editor) (fix *edit.Fix) {
 	plans[0].call.In.Do(func() {
 		b := editor.Fix(plans[0].stmt)
-		var initial []string
+		var fields, initial []string
 		for _, p := range plans {
 			w := &writer{mender: m, Builder: b, plan: p}
 			w.write()
-			initial = append(initial, w.initial...)
+			fields, initial = append(fields, w.fields...), append(initial, w.initial...)
+		}
+		if len(fields) > 0 {
+			b.Append(plans[0].host.fields.Fields.Closing, strings.Join(fields, "\n"))
 		}
 		if len(initial) > 0 {
 			addElements(b, m.pass.Fset, plans[0].host.literal, initial)

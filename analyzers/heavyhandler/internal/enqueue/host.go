@@ -28,7 +28,7 @@ type host struct {
 	lifetime *types.Var
 }
 
-func (m *mender) host(p *plan) *host {
+func (m *mender) findHost(p *plan) *host {
 	lifetime := m.lifetimeAt(p)
 	if h := m.typeHost(p); h != nil && m.registersOnce(p) {
 		if h.run = m.runMethod(h, p); h.run != nil && h.run != p.call.In.Outermost() {
@@ -76,11 +76,11 @@ func (m *mender) typeHost(p *plan) *host {
 		return nil
 	}
 	h.named, _ = pointer.Elem().(*types.Named)
-	for cur := range fileOf(p.stmt).Preorder((*ast.TypeSpec)(nil)) {
-		spec := cur.Node().(*ast.TypeSpec)
-		if h.named != nil && m.info.Defs[spec.Name] == h.named.Obj() && spec.TypeParams == nil && m.pkg.Enclosing(cur) == nil {
-			h.fields, _ = spec.Type.(*ast.StructType)
-		}
+	if h.named == nil || h.named.TypeParams() != nil || h.named.Obj().Parent() != m.pkg.Types.Scope() {
+		return nil
+	}
+	if spec := m.specOf(h.named); spec != nil && contains(fileOf(p.stmt).Node(), spec) {
+		h.fields, _ = spec.Type.(*ast.StructType)
 	}
 	unkeyed := func(cur inspector.Cursor) bool {
 		literal, ok := cur.Node().(*ast.CompositeLit)
@@ -90,6 +90,17 @@ func (m *mender) typeHost(p *plan) *host {
 		return nil
 	}
 	return h
+}
+
+func (m *mender) specOf(named *types.Named) *ast.TypeSpec {
+	if m.specs == nil {
+		m.specs = map[types.Object]*ast.TypeSpec{}
+		for cur := range m.pkg.Root.Preorder((*ast.TypeSpec)(nil)) {
+			spec := cur.Node().(*ast.TypeSpec)
+			m.specs[m.info.Defs[spec.Name]] = spec
+		}
+	}
+	return m.specs[named.Obj()]
 }
 
 func isKeyed(literal *ast.CompositeLit) bool {

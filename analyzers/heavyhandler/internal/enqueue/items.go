@@ -22,7 +22,7 @@ type item struct {
 }
 
 func (w *writer) newItem() *item {
-	it := &item{typed: w.Version("k8s.io/client-go").AtLeast("v0.31"), isStruct: len(w.plan.jobs()) > 1}
+	it := &item{typed: w.Version("k8s.io/client-go").AtLeast("v0.31"), isStruct: len(w.jobs()) > 1}
 	switch {
 	case it.isStruct:
 		it.name = w.local("event", "item", "queued")
@@ -49,13 +49,13 @@ func (w *writer) declareEvent(it *item) {
 		fields += "deleted " + w.Type(w.at, w.deleted.item.Type()) + " // the last state, which the store no longer has\n"
 	}
 	name := lower(w.kind) + "Event"
-	if w.plan.host.named == nil {
+	if w.host.named == nil {
 		it.typ = w.Name(w.stmt, name)
 	} else {
-		it.typ = w.PackageName(name, lower(w.plan.host.named.Obj().Name())+w.kind+"Event")
+		it.typ = w.PackageName(name, lower(w.host.named.Obj().Name())+w.kind+"Event")
 	}
 	text := fmt.Sprintf("// %s is an item of %s.\ntype %[1]s struct {\n%[3]s}", it.typ, w.queue, fields)
-	if w.plan.host.named == nil {
+	if w.host.named == nil {
 		w.setup = append(w.setup, text)
 	} else {
 		w.declarations = append(w.declarations, text)
@@ -82,7 +82,7 @@ func (w *writer) addEnqueue(it *item) string {
 
 // emptyInterface spells the type as the handlers do, which also suits their Go version.
 func (w *writer) emptyInterface() string {
-	for _, j := range w.plan.jobs() {
+	for _, j := range w.jobs() {
 		if _, spelledOut := j.object.Type().(*types.Interface); spelledOut {
 			return "interface{}"
 		}
@@ -134,7 +134,7 @@ func (w *writer) addWorker(it *item) string {
 		enqueue = w.addEnqueue(it)
 	}
 	names, logged := map[*job]string{}, true
-	for _, j := range w.plan.jobs() {
+	for _, j := range w.jobs() {
 		name, logs := w.move(j, it, enqueue)
 		names[j], logged = on(w.self, name), logged && logs
 	}
@@ -158,7 +158,7 @@ func (w *writer) addDispatch(it *item, names map[*job]string) string {
 	obj, exists, err := w.local("obj", "latest"), w.local("exists", "stored"), w.local("err", "storeErr")
 	fmt.Fprintf(&body, "%s, %s, %s := %s.GetByKey(%s)\nif %[3]s != nil || !%[2]s%[6]s {\nreturn %[3]s\n}\n",
 		obj, exists, err, on(w.self, w.store), it.key, w.filterTest(obj))
-	latest := w.plan.jobs()[0]
+	latest := w.jobs()[0]
 	if w.differs() {
 		fmt.Fprintf(&body, "if %s.updated {\nreturn %s(%s)\n}\n", it.name, names[w.updated], w.asserted(obj, w.updated.object.Type()))
 	}
@@ -181,8 +181,8 @@ func (w *writer) filterTest(obj string) string {
 		return ""
 	}
 	filter := w.Text(w.filter)
-	if sel, ok := w.filter.(*ast.SelectorExpr); ok && w.plan.host.named != nil && len(w.mentioned(sel)) > 0 {
-		filter = w.self + strings.TrimPrefix(filter, w.plan.host.owner.Name())
+	if sel, ok := w.filter.(*ast.SelectorExpr); ok && w.host.named != nil && len(w.mentioned(sel)) > 0 {
+		filter = w.self + strings.TrimPrefix(filter, w.host.owner.Name())
 	}
 	param := w.info.TypeOf(w.filter).Underlying().(*types.Signature).Params().At(0)
 	return fmt.Sprintf(" || !%s(%s)", filter, w.asserted(obj, param.Type()))
@@ -231,7 +231,7 @@ func (w *writer) addLoop(it *item, handle string, logged bool) string {
 // finalErrors returns the tests for the errors that say the work is already
 // done. Repeating such a delete could only hit a new object of the same name.
 func (w *writer) finalErrors() (tests []string) {
-	for _, j := range w.plan.jobs() {
+	for _, j := range w.jobs() {
 		for _, site := range w.work.Sites(j.fn) {
 			if site.Call == nil {
 				continue

@@ -35,8 +35,8 @@ func (p *plan) jobs() []*job {
 // readsStore reports whether the worker needs the newest state of an object.
 func (p *plan) readsStore() bool { return p.added != nil || p.updated != nil }
 
-// plan returns nil unless all heavy handlers of r can be moved.
-func (m *mender) plan(r *registration) *plan {
+// newPlan returns nil unless all heavy handlers of r can be moved.
+func (m *mender) newPlan(r *registration) *plan {
 	p := &plan{registration: r}
 	var light []*summary.Func
 	for _, h := range r.handlers {
@@ -44,7 +44,7 @@ func (m *mender) plan(r *registration) *plan {
 			light = append(light, h.fn)
 			continue
 		}
-		j := m.job(h)
+		j := m.newJob(h)
 		if j == nil || fileOf(h.fn.Cursor) != fileOf(r.stmt) || fileOf(j.fn.Cursor) != fileOf(r.stmt) {
 			return nil
 		}
@@ -61,7 +61,7 @@ func (m *mender) plan(r *registration) *plan {
 			return nil
 		}
 	}
-	if p.host = m.host(p); p.host == nil {
+	if p.host = m.findHost(p); p.host == nil {
 		return nil
 	}
 	return p
@@ -79,10 +79,10 @@ func (p *plan) shareJobs() bool {
 	return p.deleted == nil || !slices.ContainsFunc(p.jobs(), func(j *job) bool { return j != p.deleted && j.fn == p.deleted.fn })
 }
 
-// job follows a handler that only passes its object on:
+// newJob follows a handler that only passes its object on:
 //
 //	UpdateFunc: func(_, obj any) { c.added(obj) }
-func (m *mender) job(h handler) *job {
+func (m *mender) newJob(h handler) *job {
 	j := &job{fn: h.fn, object: newest(h.kind, h.fn), owner: h.owner}
 	if j.object == nil {
 		return nil

@@ -32,14 +32,14 @@ type writer struct {
 	setup, after []string
 	// declarations are the new types and functions, callees first.
 	declarations []string
-	// initial are the new elements of the host's literal.
-	initial []string
+	// fields are the host's new ones, and initial the new elements of its literal.
+	fields, initial []string
 }
 
 func (w *writer) write() {
 	w.kind, w.at = w.kindName(w.plan), w.stmt
-	if w.plan.host.named != nil {
-		first := w.plan.jobs()[0]
+	if w.host.named != nil {
+		first := w.jobs()[0]
 		w.self, w.at = w.receiver(first), first.fn.Cursor.Child(first.fn.Body)
 		if first.fn.Obj == nil {
 			w.at = first.fn.Outermost().Cursor
@@ -57,28 +57,28 @@ func (w *writer) write() {
 
 // receiver returns the name by which j's code knows the host.
 func (w *writer) receiver(j *job) string {
-	if recv := j.fn.Sig.Recv(); recv != nil && w.plan.host.named != nil {
+	if recv := j.fn.Sig.Recv(); recv != nil && w.host.named != nil {
 		return recv.Name()
 	}
-	if w.plan.host.named != nil {
-		return w.plan.host.owner.Name()
+	if w.host.named != nil {
+		return w.host.owner.Name()
 	}
 	return ""
 }
 
 // member returns a name for a new field or method of the host, or a local.
 func (w *writer) member(wishes ...string) string {
-	if w.plan.host.named == nil {
+	if w.host.named == nil {
 		return w.Name(w.stmt, wishes...)
 	}
-	return w.MemberName(w.plan.host.named, wishes...)
+	return w.MemberName(w.host.named, wishes...)
 }
 
 // local returns a name for a variable of a new function.
 func (w *writer) local(wishes ...string) string {
 	at := w.at
-	if w.plan.host.named != nil {
-		at = w.plan.jobs()[0].fn.Outermost().Cursor
+	if w.host.named != nil {
+		at = w.jobs()[0].fn.Outermost().Cursor
 	}
 	return w.localName(w.Builder, at, slices.DeleteFunc(wishes, func(name string) bool { return name == w.self })...)
 }
@@ -92,13 +92,13 @@ func (w *writer) lib(path, member string) string { return w.Qualify(w.at, path, 
 func (w *writer) declare(self, name, doc, signature, body string) {
 	head := name + " := func"
 	if self != "" {
-		head = fmt.Sprintf("func (%s *%s) %s", self, w.plan.host.named.Obj().Name(), name)
+		head = fmt.Sprintf("func (%s *%s) %s", self, w.host.named.Obj().Name(), name)
 	}
 	w.declarations = append(w.declarations, fmt.Sprintf("// %s %s\n%s%s {\n%s\n}", name, doc, head, signature, body))
 }
 
 func (w *writer) addField(name, typ string) {
-	w.Append(w.plan.host.fields.Fields.Closing, name+" "+typ)
+	w.fields = append(w.fields, name+" "+typ)
 }
 
 func (w *writer) addQueue(item *item) {
@@ -108,7 +108,7 @@ func (w *writer) addQueue(item *item) {
 		typ = w.lib(workqueuePath, "TypedRateLimitingInterface") + "[" + item.typ + "]"
 		value = fmt.Sprintf("%s(%s[%s]())", w.lib(workqueuePath, "NewTypedRateLimitingQueue"), w.lib(workqueuePath, "DefaultTypedControllerRateLimiter"), item.typ)
 	}
-	switch h := w.plan.host; {
+	switch h := w.host; {
 	case h.named == nil:
 		w.setup = append(w.setup, w.queue+" := "+value)
 	case h.literal != nil:
@@ -122,7 +122,7 @@ func (w *writer) addQueue(item *item) {
 
 // addStore gives the worker the store of the informer.
 func (w *writer) addStore() {
-	h := w.plan.host
+	h := w.host
 	if field := w.informerField(); field != "" {
 		w.store = field + ".GetStore()"
 		return
@@ -149,7 +149,7 @@ func (w *writer) addStore() {
 
 // informerField returns the host's field that already holds the informer, or "".
 func (w *writer) informerField() string {
-	h, informer := w.plan.host, w.call.Receiver()
+	h, informer := w.host, w.call.Receiver()
 	if h.named == nil || w.returnsStore {
 		return ""
 	}
@@ -203,7 +203,7 @@ func (w *writer) returnedStore() string {
 // start runs the worker for the host's lifetime. No work reaches it before an
 // event does, so it may start before anything else.
 func (w *writer) start(worker string) {
-	h := w.plan.host
+	h := w.host
 	stop := h.lifetime.Name()
 	if kube.IsContext(h.lifetime.Type()) {
 		stop += ".Done()"
@@ -224,7 +224,7 @@ func (w *writer) start(worker string) {
 }
 
 func (w *writer) flush() {
-	if h := w.plan.host; h.named != nil && len(w.setup) > 0 && w.Lookup(w.stmt, h.owner.Name()) != h.owner {
+	if h := w.host; h.named != nil && len(w.setup) > 0 && w.Lookup(w.stmt, h.owner.Name()) != h.owner {
 		w.Refuse()
 	}
 	if len(w.setup) > 0 {
@@ -235,7 +235,7 @@ func (w *writer) flush() {
 	}
 	if len(w.declarations) > 0 {
 		last := w.stmt
-		for _, j := range w.plan.jobs() {
+		for _, j := range w.jobs() {
 			if j.fn.Cursor.Index() > last.Index() || last == w.stmt {
 				last = j.fn.Cursor
 			}

@@ -25,9 +25,7 @@ func saveSecrets(ctx context.Context, secrets coreinformers.TypedSecretInformer,
 }
 
 // binder makes and runs an informer of its own, and is its handler.
-type binder struct {
-	cs kubernetes.Interface
-}
+type binder struct{ cs kubernetes.Interface }
 
 func (b *binder) Run(ctx context.Context, lw cache.ListerWatcher) {
 	_, informer := cache.NewInformerWithOptions(cache.InformerOptions{

@@ -1,0 +1,92 @@
+package blocking
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// statements is what matters in a function besides its calls.
+type statements struct {
+	// channels are the waits for a timer and, under the strict setting, the sends that may block.
+	channels []Site
+	// iterators are the functions that range loops run.
+	iterators []inspector.Cursor
+	// awaits says that it receives from a channel of its own, as from a goroutine that it started.
+	awaits bool
+}
+
+func findStatements(pkg *summary.Package) map[*summary.Func]statements {
+	all := map[*summary.Func]statements{}
+	for cur := range pkg.Root.Preorder((*ast.SendStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.RangeStmt)(nil)) {
+		if n, ok := cur.Node().(*ast.UnaryExpr); ok && n.Op != token.ARROW {
+			continue
+		}
+		f := pkg.Enclosing(cur)
+		if f == nil || selectHas(cur, isDefault) {
+			continue
+		}
+		s := all[f]
+		switch n := cur.Node().(type) {
+		case *ast.RangeStmt:
+			if isFunc(pkg.Info.TypeOf(n.X)) {
+				s.iterators = append(s.iterators, cur.Child(n.X))
+			}
+		case *ast.SendStmt:
+			if pkg.Settings.Strict {
+				s.channels = append(s.channels, Site{Cursor: cur, Cause: Cause{Work: kube.ChannelSend}})
+			}
+		case *ast.UnaryExpr:
+			if !kube.IsTimerChannel(pkg.Info.TypeOf(n.X)) {
+				s.awaits = s.awaits || isMadeIn(pkg, f, n.X)
+			} else if !selectHas(cur, isSend) { // beside a send, a timer is a limit and not a pause
+				s.channels = append(s.channels, Site{Cursor: cur, Cause: pause(pkg, n.X)})
+			}
+		}
+		all[f] = s
+	}
+	return all
+}
+
+func pause(pkg *summary.Package, timer ast.Expr) Cause {
+	if call, ok := ast.Unparen(timer).(*ast.CallExpr); ok && pkg.CallAt(call) != nil && pkg.CallAt(call).Callee != nil {
+		return Cause{kube.Sleep, []string{Name(pkg.CallAt(call).Callee, pkg.Types)}}
+	}
+	return Cause{Work: kube.Sleep}
+}
+
+func isMadeIn(pkg *summary.Package, f *summary.Func, channel ast.Expr) bool {
+	id, _ := channel.(*ast.Ident)
+	v, ok := pkg.Info.Uses[id].(*types.Var)
+	if !ok || len(pkg.Stores(v)) != 1 || pkg.Stores(v)[0].In != f {
+		return false
+	}
+	call, _ := pkg.Stores(v)[0].Value.(*ast.CallExpr)
+	return pkg.CallAt(call) != nil && kube.Name(pkg.CallAt(call).Callee) == "make"
+}
+
+// selectHas reports whether op is a case of a select with a clause that matches.
+func selectHas(op inspector.Cursor, match func(*ast.CommClause) bool) bool {
+	if _, ok := op.Node().(ast.Stmt); !ok {
+		op = op.Parent()
+	}
+	if op.ParentEdgeKind() != edge.CommClause_Comm {
+		return false
+	}
+	clauses := op.Parent().Parent().Node().(*ast.BlockStmt).List
+	return slices.ContainsFunc(clauses, func(s ast.Stmt) bool { return match(s.(*ast.CommClause)) })
+}
+
+func isDefault(clause *ast.CommClause) bool { return clause.Comm == nil }
+
+func isSend(clause *ast.CommClause) bool {
+	_, ok := clause.Comm.(*ast.SendStmt)
+	return ok
+}
