@@ -65,8 +65,9 @@
 //
 // There is no fix for filters, predicates and controller-runtime's callbacks;
 // when the handler and its registration are in different files; when the work
-// needs the old object, or hides its errors in a helper; or when it would run
-// beside another callback that changes shared state.
+// needs the old object, is meant for objects that are being deleted, or hides
+// its errors in a helper that others call too; or when it would run beside
+// another callback that changes shared state.
 //
 // # What it cannot see
 //

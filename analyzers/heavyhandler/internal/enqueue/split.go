@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -68,19 +69,19 @@ func (m *mender) cut(j *job, deleting bool) *splitter {
 	cur, _ := j.fn.Cursor.Child(j.fn.Body).FirstChild()
 	for {
 		next, more := cur.NextSibling()
-		if s.nests(cur) && !more {
+		switch {
+		case !more && s.nests(cur):
 			s.add(cur, true)
 			cur, _ = cur.ChildAt(edge.IfStmt_Body, -1).FirstChild()
-		} else if more && s.leads(cur.Node().(ast.Stmt)) {
+		case more && s.leads(cur.Node().(ast.Stmt)):
 			s.add(cur, false)
 			cur = next
-		} else {
-			break
+		default:
+			j.first = cur
+			j.last, _ = cur.Parent().LastChild()
+			return s
 		}
 	}
-	j.first = cur
-	j.last, _ = cur.Parent().LastChild()
-	return s
 }
 
 // settle moves to the work what only it needs, and reports whether it can then stand on its own.
@@ -91,7 +92,33 @@ func (s *splitter) settle() bool {
 	if s.deleting {
 		return s.findItem()
 	}
-	return len(s.pkg.Stores(s.object)) == 0 && !s.mentioned(s.statements()...).meets(s.stale)
+	return len(s.pkg.Stores(s.object)) == 0 && !s.mentioned(s.statements()...).meets(s.stale) && !s.servesTerminating()
+}
+
+// servesTerminating reports whether the work may be meant for objects that are
+// being deleted, which can leave the store before the worker gets to them.
+// A guard that turns those away is no sign of that.
+func (s *splitter) servesTerminating() bool {
+	turnsAway := func(n ast.Node) bool {
+		return slices.ContainsFunc(s.lead, func(st step) bool {
+			return slices.ContainsFunc(st.tests, func(test ast.Expr) bool { return contains(test, n) && isNegative(test) != st.nests })
+		})
+	}
+	for cur := range s.fn.Cursor.Preorder((*ast.SelectorExpr)(nil)) {
+		if sel := cur.Node().(*ast.SelectorExpr); strings.HasSuffix(sel.Sel.Name, "DeletionTimestamp") && !turnsAway(sel) {
+			return true
+		}
+	}
+	return false
+}
+
+// isNegative matches x != nil and !x.IsZero().
+func isNegative(test ast.Expr) bool {
+	if binary, ok := test.(*ast.BinaryExpr); ok {
+		return binary.Op == token.NEQ
+	}
+	_, negated := test.(*ast.UnaryExpr)
+	return negated
 }
 
 // statements returns the work.

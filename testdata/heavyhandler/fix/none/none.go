@@ -102,3 +102,12 @@ func ignoresObject(ctx context.Context, informer cache.SharedInformer) {
 		utilruntime.HandleError(os.Remove("cache")) // want `file I/O`
 	}})
 }
+
+// A terminating pod may be gone from the store when the worker looks.
+func servesTerminating(ctx context.Context, informer cache.SharedInformer) {
+	_, _ = informer.AddEventHandler(funcs{UpdateFunc: func(_, obj any) {
+		if pod := obj.(*corev1.Pod); pod.DeletionTimestamp != nil {
+			utilruntime.HandleError(os.Remove(pod.Name)) // want `file I/O`
+		}
+	}})
+}

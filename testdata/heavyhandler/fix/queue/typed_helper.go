@@ -37,7 +37,7 @@ func newEvictor(cs kubernetes.Interface, pods cache.SharedInformer) (*evictor, e
 func (e *evictor) Run(ctx context.Context) { <-ctx.Done() }
 
 func (e *evictor) evict(pod *corev1.Pod) {
-	if pod.Status.Phase != corev1.PodFailed {
+	if pod.Status.Phase != corev1.PodFailed || pod.DeletionTimestamp != nil {
 		return
 	}
 	klog.InfoS("evicting", "pod", klog.KObj(pod))
