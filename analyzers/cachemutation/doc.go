@@ -64,6 +64,6 @@
 //   - A call through an interface or a func value, unless all the functions that
 //     it may run change the object, or a loop runs each in turn.
 //   - A write under a condition, when the object is copied under a condition too.
-//   - More than the 32 nearest allocations that one function changes for its
-//     callers, and an object more than six pointers away from an argument.
+//   - An object more than six pointers away from an argument, or in another than
+//     the 32 nearest allocations that a function changes for its callers.
 package cachemutation

@@ -103,7 +103,7 @@ func (f *frame) placeOf(s source, in invocation) place {
 	switch {
 	case s.Kind == operand:
 		start.value = in.argument(s).value
-	case s.Kind == captured && s.variable != nil:
+	case s.Kind == captured:
 		start = f.variable(s.variable)
 	case s.Kind == cached && s.origin != nil && contains(f.outermost, s.origin.At):
 		start.value = f.cachedValue(s.origin)

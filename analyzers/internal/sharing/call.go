@@ -3,7 +3,6 @@ package sharing
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -218,5 +217,5 @@ func (f *frame) appended(e *ast.CallExpr, args []value) value {
 	if added != nil {
 		f.add(kept.then(element), added)
 	}
-	return valueOf(slices.Clip(kept.union(overwritten))...)
+	return valueOf(kept.union(overwritten)...)
 }

@@ -46,7 +46,7 @@ func (f *frame) onlyWhenOwn(places refs, h how) bool {
 		}
 	}
 	if p, ok := flow.PathOf(f.info, h.site.object); ok {
-		return slices.ContainsFunc(f.pkg.Stores(p.Var), func(s summary.Store) bool {
+		return slices.ContainsFunc(limited(f.pkg.Stores(p.Var)), func(s summary.Store) bool {
 			c := f.choiceOf(s.Value)
 			return c != nil && f.follows(at, c, false, h)
 		})
@@ -75,8 +75,8 @@ func (f *frame) follows(at inspector.Cursor, c *choice, copies bool, h how) bool
 			continue
 		}
 		// An early exit between the two: if !stale { return }.
-		for before, ok := cur.PrevSibling(); ok && before.Node().Pos() > branch.End(); before, ok = before.PrevSibling() {
-			if guard, ok := before.Node().(*ast.IfStmt); ok && leaves(guard.Body) && f.tests(before, c.tells) {
+		for _, guard := range f.exitsOf(cur.Parent()) {
+			if pos := guard.Node().Pos(); pos > branch.End() && pos < cur.Node().Pos() && f.tests(guard, c.tells) {
 				return true
 			}
 		}
@@ -84,14 +84,34 @@ func (f *frame) follows(at inspector.Cursor, c *choice, copies bool, h how) bool
 	return false
 }
 
+// exitsOf returns the if statements of a block that may leave it early.
+func (f *frame) exitsOf(block inspector.Cursor) []inspector.Cursor {
+	guards, known := f.guards[block]
+	if !known {
+		for stmt := range block.Children() {
+			if leavesOn(stmt) {
+				guards = append(guards, stmt)
+			}
+		}
+		f.guards[block] = guards
+	}
+	return guards
+}
+
+func (f *frame) cursor(n ast.Node) inspector.Cursor {
+	cur, _ := f.fn.Outermost().Cursor.FindByPos(n.Pos(), n.End())
+	return cur
+}
+
 func isBranch(cur inspector.Cursor) bool {
 	_, clause := cur.Node().(*ast.CaseClause)
 	return clause || cur.ParentEdgeKind() == edge.IfStmt_Body || cur.ParentEdgeKind() == edge.IfStmt_Else
 }
 
-func leaves(block *ast.BlockStmt) bool {
-	if len(block.List) > 0 {
-		switch block.List[len(block.List)-1].(type) {
+// leavesOn reports whether stmt is an if statement whose body ends in a jump.
+func leavesOn(stmt inspector.Cursor) bool {
+	if guard, ok := stmt.Node().(*ast.IfStmt); ok && len(guard.Body.List) > 0 {
+		switch guard.Body.List[len(guard.Body.List)-1].(type) {
 		case *ast.ReturnStmt, *ast.BranchStmt:
 			return true
 		}
@@ -131,11 +151,6 @@ func (f *frame) tested(stmt inspector.Cursor) []flow.Path {
 		})
 	}
 	return paths
-}
-
-func leavesOn(stmt inspector.Cursor) bool {
-	guard, ok := stmt.Node().(*ast.IfStmt)
-	return ok && leaves(guard.Body)
 }
 
 // choiceOf returns the innermost branch of the function around n, or nil.

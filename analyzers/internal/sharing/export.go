@@ -9,13 +9,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
-// maxEffects is how many writes, stores, calls or links of one value a summary
-// keeps. Those nearest to the operands come first, and an object that is
-// handed over is near.
-const maxEffects = 32
-
-func limited[S ~[]T, T any](s S) S { return slices.Clip(s[:min(len(s), maxEffects)]) }
-
 // sourceOf returns r as the function's callers see it.
 func (f *frame) sourceOf(r ref) source {
 	s := source{Kind: r.root.kind, Path: r.path, Short: r.short}

@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/inspector"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -18,6 +20,7 @@ type frame struct {
 	roots     map[rootKey]*root
 	callees   map[*summary.Call]callee
 	choices   map[ast.Node]*choice
+	guards    map[inspector.Cursor][]inspector.Cursor
 	loopItems map[types.Object]bool
 
 	memory memory
@@ -27,7 +30,7 @@ type frame struct {
 
 	// The rest is filled in while recording: when a block runs for the last time.
 	recording bool
-	exit      *memory
+	exits     []memory
 	effects   effects
 	found     found
 }
@@ -59,6 +62,7 @@ func (a *analyzer) interpret(fn *summary.Func) (effects, found) {
 		roots:     map[rootKey]*root{},
 		callees:   map[*summary.Call]callee{},
 		choices:   map[ast.Node]*choice{},
+		guards:    map[inspector.Cursor][]inspector.Cursor{},
 		loopItems: map[types.Object]bool{},
 	}
 	f.enter()
@@ -141,8 +145,8 @@ func (f *frame) enter() {
 
 // leave runs the deferred literals and completes the effects.
 func (f *frame) leave() {
-	if f.exit != nil {
-		f.memory = *f.exit
+	if len(f.exits) > 0 {
+		f.memory = joinAll(f.exits)
 		for _, c := range slices.Backward(f.fn.Calls) {
 			if isDeferredLiteral(c) {
 				f.evalCall(c.Expr)

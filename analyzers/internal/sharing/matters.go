@@ -13,7 +13,10 @@ import (
 // not its own. Most functions only read, and need no flow graph.
 func (a *analyzer) matters(fn *summary.Func) bool {
 	tracked := func(v *types.Var) bool { return a.tracked(v.Type()) }
-	active := slices.ContainsFunc(fn.Literals, func(literal *summary.Func) bool { return !a.table.Func(literal).empty() })
+	active := slices.ContainsFunc(fn.Literals, func(literal *summary.Func) bool {
+		e := a.table.Func(literal)
+		return !e.empty()
+	})
 	if !active && fn.Obj != nil && !slices.ContainsFunc(fn.Operands, tracked) && !slices.ContainsFunc(fn.Calls, a.reads) {
 		return false
 	}
@@ -32,8 +35,9 @@ func (a *analyzer) reads(c *summary.Call) bool {
 		}
 	}
 	return slices.ContainsFunc(c.List, func(t summary.Target) bool {
-		e, _ := a.effectsOf(t, false)
-		return len(e.Calls) > 0 || slices.ContainsFunc(e.Results, func(s shape) bool { return s.has(cached) })
+		e, _ := a.table.Of(t)
+		op, _ := kube.API(t.Obj)
+		return op.Client == kube.Lister || len(e.Calls) > 0 || slices.ContainsFunc(e.Results, func(s shape) bool { return s.has(cached) })
 	})
 }
 

@@ -112,6 +112,15 @@ func (m memory) join(other memory) (memory, bool) {
 	return memory{cells}, changed
 }
 
+// joinAll joins by halves, so that no memory is compared with the sum of all others.
+func joinAll(all []memory) memory {
+	if len(all) == 1 {
+		return all[0]
+	}
+	m, _ := joinAll(all[:len(all)/2]).join(joinAll(all[len(all)/2:]))
+	return m
+}
+
 // A place is what an expression denotes: locations in memory, or a value that
 // has no address.
 type place struct {

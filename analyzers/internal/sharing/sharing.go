@@ -17,7 +17,6 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -151,7 +150,7 @@ func (a *analyzer) merge(obj types.Object, targets summary.Targets, table *summa
 	a.table = table
 	_, method := obj.(*types.Func)
 	e, _ := a.agreed(targets, method)
-	return e
+	return e.portable()
 }
 
 // receive makes the objects that a callback is given origins of its own, so
@@ -252,9 +251,4 @@ func (a *analyzer) nameOf(obj types.Object) Chain {
 		return chainOf(obj.Pkg().Name() + "." + obj.Name())
 	}
 	return chainOf(summary.NameOf(obj))
-}
-
-func (f *frame) cursor(n ast.Node) inspector.Cursor {
-	cur, _ := f.fn.Outermost().Cursor.FindByPos(n.Pos(), n.End())
-	return cur
 }

@@ -168,9 +168,5 @@ func (f *frame) finish(ret *ast.ReturnStmt) {
 			f.effects.Results[i] = append(f.effects.Results[i], f.shapeOf(v)...)
 		}
 	}
-	exit := f.memory
-	if f.exit != nil {
-		exit, _ = f.exit.join(exit)
-	}
-	f.exit = &exit
+	f.exits = append(f.exits, f.memory)
 }

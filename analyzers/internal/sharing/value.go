@@ -22,8 +22,9 @@ func (r ref) then(p path) ref {
 	return ref{root: r.root, path: r.path.then(p)}
 }
 
+// compareRefs puts the refs to cached and other foreign memory first.
 func compareRefs(a, b ref) int {
-	if c := cmp.Or(cmp.Compare(a.root.id, b.root.id), cmp.Compare(a.path, b.path)); c != 0 || a.short == b.short {
+	if c := cmp.Or(cmp.Compare(b.root.kind, a.root.kind), cmp.Compare(a.root.id, b.root.id), cmp.Compare(a.path, b.path)); c != 0 || a.short == b.short {
 		return c
 	}
 	if a.short {
@@ -31,6 +32,13 @@ func compareRefs(a, b ref) int {
 	}
 	return -1
 }
+
+// maxAlternatives is how many refs a set keeps, and how many writes, stores,
+// calls or links of one value a summary keeps. Each is sorted so that what is
+// cached, or near to an operand, comes first.
+const maxAlternatives = 32
+
+func limited[S ~[]T, T any](s S) S { return slices.Clip(s[:min(len(s), maxAlternatives)]) }
 
 // refs is a sorted set of alternatives. It is never changed in place.
 type refs []ref
@@ -48,7 +56,7 @@ func (rs refs) then(p path) refs {
 
 func (rs refs) normal() refs {
 	slices.SortFunc(rs, compareRefs)
-	return slices.Compact(rs)
+	return limited(slices.Compact(rs))
 }
 
 func (rs refs) union(other refs) refs {

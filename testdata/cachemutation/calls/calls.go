@@ -305,3 +305,8 @@ func (c *controller) otherCaseOfTypeSwitch(pods corelisters.PodNamespaceLister) 
 	pod, _ := pods.Get("a")
 	normaliseAny(pod) // want `Generation in normaliseAny → normalise`
 }
+
+func (c *controller) importedFuncField(hooks library.Hooks) {
+	node, _ := c.nodes.Get("a")
+	hooks.Rename(node) // want `the write to Name in Rename reaches`
+}

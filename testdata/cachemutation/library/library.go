@@ -51,3 +51,14 @@ func NewState(node *corev1.Node) State {
 	}
 	return &running{node: node}
 }
+
+type Hooks struct{ Rename func(*corev1.Node) }
+
+// NewHooks stores a literal whose captured map is nothing to importers.
+func NewHooks() Hooks {
+	seen := map[string]string{}
+	return Hooks{Rename: func(node *corev1.Node) {
+		seen[node.Name] = ""
+		node.Name = ""
+	}}
+}
