@@ -22,11 +22,12 @@ func Write(name string, data []byte) error {
 }
 
 // Prepare does all of a write that is likely to fail, and changes nothing yet.
-// The file keeps its mode, and a symbolic link stays one.
+// The file keeps its mode and owner, and a symbolic link stays one.
 func Prepare(name string, data []byte) (*Pending, error) {
 	target, mode := name, fs.FileMode(0o644)
-	if info, err := os.Stat(name); err == nil {
-		mode = info.Mode()
+	old, err := os.Stat(name)
+	if err == nil {
+		mode = old.Mode()
 		if target, err = filepath.EvalSymlinks(name); err != nil {
 			return nil, err
 		}
@@ -37,6 +38,9 @@ func Prepare(name string, data []byte) (*Pending, error) {
 		return nil, failure(name, err)
 	}
 	pending := &Pending{temp.Name(), target}
+	if old != nil {
+		keepOwner(temp, old)
+	}
 	_, err = temp.Write(data)
 	if err := errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
 		pending.Discard()

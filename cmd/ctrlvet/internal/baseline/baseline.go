@@ -31,7 +31,7 @@ type Entry struct {
 func Of(findings []check.Finding) Baseline {
 	b := make(Baseline, len(findings))
 	for i, f := range findings {
-		code := sha256.Sum256([]byte(strings.Join(strings.Fields(f.Line(f.Start.Line)), " ")))
+		code := sha256.Sum256([]byte(strings.Join(strings.Fields(f.Text.Line(f.Start.Line)), " ")))
 		b[i] = Entry{f.Package, f.Function, f.Rule, f.Message, path.Base(f.File), fmt.Sprintf("%x", code[:4])}
 	}
 	return b

@@ -15,7 +15,7 @@ import (
 func finding(file string, line int, function, code string) check.Finding {
 	return check.Finding{
 		Rule: "datapanic", Package: "example.com/m", File: file, Function: function, Message: `"x" <panics> (datapanic)`,
-		Start: check.Position{Line: line}, Text: []byte(strings.Repeat("\n", line-1) + code),
+		Start: check.Position{Line: line}, Text: check.NewText([]byte(strings.Repeat("\n", line-1) + code)),
 	}
 }
 

@@ -59,6 +59,7 @@ func (c *Checker) analyse(unit *load.Unit) error {
 	}
 	results := make(map[*analysis.Analyzer]any)
 	facts := c.facts.open(unit.Package)
+	texts := make(map[string]*Text)
 	var findings []Finding
 	for _, a := range WithRequirements(wanted) {
 		result, err := Guard(a.Run)(c.newPass(a, unit, results, facts))
@@ -68,7 +69,7 @@ func (c *Checker) analyse(unit *load.Unit) error {
 		results[a] = result
 		reports, _ := result.([]analyzers.Report)
 		for _, r := range reports {
-			f, err := c.newFinding(unit, a.Name, r)
+			f, err := c.newFinding(unit, a.Name, r, texts)
 			if err != nil {
 				return err
 			}
@@ -92,15 +93,7 @@ func (c *Checker) newPass(a *analysis.Analyzer, unit *load.Unit, results map[*an
 		TypesSizes:   unit.Sizes,
 		ResultOf:     make(map[*analysis.Analyzer]any),
 		Report:       func(analysis.Diagnostic) {}, // the result has the same, and more
-		ReadFile: func(name string) ([]byte, error) {
-			if text, ok := unit.Text[name]; ok {
-				return text, nil
-			}
-			if slices.Contains(unit.Ignored, name) {
-				return c.program.Read(name)
-			}
-			return nil, fmt.Errorf("%s is not a file of package %s", name, unit.Path)
-		},
+		ReadFile:     unit.ReadFile,
 	}
 	if m := unit.Module; m != nil {
 		pass.Module = &analysis.Module{Path: m.Path, Version: m.Version, Main: m.Main, Dir: m.Dir, GoMod: m.GoMod, GoVersion: m.GoVersion}

@@ -78,7 +78,7 @@ var calls = &analysis.Analyzer{
 func describe(findings []Finding) []string {
 	var lines []string
 	for _, f := range findings {
-		lines = append(lines, fmt.Sprintf("%s:%d:%d %s | %s", f.File, f.Start.Line, f.Start.Column, f.Message, f.Line(f.Start.Line)))
+		lines = append(lines, fmt.Sprintf("%s:%d:%d %s | %s", f.File, f.Start.Line, f.Start.Column, f.Message, f.Text.Line(f.Start.Line)))
 	}
 	return lines
 }

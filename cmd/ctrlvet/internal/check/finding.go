@@ -1,7 +1,6 @@
 package check
 
 import (
-	"bytes"
 	"cmp"
 	"go/token"
 	"path/filepath"
@@ -28,11 +27,8 @@ type Finding struct {
 	// Fix is nil if the rule knows none.
 	Fix *Fix
 	// Text is the content of the file that the positions refer to.
-	Text []byte
+	Text *Text
 }
-
-// A Position counts lines from 1, and columns from 1 in bytes.
-type Position struct{ Line, Column int }
 
 // A Fix mends a finding, by edits to its file.
 type Fix struct {
@@ -73,28 +69,20 @@ func CountFixes(findings []Finding, statuses ...Status) int {
 	return n
 }
 
-// Line returns the text of a line of the finding's file, without its end.
-func (f *Finding) Line(number int) string {
-	for line := range bytes.Lines(f.Text) {
-		if number--; number == 0 {
-			return strings.TrimRight(string(line), "\r\n")
-		}
-	}
-	return ""
-}
-
-// PositionAt converts an offset in text.
-func PositionAt(text []byte, offset int) Position {
-	before := text[:offset]
-	return Position{bytes.Count(before, []byte("\n")) + 1, offset - bytes.LastIndexByte(before, '\n')}
-}
-
-func (c *Checker) newFinding(unit *load.Unit, rule string, r analyzers.Report) (Finding, error) {
+// newFinding converts a report. Texts holds the files that have been indexed so far.
+func (c *Checker) newFinding(unit *load.Unit, rule string, r analyzers.Report, texts map[string]*Text) (Finding, error) {
 	file := c.program.Fset.File(r.Pos)
 	// Name the real file, whatever //line says, unless the file is cgo's copy.
 	translated := !slices.Contains(unit.Files, file.Name())
 	start, end := file.PositionFor(r.Pos, translated), file.PositionFor(cmp.Or(r.End, r.Pos), translated)
-	f := Finding{
+	if texts[start.Filename] == nil {
+		content, err := unit.ReadFile(start.Filename)
+		if err != nil {
+			return Finding{}, err
+		}
+		texts[start.Filename] = NewText(content)
+	}
+	return Finding{
 		Rule:     rule,
 		Package:  unit.Subject,
 		Path:     start.Filename,
@@ -105,13 +93,8 @@ func (c *Checker) newFinding(unit *load.Unit, rule string, r analyzers.Report) (
 		Message:  r.Message,
 		Chain:    r.Chain,
 		Fix:      newFix(unit, file, r),
-		Text:     unit.Text[file.Name()],
-	}
-	var err error
-	if translated {
-		f.Text, err = c.program.Read(f.Path)
-	}
-	return f, err
+		Text:     texts[start.Filename],
+	}, nil
 }
 
 func newFix(unit *load.Unit, file *token.File, r analyzers.Report) *Fix {

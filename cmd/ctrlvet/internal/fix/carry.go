@@ -18,31 +18,38 @@ func carryOver(findings []check.Finding, batches map[string]batch, texts map[str
 		}
 	}
 	left := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return mended[f.Fix] })
-	diffs := make(map[string][]udiff.Edit)
+	revisions := make(map[string]revision)
 	for i := range left {
 		f := &left[i]
-		text := texts[f.Path]
-		if text == nil {
+		if texts[f.Path] == nil {
 			continue
 		}
-		if diffs[f.Path] == nil {
-			diffs[f.Path] = udiff.Lines(string(f.Text), string(text))
+		if _, ok := revisions[f.Path]; !ok {
+			revisions[f.Path] = revision{check.NewText(texts[f.Path]), udiff.Lines(string(f.Text.Bytes), string(texts[f.Path]))}
 		}
-		shift := 0
-		for _, e := range diffs[f.Path] {
-			if check.PositionAt(f.Text, e.End).Line <= f.Start.Line {
-				shift += lineCount(e.New) - lineCount(string(f.Text[e.Start:e.End]))
-			}
-		}
-		f.Start.Line, f.End.Line, f.Text = f.Start.Line+shift, f.End.Line+shift, text
-		if f.Fix != nil {
-			f.Fix = &check.Fix{Title: f.Fix.Title, Unsafe: f.Fix.Unsafe, Status: f.Fix.Status} // its edits are for the old text
-		}
+		revisions[f.Path].move(f)
 	}
 	return left
 }
 
-func lineCount(text string) int { return strings.Count(text, "\n") }
+// A revision is a file's new text, and the changed lines that lead to it.
+type revision struct {
+	text *check.Text
+	diff []udiff.Edit
+}
+
+func (r revision) move(f *check.Finding) {
+	shift := 0
+	for _, e := range r.diff {
+		if first, last := f.Text.Position(e.Start).Line, f.Text.Position(e.End).Line; last <= f.Start.Line {
+			shift += strings.Count(e.New, "\n") - (last - first)
+		}
+	}
+	f.Start.Line, f.End.Line, f.Text = f.Start.Line+shift, f.End.Line+shift, r.text
+	if f.Fix != nil {
+		f.Fix = &check.Fix{Title: f.Fix.Title, Unsafe: f.Fix.Unsafe, Status: f.Fix.Status} // its edits are for the old text
+	}
+}
 
 // Unmended returns those of the original findings that are left after the fixes.
 func (r *Result) Unmended(original []check.Finding) []check.Finding {

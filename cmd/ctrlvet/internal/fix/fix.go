@@ -54,7 +54,7 @@ func Apply(program *load.Program, checker *check.Checker, findings []check.Findi
 	x.adopt(findings)
 	// A round settles a finding or makes a directory careful. Only fixes that
 	// keep raising new findings could use up this many.
-	limit := 4*len(findings) + 4
+	limit := 4 * len(findings)
 	for round := 0; len(program.Unavailable()) == 0; round++ {
 		batches := x.pick()
 		if len(batches) == 0 {
@@ -126,7 +126,7 @@ func (x *fixer) try(batches map[string]batch) error {
 	before, after := make(map[string][]byte), make(map[string][]byte)
 	for _, b := range batches {
 		for _, f := range b.findings {
-			before[f.Path] = f.Text
+			before[f.Path] = f.Text.Bytes
 			if b.alone {
 				edits[f.Path] = f.Fix.Alone
 			} else {
@@ -173,7 +173,7 @@ func (x *fixer) record(batches map[string]batch, after map[string][]byte) {
 			x.tries[faultOf(f)]--
 			change, ok := x.changes[f.Path]
 			if !ok {
-				change = Change{Path: f.Path, File: f.File, Old: f.Text}
+				change = Change{Path: f.Path, File: f.File, Old: f.Text.Bytes}
 			}
 			change.New = after[f.Path]
 			x.changes[f.Path] = change

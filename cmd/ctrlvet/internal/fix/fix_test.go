@@ -168,7 +168,7 @@ func TestImportThatVendorLacks(t *testing.T) {
 	assert.Equal(t, "import \"example.com/lib/sub\"\nvar _ = sub.F()\nvar _ = todo(\"\")", got)
 	assert.Equal(t, []string{`a fix imports example.com/lib/sub, which is not available yet; run "go mod vendor"`}, result.Warnings)
 	require.Len(t, result.Left, 1)
-	assert.Equal(t, `var _ = todo("")`, result.Left[0].Line(result.Left[0].Start.Line))
+	assert.Equal(t, `var _ = todo("")`, result.Left[0].Text.Line(result.Left[0].Start.Line))
 }
 
 func TestVendoredCodeIsNeverFixed(t *testing.T) {

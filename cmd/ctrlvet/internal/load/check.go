@@ -22,8 +22,15 @@ type Unit struct {
 	Syntax []*ast.File
 	Info   *types.Info
 	Sizes  types.Sizes
-	// Text holds the bytes that were parsed, by file name.
-	Text map[string][]byte
+	parsed map[string][]byte
+}
+
+// ReadFile returns the very bytes that were parsed, or else the file on disk.
+func (u *Unit) ReadFile(name string) ([]byte, error) {
+	if text, ok := u.parsed[name]; ok {
+		return text, nil
+	}
+	return os.ReadFile(name)
 }
 
 // A CodeError says that packages do not parse or type-check.
@@ -124,7 +131,7 @@ func (p *Program) unchecked() (waiting map[*Package]int, importers map[*Package]
 }
 
 func (p *Program) check(pkg *Package, visit func(*Unit) error) error {
-	unit := &Unit{Package: pkg, Sizes: pkg.sizes, Text: make(map[string][]byte)}
+	unit := &Unit{Package: pkg, Sizes: pkg.sizes, parsed: make(map[string][]byte)}
 	if err := p.parse(unit); err != nil {
 		return err
 	}
@@ -149,12 +156,12 @@ func (p *Program) parse(unit *Unit) error {
 	}
 	var messages []string
 	for _, name := range names {
-		text, err := p.Read(name)
+		text, err := p.read(name)
 		if err != nil {
 			return err
 		}
 		if unit.full {
-			unit.Text[name] = text
+			unit.parsed[name] = text
 		} else {
 			text = declarations(text)
 		}
@@ -170,8 +177,7 @@ func (p *Program) parse(unit *Unit) error {
 	return nil
 }
 
-// Read returns the text of a file, with the edits made so far.
-func (p *Program) Read(name string) ([]byte, error) {
+func (p *Program) read(name string) ([]byte, error) {
 	if text, ok := p.overlay[name]; ok {
 		return text, nil
 	}

@@ -59,6 +59,8 @@ func outline(src []byte) ([]string, error) {
 			return false
 		case *ast.FuncDecl:
 			n.Body = nil
+		case *ast.FuncLit:
+			n.Body = &ast.BlockStmt{Lbrace: n.Body.Lbrace}
 		case *ast.Ident:
 			text = n.Name
 		case *ast.BasicLit:

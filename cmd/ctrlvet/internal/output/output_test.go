@@ -22,7 +22,7 @@ var ordinary = check.Finding{
 	Start: check.Position{Line: 2, Column: 10}, End: check.Position{Line: 2, Column: 19},
 	Message: "pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)",
 	Chain:   []string{"Sync", "save"},
-	Text:    []byte("package m\r\n\t\terr := save(pod)\r\n"),
+	Text:    check.NewText([]byte("package m\r\n\t\terr := save(pod)\r\n")),
 	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Alone: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
 }
 
@@ -31,7 +31,7 @@ var awkward = check.Finding{
 	Rule: "ignore", Package: "example.com/m", File: "a:b, c%#?\n\x1b[2J.go",
 	Start: check.Position{Line: 1, Column: 16}, End: check.Position{Line: 2, Column: 2},
 	Message: "100% of m[k](x) and {0}\n::warning::\x1b[0m (ignore)",
-	Text:    []byte("\uFEFF\"世😀\x1b\"\t f(\n)"),
+	Text:    check.NewText([]byte("\uFEFF\"世😀\x1b\"\t f(\n)")),
 	Fix:     &check.Fix{Title: "Risk it", Unsafe: true, Status: check.NeedsUnsafe},
 }
 

@@ -129,7 +129,7 @@ func fixesOf(f check.Finding) []sarifFix {
 	}
 	change := sarifChange{Artifact: artifactOf(f)}
 	for _, e := range f.Fix.Alone {
-		deleted := regionOf(f, check.PositionAt(f.Text, e.Start), check.PositionAt(f.Text, e.End))
+		deleted := regionOf(f, f.Text.Position(e.Start), f.Text.Position(e.End))
 		change.Replacements = append(change.Replacements, sarifReplacement{deleted, sarifText{Text: e.Text}})
 	}
 	return []sarifFix{{sarifMessage(f.Fix.Title), []sarifChange{change}}}
@@ -142,7 +142,7 @@ func artifactOf(f check.Finding) sarifArtifact {
 // regionOf converts columns from bytes to UTF-16 code units, which leave out a BOM.
 func regionOf(f check.Finding, start, end check.Position) sarifRegion {
 	column := func(p check.Position) int {
-		line := f.Line(p.Line)
+		line := f.Text.Line(p.Line)
 		before := strings.TrimPrefix(line[:min(p.Column-1, len(line))], "\uFEFF")
 		return len(utf16.Encode([]rune(before))) + 1
 	}

@@ -83,9 +83,9 @@ func (t *Terminal) source(f check.Finding) string {
 	number := fmt.Sprintf("%6d", f.Start.Line)
 	end := f.End.Column - 1
 	if f.End.Line > f.Start.Line {
-		end = len(f.Line(f.Start.Line))
+		end = len(f.Text.Line(f.Start.Line))
 	}
-	code, offset, length := excerpt(f.Line(f.Start.Line), f.Start.Column-1, end, t.width-len(number+" | ")-1)
+	code, offset, length := excerpt(f.Text.Line(f.Start.Line), f.Start.Column-1, end, t.width-len(number+" | ")-1)
 	return t.paint(faint, number+" |") + " " + code + "\n" +
 		t.paint(faint, strings.Repeat(" ", len(number))+" |") + " " + strings.Repeat(" ", offset) + t.paint(red, strings.Repeat("^", length)) + "\n"
 }
