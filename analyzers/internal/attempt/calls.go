@@ -56,9 +56,13 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 		if n.Is(sketch.Method) {
 			args = operands
 		}
+		if !r.isWorthFollowing(f, n, &s, callee, args) {
+			out, _ = r.merge(out, r.opaque(f, n, s, operands, callee.fn))
+			continue
+		}
 		exits, followed := r.enter(f, n, aroundOf(f, n), callee, args, s)
 		if !followed {
-			out, _ = r.merge(out, r.opaque(f, n, s, operands, false))
+			out, _ = r.merge(out, r.opaque(f, n, s, operands, callee.fn))
 		}
 		for _, e := range expected(exits) {
 			r.setResults(f, &e.state, n, e.results...)
@@ -66,10 +70,32 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 		}
 	}
 	if unfollowed {
-		out, _ = r.merge(out, r.opaque(f, n, s, operands, n.Is(sketch.Own)))
+		out, _ = r.merge(out, r.opaque(f, n, s, operands, nil))
 	}
 	return out
 }
+
+// isWorthFollowing reports whether a call can tell something about a retry
+// that the callee's own run does not.
+func (r *run) isWorthFollowing(f *frame, n *sketch.Node, s *state, callee value, args []value) bool {
+	fn := callee.fn
+	if fn.ID != fn.Decl || slices.ContainsFunc(args, func(v value) bool { return v.kind == closure || v.failed() || v.is(quoted) }) {
+		return true
+	}
+	inRetry := aroundOf(f, n) != nil || s.scenario != nil || f.fn.Traits&sketch.TestsConflict != 0
+	inRoot := f.fn.Decl == r.root.Decl
+	if fn.Traits&sketch.Writes != 0 && (inRetry || inRoot && fn.Traits.MayRetry()) {
+		return true
+	}
+	if !inRetry && !inRoot && f.depth > maxLookups {
+		return false
+	}
+	return fn.Traits&sketch.SetsVersion != 0 && fn.Holds || fn.Gives
+}
+
+// maxLookups is how many calls deep the origin of an object is looked for
+// before a retry starts. Further down it counts as given by a caller.
+const maxLookups = 4
 
 func (r *run) targets(callees []value, ids []string) []value {
 	for _, id := range ids {
@@ -129,7 +155,7 @@ func (r *run) enter(f *frame, n, around *sketch.Node, callee value, args []value
 	}
 	g := &frame{
 		id: r.frames.Of(frameKey{f.id, n, callee.fn}), fn: callee.fn, parent: f,
-		env: callee.cell, site: site, around: around, dispatch: f.dispatch,
+		depth: f.depth + 1, env: callee.cell, site: site, around: around, dispatch: f.dispatch,
 	}
 	if g.fn.ID == g.fn.Decl || g.env == 0 {
 		g.env = r.cells.Of(cell{frame: g.id, born: s.epoch})
@@ -146,9 +172,12 @@ func (r *run) enter(f *frame, n, around *sketch.Node, callee value, args []value
 	for i := range exits {
 		exits[i].returnTo(f, n, s, wraps >= 0)
 	}
-	// Only a conflict is of interest outside all loops.
+	if aroundOf(f, n) != nil || n.Op != sketch.Call {
+		return exits, true
+	}
+	// Outside all loops, only a conflict that the caller may answer is of interest.
 	return slices.DeleteFunc(exits, func(e exit) bool {
-		return e.scenario != nil && e.outcome != conflict && aroundOf(f, n) == nil && n.Op != sketch.Retry && e.holder == nil
+		return e.scenario != s.scenario && e.holder == nil && (e.outcome != conflict || e.over)
 	}), true
 }
 
@@ -209,10 +238,17 @@ func (r *run) pack(s *state, args []value) value {
 	return value{}
 }
 
-// opaque runs a call that is not followed. Of the user's code it is known
-// that it makes no request; any other call may have read an object again.
-func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, own bool) states {
-	var all marks
+// opaque runs a call that is not followed. Unless the callee's traits say
+// otherwise, it may have read an object again.
+func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, callee *sketch.Func) states {
+	var (
+		all    marks
+		traits sketch.Traits
+	)
+	if callee != nil {
+		traits = callee.Traits
+	}
+	own := n.Is(sketch.Own) && traits&(sketch.SetsVersion|sketch.CallsUnknown) == 0
 	onData, hasContext := false, false
 	for i, v := range operands {
 		all |= v.marks
@@ -235,7 +271,8 @@ func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, own bo
 	}
 	for _, result := range n.Results {
 		v := r.compute(f, &s, result, operands, all)
-		if v.kind == failure && !hasContext {
+		// A context that is only handed on to requests is no limit.
+		if v.kind == failure && (!hasContext || traits&sketch.Requests != 0) {
 			v.marks &^= volatile
 		}
 		if v.marks |= operands[0].marks & endless; !n.Is(sketch.Library) {
@@ -244,7 +281,7 @@ func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, own bo
 		r.bind(f, &s, result, v)
 	}
 	s.look(operands...)
-	if fallible && !own && !n.Is(sketch.Library) && expectsConflict(f, n) {
+	if fallible && !n.Is(sketch.Own|sketch.Library) && callee == nil && expectsConflict(f, n) {
 		return r.attempt(f, n, s, object{version: noVersion}, presumed, func(*state) {})
 	}
 	return states{s}

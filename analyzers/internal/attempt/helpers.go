@@ -134,7 +134,7 @@ func (h *helperCall) checkAttempt(e exit, err value) {
 		case done == flow.False && err.errs == conflict && e.has(tested) && !err.is(wrapped),
 			done == flow.False && err.failed() && !goesOn:
 			e.scenario.note(PollStops, e.ret)
-		case done == flow.True && err.isNil() == flow.True && !e.has(noticed):
+		case done == flow.True && err.isNil() == flow.True && !e.has(noticed) && !e.scenario.write.Is(sketch.Blank):
 			e.scenario.note(Swallowed, e.ret)
 		}
 		return

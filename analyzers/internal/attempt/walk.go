@@ -36,6 +36,7 @@ type frame struct {
 	id     int
 	fn     *sketch.Func
 	parent *frame
+	depth  int
 	env    int // the cell of the variables that closures share
 
 	// site is the innermost call on the stack that lies in the root.
@@ -119,6 +120,9 @@ func (r *run) walk(f *frame, s state) []exit {
 }
 
 func (r *run) step(f *frame, n *sketch.Node, s state) states {
+	if s.over && s.holder == nil && n.Op >= sketch.Call && aroundOf(f, n) == nil {
+		return nil // nothing is left that could repeat the write or report its failure
+	}
 	if n.Op == sketch.Call || n.Op == sketch.Evaluate {
 		r.pass(&s, n)
 	}

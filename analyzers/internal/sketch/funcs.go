@@ -11,22 +11,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
-// A scope is what a declaration and its literals share while they are sketched.
-type scope struct {
-	*Program
-	info      *types.Info
-	decl      *summary.Func
-	vars      map[types.Object]int
-	captured  map[types.Object]bool
-	uses      map[types.Object]int
-	switched  map[ast.Node][]types.Object // the variables of a type switch, by its operand
-	gotos     map[types.Object]token.Pos  // the end of the last jump to a label
-	switchEnd map[ast.Stmt]token.Pos      // by clause
-	guards    map[ast.Stmt]ast.Expr       // the condition of the if that a statement ends
-	jumps     []token.Pos                 // statements that may end a loop, in order
-	lastVar   int
-}
-
 // A sketcher sketches one function.
 type sketcher struct {
 	*scope
@@ -38,81 +22,6 @@ type sketcher struct {
 	kept     map[ast.Expr]*Node // the tags and operands that edges refer to
 }
 
-func (p *Program) sketchDecl(decl *summary.Func) {
-	s := &scope{
-		Program: p, info: p.pkg.Info, decl: decl,
-		vars:      map[types.Object]int{},
-		captured:  map[types.Object]bool{},
-		uses:      map[types.Object]int{},
-		switched:  map[ast.Node][]types.Object{},
-		gotos:     map[types.Object]token.Pos{},
-		guards:    map[ast.Stmt]ast.Expr{},
-		switchEnd: map[ast.Stmt]token.Pos{},
-	}
-	s.survey(decl)
-	slices.Sort(s.jumps)
-	s.sketch(decl)
-}
-
-// survey finds what must be known before the first statement is sketched.
-func (s *scope) survey(f *summary.Func) {
-	ast.Inspect(f.Body, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncLit:
-			s.survey(s.pkg.FuncAt(n))
-			return false
-		case *ast.Ident:
-			if v, ok := s.info.Uses[n].(*types.Var); ok {
-				s.uses[v]++
-				if whole := f.Cursor.Node(); v.Pos() < whole.Pos() || v.Pos() >= whole.End() {
-					s.captured[v] = true
-				}
-			}
-		case *ast.IfStmt:
-			if body := n.Body.List; len(body) > 0 {
-				s.guards[body[len(body)-1]] = ast.Unparen(n.Cond)
-			}
-		case *ast.SwitchStmt:
-			for _, clause := range n.Body.List {
-				s.switchEnd[clause] = n.End()
-			}
-		case *ast.TypeSwitchStmt:
-			for _, clause := range n.Body.List {
-				if v := s.info.Implicits[clause]; v != nil {
-					s.switched[flow.Switched(n)] = append(s.switched[flow.Switched(n)], v)
-				}
-			}
-		case *ast.BranchStmt:
-			if n.Tok == token.GOTO {
-				s.gotos[s.info.Uses[n.Label]] = n.End()
-			}
-		}
-		if s.mayEndLoop(f, n) {
-			s.jumps = append(s.jumps, n.Pos())
-		}
-		return true
-	})
-}
-
-// mayEndLoop reports whether running n or not can decide if there is another
-// round: a jump, a flag or an error that is set, an exit, or a recursive call.
-func (s *scope) mayEndLoop(f *summary.Func, n ast.Node) bool {
-	switch n := n.(type) {
-	case *ast.ReturnStmt, *ast.BranchStmt:
-		return true
-	case *ast.AssignStmt:
-		sort := sortOf(s.info.TypeOf(n.Lhs[len(n.Lhs)-1]))
-		return n.Tok == token.ASSIGN && (sort == Truth || sort == Error)
-	case *ast.CallExpr:
-		call := s.pkg.CallAt(n)
-		return call != nil && (s.pkg.NeverReturns(n) || s.isForeign(call) ||
-			slices.ContainsFunc(call.List, func(t summary.Target) bool {
-				return t.Func != nil && f.Cycle != 0 && t.Func.Cycle == f.Cycle
-			}))
-	}
-	return false
-}
-
 func (s *scope) sketch(f *summary.Func) {
 	k := &sketcher{scope: s, f: f, loops: map[ast.Stmt]int{}, kept: map[ast.Expr]*Node{}, out: &Func{
 		ID: s.id(f), Name: f.Name, Decl: s.id(s.decl), Traits: s.traits.Func(f),
@@ -121,8 +30,10 @@ func (s *scope) sketch(f *summary.Func) {
 	s.funcs[k.out.ID] = k.out
 	for _, v := range f.Operands {
 		k.out.Params = append(k.out.Params, k.variable(v))
+		k.out.Holds = k.out.Holds || holdsObject(v.Type())
 	}
 	for v := range f.Sig.Results().Variables() {
+		k.out.Gives = k.out.Gives || isFollowed(v.Type())
 		if v.Name() != "" {
 			k.assign(f.Body, k.variable(v), k.zero(v.Type()))
 		}
@@ -182,13 +93,10 @@ func (k *sketcher) addLoop(stmt ast.Stmt) {
 		return
 	}
 	loop := k.place(&Node{Op: Loop}, stmt)
-	switch stmt := stmt.(type) {
-	case *ast.RangeStmt:
-		if overItems(k.info, stmt) {
-			loop.Flags = Items
-		}
-	case *ast.LabeledStmt:
-		loop.Flags, loop.End = Goto, k.offset(k.gotos[k.info.Defs[stmt.Label]])
+	if label, ok := stmt.(*ast.LabeledStmt); ok {
+		loop.End = k.offset(k.gotos[k.info.Defs[label.Label]])
+	} else if !k.retries[stmt] {
+		loop.Flags = Items
 	}
 	k.out.Loops = append(k.out.Loops, loop)
 	k.loops[stmt] = len(k.out.Loops)

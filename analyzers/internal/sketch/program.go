@@ -57,7 +57,7 @@ func NewProgram(pass *analysis.Pass, pkg *summary.Package) *Program {
 			if p.funcs[f.ID] == nil {
 				p.funcs[f.ID] = f
 				// A method can be called without importing its package.
-				if f.Method && f.Traits&requests != 0 {
+				if f.Method && f.Traits&Requests != 0 {
 					inherit = append(inherit, f.ID)
 				}
 			}

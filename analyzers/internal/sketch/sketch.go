@@ -18,6 +18,9 @@ type Func struct {
 	Method    bool
 	Variadic  bool
 	Recursive bool
+	// Holds says that an operand is or holds an API object, and Gives that a
+	// result may be one, or something else that a retry depends on.
+	Holds, Gives bool
 	// GoesOn says that some return may be "false, nil".
 	GoesOn bool
 	// Params are Load nodes, the receiver first.
@@ -134,8 +137,7 @@ const (
 	Endless                    // Context
 	Deadline                   // Context
 	Filled                     // New: it has fields or elements
-	Items                      // Loop: each round has another item
-	Goto                       // Loop
+	Items                      // Loop: it is no retry; each round has other work
 	Counted                    // Compute: a range that ends by itself
 
 	// Flags on steps.

@@ -195,17 +195,10 @@ func (k *sketcher) mayGoOn(stmt *ast.ReturnStmt) bool {
 		return false
 	case flow.False:
 		_, wrapped := ast.Unparen(err).(*ast.CallExpr)
-		return k.info.Types[err].IsNil() || !wrapped && !k.tested(stmt, err)
+		return !wrapped && (k.guards[stmt] == nil || types.ExprString(k.guards[stmt]) != types.ExprString(err))
 	}
 	x, isNil, ok := flow.Edge{Kind: flow.If, Cond: ast.Unparen(done), Holds: true}.Nilness(k.info)
 	return !ok || !isNil || types.ExprString(x) != types.ExprString(err)
-}
-
-// tested reports whether stmt is directly under "if err != nil".
-func (k *sketcher) tested(stmt *ast.ReturnStmt, err ast.Expr) bool {
-	cond := k.guards[stmt]
-	x, isNil, ok := flow.Edge{Kind: flow.If, Cond: cond, Holds: true}.Nilness(k.info)
-	return ok && !isNil && types.ExprString(x) == types.ExprString(err)
 }
 
 func (k *sketcher) assign(code ast.Node, to, value *Node) {

@@ -18,22 +18,21 @@ import (
 // the few functions that can matter to a retry are sketched and followed.
 type Traits uint16
 
+// The traits. Those up to dequeues also hold if they do for a callee.
 const (
-	// These hold for the function or anything that it calls.
-	requests     Traits = 1 << iota // uses a client
-	writes                          // through a client
-	setsVersion                     // replaces a resourceVersion
-	callsUnknown                    // a func value, or unknown code that is given an object
+	Requests     Traits = 1 << iota // uses a client
+	Writes                          // through a client
+	SetsVersion                     // reads into an object, or replaces one or its resourceVersion
+	CallsUnknown                    // a func value, or unknown code that is given an object
 	changes                         // may write to memory that it did not allocate
+	dequeues                        // takes an item from a work queue
 
-	stores  // writes through an operand
-	repeats // holds a loop, a recursion or a retry helper, or wraps one
-	// TestsConflict says that the function asks whether an error is a conflict.
-	TestsConflict
-	// handsOn says that it gives a function or an object to one that repeats.
-	handsOn
+	stores        // writes through an operand
+	repeats       // holds a loop, a recursion or a retry helper, or wraps one
+	TestsConflict // asks whether an error is a conflict
+	handsOn       // gives a function or an object to one that repeats
 
-	inherited = requests | writes | setsVersion | callsUnknown | changes
+	inherited = stores - 1
 )
 
 // AFact makes Traits a fact.
@@ -43,7 +42,7 @@ func (t *Traits) String() string { return fmt.Sprintf("traits %09b", *t) }
 
 // MayRetry reports whether a retry may start in the function.
 func (t Traits) MayRetry() bool {
-	if t&writes != 0 {
+	if t&Writes != 0 {
 		return t&(repeats|TestsConflict|handsOn) != 0
 	}
 	return t&repeats != 0 && t&TestsConflict != 0
@@ -66,7 +65,7 @@ func (p *Program) traitsOf(f *summary.Func, table *summary.Table[Traits]) Traits
 	if f.Generated {
 		return changes
 	}
-	t := p.statementTraits(f)
+	t := p.statementTraits(f, table)
 	if f.Cycle != 0 {
 		t |= repeats
 	}
@@ -87,7 +86,7 @@ var traitNodes = []ast.Node{
 	(*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.BranchStmt)(nil),
 }
 
-func (p *Program) statementTraits(f *summary.Func) (t Traits) {
+func (p *Program) statementTraits(f *summary.Func, table *summary.Table[Traits]) (t Traits) {
 	f.Cursor.Child(f.Body).Inspect(traitNodes, func(cur inspector.Cursor) bool {
 		switch n := cur.Node().(type) {
 		case *ast.FuncLit:
@@ -98,10 +97,8 @@ func (p *Program) statementTraits(f *summary.Func) (t Traits) {
 			}
 		case *ast.IncDecStmt:
 			t |= p.storeTraits(f, n.X)
-		case *ast.ForStmt:
-			t |= repeats
-		case *ast.RangeStmt:
-			if !overItems(p.pkg.Info, n) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			if t&repeats == 0 && p.mayRetry(cur, table) {
 				t |= repeats
 			}
 		case *ast.BranchStmt:
@@ -120,11 +117,11 @@ func (p *Program) storeTraits(f *summary.Func, lhs ast.Expr) Traits {
 		return 0
 	case *ast.SelectorExpr:
 		if name := lhs.Sel.Name; name == "ResourceVersion" || name == "ObjectMeta" {
-			return changes | setsVersion
+			return changes | SetsVersion
 		}
 	}
 	if kube.IsObject(p.pkg.Info.TypeOf(lhs)) {
-		return changes | setsVersion
+		return changes | SetsVersion
 	}
 	return changes | p.throughOperand(f, lhs)
 }
@@ -142,7 +139,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 	}
 	var t Traits
 	if r, ok := p.retrier(call); ok {
-		t = repeats | callsUnknown
+		t = repeats | CallsUnknown
 		if r.Kind == kube.OnConflict {
 			t |= TestsConflict
 		}
@@ -150,7 +147,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 	if !call.Complete || call.Param != nil {
 		t |= changes
 		if call.Receiver() == nil || p.passes(call, kube.IsObject) {
-			t |= callsUnknown
+			t |= CallsUnknown
 		}
 	}
 	for _, target := range call.List {
@@ -161,7 +158,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 		case !read:
 			t |= changes
 			if !kube.IsLibrary(target.Obj.Pkg()) && p.passes(call, kube.IsObject) {
-				t |= callsUnknown
+				t |= CallsUnknown
 			}
 		case callee&(repeats|TestsConflict) != 0 && (p.passes(call, isFunc) || p.passes(call, kube.IsObject)):
 			t |= handsOn
@@ -186,7 +183,7 @@ func (p *Program) argumentTraits(call *summary.Call, table *summary.Table[Traits
 			passed, _ := table.Of(target)
 			t |= passed & inherited
 			if op, ok := kube.API(target.Obj); ok && op.Verb.Writes() {
-				t |= requests | writes
+				t |= Requests | Writes
 			}
 		}
 	}
@@ -196,18 +193,24 @@ func (p *Program) argumentTraits(call *summary.Call, table *summary.Table[Traits
 func (p *Program) libraryTraits(call *summary.Call) (Traits, bool) {
 	if op, ok := p.request(call); ok {
 		if op.Verb.Writes() {
-			return requests | writes | changes, true
+			return Requests | Writes | changes, true
 		}
-		return requests | changes, true
+		if op.Client == kube.Runtime {
+			return Requests | SetsVersion | changes, true
+		}
+		return Requests, true
+	}
+	if _, method := kube.QueueOp(p.pkg.Info, call.Expr); method == "Get" {
+		return dequeues, true
 	}
 	if field, sets, ok := kube.Accessor(call.Callee); ok && sets && field == "ResourceVersion" {
-		return changes | setsVersion, true
+		return changes | SetsVersion, true
 	}
 	switch kube.Carries(call.Callee) {
 	case kube.GetsAndUpdates, kube.GetsAndPatches:
-		return requests | writes | changes, true
+		return Requests | Writes | changes, true
 	case kube.CopiesInto:
-		return changes | setsVersion, true
+		return changes | SetsVersion, true
 	case kube.ReturnsCopy:
 		return 0, true
 	}
@@ -237,7 +240,7 @@ func (p *Program) matters(f *summary.Func) bool {
 	if f.Generated {
 		return false
 	}
-	if f.Obj == nil || p.traits.Func(f)&(requests|setsVersion|callsUnknown|TestsConflict) != 0 {
+	if f.Obj == nil || p.traits.Func(f)&(Requests|SetsVersion|CallsUnknown|TestsConflict) != 0 {
 		return true
 	}
 	var takesObject bool
@@ -245,34 +248,12 @@ func (p *Program) matters(f *summary.Func) bool {
 		if carriesErrors(v.Type()) || isFunc(v.Type()) {
 			return true
 		}
-		takesObject = takesObject || kube.IsObject(v.Type())
+		takesObject = takesObject || holdsObject(v.Type())
 	}
 	for v := range f.Sig.Results().Variables() {
-		if t := v.Type(); isFunc(t) || kube.IsContext(t) || kube.IsObject(t) && (takesObject || f.Sig.Recv() != nil) || kube.IsPatch(t) {
+		if t := v.Type(); isFollowed(t) && (takesObject || !kube.IsObject(t) && !isStruct(flow.Deref(t))) {
 			return true
 		}
 	}
 	return f.Sig.Variadic() && f.Sig.Results().Len() == 1 && kube.IsError(f.Sig.Results().At(0).Type())
-}
-
-// overItems reports whether each round of a range has another item to work
-// on, unlike a range over a count, a ticker or a list of pauses.
-func overItems(info *types.Info, s *ast.RangeStmt) bool {
-	if isBlank(s.Key) && isBlank(s.Value) {
-		return false
-	}
-	var elem types.Type
-	switch t := info.TypeOf(s.X).Underlying().(type) {
-	case *types.Basic:
-		return t.Info()&types.IsInteger == 0
-	case interface{ Elem() types.Type }:
-		elem = t.Elem()
-	case *types.Signature:
-		// An iterator that yields only numbers counts attempts.
-		return !(isBlank(s.Key) || isNumber(info.TypeOf(s.Key))) || !(isBlank(s.Value) || isNumber(info.TypeOf(s.Value)))
-	default:
-		return true
-	}
-	name := kube.TypeName(elem)
-	return name != "time.Duration" && name != "time.Time"
 }

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -66,6 +67,29 @@ func isNumber(t types.Type) bool {
 	}
 	basic, ok := t.Underlying().(*types.Basic)
 	return ok && basic.Info()&types.IsNumeric != 0
+}
+
+// holdsObject reports whether t is an API object, or may have one in a field.
+func holdsObject(t types.Type) bool {
+	if kube.IsObject(t) {
+		return true
+	}
+	switch t := flow.Deref(t).Underlying().(type) {
+	case *types.Interface:
+		return t.Empty()
+	case *types.Struct:
+		for field := range t.Fields() {
+			if kube.IsObject(field.Type()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// isFollowed reports whether a retry may depend on where a value of type t comes from.
+func isFollowed(t types.Type) bool {
+	return isFunc(t) || kube.IsContext(t) || kube.IsPatch(t) || holdsObject(t)
 }
 
 func carriesErrors(t types.Type) bool {
