@@ -3,35 +3,9 @@ package attempt
 import (
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
 )
-
-type frameKey struct {
-	parent int
-	call   *sketch.Node
-	fn     *sketch.Func
-}
-
-// An activation is a function on the stack. A wrapper that is entered again
-// with another function to run is not recursive.
-type activation struct{ fn, wrapped *sketch.Func }
-
-type visit struct {
-	call, site *sketch.Node
-	activation
-	scenario *scenario
-	outcome  errs
-	epoch    epoch
-}
-
-// maxVisits is how often one call is followed from one place in the root. By
-// then every write below it has been seen, and only the ways there differ.
-const maxVisits = 16
-
-// recursion stands in frame.around for a recursive call that has yet to be made.
-var recursion = &sketch.Node{Op: sketch.Call}
 
 // call runs a Call step.
 func (r *run) call(f *frame, n *sketch.Node, s state) states {
@@ -84,7 +58,7 @@ func (r *run) isWorthFollowing(f *frame, n *sketch.Node, s *state, callee value,
 	}
 	inRetry := aroundOf(f, n) != nil || s.scenario != nil || f.fn.Traits&sketch.TestsConflict != 0
 	inRoot := f.fn.Decl == r.root.Decl
-	if fn.Traits&sketch.Writes != 0 && (inRetry || inRoot && fn.Traits.MayRetry()) {
+	if fn.Traits&sketch.Writes != 0 && (inRetry || inRoot && fn.Traits&(sketch.Repeats|sketch.TestsConflict) != 0) {
 		return true
 	}
 	if !inRetry && !inRoot && f.depth > maxLookups {
@@ -126,116 +100,6 @@ func expected(exits []exit) []exit {
 		usual[e.phase] = usual[e.phase] || !unexpected(e)
 	}
 	return slices.DeleteFunc(exits, func(e exit) bool { return unexpected(e) && usual[e.phase] })
-}
-
-// enter follows the call n into callee. It returns false if it declines to.
-func (r *run) enter(f *frame, n, around *sketch.Node, callee value, args []value, s state) ([]exit, bool) {
-	a := activation{fn: callee.fn}
-	wraps := slices.IndexFunc(args, func(v value) bool { return v.kind == closure })
-	if wraps >= 0 {
-		a.wrapped = args[wraps].fn
-	}
-	site := r.siteOf(f, n)
-	key := visit{n, site, a, s.scenario, s.outcome, s.epoch}
-	if r.visits[key]++; r.visits[key] > maxVisits || len(callee.fn.Blocks) == 0 {
-		return nil, false
-	}
-	if stack := r.active[a]; len(stack) > 0 {
-		// Only a call that is made after the write's outcome can repeat it.
-		if stack[len(stack)-1] == s.epoch || s.over {
-			return nil, false
-		}
-		// Of the calls that form a cycle, the first to close it stands for all.
-		if inCycle := s.last != nil && s.last.Op == sketch.Call && s.last != n; !inCycle && !r.repeat(f, &s, n) {
-			return nil, false
-		}
-	}
-	if callee.fn.Recursive {
-		around = recursion
-	}
-	g := &frame{
-		id: r.frames.Of(frameKey{f.id, n, callee.fn}), fn: callee.fn, parent: f,
-		depth: f.depth + 1, env: callee.cell, site: site, around: around, dispatch: f.dispatch,
-	}
-	if g.fn.ID == g.fn.Decl || g.env == 0 {
-		g.env = r.cells.Of(cell{frame: g.id, born: s.epoch})
-	}
-	inner := s
-	inner.vars, inner.via = flow.Map[value]{}, nil
-	r.bindOperands(g, &inner, n, callee, args)
-
-	r.entered[g.fn] = true
-	r.active[a] = append(r.active[a], s.epoch)
-	exits := r.walk(g, inner)
-	r.active[a] = r.active[a][:len(r.active[a])-1]
-
-	for i := range exits {
-		exits[i].returnTo(f, n, s, wraps >= 0)
-	}
-	if aroundOf(f, n) != nil || n.Op != sketch.Call {
-		return exits, true
-	}
-	// Outside all loops, only a conflict that the caller may answer is of interest.
-	return slices.DeleteFunc(exits, func(e exit) bool {
-		return e.scenario != s.scenario && e.holder == nil && (e.outcome != conflict || e.over)
-	}), true
-}
-
-// returnTo makes e a state of the caller f, which was in the state before.
-func (e *exit) returnTo(f *frame, call *sketch.Node, before state, wraps bool) {
-	e.vars = before.vars
-	if e.via != nil {
-		e.via = call
-	} else {
-		e.via = before.via
-	}
-	if e.spent == 0 || e.holder != nil {
-		return
-	}
-	// To the caller of a wrapper, the wrapper is the retry helper.
-	if wraps && slices.ContainsFunc(e.results, func(v value) bool { return v.kind == failure && v.isNil() == flow.False }) {
-		e.spent, e.holder, e.result = byHelper, f.fn, call
-		e.flags &^= noticed
-	} else {
-		e.spent = 0
-	}
-}
-
-func (r *run) bindOperands(g *frame, s *state, call *sketch.Node, callee value, args []value) {
-	params := g.fn.Params
-	if g.fn.Method && !call.Is(sketch.Method) && (callee.kind == closure || len(args) < len(params)) {
-		if receiver := r.field(s, callee.cell, "receiver"); receiver.kind != 0 || len(args) < len(params) {
-			args = slices.Concat([]value{receiver}, args)
-		}
-	}
-	if last := len(params) - 1; g.fn.Variadic && !call.Is(sketch.Spread) && len(args) >= last && g.site != nil {
-		args = append(args[:last:last], r.pack(s, args[last:]))
-	}
-	for i, param := range params {
-		if i < len(args) && args[i].kind != 0 {
-			r.bind(g, s, param, args[i])
-			continue
-		}
-		v := r.fresh(g, s, param)
-		v.marks |= outside
-		r.bind(g, s, param, v)
-	}
-}
-
-// pack returns the value that stands for variadic arguments: the one that matters.
-func (r *run) pack(s *state, args []value) value {
-	if i := slices.IndexFunc(args, value.failed); i >= 0 {
-		err := args[i]
-		err.index = uint8(min(i, 255)) //nolint:gosec // it is at most 255
-		return err
-	}
-	if len(args) == 1 && args[0].kind == closure {
-		return args[0]
-	}
-	for _, v := range args {
-		r.escape(s, v)
-	}
-	return value{}
 }
 
 // opaque runs a call that is not followed. Unless the callee's traits say
@@ -304,6 +168,9 @@ func (r *run) expose(f *frame, s *state, n *sketch.Node, operands []value, own, 
 			r.mutate(s, n, v, "*")
 		case !own || n.Is(sketch.Changes):
 			r.escape(s, v)
+		}
+		if i == 0 && v.kind == thing && !isObject && s.scenario != nil && n.Is(sketch.Method) && n.Is(sketch.Library|sketch.Stores) {
+			r.setField(s, v.cell, "stepped", value{kind: thing}) // as by backoff.Step()
 		}
 	}
 	// A callback of the caller's can reach the object without being given it.

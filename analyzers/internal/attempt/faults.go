@@ -75,7 +75,7 @@ func (sc *scenario) limitFault(t *retry) Kind {
 }
 
 func (r *run) silenceFault(sc *scenario, t *retry) (Kind, *sketch.Node) {
-	if sc.strength == presumed && !t.tested {
+	if t.tells || sc.strength == presumed && !t.tested {
 		return 0, nil
 	}
 	for _, s := range t.silences {

@@ -139,12 +139,12 @@ func (h *helperCall) checkAttempt(e exit, err value) {
 		}
 		return
 	}
-	if err.asError()&conflict != 0 || !h.retriesConflicts(e.state) {
+	if err.asError()&conflict != 0 || err.kind == thing || !h.retriesConflicts(e.state) {
 		return
 	}
 	if err.asError()&flattened != 0 {
 		e.scenario.note(Flattened, err.cause)
-	} else if !e.has(tested) {
+	} else if !e.has(tested) || e.has(reread) { // otherwise the author leaves it to the next sync
 		e.scenario.note(Swallowed, e.ret)
 	}
 }
@@ -173,7 +173,7 @@ func (h *helperCall) decide(s state, again, err value) {
 	if !h.repeat(h.f, &s, h.n) {
 		return
 	}
-	if h.limited {
+	if h.limited && s.last == h.n {
 		s.flags |= limited
 	}
 	if h.runsOut && s.outcome != noError {

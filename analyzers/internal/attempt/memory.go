@@ -94,6 +94,9 @@ func (r *run) child(s *state, v value, name string, index int, n *sketch.Node) v
 	}
 	out := r.unknown(cell{parent: o.version, name: v.path + "." + name, index: index, born: o.readAt}, n, like)
 	out.marks |= v.marks & (outside | derived)
+	if r.field(s, v.cell, "stepped").kind != 0 {
+		out.marks |= volatile
+	}
 	return out
 }
 

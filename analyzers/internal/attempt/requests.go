@@ -42,6 +42,9 @@ func (r *run) read(f *frame, s *state, n *sketch.Node) {
 	reply := r.fresh(f, s, n)
 	reply.marks |= present
 	o := object{version: reply.cell, readAt: s.epoch, origin: read, key: r.identity(s, name), client: client, read: n}
+	if s.outcome == conflict && o.key == s.refused.key {
+		s.flags |= reread
+	}
 	for i, result := range n.Results {
 		switch {
 		case i == 0 && result.Sort != sketch.Error:
@@ -131,7 +134,7 @@ func (r *run) attempt(f *frame, n *sketch.Node, s state, sent object, strength s
 	assume := func(s state, outcome errs) state {
 		s.outcome, s.via, s.loop, s.refused, s.dropped = outcome, n, nil, sent, nil
 		s.epoch++
-		s.flags &^= noticed | blind
+		s.flags &^= noticed | blind | reread
 		return finish(s, outcome)
 	}
 	if s.scenario == sc && s.loop != nil {
@@ -144,7 +147,7 @@ func (r *run) attempt(f *frame, n *sketch.Node, s state, sent object, strength s
 
 	r.secondWrite(&s, sc, sent)
 	passed := s
-	passed.via = nil
+	passed.via, passed.flags = nil, s.flags&^reread
 	passed = finish(passed, noError|unrelated)
 	passed.via = s.via
 	out := states{passed}

@@ -45,6 +45,9 @@ type retry struct {
 	endless, limited bool
 	resend           verdict
 	silences         []silence
+	// tells says that the last attempt returns its error from inside the loop,
+	// so that the loop never runs out.
+	tells bool
 }
 
 // A verdict is what all paths to a second attempt agree is wrong with it.
@@ -84,6 +87,16 @@ func (r *run) scenarioAt(f *frame, n *sketch.Node, strength strength) *scenario 
 	}
 	sc.strength = max(sc.strength, strength)
 	return sc
+}
+
+// isBelow reports whether fn is on the way to the write.
+func (sc *scenario) isBelow(fn *sketch.Func) bool {
+	for g := sc.frame; g != nil && fn != nil; g = g.parent {
+		if g.fn == fn {
+			return true
+		}
+	}
+	return false
 }
 
 func (sc *scenario) note(kind Kind, cause *sketch.Node) {
@@ -148,12 +161,12 @@ func (r *run) judgeResend(s *state, sent object) (Kind, *sketch.Node) {
 			return Blind, s.dropped
 		}
 		return 0, nil
-	case sent.version == s.refused.version && sent.lent != nil && sent.lent.Op == sketch.Write:
+	case sent.version != s.refused.version && (sent.key != s.refused.key || r.versionAt(sent.version) >= s.since):
+		return r.judgeLoss(s, sent)
+	case sent.lent != nil && sent.lent.Op == sketch.Write:
 		return OldBase, nil
-	case sent.version == s.refused.version:
-		return Stale, sent.lent
 	}
-	return r.judgeLoss(s, sent)
+	return Stale, sent.lent
 }
 
 // judgeLoss says how an attempt that will succeed loses a write.
@@ -168,7 +181,7 @@ func (r *run) judgeLoss(s *state, sent object) (Kind, *sketch.Node) {
 	case sent.spoiled != nil:
 		return OldPart, sent.spoiled
 	case sent.origin == read && !sent.changed:
-		if change := r.unsent(s, sent); change.cause != nil && change.born < s.since {
+		if change := r.unsent(s, sent); change.cause != nil {
 			return NotRedone, change.cause
 		}
 	}

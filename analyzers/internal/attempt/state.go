@@ -27,12 +27,13 @@ type phase struct {
 	// via is the step of the current function in which the write had its
 	// outcome, or nil if that was elsewhere.
 	via *sketch.Node
-	// loop is what has led back towards the write since then; last stays set.
-	loop, last *sketch.Node
-	loops      uint8 // how many loops, from the inside out, have repeated it
-	repeated   bool  // last has already brought a second attempt
-	over       bool  // the code has moved on to something else
-	spent      spent
+	// loop is what has led back towards the write since then. The first and
+	// the last loop to have done so stay set.
+	loop, first, last *sketch.Node
+	loops             uint8 // how many loops, from the inside out, have repeated it
+	repeated          bool  // last has already brought a second attempt
+	over              bool  // the code has moved on to something else
+	spent             spent
 }
 
 // spent says that the attempts may have run out.
@@ -67,6 +68,7 @@ const (
 	noticed                   // something has looked at the error
 	limited                   // a counter, clock or channel could have ended the loop
 	unclear                   // a branch depended on the error in an unknown way
+	reread                    // the refused object has been read again, and not yet written
 	blind                     // code that is not in sight may have touched any object
 )
 

@@ -82,8 +82,7 @@ func (r *run) replace(s *state, step *sketch.Node, to, v value, sort sketch.Sort
 	case to.kind == part && !to.is(detached):
 		r.storePart(s, step, to.cell, to.path, v, sort)
 	case to.kind != thing:
-	case v.kind == part && v.path == "Object",
-		v.kind == thing && (sort == sketch.Object || s.objects.Get(v.cell).version > 0):
+	case r.isContent(s, v), v.kind == thing && sort == sketch.Object:
 		s.objects = s.objects.Set(to.cell, r.object(s, v.cell))
 	default:
 		// Bytes from elsewhere are decoded over the object.
@@ -93,6 +92,11 @@ func (r *run) replace(s *state, step *sketch.Node, to, v value, sort sketch.Sort
 		}
 		s.objects = s.objects.Set(to.cell, o)
 	}
+}
+
+// isContent reports whether v is a whole object in another form: a map or bytes.
+func (r *run) isContent(s *state, v value) bool {
+	return v.kind == part && v.path == "Object" || v.kind == thing && s.objects.Get(v.cell).version > 0
 }
 
 // storePart stores v in a part of an API object.
@@ -110,7 +114,7 @@ func (r *run) storePart(s *state, step *sketch.Node, id int, path string, v valu
 		}
 		o.origin = built // it serves as a template for another object
 	default:
-		if path == "Object" && v.kind == part && v.path == path {
+		if path == "Object" && r.isContent(s, v) {
 			o = r.object(s, v.cell)
 			break
 		}
@@ -180,7 +184,7 @@ func (r *run) change(s *state, step *sketch.Node, o *object, path string, v valu
 	if v.kind != part && isOwnContent(path) {
 		o.touched |= r.bit(contentEdited)
 	}
-	r.markUnsent(s, *o, value{kind: thing, cause: step, born: s.epoch})
+	r.markUnsent(s, *o, value{kind: thing, cause: step})
 }
 
 // contentEdited is a path in object.touched that stands for any edit by which

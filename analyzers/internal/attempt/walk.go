@@ -1,6 +1,7 @@
 package attempt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
@@ -22,6 +23,7 @@ type run struct {
 	frames   flow.Numbering[frameKey]
 	active   map[activation][]epoch
 	visits   map[visit]int
+	entries  map[entry][]exit
 	entered  map[*sketch.Func]bool
 	literals []literal
 	later    bool // the declaration has returned, and a literal of it runs
@@ -71,6 +73,7 @@ func simulate(program *sketch.Program, root *sketch.Func) *run {
 		afterSuccess: map[*sketch.Node]bool{},
 		active:       map[activation][]epoch{},
 		visits:       map[visit]int{},
+		entries:      map[entry][]exit{},
 		entered:      map[*sketch.Func]bool{},
 	}
 	r.start(value{fn: root}, state{})
@@ -239,7 +242,12 @@ const maxLoops = 3
 // repeat notes that loop leads back towards the write. It returns false if
 // there is nothing more to learn from that.
 func (r *run) repeat(f *frame, s *state, loop *sketch.Node) bool {
+	if s.last != loop && s.first == loop {
+		s.loop = nil // what an outer loop repeats is all of the inner one
+		return true
+	}
 	if s.last != loop {
+		s.first = cmp.Or(s.first, loop)
 		if s.loops++; s.loops > maxLoops {
 			return false
 		}
@@ -282,9 +290,13 @@ func (r *run) ret(f *frame, n *sketch.Node, current states) []exit {
 
 // leaveHolder checks that a function whose attempts are spent says so.
 func (e *exit) leaveHolder() {
-	if e.spent != 0 && e.outcome != noError && !e.has(noticed|unclear) && e.isSilent() {
-		e.scenario.retry(e.last, nil).silence(e)
+	switch t := e.scenario.retry(e.last, nil); {
+	case e.spent == 0 || e.outcome == noError:
+	case !e.has(noticed|unclear) && e.isSilent():
+		t.silence(e)
 		e.flags |= noticed
+	case e.last.Op == sketch.Loop && e.spent == byLimit && e.last.Holds(e.ret):
+		t.tells = true
 	}
 	if e.last.Op != sketch.Call { // a recursion is left once for each attempt
 		e.moveOn()

@@ -256,6 +256,9 @@ func (c *callSketch) leadsToClient() bool {
 	if !ok || c.recv == nil || result.NumMethods() == 0 || sortOf(c.info.TypeOf(c.Expr)) != Other {
 		return false
 	}
+	if slices.ContainsFunc(c.args, func(arg *Node) bool { return arg.Sort != Other }) {
+		return false
+	}
 	parent, ok := c.Cursor.Parent().Node().(*ast.SelectorExpr)
 	if ok && c.info.Selections[parent] != nil && c.ids(c.Targets) == nil {
 		return true

@@ -105,7 +105,11 @@ func (k *sketcher) addLoop(stmt ast.Stmt) {
 func (k *sketcher) nextItem(loop *ast.RangeStmt) {
 	item := loop.Value
 	if _, channel := k.info.TypeOf(loop.X).Underlying().(*types.Chan); !channel && !isBlank(loop.Key) {
-		k.assign(loop, k.target(loop.Key), typed(Count, k.info.TypeOf(loop.Key), k.target(loop.Key)))
+		key := typed(Count, k.info.TypeOf(loop.Key), k.target(loop.Key))
+		if !k.retries[loop] {
+			key = &Node{Op: Global, Name: "[]"} // any one index, the same for a retry around the loop
+		}
+		k.assign(loop, k.target(loop.Key), key)
 	} else if channel {
 		item = loop.Key
 	}

@@ -28,7 +28,7 @@ const (
 	dequeues                        // takes an item from a work queue
 
 	stores        // writes through an operand
-	repeats       // holds a loop, a recursion or a retry helper, or wraps one
+	Repeats       // holds a loop, a recursion or a retry helper, or wraps one
 	TestsConflict // asks whether an error is a conflict
 	handsOn       // gives a function or an object to one that repeats
 
@@ -43,9 +43,9 @@ func (t *Traits) String() string { return fmt.Sprintf("traits %09b", *t) }
 // MayRetry reports whether a retry may start in the function.
 func (t Traits) MayRetry() bool {
 	if t&Writes != 0 {
-		return t&(repeats|TestsConflict|handsOn) != 0
+		return t&(Repeats|TestsConflict|handsOn) != 0
 	}
-	return t&repeats != 0 && t&TestsConflict != 0
+	return t&Repeats != 0 && t&TestsConflict != 0
 }
 
 func (p *Program) traitsEffect() summary.Effect[Traits] {
@@ -67,7 +67,7 @@ func (p *Program) traitsOf(f *summary.Func, table *summary.Table[Traits]) Traits
 	}
 	t := p.statementTraits(f, table)
 	if f.Cycle != 0 {
-		t |= repeats
+		t |= Repeats
 	}
 	for _, literal := range f.Literals {
 		t |= table.Func(literal)
@@ -76,7 +76,7 @@ func (p *Program) traitsOf(f *summary.Func, table *summary.Table[Traits]) Traits
 		t |= p.callTraits(call, table)
 	}
 	if t&handsOn != 0 && slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return isFunc(v.Type()) }) {
-		t |= repeats
+		t |= Repeats
 	}
 	return t
 }
@@ -98,12 +98,12 @@ func (p *Program) statementTraits(f *summary.Func, table *summary.Table[Traits])
 		case *ast.IncDecStmt:
 			t |= p.storeTraits(f, n.X)
 		case *ast.ForStmt, *ast.RangeStmt:
-			if t&repeats == 0 && p.mayRetry(cur, table) {
-				t |= repeats
+			if t&Repeats == 0 && p.mayRetry(cur, table) {
+				t |= Repeats
 			}
 		case *ast.BranchStmt:
 			if n.Tok == token.GOTO {
-				t |= repeats
+				t |= Repeats
 			}
 		}
 		return true
@@ -139,7 +139,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 	}
 	var t Traits
 	if r, ok := p.retrier(call); ok {
-		t = repeats | CallsUnknown
+		t = Repeats | CallsUnknown
 		if r.Kind == kube.OnConflict {
 			t |= TestsConflict
 		}
@@ -160,7 +160,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 			if !kube.IsLibrary(target.Obj.Pkg()) && p.passes(call, kube.IsObject) {
 				t |= CallsUnknown
 			}
-		case callee&(repeats|TestsConflict) != 0 && (p.passes(call, isFunc) || p.passes(call, kube.IsObject)):
+		case callee&(Repeats|TestsConflict) != 0 && (p.passes(call, isFunc) || p.passes(call, kube.IsObject)):
 			t |= handsOn
 		}
 		if callee&TestsConflict != 0 && p.passes(call, kube.IsError) {
