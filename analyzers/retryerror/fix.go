@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -173,8 +174,11 @@ func (f fixer) returnWriteError() *edit.Fix {
 	const title = "Return the error of the write"
 	a, s, ok := f.follow()
 	ret, isReturn := f.Cause.Node().(*ast.ReturnStmt)
-	if !ok || !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == attempt.Swallowed && len(ret.Results) > 1 {
+	if !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == attempt.Swallowed && len(ret.Results) > 1 {
 		return nil
+	}
+	if !ok {
+		return f.keepDroppedError(title)
 	}
 	returned := ret.Results[len(ret.Results)-1]
 	if f.visible(s.Err) {
@@ -187,7 +191,36 @@ func (f fixer) returnWriteError() *edit.Fix {
 	if !found || !stmt.Guards(f.info, guard.Node(), s.Err) || stmt.Has[*ast.ReturnStmt](guard) {
 		return nil
 	}
+	if init, ok := guard.Node().(*ast.IfStmt).Init.(*ast.AssignStmt); ok && stmt.OnlyError(init) &&
+		stmt.Var(f.info, returned) != nil && stmt.Var(f.info, returned).Name() == s.Err.Name() {
+		f.b.Replace(edit.Operator(init), "=")
+		return f.b.Safe(title)
+	}
 	f.b.Append(guard.Node().End()-1, f.b.Return(f.Cause, s.Err.Name()))
+	return f.b.Unsafe(title)
+}
+
+// keepDroppedError mends a write that stands as a statement just before `return nil`.
+func (f fixer) keepDroppedError(title string) *edit.Fix {
+	write, ok := f.Cause.PrevSibling()
+	if !ok || write != f.Site.Parent() || !f.returnsNil(f.Cause) {
+		return nil
+	}
+	for target := range stmt.Targets(write) {
+		if id, ok := target.(*ast.Ident); !ok || id.Name != "_" {
+			return nil
+		}
+	}
+	start := edit.Range(write.Node().Pos(), f.Site.Node().Pos())
+	results, several := f.info.TypeOf(f.Site.Node().(ast.Expr)).(*types.Tuple)
+	if !several {
+		f.b.Replace(start, "return ")
+		f.b.Delete(f.Cause)
+		return f.b.Unsafe(title)
+	}
+	err := f.b.ErrorName(write, "writeErr")
+	f.b.Replace(start, strings.Repeat("_, ", max(0, results.Len()-1))+err+" := ")
+	f.b.Replace(f.Cause.Node(), "return "+err)
 	return f.b.Unsafe(title)
 }
 

@@ -57,14 +57,14 @@
 // A Get in the same function moves with them. If it has to stay (its error gets
 // special handling, the object is used later, or client-go is 0.34 to 0.36 and
 // would report a cancelled read as success), the first attempt uses that object and
-// later ones get it again. They refuse a recreated object of the same name.
+// later ones get it again. They refuse a recreated object of the same name, and
+// repeat any test of the object that had to stay outside.
 //
 // The fix needs -unsafe-fixes when
 //
 //   - the object comes from the caller, a lister or a list: a caller's own changes
 //     are lost on a conflict, and your role must allow get;
-//   - a change calls a function that ctrlvet cannot look into;
-//   - a test of the object has to stay outside, and is repeated on the fresh one.
+//   - a change calls a function that ctrlvet cannot look into.
 //
 // There is none when no change is in sight, a caller in the package changes the
 // object too, a change talks to a server or sets the resourceVersion, the object

@@ -37,6 +37,8 @@ type rewrite struct {
 	end     string
 	deleted []inspector.Cursor
 	unsafe  bool
+	// named says that the round has a bare return of named results.
+	named bool
 	// onlyLast refuses a loop that has code after it.
 	onlyLast bool
 }
@@ -114,11 +116,11 @@ func (r *rewrite) understand() bool {
 	}
 	for _, c := range r.exits {
 		ret, ok := c.Node().(*ast.ReturnStmt)
-		if !ok || len(ret.Results) == 0 || stmt.IsNil(r.info, ret.Results[len(ret.Results)-1]) {
+		if !ok || r.fn.Sig.Results().Len() == 0 || len(ret.Results) > 0 && stmt.IsNil(r.info, ret.Results[len(ret.Results)-1]) {
 			continue
 		}
 		s := r.At[c]
-		passedOn := s.Err != nil && stmt.Mentions(r.info, s.Err, c)
+		passedOn := s.Err != nil && (stmt.Mentions(r.info, s.Err, c) || len(ret.Results) == 0 && s.Err.Kind() == types.ResultVar)
 		switch {
 		case passedOn && s.Written && s.Kinds&afterWrite != 0:
 			return false // something else decides whether this error is retried
@@ -154,7 +156,7 @@ func (r *rewrite) findWaysOut() bool {
 			case *ast.DeferStmt, *ast.LabeledStmt:
 				return false
 			case *ast.ReturnStmt:
-				if len(n.Results) != r.fn.Sig.Results().Len() && r.selfCall(c) == nil {
+				if len(n.Results) != r.fn.Sig.Results().Len() && r.selfCall(c) == nil && !r.returnsNamed(n) {
 					return false
 				}
 				r.add(c, r.selfCall(c) != nil || r.goesOnPolling(n))
@@ -172,6 +174,14 @@ func (r *rewrite) findWaysOut() bool {
 		}
 	}
 	return true
+}
+
+// returnsNamed reports whether ret is a bare return, in a loop or below a label,
+// of named results that the closure can set as they are.
+func (r *rewrite) returnsNamed(ret *ast.ReturnStmt) bool {
+	_, isStatement := r.retry.Node().(ast.Stmt)
+	r.named = r.named || len(ret.Results) == 0
+	return isStatement && len(ret.Results) == 0 && r.returnsError()
 }
 
 func (r *rewrite) add(c inspector.Cursor, jumps bool) {

@@ -118,12 +118,22 @@ func (r *rewrite) carryResults(at inspector.Cursor, returns map[inspector.Cursor
 	results := make([]result, n)
 	for i := range results {
 		results[i].zero = r.b.Zero(at, all.At(i).Type())
+		if r.named {
+			results[i].name = all.At(i).Name()
+		}
 	}
 	for _, c := range r.exits {
 		ret, text := returns[c], ""
+		if r.named && len(ret.Results) == 0 {
+			r.becomes[c] = "return " + all.At(n).Name()
+			continue
+		}
 		for i := range results {
 			res := &results[i]
-			if r.isZero(ret.Results[i]) {
+			if r.named && r.b.Lookup(c, res.name) != all.At(i) {
+				r.b.Refuse()
+			}
+			if !r.named && r.isZero(ret.Results[i]) {
 				continue
 			}
 			if res.name == "" {
@@ -182,7 +192,7 @@ func (r *rewrite) runLast(at inspector.Cursor, body string, results []result) st
 		declarations += res.declaration
 		values += cmp.Or(res.name, res.zero) + ", "
 	}
-	if declarations != "" && before == "" { // the results are read after the call
+	if before == "" && slices.ContainsFunc(results, func(res result) bool { return res.name != "" }) { // the results are read after the call
 		name := r.b.ErrorName(at, "retryErr")
 		before, err = name+" := "+err+"\n", name
 	}

@@ -106,8 +106,9 @@ func (r *rewrite) loopReturns(loop inspector.Cursor) (map[inspector.Cursor]*ast.
 // sameAt reports whether a return statement could stand in the place of a break.
 // It could not if it would hand a retriable error to the helper, or runs other code.
 func (r *rewrite) sameAt(ret, branch inspector.Cursor) bool {
+	s := r.At[branch]
 	for _, v := range stmt.Vars(r.info, ret) {
-		if r.b.Lookup(branch, v.Name()) != v || kube.IsError(v.Type()) && (v != r.At[branch].Err || r.At[branch].Kinds&r.retried != 0) {
+		if r.b.Lookup(branch, v.Name()) != v || kube.IsError(v.Type()) && (v != s.Err || s.Written && s.Kinds&r.retried != 0) {
 			return false
 		}
 	}
@@ -121,7 +122,7 @@ func (r *rewrite) onlyBreaksSucceed() {
 		if r.becomes[c] = "return nil"; ret == nil {
 			continue
 		}
-		if !r.returnsError() {
+		if !r.returnsError() || len(ret.Results) == 0 {
 			r.b.Refuse()
 			return
 		}

@@ -2,7 +2,6 @@ package reread
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 )
@@ -32,13 +30,21 @@ var identity = []string{"Name", "Namespace", "UID", "Kind", "APIVersion", "Group
 // identifies reports whether a mention of an object would mean the same for any
 // version of it: it takes its name, compares it with nil, or logs it.
 func (j *job) identifies(id inspector.Cursor) bool {
-	for c := range id.Enclosing((*ast.CallExpr)(nil), (*ast.BlockStmt)(nil)) {
-		call, ok := c.Node().(*ast.CallExpr)
+	for around := range id.Enclosing((*ast.CallExpr)(nil), (*ast.BlockStmt)(nil)) {
+		call, ok := around.Node().(*ast.CallExpr)
 		if !ok {
 			break
 		}
-		if c := j.p.CallAt(call); c != nil && (kube.Reports(c.Callee) || c.Callee != nil && slices.Contains(keyFuncs, c.Callee.Name())) {
+		c := j.p.CallAt(call)
+		if c == nil {
+			continue
+		}
+		if kube.Reports(c.Callee) || c.Callee != nil && slices.Contains(keyFuncs, c.Callee.Name()) {
 			return true
+		}
+		e := &effects{}
+		if j.addCall(e, c); len(e.changed) > 0 || e.risk == once {
+			break
 		}
 	}
 	for id.ParentEdgeKind() == edge.SelectorExpr_X {
@@ -82,12 +88,12 @@ func (j *job) findChanges() bool {
 		case risk != once && j.movable(c, slices.DeleteFunc(slices.Clone(j.between[i:]), func(s inspector.Cursor) bool { return dependent[s] })):
 			j.moved = append(j.moved, c)
 		case j.recheckable(c):
-			j.rechecked, j.unsafe = append(j.rechecked, c), true
+			j.rechecked = append(j.rechecked, c)
 		default:
 			return false
 		}
 	}
-	return j.sourceDecidesNothing() && j.keepsIdentity() && j.keepsDerivedInside() && j.takesNothingFromTwins() &&
+	return j.hasNoAliases() && j.sourceDecidesNothing() && j.keepsIdentity() && j.keepsDerivedInside() && j.takesNothingFromTwins() &&
 		(j.runner == j.anchor || !j.depends(j.runner))
 }
 
@@ -189,105 +195,4 @@ func (j *job) recheckable(c inspector.Cursor) bool {
 		}
 	}
 	return !slices.ContainsFunc(j.moved, func(m inspector.Cursor) bool { return j.effectsOf(m).changes(j.root) })
-}
-
-// sourceDecidesNothing checks the rest of `if err := c.Get(ctx, key, obj); ...`,
-// which is not repeated.
-func (j *job) sourceDecidesNothing() bool {
-	if !j.source.Valid() {
-		return true
-	}
-	for id, v := range stmt.Vars(j.info, j.source) {
-		if v != j.root || header(j.source).Contains(id) || j.identifies(id) {
-			continue
-		}
-		// A deletion is never called off.
-		sel, ok := id.Parent().Node().(*ast.SelectorExpr)
-		if j.unsafe = true; !ok || !strings.HasSuffix(sel.Sel.Name, "DeletionTimestamp") {
-			return false
-		}
-	}
-	return true
-}
-
-// repeated returns the statements that the attempt will consist of.
-func (j *job) repeated() []inspector.Cursor { return slices.Concat(j.moved, j.attempt) }
-
-// keepsIdentity reports whether the object keeps the name and the version that it was read with.
-func (j *job) keepsIdentity() bool {
-	for _, c := range slices.Concat(j.between, j.attempt) {
-		for _, change := range j.effectsOf(c).changed {
-			if !slices.Contains(j.copies, change.Var) || j.isDropped(change.at) {
-				continue
-			}
-			switch strings.TrimPrefix(change.Fields, ".ObjectMeta") {
-			case ".Name", ".Namespace", ".UID", ".ResourceVersion":
-				return false
-			case "":
-				if change.Fields != "" || change.at < j.write.Node().Pos() {
-					return false
-				}
-			}
-		}
-	}
-	return true
-}
-
-func (j *job) isDropped(pos token.Pos) bool {
-	return slices.ContainsFunc(j.dropped, func(c inspector.Cursor) bool { return c.Node().Pos() <= pos && pos < c.Node().End() })
-}
-
-// keepsDerivedInside reports whether nothing but the attempt needs what moves there.
-func (j *job) keepsDerivedInside() bool {
-	repeated := j.repeated()
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
-		if j.derived[v] && !within(id, repeated) && !stmt.Declares(v, j.rechecked...) {
-			return false
-		}
-	}
-	return true
-}
-
-// takesNothingFromTwins reports whether no map or list comes from another
-// object of the same type, which may be an older version of this one.
-func (j *job) takesNothingFromTwins() bool {
-	for _, c := range j.repeated() {
-		for id, v := range stmt.Vars(j.info, c) {
-			if v == j.root || j.derived[v] || stmt.Declares(v, j.attempt...) || j.identifies(id) ||
-				id.Node().Pos() > j.write.Node().Pos() || !types.Identical(flow.Deref(v.Type()), flow.Deref(j.root.Type())) {
-				continue
-			}
-			if j.unsafe = true; j.leadsToCollection(id) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// leadsToCollection reports whether id begins an expression like obj.Spec.Taints or obj.GetLabels().
-func (j *job) leadsToCollection(id inspector.Cursor) bool {
-	for id.ParentEdgeKind() == edge.SelectorExpr_X || id.ParentEdgeKind() == edge.CallExpr_Fun {
-		id = id.Parent()
-	}
-	switch j.info.TypeOf(id.Node().(ast.Expr)).Underlying().(type) {
-	case *types.Map, *types.Slice:
-		return id.ParentEdgeKind() != edge.IndexExpr_X
-	}
-	return false
-}
-
-// changesInSight reports whether the function shows what it writes the object for.
-func (j *job) changesInSight() bool {
-	if j.read != nil {
-		return true
-	}
-	for _, c := range slices.Concat(j.rechecked, j.repeated()) {
-		for _, change := range j.effectsOf(c).changed {
-			if (j.derived[change.Var] || slices.Contains(j.copies, change.Var)) && change.at < j.write.Node().Pos() && !j.isDropped(change.at) {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -39,13 +39,18 @@ func (j *job) moveRead() *edit.Fix {
 		}
 	}
 	b := j.editor.Fix(j.anchor)
-	// There a cancelled read, which the function returns today, would look like success.
-	if j.closure && !j.poll && kube.RetryHidesCancellation(b.Version(kube.ClientGoModule)) {
+	if j.hidesCancellation(b) {
 		return nil
 	}
-	point := j.firstWith(func(c inspector.Cursor) bool { return j.depends(c) || stmt.Mentions(j.info, j.root, c) })
+	point := j.firstWith(func(c inspector.Cursor) bool { return j.needsFresh(c) || stmt.Mentions(j.info, j.root, c) })
 	j.insert(b, point, j.relocate(b, moved, point))
 	return j.done(b, "Get "+j.root.Name()+" inside the retry")
+}
+
+// hidesCancellation reports whether a cancelled read, which the function
+// returns today, might look like success from inside the attempt.
+func (j *job) hidesCancellation(b *edit.Builder) bool {
+	return j.closure && !j.poll && kube.RetryHidesCancellation(b.Version(kube.ClientGoModule))
 }
 
 // readWithGuard returns the read and the `if err != nil { return ... }` after
@@ -98,6 +103,12 @@ func (j *job) rootMoves(read []inspector.Cursor) bool {
 	}
 	// A failed write may have emptied what the read takes its name from.
 	return op.Client == kube.Runtime || stmt.Declares(j.root, read...) || !stmt.Mentions(j.info, j.root, j.read.Cursor)
+}
+
+// needsFresh reports whether the new read must come before c. If c looks at a
+// read of its own, an object that is newer still would slip past its tests.
+func (j *job) needsFresh(c inspector.Cursor) bool {
+	return j.depends(c) || slices.ContainsFunc(j.reads(j.root), c.Contains)
 }
 
 // firstWith returns the first statement of the attempt that stays and passes the test, or else holds the write.

@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 // reads returns the statements of the attempt that get an object of the same type as v.
@@ -47,10 +48,21 @@ func (j *job) dropIdleRead() {
 // readsRoot reports whether a read names the object that is sent.
 func (j *job) readsRoot(read inspector.Cursor) bool {
 	call := j.callOf(read)
-	if j.read != nil && types.ExprString(j.read.Expr) == types.ExprString(call.Expr) {
+	if j.read != nil && j.key(j.read) == j.key(call) {
 		return true
 	}
 	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return stmt.Mentions(j.info, j.root, call.Cursor.Child(arg)) })
+}
+
+// key returns the text of a read without its context, options and target.
+func (j *job) key(read *summary.Call) string {
+	text := types.ExprString(read.Expr.Fun)
+	for _, arg := range read.Expr.Args {
+		if t := j.info.TypeOf(arg); !kube.IsContext(t) && !kube.IsObject(t) && !strings.HasSuffix(kube.TypeName(t), "Options") {
+			text += " " + types.ExprString(arg)
+		}
+	}
+	return text
 }
 
 // dropRead drops a read with its guard, and the statements that only log its
@@ -61,7 +73,9 @@ func (j *job) dropRead(read inspector.Cursor) {
 	if drop == nil || !stmt.Listed(read) || into != nil && !stmt.Declares(into, j.attempt...) {
 		return
 	}
-	if _, returns := stmt.Last(drop[len(drop)-1].Node().(*ast.IfStmt).Body).(*ast.ReturnStmt); !returns {
+	// Handling such as IgnoreNotFound would go with it.
+	ret, _ := stmt.Last(drop[len(drop)-1].Node().(*ast.IfStmt).Body).(*ast.ReturnStmt)
+	if ret == nil || len(ret.Results) == 0 || !j.fails(ret.Results[len(ret.Results)-1], stmt.ErrorOf(j.info, header(read).Node())) {
 		return
 	}
 	for id, v := range stmt.Vars(j.info, j.retry.Parent()) {

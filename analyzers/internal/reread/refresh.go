@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -38,7 +39,7 @@ type refresher struct {
 //		retrying = true
 //		change(obj)
 func (j *job) refresh() *edit.Fix {
-	r := &refresher{job: j, b: j.editor.Fix(j.anchor), point: j.firstWith(j.depends)}
+	r := &refresher{job: j, b: j.editor.Fix(j.anchor), point: j.firstWith(j.needsFresh)}
 	b := r.b
 	read := r.readAgain()
 	prelude := r.taken()
@@ -49,9 +50,22 @@ func (j *job) refresh() *edit.Fix {
 		lines = "if " + flag + " {\n" + read + "\n}\n" + flag + " = true"
 	}
 	lines = strings.TrimSpace(lines + "\n" + j.relocate(b, j.moved, r.point))
+	if j.changesCache() { // cachemutation's fix would overlap this one
+		prelude = j.root.Name() + " = " + j.root.Name() + ".DeepCopy()\n" + prelude
+	}
 	b.InsertBefore(j.anchor, prelude)
 	j.insert(b, r.point, lines)
 	return j.done(b, "Get "+j.root.Name()+" again before each further attempt")
+}
+
+// changesCache reports whether the moved statements change an object that a
+// lister returned or a handler was given.
+func (j *job) changesCache() bool {
+	if !j.source.Valid() || j.read != nil || slices.ContainsFunc(j.between, j.copiesItself) {
+		return false
+	}
+	return (j.callOf(j.source) != nil || stmt.Has[*ast.TypeAssertExpr](j.source)) &&
+		slices.ContainsFunc(j.moved, func(c inspector.Cursor) bool { return j.effectsOf(c).changes(j.root) })
 }
 
 // laterRound returns the test for a round after the first, if the loop counts upwards.
@@ -108,7 +122,7 @@ func (r *refresher) readAgain() string {
 	}
 	latest := b.Name(r.anchor, "latest", "fresh", "current")
 	get, into := r.get()
-	err := b.ErrorName(r.point, "readErr")
+	err := b.ErrorName(r.point, "readErr", "getErr")
 	fail := err + " != nil {\n" + r.giveUp(b, r.point, err) + "\n}\n"
 	read, adopt := latest+", "+err+" := "+get(latest)+"\nif "+fail, r.adopt(latest, into)
 	switch {

@@ -137,3 +137,54 @@ func SecondWriteAfterRead(ctx context.Context, c client.Client, pv *corev1.Persi
 	}
 	return c.Update(ctx, pv) // want "lostupdate"
 }
+
+func changeMadeToFirstRead(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		latest, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		return err
+	})
+	return err
+}
+
+func firstReadHandlesNotFound(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return client.IgnoreNotFound(err)
+	}
+	node.Labels["example.com/pool"] = "spare"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		latest, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		latest.Labels = node.Labels
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		return err
+	})
+}
+
+func conditionAroundChange(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	svc := &corev1.Service{}
+	if err := c.Get(ctx, key, svc); err != nil {
+		return err
+	}
+	if svc.Spec.ClusterIP == "" {
+		svc.Spec.ClusterIP = corev1.ClusterIPNone
+		return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+			if err := c.Get(ctx, key, svc); err != nil {
+				return err
+			}
+			return c.Update(ctx, svc) // want "lostupdate"
+		})
+	}
+	return nil
+}

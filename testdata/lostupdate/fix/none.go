@@ -8,9 +8,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// This file has no golden: the change is out of sight here.
+// This file has no golden: neither change can be made again.
 
 func VersionOnCallersObject(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
@@ -21,6 +22,19 @@ func VersionOnCallersObject(ctx context.Context, api typedcore.NodeInterface, no
 				return readErr
 			}
 			node.ResourceVersion = live.ResourceVersion
+		}
+		return err
+	})
+}
+
+func AppendWouldRepeat(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Finalizers = append(node.Finalizers, "example.com/hold")
+	return retry.OnError(retry.DefaultRetry, func(error) bool { return true }, func() error {
+		err := c.Update(ctx, node) // want "lostupdate"
+		if apierrors.IsConflict(err) {
+			if err := c.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil {
+				return err
+			}
 		}
 		return err
 	})

@@ -138,3 +138,27 @@ func OverwrittenByRead(ctx context.Context, api typedcore.NodeInterface, node *c
 	}
 	return err // want "retryerror"
 }
+
+func shadowedInClosure(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		node, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		if _, err := api.Update(ctx, node, metav1.UpdateOptions{}); err != nil {
+			klog.ErrorS(err, "Cannot write")
+		}
+		return err // want "retryerror"
+	})
+}
+
+func writeErrorDropped(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		node, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		_, _ = api.Update(ctx, node, metav1.UpdateOptions{})
+		return nil // want "retryerror"
+	})
+}

@@ -16,7 +16,9 @@ import (
 	"k8s.io/client-go/dynamic"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 )
 
@@ -180,4 +182,29 @@ func endlessToo(ctx context.Context, c client.Client, key client.ObjectKey) erro
 		}
 		time.Sleep(time.Second)
 	}
+}
+
+func changeInsideLogCall(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	dep := &appsv1.Deployment{}
+	if err := c.Get(ctx, key, dep); err != nil {
+		return err
+	}
+	klog.InfoS("Holding", "added", controllerutil.AddFinalizer(dep, "example.com/hold"))
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "staleretry"
+}
+
+func guardOnAnotherRead(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		live, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil || live.DeletionTimestamp != nil {
+			return err
+		}
+		node.Spec.Unschedulable = true
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
 }

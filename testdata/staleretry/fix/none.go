@@ -131,3 +131,23 @@ func ReturnWouldKeepLock(ctx context.Context, c client.Client, mu *sync.Mutex, d
 	mu.Unlock()
 	return err
 }
+
+func changeThroughEarlierPointer(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	dep := &appsv1.Deployment{}
+	spec := &dep.Spec
+	if err := c.Get(ctx, key, dep); err != nil {
+		return err
+	}
+	spec.Paused = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "staleretry"
+}
+
+func changeThroughEarlierClosure(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	dep := &appsv1.Deployment{}
+	pause := func() { dep.Spec.Paused = true }
+	if err := c.Get(ctx, key, dep); err != nil {
+		return err
+	}
+	pause()
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "staleretry"
+}

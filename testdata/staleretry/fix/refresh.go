@@ -171,3 +171,15 @@ func WithoutContext(api OldNodes, node *corev1.Node) error {
 		return err
 	})
 }
+
+func listerObjectChangedInPlace(ctx context.Context, api typedcore.NodeInterface, lister corelisters.NodeLister, name string) error {
+	node, err := lister.Get(name)
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}

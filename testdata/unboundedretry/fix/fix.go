@@ -182,3 +182,37 @@ func endlessPoller(api typedcore.NodeInterface, name string) error {
 		return true, err
 	})
 }
+
+func bareReturns(ctx context.Context, api typedcore.NodeInterface, name string) (node *corev1.Node, err error) {
+	for { // want "unboundedretry"
+		if node, err = api.Get(ctx, name, metav1.GetOptions{}); err != nil {
+			return
+		}
+		node.Spec.Unschedulable = true
+		if node, err = api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) {
+			return
+		}
+	}
+}
+
+func breakThenReturn(ctx context.Context, c client.Client, node *corev1.Node) error {
+	var err error
+	for { // want "unboundedretry"
+		if err = c.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil {
+			break
+		}
+		node.Spec.Unschedulable = true
+		if err = c.Update(ctx, node); !apierrors.IsConflict(err) {
+			break
+		}
+	}
+	return err
+}
+
+func recursionWithoutResult(ctx context.Context, api typedcore.NodeInterface, name string) {
+	if err := cordon(ctx, api, name); apierrors.IsConflict(err) {
+		recursionWithoutResult(ctx, api, name) // want "unboundedretry"
+		return
+	}
+	klog.InfoS("Done", "node", name)
+}
