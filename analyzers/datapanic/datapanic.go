@@ -25,12 +25,18 @@ var Analyzer = report.Rule{
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
+	faults := outermost(crash.Of(pass))
+	if len(faults) == 0 {
+		return nil
+	}
+	fixOf := fixes(pass, faults)
 	var findings []report.Finding
-	for _, fault := range outermost(crash.Of(pass)) {
+	for _, fault := range faults {
 		findings = append(findings, report.Finding{
 			At:      fault.At.Node(),
 			Message: message(fault),
 			Chain:   chain(fault),
+			Fix:     fixOf[fault.At.Node()],
 		})
 	}
 	return findings

@@ -49,9 +49,35 @@
 //
 // # The fix
 //
-// TODO
+// The crash becomes an error. A Must call is replaced by its checked twin, an
+// assertion gains its comma-ok, and a panic or a Fatal becomes a return of what
+// it said. A delete handler or a filter first unwraps the tombstone, so that the
+// delete is still handled. No zero value ever stands in for the bad one.
+//
+// The fix is safe where the function already returns an error, and in an
+// informer's handler or filter, which logs the error and returns. It needs
+// -unsafe-fixes where it
+//
+//   - gives an unexported helper, whose callers are all in the file, an error result;
+//   - makes a queue worker requeue its item, or a webhook or HTTP handler reply with status 500;
+//   - logs and skips the object in a map func, a periodic function or a watch loop;
+//   - releases a lock, evaluates something ahead of another call, or takes your
+//     own MustX for X without its error.
+//
+// There is none if an exported function would need an error result, if a caller
+// drops the error or crashes on it, or in an index func, whose error is a panic too.
 //
 // # What it cannot see
 //
-// TODO
+//   - Nil pointers and indexes out of range.
+//   - Data that goes through a queue, or to a function that only an importer wires in.
+//   - A Fatal on a failed request, unless a Reconcile, handler, webhook, worker
+//     or endless loop is seen to reach it: at start-up that is the right thing to do.
+//   - Validation by a webhook or a schema, except kubebuilder's Enum marker.
+//     Ignore such a finding, and give the validation as the reason.
+//   - Whether an exported function without callers runs in a controller at all.
+//     It assumes so, except in packages that support tests.
+//
+// It tells up to 64 fields and keys of one value apart; beyond that, cluster
+// data in one counts for all.
 package datapanic

@@ -2,6 +2,8 @@ package datapanic
 
 import (
 	"fmt"
+	"go/ast"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -47,9 +49,19 @@ func cause(f crash.Fault) (thing, trigger string) {
 	case f.Cause&origin.Failure != 0:
 		return "an error from the API server leads to " + call, "one failed request"
 	case f.Form == crash.Must:
-		return call + " is given cluster data", "one bad object"
+		return call + " is given cluster data" + operand(f), "one bad object"
 	}
 	return "cluster data can lead to " + call, "one bad object"
+}
+
+// operand names the argument of a Must call, if it is short enough to help.
+func operand(f crash.Fault) string {
+	const longest = 48
+	call, ok := f.At.Node().(*ast.CallExpr)
+	if !ok || len(f.Inside) > 0 || len(call.Args) != 1 || len(types.ExprString(call.Args[0])) > longest {
+		return ""
+	}
+	return " in " + types.ExprString(call.Args[0])
 }
 
 func consequence(f crash.Fault) string {

@@ -29,6 +29,7 @@ type node struct {
 	above []*node // that would meet it
 	below []link  // that it would meet
 	met   Reach   // the worst way in which cluster data arrives
+	fed   bool    // whether the library passes it to a callback
 	told  bool    // whether it has been recorded as a hazard
 }
 
@@ -66,12 +67,21 @@ func (x *finder) connect(sites []site) []Fault {
 	}
 
 	var faults []Fault
-	reported := map[ast.Node]bool{}
+	reported, named := map[ast.Node]bool{}, map[string]bool{}
 	for i, s := range sites {
-		if met := leaves[i].met; met.Fate != 0 && !reported[s.at.Node()] {
-			reported[s.at.Node()] = true
-			faults = append(faults, Fault{s.at, s.Act, met})
+		met := leaves[i].met
+		if met.Fate == 0 || reported[s.at.Node()] {
+			continue
 		}
+		reported[s.at.Node()] = true
+		if s.standing {
+			callee := s.Inside[len(s.Inside)-1] + " " + s.Name
+			if named[callee] {
+				continue
+			}
+			named[callee] = true
+		}
+		faults = append(faults, Fault{At: s.at, In: s.in, Act: s.Act, Reach: met, Callbacks: leaves[i].sources(s.Cause)})
 	}
 	for i, s := range sites {
 		if !reported[s.at.Node()] {
@@ -79,6 +89,24 @@ func (x *finder) connect(sites []site) []Fault {
 		}
 	}
 	return faults
+}
+
+// sources returns the callbacks whose tombstone gets to a site, the nearest first.
+func (n *node) sources(cause origin.Kind) []*summary.Func {
+	if cause != origin.Tombstone {
+		return nil
+	}
+	var funcs []*summary.Func
+	seen := map[*node]bool{}
+	for work := slices.Clone(n.above); len(work) > 0; work = work[1:] {
+		if n = work[0]; !seen[n] && n.met.Fate != 0 {
+			seen[n], work = true, append(work, n.above...)
+			if n.fed {
+				funcs = append(funcs, n.in)
+			}
+		}
+	}
+	return funcs
 }
 
 // supply gives n the value v, which it has at a place in f.
@@ -166,6 +194,7 @@ func (q *search) fromLibrary(n *node) {
 	}
 	for _, cb := range q.callbacks.For(n.in) {
 		if len(n.flow.Given(delivered(cb, param))) > 0 {
+			n.fed = true
 			q.meet(link{node: n}, Reach{Fate: Crashes, Root: cb.Kind.String()})
 		}
 	}

@@ -37,8 +37,12 @@ func Of(pass *analysis.Pass) []Fault { return pass.ResultOf[Analyzer].([]Fault) 
 type Fault struct {
 	// At is the call or the assertion, or the registration of an imported callback.
 	At inspector.Cursor
+	// In is nil for a registration.
+	In *summary.Func
 	Act
 	Reach Reach
+	// Callbacks are those that are given the tombstone, if that is the cause.
+	Callbacks []*summary.Func
 }
 
 // An Act is the thing that crashes, and what makes it.

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -69,6 +70,7 @@ func (x *finder) reach(f *summary.Func, at inspector.Cursor, exits bool) Reach {
 
 func (x *finder) spread(exits bool) *reaches {
 	r := &reaches{x, exits, make([]Reach, len(x.pkg.Funcs)), map[*summary.Func]bool{}, map[ast.Node]bool{}}
+	fixtures := kube.IsTestSupport(strings.TrimPrefix(x.pkg.Types.Path(), x.pass.Module.Path))
 	var work []*summary.Func
 	raise := func(f *summary.Func, reach Reach) {
 		if reach.Fate > r.of[f.Index].Fate && (reach.Fate > Unknown || !r.wiring[f]) {
@@ -79,7 +81,7 @@ func (x *finder) spread(exits bool) *reaches {
 	for _, f := range x.pkg.Funcs {
 		if !f.Test && !f.Generated && !x.supportsTests(f) {
 			r.wiring[f], work = x.wires(f), append(work, f)
-			if len(x.callers[f]) == 0 && !x.runsInline(f.Cursor) {
+			if len(x.callers[f]) == 0 && !x.runsInline(f.Cursor) && !fixtures {
 				raise(f, Reach{Fate: Unknown})
 			}
 		} else {

@@ -19,6 +19,9 @@ type site struct {
 	at    inspector.Cursor
 	needs origin.Value
 	Act
+	// standing says that the callee crashes whatever this call gives it, so
+	// that one of its calls is enough to report.
+	standing bool
 }
 
 // sites returns the sites of f, except those of a wrapper, which are its callers'.
@@ -33,7 +36,7 @@ func (x *finder) sites(f *summary.Func) []site {
 	add := func(at inspector.Cursor, act Act, decides origin.Value) {
 		for _, act.Cause = range Causes {
 			if needs := decides.Only(act.Cause); len(needs) > 0 {
-				sites = append(sites, site{f, at, needs, act})
+				sites = append(sites, site{in: f, at: at, needs: needs, Act: act})
 			}
 		}
 	}
@@ -118,18 +121,12 @@ func (x *finder) assertions(f *summary.Func) func(func(inspector.Cursor) bool) {
 		more := true
 		f.Cursor.Child(f.Body).Inspect([]ast.Node{(*ast.FuncLit)(nil), (*ast.TypeAssertExpr)(nil)}, func(at inspector.Cursor) bool {
 			e, ok := at.Node().(*ast.TypeAssertExpr)
-			if ok && more && Unchecked(x.pkg.Info, e) {
+			if ok && more && origin.Unchecked(x.pkg.Info, e) {
 				more = yield(at)
 			}
 			return ok
 		})
 	}
-}
-
-// Unchecked reports whether e panics when it fails.
-func Unchecked(info *types.Info, e *ast.TypeAssertExpr) bool {
-	_, commaOK := info.TypeOf(e).(*types.Tuple)
-	return e.Type != nil && !commaOK
 }
 
 // inherited returns the sites that a call has from the hazards of its callee.
@@ -149,7 +146,7 @@ func (x *finder) inherited(call *summary.Call) []site {
 			needs = h.Needs.Given(operands[from-1])
 		}
 		if len(needs) > 0 {
-			sites = append(sites, site{call.In, call.Cursor, needs, h.Act})
+			sites = append(sites, site{call.In, call.Cursor, needs, h.Act, h.Needs.From == 0})
 		}
 	}
 	return sites
@@ -201,7 +198,7 @@ func (x *finder) addHazard(f *summary.Func, needs origin.Flow, act Act, between 
 
 // funcName names f as its importers would, if they can.
 func (x *finder) funcName(f *summary.Func) string {
-	if f.Obj != nil && f.Obj.Exported() {
+	if f = f.Outermost(); f.Obj != nil && f.Obj.Exported() {
 		return qualified(f.Obj)
 	}
 	return f.Name
@@ -232,7 +229,7 @@ func (x *finder) importedCallbacks() []Fault {
 		}
 		for _, h := range list {
 			if h.Needs.From == 0 || len(h.Needs.Given(delivered(cb, int(h.Needs.From)-1))) > 0 {
-				faults = append(faults, Fault{cb.Site, h.Act, Reach{Fate: Crashes, Root: cb.Kind.String()}})
+				faults = append(faults, Fault{At: cb.Site, Act: h.Act, Reach: Reach{Fate: Crashes, Root: cb.Kind.String()}})
 				break
 			}
 		}

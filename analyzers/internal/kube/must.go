@@ -67,8 +67,9 @@ func ConfigFields(t types.Type) []string {
 	return []string{"Host", "TLSClientConfig", "AuthProvider", "ExecProvider"}
 }
 
-// IsPatternCompiler reports whether callee compiles a regular expression. An
-// object's name is always a valid one.
-func IsPatternCompiler(callee types.Object) bool {
-	return callee != nil && callee.Pkg() != nil && callee.Pkg().Path() == "regexp" && strings.Contains(callee.Name(), "Compile")
+// AcceptsNames reports whether an object's name is valid in the text that
+// callee parses: in a pattern, a key or a selector.
+func AcceptsNames(callee types.Object) bool {
+	return listsMember("regexp.* "+toolsCachePath+".SplitMetaNamespaceKey "+toolsCachePath+".ParseObjectName "+
+		"k8s.io/apimachinery/pkg/labels.* k8s.io/apimachinery/pkg/fields.*", Name(callee))
 }

@@ -3,6 +3,7 @@ package kube
 import (
 	"go/types"
 	"slices"
+	"strings"
 )
 
 // IsWiringCall reports whether callee puts a component together, which a
@@ -52,4 +53,12 @@ func TalksToCluster(t types.Type) bool {
 	}
 	_, ok := API(get)
 	return ok
+}
+
+// IsTestSupport reports whether a package's path in its module is one that
+// projects keep for the builders and fakes of their tests.
+func IsTestSupport(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(dir string) bool {
+		return listsMember("test tests testing* testutil* testhelper* e2e fake fakes mock mocks", dir)
+	})
 }

@@ -13,12 +13,12 @@ import (
 func (t *Trace) call(s state, e *ast.CallExpr) []Value {
 	call := t.pkg.CallAt(e)
 	if call == nil {
-		return []Value{t.eval(s, e.Args[0])}
+		return []Value{t.converted(s, e)}
 	}
 	if builtin, ok := call.Callee.(*types.Builtin); ok {
 		return []Value{t.builtin(s, builtin.Name(), e)}
 	}
-	typs := typesOf(t.info.TypeOf(e))
+	typs := TypesOf(t.info.TypeOf(e))
 	if len(typs) == 0 {
 		return nil
 	}
@@ -39,7 +39,20 @@ func (t *Trace) call(s state, e *ast.CallExpr) []Value {
 	return results
 }
 
-func typesOf(t types.Type) []types.Type {
+// converted returns the value of a conversion. Text that is put together as one
+// of the program's own types, as in Key(namespace + "/" + name), is in a form
+// that the program can take apart again.
+func (t *Trace) converted(s state, e *ast.CallExpr) Value {
+	value := t.eval(s, e.Args[0])
+	named, ok := types.Unalias(t.info.TypeOf(e)).(*types.Named)
+	if _, joined := e.Args[0].(*ast.BinaryExpr); ok && joined && IsText(named) && t.pkg.Owns(named.Obj().Pkg()) {
+		return value.turn(Content, Encoded)
+	}
+	return value
+}
+
+// TypesOf returns the types in a tuple, or else t.
+func TypesOf(t types.Type) []types.Type {
 	tuple, ok := t.(*types.Tuple)
 	if !ok {
 		return []types.Type{t}
@@ -170,7 +183,7 @@ func (t *Trace) ownResults(s state, call *summary.Call, typs []types.Type) []Val
 		}
 		for j, result := range effects[i].Results {
 			if kube.IsError(typs[j]) && !t.givesObject(call, target) {
-				result = result.rewrite(fromInputs).Join(remote(Of(result.Kinds()).Only(all)))
+				result = result.rewrite(fromInputs).Join(remote(Of(result.Kinds())))
 			}
 			results[j] = results[j].Join(t.substitute(s, result, operands))
 		}
@@ -232,7 +245,7 @@ func (t *Trace) arguments(s state, e *ast.CallExpr) []Value {
 func (t *Trace) argumentTypes(e *ast.CallExpr) []types.Type {
 	var typs []types.Type
 	for _, arg := range e.Args {
-		typs = append(typs, typesOf(t.info.TypeOf(arg))...)
+		typs = append(typs, TypesOf(t.info.TypeOf(arg))...)
 	}
 	return typs
 }

@@ -218,3 +218,9 @@ func (t *Trace) binary(s state, e *ast.BinaryExpr) Value {
 	}
 	return t.eval(s, e.X).Join(t.eval(s, e.Y)).Derived()
 }
+
+// Unchecked reports whether e panics when it fails.
+func Unchecked(info *types.Info, e *ast.TypeAssertExpr) bool {
+	_, commaOK := info.TypeOf(e).(*types.Tuple)
+	return e.Type != nil && !commaOK
+}

@@ -84,7 +84,7 @@ func (t *Trace) libraryResult(call *summary.Call, fn *types.Func, operands []ope
 			value = value.Join(o.value.Derived())
 		}
 	}
-	if kube.HandlingOf(fn) == kube.Encodes {
+	if kube.HandlingOf(fn) == kube.Encodes || IsText(typ) && value.Kinds()&Encoded != 0 {
 		return value.turn(Content, Encoded)
 	}
 	return value
@@ -152,8 +152,10 @@ func (t *Trace) libraryError(call *summary.Call, fn *types.Func, operands []oper
 			// What is decoded into decides nothing.
 		case kube.RejectsTombstone(fn):
 			value = value.Join(o.value.Only(Text | Tombstone | Emptied).within(""))
-		case t.nature(o.typ).object && !kube.WorkOf(fn).Blocks():
+		case t.nature(o.typ).object && kube.RejectsText(fn):
 			value = value.Join(o.value.Derived())
+		case t.nature(o.typ).object && !kube.WorkOf(fn).Blocks():
+			value = value.Join(remote(o.value.Derived()))
 		case kube.RejectsText(fn) && !wellFormed(o.typ) && (receiver && !isParser(fn) || !receiver && kube.ReadsArguments(fn)):
 			value = value.Join(Malformed(fn, o.value, o.typ))
 		}
@@ -202,7 +204,7 @@ func Malformed(callee types.Object, v Value, typ types.Type) Value {
 		}
 		return parts.Derived().Only(Text)
 	}
-	if kube.IsPatternCompiler(callee) || strings.HasPrefix(callee.Name(), "SplitMetaNamespaceKey") {
+	if kube.AcceptsNames(callee) {
 		return v.Derived().Only(Content &^ Name)
 	}
 	return v.Derived().Only(Content)

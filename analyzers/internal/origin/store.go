@@ -11,6 +11,7 @@ import (
 
 // node returns the state after n.
 func (t *Trace) node(s state, n ast.Node) state {
+	var asserted []ast.Expr
 	ast.Inspect(n, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.FuncLit: // whoever is given it may call it
@@ -18,11 +19,18 @@ func (t *Trace) node(s state, n ast.Node) state {
 			return false
 		case *ast.CallExpr:
 			s = t.sideEffects(s, n)
+		case *ast.TypeAssertExpr:
+			if Unchecked(t.info, n) {
+				asserted = append(asserted, n.X)
+			}
 		case *ast.UnaryExpr:
 			s.sifted = s.sifted && n.Op != token.ARROW
 		}
 		return true
 	})
+	for _, operand := range asserted { // or there would be no state after n
+		s = t.ruleOut(s, operand, typed)
+	}
 	switch n := n.(type) {
 	case *ast.AssignStmt:
 		if n.Tok == token.ASSIGN || n.Tok == token.DEFINE {

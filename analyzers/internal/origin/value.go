@@ -38,7 +38,7 @@ const (
 )
 
 // Of returns a value that has the given kinds as a whole.
-func Of(kinds Kind) Value { return Value{{Kinds: kinds}} }
+func Of(kinds Kind) Value { return normal(Value{{Kinds: kinds}}) }
 
 // Kinds returns the kinds that any part of v has whatever the inputs are.
 func (v Value) Kinds() Kind {

@@ -1,0 +1,242 @@
+package datapanic
+
+import (
+	"cmp"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+)
+
+// A local is a variable that the fix declares in a block.
+type local struct {
+	name  string
+	block inspector.Cursor
+}
+
+// local returns a name to declare at from, which is stmt or a test of its
+// condition. Unlike [edit.Builder.Name] it uses a name again in a block of its
+// own, as people do.
+func (m *mend) local(stmt, from inspector.Cursor, wishes ...string) string {
+	block := blockOf(stmt, from)
+	for _, name := range wishes {
+		if m.Lookup(from, name) == nil && !m.declares(block, name) && len(m.mentions(block, from, name)) == 0 {
+			m.locals = append(m.locals, local{name, block})
+			return name
+		}
+	}
+	return m.Name(from, wishes...)
+}
+
+func blockOf(stmt, from inspector.Cursor) inspector.Cursor {
+	if stmt == from {
+		return stmt.Parent()
+	}
+	return stmt
+}
+
+func (m *mend) declares(block inspector.Cursor, name string) bool {
+	return slices.ContainsFunc(m.locals, func(l local) bool {
+		return l.name == name && (l.block.Contains(block) || block.Contains(l.block))
+	})
+}
+
+// mentions returns the identifiers of that name in block, starting at from.
+func (m *mend) mentions(block, from inspector.Cursor, name string) []inspector.Cursor {
+	var found []inspector.Cursor
+	for at := range block.Preorder((*ast.Ident)(nil)) {
+		if id := at.Node().(*ast.Ident); id.Name == name && id.Pos() >= from.Node().Pos() && at.ParentEdgeKind() != edge.SelectorExpr_Sel {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// flag returns the name for an err or an ok that is declared together with a new
+// variable. It is the usual one unless that would change what another line means.
+func (m *mend) flag(stmt, from inspector.Cursor, wishes []string) string {
+	name, block := wishes[0], blockOf(stmt, from)
+	existing := m.Lookup(from, name)
+	if existing == nil && m.allowsDeclaring(block, from, name) || existing != nil && stmt == from && m.spent(stmt, existing) {
+		return name
+	}
+	for _, l := range m.locals { // this fix has no further use for its own
+		if l.block == block && slices.Contains(wishes[1:], l.name) {
+			return l.name
+		}
+	}
+	return m.local(stmt, from, wishes[1:]...)
+}
+
+// allowsDeclaring reports whether the later declarations of name in block can share it.
+func (m *mend) allowsDeclaring(block, from inspector.Cursor, name string) bool {
+	return !slices.ContainsFunc(m.mentions(block, from, name), func(at inspector.Cursor) bool {
+		v, ok := m.info.Defs[at.Node().(*ast.Ident)].(*types.Var)
+		if !ok || v.Parent() == nil || v.Parent().Pos() >= from.Node().Pos() {
+			return false
+		}
+		assign, ok := at.Parent().Node().(*ast.AssignStmt)
+		return !ok || !isFlag(v) || !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool {
+			id := e.(*ast.Ident)
+			return id != at.Node() && id.Name != "_" && m.info.Defs[id] != nil
+		})
+	})
+}
+
+func isFlag(v types.Object) bool {
+	return v.Name() == "err" && kube.IsError(v.Type()) || v.Name() == "ok" && types.Identical(v.Type(), types.Typ[types.Bool])
+}
+
+// spent reports whether v is a variable of the block of stmt whose value nothing reads from there on.
+func (m *mend) spent(stmt inspector.Cursor, obj types.Object) bool {
+	v, ok := obj.(*types.Var)
+	block := stmt.Parent()
+	if !ok || v.Kind() != types.LocalVar || !isFlag(v) || v.Pos() < block.Node().Pos() {
+		return false
+	}
+	f := m.pkg.Enclosing(stmt)
+	first := true
+	for _, at := range m.mentions(block, block, v.Name()) {
+		if m.info.Uses[at.Node().(*ast.Ident)] != v {
+			continue
+		}
+		if m.pkg.Enclosing(at) != f || at.ParentEdgeKind() == edge.UnaryExpr_X && at.Parent().Node().(*ast.UnaryExpr).Op == token.AND {
+			return false
+		}
+		if first && at.Node().Pos() >= stmt.Node().Pos() {
+			if at.ParentEdgeKind() != edge.AssignStmt_Lhs || at.Parent().Parent() != block || len(m.mentions(at.Parent(), at.Parent(), v.Name())) > 1 {
+				return false
+			}
+			first = false
+		}
+	}
+	return true
+}
+
+// valueNames returns wishes for the name of the value of e, which has the type t.
+func (m *mend) valueNames(e ast.Expr, t types.Type) []string {
+	kind := noun(t)
+	var wishes []string
+	switch e := e.(type) {
+	case *ast.TypeAssertExpr:
+		wishes = m.keyNames(e.X, kind)
+	case *ast.CallExpr:
+		if name := calleeName(e); name != nil && m.info.Uses[name].Pkg() == m.pkg.Types {
+			wishes = []string{identifier(helperAffixes.ReplaceAllString(name.Name, "$1"))}
+		} else if len(e.Args) > 0 {
+			wishes = m.keyNames(e.Args[0], kind)
+		}
+	}
+	plain := cmp.Or(plainNames[kind], kind)
+	wishes = append(wishes, plain, identifier(m.describe(e))+upper(plain))
+	return slices.DeleteFunc(wishes, func(name string) bool { return !token.IsIdentifier(name) })
+}
+
+var (
+	helperAffixes = regexp.MustCompile(`^(?:must|is|get)([A-Z])|Of$`)
+	// plainNames stand in for the nouns that are reserved or name a package.
+	plainNames = map[string]string{"string": "text", "map": "fields", "bool": "value", "regexp": "re", "interface": "client"}
+)
+
+// keyNames returns names for a value that is found under a constant key.
+func (m *mend) keyNames(e ast.Expr, kind string) []string {
+	if key, ok := m.key(e); ok {
+		return []string{identifier(key), identifier(key) + upper(kind)}
+	}
+	return nil
+}
+
+// key returns the constant key that e, or the local variable that e is, was looked up by.
+func (m *mend) key(e ast.Expr) (string, bool) {
+	if name, ok := e.(*ast.Ident); ok {
+		if v, ok := m.info.Uses[name].(*types.Var); ok && v.Kind() == types.LocalVar && len(m.pkg.Stores(v)) == 1 {
+			e = m.pkg.Stores(v)[0].Value
+		}
+	}
+	if index, ok := e.(*ast.IndexExpr); ok {
+		return m.constant(index.Index)
+	}
+	return "", false
+}
+
+// noun returns a word for a value of type t.
+func noun(t types.Type) string {
+	switch t := types.Unalias(flow.Deref(t)).(type) {
+	case *types.Named:
+		return identifier(strings.Replace(t.Obj().Name(), "Error", "Err", 1))
+	case *types.Map:
+		return "map"
+	case *types.Slice:
+		return "list"
+	case *types.Basic:
+		if t.Info()&types.IsNumeric != 0 {
+			return "number"
+		}
+		return t.Name()
+	}
+	return "value"
+}
+
+// describe returns the words for e in an error: its last key, or its own text.
+func (m *mend) describe(e ast.Expr) string {
+	e = flow.Bare(m.info, e)
+	if key, ok := m.key(e); ok {
+		return key
+	}
+	switch e := e.(type) {
+	case *ast.IndexExpr:
+		return m.describe(e.X) + " entry"
+	case *ast.BinaryExpr:
+		if m.info.Types[e.Y].Value != nil {
+			return m.describe(e.X)
+		}
+		return m.describe(e.Y)
+	case *ast.CallExpr:
+		for _, arg := range e.Args {
+			if m.info.Types[arg].Value == nil {
+				return m.describe(arg)
+			}
+		}
+		if sel, ok := e.Fun.(*ast.SelectorExpr); ok {
+			return m.describe(sel.X)
+		}
+	case *ast.Ident, *ast.SelectorExpr:
+		return types.ExprString(e)
+	}
+	return "value"
+}
+
+// identifier returns the last name in text in lower camel case, as in
+// "example.com/extra-cores" to "extraCores" and "APIStatus" to "apiStatus".
+func identifier(text string) string {
+	text = path.Base(strings.ReplaceAll(text, ".", "/"))
+	var name []rune
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		name = append(name, []rune(upper(word))...)
+	}
+	for i := 0; i < len(name) && unicode.IsUpper(name[i]); i++ {
+		if i > 0 && i+1 < len(name) && unicode.IsLower(name[i+1]) {
+			break
+		}
+		name[i] = unicode.ToLower(name[i])
+	}
+	return string(name)
+}
+
+func upper(word string) string {
+	letters := []rune(word)
+	if len(letters) > 0 {
+		letters[0] = unicode.ToUpper(letters[0])
+	}
+	return string(letters)
+}

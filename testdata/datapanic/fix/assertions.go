@@ -1,0 +1,89 @@
+package fix
+
+import (
+	"fmt"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
+)
+
+func Chained(u *unstructured.Unstructured) (int, error) {
+	secrets, _, err := unstructured.NestedSlice(u.Object, "secrets")
+	tokens := 0
+	for _, secret := range secrets {
+		if strings.Contains(secret.(map[string]any)["name"].(string), "-token-") { // want `unstructured content`
+			tokens++
+		}
+	}
+	return tokens, err
+}
+
+func OKIsTaken(u *unstructured.Unstructured) (phase, reason string, err error) {
+	if v, ok := u.Object["phase"]; ok {
+		phase = v.(string) // want `unstructured content`
+	}
+	if v, ok := u.Object["reason"]; ok {
+		reason = v.(string) // want `unstructured content`
+	}
+	return phase, reason, nil
+}
+
+func Follow(w watch.Interface) {
+	for ev := range w.ResultChan() {
+		pod := ev.Object.(*corev1.Pod) // want `is a Status`
+		fmt.Println(pod.Name)
+	}
+}
+
+type Nodes struct {
+	queue workqueue.TypedInterface[string]
+}
+
+func (n *Nodes) Handlers() []cache.ResourceEventHandler {
+	return []cache.ResourceEventHandler{
+		cache.ResourceEventHandlerFuncs{DeleteFunc: n.deleted},
+		cache.ResourceEventHandlerFuncs{DeleteFunc: n.deletedOrPanic},
+		cache.ResourceEventHandlerFuncs{DeleteFunc: n.unwrapped},
+		cache.ResourceEventHandlerFuncs{
+			AddFunc:    n.enqueue,
+			DeleteFunc: func(obj any) { n.enqueue(obj) },
+		},
+		cache.FilteringResourceEventHandler{
+			FilterFunc: func(obj any) bool {
+				return obj.(*corev1.Pod).Spec.NodeName != "" // want `tombstone`
+			},
+			Handler: cache.ResourceEventHandlerFuncs{AddFunc: n.enqueue},
+		},
+	}
+}
+
+func (n *Nodes) deleted(obj any) {
+	// Only bound pods count.
+	pod := obj.(*corev1.Pod) // want `tombstone`
+	n.queue.Add(pod.Spec.NodeName)
+}
+
+func (n *Nodes) deletedOrPanic(obj any) {
+	pod, ok := obj.(*corev1.Pod)
+	if !ok {
+		panic(fmt.Sprintf("got a %T", obj)) // want `tombstone`
+	}
+	n.queue.Add(pod.Spec.NodeName)
+}
+
+func (n *Nodes) unwrapped(obj any) {
+	if last, missed := obj.(cache.DeletedFinalStateUnknown); missed {
+		obj = last.Obj
+	}
+	n.queue.Add(obj.(*corev1.Pod).Spec.NodeName) // want `nil in some tombstones`
+}
+
+func (n *Nodes) enqueue(obj any) { n.queue.Add(nodeOf(obj)) }
+
+func nodeOf(obj any) string {
+	return obj.(*corev1.Pod).Spec.NodeName // want `tombstone`
+}
