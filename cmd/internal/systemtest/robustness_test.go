@@ -63,7 +63,7 @@ func TestSpellingChangesNothing(t *testing.T) {
 	for _, rule := range ruleNames() {
 		fixed := false
 		for _, f := range plain.found {
-			fixed = fixed || f.Rule == rule && len(plain.effect(shapeOf(f.File))) > 0
+			fixed = fixed || f.Rule == rule && plain.after.code(shapeOf(f.File)) != shapes.code(shapeOf(f.File))
 		}
 		assert.True(t, fixed, "no shape exercises a fix of %s", rule)
 	}

@@ -129,7 +129,7 @@ func (tr trial) assertMended(t *testing.T, shape string) {
 }
 
 // effect sums up a shape's fixes in a form that no rewriting changes: how many of
-// each keyword and exported name they add or remove.
+// each keyword, exported name and %w they add or remove.
 func (tr trial) effect(shape string) map[string]int {
 	counts := map[string]int{}
 	tally(counts, tr.before[shape+".go"], -1)
@@ -139,6 +139,7 @@ func (tr trial) effect(shape string) map[string]int {
 }
 
 func tally(counts map[string]int, text string, weight int) {
+	counts["%w"] += weight * strings.Count(text, "%w")
 	var s scanner.Scanner
 	s.Init(token.NewFileSet().AddFile("", -1, len(text)), []byte(text), nil, 0)
 	for _, tok, word := s.Scan(); tok != token.EOF; _, tok, word = s.Scan() {
