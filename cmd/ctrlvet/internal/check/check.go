@@ -58,7 +58,7 @@ func (c *Checker) analyse(unit *load.Unit) error {
 		wanted = c.rules
 	}
 	results := make(map[*analysis.Analyzer]any)
-	facts := c.facts.open(unit.Package)
+	facts := c.facts.open(unit.Types)
 	texts := make(map[string]*Text)
 	var findings []Finding
 	for _, a := range WithRequirements(wanted) {

@@ -4,12 +4,9 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
-	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
-
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
 // A factStore holds the facts that each package has exported. A table is
@@ -19,8 +16,10 @@ type factStore struct {
 }
 
 type factTable struct {
+	pkg   *types.Package
 	facts map[factKey]analysis.Fact
-	order []factKey
+	// objects lists, for each kind of fact, the objects that have one.
+	objects map[reflect.Type][]types.Object
 }
 
 // A factKey has no object if the fact is about the package.
@@ -31,20 +30,49 @@ type factKey struct {
 
 // A factView shows one package the facts that it would see under go vet.
 type factView struct {
-	store *factStore
-	pkg   *load.Package
+	store  *factStore
+	own    *factTable
+	direct map[*types.Package]bool
+	// reachable returns the tables of the package and all below it, imports first.
+	reachable func() []*factTable
 }
 
-func (s *factStore) open(pkg *load.Package) *factView {
-	s.tables.Store(pkg.Types, &factTable{facts: make(map[factKey]analysis.Fact)})
-	return &factView{s, pkg}
+func (s *factStore) open(pkg *types.Package) *factView {
+	own := &factTable{pkg: pkg, facts: make(map[factKey]analysis.Fact), objects: make(map[reflect.Type][]types.Object)}
+	s.tables.Store(pkg, own)
+	v := &factView{store: s, own: own, direct: map[*types.Package]bool{pkg: true}}
+	for _, imported := range pkg.Imports() {
+		v.direct[imported] = true
+	}
+	v.reachable = sync.OnceValue(func() []*factTable { return s.below(pkg) })
+	return v
 }
 
+func (s *factStore) below(root *types.Package) []*factTable {
+	var tables []*factTable
+	seen := make(map[*types.Package]bool)
+	var visit func(*types.Package)
+	visit = func(pkg *types.Package) {
+		seen[pkg] = true
+		for _, imported := range pkg.Imports() {
+			if !seen[imported] {
+				visit(imported)
+			}
+		}
+		if table := s.table(pkg); table != nil {
+			tables = append(tables, table)
+		}
+	}
+	visit(root)
+	return tables
+}
+
+// table returns nil for a library.
 func (s *factStore) table(pkg *types.Package) *factTable {
 	if table, ok := s.tables.Load(pkg); ok {
 		return table.(*factTable)
 	}
-	return new(factTable)
+	return nil
 }
 
 func (v *factView) connect(pass *analysis.Pass) {
@@ -71,53 +99,46 @@ func (v *factView) connect(pass *analysis.Pass) {
 }
 
 func (v *factView) put(obj types.Object, fact analysis.Fact) {
-	if obj != nil && obj.Pkg() != v.pkg.Types {
+	if obj != nil && obj.Pkg() != v.own.pkg {
 		panic(fmt.Sprintf("fact %T exported on %s, which belongs to another package", fact, obj))
 	}
-	table, key := v.store.table(v.pkg.Types), factKey{obj, reflect.TypeOf(fact)}
-	if table.facts[key] == nil {
-		table.order = append(table.order, key)
+	key := factKey{obj, reflect.TypeOf(fact)}
+	if v.own.facts[key] == nil {
+		v.own.objects[key.kind] = append(v.own.objects[key.kind], obj)
 	}
-	table.facts[key] = fact
+	v.own.facts[key] = fact
 }
 
 func (v *factView) get(pkg *types.Package, obj types.Object, into analysis.Fact) bool {
-	fact := v.store.table(pkg).facts[factKey{obj, reflect.TypeOf(into)}]
-	if fact == nil || !v.sees(pkg, obj) {
+	table := v.store.table(pkg)
+	if table == nil || !v.direct[pkg] && !travels(obj) {
 		return false
 	}
-	reflect.ValueOf(into).Elem().Set(reflect.ValueOf(fact).Elem())
-	return true
-}
-
-// sees mirrors go vet, where facts about a package or its functions and
-// variables reach only direct importers.
-func (v *factView) sees(pkg *types.Package, obj types.Object) bool {
-	if _, isType := obj.(*types.TypeName); isType || obj != nil && obj.Parent() == nil {
-		return true // a type, field or method
+	fact := table.facts[factKey{obj, reflect.TypeOf(into)}]
+	if fact != nil {
+		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(fact).Elem())
 	}
-	return pkg == v.pkg.Types || slices.Contains(v.pkg.Types.Imports(), pkg)
+	return fact != nil
 }
 
-// each yields the analyzer's facts that the package sees, imports first.
+// each yields the analyzer's facts that the package sees.
 func (v *factView) each(a *analysis.Analyzer, yield func(*types.Package, types.Object, analysis.Fact)) {
-	seen := make(map[*types.Package]bool)
-	var visit func(*types.Package)
-	visit = func(pkg *types.Package) {
-		if seen[pkg] {
-			return
-		}
-		seen[pkg] = true
-		for _, imported := range pkg.Imports() {
-			visit(imported)
-		}
-		table := v.store.table(pkg)
-		for _, key := range table.order {
-			declared := slices.ContainsFunc(a.FactTypes, func(f analysis.Fact) bool { return reflect.TypeOf(f) == key.kind })
-			if declared && v.sees(pkg, key.object) {
-				yield(pkg, key.object, table.facts[key])
+	for _, declared := range a.FactTypes {
+		kind := reflect.TypeOf(declared)
+		for _, table := range v.reachable() {
+			direct := v.direct[table.pkg]
+			for _, obj := range table.objects[kind] {
+				if direct || travels(obj) {
+					yield(table.pkg, obj, table.facts[factKey{obj, kind}])
+				}
 			}
 		}
 	}
-	visit(v.pkg.Types)
+}
+
+// travels reports whether go vet hands a fact about obj to indirect importers,
+// as it does for types, fields and methods.
+func travels(obj types.Object) bool {
+	_, isType := obj.(*types.TypeName)
+	return isType || obj != nil && obj.Parent() == nil
 }
