@@ -58,7 +58,7 @@ func (f *frame) apply(e effects, in invocation) []value {
 
 func (f *frame) applyWrite(w write, in invocation) {
 	at, arg := f.placeOf(w.Place, in).at, in.argument(w.Place)
-	if !at.foreign() {
+	if !at.foreign() || f.excludes(w.Option, in) {
 		return
 	}
 	if w.Place.Path.block().within(pointee+objectMeta) && kube.IsUnstructuredObject(f.info.TypeOf(arg.expr)) {

@@ -33,7 +33,7 @@ func (f *frame) onlyWhenOwn(places refs, h how) bool {
 		return false
 	}
 	at := f.cursor(h.site.at)
-	fromCache := slices.ContainsFunc(places, func(r ref) bool { return r.root.kind == cached })
+	fromCache := slices.ContainsFunc(places, isCached)
 	for _, r := range places[own:] {
 		c, copies := f.choiceOf(r.root.node), r.root.kind == copied
 		if c == nil || r.root.foreign() {

@@ -93,6 +93,8 @@ type write struct {
 	// Type names the type that an interface operand must have for the write to
 	// happen, as kube.TypeName does. It is empty if any will do.
 	Type string
+	// Option is a boolean operand that must have the value that its path spells.
+	Option source
 }
 
 // how describes a write, or a call that may lead to one.

@@ -119,10 +119,11 @@ type block struct {
 	variable *types.Var
 	path     path
 	onlyFor  string
+	option   path
 }
 
 func blockOf(w write) block {
-	return block{w.Place.Operand, w.Place.variable, w.Place.Path.block(), w.Type}
+	return block{w.Place.Operand, w.Place.variable, w.Place.Path.block(), w.Type, w.Option.Path}
 }
 
 // distinctWrites keeps for each block the first of the writes with the

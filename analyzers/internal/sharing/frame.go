@@ -24,6 +24,7 @@ type frame struct {
 	loopItems map[types.Object]bool
 
 	memory memory
+	reads  bool // some flag has been linked to a read
 	// call is the call being made, and serial counts what has been made for it.
 	call   ast.Node
 	serial int

@@ -41,6 +41,9 @@ func (f *frame) library(c *summary.Call, in invocation) ([]value, bool) {
 		}
 		return nil, true
 	}
+	if i, ok := kube.DecodesInto(fn); ok && i < len(in.args) {
+		f.overwrite(in.args[i], pointee, how{Chain: f.nameOf(fn), Decoded: true, site: in.how.site})
+	}
 	if i, ok := kube.VisitsCache(fn); ok && i < len(in.args) {
 		item := argument{value: f.cachedValue(f.origin(c.Expr, f.nameOf(fn)))}
 		f.callValue(in.args[i].value, invocation{args: []argument{item}, how: in.how})

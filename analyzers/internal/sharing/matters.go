@@ -53,7 +53,8 @@ func (a *analyzer) acts(c *summary.Call) bool {
 		if queue, method := kube.QueueOp(a.info, c.Expr); queue != nil {
 			return method == "Add" && a.tracked(kube.QueueItem(a.info.TypeOf(queue)))
 		}
-		if _, visits := kube.VisitsCache(callee); visits || len(kube.Mutations(callee)) > 0 {
+		_, decodes := kube.DecodesInto(callee)
+		if _, visits := kube.VisitsCache(callee); visits || decodes || len(kube.Mutations(callee)) > 0 {
 			return true
 		}
 		return slices.ContainsFunc(c.List, func(t summary.Target) bool {

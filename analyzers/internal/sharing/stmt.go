@@ -58,6 +58,7 @@ func (f *frame) follow(e flow.Edge) {
 	switch {
 	case e.Kind == flow.If:
 		f.dropEmpty(e)
+		f.testFlag(e)
 	case !e.Holds:
 	case e.Kind == flow.TypeCase:
 		if v, ok := f.info.Implicits[e.Stmt].(*types.Var); ok && f.tracked(v.Type()) {
@@ -92,6 +93,7 @@ func (f *frame) assign(stmt ast.Node, lhs, rhs []ast.Expr) {
 		}
 		f.put(stmt, e, places[i], values[i])
 	}
+	f.noteFlags(lhs, rhs, places[0], values[0])
 }
 
 // put assigns v to lhs, which denotes p.
@@ -146,7 +148,7 @@ func (f *frame) write(places refs, h how) {
 		case at.root.kind == cached:
 			f.found.writes = append(f.found.writes, cacheWrite{at.root.origin, at.path, h})
 		default:
-			f.effects.Writes = append(f.effects.Writes, write{f.sourceOf(at), f.exported(h), f.assertedType(at.root, h)})
+			f.effects.Writes = append(f.effects.Writes, write{f.sourceOf(at), f.exported(h), f.assertedType(at.root, h), f.option()})
 		}
 	}
 }

@@ -123,7 +123,9 @@ func (e *effects) converted(convert func(source) source, relocate func(how) how)
 		return mapped(s, func(l link) link { return link{l.At, convert(l.From)} })
 	}
 	return effects{
-		Writes:  mapped(e.Writes, func(w write) write { return write{convert(w.Place), relocate(w.How), w.Type} }),
+		Writes: mapped(e.Writes, func(w write) write {
+			return write{convert(w.Place), relocate(w.How), w.Type, convert(w.Option)}
+		}),
 		Results: mapped(e.Results, reshape),
 		Stores:  mapped(e.Stores, func(s store) store { return store{convert(s.Place), reshape(s.Value)} }),
 		Calls: mapped(e.Calls, func(c call) call {

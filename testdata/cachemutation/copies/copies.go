@@ -219,3 +219,56 @@ func (c *controller) keysHoldDifferentThings() {
 	patch["was"] = pod.Annotations
 	patch["new"]["a"] = "b"
 }
+
+func (c *controller) copiedUnlessReadFailed() {
+	pod, err := c.pods.Get("a")
+	if err == nil {
+		pod = pod.DeepCopy()
+	}
+	if err != nil {
+		pod = &corev1.Pod{}
+	}
+	pod.Spec.NodeName = ""
+}
+
+func (c *controller) changedWhenLaterStepFails(step func() error) {
+	pod, err := c.pods.Get("a")
+	if err != nil {
+		return
+	}
+	if err = step(); err != nil {
+		pod.Status.Phase = corev1.PodFailed // want `pod shares memory`
+	}
+}
+
+func (c *controller) cachedOrNew() (pod *corev1.Pod, exists bool) {
+	if pod, err := c.pods.Get("a"); err == nil {
+		return pod, true
+	}
+	return &corev1.Pod{}, false
+}
+
+func (c *controller) changedOnlyIfNew() {
+	if pod, exists := c.cachedOrNew(); !exists {
+		pod.Name = "a"
+	}
+}
+
+func (c *controller) changedOnlyIfCached() {
+	if pod, exists := c.cachedOrNew(); exists {
+		pod.Name = "a" // want `pod shares memory`
+	}
+}
+
+func evict(pod *corev1.Pod, dryRun bool) {
+	if dryRun {
+		return
+	}
+	pod.Spec.NodeName = ""
+}
+
+func (c *controller) calleeToldNotToWrite() {
+	pod, _ := c.pods.Get("a")
+	evict(pod, true)
+	evict(pod, false) // want `in evict`
+}

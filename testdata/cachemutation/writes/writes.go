@@ -187,6 +187,11 @@ func (c *controller) replyDecodedIntoArgument(ctx context.Context) error {
 	return c.client.Status().Update(ctx, pod) // want `so the reply that Update decodes into it reaches`
 }
 
+func (c *controller) readIntoByHelper(ctx context.Context) {
+	pod, _ := c.pods.Get("a")
+	_, _ = controllerutil.CreateOrUpdate(ctx, c.client, pod, nil) // want `the reply that controllerutil.CreateOrUpdate decodes`
+}
+
 func (c *controller) argumentOnlySent(ctx context.Context) error {
 	pod, _ := c.pods.Get("a")
 	_, _ = c.cs.CoreV1().Pods("a").Update(ctx, pod, metav1.UpdateOptions{})

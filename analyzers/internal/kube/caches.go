@@ -17,6 +17,12 @@ func VisitsCache(fn *types.Func) (int, bool) {
 	return fn.Signature().Params().Len() - 1, visits
 }
 
+// DecodesInto returns the index of the argument that a helper of
+// controller-runtime's reads the server's object into.
+func DecodesInto(fn *types.Func) (int, bool) {
+	return 2, strings.HasPrefix(fn.Name(), "CreateOr") && fn.Pkg().Path() == controllerutilPath
+}
+
 // MakesStore reports whether e makes a store that is no informer's.
 func MakesStore(info *types.Info, e ast.Expr) bool {
 	call, ok := ast.Unparen(e).(*ast.CallExpr)
