@@ -12,7 +12,8 @@ import (
 // A factStore holds the facts that each package has exported. A table is
 // written only while its package is analysed, which is before any importer is.
 type factStore struct {
-	tables sync.Map // *types.Package to *factTable
+	tables   sync.Map // *types.Package to *factTable
+	closures sync.Map // *types.Package to the result of below
 }
 
 type factTable struct {
@@ -33,8 +34,6 @@ type factView struct {
 	store  *factStore
 	own    *factTable
 	direct map[*types.Package]bool
-	// reachable returns the tables of the package and all below it, imports first.
-	reachable func() []*factTable
 }
 
 func (s *factStore) open(pkg *types.Package) *factView {
@@ -44,26 +43,27 @@ func (s *factStore) open(pkg *types.Package) *factView {
 	for _, imported := range pkg.Imports() {
 		v.direct[imported] = true
 	}
-	v.reachable = sync.OnceValue(func() []*factTable { return s.below(pkg) })
 	return v
 }
 
-func (s *factStore) below(root *types.Package) []*factTable {
+// below returns the tables of the package and of all that it imports, directly or not.
+func (s *factStore) below(pkg *types.Package) []*factTable {
+	if known, ok := s.closures.Load(pkg); ok {
+		return known.([]*factTable)
+	}
 	var tables []*factTable
-	seen := make(map[*types.Package]bool)
-	var visit func(*types.Package)
-	visit = func(pkg *types.Package) {
-		seen[pkg] = true
-		for _, imported := range pkg.Imports() {
-			if !seen[imported] {
-				visit(imported)
+	seen := make(map[*factTable]bool)
+	for _, imported := range pkg.Imports() {
+		for _, table := range s.below(imported) {
+			if !seen[table] {
+				tables, seen[table] = append(tables, table), true
 			}
 		}
-		if table := s.table(pkg); table != nil {
-			tables = append(tables, table)
-		}
 	}
-	visit(root)
+	if table := s.table(pkg); table != nil {
+		tables = append(tables, table)
+	}
+	s.closures.Store(pkg, tables)
 	return tables
 }
 
@@ -125,7 +125,7 @@ func (v *factView) get(pkg *types.Package, obj types.Object, into analysis.Fact)
 func (v *factView) each(a *analysis.Analyzer, yield func(*types.Package, types.Object, analysis.Fact)) {
 	for _, declared := range a.FactTypes {
 		kind := reflect.TypeOf(declared)
-		for _, table := range v.reachable() {
+		for _, table := range v.store.below(v.own.pkg) {
 			direct := v.direct[table.pkg]
 			for _, obj := range table.objects[kind] {
 				if direct || travels(obj) {
