@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 )
 
 // wrap makes a call that keeps only an error's text wrap the error.
@@ -27,8 +28,7 @@ func (f fixer) wrap() *edit.Fix {
 	case strings.HasPrefix(name, kube.APIErrorsPath):
 		return nil
 	case len(args) == 1 && f.errorIn(args[0]) != nil:
-		f.b.Replace(call, f.b.Text(f.errorIn(args[0])))
-		return f.b.Safe("Return the error as it is")
+		return f.unwrap(f.errorIn(args[0]))
 	case f.b.Version(kube.APIMachineryModule).Below("v0.19"): // IsConflict did not look inside
 		return nil
 	case len(args) == 1:
@@ -38,6 +38,21 @@ func (f fixer) wrap() *edit.Fix {
 	}
 	// pkg/errors also recorded the stack.
 	return f.b.Done("Wrap the error with %w", name != "fmt.Errorf" && name != "errors.New")
+}
+
+// unwrap replaces errors.New(err.Error()) by err.
+func (f fixer) unwrap(err ast.Expr) *edit.Fix {
+	s := f.Cause.Parent()
+	assign, ok := s.Node().(*ast.AssignStmt)
+	switch {
+	case !ok || len(assign.Lhs) > 1 || f.b.Text(assign.Lhs[0]) != f.b.Text(err):
+		f.b.Replace(f.Cause.Node(), f.b.Text(err))
+	case stmt.Listed(s) && len(stmt.In(s.Parent())) > 1:
+		f.b.Delete(s)
+	default: // there would be an empty block to tidy up
+		return nil
+	}
+	return f.b.Safe("Pass the error on as it is")
 }
 
 func (f fixer) errorf(args string) string {

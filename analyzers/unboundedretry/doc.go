@@ -46,7 +46,7 @@
 //
 // The loop, goto, recursion or endless poller becomes retry.RetryOnConflict, or
 // retry.OnError where other errors were retried too. A fixed pause becomes a
-// backoff of five tries; without one it is retry.DefaultBackoff. Results still
+// backoff of five tries; otherwise one of client-go's defaults is used. Results still
 // reach the caller, and so does the last conflict. On client-go 0.34 to 0.36 the
 // fix also keeps the attempt's own error, since the helper returns nil for a
 // cancelled first try. A recursion that tests a budget gets to spend it instead.

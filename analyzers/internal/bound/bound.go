@@ -31,7 +31,9 @@ type rewrite struct {
 	// jumps start the next round, as does the end of a loop's body; exits end the retry.
 	jumps, exits []inspector.Cursor
 	retried      outcome.Kinds
-	pauses       []inspector.Cursor
+	// pauses become the backoff; sleeps is set if they cannot.
+	pauses []inspector.Cursor
+	sleeps bool
 	// becomes is the closure's text for each jump and exit, and end its last lines.
 	becomes map[inspector.Cursor]string
 	end     string
@@ -231,7 +233,7 @@ func (r *rewrite) findPauses() {
 			}
 			if !stmt.Listed(c.Parent()) || s.Kinds&^r.retried != 0 || !r.fixed(c.Child(n.Args[0])) ||
 				len(r.pauses) > 0 && types.ExprString(n.Args[0]) != types.ExprString(r.pause()) {
-				r.pauses = nil
+				r.pauses, r.sleeps = nil, true
 				return
 			}
 			r.pauses = append(r.pauses, c.Parent())

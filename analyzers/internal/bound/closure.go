@@ -28,6 +28,9 @@ func (r *rewrite) helper() string {
 func (r *rewrite) call(at inspector.Cursor, pause ast.Expr, attempt string) string {
 	b := r.b
 	backoff := b.Qualify(at, kube.RetryPath, "DefaultBackoff")
+	if r.sleeps { // the round keeps its own pauses
+		backoff = b.Qualify(at, kube.RetryPath, "DefaultRetry")
+	}
 	if pause == nil && len(r.pauses) > 0 {
 		pause = r.pause()
 	}

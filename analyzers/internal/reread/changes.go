@@ -93,7 +93,7 @@ func (j *job) findChanges() bool {
 			return false
 		}
 	}
-	return j.hasNoAliases() && j.sourceDecidesNothing() && j.keepsIdentity() && j.keepsDerivedInside() && j.takesNothingFromTwins() &&
+	return j.hasNoAliases() && j.renewsBase() && j.sourceDecidesNothing() && j.keepsIdentity() && j.keepsDerivedInside() && j.takesNothingFromTwins() &&
 		(j.runner == j.anchor || !j.depends(j.runner))
 }
 

@@ -42,6 +42,21 @@ func (j *job) hasNoAliases() bool {
 	return true
 }
 
+// renewsBase reports whether a patch will be computed against the fresh object.
+// One whose base stays old would conflict, or undo the rival's change.
+func (j *job) renewsBase() bool {
+	call := j.p.CallAt(j.write.Node().(*ast.CallExpr))
+	if op, ok := kube.API(call.Callee); !ok || op.Verb != kube.Patch || op.Client != kube.Runtime {
+		return true
+	}
+	for _, v := range stmt.Vars(j.info, j.write.Child(call.Expr.Args[2])) {
+		if v != j.root && !j.derived[v] && v.Kind() != types.PackageVar && !stmt.Declares(v, j.attempt...) {
+			return false
+		}
+	}
+	return true
+}
+
 // accumulates reports whether making the changes twice differs from making them once.
 func (j *job) accumulates(nodes []inspector.Cursor, seen map[*summary.Func]bool) bool {
 	for _, c := range nodes {

@@ -123,7 +123,9 @@ func (j *job) insert(b *edit.Builder, point inspector.Cursor, lines string) {
 	for _, c := range j.dropped {
 		b.Delete(c)
 	}
-	b.Insert(b.Lines(point, point).Pos(), lines+"\n")
+	if lines != "" {
+		b.Insert(b.Lines(point, point).Pos(), lines+"\n")
+	}
 }
 
 // relocate cuts the statements and returns them as they must read before point.

@@ -6,11 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/outcome"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
@@ -24,47 +22,62 @@ func (j *job) redo(sent []*types.Var) *edit.Fix {
 		return nil
 	}
 	fresh := sent[len(sent)-1]
-	if stmt.Declares(fresh, j.attempt...) {
-		sent = j.olderTwin(fresh)
-	}
-	if !j.findObject(sent) || !j.writesOnce() {
+	twin := stmt.Declares(fresh, j.attempt...)
+	if twin && !j.findTwin(fresh) || !twin && (!j.findObject(sent) || !j.refills()) || !j.writesOnce() || !j.findChanges() || !j.changesInSight() {
 		return nil
 	}
-	if fresh != j.root {
-		if !slices.ContainsFunc(j.reads(fresh), j.readsRoot) {
-			return nil // it may be another object
-		}
-		j.copies = append([]*types.Var{fresh}, j.copies...)
-		j.dropTransfers(fresh)
-	}
-	if !j.findChanges() || len(j.moved) == 0 || !j.changesInSight() {
-		return nil
-	}
-	point, ok := j.belowRead(fresh)
-	if len(j.rechecked) > 0 && (!ok || fresh != j.root) {
-		return nil
-	}
+	point, ok := j.redoPoint(fresh)
 	if !ok {
-		// The read follows a conflict, so any other error brings the changed object round again.
-		if !j.retriesOnlyConflicts() && j.accumulates(j.moved, map[*summary.Func]bool{}) {
+		return nil
+	}
+	b, mended := j.editor.Fix(j.anchor), j.moved
+	if twin {
+		if mended = slices.Concat(j.moved, j.misdirected(fresh, point)); !j.rename(b, fresh, mended) {
 			return nil
 		}
-		point = j.firstWith(j.depends)
 	}
-	for _, c := range j.attempt[:slices.Index(j.attempt, point)] {
-		for v := range j.derived {
-			if stmt.Mentions(j.info, v, c) {
-				return nil
-			}
-		}
-	}
-	b := j.editor.Fix(j.anchor)
-	if fresh != j.root && !j.rename(b, fresh) {
+	if len(mended) == 0 {
 		return nil
 	}
 	rechecks := (&refresher{job: j, b: b, point: point}).rechecks()
 	j.insert(b, point, strings.TrimSpace(rechecks+"\n"+j.relocate(b, j.moved, point)))
 	return j.done(b, "Change "+fresh.Name()+" inside the retry")
+}
+
+// refills reports whether the attempt puts another object in the root, other than the write's result.
+func (j *job) refills() bool {
+	for _, top := range j.attempt {
+		for c := range stmt.Own[ast.Stmt](top) {
+			if into, _ := j.readInto(c); into == j.root {
+				return true
+			}
+			if assign, ok := c.Node().(*ast.AssignStmt); ok && !c.Contains(j.write) && j.variable(assign.Lhs[0]) == j.root && !j.copiesItself(c) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// redoPoint returns the statement before which the changes belong.
+func (j *job) redoPoint(fresh *types.Var) (inspector.Cursor, bool) {
+	point, below := j.belowRead(fresh)
+	if len(j.rechecked) > 0 && (!below || fresh != j.root) {
+		return point, false
+	}
+	if !below {
+		// The read follows a conflict, so any other error brings the changed object round again.
+		if !j.retriesOnlyConflicts() && j.accumulates(j.moved, map[*summary.Func]bool{}) {
+			return point, false
+		}
+		point = j.firstWith(j.depends)
+	}
+	for v := range j.derived {
+		if stmt.Mentions(j.info, v, j.attempt[:slices.Index(j.attempt, point)]...) {
+			return point, false
+		}
+	}
+	return point, true
 }
 
 func (j *job) retriesOnlyConflicts() bool {
@@ -79,76 +92,4 @@ func (j *job) retriesOnlyConflicts() bool {
 		return false
 	}
 	return !slices.ContainsFunc(j.attempt[:slices.Index(j.attempt, reads[0])], stmt.Has[*ast.BranchStmt]) && !j.closure
-}
-
-// olderTwin returns the one variable outside the attempt that has the type of
-// fresh and is used before the write.
-func (j *job) olderTwin(fresh *types.Var) []*types.Var {
-	var twins []*types.Var
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor.Child(j.fn.Body)) {
-		if id.Node().Pos() < j.write.Node().Pos() && j.info.Defs[id.Node().(*ast.Ident)] == nil && id.ParentEdgeKind() != edge.AssignStmt_Lhs &&
-			!stmt.Declares(v, j.attempt...) && types.Identical(v.Type(), fresh.Type()) && !slices.Contains(twins, v) {
-			twins = append(twins, v)
-		}
-	}
-	if len(twins) != 1 {
-		return nil
-	}
-	return twins
-}
-
-// dropTransfers drops `fresh.Labels = old.Labels` where the function is seen
-// to change old.Labels, since that change will now be made to fresh.
-func (j *job) dropTransfers(fresh *types.Var) {
-	for _, c := range j.attempt {
-		assign, ok := c.Node().(*ast.AssignStmt)
-		if !ok || len(assign.Lhs) != 1 {
-			continue
-		}
-		to, _ := flow.PathOf(j.info, assign.Lhs[0])
-		from, _ := flow.PathOf(j.info, assign.Rhs[0])
-		if to.Var == fresh && from.Var == j.root && to.Fields == from.Fields && slices.ContainsFunc(j.between, func(s inspector.Cursor) bool {
-			return slices.ContainsFunc(j.effectsOf(s).changed, func(c change) bool { return c.Within(from) })
-		}) {
-			j.dropped = append(j.dropped, c)
-		}
-	}
-}
-
-// rename has the moved statements work on fresh. It reports false if anything
-// else still looks at the old object's content.
-func (j *job) rename(b *edit.Builder, fresh *types.Var) bool {
-	var left []inspector.Cursor
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
-		switch {
-		case v != j.root, within(id, j.dropped):
-		case within(id, j.moved):
-			b.Replace(id.Node(), fresh.Name())
-		case id.Node().Pos() > j.anchor.Node().Pos() && !j.identifies(id):
-			return false
-		default:
-			left = append(left, id)
-		}
-	}
-	if len(left) == 1 && j.read != nil {
-		j.retireRead(b, left[0])
-	}
-	return true
-}
-
-// retireRead deletes the first read, whose result id nothing uses any more, or
-// keeps it for its error if that decides anything.
-func (j *job) retireRead(b *edit.Builder, id inspector.Cursor) {
-	read := j.readWithGuard()
-	acting := slices.ContainsFunc(j.between, func(c inspector.Cursor) bool {
-		return !slices.Contains(read, c) && !slices.Contains(j.moved, c) && j.acts(c)
-	})
-	if read == nil || acting || j.hidesCancellation(b) {
-		b.Replace(id.Node(), "_")
-		return
-	}
-	for _, c := range read {
-		b.Delete(c)
-	}
-	j.settleError(b, stmt.ErrorOf(j.info, j.source.Node()), slices.Concat(read, j.moved))
 }

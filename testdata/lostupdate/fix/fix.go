@@ -188,3 +188,15 @@ func conditionAroundChange(ctx context.Context, c client.Client, key client.Obje
 	}
 	return nil
 }
+
+func OldListExtendedInAttempt(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node, taint corev1.Taint) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		latest, err := api.Get(ctx, node.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		latest.Spec.Taints = append(node.Spec.Taints, taint)
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		return err
+	})
+}

@@ -151,3 +151,10 @@ func changeThroughEarlierClosure(ctx context.Context, c client.Client, key clien
 	pause()
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "staleretry"
 }
+
+func BaseFromCaller(ctx context.Context, c client.Client, base, dep *appsv1.Deployment) error {
+	dep.Spec.Paused = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return c.Patch(ctx, dep, client.MergeFromWithOptions(base, client.MergeFromWithOptimisticLock{})) // want "staleretry"
+	})
+}
