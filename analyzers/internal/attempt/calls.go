@@ -127,8 +127,8 @@ func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, callee
 	switch {
 	case n.Is(sketch.Clock):
 		all |= counted
-	case all&counted != 0 && !n.Is(sketch.Library):
-		s.flags |= limited // it may be an assertion about the number of attempts
+	case all&counted != 0 && n.Is(sketch.Asserts):
+		s.flags |= limited
 	}
 	if !onData && !operands[0].is(endless) {
 		all |= volatile
@@ -145,7 +145,7 @@ func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, callee
 		r.bind(f, &s, result, v)
 	}
 	s.look(operands...)
-	if fallible && !n.Is(sketch.Own|sketch.Library) && callee == nil && expectsConflict(f, n) {
+	if fallible && !n.Is(sketch.Own|sketch.Library|sketch.Asserts) && callee == nil && expectsConflict(f, n) {
 		return r.attempt(f, n, s, object{version: noVersion}, presumed, func(*state) {})
 	}
 	return states{s}

@@ -200,7 +200,7 @@ func (r *run) literal(f *frame, s *state, n *sketch.Node) value {
 	if n.Is(sketch.Locked) {
 		v.marks |= locked
 	}
-	if n.Is(sketch.Filled) {
+	if n.Is(sketch.Filled) && n.Sort != sketch.Object {
 		v.marks |= edited
 	}
 	s.objects = s.objects.Set(v.cell, object{version: noVersion, origin: built, readAt: s.epoch, key: v.cell, typ: n.Type})

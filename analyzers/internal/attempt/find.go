@@ -129,7 +129,7 @@ func (d *finder) locate(root *summary.Func, r *run, f fault) Fault {
 	}
 	for g := f.frame; g.fn.Decl != r.root.Decl; g = g.parent {
 		if g.fn.ID == g.fn.Decl {
-			out.Chain = append(out.Chain, g.fn.Name)
+			out.Chain = append(out.Chain, d.program.NameOf(g.fn))
 		}
 	}
 	slices.Reverse(out.Chain)

@@ -43,7 +43,7 @@ func (f Fault) Object(info *types.Info) string {
 	return "the object"
 }
 
-// Through names the functions that lead to the write, as in " through a -> b",
+// Through names the functions that lead to the write, as in " through a → b",
 // or returns "" if the site is the write.
 func (f Fault) Through() string {
 	names := f.Chain
@@ -51,7 +51,7 @@ func (f Fault) Through() string {
 		return ""
 	}
 	if len(names) > 4 {
-		names = slices.Concat(names[:2], []string{"..."}, names[len(names)-1:])
+		names = slices.Concat(names[:2], []string{"…"}, names[len(names)-1:])
 	}
-	return " through " + strings.Join(names, " -> ")
+	return " through " + strings.Join(names, " → ")
 }

@@ -167,7 +167,7 @@ func (r *run) load(f *frame, s *state, n *sketch.Node) value {
 		v.marks |= outside
 	}
 	// While a write is assumed to fail, everything else is assumed to work.
-	if s.scenario != nil && v.kind == failure && v.errs != unrelated && !v.is(volatile|murky) {
+	if s.scenario != nil && v.kind == failure && v.errs != unrelated && !v.is(volatile|counted|murky) {
 		v.errs &^= unrelated
 	}
 	return v

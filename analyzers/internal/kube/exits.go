@@ -57,3 +57,13 @@ func isLogger(path string) bool {
 	}
 	return false
 }
+
+// IsAssertion reports whether callee belongs to a testing library, and so may
+// end the test if it does not like its operands.
+func IsAssertion(callee types.Object) bool {
+	if callee == nil || callee.Pkg() == nil {
+		return false
+	}
+	path := callee.Pkg().Path()
+	return within(path, "github.com/onsi") || within(path, "github.com/stretchr/testify") || within(path, "gotest.tools")
+}

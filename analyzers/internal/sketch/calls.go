@@ -340,6 +340,8 @@ func (c *callSketch) ordinary() []*Node {
 	switch {
 	case n.Targets != nil:
 		n.Flags |= c.ownFlags()
+	case kube.IsAssertion(c.Callee):
+		n.Flags |= Asserts
 	case c.isLibrary(c.Call):
 		n.Flags |= Library
 		if strings.HasPrefix(kube.Name(c.Callee), "time.") {
@@ -369,10 +371,4 @@ func (c *callSketch) ownFlags() Flags {
 func (s *scope) isLibrary(call *summary.Call) bool {
 	fn, ok := call.Callee.(*types.Func)
 	return ok && !s.pkg.Owns(fn.Pkg()) && kube.IsLibrary(fn.Pkg())
-}
-
-// isForeign reports whether a call runs code that is neither read nor known.
-func (s *scope) isForeign(call *summary.Call) bool {
-	_, builtin := call.Callee.(*types.Builtin)
-	return !builtin && !s.isLibrary(call) && s.ids(call.Targets) == nil
 }

@@ -24,7 +24,7 @@ type sketcher struct {
 
 func (s *scope) sketch(f *summary.Func) {
 	k := &sketcher{scope: s, f: f, loops: map[ast.Stmt]int{}, kept: map[ast.Expr]*Node{}, out: &Func{
-		ID: s.id(f), Name: f.Name, Decl: s.id(s.decl), Traits: s.traits.Func(f),
+		ID: s.id(f), Name: f.Name, Package: s.pkg.Types.Name(), Decl: s.id(s.decl), Traits: s.traits.Func(f),
 		Method: f.Sig.Recv() != nil, Variadic: f.Sig.Variadic(), Recursive: f.Cycle != 0,
 	}}
 	s.funcs[k.out.ID] = k.out

@@ -150,6 +150,14 @@ func (p *Program) Func(id string) *Func {
 	return p.funcs[id]
 }
 
+// NameOf names f as this package's code would.
+func (p *Program) NameOf(f *Func) string {
+	if f.Method || p.source[f.ID] != nil {
+		return f.Name
+	}
+	return f.Package + "." + f.Name
+}
+
 // Syntax returns the code that n stands for, if that is in this package.
 func (p *Program) Syntax(n *Node) (inspector.Cursor, bool) {
 	s, ok := p.syntax[n]

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -99,7 +100,7 @@ func (s *scope) mayEndLoop(f *summary.Func, cur inspector.Cursor) bool {
 		return n.Tok == token.ASSIGN && (sort == Truth || sort == Error && !s.isRequest(n))
 	case *ast.CallExpr:
 		call := s.pkg.CallAt(n)
-		return call != nil && (s.pkg.NeverReturns(n) || s.isForeign(call) ||
+		return call != nil && (s.pkg.NeverReturns(n) || kube.IsAssertion(call.Callee) ||
 			slices.ContainsFunc(call.List, func(t summary.Target) bool {
 				return t.Func != nil && f.Cycle != 0 && t.Func.Cycle == f.Cycle
 			}))

@@ -10,8 +10,9 @@ import "github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 
 // A Func is the sketch of a function or a literal.
 type Func struct {
-	ID   string
-	Name string // for messages
+	ID string
+	// Name and Package are for messages.
+	Name, Package string
 	// Decl is the ID of the declaration that the function is or lies in.
 	Decl      string
 	Traits    Traits
@@ -146,6 +147,7 @@ const (
 	Spread   // Call: ends in "..."
 	Own      // Call: its code is read; it has no sketch unless it matters
 	Library  // Call: kube knows the package
+	Asserts  // Call: of a testing library
 	Clock    // Call: of package time
 	Changes  // Call: an Own function may change an operand
 	Stores   // Call: an Own function does change an operand

@@ -251,7 +251,7 @@ func (p *Program) matters(f *summary.Func) bool {
 		takesObject = takesObject || holdsObject(v.Type())
 	}
 	for v := range f.Sig.Results().Variables() {
-		if t := v.Type(); isFollowed(t) && (takesObject || !kube.IsObject(t) && !isStruct(flow.Deref(t))) {
+		if t := v.Type(); isFollowed(t) && (takesObject || kube.IsObject(t) || !isStruct(flow.Deref(t))) {
 			return true
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 func WrapperAndWriteElsewhere(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod) error {
 	return store.Persist(func() error {
-		return store.Put(ctx, api, store.Labelled(pod, "a")) // want `the object is sent again through Put`
+		return store.Put(ctx, api, store.Labelled(pod, "a")) // want `the object is sent again through store.Put`
 	})
 }
 
@@ -36,7 +36,7 @@ func CallsAFaultyHelper(ctx context.Context, api typedcore.PodInterface, pod *co
 
 func InterfaceWiredElsewhere(ctx context.Context, saver store.Saver, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return saver.Save(ctx, pod) // want `pod is sent again through saver.Save -> Put`
+		return saver.Save(ctx, pod) // want `pod is sent again through saver.Save → store.Put`
 	})
 }
 

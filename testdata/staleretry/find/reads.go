@@ -246,3 +246,13 @@ func UnlockedPatchFromFreshBase(ctx context.Context, c client.Client, pod *corev
 		return c.Patch(ctx, pod, client.MergeFrom(base)) // want `pod is sent again`
 	})
 }
+
+func build(name string) *corev1.Pod { return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}} }
+
+func LiteralFromAHelper(ctx context.Context, api typedcore.PodInterface, name string) error {
+	pod := build(name)
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, pod, update)
+		return err
+	})
+}

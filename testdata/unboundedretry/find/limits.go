@@ -258,3 +258,32 @@ func DepthOnlyGrows(ctx context.Context, c client.Client, key client.ObjectKey, 
 	}
 	return err
 }
+
+func pauseFor(attempt int) time.Duration { return time.Duration(attempt) * time.Second }
+
+func CounterOnlyChoosesThePause(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	for n := 0; ; n++ { // want `this loop retries a conflict`
+		if err := touch(ctx, c, key); !apierrors.IsConflict(err) {
+			return err
+		}
+		time.Sleep(pauseFor(n))
+	}
+}
+
+func checkAttempts(n int) error {
+	if n > 4 {
+		return errors.New("too many attempts")
+	}
+	return nil
+}
+
+func HelperChecksTheCounter(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	for n := 0; ; n++ {
+		if err := checkAttempts(n); err != nil {
+			return err
+		}
+		if err := touch(ctx, c, key); !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+}
