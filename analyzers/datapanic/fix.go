@@ -150,6 +150,8 @@ func (m *mend) fault(f crash.Fault) bool {
 		return false
 	case f.Cause == origin.Tombstone:
 		return m.tombstone(f)
+	case f.Always:
+		m.unsafe = true // what the callee does before it stops is lost
 	case len(f.Inside) > 0 || f.Form == crash.Must:
 		call, ok := f.At.Node().(*ast.CallExpr)
 		return ok && m.must(m.pkg.CallAt(call))

@@ -16,6 +16,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -80,18 +81,18 @@ func (m *mend) check(call *summary.Call, checked string, wrap func(at inspector.
 		}
 		return m.leave(call.In, at, err)
 	}
-	stmt := call.Cursor.Parent()
-	if call.Cursor.ParentEdgeKind() == edge.ExprStmt_X && inList(stmt) {
+	statement := call.Cursor.Parent()
+	if call.Cursor.ParentEdgeKind() == edge.ExprStmt_X && stmt.Listed(statement) {
 		head, err := "", checked
 		if !token.IsIdentifier(checked) {
 			err = "err"
-			if m.Lookup(stmt, err) != nil {
-				err = m.local(stmt, stmt, "callErr", "opErr")
+			if m.Lookup(statement, err) != nil {
+				err = m.local(statement, statement, "callErr", "opErr")
 			}
 			head = strings.Repeat("_, ", len(results)) + err + " := " + checked + "; "
 		}
-		exit, ok := leave(stmt, err)
-		m.Replace(stmt.Node(), fmt.Sprintf("if %s%s != nil {\n%s\n}", head, err, exit))
+		exit, ok := leave(statement, err)
+		m.Replace(statement.Node(), fmt.Sprintf("if %s%s != nil {\n%s\n}", head, err, exit))
 		return ok
 	}
 	if len(results) == 0 {
@@ -106,19 +107,19 @@ func (m *mend) check(call *summary.Call, checked string, wrap func(at inspector.
 
 // stop replaces a panic, a Fatal or an exit by leaving with an error.
 func (m *mend) stop(call *summary.Call) bool {
-	stmt := call.Cursor.Parent()
-	if call.Cursor.ParentEdgeKind() != edge.ExprStmt_X || !inList(stmt) {
+	statement := call.Cursor.Parent()
+	if call.Cursor.ParentEdgeKind() != edge.ExprStmt_X || !stmt.Listed(statement) {
 		return false
 	}
 	err := m.errorOf(call)
 	if err == "" {
 		return false
 	}
-	exit, ok := m.leave(call.In, stmt, err)
+	exit, ok := m.leave(call.In, statement, err)
 	m.name("Replace " + call.Callee.Name() + " by an error")
-	m.Replace(stmt.Node(), exit)
-	m.removed[stmt.Node()] = true
-	if next, follows := stmt.NextSibling(); follows {
+	m.Replace(statement.Node(), exit)
+	m.removed[statement.Node()] = true
+	if next, follows := statement.NextSibling(); follows {
 		// The compiler asks for a return after Fatal, which would now be dead.
 		_, isReturn := next.Node().(*ast.ReturnStmt)
 		if _, more := next.NextSibling(); more || !isReturn {
@@ -236,9 +237,9 @@ func (m *mend) failed(at inspector.Cursor) *types.Var {
 		if !ok {
 			return nil
 		}
-		if stmt, ok := guard.Node().(*ast.IfStmt); ok {
-			holds := stmt.Body.Pos() <= at.Node().Pos() && at.Node().End() <= stmt.Body.End()
-			for _, test := range operands(stmt.Cond, map[bool]token.Token{true: token.LAND, false: token.LOR}[holds]) {
+		if statement, ok := guard.Node().(*ast.IfStmt); ok {
+			holds := statement.Body.Pos() <= at.Node().Pos() && at.Node().End() <= statement.Body.End()
+			for _, test := range operands(statement.Cond, map[bool]token.Token{true: token.LAND, false: token.LOR}[holds]) {
 				e, isNil, ok := flow.Edge{Kind: flow.If, Cond: test, Holds: holds}.Nilness(m.info)
 				if name, isName := e.(*ast.Ident); ok && isName && !isNil && kube.IsError(m.info.TypeOf(e)) && m.Lookup(at, name.Name) == m.info.Uses[name] {
 					v, _ := m.info.Uses[name].(*types.Var)

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 )
 
 // A test says how to check the extra result of an expression.
@@ -35,74 +36,74 @@ func (t test) failure(flag string) string {
 //	                 if err != nil {...}                    if err != nil {...}
 //	                                                        use(v)
 func (m *mend) checked(at inspector.Cursor, text string, t test) bool {
-	if stmt := at.Parent(); m.defines(at) {
-		assign := stmt.Node().(*ast.AssignStmt)
-		flag := m.flag(stmt, stmt, t.flags)
-		exit, ok := t.leave(stmt, flag)
+	if statement := at.Parent(); m.defines(at) {
+		assign := statement.Node().(*ast.AssignStmt)
+		flag := m.flag(statement, statement, t.flags)
+		exit, ok := t.leave(statement, flag)
 		m.Replace(at.Node(), text)
 		m.Insert(assign.Lhs[len(assign.Lhs)-1].End(), ", "+flag)
-		m.InsertAfter(stmt, fmt.Sprintf("if %s {\n%s\n}", t.failure(flag), exit))
+		m.InsertAfter(statement, fmt.Sprintf("if %s {\n%s\n}", t.failure(flag), exit))
 		return ok
 	}
 	if _, several := m.info.TypeOf(at.Node().(ast.Expr)).(*types.Tuple); several {
 		return false
 	}
-	stmt, conjunct, ok := m.slot(at)
+	statement, conjunct, ok := m.slot(at)
 	if !ok {
 		return false
 	}
-	from := stmt
+	from := statement
 	if conjunct.Valid() {
 		from = conjunct
 	}
 	m.unsafe = m.unsafe || m.overtakes(at, from)
-	value, flag := m.local(stmt, from, t.values...), m.flag(stmt, from, t.flags)
+	value, flag := m.local(statement, from, t.values...), m.flag(statement, from, t.flags)
 	exit, ok := t.leave(from, flag)
 	m.Replace(at.Node(), value)
 	lines := fmt.Sprintf("%s, %s := %s\nif %s {\n%s\n}", value, flag, text, t.failure(flag), exit)
 	if !conjunct.Valid() {
-		m.InsertBefore(stmt, lines)
+		m.InsertBefore(statement, lines)
 		return ok
 	}
-	return m.nest(stmt, conjunct, lines) && ok
+	return m.nest(statement, conjunct, lines) && ok
 }
 
 // defines reports whether at is the whole right side of a := that declares all on its left.
 func (m *mend) defines(at inspector.Cursor) bool {
 	assign, ok := at.Parent().Node().(*ast.AssignStmt)
-	return ok && assign.Tok == token.DEFINE && len(assign.Rhs) == 1 && inList(at.Parent()) &&
+	return ok && assign.Tok == token.DEFINE && len(assign.Rhs) == 1 && stmt.Listed(at.Parent()) &&
 		!slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return m.info.Uses[e.(*ast.Ident)] != nil })
 }
 
 // slot returns the statement before which the expression at can be evaluated.
 // If that depends on the first tests of an if, it also returns the one that holds at.
-func (m *mend) slot(at inspector.Cursor) (stmt, conjunct inspector.Cursor, ok bool) {
-	for ; !inList(at); at = at.Parent() {
+func (m *mend) slot(at inspector.Cursor) (statement, conjunct inspector.Cursor, ok bool) {
+	for ; !stmt.Listed(at); at = at.Parent() {
 		parent := at.Parent()
 		switch at.ParentEdgeKind() {
 		case edge.BinaryExpr_Y:
 			switch op := parent.Node().(*ast.BinaryExpr).Op; op {
 			case token.LAND:
-				stmt, ok = splittable(parent)
-				return stmt, at, ok
+				statement, ok = splittable(parent)
+				return statement, at, ok
 			case token.LOR:
-				return stmt, conjunct, false
+				return statement, conjunct, false
 			}
 		case edge.IfStmt_Cond:
 			if parent.Node().(*ast.IfStmt).Init != nil {
-				return stmt, conjunct, false
+				return statement, conjunct, false
 			}
 		case edge.SwitchStmt_Tag:
 			if parent.Node().(*ast.SwitchStmt).Init != nil {
-				return stmt, conjunct, false
+				return statement, conjunct, false
 			}
 		case edge.GenDecl_Specs:
 			if at.ParentEdgeIndex() > 0 {
-				return stmt, conjunct, false
+				return statement, conjunct, false
 			}
 		case edge.IfStmt_Else, edge.ForStmt_Cond, edge.ForStmt_Post, edge.CaseClause_List, edge.CommClause_Comm,
 			edge.LabeledStmt_Stmt, edge.TypeSwitchStmt_Assign, edge.RangeStmt_Key, edge.RangeStmt_Value:
-			return stmt, conjunct, false
+			return statement, conjunct, false
 		}
 	}
 	return at, conjunct, true
@@ -114,8 +115,8 @@ func splittable(and inspector.Cursor) (inspector.Cursor, bool) {
 	for and.ParentEdgeKind() == edge.BinaryExpr_X && and.Parent().Node().(*ast.BinaryExpr).Op == token.LAND {
 		and = and.Parent()
 	}
-	stmt := and.Parent()
-	return stmt, and.ParentEdgeKind() == edge.IfStmt_Cond && stmt.Node().(*ast.IfStmt).Else == nil
+	statement := and.Parent()
+	return statement, and.ParentEdgeKind() == edge.IfStmt_Cond && statement.Node().(*ast.IfStmt).Else == nil
 }
 
 // nest puts lines between two tests of an if statement:
@@ -124,18 +125,18 @@ func splittable(and inspector.Cursor) (inspector.Cursor, bool) {
 //	                           lines
 //	                           if b {...}
 //	                       }
-func (m *mend) nest(stmt, conjunct inspector.Cursor, lines string) bool {
-	if m.nested[stmt.Node()] {
+func (m *mend) nest(statement, conjunct inspector.Cursor, lines string) bool {
+	if m.nested[statement.Node()] {
 		return false
 	}
-	m.nested[stmt.Node()] = true
+	m.nested[statement.Node()] = true
 	and := conjunct.Parent().Node().(*ast.BinaryExpr)
 	between := edit.Range(and.X.End(), and.Y.Pos())
 	if hasComment(m.Text(between)) {
 		return false
 	}
 	m.Replace(between, " {\n"+lines+"\nif ")
-	m.Insert(stmt.Node().End(), "\n}")
+	m.Insert(statement.Node().End(), "\n}")
 	return true
 }
 
@@ -160,15 +161,6 @@ func hasCall(info *types.Info, e ast.Expr) bool {
 		if call, ok := n.(*ast.CallExpr); ok && !info.Types[call.Fun].IsType() && !info.Types[call.Fun].IsBuiltin() {
 			return true
 		}
-	}
-	return false
-}
-
-// inList reports whether at is a statement that can have others before and after it.
-func inList(at inspector.Cursor) bool {
-	switch at.ParentEdgeKind() {
-	case edge.BlockStmt_List, edge.CaseClause_Body, edge.CommClause_Body:
-		return true
 	}
 	return false
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -104,8 +105,8 @@ func (m *mend) loopOverObjects(f *summary.Func, at inspector.Cursor) (inspector.
 
 // requeue is leaveRoot for a worker, which puts its item back on the queue.
 func (m *mend) requeue(f *summary.Func, at inspector.Cursor, log string) (inspector.Cursor, []string) {
-	for _, stmt := range slices.Backward(before(f.Cursor, at)) {
-		queue, item := m.takes(stmt)
+	for _, statement := range slices.Backward(before(f.Cursor, at)) {
+		queue, item := m.takes(statement)
 		if queue == nil {
 			continue
 		}
@@ -116,9 +117,9 @@ func (m *mend) requeue(f *summary.Func, at inspector.Cursor, log string) (inspec
 		lines := []string{log, fmt.Sprintf("%s.AddRateLimited(%s)", m.Text(queue), item.Name)}
 		loop, inLoop := innermostLoop(f, at)
 		switch results := f.Sig.Results(); {
-		case inLoop && loop.Contains(stmt) && m.forget(f, stmt, queue, item):
+		case inLoop && loop.Contains(statement) && m.forget(f, statement, queue, item):
 			return loop, append(lines, "continue")
-		case !inLoop && results.Len() == 1 && types.Identical(results.At(0).Type(), types.Typ[types.Bool]) && m.forget(f, stmt, queue, item):
+		case !inLoop && results.Len() == 1 && types.Identical(results.At(0).Type(), types.Typ[types.Bool]) && m.forget(f, statement, queue, item):
 			return f.Cursor, append(lines, "return true")
 		}
 		break
@@ -126,9 +127,9 @@ func (m *mend) requeue(f *summary.Func, at inspector.Cursor, log string) (inspec
 	return f.Cursor, nil
 }
 
-// takes returns q and item if stmt is item, closed := q.Get().
-func (m *mend) takes(stmt inspector.Cursor) (queue ast.Expr, item *ast.Ident) {
-	assign, ok := stmt.Node().(*ast.AssignStmt)
+// takes returns q and item if statement is item, closed := q.Get().
+func (m *mend) takes(statement inspector.Cursor) (queue ast.Expr, item *ast.Ident) {
+	assign, ok := statement.Node().(*ast.AssignStmt)
 	if !ok {
 		return nil, nil
 	}
@@ -168,17 +169,17 @@ func (m *mend) forget(f *summary.Func, take inspector.Cursor, queue ast.Expr, it
 
 // before returns the statements inside scope that run before at on every path to it.
 func before(scope, at inspector.Cursor) []inspector.Cursor {
-	var stmts []inspector.Cursor
+	var statements []inspector.Cursor
 	for ; at != scope; at = at.Parent() {
-		if !inList(at) {
+		if !stmt.Listed(at) {
 			continue
 		}
-		for prev, ok := at.PrevSibling(); ok && inList(prev); prev, ok = prev.PrevSibling() {
-			stmts = append(stmts, prev)
+		for prev, ok := at.PrevSibling(); ok && stmt.Listed(prev); prev, ok = prev.PrevSibling() {
+			statements = append(statements, prev)
 		}
 	}
-	slices.Reverse(stmts)
-	return stmts
+	slices.Reverse(statements)
+	return statements
 }
 
 var releaseOf = map[string]string{"Lock": "Unlock", "RLock": "RUnlock"}
@@ -187,11 +188,11 @@ var releaseOf = map[string]string{"Lock": "Unlock", "RLock": "RUnlock"}
 // has taken inside scope on the way to at. It fails if it cannot tell.
 func (m *mend) held(f *summary.Func, scope, at inspector.Cursor) ([]string, bool) {
 	var releases []string
-	for _, stmt := range before(scope, at) {
-		if queue, item := m.takes(stmt); queue != nil {
+	for _, statement := range before(scope, at) {
+		if queue, item := m.takes(statement); queue != nil {
 			releases = append(releases, fmt.Sprintf("%s.Done(%s)", m.Text(queue), item.Name))
 		}
-		switch n := stmt.Node().(type) {
+		switch n := statement.Node().(type) {
 		case *ast.ExprStmt:
 			if release := m.releaseFor(n.X); release != "" {
 				releases = append(releases, release)
@@ -200,7 +201,7 @@ func (m *mend) held(f *summary.Func, scope, at inspector.Cursor) ([]string, bool
 		default:
 			continue
 		}
-		for call := range stmt.Preorder((*ast.CallExpr)(nil)) {
+		for call := range statement.Preorder((*ast.CallExpr)(nil)) {
 			releases = slices.DeleteFunc(releases, func(r string) bool { return r == types.ExprString(call.Node().(ast.Expr)) })
 		}
 	}
@@ -276,15 +277,12 @@ func (x *fixer) errorSurvives(f *summary.Func) bool {
 
 // crashesAfter reports whether the statement of a call, or the next, panics or exits.
 func (x *fixer) crashesAfter(call *summary.Call) bool {
-	stmt := call.Cursor
-	for !inList(stmt) {
-		stmt = stmt.Parent()
+	statement := stmt.Holding(call.Cursor)
+	next, ok := statement.NextSibling()
+	if _, assigns := statement.Node().(*ast.AssignStmt); !ok || !assigns {
+		next = statement
 	}
-	next, ok := stmt.NextSibling()
-	if _, assigns := stmt.Node().(*ast.AssignStmt); !ok || !assigns {
-		next = stmt
-	}
-	for _, each := range []inspector.Cursor{stmt, next} {
+	for _, each := range []inspector.Cursor{statement, next} {
 		for at := range each.Preorder((*ast.CallExpr)(nil)) {
 			if c := x.pkg.CallAt(at.Node().(*ast.CallExpr)); c != nil && c.In == call.In && !x.mendable[c.Expr] && x.crashesOnError(c) {
 				return true

@@ -24,11 +24,11 @@ type local struct {
 	block inspector.Cursor
 }
 
-// local returns a name to declare at from, which is stmt or a test of its
+// local returns a name to declare at from, which is statement or a test of its
 // condition. Unlike [edit.Builder.Name] it uses a name again in a block of its
 // own, as people do.
-func (m *mend) local(stmt, from inspector.Cursor, wishes ...string) string {
-	block := blockOf(stmt, from)
+func (m *mend) local(statement, from inspector.Cursor, wishes ...string) string {
+	block := blockOf(statement, from)
 	for _, name := range wishes {
 		if m.Lookup(from, name) == nil && !m.declares(block, name) && len(m.mentions(block, from, name)) == 0 {
 			m.locals = append(m.locals, local{name, block})
@@ -38,11 +38,11 @@ func (m *mend) local(stmt, from inspector.Cursor, wishes ...string) string {
 	return m.Name(from, wishes...)
 }
 
-func blockOf(stmt, from inspector.Cursor) inspector.Cursor {
-	if stmt == from {
-		return stmt.Parent()
+func blockOf(statement, from inspector.Cursor) inspector.Cursor {
+	if statement == from {
+		return statement.Parent()
 	}
-	return stmt
+	return statement
 }
 
 func (m *mend) declares(block inspector.Cursor, name string) bool {
@@ -64,10 +64,10 @@ func (m *mend) mentions(block, from inspector.Cursor, name string) []inspector.C
 
 // flag returns the name for an err or an ok that is declared together with a new
 // variable. It is the usual one unless that would change what another line means.
-func (m *mend) flag(stmt, from inspector.Cursor, wishes []string) string {
-	name, block := wishes[0], blockOf(stmt, from)
+func (m *mend) flag(statement, from inspector.Cursor, wishes []string) string {
+	name, block := wishes[0], blockOf(statement, from)
 	existing := m.Lookup(from, name)
-	if existing == nil && m.allowsDeclaring(block, from, name) || existing != nil && stmt == from && m.spent(stmt, existing) {
+	if existing == nil && m.allowsDeclaring(block, from, name) || existing != nil && statement == from && m.spent(statement, existing) {
 		return name
 	}
 	for _, l := range m.locals { // this fix has no further use for its own
@@ -75,7 +75,7 @@ func (m *mend) flag(stmt, from inspector.Cursor, wishes []string) string {
 			return l.name
 		}
 	}
-	return m.local(stmt, from, wishes[1:]...)
+	return m.local(statement, from, wishes[1:]...)
 }
 
 // allowsDeclaring reports whether the later declarations of name in block can share it.
@@ -97,14 +97,14 @@ func isFlag(v types.Object) bool {
 	return v.Name() == "err" && kube.IsError(v.Type()) || v.Name() == "ok" && types.Identical(v.Type(), types.Typ[types.Bool])
 }
 
-// spent reports whether v is a variable of the block of stmt whose value nothing reads from there on.
-func (m *mend) spent(stmt inspector.Cursor, obj types.Object) bool {
+// spent reports whether v is a variable of the block of statement whose value nothing reads from there on.
+func (m *mend) spent(statement inspector.Cursor, obj types.Object) bool {
 	v, ok := obj.(*types.Var)
-	block := stmt.Parent()
+	block := statement.Parent()
 	if !ok || v.Kind() != types.LocalVar || !isFlag(v) || v.Pos() < block.Node().Pos() {
 		return false
 	}
-	f := m.pkg.Enclosing(stmt)
+	f := m.pkg.Enclosing(statement)
 	first := true
 	for _, at := range m.mentions(block, block, v.Name()) {
 		if m.info.Uses[at.Node().(*ast.Ident)] != v {
@@ -113,7 +113,7 @@ func (m *mend) spent(stmt inspector.Cursor, obj types.Object) bool {
 		if m.pkg.Enclosing(at) != f || at.ParentEdgeKind() == edge.UnaryExpr_X && at.Parent().Node().(*ast.UnaryExpr).Op == token.AND {
 			return false
 		}
-		if first && at.Node().Pos() >= stmt.Node().Pos() {
+		if first && at.Node().Pos() >= statement.Node().Pos() {
 			if at.ParentEdgeKind() != edge.AssignStmt_Lhs || at.Parent().Parent() != block || len(m.mentions(at.Parent(), at.Parent(), v.Name())) > 1 {
 				return false
 			}

@@ -237,8 +237,8 @@ func (q *search) stores(v *types.Var) []inspector.Cursor {
 		q.keepers = map[*types.Var][]inspector.Cursor{}
 		for at := range q.pkg.Root.Preorder((*ast.AssignStmt)(nil)) {
 			for _, lhs := range at.Node().(*ast.AssignStmt).Lhs {
-				if kept := q.assigned(lhs); kept != nil && q.origins.Kept(kept) {
-					q.keepers[kept] = append(q.keepers[kept], at)
+				for _, kept := range q.assigned(lhs) {
+					q.keepers[kept.Origin()] = append(q.keepers[kept.Origin()], at)
 				}
 			}
 		}
@@ -246,7 +246,7 @@ func (q *search) stores(v *types.Var) []inspector.Cursor {
 	return q.keepers[v]
 }
 
-func (q *search) assigned(e ast.Expr) *types.Var {
+func (q *search) assigned(e ast.Expr) []*types.Var {
 	switch e := flow.Bare(q.pkg.Info, e).(type) {
 	case *ast.IndexExpr:
 		return q.assigned(e.X)
@@ -254,7 +254,7 @@ func (q *search) assigned(e ast.Expr) *types.Var {
 		return q.assigned(e.Sel)
 	case *ast.Ident:
 		if v, ok := q.pkg.Info.Uses[e].(*types.Var); ok {
-			return v.Origin()
+			return q.origins.KeptIn(v)
 		}
 	}
 	return nil

@@ -53,10 +53,12 @@ type Act struct {
 	// Twin is the name of the function that returns an error instead, if there is one.
 	Twin  string
 	Exits bool
-	// Cause is one of Causes.
+	// Cause is the kind of data that sets it off.
 	Cause origin.Kind
 	// Inside names the callees that lead to it, if it is not at the fault itself.
 	Inside []string
+	// Always says that the first of those crashes whenever it is called.
+	Always bool
 }
 
 // A Form is a way to crash.
@@ -72,9 +74,9 @@ const (
 	Assertion
 )
 
-// Causes are the kinds of data that a fault can have as its cause, the most
+// causes are the kinds of data that a fault can have as its cause, the most
 // specific first.
-var Causes = []origin.Kind{
+var causes = []origin.Kind{
 	origin.Tombstone, origin.Emptied, origin.Event, origin.Transport, origin.Untyped | origin.Unset,
 	origin.Failure | origin.Absent, origin.Content, origin.Rejected,
 }

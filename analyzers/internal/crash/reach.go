@@ -207,7 +207,7 @@ func (r *reaches) beforeLoop(f *summary.Func, at inspector.Cursor) bool {
 func (r *reaches) inServiceLoop(f *summary.Func, at inspector.Cursor) bool {
 	for around := range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {
 		if around == f.Cursor {
-			break
+			return r.pollsForever(f)
 		}
 		serves, known := r.loops[around.Node()]
 		if !known {
@@ -224,7 +224,7 @@ func (r *reaches) inServiceLoop(f *summary.Func, at inspector.Cursor) bool {
 func (r *reaches) serves(loop inspector.Cursor) bool {
 	switch n := loop.Node().(type) {
 	case *ast.ForStmt:
-		if n.Cond != nil {
+		if n.Cond != nil && !r.untilCancelled(n.Cond) {
 			return false
 		}
 	case *ast.RangeStmt:
@@ -247,6 +247,27 @@ func (r *reaches) serves(loop inspector.Cursor) bool {
 		return false
 	})
 	return endless
+}
+
+// untilCancelled reports whether cond is ctx.Err() == nil.
+func (r *reaches) untilCancelled(cond ast.Expr) bool {
+	e, isNil, ok := flow.Edge{Kind: flow.If, Cond: cond, Holds: true}.Nilness(r.pkg.Info)
+	call, isCall := e.(*ast.CallExpr)
+	return ok && isNil && isCall && r.pkg.CallAt(call) != nil && kube.Name(r.pkg.CallAt(call).Callee) == "context.Context.Err"
+}
+
+// pollsForever reports whether a literal is the condition of a poll without a
+// limit, and is never done.
+func (r *reaches) pollsForever(f *summary.Func) bool {
+	e, _ := f.Cursor.Parent().Node().(*ast.CallExpr)
+	call := r.pkg.CallAt(e)
+	if call == nil {
+		return false
+	}
+	poller, ok := kube.Retry(call.Callee)
+	return ok && poller.Kind == kube.Poll && !poller.Bounded && !slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool {
+		return len(ret.Results) == 0 || flow.Constant(r.pkg.Info, ret.Results[0]) != flow.False
+	})
 }
 
 // onSignal reports whether a statement runs when a channel says to stop:

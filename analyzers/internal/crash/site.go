@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -33,31 +34,49 @@ func (x *finder) sites(f *summary.Func) []site {
 		return nil
 	}
 	var sites []site
-	add := func(at inspector.Cursor, act Act, decides origin.Value) {
-		for _, act.Cause = range Causes {
-			if needs := decides.Only(act.Cause); len(needs) > 0 {
-				sites = append(sites, site{in: f, at: at, needs: needs, Act: act})
-			}
-		}
-	}
 	for _, call := range f.Calls {
 		x.noteCaller(call)
 		if call.Callee == nil || call.Callee.Pkg() != nil && x.pkg.Owns(call.Callee.Pkg()) {
 			sites = append(sites, x.inherited(call)...)
 		} else if ending, never := kube.NoReturn(call.Callee); never && ending != kube.Fails && !x.succeeds(call) {
-			add(call.Cursor, Act{Form: Stop, Name: x.name(call.Callee), Exits: ending == kube.Exits}, x.trace(f).Decides(call.Cursor))
+			sites = append(sites, x.stop(call, Act{Form: Stop, Name: x.name(call.Callee), Exits: ending == kube.Exits})...)
 		} else if kube.IsMust(call.Callee) {
-			add(call.Cursor, must(call.Callee), x.trace(f).Refuses(call))
+			sites = append(sites, byCause(f, call.Cursor, must(call.Callee), x.trace(f).Refuses(call))...)
 		}
 	}
-	for at := range x.assertions(f) {
-		operand := at.Node().(*ast.TypeAssertExpr).X
-		add(at, Act{Form: Assertion, Name: types.ExprString(operand)}, x.trace(f).Fails(at))
+	for at, e := range stmt.Own[*ast.TypeAssertExpr](f.Cursor.Child(f.Body)) {
+		if origin.Unchecked(x.pkg.Info, e) {
+			sites = append(sites, byCause(f, at, Act{Form: Assertion, Name: types.ExprString(e.X)}, x.trace(f).Fails(at))...)
+		}
 	}
 	if x.recovers(f) {
 		sites = slices.DeleteFunc(sites, func(s site) bool { return !s.Exits })
 	}
 	return slices.DeleteFunc(sites, x.passOn)
+}
+
+// byCause returns a site for each of the causes in what decides a crash.
+func byCause(f *summary.Func, at inspector.Cursor, act Act, decides origin.Value) []site {
+	var sites []site
+	for _, act.Cause = range causes {
+		if needs := decides.Only(act.Cause); len(needs) > 0 {
+			sites = append(sites, site{in: f, at: at, needs: needs, Act: act})
+		}
+	}
+	return sites
+}
+
+// stop returns the sites of a call that never returns. If its function does
+// nothing else in the end, then that is the program's own Fatal, and the guards
+// that count are around its calls.
+func (x *finder) stop(call *summary.Call, act Act) []site {
+	f := call.In
+	if _, guarded := origin.Guard(call.Cursor); !guarded && len(f.Returns) == 0 && f.Sig.Results().Len() == 0 &&
+		call.Cursor.Parent().Parent().Node() == f.Body && !call.Defer && !call.Go && (act.Exits || !x.recovers(f)) {
+		x.addHazard(f, origin.Flow{}, act, nil)
+		return nil
+	}
+	return byCause(f, call.Cursor, act, x.trace(f).Decides(call.Cursor))
 }
 
 func (x *finder) noteCaller(call *summary.Call) {
@@ -115,31 +134,20 @@ func qualified(obj types.Object) string {
 	return obj.Pkg().Name() + "." + obj.Name()
 }
 
-// assertions yields the type assertions of f that have no comma-ok.
-func (x *finder) assertions(f *summary.Func) func(func(inspector.Cursor) bool) {
-	return func(yield func(inspector.Cursor) bool) {
-		more := true
-		f.Cursor.Child(f.Body).Inspect([]ast.Node{(*ast.FuncLit)(nil), (*ast.TypeAssertExpr)(nil)}, func(at inspector.Cursor) bool {
-			e, ok := at.Node().(*ast.TypeAssertExpr)
-			if ok && more && origin.Unchecked(x.pkg.Info, e) {
-				more = yield(at)
-			}
-			return ok
-		})
-	}
-}
-
 // inherited returns the sites that a call has from the hazards of its callee.
 func (x *finder) inherited(call *summary.Call) []site {
 	list := agreed(call.Targets, x.hazardsOf)
 	if len(list) == 0 || call.Param != nil {
 		return nil
 	}
+	if list[0].Always {
+		return x.stop(call, list[0].Act)
+	}
 	target := call.List[0]
 	operands := x.trace(call.In).Operands(call, target)
 	var sites []site
 	for _, h := range list {
-		needs := origin.Value{h.Needs}
+		needs := origin.Of(h.Needs.Kinds)
 		if from := int(h.Needs.From); from > len(operands) {
 			continue
 		} else if from > 0 {
@@ -192,6 +200,7 @@ func (x *finder) addHazard(f *summary.Func, needs origin.Flow, act Act, between 
 	if slices.ContainsFunc(x.hazards[f], func(h hazard) bool { return h.Needs == needs && h.Exits == act.Exits }) {
 		return
 	}
+	act.Always = needs.Kinds == 0
 	act.Inside = chain([]string{x.funcName(f)}, between, act.Inside)
 	x.hazards[f] = append(x.hazards[f], hazard{needs, act})
 }
@@ -228,7 +237,7 @@ func (x *finder) importedCallbacks() []Fault {
 			list = unbound(list)
 		}
 		for _, h := range list {
-			if h.Needs.From == 0 || len(h.Needs.Given(delivered(cb, int(h.Needs.From)-1))) > 0 {
+			if h.Needs.From == 0 && !h.Always || len(h.Needs.Given(delivered(cb, int(h.Needs.From)-1))) > 0 {
 				faults = append(faults, Fault{At: cb.Site, Act: h.Act, Reach: Reach{Fate: Crashes, Root: cb.Kind.String()}})
 				break
 			}

@@ -58,8 +58,8 @@ var handlingTable = map[string][]handlingRow{
 	"strings": {{Appends, "Builder.Write*"}, {Compares, "EqualFold"}},
 	"bytes":   {{Appends, "Buffer.Write*"}, {Compares, "Equal"}},
 	"reflect": {{Compares, "DeepEqual"}, {Vouches, "TypeOf ValueOf"}},
-	"slices":  {{Copies, "Clone Sorted Values"}, {Compares, "Equal"}},
-	"maps":    {{Copies, "Clone Values"}, {Compares, "Equal"}},
+	"slices":  {{Copies, "Clone Sorted Values All Backward Collect"}, {Compares, "Equal"}},
+	"maps":    {{Copies, "Clone Values All Collect"}, {Compares, "Equal"}},
 	"os":      {{Saves, "WriteFile"}},
 
 	"io/ioutil":       {{Saves, "WriteFile"}},

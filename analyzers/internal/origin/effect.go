@@ -39,9 +39,7 @@ func (t *Trace) returned(s state, ret *ast.ReturnStmt) []Value {
 			values[i] = t.variable(s, results.At(i))
 		}
 		if len(ret.Results) == len(values) && t.verdict(s, ret.Results[i], typ) {
-			if at, ok := t.fn.Cursor.FindByPos(ret.Pos(), ret.End()); ok {
-				values[i] = values[i].Join(t.Decides(at))
-			}
+			values[i] = values[i].Join(t.Decides(t.cursor(ret)))
 		}
 		values[i] = t.fit(values[i], typ)
 	}

@@ -140,7 +140,7 @@ func (t *Trace) guard(s state, at inspector.Cursor) (value Value, onError bool) 
 		return t.unmatchedType(s, n), false
 	case *ast.SwitchStmt:
 		if n.Tag != nil {
-			return t.unmatched(n), false
+			return t.unmatched(n).Join(t.errorEvent(s, n.Tag)), false
 		}
 		conds = cases(n.Body)
 	case *ast.CaseClause:
@@ -152,7 +152,7 @@ func (t *Trace) guard(s state, at inspector.Cursor) (value Value, onError bool) 
 		case !ok:
 			return nil, false
 		case tagged.Tag != nil:
-			return t.compare(t.states[tagged.Tag], tagged.Tag, n.List[0]), false
+			return t.compare(t.states[tagged.Tag], tagged.Tag, n.List[0]).Join(t.errorEvent(s, tagged.Tag)), false
 		}
 		conds = n.List
 	}
@@ -224,7 +224,18 @@ func (t *Trace) test(s state, test ast.Expr) (value Value, onError bool) {
 	if onError {
 		return value.Only(^Transport), true
 	}
-	return t.eval(before, test), false
+	if comparison, ok := test.(*ast.BinaryExpr); ok {
+		value = t.errorEvent(s, comparison.X)
+	}
+	return value.Join(t.eval(before, test)), false
+}
+
+// errorEvent returns what decides whether e, the type of a watch event, can be Error in s.
+func (t *Trace) errorEvent(s state, e ast.Expr) Value {
+	if field, ok := e.(*ast.SelectorExpr); ok && kube.IsEventType(t.info.TypeOf(e)) {
+		return t.eval(s, field.X).Only(Event)
+	}
+	return nil
 }
 
 // mismatch returns what decides whether x has the type typ.
@@ -322,7 +333,7 @@ func (t *Trace) root(e ast.Expr) *types.Var {
 
 // presence returns what decides whether a map has a key.
 func (t *Trace) presence(s state, e *ast.IndexExpr) Value {
-	if t.isTable(e.X) {
+	if _, dispatches := elementOf(t.info.TypeOf(e.X)).Underlying().(*types.Signature); dispatches || t.isTable(e.X) {
 		return t.decision(t.eval(s, e.Index))
 	}
 	if elem := elementOf(t.info.TypeOf(e.X)); IsText(elem) || holds(elem) == all || kube.IsParsed(elem) {

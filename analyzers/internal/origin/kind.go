@@ -113,7 +113,9 @@ func holds(t types.Type) Kind {
 	}
 	switch under := t.Underlying().(type) {
 	case *types.Signature:
-		return 0
+		if !isIterator(t) {
+			return 0
+		}
 	case *types.Basic:
 		if under.Info()&types.IsBoolean != 0 {
 			return all &^ (Name | Status | Encoded | Loose | Shaped | Transport)
@@ -132,6 +134,8 @@ func holds(t types.Type) Kind {
 	}
 	return inherited
 }
+
+func isIterator(t types.Type) bool { return strings.HasPrefix(kube.TypeName(t), "iter.Seq") }
 
 // elementOf returns the type of the elements of a slice, array, map or channel, or nil.
 func elementOf(t types.Type) types.Type {
@@ -177,6 +181,9 @@ func Mismatch(from, to types.Type) Kind {
 		return Transport
 	case isJSON(to):
 		return Untyped | Unset
+	}
+	if _, generic := types.Unalias(to).(*types.TypeParam); generic {
+		return Untyped | Unset | Tombstone | Emptied | Event
 	}
 	var kinds Kind
 	if iface.Empty() && holds(to) != all {

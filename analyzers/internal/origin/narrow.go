@@ -66,7 +66,7 @@ func (t *Trace) iteration(s state, loop *ast.RangeStmt) state {
 		if loop.Value == nil {
 			return t.assign(s, loop.Key, cell{value: each})
 		}
-		return t.assign(s, loop.Value, cell{value: each})
+		return t.assign(t.assign(s, loop.Key, cell{value: over.Part(entirety).Derived()}), loop.Value, cell{value: each})
 	}
 	return t.assign(s, loop.Value, cell{value: over.Part(element)})
 }
@@ -144,6 +144,8 @@ func (t *Trace) typeTest(s state, x, typ ast.Expr, holds bool) state {
 		}
 	case holds:
 		return t.ruleOut(s, x, typed)
+	case !types.IsInterface(t.info.TypeOf(typ)) && kube.IsStatus(t.info.TypeOf(typ)):
+		s.sifted = true
 	}
 	return s
 }

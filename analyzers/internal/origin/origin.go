@@ -135,3 +135,12 @@ func (r *Result) input(v *types.Var) Input { return Input(-r.outside.Of(v.Origin
 func (r *Result) Kept(v *types.Var) bool {
 	return (v.IsField() || v.Kind() == types.PackageVar) && v.Pkg() == r.pkg.Types && IsText(v.Type())
 }
+
+// KeptIn returns v if it is [Result.Kept], or else those of its fields that are.
+func (r *Result) KeptIn(v *types.Var) []*types.Var {
+	candidates := []*types.Var{v}
+	if fields, ok := flow.Deref(v.Type()).Underlying().(*types.Struct); ok && v.IsField() && r.nature(v.Type()).given == nil {
+		candidates = slices.Collect(fields.Fields())
+	}
+	return slices.DeleteFunc(candidates, func(v *types.Var) bool { return !r.Kept(v) })
+}

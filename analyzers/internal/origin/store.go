@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 )
 
@@ -34,7 +36,7 @@ func (t *Trace) node(s state, n ast.Node) state {
 	switch n := n.(type) {
 	case *ast.AssignStmt:
 		if n.Tok == token.ASSIGN || n.Tok == token.DEFINE {
-			return t.assignAll(s, n.Lhs, n.Rhs)
+			return t.found(t.assignAll(s, n.Lhs, n.Rhs), n)
 		}
 		return t.assign(s, n.Lhs[0], cell{value: t.eval(s, n.Lhs[0]).Join(t.eval(s, n.Rhs[0]).Derived())})
 	case *ast.ValueSpec:
@@ -47,6 +49,22 @@ func (t *Trace) node(s state, n ast.Node) state {
 		return t.add(s, n.Chan, t.eval(s, n.Value).within(element))
 	}
 	return s
+}
+
+// found gives a flag that a search sets what decides the search:
+//
+//	for _, c := range pod.Spec.Containers {
+//		if c.Name == "main" {
+//			found = true
+func (t *Trace) found(s state, assign *ast.AssignStmt) state {
+	if assign.Tok != token.ASSIGN || flow.Constant(t.info, assign.Rhs[0]) != flow.True {
+		return s
+	}
+	at := t.cursor(assign)
+	if test := at.Parent().Parent(); at.Parent().ParentEdgeKind() != edge.IfStmt_Body || test.Parent().ParentEdgeKind() != edge.RangeStmt_Body {
+		return s
+	}
+	return t.assign(s, assign.Lhs[0], cell{value: t.Decides(at)})
 }
 
 func (t *Trace) assignAll(s state, lhs, rhs []ast.Expr) state {
@@ -96,8 +114,12 @@ func (t *Trace) add(s state, e ast.Expr, value Value) state {
 		}
 	case *ast.SelectorExpr:
 		if sel := t.info.Selections[e]; sel != nil && sel.Kind() == types.FieldVal {
-			if field := sel.Obj().(*types.Var); t.Kept(field) {
-				t.wrote(t.input(field), value)
+			for _, kept := range t.KeptIn(sel.Obj().(*types.Var)) {
+				if kept == sel.Obj() {
+					t.wrote(t.input(kept), value)
+				} else {
+					t.wrote(t.input(kept), value.Part(kept.Name()))
+				}
 			}
 			return t.add(s, e.X, value.within(flow.Fields(sel)[0].Name()))
 		}

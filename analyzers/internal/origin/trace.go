@@ -20,6 +20,7 @@ type Trace struct {
 	fn   *summary.Func
 
 	states   map[ast.Node]state // before each reachable node of the graph
+	cursors  map[ast.Node]inspector.Cursor
 	paths    flow.Numbering[flow.Path]
 	switched map[*types.Var]ast.Expr // the operand for a type switch's variable
 	firsts   map[ast.Expr]ast.Expr   // v for x in v, ok := x
@@ -97,6 +98,17 @@ func (t *Trace) Operands(call *summary.Call, target summary.Target) []Value {
 
 // Stored returns what the function stores in a variable that is [Result.Kept].
 func (t *Trace) Stored(v *types.Var) Value { return t.writes[t.input(v)] }
+
+// cursor returns the place of an assignment or a return statement.
+func (t *Trace) cursor(stmt ast.Stmt) inspector.Cursor {
+	if t.cursors == nil {
+		t.cursors = map[ast.Node]inspector.Cursor{}
+		for at := range t.fn.Cursor.Preorder((*ast.AssignStmt)(nil), (*ast.ReturnStmt)(nil)) {
+			t.cursors[at.Node()] = at
+		}
+	}
+	return t.cursors[stmt]
+}
 
 func (t *Trace) stateAt(at inspector.Cursor) (state, bool) {
 	if s, ok := t.states[at.Node()]; ok {

@@ -110,7 +110,8 @@ func (v Value) Part(name string) Value {
 	for _, f := range v {
 		switch {
 		case f.At == "" && f.From != 0 && f.Field == "" && f.Gives == 0:
-			f.Field = name
+			// The input's type has ruled these out for the whole, but not for a part.
+			f.Field, f.Kinds = name, f.Kinds|Value{{Kinds: f.Kinds}}.opened(name).Kinds()
 			parts = append(parts, f)
 		case f.At == "":
 			whole = append(whole, f)
@@ -119,14 +120,18 @@ func (v Value) Part(name string) Value {
 			parts = append(parts, f)
 		}
 	}
-	if name == entirety {
-		return normal(append(parts, whole...))
+	return normal(append(parts, whole.opened(name)...))
+}
+
+// opened returns what a part has from the value as a whole.
+func (v Value) opened(part string) Value {
+	switch part {
+	case entirety:
+		return v
+	case element:
+		return v.Only(inherited).Join(v.turn(Loose, Untyped))
 	}
-	parts = slices.Concat(parts, whole.Only(inherited), whole.turn(Loose, Untyped))
-	if name != element {
-		parts = append(parts, whole.turn(Shaped, Unset)...)
-	}
-	return normal(parts)
+	return v.Only(inherited).Join(v.turn(Loose, Untyped)).Join(v.turn(Shaped, Unset))
 }
 
 func overlap(a, b string) bool {

@@ -25,11 +25,12 @@ type Reconciler struct {
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	var b api.Backup
 	if err := r.Get(ctx, req.NamespacedName, &b); err != nil {
-		return reconcile.Result{}, err
+		manifests.Die(err) // want `klog.Fatal .*manifests.Die`
 	}
 	klog.Info(manifests.Claim(b.Name, manifests.Options{Class: b.Spec.Format, Size: "1Gi"}))
 	claim := manifests.Claim(b.Name, manifests.Options{Size: b.Spec.Size}) // want `resource.MustParse .*manifests.Claim .*storage`
 	manifests.Create(ctx, r.cs, claim)                                     // want `klog.Fatal .*manifests.Create`
+	manifests.Create(ctx, r.cs, claim)
 	klog.Info(relay.Scratch("1Gi"))
 	klog.Info(relay.Scratch(b.Spec.Size))                               // want `relay.Scratch .*manifests.Claim`
 	klog.Info(b.Spec.Filter.MustMatcher())                              // want `MustMatcher`

@@ -11,7 +11,8 @@ import (
 type Backup struct {
 	metav1.TypeMeta
 	metav1.ObjectMeta
-	Spec BackupSpec
+	Spec   BackupSpec
+	Status struct{ Phase string }
 }
 
 type BackupSpec struct {

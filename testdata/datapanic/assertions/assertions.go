@@ -190,3 +190,58 @@ func convertedFromTyped(pod *corev1.Pod) map[string]any {
 	m, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(pod)
 	return m["spec"].(map[string]any)
 }
+
+func statusSkipped(w watch.Interface) {
+	for ev := range w.ResultChan() {
+		if _, failed := ev.Object.(*metav1.Status); failed {
+			return
+		}
+		fmt.Println(ev.Object.(*corev1.Pod).Name)
+	}
+}
+
+func panicOnErrorEvent(w watch.Interface) {
+	for ev := range w.ResultChan() {
+		switch ev.Type {
+		case watch.Error:
+			panic(ev.Object) // want `Error event leads to a panic`
+		case watch.Added, watch.Modified, watch.Deleted, watch.Bookmark:
+		default:
+			panic("a new type of event")
+		}
+	}
+}
+
+func lookUp[T any](m map[string]any, key string) T {
+	return m[key].(T) // want `unstructured content`
+}
+
+func lookUpOwn(m map[string]any, key string) string { return m[key].(string) }
+
+func inHelpers(u *unstructured.Unstructured) string {
+	return lookUp[string](u.Object, "host") + lookUpOwn(map[string]any{"name": u.GetName()}, "name")
+}
+
+func assertedTwice(u *unstructured.Unstructured) {
+	size := u.Object["size"]
+	fmt.Println(size.(int64)) // want `unstructured content`
+	fmt.Println(size.(int64))
+}
+
+func kindTestedByCaller(u *unstructured.Unstructured) {
+	switch u.GetKind() {
+	case "Pod":
+		commands(u)
+	}
+}
+
+func commands(u *unstructured.Unstructured) {
+	containers, _, _ := unstructured.NestedSlice(u.Object, "spec", "containers")
+	for _, each := range containers {
+		container := each.(map[string]any)
+		if container["command"] != nil {
+			fmt.Println(container["command"].([]any))
+		}
+		fmt.Println(container["args"].([]any)) // want `unstructured content`
+	}
+}

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -318,5 +319,97 @@ func exitIsNotRecovered(pod *corev1.Pod) {
 	defer func() { _ = recover() }()
 	if pod.Labels["shard"] == "" {
 		klog.Exit("no shard") // want `klog.Exit`
+	}
+}
+
+func missingFlag(pod *corev1.Pod) {
+	found := false
+	for _, c := range pod.Spec.Containers {
+		if c.Name == "main" {
+			found = true
+		}
+	}
+	if !found {
+		panic("no main container") // want `panic`
+	}
+}
+
+func outOfBounds(pod *corev1.Pod, i int) string {
+	if len(pod.Spec.Containers) > 0 && i >= len(pod.Spec.Containers) {
+		panic("no such container")
+	}
+	return pod.Spec.Containers[i].Image
+}
+
+func unknownOwnState(b *api.Backup) int {
+	if b.Status.Phase == "Done" {
+		return 1
+	}
+	panic("unreachable")
+}
+
+func malformedOwnState(b *api.Backup) int {
+	n, err := strconv.Atoi(b.Status.Phase)
+	if err != nil {
+		panic(err) // want `panic`
+	}
+	return n
+}
+
+func roundTrip(b *api.Backup) (spec api.BackupSpec) {
+	raw, _ := json.Marshal(b.Spec)
+	if err := json.Unmarshal([]byte(strings.ReplaceAll(string(raw), "$NAME", b.Name)), &spec); err != nil {
+		panic(err)
+	}
+	return spec
+}
+
+func encodedWithoutRoot(b *api.Backup) []byte {
+	raw, err := json.Marshal(b)
+	if err != nil {
+		panic(err)
+	}
+	return raw
+}
+
+type reference string
+
+func (r reference) split() []string {
+	parts := strings.Split(string(r), "/")
+	if len(parts) != 2 {
+		panic("not a reference")
+	}
+	return parts
+}
+
+func ownKey(pod *corev1.Pod) []string {
+	return reference(pod.Namespace + "/" + pod.Spec.NodeName).split()
+}
+
+func nameInSelector(pod *corev1.Pod) labels.Selector {
+	selector, err := labels.Parse("pod=" + pod.Name)
+	if err != nil {
+		panic(err)
+	}
+	return selector
+}
+
+func restartOnPurpose(cm *corev1.ConfigMap) {
+	if cm.Data["restart"] == "true" {
+		os.Exit(0)
+	}
+}
+
+func fatal(format string, args ...any) {
+	klog.Errorf(format, args...)
+	os.Exit(1)
+}
+
+func ownFatal(pod *corev1.Pod) {
+	if os.Getenv("ZONE") == "" {
+		fatal("no zone is set")
+	}
+	if pod.Labels["zone"] == "" {
+		fatal("%s has no zone", pod.Name) // want `os.Exit .ownFatal → fatal.`
 	}
 }

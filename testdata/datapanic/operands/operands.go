@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"text/template"
@@ -249,4 +250,27 @@ func MustSize(text string) int { return len(text) }
 
 func ownMustThatCannotPanic(b *api.Backup) int {
 	return MustSize(b.Spec.Size)
+}
+
+func throughIterators(nodes []*corev1.Node) {
+	for _, node := range slices.All(nodes) {
+		for part := range strings.SplitSeq(node.Annotations["sizes"], ",") {
+			fmt.Println(resource.MustParse(part)) // want `resource.MustParse`
+		}
+	}
+}
+
+type settings struct{ Pattern string }
+
+type reloader struct{ current settings }
+
+func (r *reloader) reload(cm *corev1.ConfigMap) error {
+	var next settings
+	err := json.Unmarshal([]byte(cm.Data["settings"]), &next)
+	r.current = next
+	return err
+}
+
+func (r *reloader) keptInStruct() *regexp.Regexp {
+	return regexp.MustCompile(r.current.Pattern) // want `regexp.MustCompile`
 }

@@ -142,3 +142,24 @@ func EnsureHome(ctx context.Context, cs kubernetes.Interface) {
 		klog.Fatal(err)
 	}
 }
+
+func (c *Controller) UntilCancelled(ctx context.Context) {
+	for ctx.Err() == nil {
+		utilruntime.Must(c.delete(ctx, "expired")) // want `from a loop`
+		time.Sleep(time.Minute)
+	}
+}
+
+func (c *Controller) PollForever(ctx context.Context) error {
+	return wait.PollUntilContextCancel(ctx, time.Minute, true, func(ctx context.Context) (bool, error) {
+		utilruntime.Must(c.delete(ctx, "expired")) // want `from a loop`
+		return false, nil
+	})
+}
+
+func (c *Controller) PollUntilDone(ctx context.Context) error {
+	return wait.PollUntilContextCancel(ctx, time.Minute, true, func(ctx context.Context) (bool, error) {
+		utilruntime.Must(c.delete(ctx, "expired"))
+		return true, nil
+	})
+}

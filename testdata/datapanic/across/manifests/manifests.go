@@ -42,3 +42,5 @@ func Spare(node *corev1.Node) resource.Quantity {
 }
 
 func Forget(obj any) { klog.Info(obj.(*corev1.Pod).Name) }
+
+func Die(err error) { klog.Fatal(err) }
