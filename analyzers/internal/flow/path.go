@@ -104,3 +104,30 @@ func Deref(t types.Type) types.Type {
 	}
 	return t
 }
+
+// Core returns the underlying type of t or, for a type parameter, the one that
+// its constraint names first: a map for M ~map[K]V.
+func Core(t types.Type) types.Type {
+	if param, ok := types.Unalias(t).(*types.TypeParam); ok {
+		if term := firstTerm(param.Constraint()); term != nil {
+			return term
+		}
+	}
+	return t.Underlying()
+}
+
+func firstTerm(constraint types.Type) types.Type {
+	switch under := constraint.Underlying().(type) {
+	case *types.Union:
+		return firstTerm(under.Term(0).Type())
+	case *types.Interface:
+		for embedded := range under.EmbeddedTypes() {
+			if term := firstTerm(embedded); term != nil {
+				return term
+			}
+		}
+		return nil
+	default:
+		return under
+	}
+}
