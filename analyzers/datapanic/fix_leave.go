@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -99,7 +100,7 @@ func (m *mend) loopOverObjects(f *summary.Func, at inspector.Cursor) (inspector.
 		return loop, false
 	}
 	over := m.info.TypeOf(each.X)
-	container, ok := over.Underlying().(interface{ Elem() types.Type })
+	container, ok := flow.Core(over).(interface{ Elem() types.Type })
 	return loop, kube.IsWatchChannel(over) || ok && kube.IsObject(container.Elem())
 }
 

@@ -120,7 +120,7 @@ func (x *finder) callees(call *summary.Call) []*summary.Func {
 func (x *finder) funcArguments(call *summary.Call) []*summary.Func {
 	var funcs []*summary.Func
 	for _, arg := range call.Expr.Args {
-		if _, ok := x.pkg.Info.TypeOf(arg).Underlying().(*types.Signature); !ok {
+		if _, ok := flow.Core(x.pkg.Info.TypeOf(arg)).(*types.Signature); !ok {
 			continue
 		}
 		if targets := x.pkg.Resolve(arg); targets.Param == nil {
@@ -228,7 +228,7 @@ func (r *reaches) serves(loop inspector.Cursor) bool {
 			return false
 		}
 	case *ast.RangeStmt:
-		if _, ok := r.pkg.Info.TypeOf(n.X).Underlying().(*types.Chan); !ok {
+		if _, ok := flow.Core(r.pkg.Info.TypeOf(n.X)).(*types.Chan); !ok {
 			return false
 		}
 		if path, ok := flow.PathOf(r.pkg.Info, n.X); ok && path.Fields == "" && path.Var.Kind() == types.LocalVar {

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -126,7 +127,7 @@ func reply(op kube.Op, typs []types.Type) []Value {
 func (t *Trace) relayed(s state, e *ast.CallExpr) Value {
 	var value Value
 	for _, arg := range e.Args {
-		sig, ok := t.info.TypeOf(arg).Underlying().(*types.Signature)
+		sig, ok := flow.Core(t.info.TypeOf(arg)).(*types.Signature)
 		if !ok || sig.Results().Len() == 0 || sig.Results().Len() > 2 || !kube.IsError(sig.Results().At(sig.Results().Len()-1).Type()) {
 			continue
 		}
@@ -224,7 +225,7 @@ func (t *Trace) unknownResults(s state, call *summary.Call, typs []types.Type) [
 
 // operands returns one value for each operand of target.
 func (t *Trace) operands(s state, call *summary.Call, target summary.Target) []Value {
-	sig, ok := t.info.TypeOf(call.Expr.Fun).Underlying().(*types.Signature)
+	sig, ok := flow.Core(t.info.TypeOf(call.Expr.Fun)).(*types.Signature)
 	args := t.arguments(s, call.Expr)
 	if ok && sig.Variadic() && !call.Expr.Ellipsis.IsValid() {
 		fixed := sig.Params().Len() - 1

@@ -135,7 +135,7 @@ func (t *Trace) field(s state, e *ast.SelectorExpr) Value {
 }
 
 func isEvent(t types.Type) bool {
-	s, ok := flow.Deref(t).Underlying().(*types.Struct)
+	s, ok := flow.Core(flow.Deref(t)).(*types.Struct)
 	return ok && s.NumFields() > 0 && kube.IsEventType(s.Field(0).Type())
 }
 
@@ -153,7 +153,7 @@ func (t *Trace) key(container, index ast.Expr) string {
 }
 
 func (t *Trace) keyIn(container types.Type, index ast.Expr) string {
-	if _, isMap := flow.Deref(container).Underlying().(*types.Map); !isMap {
+	if _, isMap := flow.Core(flow.Deref(container)).(*types.Map); !isMap {
 		return element
 	}
 	if key := t.info.Types[index].Value; key != nil {
@@ -184,7 +184,7 @@ func (t *Trace) definition(s state, e ast.Expr) ast.Expr {
 }
 
 func (t *Trace) literal(s state, e *ast.CompositeLit, typ types.Type) Value {
-	fields, _ := flow.Deref(typ).Underlying().(*types.Struct)
+	fields, _ := flow.Core(flow.Deref(typ)).(*types.Struct)
 	var flows Value
 	for i, elt := range e.Elts {
 		var key ast.Expr

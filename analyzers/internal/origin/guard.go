@@ -333,7 +333,7 @@ func (t *Trace) root(e ast.Expr) *types.Var {
 
 // presence returns what decides whether a map has a key.
 func (t *Trace) presence(s state, e *ast.IndexExpr) Value {
-	if _, dispatches := elementOf(t.info.TypeOf(e.X)).Underlying().(*types.Signature); dispatches || t.isTable(e.X) {
+	if _, dispatches := flow.Core(elementOf(t.info.TypeOf(e.X))).(*types.Signature); dispatches || t.isTable(e.X) {
 		return t.decision(t.eval(s, e.Index))
 	}
 	if elem := elementOf(t.info.TypeOf(e.X)); IsText(elem) || holds(elem) == all || kube.IsParsed(elem) {

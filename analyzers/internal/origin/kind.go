@@ -111,7 +111,7 @@ func holds(t types.Type) Kind {
 	if t == nil || kube.IsPlumbing(t) {
 		return 0
 	}
-	switch under := t.Underlying().(type) {
+	switch under := flow.Core(t).(type) {
 	case *types.Signature:
 		if !isIterator(t) {
 			return 0
@@ -142,7 +142,7 @@ func elementOf(t types.Type) types.Type {
 	if t == nil {
 		return nil
 	}
-	if container, ok := flow.Deref(t).Underlying().(interface{ Elem() types.Type }); ok {
+	if container, ok := flow.Core(flow.Deref(t)).(interface{ Elem() types.Type }); ok {
 		return container.Elem()
 	}
 	return nil
@@ -152,7 +152,7 @@ func elementOf(t types.Type) types.Type {
 func IsText(t types.Type) bool {
 	const depth = 3 // as in map[string][]byte; it also ends a recursive type
 	for i := 0; i < depth && t != nil; i++ {
-		if basic, ok := flow.Deref(t).Underlying().(*types.Basic); ok {
+		if basic, ok := flow.Core(flow.Deref(t)).(*types.Basic); ok {
 			return basic.Info()&types.IsString != 0 || i > 0 && basic.Kind() == types.Byte
 		}
 		t = elementOf(t)
@@ -162,7 +162,7 @@ func IsText(t types.Type) bool {
 
 // wellFormed reports whether a value of type t prints as text that parses again.
 func wellFormed(t types.Type) bool {
-	if basic, ok := flow.Deref(t).Underlying().(*types.Basic); ok {
+	if basic, ok := flow.Core(flow.Deref(t)).(*types.Basic); ok {
 		return basic.Info()&types.IsString == 0
 	}
 	return kube.IsParsed(t)

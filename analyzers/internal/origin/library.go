@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -173,7 +174,7 @@ func isParser(fn *types.Func) bool {
 // takes as an interface, such as the values for a template.
 func (t *Trace) Refuses(call *summary.Call) Value {
 	s, reached := t.stateAt(call.Cursor)
-	sig, ok := t.info.TypeOf(call.Expr.Fun).Underlying().(*types.Signature)
+	sig, ok := flow.Core(t.info.TypeOf(call.Expr.Fun)).(*types.Signature)
 	if !reached || !ok {
 		return nil
 	}

@@ -54,7 +54,7 @@ func (t *Trace) assume(s state, cond ast.Expr, holds bool) state {
 
 func (t *Trace) iteration(s state, loop *ast.RangeStmt) state {
 	over := t.eval(s, loop.X)
-	switch t.info.TypeOf(loop.X).Underlying().(type) {
+	switch flow.Core(t.info.TypeOf(loop.X)).(type) {
 	case *types.Chan:
 		s.sifted = false
 		return t.assign(s, loop.Key, cell{value: over.Part(element)})
@@ -262,7 +262,7 @@ func (t *Trace) vouch(s state, e ast.Expr) state {
 }
 
 func (t *Trace) stringPath(e ast.Expr) (flow.Path, bool) {
-	basic, ok := t.info.TypeOf(flow.Bare(t.info, e)).Underlying().(*types.Basic)
+	basic, ok := flow.Core(t.info.TypeOf(flow.Bare(t.info, e))).(*types.Basic)
 	if !ok || basic.Info()&types.IsString == 0 {
 		return flow.Path{}, false
 	}

@@ -99,7 +99,7 @@ func matters(f *summary.Func) bool {
 
 // shares reports whether a store through a value of type t is seen by its copies.
 func shares(t types.Type) bool {
-	switch t.Underlying().(type) {
+	switch flow.Core(t).(type) {
 	case *types.Pointer, *types.Map, *types.Interface:
 		return holds(t) != 0
 	}
