@@ -53,7 +53,12 @@ func (r *run) combine(f *frame, s *state, n *sketch.Node, args []value) value {
 	}
 	switch n.Op {
 	case sketch.Field, sketch.Part, sketch.Element:
-		return r.inside(f, s, n, args)
+		v := r.inside(f, s, n, args)
+		if n.Sort == sketch.Error && s.has(stowed) && !v.failed() {
+			// Copies and lists of results are not followed, so this may be where the error went.
+			v = value{kind: failure, errs: noError | s.outcome, marks: murky}
+		}
+		return v
 	case sketch.Copy:
 		return r.copyOf(f, s, n, args[0])
 	case sketch.Not:

@@ -134,7 +134,7 @@ func (r *run) attempt(f *frame, n *sketch.Node, s state, sent object, strength s
 	assume := func(s state, outcome errs) state {
 		s.outcome, s.via, s.loop, s.refused, s.dropped = outcome, n, nil, sent, nil
 		s.epoch++
-		s.flags &^= noticed | blind | reread
+		s.flags &^= noticed | stowed | blind | reread
 		return finish(s, outcome)
 	}
 	if s.scenario == sc && s.loop != nil {

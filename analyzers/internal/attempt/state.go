@@ -69,6 +69,7 @@ const (
 	limited                   // a counter, clock or channel could have ended the loop
 	unclear                   // a branch depended on the error in an unknown way
 	reread                    // the refused object has been read again, and not yet written
+	stowed                    // the error has been put into a field or an element
 	blind                     // code that is not in sight may have touched any object
 )
 

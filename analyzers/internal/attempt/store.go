@@ -60,7 +60,9 @@ func (r *run) editInPlace(f *frame, s *state, n *sketch.Node, v value) {
 
 // keep stores v in a field of something that is not an API object.
 func (r *run) keep(s *state, id int, name string, v value) {
-	s.look(v)
+	if v.failed() {
+		s.flags |= noticed | stowed
+	}
 	r.escape(s, v)
 	r.setField(s, id, name, v)
 }

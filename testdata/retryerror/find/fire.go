@@ -174,3 +174,43 @@ func PollThatStopsOnConflictOnly(ctx context.Context, c client.Client, key clien
 		return err == nil, nil
 	})
 }
+
+type outcome struct {
+	key client.ObjectKey
+	err error
+}
+
+func touchAll(ctx context.Context, c client.Client, keys []client.ObjectKey, earlier []outcome) []outcome {
+	for i, key := range keys {
+		earlier[i] = touchOne(ctx, c, key)
+	}
+	return earlier
+}
+
+func touchOne(ctx context.Context, c client.Client, key client.ObjectKey) outcome {
+	o := outcome{key: key}
+	o.err = touch(ctx, c, key)
+	return o
+}
+
+func LooksThroughItsResults(ctx context.Context, c client.Client, keys []client.ObjectKey) error {
+	results := make([]outcome, len(keys))
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		results = touchAll(ctx, c, keys, results)
+		for _, result := range results {
+			if apierrors.IsConflict(result.err) {
+				return result.err
+			}
+		}
+		return nil
+	})
+}
+
+func OnlyCollectsItsResults(ctx context.Context, c client.Client, keys []client.ObjectKey) ([]outcome, error) {
+	results := make([]outcome, len(keys))
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		results = touchAll(ctx, c, keys, results)
+		return nil // want `the attempt ends without the error of its write`
+	})
+	return results, err
+}
