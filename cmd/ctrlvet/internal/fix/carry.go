@@ -2,9 +2,6 @@ package fix
 
 import (
 	"slices"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 )
@@ -25,26 +22,21 @@ func carryOver(findings []check.Finding, batches map[string]batch, texts map[str
 			continue
 		}
 		if _, ok := revisions[f.Path]; !ok {
-			revisions[f.Path] = revision{check.NewText(texts[f.Path]), udiff.Lines(string(f.Text.Bytes), string(texts[f.Path]))}
+			revisions[f.Path] = revision{check.NewText(texts[f.Path]), Change{Old: f.Text.Bytes, New: texts[f.Path]}.newLine()}
 		}
 		revisions[f.Path].move(f)
 	}
 	return left
 }
 
-// A revision is a file's new text, and the changed lines that lead to it.
+// A revision is a file's new text, and where the old lines are in it.
 type revision struct {
-	text *check.Text
-	diff []udiff.Edit
+	text    *check.Text
+	newLine func(old int) int
 }
 
 func (r revision) move(f *check.Finding) {
-	shift := 0
-	for _, e := range r.diff {
-		if first, last := f.Text.Position(e.Start).Line, f.Text.Position(e.End).Line; last <= f.Start.Line {
-			shift += strings.Count(e.New, "\n") - (last - first)
-		}
-	}
+	shift := r.newLine(f.Start.Line) - f.Start.Line
 	f.Start.Line, f.End.Line, f.Text = f.Start.Line+shift, f.End.Line+shift, r.text
 	if f.Fix != nil {
 		f.Fix = &check.Fix{Title: f.Fix.Title, Unsafe: f.Fix.Unsafe, Status: f.Fix.Status} // its edits are for the old text

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/atomicfile"
 )
@@ -24,7 +24,37 @@ func (c Change) Diff() string {
 	if strings.Contains(c.File, " ") {
 		end = "\t" // or patch takes the name to end at the space
 	}
-	return udiff.Unified("a/"+c.File+end, "b/"+c.File+end, string(c.Old), string(c.New))
+	from, to := "a/"+c.File+end, "b/"+c.File+end
+	return strings.TrimPrefix(string(diff.Diff(from, c.Old, to, c.New)), "diff "+from+" "+to+"\n")
+}
+
+// newLine returns where a line of the old text is in the new one.
+func (c Change) newLine() func(old int) int {
+	var shifts []int // by old line, as far as the patch goes
+	shift := 0
+	for line := range strings.Lines(c.Diff()) {
+		var first int
+		switch _, err := fmt.Sscanf(line, "@@ -%d", &first); {
+		case err == nil:
+			for len(shifts) < first {
+				shifts = append(shifts, shift)
+			}
+		case shifts == nil: // the header
+		case line[0] == '+':
+			shift++
+		case line[0] == '-':
+			shifts = append(shifts, shift)
+			shift--
+		case line[0] == ' ':
+			shifts = append(shifts, shift)
+		}
+	}
+	return func(old int) int {
+		if old < len(shifts) {
+			return old + shifts[old]
+		}
+		return old + shift
+	}
 }
 
 // Write saves the changes. It prepares every file first, so that one which
