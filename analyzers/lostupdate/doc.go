@@ -2,7 +2,7 @@
 //
 // After a conflict, the next attempt
 //
-//   - puts a fresh resourceVersion on an object that was read earlier;
+//   - puts a fresh resourceVersion on an object that was read earlier, or clears it;
 //   - reads the object again and does not redo the change; or
 //   - replaces a map or a list of the fresh object by one derived from the old.
 //

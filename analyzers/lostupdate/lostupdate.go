@@ -29,6 +29,8 @@ var Analyzer = report.Rule{
 var messages = map[attempt.Kind]string{
 	attempt.VersionOnly: "%s is sent%s with a fresh resourceVersion on its old content, " +
 		"so the retry undoes the write that caused the conflict; redo the change on the object that was just read",
+	attempt.Unlocked: "%s is sent%s with its old content and no resourceVersion, " +
+		"so the retry overwrites the write that caused the conflict; read it again and redo the change",
 	attempt.NotRedone: "%s is read again and sent%s without the change that was made to it before, " +
 		"so the retry succeeds and the change is lost; redo the change after each read",
 	attempt.OldPart: "%s is sent%s with a map or list taken from an earlier read, " +
@@ -44,5 +46,5 @@ func find(pass *analysis.Pass) []report.Finding {
 			Chain:   f.Chain,
 			Fix:     reread.Fix(editor, summary.Of(pass), f, f.Also(pass, attempt.Endless)),
 		}
-	}, attempt.VersionOnly, attempt.NotRedone, attempt.OldPart)
+	}, attempt.VersionOnly, attempt.Unlocked, attempt.NotRedone, attempt.OldPart)
 }

@@ -2,8 +2,8 @@
 //
 // A retry cannot fire when
 //
-//   - the conflict is flattened before the retry sees it: by %v, by its text or by
-//     an aggregate, here or in a callee;
+//   - the conflict is flattened before the retry sees it: by %v, by its text, by
+//     an aggregate or by an error type without Unwrap, here or in a callee;
 //   - the attempt swallows the write's error, or IsConflict is asked about another;
 //   - a poll that means to go on returns the conflict, which stops it.
 //
@@ -63,8 +63,8 @@
 //
 // # What it cannot see
 //
-//   - What becomes of a conflict in an error type of your own, or in a function
-//     that is out of sight.
+//   - What becomes of a conflict in an error type that has Unwrap, in a list of
+//     results, or in a function that is out of sight.
 //   - That apimachinery before 0.19 does not see a conflict through %w.
 //   - A flattened or swallowed error of a write that may carry no resourceVersion:
 //     Create, Delete, Apply, or a patch without an optimistic lock.

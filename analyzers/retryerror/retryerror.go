@@ -45,6 +45,9 @@ func message(f attempt.Fault) string {
 	}
 	switch f.Kind {
 	case attempt.Flattened:
+		if f.Cause.Valid() && !isCall(f.Cause) {
+			return "this error hides the conflict that it is made from, so the retry never fires; keep the conflict in it and give its type an Unwrap method"
+		}
 		return fmt.Sprintf("%s keeps only the text of a conflict%s, so the retry never fires; wrap the error with %%w or return it as it is",
 			callee(f.Cause), way)
 	case attempt.Swallowed:
@@ -66,4 +69,9 @@ func callee(call inspector.Cursor) string {
 		return "a callee"
 	}
 	return types.ExprString(call.Node().(*ast.CallExpr).Fun)
+}
+
+func isCall(c inspector.Cursor) bool {
+	_, ok := c.Node().(*ast.CallExpr)
+	return ok
 }

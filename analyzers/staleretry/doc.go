@@ -9,6 +9,7 @@
 //   - a Get whose result is dropped, shadowed, about another object, or
 //     overwritten with the old metadata;
 //   - a patch with an optimistic lock whose base was taken before the retry;
+//   - a raw patch or a delete precondition that holds an old resourceVersion;
 //   - obj, err = Update(obj), which leaves an empty object after a failure;
 //   - a retry that drops its Get and sends a literal with no resourceVersion,
 //     which overwrites whatever is stored.
@@ -75,6 +76,6 @@
 //   - A retry in which the object is given to code that is out of sight and
 //     returns an error or takes a context: that code may have read it again.
 //   - A retry that only a dependency runs, unless retry-wrappers names it.
-//   - A resourceVersion inside the bytes of a raw patch.
+//   - A resourceVersion that gets into a raw patch by comparing two objects.
 //   - A refresh that happens on some paths only: one is enough to pass.
 package staleretry

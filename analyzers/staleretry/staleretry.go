@@ -34,7 +34,7 @@ func find(pass *analysis.Pass) []report.Finding {
 			Chain:   f.Chain,
 			Fix:     reread.Fix(editor, summary.Of(pass), f, f.Also(pass, attempt.Endless)),
 		}
-	}, attempt.Stale, attempt.OldBase, attempt.Emptied, attempt.Blind)
+	}, attempt.Stale, attempt.OldBase, attempt.OldLock, attempt.Emptied, attempt.Blind)
 }
 
 // message returns a format for the object and the way to the write.
@@ -49,6 +49,9 @@ func message(f attempt.Fault) string {
 	case f.Kind == attempt.OldBase:
 		return "%s is patched%s under a lock on a base from before the conflict, so every attempt fails; " +
 			"take the base after the read, inside the retry"
+	case f.Kind == attempt.OldLock:
+		return "%s is written%s on condition of a resourceVersion from before the conflict, so every attempt fails; " +
+			"get it and build the request inside the retry"
 	case f.Cause.Valid():
 		return "%s is sent again%s with a resourceVersion from before the conflict, so every attempt fails; " +
 			"get it inside the retry and leave its resourceVersion as it was read"

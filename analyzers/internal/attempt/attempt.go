@@ -45,6 +45,8 @@ const (
 	Stale Kind = iota + 1
 	// OldBase sends it again as the lock of a patch, whose base is not read again.
 	OldBase
+	// OldLock sends it again inside a raw patch or a precondition.
+	OldLock
 	// Emptied goes on with the empty result of the failed write. Cause, if
 	// any, is a read by that result's name.
 	Emptied
@@ -57,12 +59,14 @@ const (
 
 	// VersionOnly puts a fresh resourceVersion on an old object, at Cause.
 	VersionOnly
+	// Unlocked clears the resourceVersion of an old object, at Cause.
+	Unlocked
 	// NotRedone sends a fresh object without the change made at Cause.
 	NotRedone
 	// OldPart puts an old object's map or list on a fresh one, at Cause.
 	OldPart
 
-	// Flattened hides the conflict from the retry, in the call Cause.
+	// Flattened hides the conflict from the retry, in the call or literal Cause.
 	Flattened
 	// Swallowed ends the attempt without the write's error, at the return Cause.
 	Swallowed

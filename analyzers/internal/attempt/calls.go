@@ -146,6 +146,10 @@ func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, callee
 	}
 	s.look(operands...)
 	if fallible && !n.Is(sketch.Own|sketch.Library|sketch.Asserts) && callee == nil && expectsConflict(f, n) {
+		// Beside the write, such a call may be there to wait: limiter.Wait(ctx).
+		if hasContext && !onData && len(n.Results) == 1 && s.scenario != nil && s.scenario.write != n {
+			s.flags |= limited
+		}
 		return r.attempt(f, n, s, object{version: noVersion}, presumed, func(*state) {})
 	}
 	return states{s}
@@ -156,7 +160,7 @@ func (r *run) expose(f *frame, s *state, n *sketch.Node, operands []value, own, 
 	hasObject := false
 	for i, v := range operands {
 		isObject := n.Args[i].Sort == sketch.Object
-		hasObject = hasObject || isObject
+		hasObject = hasObject || isObject || v.kind == part && v.path != "Name" && v.path != "Namespace"
 		switch {
 		case i > 0 && v.kind == closure:
 			s.flags |= blind

@@ -28,7 +28,9 @@ func (r *run) failure(f *frame, s *state, n *sketch.Node, args []value) value {
 		}
 		return truthValue(flow.Unknown, args[0].marks)
 	case role == kube.GivesReason:
-		return r.reason(f, s, n, args[0])
+		return r.status(f, s, n, args[0], "Reason")
+	case role == kube.HasStatus:
+		return hasStatus(args[0])
 	case role == kube.PassesOn:
 		return passOn(args)
 	}
@@ -73,15 +75,34 @@ func isConflict(s *state, err value) value {
 	return truthValue(flow.Unknown, 0)
 }
 
-func (r *run) reason(f *frame, s *state, n *sketch.Node, err value) value {
-	if err.kind == failure && err.errs == conflict && !err.is(murky) {
-		return value{kind: text, path: kube.ConflictReason, marks: quoted}
+func hasStatus(err value) value {
+	switch {
+	case err.kind == failure && err.errs == conflict && !err.is(murky):
+		return truthValue(flow.True, 0)
+	case err.asError()&(conflict|setback|unrelated) == 0:
+		return truthValue(flow.False, 0)
 	}
-	if err.asError()&(conflict|setback|unrelated) == 0 {
+	return truthValue(flow.Unknown, err.marks)
+}
+
+// status returns a field of an error, or of its status.
+func (r *run) status(f *frame, s *state, n *sketch.Node, err value, field string) value {
+	s.look(err)
+	ofConflict, known := conflictStatus[field]
+	switch {
+	case field == "ErrStatus":
+		return err
+	case !known:
+		return r.compute(f, s, n, []value{err}, murky)
+	case err.kind == failure && err.errs == conflict && !err.is(murky):
+		return value{kind: text, path: ofConflict, marks: quoted}
+	case err.asError()&(conflict|setback|unrelated) == 0:
 		return value{kind: text}
 	}
 	return r.compute(f, s, n, []value{err}, err.marks)
 }
+
+var conflictStatus = map[string]string{"Reason": kube.ConflictReason, "Code": kube.ConflictCode}
 
 func mentions(s *state, message value) value {
 	if message.is(quoted) {
@@ -98,6 +119,8 @@ func equal(s *state, x, y value, all marks) value {
 	switch {
 	case y.kind == none:
 		return truthValue(x.isNil(), all&^quoted)
+	case x.kind == thing && x.is(raised) && all&counted != 0 && y.is(endless): // attempt == 0
+		return truthValue(flow.False, 0)
 	case x.kind == text && y.kind == text:
 		if all&quoted != 0 && x.path == y.path {
 			s.flags |= tested

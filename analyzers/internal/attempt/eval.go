@@ -71,8 +71,8 @@ func (r *run) combine(f *frame, s *state, n *sketch.Node, args []value) value {
 		return equal(s, args[0], args[1], all)
 	case sketch.Count:
 		return r.count(f, s, n, args)
-	case sketch.Append:
-		return r.appended(f, s, n, args)
+	case sketch.Resize:
+		return r.resized(f, s, n, args)
 	case sketch.Context:
 		return r.context(f, s, n, args)
 	case sketch.Patch:
@@ -101,6 +101,7 @@ func (r *run) compute(f *frame, s *state, n *sketch.Node, args []value, all mark
 	v := r.fresh(f, s, n)
 	v.marks |= all & derived
 	for _, arg := range args {
+		v.stamp(arg)
 		if arg.kind == failure && arg.errs&(conflict|flattened) != 0 {
 			v.marks |= quoted
 		}
@@ -155,7 +156,7 @@ func (r *run) inside(f *frame, s *state, n *sketch.Node, args []value) value {
 	case n.Op == sketch.Element && (x.kind == failure || x.kind == closure):
 		return x
 	case x.kind == failure:
-		return r.compute(f, s, n, args, murky)
+		return r.status(f, s, n, x, name)
 	case x.kind != thing && x.kind != part:
 		return r.fresh(f, s, n)
 	case n.Sort != sketch.Object && (x.kind == part || n.Op == sketch.Part):
@@ -211,9 +212,15 @@ func (r *run) literal(f *frame, s *state, n *sketch.Node) value {
 	s.objects = s.objects.Set(v.cell, object{version: noVersion, origin: built, readAt: s.epoch, key: v.cell, typ: n.Type})
 	for _, init := range n.Args {
 		x := r.eval(f, s, init.Args[0])
+		if n.Sort != sketch.Object {
+			v.stamp(x)
+		}
 		switch {
 		case n.Sort == sketch.Collection && x.failed():
 			return x
+		case n.Is(sketch.Opaque) && (x.failed() || x.is(quoted)):
+			s.look(x)
+			return flatten(n, x)
 		case n.Sort == sketch.Object && init.Args[0].Sort != sketch.Object:
 			r.storePart(s, n, v.cell, init.Name, x, init.Args[0].Sort)
 		default:
@@ -270,10 +277,22 @@ func (r *run) count(f *frame, s *state, n *sketch.Node, args []value) value {
 		v.marks |= x.marks & derived
 	}
 	v.stepped = s.epoch
+	switch old := args[0]; {
+	case old.stepped == s.epoch && (n.Is(sketch.Up) && old.is(lowered) || n.Is(sketch.Down) && old.is(raised)):
+		v.stepped = 0 // the attempt is given back
+	case old.stepped == s.epoch:
+	case n.Is(sketch.Up):
+		v.marks |= raised
+	case n.Is(sketch.Down):
+		v.marks |= lowered
+	}
 	return v
 }
 
-func (r *run) appended(f *frame, s *state, n *sketch.Node, args []value) value {
+func (r *run) resized(f *frame, s *state, n *sketch.Node, args []value) value {
+	if len(args) == 1 && args[0].kind == part {
+		return args[0]
+	}
 	v, ok := newestCollection(n, args)
 	if !ok {
 		v = r.count(f, s, n, args[:1])

@@ -39,6 +39,7 @@ type object struct {
 	changed bool         // it may differ from what was read
 	touched uint64       // the parts that were changed; see run.bit
 	lent    *sketch.Node // where it got another object's resourceVersion
+	cleared *sketch.Node // where it lost its own
 	spoiled *sketch.Node // where it got an older read's map or list
 }
 

@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
 )
@@ -97,9 +98,11 @@ func (r *run) write(f *frame, n *sketch.Node, s state) states {
 // the server will check.
 func (r *run) sent(s *state, n *sketch.Node, target value, rest []value) (object, strength) {
 	o := r.object(s, target.cell)
-	switch {
+	switch version := r.precondition(s, o, rest); {
 	case n.Is(sketch.Versions):
 		return o, versioned
+	case version != 0:
+		return object{version: version, readAt: r.versionAt(version), origin: built, lent: n, changed: true}, versioned
 	case len(rest) == 0 || rest[0].kind != patch:
 		return o, requested
 	case rest[0].cell == 0: // the patch is the whole object
@@ -117,6 +120,23 @@ func (r *run) sent(s *state, n *sketch.Node, target value, rest []value) (object
 		return o, versioned
 	}
 	return o, requested
+}
+
+// precondition returns the resourceVersion in the arguments of a patch or a
+// delete of o, or 0. One of another object is only data, as in an annotation.
+func (r *run) precondition(s *state, o object, args []value) int {
+	i := slices.IndexFunc(args, func(v value) bool { return v.is(stamped) })
+	if i < 0 {
+		return 0
+	}
+	version := args[i].version
+	namesOwner := func(v value) bool {
+		return v.kind == part && v.path == "Name" && v.version == version || r.identity(s, v) == r.object(s, version).key
+	}
+	if o.version != version && !slices.ContainsFunc(args, namesOwner) {
+		return 0
+	}
+	return version
 }
 
 // attempt runs a step that may conflict. It continues the current phase with

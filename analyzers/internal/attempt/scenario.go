@@ -160,9 +160,11 @@ func (r *run) judgeResend(s *state, sent object) (Kind, *sketch.Node) {
 		if s.dropped != nil && sent.origin == built {
 			return Blind, s.dropped
 		}
-		return 0, nil
+		return r.judgeLoss(s, sent)
 	case sent.version != s.refused.version && (sent.key != s.refused.key || r.versionAt(sent.version) >= s.since):
 		return r.judgeLoss(s, sent)
+	case sent.lent != nil && sent.lent.Op == sketch.Write && sent.key == 0:
+		return OldLock, nil
 	case sent.lent != nil && sent.lent.Op == sketch.Write:
 		return OldBase, nil
 	}
@@ -172,6 +174,8 @@ func (r *run) judgeResend(s *state, sent object) (Kind, *sketch.Node) {
 // judgeLoss says how an attempt that will succeed loses a write.
 func (r *run) judgeLoss(s *state, sent object) (Kind, *sketch.Node) {
 	switch {
+	case sent.version == noVersion && sent.cleared != nil && sent.readAt < s.since && s.refused.version != noVersion:
+		return Unlocked, sent.cleared
 	case s.has(blind) || r.versionAt(sent.version) < s.since:
 		return 0, nil
 	case sent.readAt < s.since:

@@ -134,6 +134,9 @@ func (r *run) setVersion(s *state, step *sketch.Node, o *object, v value) {
 	case v.kind == part && (v.path == "ResourceVersion" || v.path == "ObjectMeta"):
 		version = v.version
 	case v.kind == text && v.path == "", version == 0:
+		if o.version != noVersion && o.origin != built {
+			o.cleared = step
+		}
 		o.version, o.origin = noVersion, built
 		return
 	}

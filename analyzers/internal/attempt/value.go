@@ -24,7 +24,7 @@ type value struct {
 	// closure, or the base of a patch.
 	cell    int
 	path    string // of a part, or the content of a text
-	version int    // that the owner of a part had when the part was taken
+	version int    // that the owner of a part had when the part was taken, or that is stamped
 	fn      *sketch.Func
 	cause   *sketch.Node // where a conflict was flattened
 }
@@ -57,6 +57,9 @@ const (
 	deadline                   // a context that ends by itself
 	locked                     // a patch that sends its base's resourceVersion
 	edited                     // a part with changes in it
+	raised                     // a counter whose only change in this epoch is x++
+	lowered                    // or x--
+	stamped                    // holds an object's resourceVersion, as a raw patch or a precondition may
 	detached                   // a part that no longer shares memory with its owner
 
 	// derived are the marks that a result takes from its operands.
@@ -84,6 +87,13 @@ func truthValue(t flow.Truth, m marks) value { return value{kind: truth, truth: 
 
 // failed reports whether v may be the error of the write.
 func (v value) failed() bool { return v.kind == failure && v.errs&ofWrite != 0 }
+
+// stamp notes that v is made from x, if that holds a resourceVersion.
+func (v *value) stamp(x value) {
+	if v.kind == thing && (x.is(stamped) || x.kind == part && x.path == "ResourceVersion") {
+		v.marks, v.version = v.marks|stamped, x.version
+	}
+}
 
 func (v value) isTrue() flow.Truth {
 	if v.kind == truth {
@@ -119,7 +129,7 @@ func joinValues(_ int, a, b value) value {
 	} else if b.born > a.born && a.stepped == 0 {
 		out = b
 	}
-	const certain = present | endless | locked | detached
+	const certain = present | endless | locked | raised | lowered | stamped | detached
 	out.marks = (a.marks|b.marks)&^certain | a.marks&b.marks&certain
 	out.stepped = max(a.stepped, b.stepped)
 	switch out.kind {

@@ -292,7 +292,7 @@ func (r *run) ret(f *frame, n *sketch.Node, current states) []exit {
 func (e *exit) leaveHolder() {
 	switch t := e.scenario.retry(e.last, nil); {
 	case e.spent == 0 || e.outcome == noError:
-	case !e.has(noticed|unclear) && e.isSilent():
+	case !e.has(unclear) && (!e.has(noticed) || e.ret.Is(sketch.Mistaken)) && e.isSilent():
 		t.silence(e)
 		e.flags |= noticed
 	case e.last.Op == sketch.Loop && e.spent == byLimit && e.last.Holds(e.ret):

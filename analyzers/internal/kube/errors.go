@@ -16,6 +16,8 @@ const (
 	TestsOther
 	// GivesReason returns the reason of an API status.
 	GivesReason
+	// HasStatus is true of every error that the server returns.
+	HasStatus
 	// PassesOn returns an error that wraps its operands, or nil if they are nil.
 	PassesOn
 	// FormatsError returns a new error, which wraps the operands of %w.
@@ -79,8 +81,35 @@ func RoleWithErrors(callee types.Object) ErrorRole {
 	return 0
 }
 
-// ConflictReason is the reason in the status of a conflict.
-const ConflictReason = "Conflict"
+// The reason and the code in the status of a conflict.
+const (
+	ConflictReason = "Conflict"
+	ConflictCode   = "409"
+)
+
+// IsStatusError reports whether t is one of the types that give an error's status.
+func IsStatusError(t types.Type) bool {
+	name := TypeName(t)
+	return name == apiErrorsPath+".StatusError" || name == apiErrorsPath+".APIStatus"
+}
+
+// GivesStatus reports whether callee is the Status method of such a type.
+func GivesStatus(callee types.Object) bool {
+	name := Name(callee)
+	return name == apiErrorsPath+".StatusError.Status" || name == apiErrorsPath+".APIStatus.Status"
+}
+
+// FindsInChain reports whether callee is errors.As or one of its twins.
+func FindsInChain(callee types.Object) bool {
+	name := Name(callee)
+	return name == "errors.As" || name == "errors.AsType" || name == pkgErrorsPath+".As"
+}
+
+// HidesCause reports whether t is an error type that the tests for a conflict
+// cannot look into.
+func HidesCause(t types.Type) bool {
+	return hasMethod(t, "Error") && !hasMethod(t, "Unwrap") && !hasMethod(t, "As") && !hasMethod(t, "Status") && !hasMethod(t, "Cause")
+}
 
 // InConflictText reports whether text is part of the server's message for a
 // conflict, as code that matches errors by their text expects.

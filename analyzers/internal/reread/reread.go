@@ -39,7 +39,7 @@ type job struct {
 // Fix returns the fix for a stale retry or a lost update, or nil. If the retry
 // is endless as well, the same fix limits it, since two would overlap.
 func Fix(editor *edit.Editor, p *summary.Package, f attempt.Fault, endless bool) *edit.Fix {
-	if f.Sent == nil || p.Enclosing(f.Site) == nil {
+	if f.Sent == nil || f.Kind == attempt.OldLock || f.Kind == attempt.Unlocked || p.Enclosing(f.Site) == nil {
 		return nil
 	}
 	j := &job{

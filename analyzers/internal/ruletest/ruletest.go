@@ -16,6 +16,7 @@
 package ruletest
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,6 +49,8 @@ func (s Suite) Run(t *testing.T) {
 		s.Patterns = []string{"./" + s.Rule.Name + "/..."}
 	}
 	dir := Testdata(t)
+	// The test cache sees what this process reads, and only go list would read the directories.
+	require.NoError(t, filepath.WalkDir(filepath.Join(dir, s.Rule.Name), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	s.check(t, dir, t.TempDir())
 	if os.Getenv("ANALYSISTEST") != "" {
 		defer use(s.Settings)()

@@ -44,7 +44,7 @@ func (k *sketcher) builtin(call *summary.Call, name string) []*Node {
 	}
 	switch {
 	case name == "append":
-		n.Op = Append
+		n.Op = Resize
 	case name == "make", name == "new" && len(n.Args) == 0:
 		n = typed(New, t)
 	case name == "new":
@@ -162,6 +162,9 @@ func (c *callSketch) write(op kube.Op, client, ctx, object *Node) []*Node {
 		n.Flags |= Versions
 	}
 	if op.Client != kube.Runtime || op.Verb == kube.Delete || len(c.args) != len(c.Expr.Args) {
+		if op.Verb == kube.Patch || op.Verb == kube.Delete {
+			n.Args = append(n.Args, c.args...) // the body or a precondition may hold a resourceVersion
+		}
 		return c.step(n)
 	}
 	n.Flags |= InPlace
@@ -210,12 +213,15 @@ func (c *callSketch) name() string {
 
 // library sketches a call that kube describes.
 func (c *callSketch) library() ([]*Node, bool) {
-	if role := kube.RoleWithErrors(c.Callee); role != 0 {
+	if role := errorRole(c.Call); role != 0 {
 		n := c.place(&Node{Op: Failure, Var: int(role), Name: c.name(), Args: c.args}, c.Expr)
 		if c.Expr.Ellipsis.IsValid() {
 			n.Flags = Spread
 		}
 		return c.results(n), true
+	}
+	if results, ok := c.status(); ok {
+		return results, true
 	}
 	if field, sets, ok := kube.Accessor(c.Callee); ok && c.recv != nil {
 		part := &Node{Op: Part, Name: field, Args: []*Node{c.recv}}
@@ -245,6 +251,28 @@ func (c *callSketch) library() ([]*Node, bool) {
 		return nil, false
 	}
 	return c.compute(changed), true
+}
+
+// status sketches the way from an error to its status, which stands for the error.
+//
+//	errors.As(err, &statusErr) && statusErr.Status().Code == 409
+func (c *callSketch) status() ([]*Node, bool) {
+	switch {
+	case kube.GivesStatus(c.Callee) && c.recv != nil:
+		return c.same(c.recv), true
+	case !kube.FindsInChain(c.Callee) || len(c.args) != len(c.Expr.Args):
+	case len(c.args) == 1 && kube.IsStatusError(c.resultTypes()[0]):
+		err := c.keep(c.Expr, c.args[0])
+		return []*Node{err, hasStatus(err)}, true
+	case len(c.args) == 2 && c.args[1].Op == Load && kube.IsStatusError(flow.Deref(c.info.TypeOf(c.Expr.Args[1]))):
+		c.assign(c.Expr, c.args[1], c.args[0])
+		return []*Node{hasStatus(c.args[1])}, true
+	}
+	return nil, false
+}
+
+func hasStatus(err *Node) *Node {
+	return &Node{Op: Failure, Sort: Truth, Var: int(kube.HasStatus), Args: []*Node{err}}
 }
 
 // leadsToClient matches the accessors on the way from a clientset or a manager

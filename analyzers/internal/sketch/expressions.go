@@ -43,7 +43,7 @@ func (k *sketcher) expr(e ast.Expr) *Node {
 	case *ast.StarExpr:
 		return k.expr(e.X)
 	case *ast.SliceExpr:
-		return k.expr(e.X)
+		return typed(Resize, t, k.expr(e.X))
 	case *ast.TypeAssertExpr:
 		return k.expr(e.X)
 	case *ast.IndexListExpr:
@@ -86,6 +86,8 @@ func constantNode(v constant.Value) *Node {
 		return &Node{Op: Bool, Sort: Truth, Name: "true"}
 	case v.Kind() == constant.Bool:
 		return &Node{Op: Bool, Sort: Truth}
+	case v.ExactString() == kube.ConflictCode:
+		return &Node{Op: Text, Name: kube.ConflictCode}
 	case constant.Sign(v) == 0:
 		return &Node{Op: Number, Flags: Zero}
 	}
@@ -240,6 +242,9 @@ func (k *sketcher) literal(e *ast.CompositeLit, t types.Type) *Node {
 	n := k.place(typed(New, t), e)
 	if kube.IsOptimisticLock(t) {
 		n.Flags |= Locked
+	}
+	if kube.HidesCause(t) {
+		n.Flags |= Opaque
 	}
 	fields, _ := flow.Deref(t).Underlying().(*types.Struct)
 	for i, elt := range e.Elts {

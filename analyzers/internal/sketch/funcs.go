@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -106,6 +105,7 @@ func (k *sketcher) nextItem(loop *ast.RangeStmt) {
 	item := loop.Value
 	if _, channel := k.info.TypeOf(loop.X).Underlying().(*types.Chan); !channel && !isBlank(loop.Key) {
 		key := typed(Count, k.info.TypeOf(loop.Key), k.target(loop.Key))
+		key.Flags = Up
 		if !k.retries[loop] {
 			key = &Node{Op: Global, Name: "[]"} // any one index, the same for a retry around the loop
 		}
@@ -164,8 +164,7 @@ func (k *sketcher) decides(stmt ast.Stmt) bool {
 	case *ast.CaseClause:
 		end = k.switchEnd[stmt] // the jump may be in a later clause
 	}
-	i, _ := slices.BinarySearch(k.jumps, stmt.Pos())
-	return i < len(k.jumps) && k.jumps[i] < end
+	return k.jumpsIn(span{stmt.Pos(), end})
 }
 
 func (k *sketcher) offset(pos token.Pos) int { return int(pos - k.decl.Cursor.Node().Pos()) }

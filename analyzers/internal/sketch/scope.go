@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
@@ -27,7 +28,16 @@ type scope struct {
 	guards    map[ast.Stmt]ast.Expr       // the error under whose "!= nil" a return stands
 	retries   map[ast.Stmt]bool           // the loops that can be retries
 	jumps     []token.Pos                 // statements that may end a loop, in order
+	skips     []span                      // from each continue to the end of its loop
+	mistaken  map[ast.Stmt]bool           // see [Mistaken]
 	lastVar   int
+}
+
+type span struct{ start, end token.Pos }
+
+func (s *scope) jumpsIn(code span) bool {
+	i, _ := slices.BinarySearch(s.jumps, code.start)
+	return i < len(s.jumps) && s.jumps[i] < code.end
 }
 
 func (p *Program) sketchDecl(decl *summary.Func) {
@@ -39,10 +49,17 @@ func (p *Program) sketchDecl(decl *summary.Func) {
 		switched:  map[ast.Node][]types.Object{},
 		gotos:     map[types.Object]token.Pos{},
 		guards:    map[ast.Stmt]ast.Expr{},
+		mistaken:  map[ast.Stmt]bool{},
 		retries:   map[ast.Stmt]bool{},
 		switchEnd: map[ast.Stmt]token.Pos{},
 	}
 	s.survey(decl)
+	slices.Sort(s.jumps)
+	// A continue decides something only if it skips a way out.
+	s.skips = slices.DeleteFunc(s.skips, func(rest span) bool { return !s.jumpsIn(rest) })
+	for _, rest := range s.skips {
+		s.jumps = append(s.jumps, rest.start)
+	}
 	slices.Sort(s.jumps)
 	s.sketch(decl)
 }
@@ -62,7 +79,7 @@ func (s *scope) survey(f *summary.Func) {
 				}
 			}
 		case *ast.ReturnStmt:
-			s.guards[n] = s.testedError(cur)
+			s.guards[n], s.mistaken[n] = s.testedError(cur), s.returnsUntested(cur)
 		case *ast.ForStmt, *ast.RangeStmt:
 			s.retries[n.(ast.Stmt)] = s.mayRetry(cur, s.traits)
 		case *ast.SwitchStmt:
@@ -79,8 +96,14 @@ func (s *scope) survey(f *summary.Func) {
 			if n.Tok == token.GOTO {
 				s.gotos[s.info.Uses[n.Label]] = n.End()
 			}
+			if n.Tok == token.CONTINUE && n.Label == nil {
+				for loop := range cur.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+					s.skips = append(s.skips, span{n.Pos(), loop.Node().End()})
+					return true
+				}
+			}
 		}
-		if s.mayEndLoop(f, cur) {
+		if s.mayEndLoop(cur) {
 			s.jumps = append(s.jumps, cur.Node().Pos())
 		}
 		return true
@@ -89,23 +112,61 @@ func (s *scope) survey(f *summary.Func) {
 
 // mayEndLoop reports whether running a node or not can decide if there is another
 // round: a jump, a flag or an error that is set, an exit, or a recursive call.
-func (s *scope) mayEndLoop(f *summary.Func, cur inspector.Cursor) bool {
+func (s *scope) mayEndLoop(cur inspector.Cursor) bool {
 	switch n := cur.Node().(type) {
 	case *ast.ReturnStmt:
 		return !s.checksRequest(cur)
 	case *ast.BranchStmt:
-		return true
+		// A break at the end of a case leaves only the switch or the select.
+		_, more := cur.NextSibling()
+		in := cur.ParentEdgeKind()
+		return n.Tok != token.BREAK || n.Label != nil || more || in != edge.CaseClause_Body && in != edge.CommClause_Body
 	case *ast.AssignStmt:
 		sort := sortOf(s.info.TypeOf(n.Lhs[len(n.Lhs)-1]))
 		return n.Tok == token.ASSIGN && (sort == Truth || sort == Error && !s.isRequest(n))
 	case *ast.CallExpr:
 		call := s.pkg.CallAt(n)
-		return call != nil && (s.pkg.NeverReturns(n) || kube.IsAssertion(call.Callee) ||
-			slices.ContainsFunc(call.List, func(t summary.Target) bool {
-				return t.Func != nil && f.Cycle != 0 && t.Func.Cycle == f.Cycle
-			}))
+		return call != nil && (s.pkg.NeverReturns(n) || kube.IsAssertion(call.Callee) || isRecursive(call))
 	}
 	return false
+}
+
+func isRecursive(call *summary.Call) bool {
+	return call.In.Cycle != 0 && slices.ContainsFunc(call.List, func(t summary.Target) bool {
+		return t.Func != nil && t.Func.Cycle == call.In.Cycle
+	})
+}
+
+// returnsUntested matches a return of one error variable under a test of another.
+//
+//	if wait.Interrupted(err) { return lastErr }
+func (s *scope) returnsUntested(ret inspector.Cursor) bool {
+	errorVar := func(n ast.Node) *types.Var {
+		id, _ := n.(*ast.Ident)
+		if v, ok := s.info.Uses[id].(*types.Var); ok && kube.IsError(v.Type()) {
+			return v
+		}
+		return nil
+	}
+	results := ret.Node().(*ast.ReturnStmt).Results
+	if len(results) == 0 || ret.Parent().ParentEdgeKind() != edge.IfStmt_Body {
+		return false
+	}
+	returned, testsOther := errorVar(results[len(results)-1]), false
+	if returned == nil {
+		return false
+	}
+	for use := range ret.Parent().Parent().Preorder((*ast.Ident)(nil)) {
+		if use.Node().Pos() >= ret.Node().Pos() {
+			break
+		}
+		v := errorVar(use.Node())
+		if v == returned {
+			return false
+		}
+		testsOther = testsOther || v != nil
+	}
+	return testsOther
 }
 
 // checksRequest reports whether a return only passes on the error of the

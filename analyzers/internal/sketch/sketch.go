@@ -92,7 +92,7 @@ const (
 	Or
 	Equal
 	Count    // arithmetic on Args
-	Append   // Args[0] with more elements
+	Resize   // Args[0] with fewer elements, or with the other Args as more
 	Signal   // whether the channel Args[0] is ready
 	Context  // a context or stop channel made from Args, see Flags
 	Patch    // controller-runtime's patch against the base Args[0]
@@ -108,7 +108,7 @@ const (
 	Change                  // writes into the part Name of Args[0]
 	Call                    // Args[0] is the receiver or the func value
 	Read                    // Args are the client, the context, the name, and the target if any
-	Write                   // Args are the client, the context, the object, and the patch if any
+	Write                   // Args are the client, the context, the object, and the patch or the options
 	Retry                   // calls the helper Retrier with Args
 	Return                  // Args
 )
@@ -139,6 +139,9 @@ const (
 	Deadline                   // Context
 	Filled                     // New: it has fields or elements
 	Items                      // Loop: it is no retry; each round has other work
+	Up                         // Count: x++
+	Down                       // Count: x--
+	Opaque                     // New: an error that hides its cause
 	Counted                    // Compute: a range that ends by itself
 
 	// Flags on steps.
@@ -153,6 +156,7 @@ const (
 	Stores   // Call: an Own function does change an operand
 	Dropped  // a statement drops all results; for a Read, nothing uses the object
 	Blank    // the error is assigned to _
+	Mistaken // Return: under a test of one error, it returns another variable
 	Versions // Write: it sends the object's resourceVersion
 	InPlace  // Write: the reply is decoded into the object
 	Cached   // Read: from a lister

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
 func (k *sketcher) node(n ast.Node) {
@@ -15,10 +16,14 @@ func (k *sketcher) node(n ast.Node) {
 		if n.Tok == token.ASSIGN || n.Tok == token.DEFINE {
 			k.assignment(n, n.Lhs, n.Rhs, n.Tok == token.DEFINE)
 		} else {
-			k.count(n, n.Lhs[0], k.expr(n.Rhs[0]))
+			k.count(n, n.Lhs[0], 0, k.expr(n.Rhs[0]))
 		}
 	case *ast.IncDecStmt:
-		k.count(n, n.X)
+		direction := Up
+		if n.Tok == token.DEC {
+			direction = Down
+		}
+		k.count(n, n.X, direction)
 	case *ast.ValueSpec:
 		k.declaration(n)
 	case *ast.ExprStmt:
@@ -26,7 +31,11 @@ func (k *sketcher) node(n ast.Node) {
 	case *ast.SendStmt:
 		k.evaluate(n, k.expr(n.Value))
 	case *ast.GoStmt:
-		k.later(n.Call)
+		if call := k.pkg.CallAt(n.Call); call != nil && k.f.Sig.Results().Len() == 0 && isRecursive(call) {
+			k.call(n.Call)
+		} else {
+			k.later(n.Call)
+		}
 	case *ast.DeferStmt:
 		if !k.runsAtReturn(n.Call) {
 			k.later(n.Call)
@@ -85,7 +94,11 @@ func (k *sketcher) values(exprs []ast.Expr, n int) []*Node {
 	}
 	if len(values) == 1 && n == 2 { // comma, ok
 		values[0] = k.keep(exprs[0], values[0])
-		values = append(values, &Node{Op: Compute, Sort: Truth, Args: []*Node{values[0]}})
+		ok := &Node{Op: Compute, Sort: Truth, Args: []*Node{values[0]}}
+		if assertion, is := ast.Unparen(exprs[0]).(*ast.TypeAssertExpr); is && kube.IsStatusError(k.info.TypeOf(assertion.Type)) {
+			ok = hasStatus(values[0])
+		}
+		values = append(values, ok)
 	}
 	return values
 }
@@ -106,8 +119,10 @@ func (k *sketcher) declaration(spec *ast.ValueSpec) {
 	}
 }
 
-func (k *sketcher) count(code ast.Node, counter ast.Expr, by ...*Node) {
-	k.assign(code, k.target(counter), typed(Count, k.info.TypeOf(counter), append([]*Node{k.expr(counter)}, by...)...))
+func (k *sketcher) count(code ast.Node, counter ast.Expr, direction Flags, by ...*Node) {
+	next := typed(Count, k.info.TypeOf(counter), append([]*Node{k.expr(counter)}, by...)...)
+	next.Flags = direction
+	k.assign(code, k.target(counter), next)
 }
 
 func (k *sketcher) discard(code ast.Node, e ast.Expr) {
@@ -176,6 +191,9 @@ func (k *sketcher) ret(stmt *ast.ReturnStmt) {
 	step := k.emit(&Node{Op: Return, Args: values}, stmt)
 	if results.Len() > 0 {
 		step.Sort = sortOf(results.At(results.Len() - 1).Type())
+	}
+	if k.mistaken[stmt] {
+		step.Flags |= Mistaken
 	}
 	k.out.GoesOn = k.out.GoesOn || k.mayGoOn(stmt)
 }

@@ -214,7 +214,7 @@ func (p *Program) libraryTraits(call *summary.Call) (Traits, bool) {
 	case kube.ReturnsCopy:
 		return 0, true
 	}
-	if role := kube.RoleWithErrors(call.Callee); role == kube.TestsConflict || role == kube.GivesReason {
+	if role := errorRole(call); role == kube.TestsConflict || role == kube.GivesReason || kube.GivesStatus(call.Callee) {
 		return TestsConflict, true
 	}
 	if len(mutations(call.Callee)) > 0 {

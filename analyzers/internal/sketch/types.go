@@ -127,6 +127,14 @@ func mutations(callee types.Object) []kube.Mutation {
 	return nil
 }
 
+// errorRole is kube.RoleWithErrors, also for a field that holds only one function.
+func errorRole(call *summary.Call) kube.ErrorRole {
+	if call.Complete && call.Param == nil && len(call.List) == 1 {
+		return kube.RoleWithErrors(call.List[0].Obj)
+	}
+	return kube.RoleWithErrors(call.Callee)
+}
+
 // request recognises a call to a client, also through a func value or an
 // interface of the user's that only a client satisfies.
 func (p *Program) request(call *summary.Call) (kube.Op, bool) {

@@ -1,0 +1,58 @@
+package find
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+type plainError struct{ text string }
+
+func (e plainError) Error() string { return e.text }
+
+func OwnErrorTypeWithoutUnwrap(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := touch(ctx, c, key); err != nil {
+			return plainError{err.Error()} // want `this error hides the conflict`
+		}
+		return nil
+	})
+}
+
+func ReturnsAnEarlierError(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	err := c.Get(ctx, key, &corev1.Service{})
+	if err != nil {
+		return err
+	}
+	if retryErr := retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) }); retryErr != nil {
+		return err // want `nil is returned when the attempts run out`
+	}
+	return nil
+}
+
+func LastErrorIsShadowed(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var last error
+	err := wait.ExponentialBackoff(retry.DefaultBackoff, func() (bool, error) {
+		last := touch(ctx, c, key)
+		return last == nil, nil
+	})
+	if wait.Interrupted(err) {
+		return last // want `nil is returned when the attempts run out`
+	}
+	return err
+}
+
+func LastErrorIsKept(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var last error
+	err := wait.ExponentialBackoff(retry.DefaultBackoff, func() (bool, error) {
+		last = touch(ctx, c, key)
+		return last == nil, nil
+	})
+	if wait.Interrupted(err) {
+		return last
+	}
+	return err
+}
