@@ -96,6 +96,7 @@ func (x indexer) walk(root inspector.Cursor) {
 			}
 		default:
 			x.statement(n)
+			x.noteElements(n)
 		}
 		return true
 	})

@@ -46,6 +46,8 @@ type Package struct {
 	byNode    map[ast.Node]*Func
 	calls     map[*ast.CallExpr]*Call
 	stores    map[*types.Var][]Store
+	ranged    map[*types.Var]ast.Expr   // what a loop variable is an element of
+	inserted  map[*types.Var][]ast.Expr // the values of v[key] = value
 	operands  map[*types.Var]*Func
 	escapes   map[*types.Func]bool // used as a value, so some callers are unseen
 	imported  map[types.Object]*wired
@@ -81,6 +83,8 @@ func run(pass *analysis.Pass) (any, error) {
 		byNode:    map[ast.Node]*Func{},
 		calls:     map[*ast.CallExpr]*Call{},
 		stores:    map[*types.Var][]Store{},
+		ranged:    map[*types.Var]ast.Expr{},
+		inserted:  map[*types.Var][]ast.Expr{},
 		operands:  map[*types.Var]*Func{},
 		escapes:   map[*types.Func]bool{},
 		imported:  map[types.Object]*wired{},
