@@ -2,17 +2,15 @@ package heavyhandler
 
 import (
 	_ "embed"
-	"fmt"
 	"go/ast"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/enqueue"
+	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/wiring"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -24,7 +22,7 @@ var doc string
 var Analyzer = report.Rule{
 	Name:     "heavyhandler",
 	Doc:      doc,
-	Requires: []*analysis.Analyzer{summary.Analyzer, callback.Analyzer, blocking.Analyzer},
+	Requires: []*analysis.Analyzer{summary.Analyzer, callback.Analyzer, blocking.Analyzer, wiring.Analyzer},
 	Find:     find,
 }.Analyzer()
 
@@ -37,17 +35,22 @@ type fault struct {
 
 func find(pass *analysis.Pass) []report.Finding {
 	faults := findFaults(pass)
-	if len(faults) == 0 {
-		return nil
-	}
 	heavy := make([]callback.Callback, len(faults))
 	for i, f := range faults {
 		heavy[i] = f.Callback
 	}
 	fixes := enqueue.Fixes(pass, heavy)
-	findings := make([]report.Finding, len(faults))
-	for i, f := range faults {
-		findings[i] = report.Finding{At: f.at.Cursor.Node(), Message: f.message(), Chain: f.at.Chain, Fix: fixes[f.Func]}
+	var findings []report.Finding
+	for _, f := range faults {
+		text := message(f.Kind, subject(f.Kind, f.name), f.at.Cause)
+		findings = append(findings, report.Finding{At: f.at.Cursor.Node(), Message: text, Chain: f.at.Chain, Fix: fixes[f.Func]})
+	}
+	for _, f := range wiring.Of(pass) {
+		who := subject(f.Kind, f.Name)
+		if f.Literal {
+			who = subject(f.Kind, "") + " in " + f.Name
+		}
+		findings = append(findings, report.Finding{At: f.Value, Message: message(f.Kind, "with this value, "+who, f.Cause), Chain: f.Chain})
 	}
 	return findings
 }
@@ -55,10 +58,10 @@ func find(pass *analysis.Pass) []report.Finding {
 func findFaults(pass *analysis.Pass) []fault {
 	callbacks, work := callback.Of(pass), blocking.Of(pass)
 	var faults []fault
+	relay := &relay{pkg: summary.Of(pass), callbacks: callbacks}
 	seen := map[*summary.Func]bool{}
 	for _, c := range callbacks.Callbacks {
-		// A store's functions are no event handlers: no queue could take their work.
-		if c.Kind == kube.Transform || c.Kind == kube.Index || seen[c.Func] {
+		if !c.Kind.IsHandler() || seen[c.Func] {
 			continue
 		}
 		f := fault{Callback: c}
@@ -72,7 +75,7 @@ func findFaults(pass *analysis.Pass) []fault {
 			}
 			c.Func.Do(func() { f.at = slowest(c.Func, callbacks, work) })
 		}
-		if f.at.Work != 0 {
+		if f.at.Work != 0 && !relay.relays(c) {
 			faults = append(faults, f)
 		}
 	}
@@ -91,48 +94,4 @@ func slowest(f *summary.Func, callbacks *callback.Result, work *blocking.Result)
 		}
 	}
 	return site
-}
-
-func (f fault) message() string {
-	subject := "the " + f.Kind.String()
-	if f.name != "" {
-		subject = f.Kind.String() + " " + f.name
-	}
-	chain := ""
-	if len(f.at.Chain) > 0 {
-		chain = " (" + strings.Join(f.at.Chain, " → ") + ")"
-	}
-	return fmt.Sprintf("%s %s%s, so %s; %s", subject, f.at.Work, chain, f.consequence(), f.remedy())
-}
-
-func (f fault) consequence() string {
-	switch f.at.Work {
-	case kube.Sleep, kube.Polling:
-		return "later events wait"
-	case kube.Retrying:
-		return "later events wait and the work is lost if the tries run out"
-	case kube.ChannelSend:
-		return "later events wait whenever the receiver does"
-	case kube.CacheList, kube.Conversion:
-		return "every event pays for that and an error loses the event"
-	}
-	return "later events wait and a failure is never retried"
-}
-
-func (f fault) remedy() string {
-	switch {
-	case f.Kind == kube.Filter:
-		return "decide from the object or a cache, and leave the rest to the worker"
-	case f.Kind == kube.Predicate:
-		return "decide from the object or a cache, and leave the rest to Reconcile"
-	case f.Kind == kube.MapFunc && f.at.Work == kube.APIRead:
-		return "read from the manager's cache instead"
-	case f.Kind == kube.MapFunc:
-		return "return the requests and do the work in Reconcile"
-	case f.Kind == kube.EventHandler:
-		return "enqueue a request and do the work in Reconcile"
-	case f.at.Work == kube.Sleep:
-		return "enqueue a key with a delay instead"
-	}
-	return "enqueue a key and do the work in a worker"
 }

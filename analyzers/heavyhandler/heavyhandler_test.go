@@ -19,7 +19,7 @@ func run(t *testing.T, s settings.Settings, dirs ...string) {
 }
 
 func TestFindingsAndFixes(t *testing.T) {
-	run(t, settings.Settings{}, "informer", "runtime", "work", "inline", "wiring", "store", "wired", "fix/...")
+	run(t, settings.Settings{}, "informer", "runtime", "work", "inline", "wiring", "store", "wired", "operator", "fix/...")
 }
 
 func TestStrict(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -46,17 +47,18 @@ type Site struct {
 // effect is what a function does before it returns.
 type effect struct {
 	Cause Cause
+	// Unless lists the arguments that spare it that.
+	Unless []flag
 	// Uses are the parameters on which it depends whether there is more.
-	Uses []use
+	Uses []paramUse
 	// Result is the work of the function that it returns.
 	Result Cause
 }
 
-// A use is a call of a func parameter, or a read through a client parameter.
-type use struct {
+type paramUse struct {
 	// Up counts the functions between a literal and the owner of the parameter.
 	Up, Operand int
-	Read        bool
+	Use         Use
 	Chain       []string
 }
 
@@ -70,10 +72,12 @@ type Result struct {
 	table      *summary.Table[effect]
 	statements map[*summary.Func]statements
 	sites      map[*summary.Func][]Site
+	needs      map[*summary.Func][]Need
 	known      map[types.Object]kube.Work
 	// settled holds the lists of targets, which an interface's callers share, that all block.
-	settled map[*summary.Target]Cause
-	readers *readers
+	settled            map[*summary.Target]Cause
+	tracer             *tracer
+	cachesUnstructured func() bool
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -82,8 +86,9 @@ func run(pass *analysis.Pass) (any, error) {
 		return (*Result)(nil), nil
 	}
 	r := &Result{
-		pkg: pkg, statements: findStatements(pkg), readers: newReaders(pkg),
+		pkg: pkg, statements: findStatements(pkg), tracer: newTracer(pkg), needs: map[*summary.Func][]Need{},
 		sites: map[*summary.Func][]Site{}, known: map[types.Object]kube.Work{}, settled: map[*summary.Target]Cause{},
+		cachesUnstructured: sync.OnceValue(func() bool { return setsUnstructured(pkg) }),
 	}
 	previous := make([]effect, len(pkg.Funcs))
 	r.table = summary.Solve(pass, pkg, summary.Effect[effect]{
@@ -140,8 +145,9 @@ func (r *Result) summarise(f *summary.Func, e effect) effect {
 	if cause := Worst(s.sites).Cause; cause.outranks(e.Cause) {
 		e.Cause = cause
 	}
+	e.Unless = s.sparingFlags()
 	for _, u := range s.uses {
-		if !slices.ContainsFunc(e.Uses, func(v use) bool { return u.Up == v.Up && u.Operand == v.Operand }) {
+		if !slices.ContainsFunc(e.Uses, func(v paramUse) bool { return u.Up == v.Up && u.Operand == v.Operand && u.Use == v.Use }) {
 			e.Uses = append(slices.Clip(e.Uses), u)
 		}
 	}

@@ -14,9 +14,17 @@ type scan struct {
 	*Result
 	in    *summary.Func
 	sites []Site
-	uses  []use
-	// misses is filled on demand; see isFallback.
-	misses map[*summary.Call]bool
+	uses  []paramUse
+	// needed and entered are the makings of [Result.Needs].
+	needed  []Need
+	entered []callee
+	// hits is filled on demand; see isFallback.
+	hits map[*summary.Call]bool
+}
+
+type callee struct {
+	*summary.Func
+	chain []string
 }
 
 func (r *Result) scan(f *summary.Func) *scan {
@@ -31,7 +39,7 @@ func (r *Result) scan(f *summary.Func) *scan {
 		if call.Go && !joins {
 			continue
 		}
-		if cause := s.call(call, joins); cause.Work != 0 && !s.isFallback(call) {
+		if cause := s.call(call, joins); cause.Work != 0 && !s.isFallback(call) && !s.isSwitchedOff(call) {
 			s.sites = append(s.sites, Site{call.Cursor, call, cause})
 		}
 	}
@@ -73,6 +81,19 @@ func (s *scan) call(call *summary.Call, joins bool) Cause {
 		}
 		return worst
 	}
+	cause := s.resolved(call)
+	switch fn, declared := call.Callee.(*types.Func); {
+	case cause.Work.Blocks():
+	case !declared:
+		return worse(cause, s.tabled(call.Expr.Fun))
+	case isAbstract(fn) && s.pkg.Owns(fn.Pkg()):
+		return worse(cause, s.dispatch(call))
+	}
+	return cause
+}
+
+// resolved returns the work of a call by its targets.
+func (s *scan) resolved(call *summary.Call) Cause {
 	if len(call.List) == 0 && call.Param == nil && call.Callee != nil {
 		return s.direct(remoteWork(call.Callee), call.Callee)
 	}
@@ -90,7 +111,7 @@ func (s *scan) call(call *summary.Call, joins bool) Cause {
 // value returns the work of calling a func value with unknown arguments. If it
 // is a parameter, that is for the callers to say.
 func (s *scan) value(targets summary.Targets, chain []string) Cause {
-	if s.depends(targets.Param, false, chain) {
+	if s.depends(targets.Param, Use{}, chain) {
 		return Cause{}
 	}
 	if targets.Complete && len(targets.List) == 1 {
@@ -103,8 +124,14 @@ func (s *scan) value(targets summary.Targets, chain []string) Cause {
 func (s *scan) target(t summary.Target, operands []ast.Expr, chain []string) Cause {
 	e, read := s.effectOf(t)
 	worst := e.Cause.through(chain...)
+	if s.spares(e.Unless, operands) {
+		worst = Cause{}
+	}
 	if !read {
 		return worst
+	}
+	if t.Func != nil {
+		s.entered = append(s.entered, callee{t.Func, chain})
 	}
 	for _, u := range e.Uses {
 		via := join(chain, u.Chain)
@@ -114,10 +141,10 @@ func (s *scan) target(t summary.Target, operands []ast.Expr, chain []string) Cau
 			for range u.Up {
 				owner = owner.Parent
 			}
-			s.depends(owner.Operands[u.Operand], u.Read, via)
+			s.depends(owner.Operands[u.Operand], u.Use, via)
 		case u.Operand >= len(operands) || operands[u.Operand] == nil:
-		case u.Read:
-			worst = worse(worst, s.read(s.readers.of(operands[u.Operand]), via))
+		case u.Use != Use{}:
+			worst = worse(worst, s.use(s.tracer.value(operands[u.Operand]), u.Use, via))
 		default:
 			worst = worse(worst, s.value(s.pkg.Resolve(operands[u.Operand]), via))
 		}
@@ -126,10 +153,10 @@ func (s *scan) target(t summary.Target, operands []ast.Expr, chain []string) Cau
 }
 
 // depends records a use of param, if that belongs to the scanned function or one around it.
-func (s *scan) depends(param *types.Var, read bool, chain []string) bool {
+func (s *scan) depends(param *types.Var, use Use, chain []string) bool {
 	for up, f := 0, s.in; f != nil && param != nil; up, f = up+1, f.Parent {
 		if i := slices.Index(f.Operands, param); i >= 0 {
-			s.uses = append(s.uses, use{Up: up, Operand: i, Read: read, Chain: chain})
+			s.uses = append(s.uses, paramUse{Up: up, Operand: i, Use: use, Chain: chain})
 			return true
 		}
 	}
@@ -244,29 +271,6 @@ func remoteWork(callee types.Object) kube.Work {
 	}
 	return kube.RemoteWork(sig)
 }
-
-// runtimeRead returns the work of a Get or a List by controller-runtime's client.
-func (s *scan) runtimeRead(call *summary.Call, op kube.Op) Cause {
-	source := s.readers.receiver(call)
-	if op.Object >= 0 && op.Object < len(call.Expr.Args) && source.kind == manager &&
-		kube.IsUnstructured(s.pkg.Info.TypeOf(call.Expr.Args[op.Object])) && !s.readers.cachesUnstructured() {
-		source.kind = live
-	}
-	cause := s.read(source, []string{Name(call.Callee, s.pkg.Types)})
-	if cause.Work == 0 && op.Verb == kube.List {
-		return s.direct(kube.CacheList, call.Callee)
-	}
-	return cause
-}
-
-func (s *scan) read(source reader, chain []string) Cause {
-	if s.depends(source.param, true, chain) && s.isOwn(source.param) || source.kind != live {
-		return Cause{}
-	}
-	return Cause{kube.APIRead, chain}
-}
-
-func (s *scan) isOwn(param *types.Var) bool { return slices.Contains(s.in.Operands, param) }
 
 func worse(a, b Cause) Cause {
 	if b.outranks(a) {

@@ -38,6 +38,8 @@ func findStatements(pkg *summary.Package) map[*summary.Func]statements {
 		case *ast.RangeStmt:
 			if isFunc(pkg.Info.TypeOf(n.X)) {
 				s.iterators = append(s.iterators, cur.Child(n.X))
+			} else if kube.IsTimerChannel(pkg.Info.TypeOf(n.X)) {
+				s.channels = append(s.channels, Site{Cursor: cur.Child(n.X), Cause: Cause{Work: kube.Polling}})
 			}
 		case *ast.SendStmt:
 			if pkg.Settings.Strict {
@@ -46,7 +48,7 @@ func findStatements(pkg *summary.Package) map[*summary.Func]statements {
 		case *ast.UnaryExpr:
 			if !kube.IsTimerChannel(pkg.Info.TypeOf(n.X)) {
 				s.awaits = s.awaits || isMadeIn(pkg, f, n.X)
-			} else if !selectHas(cur, isSend) { // beside a send, a timer is a limit and not a pause
+			} else if !selectHas(cur, isSend) && !drains(pkg, cur) { // beside a send, a timer is a limit and not a pause
 				s.channels = append(s.channels, Site{Cursor: cur, Cause: pause(pkg, n.X)})
 			}
 		}
@@ -60,6 +62,21 @@ func pause(pkg *summary.Package, timer ast.Expr) Cause {
 		return Cause{kube.Sleep, []string{Name(pkg.CallAt(call).Callee, pkg.Types)}}
 	}
 	return Cause{Work: kube.Sleep}
+}
+
+// drains reports whether a receive only empties a timer that has fired:
+//
+//	if !timer.Stop() {
+//		<-timer.C
+func drains(pkg *summary.Package, receive inspector.Cursor) bool {
+	for branch := range receive.Enclosing((*ast.IfStmt)(nil)) {
+		for cur := range branch.ChildAt(edge.IfStmt_Cond, -1).Preorder((*ast.CallExpr)(nil)) {
+			if call := pkg.CallAt(cur.Node().(*ast.CallExpr)); call != nil && kube.StopsTimer(call.Callee) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isMadeIn(pkg *summary.Package, f *summary.Func, channel ast.Expr) bool {

@@ -36,13 +36,18 @@ func dynamicCalls(f *summary.Func) []*summary.Call {
 		if call.Go {
 			continue
 		}
-		if _, dynamic := call.Callee.(*types.Var); dynamic {
+		if _, dynamic := call.Callee.(*types.Var); dynamic || isElement(call) {
 			calls = append(calls, call)
 		} else if _, literal := ast.Unparen(call.Expr.Fun).(*ast.FuncLit); literal {
 			calls = append(calls, dynamicCalls(call.List[0].Func)...)
 		}
 	}
 	return calls
+}
+
+func isElement(call *summary.Call) bool {
+	_, indexed := ast.Unparen(call.Expr.Fun).(*ast.IndexExpr)
+	return indexed && call.Callee == nil
 }
 
 // wraps returns the parameters that f returns, or that a literal which it returns calls.

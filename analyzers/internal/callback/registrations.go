@@ -60,6 +60,9 @@ func (s *search) register(value inspector.Cursor) {
 	}
 	to := s.destination(value)
 	if to.typ != nil {
+		if name := kube.TypeName(to.typ); name != "" {
+			s.adapters[name] = append(s.adapters[name], value)
+		}
 		follow(role{Kind: kube.TypeCallback(to.typ), Root: kube.TypeRoot(to.typ)}, nil)
 	}
 	if to.field != nil {

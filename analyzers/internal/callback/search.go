@@ -25,6 +25,8 @@ type search struct {
 	owners   map[*types.Var]*summary.Func // of the parameters of func type
 	listed   map[listing]int              // index in Callbacks
 	visited  map[visit]bool               // whether the visit led to a parameter
+	// adapters holds the func values that are given a named type, whose methods may call them.
+	adapters map[string][]inspector.Cursor
 	filters  *filters
 	// recovers is false if the package turns off the recovery of Reconcile.
 	recovers bool
@@ -50,7 +52,7 @@ type listing struct {
 }
 
 type visit struct {
-	place   any // a *types.Var, or a *summary.Func for its body or its results
+	place   any // a *types.Var, an ast.Expr for an element, or a *summary.Func for its body or its results
 	results bool
 	role
 	filter  ast.Expr
@@ -71,6 +73,7 @@ func newSearch(pass *analysis.Pass, pkg *summary.Package) *search {
 		owners:   map[*types.Var]*summary.Func{},
 		listed:   map[listing]int{},
 		visited:  map[visit]bool{},
+		adapters: map[string][]inspector.Cursor{},
 		filters:  newFilters(pkg),
 		recovers: true,
 	}
@@ -90,6 +93,14 @@ func newSearch(pass *analysis.Pass, pkg *summary.Package) *search {
 // follow gives d's role to the functions that e may stand for. It reports
 // whether a caller supplies the value, as an argument.
 func (s *search) follow(e ast.Expr, d demand) bool {
+	if elements, _ := s.pkg.Elements(e); len(elements) > 0 {
+		return s.once(e, false, d, func() (supplied bool) {
+			for _, element := range elements {
+				supplied = s.follow(element, d) || supplied
+			}
+			return supplied
+		})
+	}
 	var obj types.Object
 	switch e := flow.Bare(s.pkg.Info, e).(type) {
 	case nil:
@@ -142,6 +153,11 @@ func (s *search) followParameter(f *summary.Func, v *types.Var, d demand) {
 	if d.filter != nil {
 		if at.Filter = 1 + slices.Index(f.Operands, s.pkg.Resolve(d.filter).Param); at.Filter == 0 {
 			at.Role = s.filtered(d)
+		}
+	}
+	if v.Kind() == types.RecvVar {
+		for _, value := range s.adapters[kube.TypeName(v.Type())] {
+			s.follow(value.Node().(ast.Expr), demand{role: at.Role, site: value})
 		}
 	}
 	if f.Obj != nil && f.Obj.Exported() {

@@ -69,12 +69,18 @@ var workTable = map[string][]workRow{
 	},
 	"fmt":           {{FileIO, "Fprint* Fscan*"}},
 	"io":            {{FileIO, "Copy* ReadAll ReadFull WriteString"}},
+	"encoding/json": {{FileIO, "NewDecoder NewEncoder"}},
+	"text/template": {{FileIO, "ParseFiles ParseGlob Template.ParseFiles Template.ParseGlob Template.Execute*"}},
+	"syscall":       {{FileIO, "Mount Unmount"}},
 	"io/ioutil":     {{FileIO, "ReadDir ReadFile TempDir TempFile WriteFile"}},
 	"path/filepath": {{FileIO, "EvalSymlinks Glob Walk WalkDir"}},
 
-	"golang.org/x/time/rate": {{Sleep, "Limiter.Wait*"}},
-	"k8s.io/utils/clock":     {{Sleep, "Clock.Sleep RealClock.Sleep"}},
-	"k8s.io/utils/exec":      {{Exec, "Cmd.CombinedOutput Cmd.Output Cmd.Run Cmd.Start Cmd.Wait"}},
+	"golang.org/x/time/rate":   {{Sleep, "Limiter.Wait*"}},
+	"k8s.io/utils/clock":       {{Sleep, "Clock.Sleep RealClock.Sleep"}},
+	"golang.org/x/sys/unix":    {{FileIO, "Mount Unmount"}},
+	"k8s.io/mount-utils":       {{Exec, "Interface.Mount* Interface.Unmount CleanupMount*"}},
+	"k8s.io/kubectl/pkg/drain": {{APIWrite, "RunCordonOrUncordon RunNodeDrain Helper.Delete* Helper.EvictPod"}},
+	"k8s.io/utils/exec":        {{Exec, "Cmd.CombinedOutput Cmd.Output Cmd.Run Cmd.Start Cmd.Wait"}},
 
 	"k8s.io/apimachinery/pkg/util/wait": {
 		{Polling, "Poll* Until* NonSlidingUntil* JitterUntil* BackoffUntil* Forever WaitFor* DelayFunc.Until"},
@@ -89,7 +95,7 @@ var workTable = map[string][]workRow{
 	},
 	"k8s.io/client-go/informers":           {{Polling, "SharedInformerFactory.WaitForCacheSync*"}},
 	"k8s.io/client-go/rest":                {{APIRequest, "Request.Do Request.DoRaw Request.Stream Request.Watch ResponseWrapper.*"}},
-	"k8s.io/client-go/tools/clientcmd":     {{FileIO, "LoadFromFile WriteToFile"}},
+	"k8s.io/client-go/tools/clientcmd":     {{FileIO, "BuildConfigFromFlags LoadFromFile WriteToFile"}},
 	"k8s.io/client-go/tools/pager":         {{APIRead, "ListPager.*"}},
 	"k8s.io/client-go/tools/remotecommand": {{APIRequest, "Executor.Stream*"}},
 	"k8s.io/client-go/tools/watch":         {{Polling, "Until* ListWatchUntil"}},
@@ -269,7 +275,7 @@ func Spares(info *types.Info, fn types.Object, operands []ast.Expr) bool {
 	switch path := fn.Pkg().Path(); {
 	case path == "fmt", strings.HasPrefix(Name(fn), "os.File."):
 		return !isFile(operands[0])
-	case path == "io":
+	case takesStream(fn):
 		return !slices.ContainsFunc(operands, isFile)
 	case path == "k8s.io/client-go/discovery":
 		return methodSignature(info.TypeOf(operands[0]), "Invalidate") != nil
@@ -281,13 +287,23 @@ func Spares(info *types.Info, fn types.Object, operands []ast.Expr) bool {
 
 // DependsOnOperands reports whether only [Spares] can tell that a call of fn does any work.
 func DependsOnOperands(fn types.Object) bool {
-	return fn.Pkg().Path() == "fmt" || fn.Pkg().Path() == "io" || fn.Name() == "Convert"
+	return takesStream(fn) || fn.Name() == "Convert"
+}
+
+// takesStream reports whether fn is in the table for when its reader or writer is a file.
+func takesStream(fn types.Object) bool {
+	return listsMember("fmt.* io.* encoding/json.* text/template.Template.Execute*", Name(fn))
 }
 
 // IsTimerChannel reports whether t is the channel of a timer or a ticker.
 func IsTimerChannel(t types.Type) bool {
 	channel, ok := t.Underlying().(*types.Chan)
 	return ok && channel.Dir() == types.RecvOnly && TypeName(channel.Elem()) == "time.Time"
+}
+
+// StopsTimer reports whether callee is the Stop of a timer.
+func StopsTimer(callee types.Object) bool {
+	return Name(callee) == "time.Timer.Stop" || Name(callee) == "k8s.io/utils/clock.Timer.Stop"
 }
 
 // IsGroup reports whether t is a group of goroutines that can be waited for.

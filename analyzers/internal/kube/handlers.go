@@ -31,6 +31,9 @@ func (k CallbackKind) String() string {
 	}[k]
 }
 
+// IsHandler is false for a store's functions, whose work no queue could take.
+func (k CallbackKind) IsHandler() bool { return k < Transform }
+
 // An Object is the place where a callback receives a cached object.
 type Object struct {
 	// Param does not count the receiver.
@@ -83,6 +86,9 @@ func TypeCallback(t types.Type) CallbackKind {
 func ArgumentCallback(fn *types.Func) CallbackKind {
 	if fn.Pkg() != nil && fn.Pkg().Path() == crPkgPath+"predicate" && strings.HasSuffix(fn.Name(), "PredicateFuncs") {
 		return Predicate
+	}
+	if Name(fn) == "knative.dev/pkg/controller.HandleAll" {
+		return OnEvent
 	}
 	return 0
 }

@@ -13,6 +13,8 @@ const (
 	ManagerClient
 	// NewClient asks the server unless its options, the last argument, have a Cache.
 	NewClient
+	// WrappedClient reads as its first argument does.
+	WrappedClient
 )
 
 // ReaderSourceOf returns the kind of client that fn returns, or zero.
@@ -24,6 +26,9 @@ func ReaderSourceOf(fn *types.Func) ReaderSource {
 		return ManagerClient
 	case crClientPath + ".New", crClientPath + ".NewWithWatch":
 		return NewClient
+	case crClientPath + ".NewNamespacedClient", crClientPath + ".NewDryRunClient",
+		crClientPath + ".WithFieldOwner", crClientPath + ".WithFieldValidation":
+		return WrappedClient
 	}
 	return 0
 }

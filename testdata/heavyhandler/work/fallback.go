@@ -10,24 +10,34 @@ import (
 
 var nodes corelisters.NodeLister
 
-func fallsBack(any) {
-	if _, err := nodes.Get("a"); apierrors.IsNotFound(err) {
-		_, _ = cs.CoreV1().Nodes().Get(ctx, "a", metav1.GetOptions{})
+// GetNode is a read-through getter.
+func GetNode(name string) (*corev1.Node, error) {
+	node, err := nodes.Get(name)
+	if apierrors.IsNotFound(err) {
+		return cs.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 	}
+	return node, err
 }
 
-func returnsOnHit(any) {
+// RefreshNode asks the server about every node that the cache has.
+func RefreshNode(name string) (*corev1.Node, error) {
+	if _, err := nodes.Get(name); err != nil {
+		return nil, err
+	}
+	return cs.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
+}
+
+func usesGetter(any) { _, _ = GetNode("a") }
+
+func readsOnMiss(any) {
 	if _, err := nodes.Get("a"); err == nil {
 		return
 	}
-	_, _ = cs.CoreV1().Nodes().Get(ctx, "a", metav1.GetOptions{})
+	_, _ = cs.CoreV1().Nodes().Get(ctx, "a", metav1.GetOptions{}) // want `reads from the API server`
 }
 
 func readsOnHit(any) {
-	if _, err := nodes.Get("a"); err != nil {
-		return
-	}
-	_, _ = cs.CoreV1().Nodes().Get(ctx, "a", metav1.GetOptions{}) // want `reads from the API server`
+	_, _ = RefreshNode("a") // want `reads from the API server`
 }
 
 func writesOnMiss(any) {
@@ -37,5 +47,5 @@ func writesOnMiss(any) {
 }
 
 var afterCache = []cache.ResourceEventHandlerFuncs{
-	{AddFunc: fallsBack}, {AddFunc: returnsOnHit}, {AddFunc: readsOnHit}, {AddFunc: writesOnMiss},
+	{AddFunc: usesGetter}, {AddFunc: readsOnMiss}, {AddFunc: readsOnHit}, {AddFunc: writesOnMiss},
 }
