@@ -4,7 +4,7 @@
 // the error of a request; a Must or OrDie function, a library's or your own,
 // that is given such data; and an unchecked type assertion on a tombstone, a
 // watch event, an API error or unstructured content. It follows the data
-// through variables, fields, closures, callees and your other packages.
+// through variables, fields, closures, iterators, callees and your other packages.
 //
 // It is silent on start-up code, on a panic that guards the program's own
 // state, on operands that cannot be malformed or were checked before, and on
@@ -60,23 +60,29 @@
 //
 //   - gives an unexported helper, whose callers are all in the file, an error result;
 //   - makes a queue worker requeue its item, or a webhook or HTTP handler reply with status 500;
-//   - logs and skips the object in a map func, a periodic function or a watch loop;
+//   - logs and skips the object in a map func, a periodic function or a loop that
+//     runs as long as the process, where a return would stop the other objects too;
+//   - logs a failed request in a handler, which nothing retries;
 //   - releases a lock, evaluates something ahead of another call, or takes your
 //     own MustX for X without its error.
 //
 // There is none if an exported function would need an error result, if a caller
-// drops the error or crashes on it, or in an index func, whose error is a panic too.
+// drops the error or crashes on it, in a predicate, in an index func, whose error
+// is a panic too, or where a loop or a queue would try again without a pause.
 //
 // # What it cannot see
 //
 //   - Nil pointers and indexes out of range.
-//   - Data that goes through a queue, or to a function that only an importer wires in.
-//   - A Fatal on a failed request, unless a Reconcile, handler, webhook, worker
-//     or endless loop is seen to reach it: at start-up that is the right thing to do.
+//   - Data that goes through a queue, into a map of structs that outlives the
+//     call, or to a function that only an importer wires in.
+//   - An assertion on an object that was decoded from a manifest.
+//   - A Fatal on a failed request or on meta.Accessor, unless a Reconcile, handler,
+//     webhook, worker or endless loop is seen to reach it: at start-up that is
+//     the right thing to do.
 //   - Validation by a webhook or a schema, except kubebuilder's Enum marker.
 //     Ignore such a finding, and give the validation as the reason.
 //   - Whether an exported function without callers runs in a controller at all.
-//     It assumes so, except in packages that support tests.
+//     It assumes so, except under directories such as test, e2e, fake, examples and hack.
 //
 // It tells up to 64 fields and keys of one value apart; beyond that, cluster
 // data in one counts for all.

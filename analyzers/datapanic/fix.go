@@ -23,6 +23,7 @@ type fixer struct {
 	callbacks *callback.Result
 	editor    *edit.Editor
 
+	faulty map[ast.Node]bool
 	// mendable has the faults that are known to have a fix.
 	mendable map[ast.Node]bool
 	survives map[*summary.Func]bool
@@ -36,6 +37,7 @@ type mend struct {
 	*edit.Builder
 	title  string
 	unsafe bool
+	cause  origin.Kind // of the fault at hand
 
 	locals    []local
 	nested    map[ast.Node]bool // the if statements that were split
@@ -52,7 +54,10 @@ type mend struct {
 func fixes(pass *analysis.Pass, faults []crash.Fault) map[ast.Node]*edit.Fix {
 	x := &fixer{
 		pkg: summary.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
-		mendable: map[ast.Node]bool{},
+		faulty: map[ast.Node]bool{}, mendable: map[ast.Node]bool{},
+	}
+	for _, fault := range crash.Of(pass) {
+		x.faulty[fault.At.Node()] = true
 	}
 	// An inner expression must be moved before the one around it.
 	faults = slices.SortedFunc(slices.Values(faults), func(a, b crash.Fault) int { return cmp.Compare(a.At.Node().End(), b.At.Node().End()) })
@@ -145,6 +150,7 @@ func (x *fixer) mend(faults ...crash.Fault) *mend {
 }
 
 func (m *mend) fault(f crash.Fault) bool {
+	m.cause = f.Cause
 	switch {
 	case f.Cause&origin.Failure != 0 && m.wouldResend(f.In):
 		return false

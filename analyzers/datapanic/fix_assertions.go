@@ -16,13 +16,16 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
-// assertion gives an assertion, and those in its operand, the comma-ok form.
+// assertion gives an assertion, and those in its operand that can fail, the comma-ok form.
 func (m *mend) assertion(f *summary.Func, at inspector.Cursor) bool {
 	m.name("Check the assertion")
 	chain := slices.Collect(at.Preorder((*ast.TypeAssertExpr)(nil)))
 	for _, each := range slices.Backward(chain) {
 		e := each.Node().(*ast.TypeAssertExpr)
-		if !origin.Unchecked(m.info, e) || m.pkg.Enclosing(each) != f {
+		if !m.faulty[e] {
+			continue
+		}
+		if m.pkg.Enclosing(each) != f {
 			return false
 		}
 		to := m.info.TypeOf(e.Type)

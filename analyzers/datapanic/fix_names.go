@@ -138,12 +138,12 @@ func (m *mend) valueNames(e ast.Expr, t types.Type) []string {
 		}
 	}
 	plain := cmp.Or(plainNames[kind], kind)
-	wishes = append(wishes, plain, identifier(m.describe(e))+upper(plain))
+	wishes = append(wishes, plain, strings.TrimSuffix(identifier(m.describe(e)), upper(plain))+upper(plain))
 	return slices.DeleteFunc(wishes, func(name string) bool { return !token.IsIdentifier(name) })
 }
 
 var (
-	helperAffixes = regexp.MustCompile(`^(?:must|is|get)([A-Z])|Of$`)
+	helperAffixes = regexp.MustCompile(`^(?:must|is|get)([A-Z])|(?:Of|OrDie)$`)
 	// plainNames stand in for the nouns that are reserved or name a package.
 	plainNames = map[string]string{"string": "text", "map": "fields", "bool": "value", "regexp": "re", "interface": "client"}
 )
@@ -173,6 +173,9 @@ func (m *mend) key(e ast.Expr) (string, bool) {
 func noun(t types.Type) string {
 	switch t := types.Unalias(flow.Deref(t)).(type) {
 	case *types.Named:
+		if t.Obj().Name() == "Error" {
+			return t.Obj().Pkg().Name() + "Err"
+		}
 		return identifier(strings.Replace(t.Obj().Name(), "Error", "Err", 1))
 	case *types.Map:
 		return "map"
@@ -195,6 +198,9 @@ func (m *mend) describe(e ast.Expr) string {
 	}
 	switch e := e.(type) {
 	case *ast.IndexExpr:
+		if _, isMap := flow.Core(m.info.TypeOf(e.X)).(*types.Map); !isMap {
+			return m.describe(e.X)
+		}
 		return m.describe(e.X) + " entry"
 	case *ast.BinaryExpr:
 		if m.info.Types[e.Y].Value != nil {
@@ -210,8 +216,10 @@ func (m *mend) describe(e ast.Expr) string {
 		if sel, ok := e.Fun.(*ast.SelectorExpr); ok {
 			return m.describe(sel.X)
 		}
-	case *ast.Ident, *ast.SelectorExpr:
-		return types.ExprString(e)
+	case *ast.SelectorExpr:
+		return m.describe(e.X) + "." + e.Sel.Name
+	case *ast.Ident:
+		return e.Name
 	}
 	return "value"
 }

@@ -7,9 +7,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -20,6 +18,9 @@ type need struct {
 	in    *summary.Func // nil for a kept variable
 	flow  origin.Flow
 	exits bool
+	// place is the site or call that has a need for a tombstone. A delete often
+	// shares its handler with other events, and says so in another operand.
+	place ast.Node
 }
 
 // A node is a need or a site. Sites share the nodes above them, so that each
@@ -70,7 +71,7 @@ func (x *finder) connect(sites []site) []Fault {
 	reported, named := map[ast.Node]bool{}, map[string]bool{}
 	for i, s := range sites {
 		met := leaves[i].met
-		if met.Fate == 0 || reported[s.at.Node()] {
+		if met.Fate == 0 || met.Fate == Unknown && s.Cause&origin.Errors != 0 || reported[s.at.Node()] {
 			continue
 		}
 		reported[s.at.Node()] = true
@@ -121,13 +122,16 @@ func (q *search) supply(n link, f *summary.Func, at inspector.Cursor, v origin.V
 				continue
 			}
 		}
-		q.depend(n, f, each)
+		key := need{in: f, flow: each, exits: n.exits}
+		if each.From > 0 && each.Kinds == origin.Tombstone {
+			key.place = at.Node()
+		}
+		q.depend(n, key)
 	}
 }
 
-func (q *search) depend(n link, f *summary.Func, on origin.Flow) {
-	key := need{f, on, n.exits}
-	if v := q.origins.Variable(on.From); v != nil && q.origins.Kept(v) {
+func (q *search) depend(n link, key need) {
+	if v := q.origins.Variable(key.flow.From); v != nil && q.origins.Kept(v) {
 		key.in = nil
 	}
 	above := q.nodes[key]
@@ -171,64 +175,20 @@ func (q *search) expand(n *node) {
 
 func (q *search) fromCallers(n *node) {
 	if n.flow.From == 0 && n.in.Parent != nil && len(q.callers[n.in]) == 0 && q.runsInline(n.in.Cursor) {
-		q.depend(link{node: n}, n.in.Parent, n.flow)
+		q.depend(link{node: n}, need{in: n.in.Parent, flow: n.flow, exits: n.exits})
 	}
 	for _, c := range q.callers[n.in] {
 		switch i := int(n.flow.From) - 1; {
 		case !n.exits && !c.Go && q.recovers(c.In):
+		case n.place != nil && q.avoids(c, n.in, n.place):
 		case i < 0:
-			q.depend(link{n, c.Go}, c.In, n.flow)
+			q.depend(link{n, c.Go}, need{in: c.In, flow: n.flow, exits: n.exits})
 		default:
 			if operands := q.trace(c.In).Operands(c.Call, c.target); i < len(operands) {
 				q.supply(link{n, c.Go}, c.In, c.Cursor, n.flow.Given(operands[i]))
 			}
 		}
 	}
-}
-
-// fromLibrary meets the need of a callback for what the library passes it.
-func (q *search) fromLibrary(n *node) {
-	param := int(n.flow.From) - 1 - (len(n.in.Operands) - n.in.Sig.Params().Len())
-	if n.flow.From == 0 || param < 0 {
-		return
-	}
-	for _, cb := range q.callbacks.For(n.in) {
-		if len(n.flow.Given(delivered(cb, param))) > 0 {
-			n.fed = true
-			q.meet(link{node: n}, Reach{Fate: Crashes, Root: cb.Kind.String()})
-		}
-	}
-	if n.flow.Kinds&origin.Event != 0 && q.watches(n.in) {
-		q.supply(link{node: n}, n.in, n.in.Cursor, origin.Of(origin.Event))
-	}
-}
-
-// delivered returns what a callback's parameter holds beyond what its type says.
-func delivered(cb callback.Callback, param int) origin.Value {
-	switch {
-	case cb.Tombstone && param == 0:
-		return origin.Of(origin.Text | origin.Tombstone)
-	case slices.Contains(cb.Objects, kube.Object{Param: param}):
-		return origin.Of(origin.Text)
-	}
-	return nil
-}
-
-// watches reports whether f is given every event of a watch.
-func (q *search) watches(f *summary.Func) bool {
-	if q.conditions == nil {
-		q.conditions = map[*summary.Func]bool{}
-		for _, g := range q.pkg.Funcs {
-			for _, call := range g.Calls {
-				if !g.Test && kube.PassesErrorEvents(call.Callee) {
-					for _, condition := range q.funcArguments(call) {
-						q.conditions[condition] = true
-					}
-				}
-			}
-		}
-	}
-	return q.conditions[f]
 }
 
 // stores returns the assignments to a field or a package variable, or to its elements.

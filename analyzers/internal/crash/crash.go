@@ -112,12 +112,7 @@ type finder struct {
 	hazards map[*summary.Func][]hazard
 	callers map[*summary.Func][]caller
 	reaches map[bool]*reaches // for exits and for panics
-}
-
-// A caller is a call that may run a function of this package.
-type caller struct {
-	*summary.Call
-	target summary.Target
+	tabled  []*summary.Func   // in the package's slices and maps
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -132,6 +127,7 @@ func run(pass *analysis.Pass) (any, error) {
 		callers: map[*summary.Func][]caller{},
 		reaches: map[bool]*reaches{},
 	}
+	x.tabled = tabled(pkg)
 	var sites []site
 	for _, f := range pkg.CalleesFirst() {
 		f.Do(func() { sites = append(sites, x.sites(f)...) })

@@ -2,13 +2,11 @@ package crash
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
@@ -54,7 +52,9 @@ func (r Reach) inGoroutine() Reach {
 // which do not get past a function that recovers.
 type reaches struct {
 	*finder
-	exits  bool
+	exits bool
+	// aside says that the package is not part of what the module ships.
+	aside  bool
 	of     []Reach
 	wiring map[*summary.Func]bool
 	loops  map[ast.Node]bool
@@ -69,8 +69,10 @@ func (x *finder) reach(f *summary.Func, at inspector.Cursor, exits bool) Reach {
 }
 
 func (x *finder) spread(exits bool) *reaches {
-	r := &reaches{x, exits, make([]Reach, len(x.pkg.Funcs)), map[*summary.Func]bool{}, map[ast.Node]bool{}}
-	fixtures := kube.IsTestSupport(strings.TrimPrefix(x.pkg.Types.Path(), x.pass.Module.Path))
+	r := &reaches{
+		finder: x, exits: exits, aside: kube.IsAside(strings.TrimPrefix(x.pkg.Types.Path(), x.pass.Module.Path)),
+		of: make([]Reach, len(x.pkg.Funcs)), wiring: map[*summary.Func]bool{}, loops: map[ast.Node]bool{},
+	}
 	var work []*summary.Func
 	raise := func(f *summary.Func, reach Reach) {
 		if reach.Fate > r.of[f.Index].Fate && (reach.Fate > Unknown || !r.wiring[f]) {
@@ -81,7 +83,7 @@ func (x *finder) spread(exits bool) *reaches {
 	for _, f := range x.pkg.Funcs {
 		if !f.Test && !f.Generated && !x.supportsTests(f) {
 			r.wiring[f], work = x.wires(f), append(work, f)
-			if len(x.callers[f]) == 0 && !x.runsInline(f.Cursor) && !fixtures {
+			if len(x.callers[f]) == 0 && !x.runsInline(f.Cursor) && !r.aside {
 				raise(f, Reach{Fate: Unknown})
 			}
 		} else {
@@ -106,55 +108,13 @@ func (x *finder) spread(exits bool) *reaches {
 	return r
 }
 
-// callees returns the functions of this package that a call runs or is given to run.
-func (x *finder) callees(call *summary.Call) []*summary.Func {
-	funcs := x.funcArguments(call)
-	for _, target := range call.List {
-		if target.Func != nil {
-			funcs = append(funcs, target.Func)
-		}
-	}
-	return funcs
-}
-
-func (x *finder) funcArguments(call *summary.Call) []*summary.Func {
-	var funcs []*summary.Func
-	for _, arg := range call.Expr.Args {
-		if _, ok := flow.Core(x.pkg.Info.TypeOf(arg)).(*types.Signature); !ok {
-			continue
-		}
-		if targets := x.pkg.Resolve(arg); targets.Param == nil {
-			for _, target := range targets.List {
-				if target.Func != nil && len(x.callbacks.For(target.Func)) == 0 {
-					funcs = append(funcs, target.Func)
-				}
-			}
-		}
-	}
-	return funcs
-}
-
-// runsInline reports whether a literal is given to a function that calls it before it returns.
-func (x *finder) runsInline(literal inspector.Cursor) bool {
-	if literal.ParentEdgeKind() != edge.CallExpr_Args {
-		return false
-	}
-	call := x.pkg.CallAt(literal.Parent().Node().(*ast.CallExpr))
-	if call == nil {
-		return false
-	}
-	fn, ok := call.Callee.(*types.Func)
-	_, retries := kube.Retry(call.Callee)
-	return ok && (retries || kube.CallsInline(fn) || kube.Name(fn) == "sync.Once.Do")
-}
-
 func (r *reaches) at(f *summary.Func, at inspector.Cursor) Reach {
 	reach := r.of[f.Index]
 	if reach.Fate > Crashes {
 		return Reach{}
 	}
 	own := r.rootAt(f, at)
-	if own.Fate == 0 && reach.Fate <= Unknown && r.inServiceLoop(f, at) {
+	if own.Fate == 0 && reach.Fate <= Unknown && !r.aside && r.inServiceLoop(f, at) {
 		own = Reach{Fate: Crashes, Root: "loop"}
 	}
 	if own.Fate != 0 && own.Fate >= reach.Fate {
@@ -180,109 +140,6 @@ func (r *reaches) rootAt(f *summary.Func, at inspector.Cursor) Reach {
 		return Reach{} // it runs once, however long that takes
 	}
 	return Reach{Fate: Crashes, Root: root.Kind.String()}
-}
-
-// beforeLoop reports whether at is in what f does once, before it serves.
-func (r *reaches) beforeLoop(f *summary.Func, at inspector.Cursor) bool {
-	if len(f.Body.List) == 0 {
-		return false
-	}
-	last := f.Body.List[len(f.Body.List)-1]
-	if _, ok := last.(*ast.ReturnStmt); ok && len(f.Body.List) > 1 {
-		last = f.Body.List[len(f.Body.List)-2]
-	}
-	if labelled, ok := last.(*ast.LabeledStmt); ok {
-		last = labelled.Stmt
-	}
-	switch loop := last.(type) {
-	case *ast.ForStmt:
-		return loop.Cond == nil && at.Node().Pos() < loop.Pos()
-	case *ast.RangeStmt:
-		return kube.IsWatchChannel(r.pkg.Info.TypeOf(loop.X)) && at.Node().Pos() < loop.Pos()
-	}
-	return false
-}
-
-// inServiceLoop reports whether at is in a loop of f that runs until it is told to stop.
-func (r *reaches) inServiceLoop(f *summary.Func, at inspector.Cursor) bool {
-	for around := range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil)) {
-		if around == f.Cursor {
-			return r.pollsForever(f)
-		}
-		serves, known := r.loops[around.Node()]
-		if !known {
-			serves = r.serves(around)
-			r.loops[around.Node()] = serves
-		}
-		if serves {
-			return true
-		}
-	}
-	return false
-}
-
-func (r *reaches) serves(loop inspector.Cursor) bool {
-	switch n := loop.Node().(type) {
-	case *ast.ForStmt:
-		if n.Cond != nil && !r.untilCancelled(n.Cond) {
-			return false
-		}
-	case *ast.RangeStmt:
-		if _, ok := flow.Core(r.pkg.Info.TypeOf(n.X)).(*types.Chan); !ok {
-			return false
-		}
-		if path, ok := flow.PathOf(r.pkg.Info, n.X); ok && path.Fields == "" && path.Var.Kind() == types.LocalVar {
-			return false // it may collect the results of goroutines
-		}
-	default:
-		return false
-	}
-	endless := true
-	loop.Inspect([]ast.Node{(*ast.FuncLit)(nil), (*ast.ReturnStmt)(nil), (*ast.BranchStmt)(nil)}, func(at inspector.Cursor) bool {
-		branch, isBranch := at.Node().(*ast.BranchStmt)
-		_, isReturn := at.Node().(*ast.ReturnStmt)
-		if isReturn || isBranch && branch.Tok != token.CONTINUE {
-			endless = endless && onSignal(at)
-		}
-		return false
-	})
-	return endless
-}
-
-// untilCancelled reports whether cond is ctx.Err() == nil.
-func (r *reaches) untilCancelled(cond ast.Expr) bool {
-	e, isNil, ok := flow.Edge{Kind: flow.If, Cond: cond, Holds: true}.Nilness(r.pkg.Info)
-	call, isCall := e.(*ast.CallExpr)
-	return ok && isNil && isCall && r.pkg.CallAt(call) != nil && kube.Name(r.pkg.CallAt(call).Callee) == "context.Context.Err"
-}
-
-// pollsForever reports whether a literal is the condition of a poll without a
-// limit, and is never done.
-func (r *reaches) pollsForever(f *summary.Func) bool {
-	e, _ := f.Cursor.Parent().Node().(*ast.CallExpr)
-	call := r.pkg.CallAt(e)
-	if call == nil {
-		return false
-	}
-	poller, ok := kube.Retry(call.Callee)
-	return ok && poller.Kind == kube.Poll && !poller.Bounded && !slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool {
-		return len(ret.Results) == 0 || flow.Constant(r.pkg.Info, ret.Results[0]) != flow.False
-	})
-}
-
-// onSignal reports whether a statement runs when a channel says to stop:
-//
-//	case <-ctx.Done():        case item, ok := <-items:
-//		return                    if !ok {
-//		                              return
-func onSignal(at inspector.Cursor) bool {
-	if at.ParentEdgeKind() == edge.BlockStmt_List && at.Parent().ParentEdgeKind() == edge.IfStmt_Body {
-		at = at.Parent().Parent()
-		if not, ok := at.Node().(*ast.IfStmt).Cond.(*ast.UnaryExpr); !ok || not.Op != token.NOT || at.ParentEdgeIndex() != 0 {
-			return false
-		}
-	}
-	return at.ParentEdgeKind() == edge.CommClause_Body
 }
 
 // supportsTests reports whether the file of f imports a test framework.

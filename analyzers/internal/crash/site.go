@@ -36,12 +36,12 @@ func (x *finder) sites(f *summary.Func) []site {
 	var sites []site
 	for _, call := range f.Calls {
 		x.noteCaller(call)
-		if call.Callee == nil || call.Callee.Pkg() != nil && x.pkg.Owns(call.Callee.Pkg()) {
+		if callee := x.library(call); callee == nil {
 			sites = append(sites, x.inherited(call)...)
-		} else if ending, never := kube.NoReturn(call.Callee); never && ending != kube.Fails && !x.succeeds(call) {
-			sites = append(sites, x.stop(call, Act{Form: Stop, Name: x.name(call.Callee), Exits: ending == kube.Exits})...)
-		} else if kube.IsMust(call.Callee) {
-			sites = append(sites, byCause(f, call.Cursor, must(call.Callee), x.trace(f).Refuses(call))...)
+		} else if ending, never := kube.NoReturn(callee); never && ending != kube.Fails && !x.succeeds(call) {
+			sites = append(sites, x.stop(call, Act{Form: Stop, Name: x.name(callee), Exits: ending == kube.Exits})...)
+		} else if kube.IsMust(callee) {
+			sites = append(sites, byCause(f, call.Cursor, must(callee), x.trace(f).Refuses(call, callee))...)
 		}
 	}
 	for at, e := range stmt.Own[*ast.TypeAssertExpr](f.Cursor.Child(f.Body)) {
@@ -53,6 +53,19 @@ func (x *finder) sites(f *summary.Func) []site {
 		sites = slices.DeleteFunc(sites, func(s site) bool { return !s.Exits })
 	}
 	return slices.DeleteFunc(sites, x.passOn)
+}
+
+// library returns the builtin or the dependency's function that a call runs,
+// by its own name or through a variable or an interface; or nil.
+func (x *finder) library(call *summary.Call) types.Object {
+	foreign := func(obj types.Object) bool { return obj != nil && (obj.Pkg() == nil || !x.pkg.Owns(obj.Pkg())) }
+	switch {
+	case foreign(call.Callee):
+		return call.Callee
+	case call.Complete && len(call.List) == 1 && foreign(call.List[0].Obj):
+		return call.List[0].Obj
+	}
+	return nil
 }
 
 // byCause returns a site for each of the causes in what decides a crash.
@@ -76,15 +89,32 @@ func (x *finder) stop(call *summary.Call, act Act) []site {
 		x.addHazard(f, origin.Flow{}, act, nil)
 		return nil
 	}
-	return byCause(f, call.Cursor, act, x.trace(f).Decides(call.Cursor))
+	if act.Exits && x.endsAnyway(call) {
+		return nil
+	}
+	// Whoever tests the object in a tombstone and then stops is asserting the informer's type.
+	return byCause(f, call.Cursor, act, x.trace(f).Decides(call.Cursor).Only(^origin.Emptied))
 }
 
-func (x *finder) noteCaller(call *summary.Call) {
-	for _, target := range call.List {
-		if target.Func != nil {
-			x.callers[target.Func] = append(x.callers[target.Func], caller{call, target})
+// endsAnyway reports whether call is in an if statement that exits on all its
+// branches, as at the end of a job: the data chooses only the exit code.
+func (x *finder) endsAnyway(call *summary.Call) bool {
+	var ends func(n ast.Stmt) bool
+	ends = func(n ast.Stmt) bool {
+		switch n := n.(type) {
+		case *ast.BlockStmt:
+			return ends(stmt.Last(n))
+		case *ast.IfStmt:
+			return ends(n.Body) && ends(n.Else)
+		case *ast.ExprStmt:
+			e, ok := n.X.(*ast.CallExpr)
+			return ok && x.pkg.NeverReturns(e)
 		}
+		return false
 	}
+	last := stmt.Last(call.In.Body)
+	_, branches := last.(*ast.IfStmt)
+	return branches && last.Pos() <= call.Expr.Pos() && ends(last)
 }
 
 // succeeds reports whether call is os.Exit(0), which is a restart on purpose.
@@ -223,25 +253,4 @@ func (x *finder) recovers(f *summary.Func) bool {
 			return t.Func != nil && calls(t.Func, "recover") && !calls(t.Func, "panic")
 		})
 	})
-}
-
-// importedCallbacks returns the faults of the callbacks whose code is in another package.
-func (x *finder) importedCallbacks() []Fault {
-	var faults []Fault
-	for _, cb := range x.callbacks.Callbacks {
-		if cb.Imported == nil || cb.Returned {
-			continue
-		}
-		list := x.hazardsOf(summary.Target{Obj: cb.Imported})
-		if fn, ok := cb.Imported.(*types.Func); ok && fn.Signature().Recv() != nil {
-			list = unbound(list)
-		}
-		for _, h := range list {
-			if h.Needs.From == 0 && !h.Always || len(h.Needs.Given(delivered(cb, int(h.Needs.From)-1))) > 0 {
-				faults = append(faults, Fault{At: cb.Site, Act: h.Act, Reach: Reach{Fate: Crashes, Root: cb.Kind.String()}})
-				break
-			}
-		}
-	}
-	return faults
 }

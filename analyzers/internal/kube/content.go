@@ -71,11 +71,12 @@ var handlingTable = map[string][]handlingRow{
 	"github.com/google/go-cmp/cmp": {{Compares, "Equal Diff"}},
 
 	"k8s.io/utils/ptr":                                      {{Copies, "To Deref"}},
-	"k8s.io/apimachinery/pkg/runtime":                       {{Copies, "Unstructured.UnstructuredContent DeepCopyJSON*"}},
+	"k8s.io/apimachinery/pkg/runtime":                       {{Copies, "Unstructured.UnstructuredContent DeepCopyJSON*"}, {Decodes, "Decoder.Decode"}},
 	"k8s.io/apimachinery/third_party/forked/golang/reflect": {{Compares, "Equalities.Deep*"}},
 	unstructuredPath:                                        {{Navigates, "Nested*"}, {Copies, "Unstructured.UnstructuredContent"}},
 	watchPath:                                               {{Watches, "Interface.ResultChan"}},
 
+	clientGoPath + "/rest":        {{Decodes, "Result.Into"}},
 	clientGoPath + "/tools/watch": {{Watches, "RetryWatcher.ResultChan"}},
 }
 
@@ -112,13 +113,13 @@ func ReadsArguments(fn *types.Func) bool {
 	if fn.Signature().Recv() == nil {
 		return true
 	}
-	return listsMember("Parse* Unmarshal* Decode* Compile* Validate* Convert* FromUnstructured* Replace* Find* Match* Split SetString", fn.Name())
+	return listsMember("Parse* Unmarshal* Decode* Compile* Validate* Convert* FromUnstructured* Replace* Find* Match* Split SetString AppendCertsFromPEM", fn.Name())
 }
 
 // RejectsText reports whether malformed text in an operand can make fn fail.
 // Encoders take any text, and a disk or a network fails for reasons of its own.
 func RejectsText(fn *types.Func) bool {
-	if fn.Pkg() == nil {
+	if fn.Pkg() == nil || listsMember("fmt.Sscan*", Name(fn)) {
 		return true
 	}
 	return !WorkOf(fn).Blocks() && !slices.Contains([]string{"fmt", "io", "os", "bufio"}, fn.Pkg().Path()) &&
@@ -134,6 +135,11 @@ func RejectsTombstone(fn *types.Func) bool {
 		return true
 	}
 	return false
+}
+
+// AsksForType reports whether fn fails on its operand's Go type alone, whatever is in it.
+func AsksForType(fn *types.Func) bool {
+	return fn.Pkg() != nil && fn.Pkg().Path() == "k8s.io/apimachinery/pkg/api/meta" && listsMember("Accessor CommonAccessor TypeAccessor ListAccessor ExtractList*", fn.Name())
 }
 
 // IsNotFoundTest reports whether callee tells whether an error is a NotFound.
@@ -182,6 +188,9 @@ func IsObjectMeta(t types.Type) bool { return TypeName(t) == metav1Path+".Object
 // IsReconcileRequest reports whether t names the object to reconcile.
 func IsReconcileRequest(t types.Type) bool { return TypeName(t) == crPkgPath+"reconcile.Request" }
 
+// IsEvent reports whether t is a watch event.
+func IsEvent(t types.Type) bool { return TypeName(t) == watchPath+".Event" }
+
 // IsEventType reports whether t is the type of a watch event's Type.
 func IsEventType(t types.Type) bool { return TypeName(t) == watchPath+".EventType" }
 
@@ -229,6 +238,13 @@ func FieldOf(field *types.Var) Field {
 func IsStoredKey(keys []string) bool {
 	return listsMember("apiVersion kind metadata metadata.name metadata.uid metadata.resourceVersion metadata.creationTimestamp",
 		strings.Join(keys, "."))
+}
+
+// IsOptionalKey reports whether an object has a value of the right type at the
+// end of these keys if it has any.
+func IsOptionalKey(keys []string) bool {
+	return listsMember("spec status data metadata.namespace metadata.labels metadata.annotations metadata.finalizers "+
+		"metadata.ownerReferences metadata.generation metadata.deletionTimestamp", strings.Join(keys, "."))
 }
 
 // IsKindGetter reports whether callee returns the kind of an unstructured object.

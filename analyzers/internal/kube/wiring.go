@@ -55,10 +55,10 @@ func TalksToCluster(t types.Type) bool {
 	return ok
 }
 
-// IsTestSupport reports whether a package's path in its module is one that
-// projects keep for the builders and fakes of their tests.
-func IsTestSupport(path string) bool {
+// IsAside reports whether a package's path in its module is one that projects
+// keep for what they do not ship: examples, scripts, and the helpers of tests.
+func IsAside(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), func(dir string) bool {
-		return listsMember("test tests testing* testutil* testhelper* e2e fake fakes mock mocks", dir)
+		return listsMember("test tests testing* testutil* testhelper* e2e fake fakes mock mocks examples hack", dir)
 	})
 }

@@ -85,6 +85,9 @@ func (t *Trace) builtin(s state, name string, e *ast.CallExpr) Value {
 	var value Value
 	switch name {
 	case "len":
+		if kube.IsError(elementOf(t.info.TypeOf(e.Args[0]))) {
+			return t.eval(s, e.Args[0]).Derived() // an error is collected only if there is one
+		}
 		return t.eval(s, e.Args[0]).Part(entirety).Derived()
 	case "append":
 		for i, arg := range e.Args {

@@ -13,13 +13,18 @@ import (
 
 // effect summarises the traced function.
 func (t *Trace) effect() effect {
-	e := effect{Results: make([]Value, t.fn.Sig.Results().Len()), Checks: t.checks}
+	e := effect{Results: make([]Value, t.fn.Sig.Results().Len())}
 	for _, ret := range t.fn.Returns {
 		if s, reached := t.states[ret]; reached {
 			for i, v := range t.returned(s, ret) {
 				e.Results[i] = e.Results[i].Join(v)
 			}
+			t.noteChecks(s, ret)
 		}
+	}
+	e.Checks = t.checks
+	if t.fn.Obj == nil && isIterator(t.fn.Sig) {
+		e.Results = []Value{t.yielded()}
 	}
 	for to, v := range t.writes {
 		e.Writes = append(e.Writes, write{to, v})
@@ -28,6 +33,29 @@ func (t *Trace) effect() effect {
 		return e.exported(0)
 	}
 	return e
+}
+
+// noteChecks records the checks whose verdict ret hands on untested, as in return err == nil.
+func (t *Trace) noteChecks(s state, ret *ast.ReturnStmt) {
+	for _, e := range ret.Results {
+		if typ := t.info.TypeOf(e); kube.IsError(typ) {
+			t.nilness(s, e, true)
+		} else if types.Identical(types.Default(typ), types.Typ[types.Bool]) {
+			t.assume(s, e, true)
+		}
+	}
+}
+
+// yielded returns an iterator as the list of the last values that it yields.
+func (t *Trace) yielded() Value {
+	var value Value
+	for _, call := range t.fn.Calls {
+		if s, reached := t.stateAt(call.Cursor); reached && call.Callee == t.fn.Operands[0] {
+			args := t.arguments(s, call.Expr)
+			value = value.Join(args[len(args)-1].within(element))
+		}
+	}
+	return value
 }
 
 func (t *Trace) returned(s state, ret *ast.ReturnStmt) []Value {

@@ -86,6 +86,10 @@ func (t *Trace) compute(s state, e ast.Expr, typ types.Type) Value {
 		return t.asserted(t.eval(s, e.X), typ)
 	case *ast.CompositeLit:
 		return t.literal(s, e, typ)
+	case *ast.FuncLit:
+		if yields := t.effects.Func(t.pkg.FuncAt(e)).Results; isIterator(typ) && yields != nil {
+			return t.substitute(s, yields[0], nil)
+		}
 	case *ast.CallExpr:
 		if results := t.call(s, e); len(results) > 0 {
 			return results[0]
@@ -126,50 +130,12 @@ func (t *Trace) field(s state, e *ast.SelectorExpr) Value {
 		case !unknown || t.nature(owner).given != nil:
 		case t.Kept(field):
 			value = value.Join(Value{{From: t.input(field), Kinds: Content}})
-		case t.nature(field.Type()).given != nil && !isEvent(owner):
+		case t.nature(field.Type()).given != nil && !kube.IsEvent(owner):
 			value = t.nature(field.Type()).given
 		}
 		owner = field.Type()
 	}
 	return value
-}
-
-func isEvent(t types.Type) bool {
-	s, ok := flow.Core(flow.Deref(t)).(*types.Struct)
-	return ok && s.NumFields() > 0 && kube.IsEventType(s.Field(0).Type())
-}
-
-func (t *Trace) index(s state, e *ast.IndexExpr) Value {
-	value := t.eval(s, e.X).Part(t.key(e.X, e.Index))
-	if len(value) > 0 && kube.IsStoredKey(t.keys(s, e)) {
-		return value.Only(^(Untyped | Unset))
-	}
-	return value
-}
-
-// key returns the part of container that an index stands for.
-func (t *Trace) key(container, index ast.Expr) string {
-	return t.keyIn(t.info.TypeOf(container), index)
-}
-
-func (t *Trace) keyIn(container types.Type, index ast.Expr) string {
-	if _, isMap := flow.Core(flow.Deref(container)).(*types.Map); !isMap {
-		return element
-	}
-	if key := t.info.Types[index].Value; key != nil {
-		return "[" + key.ExactString() + "]"
-	}
-	return entry
-}
-
-// keys returns the constant keys that lead to e, as in m["metadata"].(map[string]any)["name"].
-func (t *Trace) keys(s state, e *ast.IndexExpr) []string {
-	key, _ := t.text(e.Index)
-	if outer, ok := flow.Bare(t.info, t.definition(s, flow.Bare(t.info, e.X))).(*ast.IndexExpr); ok {
-		first, _ := t.text(outer.Index)
-		return []string{first, key}
-	}
-	return []string{key}
 }
 
 // definition returns the expression that the variable e was given on every

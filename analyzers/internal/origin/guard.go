@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 )
 
 // Decides returns what decides whether the statement at is reached.
@@ -28,22 +29,47 @@ func (t *Trace) Decides(at inspector.Cursor) Value {
 		return nil
 	}
 	const reach = 3 // a test further away has more to do with other statements
-	var value Value
-	for i := range reach {
-		guard, ok := Guard(at)
-		if !ok {
+	guard, ok := Guard(at)
+	if !ok {
+		return nil
+	}
+	value, onError := t.guard(s, guard)
+	if !onError && t.qualifies(guard) {
+		value = nil
+	}
+	for i := 1; i < reach && !onError; i++ {
+		if guard, ok = Guard(guard); !ok {
 			break
 		}
-		v, onError := t.guard(s, guard)
-		if i == 0 || onError {
-			value = value.Join(v)
+		if v, isError := t.guard(s, guard); isError && (guard.Contains(at) || t.leavesOnSuccess(guard.Node())) {
+			return value.Join(v)
 		}
-		if onError {
-			break
-		}
-		at = guard
 	}
 	return value
+}
+
+// leavesOnSuccess reports whether only a failed call gets past n.
+func (t *Trace) leavesOnSuccess(n ast.Node) bool {
+	test, ok := n.(*ast.IfStmt)
+	return !ok || slices.ContainsFunc(tests(test.Cond), func(e ast.Expr) bool {
+		x, isNil, ok := flow.Edge{Kind: flow.If, Cond: e, Holds: true}.Nilness(t.info)
+		return ok && isNil && kube.IsError(t.info.TypeOf(x))
+	})
+}
+
+// qualifies reports whether guard only narrows the check of consistency around it:
+//
+//	if cached.Node != pod.Node {
+//		if pod.Node != "" {
+func (t *Trace) qualifies(guard inspector.Cursor) bool {
+	inner, ok := guard.Node().(*ast.IfStmt)
+	if !ok || guard.Parent().ParentEdgeKind() != edge.IfStmt_Body {
+		return false
+	}
+	outer, ok := guard.Parent().Parent().Node().(*ast.IfStmt).Cond.(*ast.BinaryExpr)
+	test, compares := inner.Cond.(*ast.BinaryExpr)
+	return ok && compares && outer.Op == token.NEQ && test.Op == token.NEQ && t.unrelated(outer.X, outer.Y) &&
+		slices.Contains([]string{types.ExprString(outer.X), types.ExprString(outer.Y)}, types.ExprString(test.X))
 }
 
 // Guard returns the nearest test on the way to the statement at. It is the if
@@ -95,7 +121,9 @@ func sifts(n ast.Node) bool {
 	case *ast.TypeSwitchStmt:
 		return allLeave(n.Body)
 	case *ast.RangeStmt:
-		return match(n) != nil
+		return match(n.Body) != nil
+	case *ast.ForStmt:
+		return match(n.Body) != nil
 	}
 	return false
 }
@@ -115,16 +143,24 @@ func allLeave(clauses *ast.BlockStmt) bool {
 	return !slices.ContainsFunc(clauses.List, func(clause ast.Stmt) bool { return !leaves(clause.(*ast.CaseClause).Body) })
 }
 
-// match returns the test of a loop that returns what it searches for, or nil.
-func match(loop *ast.RangeStmt) *ast.IfStmt {
-	if len(loop.Body.List) != 1 {
-		return nil
+// match returns the test of a loop that returns what it searches for, or as
+// soon as an attempt has no error; or nil.
+func match(body *ast.BlockStmt) *ast.IfStmt {
+	for _, each := range body.List {
+		test, ok := each.(*ast.IfStmt)
+		if !ok || !leaves(test.Body.List) {
+			continue
+		}
+		if _, returns := stmt.Last(test.Body).(*ast.ReturnStmt); len(body.List) == 1 || returns && isNilTest(test.Cond) {
+			return test
+		}
 	}
-	test, ok := loop.Body.List[0].(*ast.IfStmt)
-	if !ok || !leaves(test.Body.List) {
-		return nil
-	}
-	return test
+	return nil
+}
+
+func isNilTest(cond ast.Expr) bool {
+	test, ok := cond.(*ast.BinaryExpr)
+	return ok && test.Op == token.EQL && types.ExprString(test.Y) == "nil"
 }
 
 // guard returns what decides a test, given the state s at the statement that
@@ -135,7 +171,9 @@ func (t *Trace) guard(s state, at inspector.Cursor) (value Value, onError bool) 
 	case *ast.IfStmt:
 		conds = []ast.Expr{n.Cond}
 	case *ast.RangeStmt:
-		conds = []ast.Expr{match(n).Cond}
+		conds = []ast.Expr{match(n.Body).Cond}
+	case *ast.ForStmt:
+		conds = []ast.Expr{match(n.Body).Cond}
 	case *ast.TypeSwitchStmt:
 		return t.unmatchedType(s, n), false
 	case *ast.SwitchStmt:
@@ -244,13 +282,13 @@ func (t *Trace) mismatch(s state, x, typ ast.Expr) Value {
 }
 
 // unmatchedType returns what decides whether no case of a type switch matches.
-func (t *Trace) unmatchedType(s state, stmt *ast.TypeSwitchStmt) Value {
+func (t *Trace) unmatchedType(s state, choice *ast.TypeSwitchStmt) Value {
 	const jsonTypes = 5 // map, list, string, number and boolean
 	var value Value
 	var json int
-	for _, typ := range cases(stmt.Body) {
+	for _, typ := range cases(choice.Body) {
 		if !t.info.Types[typ].IsNil() {
-			value = value.Join(t.mismatch(s, flow.Switched(stmt), typ))
+			value = value.Join(t.mismatch(s, flow.Switched(choice), typ))
 		}
 		if isJSON(t.info.TypeOf(typ)) {
 			json++
@@ -263,91 +301,10 @@ func (t *Trace) unmatchedType(s state, stmt *ast.TypeSwitchStmt) Value {
 }
 
 // unmatched returns what decides whether no case of a switch matches.
-func (t *Trace) unmatched(stmt *ast.SwitchStmt) Value {
-	list := cases(stmt.Body)
-	if len(list) == 0 || t.exhausts(stmt.Tag, list) {
+func (t *Trace) unmatched(choice *ast.SwitchStmt) Value {
+	list := cases(choice.Body)
+	if len(list) == 0 || t.exhausts(choice.Tag, list) {
 		return nil
 	}
-	return t.compare(t.states[stmt.Tag], stmt.Tag, list[0])
-}
-
-// compare returns what decides a comparison. Data decides one with a constant
-// or with another part of itself. Between different things it is a check of
-// consistency, as is the test of a name or of what the program has kept.
-func (t *Trace) compare(s state, x, y ast.Expr) Value {
-	if t.fixed(x) {
-		x, y = y, x
-	}
-	switch {
-	case kube.IsError(t.info.TypeOf(x)):
-		return t.eval(s, x)
-	case t.info.Types[y].IsNil() && !t.optional(s, x):
-		return t.eval(s, x).Part(entirety).Only(Emptied)
-	case t.unrelated(x, y):
-		return nil
-	}
-	return t.decision(t.eval(s, x).Join(t.eval(s, y)))
-}
-
-func (t *Trace) decision(v Value) Value {
-	return v.Part(entirety).Only(Text | Errors).rewrite(func(f Flow) Flow {
-		if v := t.Variable(f.From); v != nil && t.Kept(v) {
-			f.Kinds = 0
-		}
-		return f
-	})
-}
-
-func (t *Trace) unrelated(x, y ast.Expr) bool {
-	return !t.fixed(x) && !t.fixed(y) && (t.root(x) == nil || t.root(x) != t.root(y))
-}
-
-func (t *Trace) fixed(e ast.Expr) bool {
-	return t.info.Types[e].Value != nil || t.info.Types[e].IsNil()
-}
-
-// optional reports whether data, and not the caller or a lookup in the
-// program's own state, decides whether x is nil.
-func (t *Trace) optional(s state, x ast.Expr) bool {
-	if t.nature(t.info.TypeOf(x)).given != nil {
-		return false
-	}
-	switch def := ast.Unparen(t.definition(s, x)).(type) {
-	case *ast.CallExpr:
-		return t.pkg.CallAt(def) != nil && t.library(t.pkg.CallAt(def)) != nil
-	case *ast.Ident:
-		return false
-	}
-	return true
-}
-
-// root returns the first variable in e.
-func (t *Trace) root(e ast.Expr) *types.Var {
-	for n := range ast.Preorder(e) {
-		if id, ok := n.(*ast.Ident); ok && t.variableOf(id) != nil {
-			return t.variableOf(id)
-		}
-	}
-	return nil
-}
-
-// presence returns what decides whether a map has a key.
-func (t *Trace) presence(s state, e *ast.IndexExpr) Value {
-	if _, dispatches := flow.Core(elementOf(t.info.TypeOf(e.X))).(*types.Signature); dispatches || t.isTable(e.X) {
-		return t.decision(t.eval(s, e.Index))
-	}
-	if elem := elementOf(t.info.TypeOf(e.X)); IsText(elem) || holds(elem) == all || kube.IsParsed(elem) {
-		return t.decision(t.eval(s, e.X))
-	}
-	return nil
-}
-
-// isTable reports whether e is a map that is filled once, by a literal.
-func (t *Trace) isTable(e ast.Expr) bool {
-	v := t.variableOf(e)
-	if v == nil || len(t.pkg.Stores(v)) != 1 {
-		return false
-	}
-	literal, ok := t.pkg.Stores(v)[0].Value.(*ast.CompositeLit)
-	return ok && len(literal.Elts) > 0
+	return t.compare(t.states[choice.Tag], choice.Tag, list[0])
 }

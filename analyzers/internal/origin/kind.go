@@ -95,6 +95,9 @@ func (r *Result) nature(t types.Type) *nature {
 		return n
 	}
 	n = &nature{holds: holds(t), object: kube.IsObject(t)}
+	if n.holds&Loose != 0 && !r.loose(t) {
+		n.holds &^= Loose | Shaped
+	}
 	r.natures[t] = n // before the elements, which may have the type t
 	switch elem := elementOf(t); {
 	case n.object || kube.IsObjectMeta(t) || kube.IsAdmissionRequest(t):
@@ -105,6 +108,28 @@ func (r *Result) nature(t types.Type) *nature {
 		n.given = r.nature(elem).given.within(element)
 	}
 	return n
+}
+
+// loose reports whether a value of type t has room for one of any type. Those
+// that have none, as most API types, cannot hold unstructured content.
+func (r *Result) loose(t types.Type) bool {
+	if loose, known := r.looseTypes[t]; known {
+		return loose
+	}
+	r.looseTypes[t] = false // ends a recursive type
+	var loose bool
+	switch under := flow.Core(t).(type) {
+	case *types.Interface, *types.Signature:
+		loose = true
+	case *types.Struct:
+		for field := range under.Fields() {
+			loose = loose || r.loose(field.Type())
+		}
+	case interface{ Elem() types.Type }:
+		loose = r.loose(under.Elem())
+	}
+	r.looseTypes[t] = loose
+	return loose
 }
 
 func holds(t types.Type) Kind {
@@ -135,7 +160,15 @@ func holds(t types.Type) Kind {
 	return inherited
 }
 
-func isIterator(t types.Type) bool { return strings.HasPrefix(kube.TypeName(t), "iter.Seq") }
+// isIterator reports whether t is a function that a loop can range over.
+func isIterator(t types.Type) bool {
+	sig, ok := flow.Core(t).(*types.Signature)
+	if !ok || sig.Params().Len() != 1 || sig.Results().Len() > 0 {
+		return false
+	}
+	yield, ok := flow.Core(sig.Params().At(0).Type()).(*types.Signature)
+	return ok && yield.Params().Len() > 0 && yield.Results().Len() == 1
+}
 
 // elementOf returns the type of the elements of a slice, array, map or channel, or nil.
 func elementOf(t types.Type) types.Type {

@@ -50,13 +50,13 @@ func (t *Trace) libraryResults(s state, call *summary.Call, fn *types.Func, typs
 		if kube.IsError(typ) {
 			results[i] = t.libraryError(call, fn, operands)
 		} else {
-			results[i] = t.libraryResult(call, fn, operands, typ)
+			results[i] = t.libraryResult(s, call, fn, operands, typ)
 		}
 	}
 	return results
 }
 
-func (t *Trace) libraryResult(call *summary.Call, fn *types.Func, operands []operand, typ types.Type) Value {
+func (t *Trace) libraryResult(s state, call *summary.Call, fn *types.Func, operands []operand, typ types.Type) Value {
 	if len(operands) == 0 {
 		return nil
 	}
@@ -66,11 +66,11 @@ func (t *Trace) libraryResult(call *summary.Call, fn *types.Func, operands []ope
 	case kube.Names:
 		return operands[0].value.Derived().turn(Content, Name)
 	case kube.Navigates:
-		return t.navigate(call, operands[0].value)
+		return t.navigate(s, call, operands[0].value)
 	case kube.Formats:
 		operands = t.formatted(call, operands)
 	}
-	if kube.WorkOf(fn) == kube.APIRead {
+	if work := kube.WorkOf(fn); work == kube.APIRead || work == kube.APIRequest {
 		return Of(Text)
 	}
 	if !kube.ReadsArguments(fn) {
@@ -93,17 +93,9 @@ func (t *Trace) libraryResult(call *summary.Call, fn *types.Func, operands []ope
 
 // navigate returns what unstructured.NestedString and its like find in content.
 // They are used on nothing but API objects, so the text is the cluster's.
-func (t *Trace) navigate(call *summary.Call, content Value) Value {
-	var keys []string
-	for _, arg := range call.Expr.Args[1:] {
-		key, _ := t.text(arg)
-		keys = append(keys, key)
-	}
-	found := content.Part(entry)
-	if kube.IsStoredKey(keys) {
-		found = found.Only(^(Untyped | Unset))
-	}
-	return found.Join(Of(Text))
+func (t *Trace) navigate(s state, call *summary.Call, content Value) Value {
+	keys, top := t.navigated(s, call.Expr, maxKeys)
+	return under(keys, top, content.Part(entry)).Join(Of(Text))
 }
 
 var verb = regexp.MustCompile(`%[-+# 0-9.]*[^-+# 0-9.]`)
@@ -150,7 +142,15 @@ func (t *Trace) libraryError(call *summary.Call, fn *types.Func, operands []oper
 		case handling == kube.Wraps:
 			value = value.Join(o.value.Only(Errors).within(""))
 		case handling == kube.Decodes && i == len(operands)-1 && !IsText(o.typ):
-			// What is decoded into decides nothing.
+			// What is decoded into decides nothing, but it may tell who sent the text.
+			if kube.IsAdmissionRequest(o.typ) {
+				value = value.Join(Of(Text))
+			}
+		case kube.AsksForType(fn):
+			// Whoever instantiates a type parameter has chosen the type.
+			if _, generic := types.Unalias(o.typ).(*types.TypeParam); !generic && kube.RejectsTombstone(fn) {
+				value = value.Join(remote(o.value.Only(Text | Tombstone | Emptied).within("")))
+			}
 		case kube.RejectsTombstone(fn):
 			value = value.Join(o.value.Only(Text | Tombstone | Emptied).within(""))
 		case t.nature(o.typ).object && kube.RejectsText(fn):
@@ -172,7 +172,7 @@ func isParser(fn *types.Func) bool {
 // Refuses returns what decides whether a call of a Must function panics: its
 // error, or the operands that it has to parse. It has no cause to parse what it
 // takes as an interface, such as the values for a template.
-func (t *Trace) Refuses(call *summary.Call) Value {
+func (t *Trace) Refuses(call *summary.Call, callee types.Object) Value {
 	s, reached := t.stateAt(call.Cursor)
 	sig, ok := flow.Core(t.info.TypeOf(call.Expr.Fun)).(*types.Signature)
 	if !reached || !ok {
@@ -190,7 +190,7 @@ func (t *Trace) Refuses(call *summary.Call) Value {
 	for i, v := range values {
 		param := sig.Params().At(min(i, sig.Params().Len()-1)).Type()
 		if IsText(param) || kube.ConfigFields(param) != nil || t.nature(param).object {
-			value = value.Join(Malformed(call.Callee, v, typs[i]))
+			value = value.Join(Malformed(callee, v, typs[i]))
 		}
 	}
 	return value
@@ -232,7 +232,9 @@ func (t *Trace) libraryWrites(s state, call *summary.Call, fn *types.Func) state
 			value = value.Join(v.Derived())
 		}
 	}
-	if handling == kube.Decodes {
+	if handling == kube.Decodes && kube.IsAdmissionRequest(t.info.TypeOf(exprs[target])) {
+		value = Of(Object) // only the API server sends one
+	} else if handling == kube.Decodes {
 		value = value.turn(Text|Status, Object|Untyped).Join(value.turn(Encoded, Text))
 	}
 	return t.add(s, exprs[target], value)

@@ -107,9 +107,10 @@ func (t *Trace) lookedUp(s state, e *ast.IndexExpr, found bool) state {
 
 func (t *Trace) predicate(s state, e *ast.CallExpr, holds bool) state {
 	call := t.pkg.CallAt(e)
-	switch {
-	case call == nil:
+	if call == nil {
 		return s
+	}
+	switch s = t.sift(s, call); {
 	case !holds && kube.IsNotFoundTest(call.Callee):
 		return t.ruleOut(s, e.Args[0], Absent)
 	case !holds && t.library(call) == nil:
@@ -122,6 +123,14 @@ func (t *Trace) predicate(s state, e *ast.CallExpr, holds bool) state {
 	if t.library(call) == nil || kube.IsAcceptor(call.Callee) {
 		return t.succeeded(s, call)
 	}
+	return s
+}
+
+// sift returns the state after a test of what the user's own function says about a watch event.
+func (t *Trace) sift(s state, call *summary.Call) state {
+	s.sifted = s.sifted || t.library(call) == nil && slices.ContainsFunc(t.argumentTypes(call.Expr), func(typ types.Type) bool {
+		return kube.IsEvent(typ) || kube.IsEventType(typ)
+	})
 	return s
 }
 
@@ -155,10 +164,13 @@ func (t *Trace) nilness(s state, x ast.Expr, isNil bool) state {
 	if e, ok := t.definition(s, x).(*ast.CallExpr); ok && t.pkg.CallAt(e) != nil {
 		call := t.pkg.CallAt(e)
 		if isError && isNil || !isError && !isNil && kube.IsAcceptor(call.Callee) {
-			s = t.succeeded(s, call)
+			s = t.succeeded(t.sift(s, call), call)
 		}
 	}
-	if isNil {
+	switch {
+	case isNil && isError:
+		return t.ruleOut(s, x, all)
+	case isNil:
 		return t.ruleOut(s, x, ^(Content | Loose | Shaped))
 	}
 	return t.ruleOut(s, x, Unset|Emptied)

@@ -34,13 +34,15 @@ type Result struct {
 	pkg     *summary.Package
 	effects *summary.Table[effect]
 	enums   map[types.Object][]string
-	natures map[types.Type]*nature
 	outside flow.Numbering[*types.Var]
+
+	natures    map[types.Type]*nature
+	looseTypes map[types.Type]bool
 }
 
 // An effect is what a call of a function does with data.
 type effect struct {
-	// Results is nil if none of them has any.
+	// Results is nil if none of them has any. An iterator's is what it yields.
 	Results []Value
 	// Writes are what it stores through its operands and in captured variables.
 	Writes []write
@@ -69,7 +71,7 @@ func run(pass *analysis.Pass) (any, error) {
 	if pkg == nil {
 		return (*Result)(nil), nil
 	}
-	r := &Result{pkg: pkg, enums: enums(pass), natures: map[types.Type]*nature{}}
+	r := &Result{pkg: pkg, enums: enums(pass), natures: map[types.Type]*nature{}, looseTypes: map[types.Type]bool{}}
 	known := make([]effect, len(pkg.Funcs))
 	r.effects = summary.Solve(pass, pkg, summary.Effect[effect]{
 		Of: func(f *summary.Func, table *summary.Table[effect]) effect {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 // node returns the state after n.
@@ -134,7 +135,7 @@ func (t *Trace) add(s state, e ast.Expr, value Value) state {
 }
 
 func (t *Trace) addTo(s state, v *types.Var, value Value) state {
-	if v == t.fn.Outermost().Sig.Recv() && t.nature(v.Type()).given == nil && shares(v.Type()) {
+	if v == t.fn.Outermost().Sig.Recv() && t.nature(v.Type()).given == nil && shares(v.Type()) && !isSetter(t.fn) {
 		// What a component remembers is its own state, on which it may rely.
 		// The text that it keeps is followed field by field.
 		return s
@@ -145,6 +146,12 @@ func (t *Trace) addTo(s state, v *types.Var, value Value) state {
 	c := t.cell(s, v)
 	c.value = c.value.Join(t.fit(value, v.Type()))
 	return t.set(s, v, c)
+}
+
+// isSetter reports whether f is a builder's method that sets one field and returns the builder.
+func isSetter(f *summary.Func) bool {
+	return f.Sig.Recv() != nil && len(f.Body.List) == 2 && len(f.Calls) == 0 && f.Sig.Results().Len() == 1 &&
+		types.Identical(f.Sig.Results().At(0).Type(), f.Sig.Recv().Type())
 }
 
 func (t *Trace) wrote(to Input, value Value) {

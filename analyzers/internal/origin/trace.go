@@ -96,6 +96,12 @@ func (t *Trace) Operands(call *summary.Call, target summary.Target) []Value {
 	return make([]Value, len(call.Operands(target)))
 }
 
+// Elements returns the values in the slice or map that a call is given first.
+func (t *Trace) Elements(call *summary.Call) Value {
+	s, _ := t.stateAt(call.Cursor)
+	return t.eval(s, call.Expr.Args[0]).Part(t.keyIn(t.info.TypeOf(call.Expr.Args[0]), nil))
+}
+
 // Stored returns what the function stores in a variable that is [Result.Kept].
 func (t *Trace) Stored(v *types.Var) Value { return t.writes[t.input(v)] }
 

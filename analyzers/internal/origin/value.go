@@ -112,6 +112,9 @@ func (v Value) Part(name string) Value {
 		case f.At == "" && f.From != 0 && f.Field == "" && f.Gives == 0:
 			// The input's type has ruled these out for the whole, but not for a part.
 			f.Field, f.Kinds = name, f.Kinds|Value{{Kinds: f.Kinds}}.opened(name).Kinds()
+			if name != entirety && f.Kinds&Event != 0 { // which says that nothing was computed from it
+				f.Kinds |= Tombstone
+			}
 			parts = append(parts, f)
 		case f.At == "":
 			whole = append(whole, f)

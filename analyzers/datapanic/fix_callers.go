@@ -1,0 +1,79 @@
+package datapanic
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// callersOf returns the calls, outside tests, that give f's results to their function.
+func (x *fixer) callersOf(f *summary.Func) []*summary.Call {
+	if e, ok := f.Cursor.Parent().Node().(*ast.CallExpr); ok {
+		if call := x.pkg.CallAt(e); call != nil {
+			if _, retries := kube.Retry(call.Callee); retries || e.Fun == f.Cursor.Node() {
+				return []*summary.Call{call}
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(f.Callers), func(c *summary.Call) bool { return c.In.Test })
+}
+
+func dropsError(call *summary.Call) bool {
+	switch parent := call.Cursor.Parent().Node().(type) {
+	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
+		return true
+	case *ast.AssignStmt:
+		last, ok := parent.Lhs[len(parent.Lhs)-1].(*ast.Ident)
+		return ok && last.Name == "_" && len(parent.Rhs) == 1
+	}
+	return false
+}
+
+// errorSurvives reports whether an error of f does not just crash somewhere else.
+func (x *fixer) errorSurvives(f *summary.Func) bool {
+	if survives, known := x.survives[f]; known {
+		return survives
+	}
+	x.survives[f] = true
+	x.survives[f] = !x.is(f, kube.Index) && !slices.ContainsFunc(x.callersOf(f), func(call *summary.Call) bool {
+		return x.crashesAfter(call) || edit.ReturnsError(x.info, call.Cursor) && !x.errorSurvives(call.In)
+	})
+	return x.survives[f]
+}
+
+// crashesAfter reports whether the statement of a call, or the next, panics or exits.
+func (x *fixer) crashesAfter(call *summary.Call) bool {
+	statement := stmt.Holding(call.Cursor)
+	next, ok := statement.NextSibling()
+	if _, assigns := statement.Node().(*ast.AssignStmt); !ok || !assigns {
+		next = statement
+	}
+	for _, each := range []inspector.Cursor{statement, next} {
+		for at := range each.Preorder((*ast.CallExpr)(nil)) {
+			if c := x.pkg.CallAt(at.Node().(*ast.CallExpr)); c != nil && c.In == call.In && !x.mendable[c.Expr] && x.crashesOnError(c) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (x *fixer) crashesOnError(call *summary.Call) bool {
+	stops := func(c *summary.Call) bool { _, never := kube.NoReturn(c.Callee); return never }
+	if stops(call) {
+		return true
+	}
+	sig, ok := x.info.TypeOf(call.Expr.Fun).(*types.Signature)
+	if !ok || sig.Params().Len() == 0 || !kube.IsError(sig.Params().At(sig.Params().Len()-1).Type()) {
+		return false
+	}
+	return kube.IsMust(call.Callee) ||
+		slices.ContainsFunc(call.List, func(t summary.Target) bool { return t.Func != nil && slices.ContainsFunc(t.Func.Calls, stops) })
+}

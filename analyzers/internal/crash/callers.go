@@ -1,0 +1,173 @@
+package crash
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+)
+
+// A caller is a call that may run a function of this package.
+type caller struct {
+	*summary.Call
+	target summary.Target
+}
+
+func (x *finder) noteCaller(call *summary.Call) {
+	for _, target := range x.targets(call) {
+		if target.Func != nil {
+			x.callers[target.Func] = append(x.callers[target.Func], caller{call, target})
+		}
+	}
+}
+
+// targets returns what a call may run. A function value that cannot be traced
+// is taken to come out of one of the package's tables:
+//
+//	for _, step := range []step{r.claim, r.deploy} {
+//		step(ctx, app)
+func (x *finder) targets(call *summary.Call) []summary.Target {
+	_, declared := call.Callee.(*types.Func)
+	sig, ok := flow.Core(x.pkg.Info.TypeOf(call.Expr.Fun)).(*types.Signature)
+	if len(call.List) > 0 || declared || call.Param != nil || !ok || sig.Params().Len() == 0 {
+		return call.List
+	}
+	var targets []summary.Target
+	for _, f := range x.tabled {
+		if types.Identical(f.Sig, sig) {
+			targets = append(targets, summary.Target{Func: f, Bound: f.Sig.Recv() != nil})
+		}
+	}
+	return targets
+}
+
+// tabled returns the functions that are elements of a slice or map literal outside tests.
+func tabled(pkg *summary.Package) []*summary.Func {
+	var funcs []*summary.Func
+	for at := range pkg.Root.Preorder((*ast.CompositeLit)(nil)) {
+		literal := at.Node().(*ast.CompositeLit)
+		table, ok := flow.Core(pkg.Info.TypeOf(literal)).(interface{ Elem() types.Type })
+		if !ok {
+			continue
+		}
+		if _, ok := flow.Core(table.Elem()).(*types.Signature); !ok {
+			continue
+		}
+		if in := pkg.Enclosing(at); in != nil && in.Test {
+			continue
+		}
+		for _, elt := range literal.Elts {
+			if pair, ok := elt.(*ast.KeyValueExpr); ok {
+				elt = pair.Value
+			}
+			for _, target := range pkg.Resolve(elt).List {
+				if target.Func != nil {
+					funcs = append(funcs, target.Func)
+				}
+			}
+		}
+	}
+	return funcs
+}
+
+// callees returns the functions of this package that a call runs or is given to run.
+func (x *finder) callees(call *summary.Call) []*summary.Func {
+	funcs := x.funcArguments(call)
+	for _, target := range x.targets(call) {
+		if target.Func != nil {
+			funcs = append(funcs, target.Func)
+		}
+	}
+	return funcs
+}
+
+func (x *finder) funcArguments(call *summary.Call) []*summary.Func {
+	var funcs []*summary.Func
+	for _, arg := range call.Expr.Args {
+		if _, ok := flow.Core(x.pkg.Info.TypeOf(arg)).(*types.Signature); !ok {
+			continue
+		}
+		if targets := x.pkg.Resolve(arg); targets.Param == nil {
+			for _, target := range targets.List {
+				if target.Func != nil && len(x.callbacks.For(target.Func)) == 0 {
+					funcs = append(funcs, target.Func)
+				}
+			}
+		}
+	}
+	return funcs
+}
+
+// runsInline reports whether a literal is given to a function that calls it before it returns.
+func (x *finder) runsInline(literal inspector.Cursor) bool {
+	if literal.ParentEdgeKind() != edge.CallExpr_Args {
+		return false
+	}
+	call := x.pkg.CallAt(literal.Parent().Node().(*ast.CallExpr))
+	if call == nil {
+		return false
+	}
+	fn, ok := call.Callee.(*types.Func)
+	_, retries := kube.Retry(call.Callee)
+	return ok && (retries || kube.CallsInline(fn) || kube.Name(fn) == "sync.Once.Do")
+}
+
+// visits returns the call, such as slices.IndexFunc(list, f), that gives the
+// elements of its first argument to a parameter of the literal f; or nil.
+func (x *finder) visits(f *summary.Func, param int) *summary.Call {
+	if !x.runsInline(f.Cursor) {
+		return nil
+	}
+	call := x.pkg.CallAt(f.Cursor.Parent().Node().(*ast.CallExpr))
+	list, ok := flow.Core(x.pkg.Info.TypeOf(call.Expr.Args[0])).(interface{ Elem() types.Type })
+	if !ok || !types.Identical(list.Elem(), f.Sig.Params().At(param).Type()) {
+		return nil
+	}
+	return call
+}
+
+// avoids reports whether the constants that c passes keep f away from a place:
+//
+//	func (c *Controller) handle(obj any, deleted bool) {
+//		if !deleted {
+//			pod := obj.(*corev1.Pod)
+func (x *finder) avoids(c caller, f *summary.Func, place ast.Node) bool {
+	info := x.pkg.Info
+	given := map[*types.Var]constant.Value{}
+	for i, e := range c.Operands(c.target) {
+		if value := info.Types[e].Value; value != nil && i < len(f.Operands) && len(x.pkg.Stores(f.Operands[i])) == 0 {
+			given[f.Operands[i]] = value
+		}
+	}
+	if len(given) == 0 {
+		return false
+	}
+	reached := false
+	flow.Problem[struct{}]{
+		Node: func(s struct{}, n ast.Node) struct{} {
+			reached = reached || n.Pos() <= place.Pos() && place.End() <= n.End()
+			return s
+		},
+		Edge: func(s struct{}, e flow.Edge) (struct{}, bool) {
+			if a, b, equal, ok := e.Equality(); ok {
+				left, right := given[stmt.Var(info, a)], info.Types[b].Value
+				return s, left == nil || right == nil || left.Kind() != right.Kind() || constant.Compare(left, token.EQL, right) == equal
+			}
+			if e.Kind != flow.If {
+				return s, true
+			}
+			flag := given[stmt.Var(info, e.Cond)]
+			return s, flag == nil || constant.BoolVal(flag) == e.Holds
+		},
+		Join: func(old, _ struct{}) (struct{}, bool) { return old, false },
+	}.Solve(f.Graph(), nil)
+	return !reached
+}
