@@ -2,6 +2,7 @@ package kube
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 )
 
@@ -35,6 +36,23 @@ func IsDeepCopy(fn *types.Func) bool {
 func IsClone(fn *types.Func) bool {
 	return fn.Name() == "Clone" && len(Aliases(fn)) > 0
 }
+
+// Keeps reports whether fn is the method of a library's container that holds on
+// to its argument, such as a queue's Add or a sync.Map's Store.
+func Keeps(fn *types.Func) bool {
+	return fn.Signature().Recv() != nil && slices.ContainsFunc([]string{"Add", "Insert", "LoadOrStore", "Push", "Store"}, func(verb string) bool {
+		return strings.HasPrefix(fn.Name(), verb)
+	})
+}
+
+// IsIdentity reports whether obj is the field or the getter of an object's name,
+// namespace or UID.
+func IsIdentity(obj types.Object) bool {
+	return obj != nil && obj.Pkg() != nil && within(obj.Pkg().Path(), metav1Path) && IsIdentityField(strings.TrimPrefix(obj.Name(), "Get"))
+}
+
+// IsIdentityField is [IsIdentity] for the name of a field of ObjectMeta.
+func IsIdentityField(name string) bool { return name == "Name" || name == "Namespace" || name == "UID" }
 
 // IsUnstructuredObject reports whether t is a pointer to an Unstructured,
 // whose metadata getters return copies.

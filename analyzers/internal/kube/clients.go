@@ -64,6 +64,8 @@ func API(callee types.Object) (Op, bool) {
 	switch {
 	case isLister(fn):
 		op.Client, op.Object = Lister, -1
+	case isListerExpansion(fn):
+		op = Op{Verb: List, Client: Lister, Object: -1}
 	case isRuntimeMethod(fn):
 		op.Client = Runtime
 		if verb == Get { // a subresource is read into the second object
@@ -115,7 +117,7 @@ func isLister(fn *types.Func) bool {
 		switch fn.Name() {
 		case "Get", "GetByKey", "List", "ByIndex", "Index", "ByTypedIndex":
 			recv := TypeName(sig.Recv().Type())
-			return strings.Contains(recv, "Store") || strings.Contains(recv, "Indexer") ||
+			return strings.Contains(recv, "Store") || strings.Contains(recv, "Indexer") || strings.HasSuffix(recv, "MutationCache") ||
 				strings.HasPrefix(recv, clientGoPath+"/tools/cache.Generic")
 		}
 		return false
@@ -131,6 +133,11 @@ func isLister(fn *types.Func) bool {
 		return list != nil && listsBySelector(list.Signature())
 	}
 	return false
+}
+
+// isListerExpansion matches the searches of client-go's listers, such as GetPodReplicaSets.
+func isListerExpansion(fn *types.Func) bool {
+	return within(fn.Pkg().Path(), clientGoPath+"/listers") && strings.HasSuffix(TypeName(fn.Signature().Recv().Type()), "Expansion")
 }
 
 func listsBySelector(sig *types.Signature) bool {

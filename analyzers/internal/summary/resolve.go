@@ -58,6 +58,14 @@ func (p *Package) Wiring(obj types.Object) Targets {
 	return p.objectTargets(obj)
 }
 
+// Implementations is [Package.Wiring] for a method of the user's interface
+// that has the shape of a client's, and so is otherwise its own target.
+func (p *Package) Implementations(m *types.Func) Targets {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.once(m.Origin(), func(u *union) { p.implementations(m.Origin(), u) })
+}
+
 func (p *Package) targets(e ast.Expr) Targets {
 	switch e := flow.Bare(p.Info, e).(type) {
 	case *ast.FuncLit:
@@ -151,7 +159,10 @@ func (u *union) add(t Targets) {
 
 func (p *Package) stored(v *types.Var, u *union) {
 	if f := p.operands[v]; f != nil {
-		p.passed(f, slices.Index(f.Operands, v), u)
+		u.open = f.Obj == nil || f.Obj.Exported() || p.escapes[f.Obj]
+		for _, arg := range p.Arguments(v) {
+			u.add(p.targets(arg))
+		}
 	}
 	shared := v.IsField() || v.Kind() == types.PackageVar
 	for _, s := range p.stores[v] {
@@ -166,17 +177,21 @@ func (p *Package) stored(v *types.Var, u *union) {
 	}
 }
 
-// passed adds what the callers of f give to its operand i.
-func (p *Package) passed(f *Func, i int, u *union) {
-	u.open = f.Obj == nil || f.Obj.Exported() || p.escapes[f.Obj]
+// Arguments returns what the package's calls give to a receiver or parameter,
+// as in [Call.Operands]. It leaves out what tests give to other code.
+func (p *Package) Arguments(v *types.Var) []ast.Expr {
+	f := p.operands[v]
+	if f == nil {
+		return nil
+	}
+	var args []ast.Expr
+	i := slices.Index(f.Operands, v)
 	for _, call := range f.Callers {
-		if call.In.Test && !f.Test {
-			continue
-		}
-		if operands := call.Operands(Target{Bound: call.Receiver() != nil}); i < len(operands) {
-			u.add(p.targets(operands[i]))
+		if operands := call.Operands(Target{Bound: call.Receiver() != nil}); i < len(operands) && (f.Test || !call.In.Test) {
+			args = append(args, operands[i])
 		}
 	}
+	return args
 }
 
 // returned gives the targets of result i of a call to a function of this package.
