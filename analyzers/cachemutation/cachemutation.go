@@ -30,18 +30,38 @@ var Analyzer = report.Rule{
 
 func find(pass *analysis.Pass) []report.Finding {
 	var findings []report.Finding
-	fixes := newFixer(summary.Of(pass), edit.New(pass))
-	for _, m := range sharing.Of(pass) {
+	x, editor := newIndex(summary.Of(pass)), edit.New(pass)
+	for _, m := range x.rootCauses(sharing.Of(pass)) {
 		origin, first := m.Origins[0], m.Writes[0]
 		findings = append(findings, report.Finding{
 			At: first.At,
 			Message: fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
 				subject(pass.TypesInfo, first.Object), source(origin), change(first)),
 			Chain: first.Chain.Names,
-			Fix:   fixes.fix(m),
+			Fix:   fix(x, editor, m),
 		})
 	}
 	return findings
+}
+
+// rootCauses puts one mutation in a helper in the place of those in its callers,
+// if they all leave the object to it. A caller that goes on to use the change
+// needs a copy of its own.
+func (x *index) rootCauses(mutations []sharing.Mutation) []sharing.Mutation {
+	needed := map[*sharing.Mutation]bool{nil: true}
+	for _, m := range mutations {
+		needed[m.Helper] = needed[m.Helper] || !x.variablesAt(m.Writes[0].At).leavesToCallee(m)
+	}
+	var causes []sharing.Mutation
+	reported := map[*sharing.Mutation]bool{}
+	for _, m := range mutations {
+		if needed[m.Helper] {
+			causes = append(causes, m)
+		} else if !reported[m.Helper] {
+			reported[m.Helper], causes = true, append(causes, *m.Helper)
+		}
+	}
+	return causes
 }
 
 // subject names what is written to: the API object in e if there is one, and
@@ -71,6 +91,9 @@ func subject(info *types.Info, e ast.Expr) string {
 func source(o *sharing.Origin) string {
 	if o.Kept != nil {
 		return fmt.Sprintf("%s, kept in %s", o.Read, o.Kept.Name())
+	}
+	if len(o.Callers) > 0 {
+		return fmt.Sprintf("%s, by way of %s", o.Read, strings.Join(o.Callers, ", "))
 	}
 	return o.Read.String()
 }

@@ -10,7 +10,9 @@
 // the result of a controller-runtime read with UnsafeDisableDeepCopy.
 //
 // There is one finding for each object, at the first write or at the call that
-// hands the object over. Test files are not checked.
+// hands the object over. If all callers of an unexported helper leave it a cached
+// object and do no more with that, the one finding is in the helper. Test files
+// are not checked.
 //
 // # Why it matters
 //
@@ -40,7 +42,8 @@
 //	_, err = c.client.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{})
 //
 // A transform function may change its argument, the slice that List returns may
-// be sorted, and controller-runtime's Get and List return copies.
+// be sorted, and controller-runtime's Get and List return copies. A store that
+// the package makes for itself is no informer's.
 //
 // # The fix
 //
@@ -48,22 +51,29 @@
 // of it is taken, so that the rest of the function sees the change as it did
 // before. Where only a map or a slice of plain values is changed, it clones that.
 //
-// It is safe when the function goes on to send the object to the API server.
-// Otherwise it is unsafe, since other code may count on finding the change in
-// the cache. There is none when the object is also reached by a way that the
+// It is safe when the copy goes on to the API server, in that function or in a
+// helper of its package. Otherwise it is unsafe, since other code may count on
+// finding the change in the cache. It is also unsafe where it parts two names
+// for the object that are compared with each other, as in "old := node".
+//
+// There is none when nothing goes on to look at the change, which was then made
+// for the cache's other readers: use a transform function, or keep the state
+// elsewhere. Nor is there one when the object is also reached by a way that the
 // copy would leave behind, such as a field.
 //
 // # What it cannot see
 //
 //   - An object that one function leaves in a field, a channel or a work queue
 //     and another takes out, unless the field is unexported and all that the
-//     package puts there comes straight from a cache.
+//     package puts there comes straight from a cache. A sync.Map is never followed.
 //   - UnsafeDisableDeepCopy that is set for a whole cache.
 //   - Writes by reflection, in generated code, or in a dependency other than
 //     the standard and Kubernetes libraries.
 //   - A call through an interface or a func value, unless all the functions that
 //     it may run change the object, or a loop runs each in turn.
 //   - A write under a condition, when the object is copied under a condition too.
+//   - The result of a getter that has a boolean parameter and may copy, or ask
+//     the API server.
 //   - An object more than six pointers away from an argument, or in another than
 //     the 32 nearest allocations that a function changes for its callers.
 package cachemutation

@@ -13,40 +13,26 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sharing"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
-
-type fixer struct {
-	pkg    *summary.Package
-	editor *edit.Editor
-	vars   *variables // of the declaration of the last fix
-}
-
-func newFixer(pkg *summary.Package, editor *edit.Editor) *fixer {
-	return &fixer{pkg: pkg, editor: editor}
-}
 
 // A copier is one way to give a variable memory of its own. It returns false
 // if it does not suit the variable.
 type copier func(*plan, *edit.Builder) bool
 
 // copiers are in order of preference: the one that copies least comes first.
-var copiers = []copier{cloneValues, deepCopy, deepCopyAsserted, deepCopyObject, deepCopyItems}
+var copiers = []copier{cloneValues, deepCopyDefinition, deepCopy, deepCopyAsserted, deepCopyObject, deepCopyItem, deepCopyItems}
 
-func (f *fixer) fix(m sharing.Mutation) *edit.Fix {
-	at, _ := f.pkg.Root.FindByPos(m.Writes[0].At.Pos(), m.Writes[0].At.End())
-	fn := f.pkg.Enclosing(at)
-	if fn == nil {
+func fix(x *index, editor *edit.Editor, m sharing.Mutation) *edit.Fix {
+	vars := x.variablesAt(m.Writes[0].At)
+	if vars == nil {
 		return nil
 	}
-	if decl := fn.Outermost().Cursor; f.vars == nil || f.vars.decl != decl {
-		f.vars = indexVariables(f.pkg, decl)
-	}
-	plans := f.vars.plans(m)
+	plans := vars.plans(m)
 	for _, copier := range copiers {
 		for _, p := range plans {
-			if b := f.editor.Fix(at); copier(p, b) {
-				return b.Done(fmt.Sprintf("Copy %s before it is changed", p.name()), p.wasteful || !p.sent())
+			if b := editor.Fix(p.before); copier(p, b) {
+				// A change that is sent was meant for the server, not for the cache's other readers.
+				return b.Done(fmt.Sprintf("Copy %s before it is changed", p.name()), p.doubtful || p.fate&sent == 0)
 			}
 		}
 	}
@@ -85,6 +71,29 @@ func (p *plan) hasStandardClone() bool {
 		return v == "" || version.Compare(v, "go1.21") >= 0
 	}
 	return false
+}
+
+// deepCopyDefinition mends a variable that is needed as soon as it is set, or
+// that is only a second name for the object:
+//
+//	pod := obj.(*corev1.Pod).DeepCopy()
+//	updated := pod.DeepCopy()
+func deepCopyDefinition(p *plan, b *edit.Builder) bool {
+	assign, ok := p.onlyDefinition()
+	if !ok {
+		return false
+	}
+	value := p.definitions[0].whole.Node().(ast.Expr)
+	next, _ := assign.NextSibling()
+	if next != p.before && !p.isSecondName() || !types.Identical(p.Info.TypeOf(value), p.typ) || !hasDeepCopy(p.typ) || isList(p.typ) {
+		return false
+	}
+	switch value.(type) {
+	case *ast.StarExpr, *ast.UnaryExpr:
+		return false
+	}
+	b.Insert(value.End(), ".DeepCopy()")
+	return true
 }
 
 // deepCopy mends a variable of a concrete API type, in place if it is needed only once:
@@ -142,13 +151,28 @@ func deepCopyObject(p *plan, b *edit.Builder) bool {
 	return true
 }
 
+// deepCopyItem mends the item of a listed slice that a loop is at:
+//
+//	pods[i] = pods[i].DeepCopy()
+func deepCopyItem(p *plan, b *edit.Builder) bool {
+	slice, ok := p.typ.Underlying().(*types.Slice)
+	if !ok || !hasDeepCopy(slice.Elem()) || !p.first {
+		return false
+	}
+	item, before, ok := p.loopItem()
+	if ok {
+		b.InsertBefore(before, fmt.Sprintf("%s = %[1]s.DeepCopy()", b.Text(item)))
+	}
+	return ok
+}
+
 // deepCopyItems mends a listed slice whose items must keep their changes.
 func deepCopyItems(p *plan, b *edit.Builder) bool {
 	slice, ok := p.typ.Underlying().(*types.Slice)
 	if !ok || !hasDeepCopy(slice.Elem()) || !p.first {
 		return false
 	}
-	p.wasteful = true
+	p.doubtful = true
 	b.InsertBefore(p.before, fmt.Sprintf("for %s := range %s {\n%[2]s[%[1]s] = %[2]s[%[1]s].DeepCopy()\n}", b.Name(p.before, "i", "j", "n"), p.name()))
 	return true
 }

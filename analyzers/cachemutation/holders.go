@@ -26,22 +26,50 @@ type use struct {
 	into []*types.Var
 }
 
+// An index holds what has been worked out about a package's declarations.
+type index struct {
+	*summary.Package
+	decls map[*summary.Func]*variables
+	fates map[*types.Var]fate
+}
+
+func newIndex(pkg *summary.Package) *index {
+	return &index{pkg, map[*summary.Func]*variables{}, map[*types.Var]fate{}}
+}
+
+// variablesAt returns the variables of the declaration around n, or nil.
+func (x *index) variablesAt(n ast.Node) *variables {
+	at, _ := x.Root.FindByPos(n.Pos(), n.End())
+	if fn := x.Enclosing(at); fn != nil {
+		return x.variablesOf(fn)
+	}
+	return nil
+}
+
+func (x *index) variablesOf(fn *summary.Func) *variables {
+	decl := fn.Outermost()
+	if x.decls[decl] == nil {
+		x.decls[decl] = x.indexVariables(decl.Cursor)
+	}
+	return x.decls[decl]
+}
+
 // variables lists how the variables of one declaration pass memory on.
 type variables struct {
-	*summary.Package
+	*index
 	decl    inspector.Cursor
 	uses    map[*types.Var][]*use
 	hasGoto bool
 }
 
-func indexVariables(pkg *summary.Package, decl inspector.Cursor) *variables {
-	vars := &variables{Package: pkg, decl: decl, uses: map[*types.Var][]*use{}}
+func (x *index) indexVariables(decl inspector.Cursor) *variables {
+	vars := &variables{index: x, decl: decl, uses: map[*types.Var][]*use{}}
 	for cur := range decl.Preorder((*ast.Ident)(nil), (*ast.BranchStmt)(nil)) {
 		switch n := cur.Node().(type) {
 		case *ast.BranchStmt:
 			vars.hasGoto = vars.hasGoto || n.Tok == token.GOTO
 		case *ast.Ident:
-			if v, ok := pkg.Info.Uses[n].(*types.Var); ok && !v.IsField() && cur.ParentEdgeKind() != edge.AssignStmt_Lhs {
+			if v, ok := x.Info.Uses[n].(*types.Var); ok && !v.IsField() && cur.ParentEdgeKind() != edge.AssignStmt_Lhs {
 				u := vars.trace(cur)
 				u.variable = v
 				vars.uses[v] = append(vars.uses[v], u)
@@ -75,6 +103,10 @@ func (vars *variables) trace(start inspector.Cursor) *use {
 		targets = []ast.Expr{parent.Key, parent.Value}
 	case *ast.CallExpr:
 		u.escapes = u.whole.Parent().ParentEdgeKind() == edge.GoStmt_Call || u.whole.Parent().ParentEdgeKind() == edge.DeferStmt_Call
+		if literal, ok := parent.Fun.(*ast.FuncLit); ok && u.whole.ParentEdgeKind() == edge.CallExpr_Args {
+			params := vars.FuncAt(literal).Operands
+			u.into = append(u.into, params[min(u.whole.ParentEdgeIndex(), len(params)-1)])
+		}
 	case *ast.SendStmt:
 		u.escapes = true
 	}
@@ -198,16 +230,19 @@ func base(info *types.Info, e ast.Expr) *types.Var {
 }
 
 // reach returns the variables that may get memory from those of start, nearest
-// first, without going on from stop.
-func (vars *variables) reach(start []*use, stop *types.Var) []*types.Var {
+// first. Unless follow is nil, it goes on only from the uses that follow accepts.
+func (vars *variables) reach(start []*use, follow func(*use) bool) []*types.Var {
 	var reached []*types.Var
-	seen := map[*types.Var]bool{}
+	visited := map[*types.Var]bool{}
 	for work := slices.Clip(start); len(work) > 0; work = work[1:] {
 		for _, v := range work[0].into {
-			if !seen[v] {
-				seen[v], reached = true, append(reached, v)
-				if v != stop {
-					work = append(work, vars.uses[v]...)
+			if visited[v] {
+				continue
+			}
+			visited[v], reached = true, append(reached, v)
+			for _, u := range vars.uses[v] {
+				if follow == nil || follow(u) {
+					work = append(work, u)
 				}
 			}
 		}

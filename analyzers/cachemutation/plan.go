@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sharing"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 // A plan is a variable and a statement such that copying the one before the
@@ -23,11 +24,17 @@ type plan struct {
 	typ      types.Type
 	// first says that the variable gets the object straight from its origin.
 	first bool
+	// given says that the variable is a callback's parameter, which is never nil.
+	given bool
 	// definitions give the variable the object, and later are its uses after them.
 	definitions, later []*use
-	before             inspector.Cursor
-	// wasteful says that the fix copies objects that may not be changed.
-	wasteful bool
+	// needs are the writes and the aliases that must come after the copy.
+	needs  []inspector.Cursor
+	before inspector.Cursor
+	// fate is what becomes of the copy.
+	fate fate
+	// doubtful says that the fix does more than to take the writes off the cache.
+	doubtful bool
 }
 
 func (p *plan) name() string {
@@ -42,11 +49,13 @@ type trail struct {
 	*variables
 	// start stands for the object's origins.
 	start []*use
-	// event is the callback's parameter that has the object in eventField.
-	event      *types.Var
+	// argument is the callback's parameter that is the object, or has it in eventField.
+	argument   *types.Var
 	eventField string
 	written    []*types.Var
 	writes     []inspector.Cursor
+	// renames says that a write may be to the object's name, namespace or UID.
+	renames bool
 }
 
 // plans returns the plans for m, those nearest to its origin first.
@@ -77,10 +86,13 @@ func (vars *variables) trailOf(m sharing.Mutation) (trail, bool) {
 		case o.Param != nil:
 			params, _ := vars.decl.FindByPos(o.Param.Pos(), o.Param.Pos())
 			t.start = append(t.start, &use{whole: params, into: []*types.Var{o.Param}})
-			if o.Field != "" {
-				t.event, t.eventField = o.Param, o.Field
+			if len(o.Callers) == 0 {
+				t.argument, t.eventField = o.Param, o.Field
 			}
 		default:
+			if vars.isAlsoKept(at) {
+				return t, false
+			}
 			t.start = append(t.start, vars.read(at))
 		}
 	}
@@ -92,12 +104,41 @@ func (vars *variables) trailOf(m sharing.Mutation) (trail, bool) {
 			return t, false
 		}
 		t.written, t.writes = append(t.written, v), append(t.writes, at)
+		t.renames = t.renames || len(w.Fields) > 0 && kube.IsIdentityField(w.Fields[0]) || len(w.Fields) == 0 && !w.Decoded
 	}
 	return t, true
 }
 
+// leavesToCallee reports whether the only write of m is the last that the
+// declaration has to do with the object.
+func (vars *variables) leavesToCallee(m sharing.Mutation) bool {
+	t, ok := vars.trailOf(m)
+	if !ok || vars.hasGoto {
+		return false
+	}
+	call := t.writes[0]
+	for _, v := range vars.reach(t.start, func(u *use) bool { return !call.Contains(u.name) }) {
+		if !t.isOwn(v) || slices.ContainsFunc(vars.uses[v], func(u *use) bool {
+			if call.Contains(u.name) {
+				return comesBack(u, call)
+			}
+			return vars.misses(u, call) && !vars.readsIdentity(u)
+		}) {
+			return false
+		}
+	}
+	return true
+}
+
 func (vars *variables) find(n ast.Node) (inspector.Cursor, bool) {
 	return vars.decl.FindByPos(n.Pos(), n.End())
+}
+
+// isAlsoKept reports whether an origin is a getter that leaves the object elsewhere too.
+func (vars *variables) isAlsoKept(at inspector.Cursor) bool {
+	call, _ := at.Node().(*ast.CallExpr)
+	c := vars.CallAt(call)
+	return c != nil && slices.ContainsFunc(c.List, func(t summary.Target) bool { return t.Func != nil && vars.keepsResult(t.Func) })
 }
 
 // read returns the use of what a call reads from a cache.
@@ -118,12 +159,12 @@ func (vars *variables) read(at inspector.Cursor) *use {
 
 func (t trail) plan(v *types.Var) *plan {
 	// The others are the variables that keep the original once v is a copy.
-	others := slices.DeleteFunc(t.reach(t.start, v), func(o *types.Var) bool { return o == v })
+	others := slices.DeleteFunc(t.reach(t.start, func(u *use) bool { return u.variable != v }), func(o *types.Var) bool { return o == v })
 	if slices.ContainsFunc(others, func(o *types.Var) bool { return slices.Contains(t.written, o) || !t.isOwn(o) }) || !t.isOwn(v) && v.Kind() != types.ResultVar {
 		return nil
 	}
-	p := &plan{variables: t.variables, variable: v, typ: v.Type(), first: len(others) == 0}
-	if v == t.event {
+	p := &plan{variables: t.variables, variable: v, typ: v.Type(), first: len(others) == 0, given: v == t.argument}
+	if p.given && t.eventField != "" {
 		field, _, _ := types.LookupFieldOrMethod(v.Type(), true, nil, t.eventField)
 		p.field, p.typ = t.eventField, field.Type()
 	}
@@ -140,8 +181,22 @@ func (t trail) plan(v *types.Var) *plan {
 	}
 	p.later = slices.DeleteFunc(t.usesOf(v), func(u *use) bool { return u.name.Node().Pos() < defined })
 
+	p.needs = t.needs(p, defined)
 	var ok bool
-	if p.before, ok = t.firstNeed(p, defined); !ok || slices.ContainsFunc(leftBehind, p.misses) {
+	if p.before, ok = p.firstNeed(defined); !ok {
+		return nil
+	}
+	for _, u := range leftBehind {
+		switch {
+		case !t.misses(u, p.before), !t.renames && t.readsIdentity(u):
+		case p.isSecondName() && p.compares(u):
+			p.doubtful = true
+		default:
+			return nil
+		}
+	}
+	// A change that nothing here looks at was made for the cache's other readers.
+	if p.fate = t.fateFrom(v, p.before.Node().Pos()); p.fate&seen == 0 && !t.renames {
 		return nil
 	}
 	return p
@@ -157,23 +212,36 @@ func (t trail) isOwn(v *types.Var) bool {
 func (t trail) usesOf(v *types.Var) []*use {
 	return slices.DeleteFunc(slices.Clone(t.uses[v]), func(u *use) bool {
 		sel, ok := u.name.Parent().Node().(*ast.SelectorExpr)
-		return v == t.event && ok && sel.Sel.Name != t.eventField
+		return v == t.argument && t.eventField != "" && ok && sel.Sel.Name != t.eventField
 	})
 }
 
-// firstNeed returns the last statement, after the variable is defined, that
-// comes before every write and every alias that may see one, and that runs
-// only once for each object.
-func (t trail) firstNeed(p *plan, defined token.Pos) (inspector.Cursor, bool) {
+// needs returns the writes, and the earlier uses of the plan's variable that
+// make an alias which may see one.
+func (t trail) needs(p *plan, defined token.Pos) []inspector.Cursor {
 	needs := slices.Clone(t.writes)
 	last := t.writes[len(t.writes)-1].Node().End()
 	for _, u := range p.later {
 		inLiteral := t.Enclosing(u.name).Cursor.Node().Pos() > defined
-		if (u.escapes || inLiteral) && u.name.Node().Pos() < last {
+		switch {
+		case u.name.Node().Pos() >= last || !u.escapes && !inLiteral && !t.keeps(u):
+		case !inLiteral && p.remembersOld(u) && !slices.Contains(t.written, u.into[0]):
+			p.doubtful = true
+		default:
 			needs = append(needs, u.name)
 		}
 	}
-	first := slices.MinFunc(needs, func(a, b inspector.Cursor) int { return int(a.Node().Pos() - b.Node().Pos()) })
+	slices.SortStableFunc(needs, func(a, b inspector.Cursor) int { return int(a.Node().Pos() - b.Node().Pos()) })
+	return needs
+}
+
+// keeps reports whether u leaves the object where other functions may find it.
+func (vars *variables) keeps(u *use) bool { return vars.fateOf(u, u.into)&kept != 0 }
+
+// firstNeed returns the last statement, after the variable is defined, that
+// comes before every need and runs only once for each object.
+func (p *plan) firstNeed(defined token.Pos) (inspector.Cursor, bool) {
+	first, last := p.needs[0], p.needs[len(p.needs)-1].Node().End()
 	var before inspector.Cursor
 	found, repeated := false, false
 	for cur := range first.Enclosing() {
@@ -208,70 +276,31 @@ func repeats(cur inspector.Cursor) bool {
 }
 
 // misses reports whether u, a use of a variable that keeps the original, may
-// look at the object after the copy has been changed instead.
-func (p *plan) misses(u *use) bool {
-	if call, ok := u.name.Parent().Node().(*ast.CallExpr); ok && p.CallAt(call) != nil && kube.Name(p.CallAt(call).Callee) == "len" {
+// look at the object after a copy that is made at copied has been changed instead.
+func (vars *variables) misses(u *use, copied inspector.Cursor) bool {
+	if call, ok := u.name.Parent().Node().(*ast.CallExpr); ok && vars.CallAt(call) != nil && kube.Name(vars.CallAt(call).Callee) == "len" {
 		return false
 	}
-	if u.name.Node().Pos() >= p.before.Node().Pos() {
-		return true
-	}
-	// One loop may take an item at a time; anything else comes back to an item.
+	return u.name.Node().Pos() >= copied.Node().Pos() || vars.keeps(u) || comesBack(u, copied)
+}
+
+// comesBack reports whether u may run again, for the same object, after stmt.
+// One loop may take an item at a time; anything else comes back to an item.
+func comesBack(u *use, stmt inspector.Cursor) bool {
 	loops := 0
 	for cur := range u.name.Enclosing() {
 		if repeats(cur) && cur.Node().Pos() > u.variable.Pos() {
 			if _, literal := cur.Node().(*ast.FuncLit); literal {
 				return true
 			}
-			if cur.Node().End() > p.before.Node().Pos() {
+			if cur.Node().End() > stmt.Node().Pos() {
 				loops++
 			}
 		}
 	}
-	takesItem := u.name.ParentEdgeKind() == edge.IndexExpr_X || u.whole.ParentEdgeKind() == edge.RangeStmt_X || len(u.into) > 0
+	takesItem := u.whole.ParentEdgeKind() == edge.RangeStmt_X
+	for cur := u.name; cur != u.whole; cur = cur.Parent() {
+		takesItem = takesItem || cur.ParentEdgeKind() == edge.IndexExpr_X
+	}
 	return loops > 1 || loops == 1 && !takesItem
-}
-
-// onlyUse returns the expression for the variable, if that is read only once
-// from the plan's statement on, and not in a loop there.
-func (p *plan) onlyUse() (inspector.Cursor, bool) {
-	rest := slices.DeleteFunc(slices.Clone(p.later), func(u *use) bool { return u.name.Node().Pos() < p.before.Node().Pos() })
-	if len(rest) != 1 || p.field != "" || p.variable.Kind() == types.ResultVar {
-		return inspector.Cursor{}, false
-	}
-	for cur := range rest[0].name.Enclosing() {
-		if repeats(cur) && cur.Node().Pos() > p.variable.Pos() && !slices.ContainsFunc(p.definitions, func(u *use) bool { return cur.Contains(u.whole) }) {
-			return inspector.Cursor{}, false
-		}
-	}
-	return rest[0].name, true
-}
-
-// mayBeNil reports whether the plan's statement may be what checks that there is an object.
-func (p *plan) mayBeNil() bool {
-	switch p.before.Node().(type) {
-	case *ast.IfStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
-		return p.variable.Kind() != types.ParamVar || slices.ContainsFunc(p.later, func(u *use) bool {
-			_, compared := u.whole.Parent().Node().(*ast.BinaryExpr)
-			return compared && types.Identical(p.Info.TypeOf(u.whole.Node().(ast.Expr)), p.typ)
-		})
-	}
-	return false
-}
-
-// sent reports whether the copy goes to the API server, which shows that the
-// change was meant for the server and not for the cache's other readers.
-func (p *plan) sent() bool {
-	for _, v := range p.reach([]*use{{into: []*types.Var{p.variable}}}, nil) {
-		for _, u := range p.uses[v] {
-			call, ok := u.whole.Parent().Node().(*ast.CallExpr)
-			if !ok || call.Pos() < p.before.Node().Pos() || p.CallAt(call) == nil || !kube.IsObject(p.Info.TypeOf(u.whole.Node().(ast.Expr))) {
-				continue
-			}
-			if op, ok := kube.API(p.CallAt(call).Callee); ok && op.Verb.Writes() && op.Verb != kube.Delete {
-				return true
-			}
-		}
-	}
-	return false
 }

@@ -22,10 +22,9 @@ type invocation struct {
 	how how
 	// depth counts the func values that were followed to get here.
 	depth int
+	// home is that of the callee's call which this one stands for, or nil.
+	home *home
 }
-
-// maxDepth ends the calls of a func value that is handed to itself.
-const maxDepth = 8
 
 // apply does what a callee does, and returns its results.
 func (f *frame) apply(e effects, in invocation) []value {
@@ -71,6 +70,9 @@ func (f *frame) applyWrite(w write, in invocation) {
 	h.onlyFor = w.Type
 	if h.site == in.how.site && arg.expr != nil {
 		h.site.object = arg.expr
+		if rs := arg.value.whole(); len(rs) > 0 && isCached(rs[0]) && rs[0].path == "" {
+			f.found.whole = append(f.found.whole, arg.expr)
+		}
 	}
 	f.write(at, h)
 }
@@ -81,7 +83,7 @@ func (f *frame) locate(h how, in invocation) how {
 	if at := h.site.at; at != nil && contains(f.outermost, at) {
 		return h
 	} else if at != nil {
-		h.Chain = chainOf("a func literal").then(h.Chain)
+		h.Chain = chainOf(literalName).then(h.Chain)
 	}
 	return how{Chain: in.how.Chain.then(h.Chain), Decoded: h.Decoded, site: in.how.site}
 }
@@ -108,7 +110,9 @@ func (f *frame) placeOf(s source, in invocation) place {
 	case s.Kind == cached && s.origin != nil && contains(f.outermost, s.origin.At):
 		start.value = f.cachedValue(s.origin)
 	case s.Kind == cached:
-		start.value = f.cachedValue(f.origin(f.call, s.Read))
+		origin := f.origin(f.call, s.Read)
+		origin.negated = s.Negated
+		start.value = f.cachedValue(origin)
 	case s.Global != "":
 		if v := f.global(s.Global); v != nil {
 			start = f.variable(v)
@@ -154,69 +158,6 @@ func (f *frame) valueOfShape(s shape, in invocation) value {
 	}
 	f.memory = f.memory.set(made, changed)
 	return f.memory.load(refs{{root: made}})
-}
-
-// applyCall makes the call that a callee left to its callers.
-func (f *frame) applyCall(c call, in invocation) {
-	if in.depth == maxDepth {
-		return
-	}
-	next := invocation{how: f.locate(c.How, in), depth: in.depth + 1}
-	for _, arg := range c.Args {
-		if c.checkedIn == f.pkg.Types {
-			arg = slices.DeleteFunc(slices.Clone(arg), func(l link) bool { return l.From.Kind == cached })
-		}
-		next.args = append(next.args, argument{value: f.valueOfShape(arg, in)})
-	}
-	if len(next.args) > 0 && next.how.site.object == nil && len(c.Args[0]) > 0 {
-		next.how.site.object = in.argument(c.Args[0][0].From).expr
-	}
-	f.callValue(f.memory.read(f.placeOf(c.Func, in)), next)
-}
-
-// callValue calls a func value. What it cannot resolve it leaves to callers.
-func (f *frame) callValue(fn value, in invocation) []value {
-	var results []value
-	for _, r := range fn.whole() {
-		targets := r.root.targets
-		if s := f.sourceOf(r); s.Global != "" {
-			targets = f.pkg.Wiring(r.root.variable)
-		}
-		if e, known := f.agreed(targets, false); known {
-			results = f.apply(e, in)
-		} else if f.recording {
-			f.leaveToCallers(r, in)
-		}
-	}
-	return results
-}
-
-func (f *frame) leaveToCallers(fn ref, in invocation) {
-	c := call{Func: f.sourceOf(fn), How: f.exported(in.how)}
-	if c.Func.Kind == local && c.Func.Global == "" {
-		return
-	}
-	for _, arg := range in.args {
-		c.Args = append(c.Args, f.shapeOf(arg.value))
-	}
-	if len(slices.Concat(c.Args...)) == 0 {
-		return
-	}
-	// A cached object that is handed to a parameter is this function's fault
-	// if any caller passes a function that changes it. Checking those of this
-	// package here reports that once, and where a DeepCopy belongs.
-	if fn.path == "" && c.Func.Global == "" && slices.ContainsFunc(c.Args, func(s shape) bool { return s.has(cached) }) {
-		writes := f.effects.Writes
-		for _, target := range f.pkg.Wiring(fn.root.variable).List {
-			e, _ := f.effectsOf(target, false)
-			for _, w := range e.Writes {
-				f.applyWrite(w, in)
-			}
-		}
-		f.effects.Writes = writes // other callers pass other functions
-		c.checkedIn = f.pkg.Types
-	}
-	f.effects.Calls = append(f.effects.Calls, c)
 }
 
 // exported returns h without the positions that a declared function's callers must not see.

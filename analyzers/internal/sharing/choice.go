@@ -210,14 +210,14 @@ func (f *frame) comparesIdentity(stmt ast.Node, assigned flow.Path) bool {
 	return okX && okY && (x == assigned || y == assigned)
 }
 
-// copiesOnRequest reports whether the function makes a deep copy or not as a
-// boolean parameter says, so that only its caller knows what it returns.
+// copiesOnRequest reports whether the function may make a deep copy, or ask the
+// server, as a boolean parameter says, so that only its caller knows what it returns.
 func (f *frame) copiesOnRequest() bool {
-	copies := slices.ContainsFunc(f.fn.Calls, func(c *summary.Call) bool {
+	return slices.ContainsFunc(f.fn.Operands, isOption) && slices.ContainsFunc(f.fn.Calls, func(c *summary.Call) bool {
 		fn, ok := c.Callee.(*types.Func)
-		return ok && kube.IsDeepCopy(fn)
+		op, _ := kube.API(c.Callee)
+		return ok && kube.IsDeepCopy(fn) || op.Client == kube.Clientset && !op.Verb.Writes()
 	})
-	return copies && slices.ContainsFunc(f.fn.Operands, isOption)
 }
 
 func isOption(v *types.Var) bool { return v.Kind() == types.ParamVar && isBool(v.Type()) }

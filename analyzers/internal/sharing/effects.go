@@ -52,6 +52,7 @@ type source struct {
 	Path    path
 	Short   bool
 	Read    Chain  // leads to the read of a cached object
+	Negated bool   // as in the cached object's Origin
 	Global  string // names a func-valued package variable as kube.Name does
 
 	variable *types.Var
@@ -120,8 +121,8 @@ type call struct {
 	Args []shape
 	How  how
 
-	// checkedIn is the package whose callers need not look at cached arguments.
-	checkedIn *types.Package
+	// home is set if the call hands over a cached object.
+	home *home
 }
 
 // A Chain names the functions along a way, leaving out the middle of a long one.
@@ -130,7 +131,10 @@ type Chain struct {
 	Length int
 }
 
-const maxNames = 7
+const (
+	maxNames    = 7
+	literalName = "a func literal"
+)
 
 func chainOf(name string) Chain { return Chain{Names: []string{name}, Length: 1} }
 

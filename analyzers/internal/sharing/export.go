@@ -18,7 +18,7 @@ func (f *frame) sourceOf(r ref) source {
 	case captured:
 		s.variable = r.root.variable
 	case cached:
-		s.Read = r.root.origin.Read
+		s.Read, s.Negated = r.root.origin.Read, r.root.origin.negated
 		if f.fn.Obj == nil {
 			s.origin = r.root.origin
 		}

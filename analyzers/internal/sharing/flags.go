@@ -46,6 +46,18 @@ func (f *frame) noteFlags(lhs, rhs []ast.Expr, first place, v value) {
 	}
 }
 
+// flagged notes in a result's cached objects which boolean ret returns with them.
+func (f *frame) flagged(result shape, ret *ast.ReturnStmt) shape {
+	for _, e := range ret.Results {
+		if constant := f.info.Types[e]; constant.Value != nil && isBool(constant.Type) {
+			for i := range result {
+				result[i].From.Negated = result[i].From.Kind == cached && !flow.Constant(f.info, e).May(true)
+			}
+		}
+	}
+	return result
+}
+
 func isCached(r ref) bool { return r.root.kind == cached }
 
 // testFlag follows an edge that tests a flag. A read that failed found no object.
@@ -64,6 +76,9 @@ func (f *frame) testFlag(e flow.Edge) {
 	}
 	read := f.memory.of(flag).whole()
 	f.memory = f.memory.set(flag, nil)
+	if isBool(flag.variable.Type()) && slices.ContainsFunc(read, func(r ref) bool { return isCached(r) && r.root.origin.negated }) {
+		failed = e.Holds
+	}
 	for _, at := range read {
 		if failed && !isCached(at) && at.root != flag {
 			held := f.memory.load(refs{at}).whole()

@@ -40,6 +40,8 @@ type frame struct {
 type found struct {
 	writes []cacheWrite
 	kept   []keptObject
+	// whole are the arguments that are a cached object itself, of calls that write.
+	whole []ast.Expr
 }
 
 type cacheWrite struct {

@@ -61,7 +61,9 @@ func (f *frame) queue(c *summary.Call, in invocation) ([]value, bool) {
 		f.noteKept(queue, element, in.args[1].value)
 	case strings.HasPrefix(method, "Get"):
 		if _, field := f.fieldOf(queue); f.keepers[field].field != nil {
-			return []value{f.keptValue(f.keepers[field])}, true
+			item := f.keptValue(f.keepers[field])
+			item.whole()[0].root.origin.negated = true
+			return []value{item}, true
 		}
 	}
 	return nil, true

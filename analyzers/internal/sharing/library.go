@@ -93,7 +93,7 @@ func (f *frame) aliases(fn *types.Func, in invocation) []value {
 // client makes a call of a lister or an API client.
 func (f *frame) client(op kube.Op, c *summary.Call, in invocation) []value {
 	switch {
-	case op.Client == kube.Lister && !f.isOwnStore(c.Receiver()):
+	case op.Client == kube.Lister && !f.readsOwnStore(c) && !f.mayCopy(c):
 		object := f.cachedValue(f.origin(c.Expr, f.readName(c)))
 		if op.Verb == kube.List { // the slice itself is built for each call
 			object = f.holding(local, c.Expr, element, object)
@@ -130,18 +130,6 @@ func (f *frame) skipsCopy(arg ast.Expr) bool {
 		}
 	}
 	return kube.SkipsCopy(f.info, arg)
-}
-
-// isOwnStore reports whether the package itself makes the store that e names.
-func (f *frame) isOwnStore(e ast.Expr) bool {
-	if sel, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
-		e = sel.Sel
-	}
-	id, _ := ast.Unparen(e).(*ast.Ident)
-	v, ok := f.info.Uses[id].(*types.Var)
-	return ok && slices.ContainsFunc(f.pkg.Stores(v), func(s summary.Store) bool {
-		return !s.Test && kube.MakesStore(f.info, s.Value)
-	})
 }
 
 // readName names a lister's method by the type that the code holds, not by

@@ -42,6 +42,9 @@ type Mutation struct {
 	Origins []*Origin
 	// Writes are in source order.
 	Writes []Write
+	// Helper is the same fault as seen in the function that the only write calls.
+	// It is set, and shared, if each of several callers hands that a cached object.
+	Helper *Mutation
 }
 
 // An Origin is where a declaration comes by a cached object.
@@ -55,6 +58,13 @@ type Origin struct {
 	Field string
 	// Kept is the field in which another function left the object.
 	Kept *types.Var
+	// Callers name the functions that hand the object over to Param, if that
+	// is a helper's; see [Mutation].
+	Callers []string
+
+	// negated says that a boolean which is returned with the object is false,
+	// as "created" and "shutdown" are. Otherwise it is true, as "exists" is.
+	negated bool
 }
 
 // A Write changes a cached object.
@@ -126,7 +136,9 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, c := range callbacks {
 		writes = append(writes, a.importedWrites(c)...)
 	}
-	return group(writes), nil
+	mutations := group(writes)
+	a.findHelpers(mutations)
+	return mutations, nil
 }
 
 // maxChanges ends a recursion whose summaries keep each other from settling,

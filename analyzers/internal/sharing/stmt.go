@@ -167,7 +167,7 @@ func (f *frame) finish(ret *ast.ReturnStmt) {
 			v = f.memory.read(f.variable(results.At(i)))
 		}
 		if f.tracked(results.At(i).Type()) {
-			f.effects.Results[i] = append(f.effects.Results[i], f.shapeOf(v)...)
+			f.effects.Results[i] = append(f.effects.Results[i], f.flagged(f.shapeOf(v), ret)...)
 		}
 	}
 	f.exits = append(f.exits, f.memory)

@@ -129,7 +129,7 @@ func (e *effects) converted(convert func(source) source, relocate func(how) how)
 		Results: mapped(e.Results, reshape),
 		Stores:  mapped(e.Stores, func(s store) store { return store{convert(s.Place), reshape(s.Value)} }),
 		Calls: mapped(e.Calls, func(c call) call {
-			return call{convert(c.Func), mapped(c.Args, reshape), relocate(c.How), c.checkedIn}
+			return call{convert(c.Func), mapped(c.Args, reshape), relocate(c.How), c.home}
 		}),
 	}
 }

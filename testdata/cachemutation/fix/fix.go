@@ -117,6 +117,7 @@ func (c *controller) sliceVisitedTwice() {
 	for range 2 {
 		for _, node := range nodes {
 			node.Generation++ // want `node shares`
+			klog.InfoS("Bumped", "generation", node.Generation)
 		}
 	}
 }

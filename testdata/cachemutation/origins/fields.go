@@ -67,7 +67,10 @@ func newWorker(informer cache.SharedIndexInformer) *worker {
 }
 
 func (w *worker) takenFromQueue() {
-	pod, _ := w.queue.Get()
+	pod, shutdown := w.queue.Get()
+	if shutdown {
+		return
+	}
 	defer w.queue.Done(pod)
 	pod.Spec.NodeName = "" // want `from the add handler's argument, kept in queue`
 	w.queue.AddRateLimited(pod)
