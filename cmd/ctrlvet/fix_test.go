@@ -30,7 +30,7 @@ func Renames(use func(*Pod)) cache.ResourceEventHandlerFuncs {
 }
 `
 
-var renamesFixed = strings.Replace(renames, "\t\tpod.Name", "\t\tpod = pod.DeepCopy()\n\t\tpod.Name", 1)
+var renamesFixed = strings.Replace(renames, "obj.(*Pod)", "obj.(*Pod).DeepCopy()", 1)
 
 func newFixable(t *testing.T) project {
 	p := newProject(t)
@@ -70,7 +70,7 @@ func TestFixKeepsTheFilesSpelling(t *testing.T) {
 func TestDiffWritesNothing(t *testing.T) {
 	p := newFixable(t)
 	p.Write(".ctrlvet.yaml", "unsafe-fixes: true")
-	const added = "\n+\t\tpod = pod.DeepCopy()\n"
+	const added = "\n+\t\tpod := obj.(*Pod).DeepCopy()\n"
 	assert.Contains(t, p.ctrlvet(1, "-fix", "-diff", "./c").stdout, added)
 	assert.Contains(t, p.vet(1, "-fix", "-diff", "./c").stdout, added)
 	assert.Equal(t, renames, p.Read("c/c.go"))
