@@ -30,20 +30,50 @@ func (f fixer) returnLastError() *edit.Fix {
 	if err == nil {
 		return nil
 	}
-	// An error that the loop breaks on may have been meant to be ignored.
-	unsafe, overwritten := false, a.End.Kinds != 0 && a.End.Err != err
+	ways := f.waysOn(a, body, err)
+	if outer := f.returned(ret); outer != nil && outer != err && outer.Name() == err.Name() && !ways.overwritten && stmt.Declares(err, body) && len(ways.ignoring) == 0 {
+		f.unshadow(body, err)
+		return f.b.Done("Assign the "+err.Name()+" that is returned", ways.doubtful)
+	}
+	last := f.keepLastError(write, err, ret)
+	for _, branch := range ways.unwritten {
+		f.b.InsertBefore(branch, last+" = "+a.At[branch].Err.Name())
+	}
+	for _, branch := range ways.ignoring {
+		f.b.InsertBefore(branch, last+" = nil")
+	}
+	return f.b.Done("Return the last attempt's error", ways.doubtful || f.inLoop(stmt.Holding(f.Loop).Parent()))
+}
+
+// ways are how a loop goes on with an error.
+type ways struct {
+	// ignoring break on an error that they ask for by name, or on none; unwritten continue after a failed read.
+	ignoring, unwritten []inspector.Cursor
+	// doubtful says that it breaks on an error which may have been meant to be ignored.
+	doubtful bool
+	// overwritten says that a round may end with another error in the place of the write's.
+	overwritten bool
+}
+
+func (f fixer) waysOn(a *outcome.Attempt, body inspector.Cursor, err *types.Var) ways {
+	w := ways{overwritten: a.End.Kinds != 0 && a.End.Err != err}
 	for branch, n := range stmt.Own[*ast.BranchStmt](body) {
-		if s := a.At[branch]; stmt.Target(f.info, branch) == f.Loop {
-			unsafe = unsafe || n.Tok == token.BREAK && (!s.Written || s.Kinds != outcome.Nil)
-			overwritten = overwritten || s.Written && s.Err != err
+		s := a.At[branch]
+		if stmt.Target(f.info, branch) != f.Loop {
+			continue
+		}
+		w.overwritten = w.overwritten || s.Written && s.Err != err
+		switch {
+		case n.Tok == token.CONTINUE && !s.Written && s.Err != nil && s.Kinds&outcome.Nil == 0:
+			w.unwritten = append(w.unwritten, branch)
+		case n.Tok != token.BREAK || s.Written && s.Kinds == outcome.Nil:
+		case s.Kinds&(outcome.Other|a.Conflict()) == 0:
+			w.ignoring = append(w.ignoring, branch)
+		default:
+			w.doubtful = true
 		}
 	}
-	if outer := f.returned(ret); outer != nil && outer != err && outer.Name() == err.Name() && !overwritten && stmt.Declares(err, body) {
-		f.unshadow(body, err)
-		return f.b.Done("Assign the "+err.Name()+" that is returned", unsafe)
-	}
-	f.keepLastError(write, err, ret)
-	return f.b.Done("Return the last attempt's error", unsafe || f.inLoop(stmt.Holding(f.Loop).Parent()))
+	return w
 }
 
 func (f fixer) loopBody() (inspector.Cursor, bool) {
@@ -97,8 +127,9 @@ func (f fixer) uses(exprs []ast.Expr, name string) bool {
 	})
 }
 
-// keepLastError saves the error of each write, and returns it after the loop.
-func (f fixer) keepLastError(write inspector.Cursor, err *types.Var, ret *ast.ReturnStmt) {
+// keepLastError saves the error of each write in a new variable, whose name it
+// returns, and has the function return that after the loop.
+func (f fixer) keepLastError(write inspector.Cursor, err *types.Var, ret *ast.ReturnStmt) string {
 	b, loop := f.b, stmt.Holding(f.Loop)
 	last := b.Name(loop, "lastErr")
 	b.InsertBefore(loop, "var "+last+" error")
@@ -122,10 +153,11 @@ func (f fixer) keepLastError(write inspector.Cursor, err *types.Var, ret *ast.Re
 	}
 	if next, _ := loop.NextSibling(); next == f.Cause && (f.returnsNil(next) || len(ret.Results) == 1 && f.returned(ret) == err) {
 		b.Replace(ret.Results[0], last)
-		return
+		return last
 	}
 	if stmt.Unlocks(f.info, loop) {
 		b.Refuse()
 	}
 	b.InsertAfter(loop, "if "+last+" != nil {\n"+b.Return(loop, last)+"\n}")
+	return last
 }

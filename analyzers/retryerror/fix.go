@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -22,16 +21,17 @@ import (
 
 type fixer struct {
 	attempt.Fault
-	p    *summary.Package
-	info *types.Info
-	b    *edit.Builder
+	p      *summary.Package
+	info   *types.Info
+	editor *edit.Editor
+	b      *edit.Builder
 }
 
 func fix(editor *edit.Editor, p *summary.Package, fault attempt.Fault) *edit.Fix {
 	if !fault.Cause.Valid() || p.Enclosing(fault.Cause) == nil {
 		return nil
 	}
-	f := fixer{fault, p, p.Info, editor.Fix(fault.Cause)}
+	f := fixer{fault, p, p.Info, editor, editor.Fix(fault.Cause)}
 	switch f.Kind {
 	case attempt.ResultDropped:
 		return f.returnResult()
@@ -44,79 +44,13 @@ func fix(editor *edit.Editor, p *summary.Package, fault attempt.Fault) *edit.Fix
 	}
 	switch f.Kind {
 	case attempt.Flattened:
-		return f.wrap()
+		return f.keepConflict()
 	case attempt.WrongError:
 		return f.testWriteError()
 	case attempt.PollStops:
 		return f.pollOn()
 	}
 	return f.returnWriteError()
-}
-
-// round returns the function or loop that would be repeated.
-func (f fixer) round() inspector.Cursor {
-	c := f.Repeater(f.p)
-	if !c.Valid() && f.In.Cycle != 0 {
-		return f.In.Cursor
-	}
-	if c.Valid() {
-		if _, recursive := c.Node().(*ast.CallExpr); recursive {
-			return f.p.Enclosing(c).Cursor
-		}
-	}
-	return c
-}
-
-// limited reports whether something plainly limits the attempts.
-func (f fixer) limited(round inspector.Cursor) bool {
-	if f.Loop.Valid() {
-		switch loop := f.Loop.Node().(type) {
-		case *ast.RangeStmt:
-			return true
-		case *ast.CallExpr:
-			if retrier, ok := kube.Retry(f.p.CallAt(loop).Callee); ok {
-				return retrier.Bounded || slices.ContainsFunc(retrier.Limits, func(i int) bool { return f.canEnd(loop.Args[i]) })
-			}
-		case *ast.ForStmt:
-			return loop.Cond != nil || f.counts(f.Loop)
-		}
-	}
-	return f.counts(f.p.Enclosing(round).Cursor)
-}
-
-// canEnd reports whether a poller's context, channel or timeout is not one that never ends.
-func (f fixer) canEnd(limit ast.Expr) bool {
-	if value := f.info.Types[limit].Value; value != nil {
-		return value.String() != "0"
-	}
-	_, local := limit.(*ast.Ident)
-	return local && !slices.ContainsFunc(f.p.Stores(stmt.Var(f.info, limit)), func(s summary.Store) bool {
-		call, ok := s.Value.(*ast.CallExpr)
-		return ok && len(call.Args) == 0
-	})
-}
-
-// counts reports whether c compares a number that it also steps.
-func (f fixer) counts(c inspector.Cursor) bool {
-	stepped, compared := map[*types.Var]bool{}, map[*types.Var]bool{}
-	for n := range ast.Preorder(c.Node()) {
-		switch n := n.(type) {
-		case *ast.IncDecStmt:
-			stepped[stmt.Var(f.info, n.X)] = true
-		case *ast.BinaryExpr:
-			if v := stmt.Var(f.info, n.X); n.Op == token.ADD || n.Op == token.SUB {
-				stepped[v] = true
-			} else {
-				compared[v] = true
-			}
-		}
-	}
-	for v := range stepped {
-		if v != nil && compared[v] {
-			return true
-		}
-	}
-	return false
 }
 
 // follow returns what is known of the write's error in the function that holds the cause.
@@ -146,6 +80,10 @@ func (f fixer) follow() (*outcome.Attempt, outcome.State, bool) {
 
 func (f fixer) visible(err *types.Var) bool { return f.b.Lookup(f.Cause, err.Name()) == err }
 
+func (f fixer) ifConflict(err *types.Var, then string) string {
+	return "if " + f.b.Qualify(f.Cause, kube.APIErrorsPath, "IsConflict") + "(" + err.Name() + ") {\n" + then + "\n}"
+}
+
 func (f fixer) testWriteError() *edit.Fix {
 	_, s, ok := f.follow()
 	if !ok || !f.visible(s.Err) {
@@ -164,7 +102,7 @@ func (f fixer) pollOn() *edit.Fix {
 	if s.Kinds == a.Conflict() && flow.Constant(f.info, ret.Results[0]) == flow.False {
 		f.b.Replace(ret.Results[1], "nil")
 	} else {
-		f.b.InsertBefore(f.Cause, "if "+f.b.Qualify(f.Cause, kube.APIErrorsPath, "IsConflict")+"("+s.Err.Name()+") {\nreturn false, nil\n}")
+		f.b.InsertBefore(f.Cause, f.ifConflict(s.Err, "return false, nil"))
 	}
 	return f.b.Safe("Return false, nil after a conflict")
 }
@@ -177,10 +115,14 @@ func (f fixer) returnWriteError() *edit.Fix {
 	if !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == attempt.Swallowed && len(ret.Results) > 1 {
 		return nil
 	}
+	returned := ret.Results[len(ret.Results)-1]
+	if write, ok := f.Site.Parent().Node().(*ast.AssignStmt); ok && f.shadows(write, stmt.Var(f.info, returned)) {
+		f.b.Replace(edit.Operator(write), "=")
+		return f.b.Safe(title)
+	}
 	if !ok {
 		return f.keepDroppedError(title)
 	}
-	returned := ret.Results[len(ret.Results)-1]
 	if f.visible(s.Err) {
 		f.b.Replace(returned, s.Err.Name())
 		// Other errors may have been ignored on purpose.
@@ -191,13 +133,23 @@ func (f fixer) returnWriteError() *edit.Fix {
 	if !found || !stmt.Guards(f.info, guard.Node(), s.Err) || stmt.Has[*ast.ReturnStmt](guard) {
 		return nil
 	}
-	if init, ok := guard.Node().(*ast.IfStmt).Init.(*ast.AssignStmt); ok && stmt.OnlyError(init) &&
-		stmt.Var(f.info, returned) != nil && stmt.Var(f.info, returned).Name() == s.Err.Name() {
-		f.b.Replace(edit.Operator(init), "=")
-		return f.b.Safe(title)
-	}
 	f.b.Append(guard.Node().End()-1, f.b.Return(f.Cause, s.Err.Name()))
 	return f.b.Unsafe(title)
+}
+
+// shadows reports whether the write declares an error that hides the returned
+// one, which nothing else then sets or tests on the way to the return.
+func (f fixer) shadows(write *ast.AssignStmt, returned *types.Var) bool {
+	err := stmt.ErrorOf(f.info, write)
+	if err == nil || returned == nil || err == returned || write.Tok != token.DEFINE || !stmt.OnlyError(write) || f.b.Lookup(f.Site, err.Name()) != returned {
+		return false
+	}
+	for id, v := range stmt.Vars(f.info, f.p.Enclosing(f.Cause).Cursor) {
+		if pos := id.Node().Pos(); v == returned && write.End() < pos && pos < f.Cause.Node().Pos() {
+			return false
+		}
+	}
+	return true
 }
 
 // keepDroppedError mends a write that stands as a statement just before `return nil`.
@@ -234,9 +186,10 @@ func (f fixer) returnResult() *edit.Fix {
 		return nil
 	}
 	start := edit.Range(s.Node().Pos(), call.Pos())
-	if next, ok := s.NextSibling(); ok && f.returnsNil(next) {
-		b.Replace(start, "return ")
-		b.Delete(next)
+	if next := stmt.Following(s); f.returnsNil(next) {
+		if b.Replace(start, "return "); next.Parent() == s.Parent() {
+			b.Delete(next)
+		}
 		return b.Done(title, deliberate)
 	}
 	err := b.ErrorName(s, "retryErr")

@@ -11,3 +11,11 @@ import (
 func TestFindingsAndFixes(t *testing.T) {
 	ruletest.Suite{Rule: retryerror.Analyzer, Others: analyzers.All()}.Run(t)
 }
+
+func TestFixesKeepCancellationOnClientGo35(t *testing.T) {
+	ruletest.Suite{
+		Rule: retryerror.Analyzer, Others: analyzers.All(),
+		Patterns: []string{"./clientgo35/fix/retryerror"},
+		Versions: map[string]string{"k8s.io/client-go": "v0.35.1"},
+	}.Run(t)
+}

@@ -14,6 +14,48 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 )
 
+// keepConflict mends a call that hides the conflict from the retry.
+func (f fixer) keepConflict() *edit.Fix {
+	if !f.wouldHideCancellation() {
+		if fix := f.wrap(); fix != nil {
+			return fix
+		}
+		f.b = f.editor.Fix(f.Cause)
+	}
+	return f.returnConflictFirst()
+}
+
+// wouldHideCancellation reports whether the retry might take a context's error
+// for success, if it could see that through the wrapping.
+func (f fixer) wouldHideCancellation() bool {
+	if !kube.RetryHidesCancellation(f.b.Version(kube.ClientGoModule)) {
+		return false
+	}
+	if !f.Loop.Valid() {
+		return true
+	}
+	call, ok := f.Loop.Node().(*ast.CallExpr)
+	return ok && !strings.HasPrefix(kube.Name(f.p.CallAt(call).Callee), kube.WaitPath+".")
+}
+
+// returnConflictFirst lets a conflict out as it is, and leaves other errors as they were:
+//
+//	if apierrors.IsConflict(err) {
+//		return err
+//	}
+//	return errors.New(message)
+func (f fixer) returnConflictFirst() *edit.Fix {
+	_, s, ok := f.follow()
+	at := stmt.Holding(f.Cause)
+	ret, returned := at.Node().(*ast.ReturnStmt)
+	if !ok || !returned || !f.visible(s.Err) || !edit.ReturnsError(f.info, at) || len(ret.Results) != edit.Results(f.info, at).Len() {
+		return nil
+	}
+	others := f.b.Text(edit.Range(ret.Pos(), ret.Results[len(ret.Results)-1].Pos()))
+	f.b.InsertBefore(at, f.ifConflict(s.Err, others+s.Err.Name()))
+	return f.b.Safe("Return a conflict as it is")
+}
+
 // wrap makes a call that keeps only an error's text wrap the error.
 func (f fixer) wrap() *edit.Fix {
 	call, ok := f.Cause.Node().(*ast.CallExpr)

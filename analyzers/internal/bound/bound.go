@@ -7,10 +7,10 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/outcome"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
@@ -104,7 +104,14 @@ func (r *rewrite) replace() {
 // understand finds the ways out of a round and the errors that take each.
 func (r *rewrite) understand() bool {
 	var ok bool
-	if r.Attempt, ok = outcome.Follow(r.info, r.round, r.write); !ok || !r.findWaysOut() {
+	if !r.findWaysOut() {
+		return false
+	}
+	others := r.jumps
+	if test := r.loopTest(); test != nil {
+		others = append(slices.Clip(others), r.retry.Child(test))
+	}
+	if r.Attempt, ok = outcome.Follow(r.info, r.round, r.write, others...); !ok {
 		return false
 	}
 	var afterWrite outcome.Kinds
@@ -143,7 +150,20 @@ func (r *rewrite) again() []outcome.State {
 	if r.loopsAtEnd() {
 		states = append(states, r.End)
 	}
+	if test := r.loopTest(); test != nil {
+		for i, s := range states {
+			states[i], _ = r.Split(test, s)
+		}
+	}
 	return states
+}
+
+// loopTest returns the condition of a loop that has one which may be false, or nil.
+func (r *rewrite) loopTest() ast.Expr {
+	if loop, ok := r.retry.Node().(*ast.ForStmt); ok && loop.Cond != nil && flow.Constant(r.info, loop.Cond) != flow.True {
+		return loop.Cond
+	}
+	return nil
 }
 
 func (r *rewrite) loopsAtEnd() bool {
@@ -165,6 +185,8 @@ func (r *rewrite) findWaysOut() bool {
 			case *ast.BranchStmt:
 				if target := stmt.Target(r.info, c); target == r.retry {
 					r.add(c, n.Tok != token.BREAK)
+				} else if n.Tok == token.CONTINUE && r.endsRoundOf(target) {
+					r.add(c, false)
 				} else if !top.Contains(target) {
 					return false
 				}
@@ -176,6 +198,14 @@ func (r *rewrite) findWaysOut() bool {
 		}
 	}
 	return true
+}
+
+// endsRoundOf reports whether the retry is a loop that comes last in an outer
+// loop, so that to continue that one is to break out of this.
+func (r *rewrite) endsRoundOf(outer inspector.Cursor) bool {
+	_, isLoop := r.retry.Node().(*ast.ForStmt)
+	next := stmt.Following(stmt.Holding(r.retry))
+	return isLoop && !stmt.Listed(next) && next.Parent() == outer
 }
 
 // returnsNamed reports whether ret is a bare return, in a loop or below a label,
@@ -203,24 +233,13 @@ func (r *rewrite) mayCall(c inspector.Cursor, n *ast.CallExpr) bool {
 	if op, ok := kube.API(call.Callee); ok && op.Verb.Writes() && c != r.write {
 		r.unsafe = true // its conflict will be retried too
 	}
-	if r.callsItself(call) && c.ParentEdgeKind() == edge.ExprStmt_X && r.isLast(c.Parent()) {
+	if !r.callsItself(call) {
+		return kube.Name(call.Callee) != "recover"
+	}
+	if _, returned := c.Parent().Node().(*ast.ReturnStmt); !returned {
 		r.add(c.Parent(), true)
-		return true
 	}
-	return kube.Name(call.Callee) != "recover" && (!r.callsItself(call) || r.selfCall(c.Parent()) != nil)
-}
-
-// isLast reports whether a function without results does nothing after c.
-func (r *rewrite) isLast(c inspector.Cursor) bool {
-	if !stmt.Listed(c) || r.fn.Sig.Results().Len() > 0 {
-		return false
-	}
-	if next, ok := c.NextSibling(); ok {
-		_, returns := next.Node().(*ast.ReturnStmt)
-		return returns
-	}
-	k := c.Parent().ParentEdgeKind()
-	return c.Parent().Node() == r.fn.Body || (k == edge.IfStmt_Body || k == edge.IfStmt_Else) && r.isLast(stmt.Holding(c.Parent()))
+	return r.selfCall(c.Parent()) != nil
 }
 
 // findPauses finds the sleeps after a failure, if they all last the same fixed time.

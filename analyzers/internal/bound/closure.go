@@ -136,7 +136,8 @@ func (r *rewrite) carryResults(at inspector.Cursor, returns map[inspector.Cursor
 			if r.named && r.b.Lookup(c, res.name) != all.At(i) {
 				r.b.Refuse()
 			}
-			if !r.named && r.isZero(ret.Results[i]) {
+			// An exit whose error is now retried may have set the variable.
+			if !r.named && r.isZero(ret.Results[i]) && (res.name == "" || r.retried == r.Conflict()) {
 				continue
 			}
 			if res.name == "" {

@@ -29,14 +29,30 @@ func (r *rewrite) selfCall(c inspector.Cursor) *summary.Call {
 			e = n.Results[0]
 		}
 	case *ast.ExprStmt:
-		if r.isLast(c) {
+		if r.returnsNext(c, nil) {
 			e = n.X
+		}
+	case *ast.AssignStmt:
+		if n.Tok == token.ASSIGN && r.returnsNext(c, n.Lhs) {
+			e = n.Rhs[0]
 		}
 	}
 	if call, ok := e.(*ast.CallExpr); ok && r.callsItself(r.p.CallAt(call)) {
 		return r.p.CallAt(call)
 	}
 	return nil
+}
+
+// returnsNext reports whether all that the function does after c is to return the given variables.
+func (r *rewrite) returnsNext(c inspector.Cursor, vars []ast.Expr) bool {
+	if !stmt.Listed(c) || r.fn.Sig.Results().Len() != len(vars) {
+		return false
+	}
+	next := stmt.Following(c).Node()
+	ret, ok := next.(*ast.ReturnStmt)
+	return next == r.fn.Body || ok && slices.EqualFunc(ret.Results, vars, func(x, y ast.Expr) bool {
+		return stmt.Var(r.info, x) != nil && stmt.Var(r.info, x) == stmt.Var(r.info, y)
+	})
 }
 
 // spendBudget mends a recursion that tests a budget but passes it on as it is:

@@ -22,7 +22,7 @@ import (
 //	return err
 func (r *rewrite) tidy() {
 	var tests []inspector.Cursor
-	for _, top := range r.round {
+	for _, top := range r.round[:r.dropTail()] {
 		for c := range stmt.Own[*ast.IfStmt](top) {
 			if stmt.Listed(c) {
 				tests = append(tests, c)
@@ -50,6 +50,57 @@ func (r *rewrite) tidy() {
 			r.b.Replace(edit.Range(s.Pos(), s.Cond.Pos()), r.hoist(c, init)+"\nif ")
 		}
 	}
+}
+
+// dropTail replaces the last statements of the round by one return, if they
+// return the write's error whatever it is. It returns how many are left to tidy.
+func (r *rewrite) dropTail() int {
+	i := slices.IndexFunc(r.round, func(c inspector.Cursor) bool { return c.Contains(r.write) })
+	write := r.write.Parent()
+	assign, ok := write.Node().(*ast.AssignStmt)
+	err, tail := stmt.ErrorOf(r.info, write.Node()), r.round[i:]
+	if !ok || write != tail[0] && write.Parent() != tail[0] || !stmt.Listed(tail[0]) || !stmt.OnlyError(assign) ||
+		r.End.Kinds != 0 && !r.meansError(r.end, r.End, err) || !r.passOn(tail, err) {
+		return len(r.round)
+	}
+	whole := edit.Range(tail[0].Node().Pos(), r.b.Lines(tail[0], tail[len(tail)-1]).End())
+	text := r.b.Comments(edit.Range(assign.End(), whole.End()))
+	if len(assign.Lhs) == 1 && stmt.Declares(err, write) {
+		text += "return " + r.b.Text(r.write.Node())
+	} else if write == tail[0] {
+		text += r.b.Text(assign) + "\nreturn " + err.Name()
+	} else {
+		text += r.hoist(tail[0], assign) + "\nreturn " + err.Name()
+	}
+	r.b.Replace(whole, text)
+	r.end = ""
+	return i
+}
+
+// passOn reports whether the statements only write, test err, and return it.
+func (r *rewrite) passOn(stmts []inspector.Cursor, err *types.Var) bool {
+	for _, top := range stmts {
+		for c, n := range stmt.Own[ast.Stmt](top) {
+			switch n := n.(type) {
+			case *ast.BlockStmt, *ast.SwitchStmt, *ast.CaseClause, *ast.IfStmt:
+				for part := range c.Children() {
+					if _, isTest := part.Node().(ast.Expr); isTest && !r.OnlyTests(part) {
+						return false
+					}
+				}
+			default:
+				if n != r.write.Parent().Node() && !slices.Contains(r.deleted, c) && !r.meansError(r.becomes[c], r.At[c], err) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
+
+// meansError reports whether a return statement's text returns err in a given state.
+func (r *rewrite) meansError(text string, s outcome.State, err *types.Var) bool {
+	return s.Err == err && (text == "return "+err.Name() || text == "return nil" && s.Kinds == outcome.Nil)
 }
 
 func (r *rewrite) delete(c inspector.Cursor) {

@@ -59,15 +59,18 @@ type Attempt struct {
 
 	info   *types.Info
 	write  inspector.Cursor
+	ends   []inspector.Cursor
 	breaks map[inspector.Cursor]State
 	lost   bool
 }
 
-// Follow follows the error of write through the statements. It reports false
-// if the error is not stored, the write is in an inner loop, or the tests may overlap.
-func Follow(info *types.Info, stmts []inspector.Cursor, write inspector.Cursor) (*Attempt, bool) {
-	a := &Attempt{At: map[inspector.Cursor]State{}, info: info, write: write, breaks: map[inspector.Cursor]State{}}
-	for _, c := range stmts {
+// Follow follows the error of write through the statements. Of the others, a
+// statement ends the round, and an expression is a test that comes after it.
+// Follow reports false if the error is not stored, the write is in an inner
+// loop, or the tests may overlap.
+func Follow(info *types.Info, stmts []inspector.Cursor, write inspector.Cursor, others ...inspector.Cursor) (*Attempt, bool) {
+	a := &Attempt{At: map[inspector.Cursor]State{}, info: info, write: write, ends: others, breaks: map[inspector.Cursor]State{}}
+	for _, c := range slices.Concat(stmts, others) {
 		for _, call := range stmt.Own[*ast.CallExpr](c) {
 			if fn := a.testOf(call); fn != nil && a.Kind(fn) == 0 {
 				a.Tests = append(a.Tests, Test{fn, firstTest << len(a.Tests)})
@@ -127,7 +130,9 @@ func (a *Attempt) list(stmts []inspector.Cursor, s State) State {
 }
 
 func (a *Attempt) step(c inspector.Cursor, s State) State {
-	a.At[c] = s
+	if a.At[c] = s; slices.Contains(a.ends, c) {
+		return State{}
+	}
 	switch n := c.Node().(type) {
 	case *ast.BlockStmt:
 		return a.list(stmt.In(c), s)
@@ -138,7 +143,7 @@ func (a *Attempt) step(c inspector.Cursor, s State) State {
 			s = a.step(c.Child(n.Init), s)
 		}
 		a.lost = a.lost || c.Child(n.Cond).Contains(a.write)
-		yes, no := a.split(n.Cond, s)
+		yes, no := a.Split(n.Cond, s)
 		if n.Else != nil {
 			no = a.step(c.Child(n.Else), no)
 		}
@@ -196,7 +201,7 @@ func (a *Attempt) clauses(c inspector.Cursor, n *ast.SwitchStmt, rest State) Sta
 		for _, test := range tests {
 			yes := rest
 			if n.Tag == nil {
-				yes, rest = a.split(test, rest)
+				yes, rest = a.Split(test, rest)
 			}
 			in = a.join(in, yes)
 		}
@@ -235,8 +240,8 @@ func (a *Attempt) join(s, t State) State {
 	return s
 }
 
-// split returns the states in which cond holds and in which it does not.
-func (a *Attempt) split(cond ast.Expr, s State) (yes, no State) {
+// Split returns the states in which cond holds and in which it does not.
+func (a *Attempt) Split(cond ast.Expr, s State) (yes, no State) {
 	only := func(k Kinds) (yes, no State) {
 		yes, no = s, s
 		yes.Kinds, no.Kinds = s.Kinds&k, s.Kinds&^k
@@ -246,7 +251,7 @@ func (a *Attempt) split(cond ast.Expr, s State) (yes, no State) {
 	switch e := ast.Unparen(cond).(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			no, yes = a.split(e.X, s)
+			no, yes = a.Split(e.X, s)
 			return yes, no
 		}
 	case *ast.CallExpr:
@@ -256,12 +261,12 @@ func (a *Attempt) split(cond ast.Expr, s State) (yes, no State) {
 	case *ast.BinaryExpr:
 		switch compared := holds(e.X) && stmt.IsNil(a.info, e.Y); {
 		case e.Op == token.LAND:
-			first, failed := a.split(e.X, s)
-			yes, no = a.split(e.Y, first)
+			first, failed := a.Split(e.X, s)
+			yes, no = a.Split(e.Y, first)
 			return yes, a.join(failed, no)
 		case e.Op == token.LOR:
-			passed, second := a.split(e.X, s)
-			yes, no = a.split(e.Y, second)
+			passed, second := a.Split(e.X, s)
+			yes, no = a.Split(e.Y, second)
 			return a.join(passed, yes), no
 		case compared && e.Op == token.EQL:
 			return only(Nil)

@@ -31,7 +31,7 @@ func (j *job) readBeforeRecursion() *edit.Fix {
 		return nil
 	}
 	j.anchor = j.firstWith(func(inspector.Cursor) bool { return false })
-	r := &refresher{job: j, b: j.editor.Fix(point), point: point}
+	r := j.rewriteAt(point)
 	r.b.InsertBefore(point, r.readAgain())
 	r.b.InsertBefore(j.anchor, r.taken())
 	return r.b.Unsafe("Get " + j.root.Name() + " again before the next attempt")
@@ -52,24 +52,20 @@ func (j *job) changeBeforeSecondWrite() *edit.Fix {
 	point, reads := stmt.Holding(j.write), j.reads(sent[0])
 	j.findVersionCopies(sent)
 	if !j.inAttempt(point) || len(reads) != 1 || reads[0].Parent() != point.Parent() || len(j.dropped) > 1 ||
-		!j.findObject(sent) || !j.findChanges() || len(j.moved) == 0 || len(j.rechecked) > 0 || !j.changesInSight() || j.changedInAttempt() {
+		!j.findObject(sent) || !j.findChanges() || len(j.moved)+len(j.replayed) == 0 || len(j.work) > 0 || !j.changesInSight() || j.changedInAttempt() {
 		return nil
 	}
-	r := &refresher{job: j, b: j.editor.Fix(point), point: point}
-	if live, _ := j.readInto(reads[0]); live != j.root {
-		if live == nil || len(j.dropped) == 0 || j.dropped[0].Parent() != point.Parent() || !shared(j.root.Type()) {
-			return nil
-		}
-		r.b.Replace(j.dropped[0].Node(), r.sameObject(live.Name(), r.meta(j.root.Name(), "UID"))+r.adopt(live.Name(), j.readsInto(reads[0])))
+	r := j.rewriteAt(point)
+	j.replayed = slices.Concat(j.replayed, slices.DeleteFunc(j.moved, j.logs))
+	check := ""
+	if live, _ := j.readInto(reads[0]); live == j.root {
+		check = r.sparesNamesake(j.root, false)
+	} else if live != nil && len(j.dropped) == 1 && j.dropped[0].Parent() == point.Parent() && shared(j.root.Type()) {
+		r.b.Replace(j.dropped[0].Node(), r.sameObject(live.Name(), r.meta(j.root.Name(), "UID"), "")+r.adopt(live.Name(), j.readsInto(reads[0])))
+	} else {
+		return nil
 	}
-	var lines []string
-	for _, c := range j.moved {
-		if !j.meansTheSame(r.b, c, j.moved, point) {
-			return nil
-		}
-		lines = append(lines, r.b.Text(c.Node()))
-	}
-	r.b.InsertBefore(point, strings.Join(lines, "\n"))
+	r.b.InsertBefore(point, strings.TrimSpace(check+r.replay()))
 	return r.b.Done("Change "+j.root.Name()+" again before the second write", j.unsafe)
 }
 

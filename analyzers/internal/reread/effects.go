@@ -36,7 +36,7 @@ type effects struct {
 	assigned []*types.Var
 	changed  []change
 	// exposed are handed to code that may change them, or may not.
-	exposed []*types.Var
+	exposed []flow.Path
 }
 
 func (e *effects) changes(v *types.Var) bool {
@@ -59,6 +59,15 @@ func (j *job) effectsOf(c inspector.Cursor) *effects {
 		case *ast.UnaryExpr:
 			if n.Op == token.ARROW {
 				e.risk = once
+			}
+		case *ast.RangeStmt:
+			switch j.info.TypeOf(n.X).Underlying().(type) {
+			case *types.Chan:
+				e.risk = once
+			case *types.Signature:
+				if _, fresh := n.X.(*ast.CallExpr); !fresh { // an iterator may be spent
+					e.risk = max(e.risk, doubtful)
+				}
 			}
 		case *ast.ValueSpec:
 			for _, name := range n.Names {
@@ -108,6 +117,9 @@ func (j *job) addCall(e *effects, call *summary.Call) {
 	if op, ok := kube.API(call.Callee); ok {
 		if e.risk = max(e.risk, doubtful); op.Client != kube.Lister {
 			e.risk = once
+		}
+		if op.Object >= 0 && op.Object < len(call.Expr.Args) {
+			j.expose(e, call.Expr.Args[op.Object], "")
 		}
 		return
 	}
@@ -162,18 +174,29 @@ func (j *job) addMutations(e *effects, call *summary.Call, mutations []kube.Muta
 func (j *job) addLibrary(e *effects, call *summary.Call, callee *types.Func) {
 	_, queued := kube.QueueOp(j.info, call.Expr)
 	switch {
-	case kube.WorkOf(callee).Blocks(), kube.Synchronizes(callee), queued != "":
+	case kube.WorkOf(callee).Blocks(), kube.Synchronizes(callee), queued != "", slices.ContainsFunc(call.Expr.Args, j.isStream):
 		e.risk = once
 	case kube.Records(callee):
 		e.risk = max(e.risk, doubtful)
 	case call.Receiver() != nil && !kube.Reports(callee):
-		j.expose(e, call.Receiver())
+		if _, byAddress := callee.Signature().Recv().Type().(*types.Pointer); byAddress || shared(j.info.TypeOf(call.Receiver())) {
+			j.expose(e, call.Receiver(), "")
+		}
 	}
 }
 
-func (j *job) expose(e *effects, operand ast.Expr) {
-	if v := j.variable(operand); v != nil {
-		e.exposed = append(e.exposed, v)
+// isStream reports whether e is a variable's reader, which has nothing left the second time.
+func (j *job) isStream(e ast.Expr) bool {
+	read, _, _ := types.LookupFieldOrMethod(j.info.TypeOf(e), true, nil, "Read")
+	_, held := flow.PathOf(j.info, e)
+	return held && read != nil
+}
+
+// expose notes that operand, or the given fields of it, may be changed out of sight.
+func (j *job) expose(e *effects, operand ast.Expr, fields string) {
+	if path, ok := flow.PathOf(j.info, operand); ok && (fields != "" || !reachesOut(j.info.TypeOf(operand))) {
+		path.Fields += fields
+		e.exposed = append(e.exposed, path)
 	}
 }
 
@@ -186,7 +209,9 @@ func (j *job) addUnknown(e *effects, call *summary.Call) {
 		if reachesOut(j.info.TypeOf(operand)) {
 			e.risk = once
 		}
-		j.expose(e, operand)
+		if operand == call.Receiver() || shared(j.info.TypeOf(operand)) {
+			j.expose(e, operand, "")
+		}
 		if path, ok := flow.PathOf(j.info, operand); ok && (discarded || kube.IsError(t)) && kube.IsObject(path.Var.Type()) && shared(j.info.TypeOf(operand)) {
 			j.change(e, operand, "[]")
 		}
@@ -254,10 +279,37 @@ func (j *job) addOwn(e *effects, call *summary.Call, target summary.Target) {
 			j.change(e, args[i], c.Fields)
 		case !stmt.Declares(c.Var, fn.Cursor):
 			e.risk = once
-		default: // a local, which may lead into an operand
-			for _, arg := range call.Expr.Args {
-				j.expose(e, arg)
-			}
+		default:
+			j.exposeThrough(e, call, c.Var)
 		}
 	}
+	for _, path := range inner.exposed {
+		if i := slices.Index(fn.Operands, path.Var); i >= 0 && args[i] != nil {
+			j.expose(e, args[i], path.Fields)
+		} else if stmt.Declares(path.Var, fn.Cursor) && shared(path.Var.Type()) {
+			j.exposeThrough(e, call, path.Var)
+		}
+	}
+}
+
+// exposeThrough exposes the arguments of a call, into which a local of the callee
+// may lead unless it holds a literal.
+func (j *job) exposeThrough(e *effects, call *summary.Call, local *types.Var) {
+	if stores := j.p.Stores(local); len(stores) == 1 && isNew(stores[0].Value) {
+		return
+	}
+	for _, arg := range call.Expr.Args {
+		if shared(j.info.TypeOf(arg)) {
+			j.expose(e, arg, "")
+		}
+	}
+}
+
+// isNew reports whether e is a composite literal or the address of one.
+func isNew(e ast.Expr) bool {
+	if address, ok := e.(*ast.UnaryExpr); ok {
+		e = address.X
+	}
+	_, literal := e.(*ast.CompositeLit)
+	return literal
 }

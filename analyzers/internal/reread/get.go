@@ -20,7 +20,7 @@ import (
 type getter func(target string) string
 
 // get repeats the function's own read, or else asks the client that writes.
-func (r *refresher) get() (get getter, into bool) {
+func (r *rewrite) get() (get getter, into bool) {
 	if r.read != nil && r.stable(r.read.Expr) {
 		op, _ := kube.API(r.read.Callee)
 		return func(target string) string {
@@ -47,14 +47,14 @@ func (r *refresher) get() (get getter, into bool) {
 
 // stable reports whether e has the same value at the start of every attempt.
 // A typed client's failed write returns an empty object.
-func (r *refresher) stable(e ast.Expr) bool {
+func (r *rewrite) stable(e ast.Expr) bool {
 	c, _ := r.fn.Cursor.FindNode(e)
-	return r.meansTheSame(r.b, c, nil, r.point) &&
+	return r.meansTheSame(c, nil) &&
 		(!stmt.Mentions(r.info, r.root, c) || !stmt.Assigns(r.info, r.root, r.attempt...))
 }
 
 // operand returns the text of a part of the write for use in the read.
-func (r *refresher) operand(e ast.Expr, name string) string {
+func (r *rewrite) operand(e ast.Expr, name string) string {
 	c, _ := r.fn.Cursor.FindNode(e)
 	text := r.b.Text(e)
 	for _, v := range r.copies[:len(r.copies)-1] {
@@ -65,14 +65,14 @@ func (r *refresher) operand(e ast.Expr, name string) string {
 	if r.stable(e) {
 		return text
 	}
-	if !r.meansTheSame(r.b, c, nil, r.anchor) {
+	if !r.rewriteAt(r.anchor).meansTheSame(c, nil) {
 		r.b.Refuse()
 	}
 	return r.take(name, text)
 }
 
 // onRoot returns the text of c with the root in the place of its copies.
-func (r *refresher) onRoot(c inspector.Cursor) string {
+func (r *rewrite) onRoot(c inspector.Cursor) string {
 	scratch := r.editor.Fix(c)
 	for id, v := range stmt.Vars(r.info, c) {
 		if slices.Contains(r.copies, v) {
@@ -86,7 +86,7 @@ func (r *refresher) onRoot(c inspector.Cursor) string {
 
 // clientsetGet fills in the parameters of the writing client's Get by their
 // types, which suits every kind of client and every release.
-func (r *refresher) clientsetGet(write *summary.Call) string {
+func (r *rewrite) clientsetGet(write *summary.Call) string {
 	name := "Get"
 	if write.Callee.Name() == "UpdateScale" {
 		name = "GetScale"
@@ -117,17 +117,17 @@ func (r *refresher) clientsetGet(write *summary.Call) string {
 }
 
 // writesObjectItself reports whether a dynamic client's write names no subresource but the status.
-func (r *refresher) writesObjectItself(write *summary.Call) bool {
+func (r *rewrite) writesObjectItself(write *summary.Call) bool {
 	sig := write.Callee.Type().(*types.Signature)
 	return !sig.Variadic() || !slices.ContainsFunc(write.Expr.Args[sig.Params().Len()-1:], r.isOtherSubresource)
 }
 
-func (r *refresher) isOtherSubresource(e ast.Expr) bool {
+func (r *rewrite) isOtherSubresource(e ast.Expr) bool {
 	value := r.info.Types[e].Value
 	return value == nil || value.Kind() != constant.String || constant.StringVal(value) != "status"
 }
 
-func (r *refresher) runtimeGet(write *summary.Call) getter {
+func (r *rewrite) runtimeGet(write *summary.Call) getter {
 	client := write.Receiver()
 	if call, ok := client.(*ast.CallExpr); ok {
 		sub := r.p.CallAt(call)

@@ -128,21 +128,41 @@ func (j *job) isDropped(pos token.Pos) bool {
 	return slices.ContainsFunc(j.dropped, func(c inspector.Cursor) bool { return c.Node().Pos() <= pos && pos < c.Node().End() })
 }
 
-// keepsDerivedInside reports whether nothing but the attempt needs what moves there.
-func (j *job) keepsDerivedInside() bool {
-	repeated := j.repeated()
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
-		if j.derived[v] && !within(id, repeated) && !stmt.Declares(v, j.rechecked...) {
-			return false
+// keepsOperands reports whether what the changes read is still the same, and as
+// safe to read, after the statements that they will now follow.
+func (j *job) keepsOperands() bool {
+	again := slices.Concat(j.replayed, j.moved)
+	for i, c := range j.between {
+		if !slices.Contains(again, c) || j.logs(c) {
+			continue
+		}
+		for _, s := range j.between[i+1:] {
+			if !slices.Contains(again, s) && j.disturbs(s, c) {
+				return false
+			}
 		}
 	}
 	return true
 }
 
+// disturbs reports whether s releases a lock, or hands on something that c reads.
+func (j *job) disturbs(s, c inspector.Cursor) bool {
+	if call := j.callOf(s); call != nil && kube.Synchronizes(call.Callee) && !strings.HasSuffix(call.Callee.Name(), "Lock") {
+		return true
+	}
+	exposed := j.effectsOf(s).exposed
+	for id, v := range stmt.Vars(j.info, c) {
+		if path := j.pathAt(id); v != j.root && slices.ContainsFunc(exposed, func(p flow.Path) bool { return overlap(p, path) }) {
+			return true
+		}
+	}
+	return false
+}
+
 // takesNothingFromTwins reports whether no map or list comes from another
 // object of the same type, which may be an older version of this one.
 func (j *job) takesNothingFromTwins() bool {
-	for _, c := range j.repeated() {
+	for _, c := range slices.Concat(j.replayed, j.repeated()) {
 		for id, v := range stmt.Vars(j.info, c) {
 			if v == j.root || j.derived[v] || stmt.Declares(v, j.attempt...) || j.identifies(id) || id.ParentEdgeKind() == edge.AssignStmt_Lhs ||
 				id.Node().Pos() > j.write.Node().Pos() || !types.Identical(flow.Deref(v.Type()), flow.Deref(j.root.Type())) {
@@ -161,9 +181,13 @@ func (j *job) leadsToCollection(id inspector.Cursor) bool {
 	for id.ParentEdgeKind() == edge.SelectorExpr_X || id.ParentEdgeKind() == edge.CallExpr_Fun {
 		id = id.Parent()
 	}
-	switch j.info.TypeOf(id.Node().(ast.Expr)).Underlying().(type) {
+	return isCollection(j.info.TypeOf(id.Node().(ast.Expr))) && id.ParentEdgeKind() != edge.IndexExpr_X
+}
+
+func isCollection(t types.Type) bool {
+	switch t.Underlying().(type) {
 	case *types.Map, *types.Slice:
-		return id.ParentEdgeKind() != edge.IndexExpr_X
+		return true
 	}
 	return false
 }
@@ -173,7 +197,7 @@ func (j *job) changesInSight() bool {
 	if j.read != nil {
 		return true
 	}
-	for _, c := range slices.Concat(j.rechecked, j.repeated()) {
+	for _, c := range slices.Concat(j.replayed, j.repeated()) {
 		for _, change := range j.effectsOf(c).changed {
 			if (j.derived[change.Var] || slices.Contains(j.copies, change.Var)) && change.at < j.write.Node().Pos() && !j.isDropped(change.at) {
 				return true

@@ -2,7 +2,6 @@ package reread
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 )
@@ -25,26 +25,24 @@ import (
 //		_, err = api.Update(ctx, obj, ...)
 func (j *job) moveRead() *edit.Fix {
 	read := j.readWithGuard()
-	if read == nil || len(j.rechecked) > 0 || !j.rootMoves(read) {
+	if read == nil || len(j.replayed) > 0 || j.outlastsFailures() {
 		return nil
 	}
 	moved := read
 	for _, c := range j.between {
 		switch {
 		case slices.Contains(read, c):
-		case slices.Contains(j.moved, c):
+		case slices.Contains(j.moved, c), j.logs(c):
 			moved = append(moved, c)
 		case j.acts(c) || stmt.Mentions(j.info, j.root, c):
 			return nil
 		}
 	}
-	b := j.editor.Fix(j.anchor)
-	if j.hidesCancellation(b) {
+	r := j.rewriteAt(j.firstWith(func(c inspector.Cursor) bool { return j.needsFresh(c) || stmt.Mentions(j.info, j.root, c) }))
+	if !j.rootMoves(moved) || j.hidesCancellation(r.b) {
 		return nil
 	}
-	point := j.firstWith(func(c inspector.Cursor) bool { return j.needsFresh(c) || stmt.Mentions(j.info, j.root, c) })
-	j.insert(b, point, j.relocate(b, moved, point))
-	return j.done(b, "Get "+j.root.Name()+" inside the retry")
+	return r.done(r.relocate(moved), "Get "+j.root.Name()+" inside the retry")
 }
 
 // hidesCancellation reports whether a cancelled read, which the function
@@ -64,10 +62,9 @@ func (j *job) readWithGuard() []inspector.Cursor {
 		return nil
 	}
 	guard := read[len(read)-1]
-	if _, ok := stmt.Last(guard.Node().(*ast.IfStmt).Body).(*ast.ReturnStmt); !ok || !j.movable(guard, nil) || j.effectsOf(guard.ChildAt(edge.IfStmt_Body, -1)).risk != repeatable {
-		return nil
-	}
-	if _, err := j.exitOf(stmt.Last(guard.Node().(*ast.IfStmt).Body)); j.closure && (err == nil || !j.fails(err, stmt.ErrorOf(j.info, header(j.source).Node()))) {
+	exit := stmt.Exits(j.info, guard)[0]
+	if _, ok := j.translate(j.editor.Fix(exit), exit); !ok || j.closure && j.failure(exit) == nil ||
+		exit.Node() != stmt.Last(guard.Node().(*ast.IfStmt).Body) || j.effectsOf(guard.ChildAt(edge.IfStmt_Body, -1)).risk != repeatable {
 		return nil
 	}
 	return read
@@ -80,29 +77,29 @@ func (j *job) guarded(s inspector.Cursor) []inspector.Cursor {
 	if next, ok := s.NextSibling(); ok && header(s) == s && header(next) == next {
 		all = append(all, next)
 	}
-	if guard := all[len(all)-1]; !stmt.Guards(j.info, guard.Node(), err) || j.exits(guard) != 1 {
+	if guard := all[len(all)-1]; !stmt.Guards(j.info, guard.Node(), err) || len(stmt.Exits(j.info, guard)) != 1 {
 		return nil
 	}
 	return all
 }
 
 // rootMoves reports whether the object can be filled inside the attempt alone.
-func (j *job) rootMoves(read []inspector.Cursor) bool {
+func (j *job) rootMoves(moved []inspector.Cursor) bool {
 	op, _ := kube.API(j.read.Callee)
 	if op.Client == kube.Runtime && !j.editor.Fix(j.anchor).Version(kube.RuntimeModule).AtLeast("v0.10") {
 		return false // its Get would leave old map entries in the object
 	}
-	inside := slices.Concat(read, j.repeated())
+	inside := slices.Concat(moved, j.attempt)
 	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
-		if v != j.root || within(id, inside) {
+		if v != j.root || within(id, inside) && (!j.postponed.Valid() || !j.postponed.Contains(id)) {
 			continue
 		}
-		if stmt.Declares(v, read...) || j.anchor.Contains(id) || j.runner.Contains(id) {
+		if stmt.Declares(v, j.source) || j.anchor.Contains(id) || j.runner.Contains(id) {
 			return false
 		}
 	}
 	// A failed write may have emptied what the read takes its name from.
-	return op.Client == kube.Runtime || stmt.Declares(j.root, read...) || !stmt.Mentions(j.info, j.root, j.read.Cursor)
+	return op.Client == kube.Runtime || stmt.Declares(j.root, j.source) || !stmt.Mentions(j.info, j.root, j.read.Cursor)
 }
 
 // needsFresh reports whether the new read must come before c. If c looks at a
@@ -118,174 +115,60 @@ func (j *job) firstWith(test func(inspector.Cursor) bool) inspector.Cursor {
 	})]
 }
 
-// insert puts lines before a statement of the attempt, and deletes the dropped ones.
-func (j *job) insert(b *edit.Builder, point inspector.Cursor, lines string) {
-	for _, c := range j.dropped {
-		b.Delete(c)
-	}
-	if lines != "" {
-		b.Insert(b.Lines(point, point).Pos(), lines+"\n")
-	}
-}
-
-// relocate cuts the statements and returns them as they must read before point.
-func (j *job) relocate(b *edit.Builder, moved []inspector.Cursor, point inspector.Cursor) string {
+// relocate cuts the statements and returns them as they must read at the point.
+func (r *rewrite) relocate(moved []inspector.Cursor) string {
 	for _, c := range moved {
-		if !j.meansTheSame(b, c, moved, point) {
-			b.Refuse()
+		if !r.meansTheSame(c, slices.Concat(r.replayed, moved)) {
+			r.b.Refuse()
 		}
-		if j.closure {
-			j.translateExits(b, c)
+		for _, exit := range stmt.Exits(r.info, c) {
+			text, ok := r.leave(exit)
+			if r.b.Replace(exit.Node(), text); !ok {
+				r.b.Refuse()
+			}
 		}
 	}
-	j.redeclare(b, moved, point)
+	r.redeclare(r.b, moved, r.point)
 	var runs []string
 	for len(moved) > 0 {
 		n := 1
 		for n < len(moved) && moved[n].ParentEdgeIndex() == moved[n-1].ParentEdgeIndex()+1 {
 			n++
 		}
-		runs, moved = append(runs, b.CutLines(moved[0], moved[n-1])), moved[n:]
+		runs, moved = append(runs, r.b.CutLines(moved[0], moved[n-1])), moved[n:]
 	}
 	return strings.Join(runs, "\n")
 }
 
-func (j *job) translateExits(b *edit.Builder, c inspector.Cursor) {
-	for ret := range stmt.Own[*ast.ReturnStmt](c) {
-		text, _ := j.translate(b, ret)
-		b.Replace(ret.Node(), text)
-	}
-	for branch := range stmt.Own[*ast.BranchStmt](c) {
-		if !c.Contains(stmt.Target(j.info, branch)) {
-			b.Replace(branch.Node(), j.finish("true", "nil"))
-		}
-	}
-}
-
-// meansTheSame reports whether each name that c takes from outside the moved
-// statements stands for the same thing, with the same value, at point.
-func (j *job) meansTheSame(b *edit.Builder, c inspector.Cursor, moved []inspector.Cursor, point inspector.Cursor) bool {
-	later := slices.DeleteFunc(slices.Concat(j.between, []inspector.Cursor{j.retry}, j.attempt), func(s inspector.Cursor) bool {
-		return s.Node().End() <= c.Node().Pos() || s.Contains(c) && !j.inAttempt(c) || slices.Contains(moved, s)
+// meansTheSame reports whether each name that c takes from outside the repeated
+// statements stands for the same thing, with the same value, at the point.
+func (r *rewrite) meansTheSame(c inspector.Cursor, repeated []inspector.Cursor) bool {
+	later := slices.DeleteFunc(slices.Concat(r.between, []inspector.Cursor{r.retry}, r.attempt), func(s inspector.Cursor) bool {
+		return s.Node().End() <= c.Node().Pos() || s.Contains(c) && !r.inAttempt(c) || slices.Contains(repeated, s)
 	})
 	for id := range c.Preorder((*ast.Ident)(nil)) {
-		obj := j.info.Uses[id.Node().(*ast.Ident)]
-		if obj == nil || obj.Parent() == nil || id.ParentEdgeKind() == edge.SelectorExpr_Sel || stmt.Declares(obj, c) || stmt.Declares(obj, moved...) {
+		obj := r.info.Uses[id.Node().(*ast.Ident)]
+		if obj == nil || obj.Parent() == nil || id.ParentEdgeKind() == edge.SelectorExpr_Sel || stmt.Declares(obj, c) || stmt.Declares(obj, repeated...) {
 			continue
 		}
 		v, _ := obj.(*types.Var)
-		if v != nil && kube.IsError(v.Type()) && stmt.Assigns(j.info, v, moved...) {
+		if v != nil && kube.IsError(v.Type()) && stmt.Assigns(r.info, v, repeated...) {
 			continue
 		}
 		// A poll's condition is given a context that is derived from the outer one.
-		if there := b.Lookup(point, obj.Name()); there != obj && (there == nil || !kube.IsContext(there.Type()) || !kube.IsContext(obj.Type())) {
+		if there := r.b.Lookup(r.point, obj.Name()); there != obj && (there == nil || !kube.IsContext(there.Type()) || !kube.IsContext(obj.Type())) {
 			return false
 		}
-		if v != nil && v != j.root && j.writes(later, v) {
+		if v != nil && v != r.root && r.writes(later, r.pathAt(id)) {
 			return false
 		}
 	}
 	return true
 }
 
-// writes reports whether the statements assign v, or change a local v.
-func (j *job) writes(stmts []inspector.Cursor, v *types.Var) bool {
+// writes reports whether the statements are seen to give path another value.
+func (j *job) writes(stmts []inspector.Cursor, path flow.Path) bool {
 	return slices.ContainsFunc(stmts, func(s inspector.Cursor) bool {
-		return stmt.Assigns(j.info, v, s) || v.Kind() == types.LocalVar && j.effectsOf(s).changes(v)
+		return stmt.Assigns(j.info, path.Var, s) || slices.ContainsFunc(j.effectsOf(s).changed, func(c change) bool { return overlap(c.Path, path) })
 	})
-}
-
-// redeclare settles the variables that the moved statements declare: the
-// attempt shares their error, and the code that stays declares its own.
-func (j *job) redeclare(b *edit.Builder, moved []inspector.Cursor, point inspector.Cursor) {
-	if _, sameScope := j.retry.Node().(*ast.LabeledStmt); sameScope {
-		return
-	}
-	declared := map[string]*types.Var{}
-	for _, c := range moved {
-		for _, v := range j.definedBy(c) {
-			declared[v.Name()] = v
-		}
-	}
-	rest := j.attempt[slices.Index(j.attempt, point):]
-	for _, c := range rest {
-		for id, v := range stmt.Vars(j.info, c) {
-			if own := declared[v.Name()]; own != nil && own != v && !kube.IsError(v.Type()) && !within(id, j.dropped) &&
-				(!stmt.Declares(v, rest...) || slices.Contains(j.definedBy(c), v)) {
-				b.Refuse()
-			}
-		}
-		if assign, ok := c.Node().(*ast.AssignStmt); ok && assign.Tok == token.DEFINE && !slices.Contains(j.dropped, c) &&
-			!slices.ContainsFunc(j.definedBy(c), func(v *types.Var) bool { return declared[v.Name()] == nil }) {
-			b.Replace(edit.Operator(assign), "=")
-		}
-	}
-	for _, c := range j.dropped {
-		if err := stmt.ErrorOf(j.info, c.Node()); err != nil && stmt.Declares(err, c) && declared[err.Name()] == nil {
-			j.declareAtNextUse(b, err, stmt.After(c))
-		}
-	}
-	for _, c := range moved {
-		if err := stmt.ErrorOf(j.info, c.Node()); err != nil && declared[err.Name()] == err {
-			j.settleError(b, err, moved)
-			delete(declared, err.Name())
-		}
-	}
-}
-
-// declareAtNextUse has the first of the statements that names err declare it.
-func (j *job) declareAtNextUse(b *edit.Builder, err *types.Var, stmts []inspector.Cursor) {
-	for _, c := range stmts {
-		if slices.Contains(j.dropped, c) || !stmt.Mentions(j.info, err, c) {
-			continue
-		}
-		assign, ok := c.Node().(*ast.AssignStmt)
-		switch {
-		case ok && assign.Tok == token.DEFINE:
-		case ok && stmt.ErrorOf(j.info, assign) == err && stmt.OnlyError(assign):
-			b.Replace(edit.Operator(assign), ":=")
-		default:
-			b.InsertBefore(c, "var "+err.Name()+" error")
-		}
-		return
-	}
-}
-
-// definedBy returns the variables that a declaration or a := names on its left.
-func (j *job) definedBy(c inspector.Cursor) (vars []*types.Var) {
-	switch s := c.Node().(type) {
-	case *ast.DeclStmt:
-		return j.effectsOf(c).assigned
-	case *ast.AssignStmt:
-		for _, e := range s.Lhs {
-			if v := stmt.Var(j.info, e); v != nil && s.Tok == token.DEFINE {
-				vars = append(vars, v)
-			}
-		}
-	}
-	return vars
-}
-
-// settleError deals with an error variable that the attempt now declares for
-// itself. The next statement outside that names it must set it afresh.
-func (j *job) settleError(b *edit.Builder, err *types.Var, moved []inspector.Cursor) {
-	inside := slices.Concat(moved, j.attempt)
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
-		if v != err || within(id, inside) || id.Node().Pos() < moved[0].Node().Pos() {
-			continue
-		}
-		assign, ok := id.Parent().Node().(*ast.AssignStmt)
-		holder := stmt.Holding(id)
-		if !ok || id.ParentEdgeKind() != edge.AssignStmt_Lhs || holder.Parent() != j.anchor.Parent() || header(holder) != id.Parent() {
-			b.Refuse()
-			return
-		}
-		if assign.Tok == token.ASSIGN && stmt.Declares(err, moved...) {
-			if !stmt.OnlyError(assign) || header(holder) != holder && stmt.Mentions(j.info, err, stmt.After(holder)...) {
-				b.Refuse()
-			}
-			b.Replace(edit.Operator(assign), ":=")
-		}
-		return
-	}
 }

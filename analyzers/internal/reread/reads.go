@@ -65,17 +65,25 @@ func (j *job) key(read *summary.Call) string {
 	return text
 }
 
+// endsOnFailure returns a read and its guard, if that returns the read's error, or else nil.
+func (j *job) endsOnFailure(read inspector.Cursor) []inspector.Cursor {
+	all := j.guarded(read)
+	if all == nil {
+		return nil
+	}
+	ret, _ := stmt.Last(all[len(all)-1].Node().(*ast.IfStmt).Body).(*ast.ReturnStmt)
+	if ret == nil || len(ret.Results) == 0 || !j.fails(ret.Results[len(ret.Results)-1], stmt.ErrorOf(j.info, header(read).Node())) {
+		return nil
+	}
+	return all
+}
+
 // dropRead drops a read with its guard, and the statements that only log its
 // result, unless something else needs them.
 func (j *job) dropRead(read inspector.Cursor) {
-	drop := j.guarded(read)
+	drop := j.endsOnFailure(read) // handling such as IgnoreNotFound would go with it
 	into, _ := j.readInto(read)
 	if drop == nil || !stmt.Listed(read) || into != nil && !stmt.Declares(into, j.attempt...) {
-		return
-	}
-	// Handling such as IgnoreNotFound would go with it.
-	ret, _ := stmt.Last(drop[len(drop)-1].Node().(*ast.IfStmt).Body).(*ast.ReturnStmt)
-	if ret == nil || len(ret.Results) == 0 || !j.fails(ret.Results[len(ret.Results)-1], stmt.ErrorOf(j.info, header(read).Node())) {
 		return
 	}
 	for id, v := range stmt.Vars(j.info, j.retry.Parent()) {

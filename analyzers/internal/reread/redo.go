@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
@@ -26,22 +27,38 @@ func (j *job) redo(sent []*types.Var) *edit.Fix {
 	if twin && !j.findTwin(fresh) || !twin && (!j.findObject(sent) || !j.refills()) || !j.writesOnce() || !j.findChanges() || !j.changesInSight() {
 		return nil
 	}
-	point, ok := j.redoPoint(fresh)
-	if !ok {
+	point, below := j.belowRead(fresh)
+	if !below {
+		point = j.firstWith(j.depends)
+	}
+	if len(j.work) > 0 || len(j.replayed) > 0 && (!below || twin) || !below && !j.bearsRepeating() || j.usesDerivedBefore(point) {
 		return nil
 	}
-	b, mended := j.editor.Fix(j.anchor), j.moved
+	r, mended := j.rewriteAt(point), slices.Concat(j.replayed, j.moved)
 	if twin {
-		if mended = slices.Concat(j.moved, j.misdirected(fresh, point)); !j.rename(b, fresh, mended) {
+		if mended = append(mended, j.misdirected(fresh, point)...); !j.rename(r.b, fresh, mended) {
 			return nil
 		}
 	}
 	if len(mended) == 0 {
 		return nil
 	}
-	rechecks := (&refresher{job: j, b: b, point: point}).rechecks()
-	j.insert(b, point, strings.TrimSpace(rechecks+"\n"+j.relocate(b, j.moved, point)))
-	return j.done(b, "Change "+fresh.Name()+" inside the retry")
+	return r.done(r.sparesNamesake(fresh, below)+r.replay()+"\n"+r.relocate(j.moved), "Change "+fresh.Name()+" inside the retry")
+}
+
+// sparesNamesake returns the lines that keep the change from a recreated object,
+// if the function did not get the first one by name. An object that is never
+// sent as it was given may be no more than a name.
+func (r *rewrite) sparesNamesake(fresh *types.Var, neverSent bool) string {
+	if r.read != nil {
+		return ""
+	}
+	uid, provided := r.take("uid", r.meta(r.root.Name(), "UID")), ""
+	r.b.InsertBefore(r.anchor, r.taken())
+	if neverSent {
+		provided = uid + ` != "" && `
+	}
+	return strings.TrimSpace(r.sameObject(fresh.Name(), uid, provided))
 }
 
 // refills reports whether the attempt puts another object in the root, other than the write's result.
@@ -59,37 +76,41 @@ func (j *job) refills() bool {
 	return false
 }
 
-// redoPoint returns the statement before which the changes belong.
-func (j *job) redoPoint(fresh *types.Var) (inspector.Cursor, bool) {
-	point, below := j.belowRead(fresh)
-	if len(j.rechecked) > 0 && (!below || fresh != j.root) {
-		return point, false
+// bearsRepeating reports whether the changes may come first in an attempt that
+// reads last. If that read is skipped or fails, they meet the changed object: a
+// list would grow again, and a guard would take the change for stored.
+func (j *job) bearsRepeating() bool {
+	quits := slices.ContainsFunc(j.moved, func(c inspector.Cursor) bool {
+		return slices.ContainsFunc(stmt.Exits(j.info, c), func(exit inspector.Cursor) bool { return j.failure(exit) == nil })
+	})
+	if !j.retriesOnlyConflicts() {
+		return !quits && !j.accumulates(j.moved, map[*summary.Func]bool{})
 	}
-	if !below {
-		// The read follows a conflict, so any other error brings the changed object round again.
-		if !j.retriesOnlyConflicts() && j.accumulates(j.moved, map[*summary.Func]bool{}) {
-			return point, false
-		}
-		point = j.firstWith(j.depends)
-	}
-	for v := range j.derived {
-		if stmt.Mentions(j.info, v, j.attempt[:slices.Index(j.attempt, point)]...) {
-			return point, false
-		}
-	}
-	return point, true
+	reads := j.reads(j.root)
+	return !quits || len(reads) == 1 && j.endsOnFailure(reads[0]) != nil && j.followsEveryConflict(reads[0])
 }
 
-func (j *job) retriesOnlyConflicts() bool {
-	if call, ok := j.retry.Parent().Node().(*ast.CallExpr); ok && j.closure && !j.poll {
-		retrier, _ := kube.Retry(j.p.CallAt(call).Callee)
-		return retrier.Kind == kube.OnConflict
-	}
-	// Every other way on has to be closed before the read.
+// followsEveryConflict reports whether nothing but the write's error decides if a statement is reached.
+func (j *job) followsEveryConflict(s inspector.Cursor) bool {
 	a, ok := outcome.Follow(j.info, j.attempt, j.write)
-	reads := j.reads(j.root)
-	if !ok || len(reads) != 1 || !slices.Contains(j.attempt, reads[0]) || a.At[reads[0]].Kinds != a.Conflict() {
-		return false
+	for c, state := range a.At {
+		if state.Written && c.Node().Pos() < s.Node().Pos() && j.goesOn(c) {
+			return false
+		}
 	}
-	return !slices.ContainsFunc(j.attempt[:slices.Index(j.attempt, reads[0])], stmt.Has[*ast.BranchStmt]) && !j.closure
+	for c := range s.Parent().Enclosing((*ast.IfStmt)(nil)) {
+		for _, v := range stmt.Vars(j.info, c.ChildAt(edge.IfStmt_Cond, -1)) {
+			ok = ok && (!j.inAttempt(c) || kube.IsError(v.Type()))
+		}
+	}
+	return ok
+}
+
+func (j *job) usesDerivedBefore(point inspector.Cursor) bool {
+	for v := range j.derived {
+		if stmt.Mentions(j.info, v, j.attempt[:slices.Index(j.attempt, point)]...) {
+			return true
+		}
+	}
+	return false
 }

@@ -8,6 +8,7 @@ package reread
 import (
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 
@@ -83,11 +84,34 @@ func (j *job) mendAttempt(lost bool) *edit.Fix {
 	return j.refresh()
 }
 
-// done finishes a fix whose edits are all at the top level of the attempt.
-func (j *job) done(b *edit.Builder, title string) *edit.Fix {
-	if !j.endless {
-		return b.Done(title, j.unsafe)
+// A rewrite is one try at the edits for a job.
+type rewrite struct {
+	*job
+	b *edit.Builder
+	// point is the statement before which the new lines go.
+	point inspector.Cursor
+	// names and values are what is taken from the object before the retry.
+	names, values []string
+	// skip names the flag for the postponed exit, once there is one.
+	skip string
+}
+
+func (j *job) rewriteAt(point inspector.Cursor) *rewrite {
+	return &rewrite{job: j, b: j.editor.Fix(point), point: point}
+}
+
+// done puts lines before the point, deletes the dropped statements, and returns the fix.
+func (r *rewrite) done(lines, title string) *edit.Fix {
+	for _, c := range r.dropped {
+		r.b.Delete(c)
 	}
-	unsafe := bound.Also(b, j.p, j.retry, j.write)
-	return b.Done(title+", and limit the attempts", j.unsafe || unsafe)
+	if lines = strings.TrimSpace(lines); lines != "" {
+		r.b.Insert(r.b.Lines(r.point, r.point).Pos(), lines+"\n")
+	}
+	if !r.endless {
+		return r.b.Done(title, r.unsafe)
+	}
+	// The limit wraps the lines in a closure.
+	unsafe := bound.Also(r.b, r.p, r.retry, r.write)
+	return r.b.Done(title+", and limit the attempts", r.unsafe || unsafe)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 // findTwin prepares for an attempt that sends fresh, which it reads itself,
@@ -19,6 +20,10 @@ func (j *job) findTwin(fresh *types.Var) bool {
 	if !j.findObject(j.olderTwin(fresh)) || !slices.ContainsFunc(j.reads(fresh), j.readsRoot) {
 		return false
 	}
+	// Whoever else holds the old object will no longer see the change in it.
+	j.unsafe = j.root.Kind() != types.LocalVar || j.read != nil && !stmt.Declares(j.root, j.source) && slices.ContainsFunc(j.p.Stores(j.root), func(s summary.Store) bool {
+		return s.Value != nil && !isNew(s.Value)
+	})
 	j.copies = append([]*types.Var{fresh}, j.copies...)
 	j.dropTransfers(fresh)
 	return true

@@ -42,6 +42,18 @@ func Before(c inspector.Cursor) []inspector.Cursor { return In(c.Parent())[:c.Pa
 // After returns the statements that follow c in its list.
 func After(c inspector.Cursor) []inspector.Cursor { return In(c.Parent())[c.ParentEdgeIndex()+1:] }
 
+// Following returns the statement that runs after c, looking past the ends of
+// if statements. If there is none, it returns the block or clause that ends.
+func Following(c inspector.Cursor) inspector.Cursor {
+	if next, ok := c.NextSibling(); ok {
+		return next
+	}
+	if k := c.Parent().ParentEdgeKind(); k == edge.IfStmt_Body || k == edge.IfStmt_Else {
+		return Following(Holding(c.Parent()))
+	}
+	return c.Parent()
+}
+
 // Own yields the nodes of type N at or below c, outside the function literals in it.
 func Own[N ast.Node](c inspector.Cursor) iter.Seq2[inspector.Cursor, N] {
 	return func(yield func(inspector.Cursor, N) bool) {
@@ -198,6 +210,18 @@ func Target(info *types.Info, branch inspector.Cursor) inspector.Cursor {
 		}
 	}
 	return inspector.Cursor{}
+}
+
+// Exits returns the return and branch statements by which control leaves c.
+func Exits(info *types.Info, c inspector.Cursor) []inspector.Cursor {
+	var exits []inspector.Cursor
+	for at, s := range Own[ast.Stmt](c) {
+		_, returns := s.(*ast.ReturnStmt)
+		if _, branches := s.(*ast.BranchStmt); returns || branches && !c.Contains(Target(info, at)) {
+			exits = append(exits, at)
+		}
+	}
+	return exits
 }
 
 // Unlocks reports whether the function around c releases a lock at or after c

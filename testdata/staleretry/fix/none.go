@@ -42,18 +42,6 @@ func changeCallsServer(ctx context.Context, c client.Client, key client.ObjectKe
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, secret) }) // want "staleretry"
 }
 
-func changeInOuterBlock(ctx context.Context, c client.Client, key client.ObjectKey, save bool) error {
-	dep := &appsv1.Deployment{}
-	if err := c.Get(ctx, key, dep); err != nil {
-		return err
-	}
-	dep.Spec.Paused = true
-	if save {
-		return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "staleretry"
-	}
-	return nil
-}
-
 func changeAfterClosure(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	dep := &appsv1.Deployment{}
 	if err := c.Get(ctx, key, dep); err != nil {

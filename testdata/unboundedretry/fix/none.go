@@ -30,17 +30,6 @@ func deferInLoop(ctx context.Context, api typedcore.NodeInterface, name string, 
 	}
 }
 
-func jumpsToOuterLoop(ctx context.Context, api typedcore.NodeInterface, names []string) {
-nodes:
-	for _, name := range names {
-		for { // want "unboundedretry"
-			if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
-				continue nodes
-			}
-		}
-	}
-}
-
 func exhaustionWouldKeepLock(ctx context.Context, api typedcore.NodeInterface, name string, mu *sync.Mutex) error {
 	mu.Lock()
 	for { // want "unboundedretry"
@@ -57,18 +46,4 @@ func noResultForExhaustion(ctx context.Context, api typedcore.NodeInterface, nam
 			return err == nil
 		}
 	}
-}
-
-func successReturnsOrBreaks(ctx context.Context, api typedcore.NodeInterface, name string, done func()) error {
-	for { // want "unboundedretry"
-		err := cordon(ctx, api, name)
-		if apierrors.IsNotFound(err) {
-			return nil
-		}
-		if !apierrors.IsConflict(err) {
-			break
-		}
-	}
-	done()
-	return nil
 }

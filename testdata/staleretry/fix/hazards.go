@@ -1,0 +1,134 @@
+package fix
+
+import (
+	"bytes"
+	"context"
+	"maps"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// This file has no golden: a repeated change would not do the same in any of these.
+
+func (o *operator) operandClearedMeanwhile(ctx context.Context, ns, name string, pending map[string]string) error {
+	cm, err := o.kube.CoreV1().ConfigMaps(ns).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	for k, v := range pending {
+		cm.Data[k] = v
+	}
+	clear(pending)
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) fieldResetMeanwhile(ctx context.Context, name string) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	maps.Copy(cm.Data, o.pending)
+	o.reset()
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) reset() { o.pending = nil }
+
+func (o *operator) bufferResetMeanwhile(ctx context.Context, name string, buf *bytes.Buffer) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	cm.Data["log"] = buf.String()
+	buf.Reset()
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) changeUnderLock(ctx context.Context, name string) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	o.mu.Lock()
+	maps.Copy(cm.Data, o.pending)
+	o.mu.Unlock()
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) changeDrainsChannel(ctx context.Context, name string, ch chan string) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	for k := range ch {
+		cm.Data[k] = "x"
+	}
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) workSavesWhatIsCleared(ctx context.Context, ns, name string) error {
+	cm, err := o.kube.CoreV1().ConfigMaps(ns).Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	archive := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{GenerateName: name}, Data: cm.Data}
+	if _, err := o.kube.CoreV1().ConfigMaps(ns).Create(ctx, archive, metav1.CreateOptions{}); err != nil {
+		return err
+	}
+	cm.Data = nil
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) workChangesObject(ctx context.Context, name string) error {
+	d := &appsv1.Deployment{}
+	if err := o.c.Get(ctx, client.ObjectKey{Name: name}, d); err != nil {
+		return err
+	}
+	if err := o.observe(ctx, d); err != nil {
+		return err
+	}
+	d.Status.ObservedGeneration = d.Generation
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "staleretry"
+}
+
+func (o *operator) observe(ctx context.Context, d *appsv1.Deployment) error {
+	st := &d.Status
+	n, err := o.count(ctx, d)
+	st.Replicas = n
+	return err
+}
+
+func (o *operator) earlierChangeAlreadyStored(ctx context.Context, key client.ObjectKey) error {
+	cm := &corev1.ConfigMap{}
+	if err := o.c.Get(ctx, key, cm); err != nil {
+		return err
+	}
+	cm.Data["a"] = "b"
+	if err := o.c.Update(ctx, cm); err != nil {
+		return err
+	}
+	cm.Data["c"] = "d"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }) // want "staleretry"
+}
