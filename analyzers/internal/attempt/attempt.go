@@ -24,15 +24,14 @@ import (
 var Analyzer = &analysis.Analyzer{
 	Name:       "ctrlvetattempt",
 	Doc:        "follow conflicts through retries for ctrlvet's rules",
-	Requires:   []*analysis.Analyzer{summary.Analyzer},
-	FactTypes:  sketch.FactTypes,
+	Requires:   []*analysis.Analyzer{summary.Analyzer, sketch.Analyzer},
 	ResultType: reflect.TypeFor[[]Fault](),
 	Run: func(pass *analysis.Pass) (any, error) {
 		pkg := summary.Of(pass)
 		if pkg == nil {
 			return []Fault(nil), nil
 		}
-		return find(pkg, sketch.NewProgram(pass, pkg)), nil
+		return find(pkg, pass.ResultOf[sketch.Analyzer].(*sketch.Program)), nil
 	},
 }
 

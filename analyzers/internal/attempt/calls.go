@@ -31,20 +31,20 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 			args = operands
 		}
 		if !r.isWorthFollowing(f, n, &s, callee, args) {
-			out, _ = r.merge(out, r.opaque(f, n, s, operands, callee.fn))
+			out = r.gather(out, r.opaque(f, n, s, operands, callee.fn)...)
 			continue
 		}
 		exits, followed := r.enter(f, n, aroundOf(f, n), callee, args, s)
 		if !followed {
-			out, _ = r.merge(out, r.opaque(f, n, s, operands, callee.fn))
+			out = r.gather(out, r.opaque(f, n, s, operands, callee.fn)...)
 		}
 		for _, e := range expected(exits) {
 			r.setResults(f, &e.state, n, e.results...)
-			out, _ = r.add(out, e.state)
+			out = r.gather(out, e.state)
 		}
 	}
 	if unfollowed {
-		out, _ = r.merge(out, r.opaque(f, n, s, operands, nil))
+		out = r.gather(out, r.opaque(f, n, s, operands, nil)...)
 	}
 	return out
 }

@@ -43,7 +43,7 @@ func (r *run) helper(f *frame, n *sketch.Node, s state) states {
 	// A poll that only waits for something does end.
 	if !slices.ContainsFunc(h.out, func(s state) bool { return s.scenario == before.scenario }) {
 		r.setResults(f, &before, n, errorValue(noError|unrelated))
-		h.out, _ = r.add(h.out, before)
+		h.out = r.gather(h.out, before)
 	}
 	return h.out
 }
@@ -202,5 +202,5 @@ func (h *helperCall) leave(s state, err value) {
 	if len(h.n.Results) > 0 {
 		h.bind(h.f, &s, h.n.Results[len(h.n.Results)-1], err)
 	}
-	h.out, _ = h.add(h.out, s)
+	h.out = h.gather(h.out, s)
 }

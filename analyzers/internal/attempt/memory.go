@@ -1,8 +1,6 @@
 package attempt
 
 import (
-	"strconv"
-
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
 )
@@ -21,8 +19,8 @@ type cell struct {
 
 // A slot is a field of a cell, or a variable that closures share.
 type slot struct {
-	cell int
-	name string
+	cell, variable int
+	name           string
 }
 
 // An object is what is known about an API object.
@@ -147,17 +145,17 @@ func (r *run) joinObjects(_ int, a, b object) object {
 }
 
 func (r *run) field(s *state, id int, name string) value {
-	return s.fields.Get(r.slots.Of(slot{id, name}))
+	return s.fields.Get(r.slots.Of(slot{cell: id, name: name}))
 }
 
 func (r *run) setField(s *state, id int, name string, v value) {
-	s.fields = s.fields.Set(r.slots.Of(slot{id, name}), v)
+	s.fields = s.fields.Set(r.slots.Of(slot{cell: id, name: name}), v)
 }
 
 func (r *run) load(f *frame, s *state, n *sketch.Node) value {
 	v := s.vars.Get(n.Var)
 	if n.Is(sketch.Shared) {
-		v = r.field(s, f.env, strconv.Itoa(n.Var))
+		v = s.fields.Get(r.slots.Of(slot{cell: f.env, variable: n.Var}))
 		// A literal that runs later finds what other literals have stored by then.
 		if r.later && v.kind == none && n.Sort != sketch.Error {
 			v = value{}
@@ -176,7 +174,7 @@ func (r *run) load(f *frame, s *state, n *sketch.Node) value {
 
 func (r *run) bind(f *frame, s *state, n *sketch.Node, v value) {
 	if n.Is(sketch.Shared) {
-		r.setField(s, f.env, strconv.Itoa(n.Var), v)
+		s.fields = s.fields.Set(r.slots.Of(slot{cell: f.env, variable: n.Var}), v)
 	} else {
 		s.vars = s.vars.Set(n.Var, v)
 	}

@@ -2,6 +2,7 @@ package attempt
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/sketch"
@@ -93,6 +94,18 @@ func (r *run) add(all states, s state) (states, bool) {
 		return out, true
 	}
 	return append(all[:len(all):len(all)], s), true
+}
+
+// gather is like merge, for a list that nothing else refers to.
+func (r *run) gather(all states, more ...state) states {
+	for _, s := range more {
+		if i := slices.IndexFunc(all, func(old state) bool { return old.phase == s.phase }); i >= 0 {
+			all[i], _ = r.join(all[i], s)
+		} else {
+			all = append(all, s)
+		}
+	}
+	return all
 }
 
 func (r *run) merge(all, more states) (states, bool) {

@@ -101,6 +101,7 @@ func (r *run) walk(f *frame, s state) []exit {
 	returns := make([][]exit, len(f.fn.Blocks))
 	flow.Forward(states{s}, func(i int, current states, emit func(int, states)) {
 		block := &f.fn.Blocks[i]
+		current = slices.Clone(current)
 		for _, step := range block.Steps {
 			if r.steps += len(current); r.steps > maxSteps {
 				return
@@ -109,11 +110,7 @@ func (r *run) walk(f *frame, s state) []exit {
 				returns[i] = r.ret(f, step, current)
 				return
 			}
-			var next states
-			for _, s := range current {
-				next, _ = r.merge(next, r.step(f, step, s))
-			}
-			current = next
+			current = r.step(f, step, current)
 		}
 		for _, s := range current {
 			r.branch(f, block, s, emit)
@@ -122,34 +119,42 @@ func (r *run) walk(f *frame, s state) []exit {
 	return slices.Concat(returns...)
 }
 
-func (r *run) step(f *frame, n *sketch.Node, s state) states {
-	if s.over && s.holder == nil && n.Op >= sketch.Call && aroundOf(f, n) == nil {
-		return nil // nothing is left that could repeat the write or report its failure
+// step runs n in each of the states, which it may overwrite.
+func (r *run) step(f *frame, n *sketch.Node, current states) states {
+	if n.Op >= sketch.Call && aroundOf(f, n) == nil {
+		// Nothing is left that could repeat the write or report its failure.
+		current = slices.DeleteFunc(current, func(s state) bool { return s.over && s.holder == nil })
 	}
-	if n.Op == sketch.Call || n.Op == sketch.Evaluate {
-		r.pass(&s, n)
-	}
-	switch n.Op {
-	case sketch.Assign:
-		r.assign(f, &s, n)
-	case sketch.Evaluate:
-		s.look(r.evalAll(f, &s, n.Args)...)
-	case sketch.Change:
-		v := r.eval(f, &s, n.Args[0])
-		if v.kind == part {
-			r.editInPlace(f, &s, n.Args[0], v)
+	var forks states
+	for i := range current {
+		s := &current[i]
+		switch n.Op {
+		case sketch.Assign:
+			r.assign(f, s, n)
+		case sketch.Evaluate:
+			r.pass(s, n)
+			s.look(r.evalAll(f, s, n.Args)...)
+		case sketch.Change:
+			v := r.eval(f, s, n.Args[0])
+			if v.kind == part {
+				r.editInPlace(f, s, n.Args[0], v)
+			}
+			r.mutate(s, n, v, n.Name)
+		case sketch.Read:
+			r.read(f, s, n)
+		case sketch.Write:
+			forks = r.gather(forks, r.write(f, n, *s)...)
+		case sketch.Call:
+			r.pass(s, n)
+			forks = r.gather(forks, r.call(f, n, *s)...)
+		case sketch.Retry:
+			forks = r.gather(forks, r.helper(f, n, *s)...)
 		}
-		r.mutate(&s, n, v, n.Name)
-	case sketch.Read:
-		r.read(f, &s, n)
-	case sketch.Write:
-		return r.write(f, n, s)
-	case sketch.Call:
-		return r.call(f, n, s)
-	case sketch.Retry:
-		return r.helper(f, n, s)
 	}
-	return states{s}
+	if n.Op == sketch.Write || n.Op == sketch.Call || n.Op == sketch.Retry {
+		return forks
+	}
+	return current
 }
 
 // pass notes a call that may be how the code says that it has given up.

@@ -90,22 +90,57 @@ func IsObject(t types.Type) bool {
 	if p, ok := types.Unalias(t).(*types.Pointer); ok {
 		t = p.Elem()
 	}
-	switch t.Underlying().(type) {
+	switch u := t.Underlying().(type) {
 	case *types.Struct:
-		return hasMethod(t, "GetObjectKind") && hasMethod(t, "GetResourceVersion")
+		// Looking up a method is slow, and most structs plainly have both or cannot have either.
+		metas, others := embeddedMetas(u)
+		return metas == 2 || (others > 0 || declares(t, "GetObjectKind") || declares(t, "GetResourceVersion")) &&
+			hasMethod(t, "GetObjectKind") && hasMethod(t, "GetResourceVersion")
 	case *types.Interface:
 		return hasMethod(t, "DeepCopyObject") || hasMethod(t, "SetResourceVersion")
 	}
 	return false
 }
 
-// IsError reports whether t is the type error.
-func IsError(t types.Type) bool {
-	return t != nil && types.Identical(t, types.Universe.Lookup("error").Type())
+// embeddedMetas counts the embedded fields that are TypeMeta, ObjectMeta or ListMeta, and the others.
+func embeddedMetas(s *types.Struct) (metas, others int) {
+	for field := range s.Fields() {
+		if !field.Embedded() {
+			continue
+		}
+		named, ok := field.Type().(*types.Named)
+		if name := field.Name(); ok && (name == "TypeMeta" || name == "ObjectMeta" || name == "ListMeta") && named.Obj().Pkg().Path() == metav1Path {
+			metas++
+		} else {
+			others++
+		}
+	}
+	return metas, others
 }
 
+func declares(t types.Type, name string) bool {
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		for m := range named.Origin().Methods() {
+			if m.Name() == name {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// IsError reports whether t is the type error.
+func IsError(t types.Type) bool {
+	return types.Unalias(t) == errorType
+}
+
+var errorType = types.Universe.Lookup("error").Type()
+
 // IsContext reports whether t is context.Context.
-func IsContext(t types.Type) bool { return TypeName(t) == "context.Context" }
+func IsContext(t types.Type) bool {
+	named, ok := types.Unalias(t).(*types.Named)
+	return ok && named.Obj().Name() == "Context" && named.Obj().Pkg().Path() == "context"
+}
 
 func hasMethod(t types.Type, name string) bool { return method(t, name) != nil }
 

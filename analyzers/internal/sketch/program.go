@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"maps"
+	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -14,8 +15,16 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
-// FactTypes are the facts that an analyzer must declare to call [NewProgram].
-var FactTypes = []analysis.Fact{new(Traits), new(exported)}
+// Analyzer provides a [Program], or nil for a library. A program sketches on
+// demand, so only one analyzer may use it.
+var Analyzer = &analysis.Analyzer{
+	Name:       "ctrlvetsketch",
+	Doc:        "reduce functions to what matters to a retry for ctrlvet's rules",
+	Requires:   []*analysis.Analyzer{summary.Analyzer},
+	FactTypes:  []analysis.Fact{new(Traits), new(exported)},
+	ResultType: reflect.TypeFor[*Program](),
+	Run:        run,
+}
 
 // exported holds the sketches that a package's importers may need, those from
 // further down included, since go vet hands it to direct importers only.
@@ -38,8 +47,11 @@ type syntax struct {
 	in   *summary.Func
 }
 
-// NewProgram prepares the sketches of pkg and exports those that importers need.
-func NewProgram(pass *analysis.Pass, pkg *summary.Package) *Program {
+func run(pass *analysis.Pass) (any, error) {
+	pkg := summary.Of(pass)
+	if pkg == nil {
+		return (*Program)(nil), nil
+	}
 	p := &Program{
 		pkg:    pkg,
 		funcs:  map[string]*Func{},
@@ -66,7 +78,7 @@ func NewProgram(pass *analysis.Pass, pkg *summary.Package) *Program {
 	if pkg.Types.Name() != "main" {
 		p.export(pass, inherit)
 	}
-	return p
+	return p, nil
 }
 
 func (p *Program) export(pass *analysis.Pass, work []string) {

@@ -69,14 +69,15 @@ func Solve[T any, F interface {
 	*T
 	analysis.Fact
 }](pass *analysis.Pass, p *Package, effect Effect[T]) *Table[T] {
+	facts := pass.AllObjectFacts()
 	t := &Table[T]{
 		pkg:      p,
 		own:      make([]T, len(p.Funcs)),
-		imported: map[types.Object]*T{},
+		imported: make(map[types.Object]*T, len(facts)),
 		readers:  make([]map[*Func]bool, len(p.Funcs)),
 		waiting:  make([][]*Func, len(p.Funcs)),
 	}
-	for _, f := range pass.AllObjectFacts() {
+	for _, f := range facts {
 		if fact, ok := f.Fact.(F); ok {
 			t.imported[f.Object] = fact
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestShareOfRules(t *testing.T) {
+func TestTimeOfRules(t *testing.T) {
 	const traces = `File: ctrlvet
 Duration: 1.20s, Total samples = 1500ms (125.00%)
 -----------+-------------------------------------------------------
@@ -27,11 +27,11 @@ Duration: 1.20s, Total samples = 1500ms (125.00%)
              runtime.gcBgMarkWorker.func2
 -----------+-------------------------------------------------------
 `
-	share, err := shareOfRules(traces)
+	spent, err := timeOfRules(traces)
 	require.NoError(t, err)
-	assert.InDelta(t, 0.1, share, 1e-9)
+	assert.Equal(t, 150*time.Millisecond, spent)
 
-	_, err = shareOfRules("File: ctrlvet\n")
+	_, err = timeOfRules("File: ctrlvet\n")
 	assert.ErrorContains(t, err, "too short")
 }
 

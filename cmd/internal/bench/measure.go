@@ -40,7 +40,8 @@ type figures struct {
 // A usage is what one run took.
 type usage struct {
 	wall      time.Duration
-	peakBytes int64 // of its largest process
+	cpu       time.Duration // with that of the processes it started
+	peakBytes int64         // of its largest process
 }
 
 func (b bench) measure(ctx context.Context) (f figures, err error) {
@@ -92,7 +93,7 @@ func (b bench) median(ctx context.Context, pattern string) (usage, error) {
 		walls, peak = append(walls, u.wall), max(peak, u.peakBytes)
 	}
 	slices.Sort(walls)
-	return usage{walls[repeats/2], peak}, nil
+	return usage{wall: walls[repeats/2], peakBytes: peak}, nil
 }
 
 // command runs ctrlvet with an empty build cache. Exit 1 means findings.
@@ -123,6 +124,7 @@ func (b bench) timed(ctx context.Context, cache string, goodExits []int, program
 	if !slices.Contains(goodExits, cmd.ProcessState.ExitCode()) {
 		return u, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
+	u.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	u.peakBytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // int32 on some systems
 	if runtime.GOOS != "darwin" {
 		u.peakBytes *= 1024

@@ -17,25 +17,27 @@ const rulesPrefix = "github.com/ctrlvet/ctrlvet/analyzers/"
 // rulesShare profiles one more run of the command.
 func (b bench) rulesShare(ctx context.Context) (float64, error) {
 	profile := filepath.Join(b.scratch, "cpu.pprof")
-	if _, err := b.command(ctx, "-cpuprofile", profile, "./..."); err != nil {
+	run, err := b.command(ctx, "-cpuprofile", profile, "./...")
+	if err != nil {
 		return 0, err
 	}
 	traces, err := b.goOutput(ctx, "tool", "pprof", "-traces", "-unit=ms", profile)
 	if err != nil {
 		return 0, err
 	}
-	return shareOfRules(string(traces))
+	rules, err := timeOfRules(string(traces))
+	return rules.Seconds() / run.cpu.Seconds(), err
 }
 
-// shareOfRules reads the output of "pprof -traces" and returns the part of the
-// time spent in or below the rules. The collector's own threads work for loader
-// and rules alike, so they count for neither.
-func shareOfRules(traces string) (float64, error) {
-	var rules, all time.Duration
+// timeOfRules reads the output of "pprof -traces" and returns the time spent in
+// or below the rules. The collector's own threads work for loader and rules
+// alike, so each is charged its part of them.
+func timeOfRules(traces string) (time.Duration, error) {
+	var rules, collector, all time.Duration
 	for _, stack := range strings.Split(traces, "-----------+")[1:] {
 		// A stack is the rest of the dividing line, a time, and functions.
 		fields := strings.Fields(stack)
-		if len(fields) < 2 || strings.Contains(stack, "runtime.gcBgMarkWorker") {
+		if len(fields) < 2 {
 			continue
 		}
 		spent, err := time.ParseDuration(fields[1])
@@ -43,12 +45,15 @@ func shareOfRules(traces string) (float64, error) {
 			return 0, fmt.Errorf("reading the profile: %w", err)
 		}
 		all += spent
-		if strings.Contains(stack, rulesPrefix) {
+		switch {
+		case strings.Contains(stack, rulesPrefix):
 			rules += spent
+		case strings.Contains(stack, "runtime.gcBgMarkWorker"):
+			collector += spent
 		}
 	}
-	if all == 0 {
+	if all == collector {
 		return 0, errors.New("the run was too short to profile")
 	}
-	return float64(rules) / float64(all), nil
+	return time.Duration(float64(rules) * float64(all) / float64(all-collector)), nil
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"reflect"
+	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -19,8 +20,8 @@ type factStore struct {
 type factTable struct {
 	pkg   *types.Package
 	facts map[factKey]analysis.Fact
-	// objects lists, for each kind of fact, the objects that have one.
-	objects map[reflect.Type][]types.Object
+	// local and travelling list the facts about objects by kind; see [travels].
+	local, travelling map[reflect.Type][]analysis.ObjectFact
 }
 
 // A factKey has no object if the fact is about the package.
@@ -37,7 +38,12 @@ type factView struct {
 }
 
 func (s *factStore) open(pkg *types.Package) *factView {
-	own := &factTable{pkg: pkg, facts: make(map[factKey]analysis.Fact), objects: make(map[reflect.Type][]types.Object)}
+	own := &factTable{
+		pkg:        pkg,
+		facts:      make(map[factKey]analysis.Fact),
+		local:      make(map[reflect.Type][]analysis.ObjectFact),
+		travelling: make(map[reflect.Type][]analysis.ObjectFact),
+	}
 	s.tables.Store(pkg, own)
 	v := &factView{store: s, own: own, direct: map[*types.Package]bool{pkg: true}}
 	for _, imported := range pkg.Imports() {
@@ -80,22 +86,8 @@ func (v *factView) connect(pass *analysis.Pass) {
 	pass.ImportPackageFact = func(pkg *types.Package, fact analysis.Fact) bool { return v.get(pkg, nil, fact) }
 	pass.ExportPackageFact = func(fact analysis.Fact) { v.put(nil, fact) }
 	pass.ExportObjectFact = v.put
-	pass.AllObjectFacts = func() (all []analysis.ObjectFact) {
-		v.each(pass.Analyzer, func(_ *types.Package, obj types.Object, fact analysis.Fact) {
-			if obj != nil {
-				all = append(all, analysis.ObjectFact{Object: obj, Fact: fact})
-			}
-		})
-		return all
-	}
-	pass.AllPackageFacts = func() (all []analysis.PackageFact) {
-		v.each(pass.Analyzer, func(pkg *types.Package, obj types.Object, fact analysis.Fact) {
-			if obj == nil {
-				all = append(all, analysis.PackageFact{Package: pkg, Fact: fact})
-			}
-		})
-		return all
-	}
+	pass.AllObjectFacts = func() []analysis.ObjectFact { return v.objectFacts(pass.Analyzer) }
+	pass.AllPackageFacts = func() []analysis.PackageFact { return v.packageFacts(pass.Analyzer) }
 }
 
 func (v *factView) put(obj types.Object, fact analysis.Fact) {
@@ -103,8 +95,15 @@ func (v *factView) put(obj types.Object, fact analysis.Fact) {
 		panic(fmt.Sprintf("fact %T exported on %s, which belongs to another package", fact, obj))
 	}
 	key := factKey{obj, reflect.TypeOf(fact)}
-	if v.own.facts[key] == nil {
-		v.own.objects[key.kind] = append(v.own.objects[key.kind], obj)
+	if obj != nil {
+		lists := v.own.local
+		if travels(obj) {
+			lists = v.own.travelling
+		}
+		if v.own.facts[key] != nil {
+			lists[key.kind] = slices.DeleteFunc(lists[key.kind], func(old analysis.ObjectFact) bool { return old.Object == obj })
+		}
+		lists[key.kind] = append(lists[key.kind], analysis.ObjectFact{Object: obj, Fact: fact})
 	}
 	v.own.facts[key] = fact
 }
@@ -121,19 +120,29 @@ func (v *factView) get(pkg *types.Package, obj types.Object, into analysis.Fact)
 	return fact != nil
 }
 
-// each yields the analyzer's facts that the package sees.
-func (v *factView) each(a *analysis.Analyzer, yield func(*types.Package, types.Object, analysis.Fact)) {
+func (v *factView) objectFacts(a *analysis.Analyzer) []analysis.ObjectFact {
+	var lists [][]analysis.ObjectFact
 	for _, declared := range a.FactTypes {
 		kind := reflect.TypeOf(declared)
 		for _, table := range v.store.below(v.own.pkg) {
-			direct := v.direct[table.pkg]
-			for _, obj := range table.objects[kind] {
-				if direct || travels(obj) {
-					yield(table.pkg, obj, table.facts[factKey{obj, kind}])
-				}
+			lists = append(lists, table.travelling[kind])
+			if v.direct[table.pkg] {
+				lists = append(lists, table.local[kind])
 			}
 		}
 	}
+	return slices.Concat(lists...)
+}
+
+func (v *factView) packageFacts(a *analysis.Analyzer) (all []analysis.PackageFact) {
+	for _, declared := range a.FactTypes {
+		for _, table := range v.store.below(v.own.pkg) {
+			if fact := table.facts[factKey{nil, reflect.TypeOf(declared)}]; fact != nil && v.direct[table.pkg] {
+				all = append(all, analysis.PackageFact{Package: table.pkg, Fact: fact})
+			}
+		}
+	}
+	return all
 }
 
 // travels reports whether go vet hands a fact about obj to indirect importers,
