@@ -43,6 +43,22 @@ func (e *effects) changes(v *types.Var) bool {
 	return slices.ContainsFunc(e.changed, func(c change) bool { return c.Var == v })
 }
 
+// distinct drops repeated paths, which would double with each fork in the calls.
+func (e *effects) distinct() *effects {
+	changed, exposed := map[flow.Path]bool{}, map[flow.Path]bool{}
+	again := func(seen map[flow.Path]bool, path flow.Path) bool {
+		was := seen[path]
+		seen[path] = true
+		return was
+	}
+	e.changed = slices.DeleteFunc(e.changed, func(c change) bool { return again(changed, c.Path) })
+	e.exposed = slices.DeleteFunc(e.exposed, func(path flow.Path) bool { return again(exposed, path) })
+	if len(e.changed)+len(e.exposed) > maxPaths {
+		return &effects{risk: once}
+	}
+	return e
+}
+
 func (j *job) effectsOf(c inspector.Cursor) *effects {
 	e := &effects{}
 	for target := range stmt.Targets(c) {
@@ -253,8 +269,9 @@ func shared(t types.Type) bool {
 	return false
 }
 
-// maxFuncs bounds how many functions one fix looks into. Beyond it, a call is not repeatable.
-const maxFuncs = 200
+// One fix looks into at most maxFuncs functions, each of which may change
+// maxPaths places. Beyond that, a call is not repeatable.
+const maxFuncs, maxPaths = 200, 1000
 
 func (j *job) addOwn(e *effects, call *summary.Call, target summary.Target) {
 	fn := target.Func
@@ -262,7 +279,7 @@ func (j *job) addOwn(e *effects, call *summary.Call, target summary.Target) {
 	if !seen {
 		inner = &effects{risk: once} // the verdict on recursion
 		if j.judged[fn] = inner; len(j.judged) <= maxFuncs {
-			inner = j.effectsOf(fn.Cursor)
+			inner = j.effectsOf(fn.Cursor).distinct()
 			j.judged[fn] = inner
 		}
 	}
