@@ -3,6 +3,7 @@ package sharing
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -22,6 +23,13 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 	}
 	sig, ok := underlying(f.info.TypeOf(e.Fun)).(*types.Signature)
 	if !ok {
+		return nil
+	}
+	if f.isInert(c, sig) {
+		f.evalOperands(e.Fun)
+		for _, arg := range e.Args {
+			f.evalOperands(arg)
+		}
 		return nil
 	}
 	in := invocation{how: how{site: site{at: e}}}
@@ -49,6 +57,19 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 		}
 	}
 	return results
+}
+
+// isInert reports whether nothing comes of a call, so that its operands need no
+// values. Most calls are such: logging, comparing, wrapping an error.
+func (f *frame) isInert(c *summary.Call, sig *types.Signature) bool {
+	inert, known := f.inert[c]
+	if !known {
+		fn, ok := c.Callee.(*types.Func)
+		inert = ok && !f.pkg.Owns(fn.Pkg()) && !f.returnsTracked(sig) && !f.acts(c) && !kube.IsDeepCopy(fn) &&
+			!slices.ContainsFunc(c.Expr.Args, func(arg ast.Expr) bool { return isFunc(f.info.TypeOf(arg)) })
+		f.inert[c] = inert
+	}
+	return inert
 }
 
 // arguments returns the values of a call's arguments, the variadic ones in a slice.

@@ -151,6 +151,10 @@ func (f *frame) selected(x ast.Expr, index []int, isField bool) (place, types.Ty
 // receiver returns the value that the call x.m() gives to m.
 func (f *frame) receiver(e *ast.SelectorExpr) value {
 	sel := f.info.Selections[e]
+	if !f.tracked(sel.Recv()) && !f.mayBePart(sel.Recv()) { // a client, say
+		f.evalOperands(e.X)
+		return nil
+	}
 	p, t := f.selected(e.X, sel.Index(), false)
 	_, has := underlying(t).(*types.Pointer)
 	_, wants := underlying(sel.Obj().(*types.Func).Signature().Recv().Type()).(*types.Pointer)

@@ -17,7 +17,7 @@ type frame struct {
 	*analyzer
 	fn        *summary.Func
 	outermost ast.Node
-	roots     map[rootKey]*root
+	foreign   []*root
 	callees   map[*summary.Call]callee
 	choices   map[ast.Node]*choice
 	guards    map[inspector.Cursor][]inspector.Cursor
@@ -62,12 +62,12 @@ func (a *analyzer) interpret(fn *summary.Func) (effects, found) {
 		analyzer:  a,
 		fn:        fn,
 		outermost: fn.Outermost().Cursor.Node(),
-		roots:     map[rootKey]*root{},
 		callees:   map[*summary.Call]callee{},
 		choices:   map[ast.Node]*choice{},
 		guards:    map[inspector.Cursor][]inspector.Cursor{},
 		loopItems: map[types.Object]bool{},
 	}
+	clear(a.roots)
 	f.enter()
 	f.solve(fn.Graph().Blocks)
 	f.leave()
@@ -149,6 +149,9 @@ func (f *frame) enter() {
 // leave runs the deferred literals and completes the effects.
 func (f *frame) leave() {
 	if len(f.exits) > 0 {
+		if !slices.ContainsFunc(f.fn.Calls, isDeferredLiteral) && !slices.ContainsFunc(f.exits, f.changesCallers) {
+			f.exits = f.exits[:1] // they differ only in what no caller sees
+		}
 		f.memory = joinAll(f.exits)
 		for _, c := range slices.Backward(f.fn.Calls) {
 			if isDeferredLiteral(c) {
@@ -169,6 +172,10 @@ func (f *frame) leave() {
 	}
 }
 
+func (f *frame) changesCallers(m memory) bool {
+	return slices.ContainsFunc(f.foreign, func(r *root) bool { return m.of(r) != nil })
+}
+
 func isDeferredLiteral(c *summary.Call) bool {
 	_, literal := ast.Unparen(c.Expr.Fun).(*ast.FuncLit)
 	return c.Defer && literal
@@ -179,6 +186,9 @@ func (f *frame) root(key rootKey) *root {
 	if r == nil {
 		r = &root{rootKey: key, id: len(f.roots)}
 		f.roots[key] = r
+		if r.foreign() {
+			f.foreign = append(f.foreign, r)
+		}
 	}
 	return r
 }

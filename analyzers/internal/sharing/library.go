@@ -122,14 +122,14 @@ func (f *frame) readWithoutCopy(verb kube.Verb, c *summary.Call, target value) {
 
 // skipsCopy reports whether an argument is, or is a variable set once to, an
 // option that turns off controller-runtime's copying.
-func (f *frame) skipsCopy(arg ast.Expr) bool {
-	if p, ok := flow.PathOf(f.info, arg); ok && p.Fields == "" {
-		if stores := f.pkg.Stores(p.Var); len(stores) > 0 && stores[0].Value != nil &&
+func (a *analyzer) skipsCopy(arg ast.Expr) bool {
+	if p, ok := flow.PathOf(a.info, arg); ok && p.Fields == "" {
+		if stores := a.pkg.Stores(p.Var); len(stores) > 0 && stores[0].Value != nil &&
 			!slices.ContainsFunc(stores[1:], func(s summary.Store) bool { return s.Value != nil }) {
 			arg = stores[0].Value
 		}
 	}
-	return kube.SkipsCopy(f.info, arg)
+	return kube.SkipsCopy(a.info, arg)
 }
 
 // readName names a lister's method by the type that the code holds, not by

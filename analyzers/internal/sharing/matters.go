@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -20,14 +21,23 @@ func (a *analyzer) matters(fn *summary.Func) bool {
 	if !active && fn.Obj != nil && !slices.ContainsFunc(fn.Operands, tracked) && !slices.ContainsFunc(fn.Calls, a.reads) {
 		return false
 	}
-	return active || slices.ContainsFunc(slices.Collect(fn.Sig.Results().Variables()), tracked) ||
+	return active || a.returnsTracked(fn.Sig) ||
 		slices.ContainsFunc(fn.Calls, a.acts) || assignsOutside(fn, a.info)
+}
+
+func (a *analyzer) returnsTracked(sig *types.Signature) bool {
+	for result := range sig.Results().Variables() {
+		if a.tracked(result.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // reads reports whether a call may come by a cached object.
 func (a *analyzer) reads(c *summary.Call) bool {
 	if op, ok := kube.API(c.Callee); ok {
-		return op.Client != kube.Clientset && !op.Verb.Writes()
+		return op.Client == kube.Lister || op.Client == kube.Runtime && slices.ContainsFunc(c.Expr.Args, a.skipsCopy)
 	}
 	if fn, ok := c.Callee.(*types.Func); ok {
 		if _, visits := kube.VisitsCache(fn); visits {
@@ -51,7 +61,7 @@ func (a *analyzer) acts(c *summary.Call) bool {
 			return op.Client != kube.Clientset
 		}
 		if queue, method := kube.QueueOp(a.info, c.Expr); queue != nil {
-			return method == "Add" && a.tracked(kube.QueueItem(a.info.TypeOf(queue)))
+			return strings.HasPrefix(method, "Add") && a.tracked(kube.QueueItem(a.info.TypeOf(queue)))
 		}
 		_, decodes := kube.DecodesInto(callee)
 		if _, visits := kube.VisitsCache(callee); visits || decodes || len(kube.Mutations(callee)) > 0 {

@@ -139,6 +139,8 @@ func (m memory) read(p place) value {
 func (m memory) walk(p place, along path) place {
 	for step := range along.steps() {
 		switch {
+		case len(p.at) == 0 && len(p.value) == 0:
+			return place{}
 		case step == address:
 			p = place{value: valueOf(p.at.then(step)...)}
 		case step.indirect():

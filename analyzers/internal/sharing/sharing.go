@@ -88,9 +88,12 @@ type analyzer struct {
 	table *summary.Table[effects]
 
 	types    map[types.Type]bool
+	inert    map[*summary.Call]bool
 	origins  map[originKey]*Origin
 	received map[*summary.Func][]*Origin
 	keepers  map[*types.Var]keptObject
+	// roots are those of the current frame. To reuse the map saves growing it.
+	roots map[rootKey]*root
 
 	// These are indexed like pkg.Funcs.
 	found   []found
@@ -113,6 +116,8 @@ func run(pass *analysis.Pass) (any, error) {
 		pkg:      pkg,
 		info:     pkg.Info,
 		types:    map[types.Type]bool{},
+		inert:    map[*summary.Call]bool{},
+		roots:    map[rootKey]*root{},
 		origins:  map[originKey]*Origin{},
 		received: map[*summary.Func][]*Origin{},
 		found:    make([]found, len(pkg.Funcs)),

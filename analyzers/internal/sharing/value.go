@@ -55,6 +55,9 @@ func (rs refs) then(p path) refs {
 }
 
 func (rs refs) normal() refs {
+	if len(rs) < 2 {
+		return rs
+	}
 	slices.SortFunc(rs, compareRefs)
 	return limited(slices.Compact(rs))
 }
