@@ -6,10 +6,14 @@
 // HTTP, gRPC or SQL request, runs a command, does file I/O, sleeps, polls or
 // retries. Each callback is reported once, with the chain of calls.
 //
-// It is silent on reads from a lister or from the manager's cached client, on a
-// Get that is made only when a cache misses, on event recorders, locks and
-// logging, and on work that is handed to a queue or to a goroutine that nobody
-// waits for. It does not report in test files.
+// If the callback is slow because of a client or an implementation that another
+// package gives it, as with "Reader: mgr.GetAPIReader()" in main, that value is
+// reported.
+//
+// It is silent on reads from a lister or from the manager's cached client, on an
+// exported getter that asks the server only when its cache misses, on event
+// recorders, locks and logging, on sync.Once, and on work that is handed to a
+// queue or to a goroutine that nobody waits for. It does not report in test files.
 //
 // # Why it hurts
 //
@@ -45,29 +49,34 @@
 //
 // With -heavyhandler.strict, or "heavyhandler: {strict: true}" in the settings,
 // it also reports callbacks that are heavy in memory or can lose the event: any
-// List from a cache, a Get after a cache miss, a conversion of an unstructured
-// object to a typed one, and a channel send that is not in a select with a default.
+// List from a cache, such a getter's Get, a conversion of an unstructured object
+// to a typed one, and a channel send that is not in a select with a default.
 //
 // # The fix
 //
 // The fix is safe where the type's worker already calls the same function for
 // each key of its queue: the handler then adds the key to that queue. If the
-// worker does other slow work as well, or looks the object up first, this fix
-// needs -unsafe-fixes.
+// worker does other slow work as well, or looks the object up first, or the
+// handler set a timeout of its own, this fix needs -unsafe-fixes.
 //
 // Otherwise -unsafe-fixes adds a rate-limited queue and a worker. They live as
 // long as the type's Run or Start method's context or stop channel, or one that
 // is in scope at the registration. The handler keeps its filters and enqueues.
 // For an add or an update the worker takes the newest state from the informer's
 // store and applies the filters again; for a delete the queue holds the last
-// state. Work that fails is retried with backoff, a delete's up to 15 times.
-// Check that the work may be repeated, and that it may skip states in between.
+// state; work that takes nothing from the event runs once for all that wait.
+// Helpers that only logged an error now return it too, and work that fails is
+// retried with backoff, up to 15 times. Check that the work may be repeated,
+// and that it may skip states in between.
 //
-// There is no fix for filters, predicates and controller-runtime's callbacks;
-// when the handler and its registration are in different files; when the work
-// needs the old object, is meant for objects that are being deleted, or hides
-// its errors in a helper that others call too; or when it would run beside
-// another callback that changes shared state.
+// There is no fix for filters, predicates and controller-runtime's callbacks,
+// nor when the handler and its registration are in different files. There is
+// none when the work:
+//
+//   - needs the old object, or is meant for objects that are being deleted;
+//   - hides its errors in a helper that others call too;
+//   - would stop early on a retry, at a mark or a Create of its own;
+//   - would run beside a callback that changes the same state.
 //
 // # What it cannot see
 //
@@ -75,9 +84,11 @@
 //     controller-runtime, gRPC and some common SDKs. Name other slow functions
 //     under blocking-calls in the settings, and a library's functions that build
 //     handlers under handler-constructors.
-//   - Wiring done by an importer. A call through an interface or a field counts
-//     only if every implementation that the package knows of blocks, and a
-//     controller-runtime read only if the package itself shows that the client is
-//     uncached, or that the manager's client is asked for an unstructured object.
+//   - Which of several implementations is chosen at run time. A call through an
+//     interface or a field counts only if all that it may hold block.
+//   - Where a client or an implementation comes from, if another package's
+//     function returns it as an interface. A controller-runtime read counts only
+//     if the client is seen to be uncached, or if the callback's package asks the
+//     manager's client for an unstructured object.
 //   - How often a path is taken, or how quick a server is.
 package heavyhandler

@@ -131,7 +131,7 @@ func IsInformerHandler(t types.Type) bool {
 	}
 	deleted := methodSignature(t, "OnDelete").Params()
 	return deleted.Len() == 1 && methodSignature(t, "OnUpdate").Params().Len() == 2 &&
-		(isEmptyInterface(deleted.At(0).Type()) || isDeletedObject(deleted.At(0).Type()))
+		(isEmptyInterface(deleted.At(0).Type()) || IsDeletedObject(deleted.At(0).Type()))
 }
 
 // IsFilteringHandler reports whether t is client-go's pair of a FilterFunc and a Handler.
@@ -167,7 +167,7 @@ func Objects(sig *types.Signature) []Object {
 			objects = append(objects, Object{i, "ObjectOld"}, Object{i, "ObjectNew"})
 		case strings.HasPrefix(name, crPkgPath+"event."), name == crPkgPath+"handler.MapObject":
 			objects = append(objects, Object{i, "Object"})
-		case isDeletedObject(t):
+		case IsDeletedObject(t):
 			objects = append(objects, Object{i, "OptionalObj"})
 		case !basic && name != "context.Context" && !IsQueue(t):
 			objects = append(objects, Object{Param: i})
@@ -176,7 +176,8 @@ func Objects(sig *types.Signature) []Object {
 	return objects
 }
 
-func isDeletedObject(t types.Type) bool {
+// IsDeletedObject reports whether t is what a typed delete handler is given.
+func IsDeletedObject(t types.Type) bool {
 	return untypedName(t) == toolsCachePath+".DeletedObject"
 }
 
@@ -216,6 +217,11 @@ func HandlerArgument(fn types.Object) (index int, returnsStore, ok bool) {
 		return 3, true, true
 	}
 	return 0, false, false
+}
+
+// AwaitsCaches reports whether callee waits until informers have synced.
+func AwaitsCaches(callee types.Object) bool {
+	return listsMember(toolsCachePath+".WaitForCacheSync "+toolsCachePath+".WaitForNamedCacheSync*", Name(callee))
 }
 
 // StartsInformers reports whether callee runs an informer, or a factory's

@@ -50,6 +50,12 @@ func Observes(fn *types.Func) bool {
 	return fn.Name() == "Load" || slices.ContainsFunc(observerPrefixes, func(p string) bool { return strings.HasPrefix(fn.Name(), p) })
 }
 
+// TestsAndSets reports whether callee changes its receiver and says what that held before.
+func TestsAndSets(callee types.Object) bool {
+	name := Name(callee)
+	return strings.HasPrefix(name, "sync") && (strings.Contains(name, "Swap") || strings.Contains(name, "LoadOr") || strings.Contains(name, "LoadAnd"))
+}
+
 // IsListerStep reports whether fn narrows a lister down, as Pods(namespace) does.
 func IsListerStep(fn *types.Func) bool {
 	results := fn.Signature().Results()

@@ -21,6 +21,7 @@ import (
 const (
 	cachePath     = "k8s.io/client-go/tools/cache"
 	workqueuePath = "k8s.io/client-go/util/workqueue"
+	errorsPath    = "k8s.io/apimachinery/pkg/api/errors"
 	runtimePath   = "k8s.io/apimachinery/pkg/util/runtime"
 )
 
@@ -34,8 +35,11 @@ type mender struct {
 	editor    *edit.Editor
 	fixes     map[*summary.Func]*edit.Fix
 
+	routed map[*summary.Func][]route
+
 	// Indexes, filled on demand.
 	quietFunc map[*summary.Func]bool
+	fallible  map[*summary.Func]bool
 	named     map[types.Object][]inspector.Cursor
 	specs     map[types.Object]*ast.TypeSpec
 	made      map[types.Type][]inspector.Cursor
@@ -46,7 +50,8 @@ type mender struct {
 func Fixes(pass *analysis.Pass, heavy []callback.Callback) map[*summary.Func]*edit.Fix {
 	m := &mender{
 		pass: pass, pkg: summary.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), work: blocking.Of(pass),
-		editor: edit.New(pass), quietFunc: map[*summary.Func]bool{}, fixes: map[*summary.Func]*edit.Fix{},
+		editor: edit.New(pass), quietFunc: map[*summary.Func]bool{}, fallible: map[*summary.Func]bool{},
+		fixes: map[*summary.Func]*edit.Fix{},
 	}
 	var handlers []*summary.Func
 	for _, c := range heavy {
@@ -55,6 +60,7 @@ func Fixes(pass *analysis.Pass, heavy []callback.Callback) map[*summary.Func]*ed
 		}
 	}
 	if len(handlers) > 0 {
+		m.routed = m.routes()
 		m.useWorkers(handlers)
 		m.addQueues()
 	}
@@ -103,7 +109,7 @@ func (m *mender) build(plans []*plan, editor *edit.Editor) (fix *edit.Fix) {
 		b := editor.Fix(plans[0].stmt)
 		var fields, initial []string
 		for _, p := range plans {
-			w := &writer{mender: m, Builder: b, plan: p}
+			w := &writer{mender: m, Builder: b, plan: p, logging: map[*summary.Func]bool{}, final: map[*summary.Func][]string{}}
 			w.write()
 			fields, initial = append(fields, w.fields...), append(initial, w.initial...)
 		}
@@ -148,8 +154,8 @@ func (m *mender) mentioned(nodes ...ast.Node) vars {
 }
 
 func (s vars) meets(t vars) bool {
-	for v := range s {
-		if t[v] {
+	for v, in := range s {
+		if in && t[v] {
 			return true
 		}
 	}

@@ -1,12 +1,10 @@
 package enqueue
 
 import (
-	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 
@@ -22,28 +20,95 @@ type failure struct {
 	value ast.Expr
 	// goesOn says that more work follows, which the failure must not starve.
 	goesOn bool
+	// helper is the function that value calls, if that has yet to get an error result.
+	helper *summary.Func
 }
 
-// failures returns where j's work drops errors. It is nil if one is out of
-// reach, because then failed work would not be retried.
-func (m *mender) failures(j *job) []failure {
+// failures returns where f drops errors. It is nil if one is out of reach, or
+// if a second run would not get as far, because then failed work would not be retried.
+func (m *mender) failures(f *summary.Func, helpers []*summary.Func) []failure {
+	if m.marksEarly(f) {
+		return nil
+	}
 	var found []failure
-	for _, site := range m.work.Sites(j.fn) {
-		if site.Work == kube.Sleep || !site.Work.Blocks() && !m.returnsError(site.Call) {
+	sites := m.work.Sites(f)
+	for i, site := range sites {
+		var fail failure
+		ok := site.Call != nil && !site.Call.Defer && !site.Call.Go
+		switch helper := m.voidTarget(site.Call); {
+		case !m.canFail(site), ok && i < len(sites)-1 && m.isProbe(site):
 			continue
+		case ok && slices.Contains(helpers, helper):
+			stmt := statement(site.Cursor)
+			fail = failure{stmt: stmt, value: site.Call.Expr, goesOn: !isLast(f, stmt), helper: helper}
+			ok = stmt == site.Cursor.Parent()
+		case ok && m.returnsError(site.Call):
+			fail, ok = m.failure(f, site)
+		default:
+			ok = false
 		}
-		if !m.returnsError(site.Call) || site.Call.Defer || site.Call.Go {
+		if !ok || !fail.goesOn && !isLast(f, fail.stmt) && i < len(sites)-1 && m.doneError(site.Call) != "" {
 			return nil
 		}
-		f, ok := m.failure(j.fn, site)
-		if !ok {
-			return nil
-		}
-		if !slices.ContainsFunc(found, func(g failure) bool { return g.stmt == f.stmt }) {
-			found = append(found, f)
+		if !slices.ContainsFunc(found, func(g failure) bool { return g.stmt == fail.stmt }) {
+			found = append(found, fail)
 		}
 	}
 	return found
+}
+
+// canFail is false for a pause, and for work that is only heavy and returns no error.
+func (m *mender) canFail(site blocking.Site) bool {
+	if m.returnsError(site.Call) {
+		return true
+	}
+	if site.Work != kube.Sleep {
+		return site.Work.Blocks()
+	}
+	helper := m.voidTarget(site.Call)
+	if helper == nil {
+		return false
+	}
+	fails, known := m.fallible[helper]
+	if !known {
+		m.fallible[helper] = true // a recursion gets no fix
+		fails = slices.ContainsFunc(m.work.Sites(helper), m.canFail)
+		m.fallible[helper] = fails
+	}
+	return fails
+}
+
+// voidTarget returns the one function of this package that call runs, if it has no results.
+func (m *mender) voidTarget(call *summary.Call) *summary.Func {
+	if call == nil || !call.Complete || len(call.List) != 1 || call.List[0].Func == nil || call.List[0].Func.Sig.Results().Len() > 0 {
+		return nil
+	}
+	return call.List[0].Func
+}
+
+// isProbe reports whether site is a read whose failure only leads on to the rest of the work:
+//
+//	if _, err := client.Get(ctx, name, options); err == nil {
+//		return
+//	}
+func (m *mender) isProbe(site blocking.Site) bool {
+	branch, ok := statement(site.Cursor).Node().(*ast.IfStmt)
+	if op, _ := kube.API(site.Call.Callee); !ok || op.Verb != kube.Get || branch.Else != nil || branch.Init != site.Cursor.Parent().Node() {
+		return false
+	}
+	test, ok := branch.Cond.(*ast.BinaryExpr)
+	return ok && test.Op == token.EQL && kube.IsError(m.info.TypeOf(test.X)) && m.info.Types[test.Y].IsNil() && jumps(branch.Body)
+}
+
+// doneError returns the test for the error that call gets when it is made a
+// second time, unless its function has that test already.
+func (m *mender) doneError(call *summary.Call) string {
+	op, _ := kube.API(call.Callee)
+	test := map[kube.Verb]string{kube.Create: "IsAlreadyExists", kube.Delete: "IsNotFound"}[op.Verb]
+	if slices.ContainsFunc(call.In.Calls, func(c *summary.Call) bool { return kube.Name(c.Callee) == errorsPath+"."+test }) {
+		return ""
+	}
+	return test
 }
 
 func (m *mender) returnsError(call *summary.Call) bool {
@@ -59,8 +124,8 @@ func (m *mender) returnsError(call *summary.Call) bool {
 
 func (m *mender) failure(in *summary.Func, site blocking.Site) (failure, bool) {
 	stmt := statement(site.Cursor)
-	if _, branch := stmt.Node().(*ast.IfStmt); !branch && kube.IsError(m.info.TypeOf(site.Call.Expr)) && m.dropsOutcome(stmt.Node(), site.Call) {
-		return failure{stmt, site.Call.Expr, !isLast(in, stmt)}, true
+	if m.dropsOutcome(stmt.Node(), site.Call) {
+		return failure{stmt: stmt, value: site.Call.Expr, goesOn: !isLast(in, stmt)}, true
 	}
 	assign, ok := site.Cursor.Parent().Node().(*ast.AssignStmt)
 	if !ok || len(assign.Rhs) != 1 || m.variable(assign.Lhs[len(assign.Lhs)-1]) == nil {
@@ -70,11 +135,11 @@ func (m *mender) failure(in *summary.Func, site blocking.Site) (failure, bool) {
 	err := m.variable(name)
 	cur, more := site.Cursor.Parent().Parent(), true
 	if stmt.Node() == assign {
-		cur, more = stmt.NextSibling()
+		cur, more = m.following(stmt, err)
 	}
 	for more {
 		if call := m.callOf(cur.Node().(ast.Stmt)); call != nil && kube.HandlesError(call.Callee) && m.variable(call.Expr.Args[0]) == err {
-			return failure{cur, name, !isLast(in, cur)}, true
+			return failure{stmt: cur, value: name, goesOn: !isLast(in, cur)}, true
 		}
 		branch, ok := cur.Node().(*ast.IfStmt)
 		if !ok || branch.Init != nil && branch.Init != assign || !m.mentioned(branch.Cond)[err] {
@@ -82,15 +147,33 @@ func (m *mender) failure(in *summary.Func, site blocking.Site) (failure, bool) {
 		}
 		if slices.ContainsFunc(operands(branch.Cond, token.LAND), func(e ast.Expr) bool { return m.failed(e) == err }) {
 			_, returns := m.onlyLogs(branch.Body, in)
-			return failure{cur, name, !returns && !isLast(in, cur)}, m.alwaysFails(branch.Body, err)
+			return failure{stmt: cur, value: name, goesOn: !returns && !isLast(in, cur)}, m.alwaysFails(branch.Body, err)
 		}
-		if branch.Else != nil {
-			cur = cur.Child(branch.Else)
-		} else if more = cur.ParentEdgeIndex() >= 0 && branch.Init == nil; more {
+		if otherwise, chained := branch.Else.(*ast.IfStmt); chained {
+			cur = cur.Child(otherwise)
+		} else if more = cur.ParentEdgeIndex() >= 0 && !declares(branch, err) && branch.Else == nil; more {
 			cur, more = cur.NextSibling()
 		}
 	}
 	return failure{}, false
+}
+
+// following returns the statement that runs after stmt, which sets err. That
+// may be the one after an if, when a second call shares the first one's test:
+//
+//	if apierrors.IsNotFound(err) {
+//		_, err = client.Create(ctx, obj, options)
+//	}
+//	if err != nil {
+func (m *mender) following(stmt inspector.Cursor, err *types.Var) (inspector.Cursor, bool) {
+	if next, ok := stmt.NextSibling(); ok {
+		return next, true
+	}
+	branch := statement(stmt.Parent())
+	if _, ok := branch.Node().(*ast.IfStmt); !ok || branch == stmt.Parent() || declares(branch.Node(), err) || !m.pkg.Enclosing(stmt).Cursor.Contains(branch) {
+		return stmt, false
+	}
+	return m.following(branch, err)
 }
 
 // failed returns err for "err != nil", or nil.
@@ -128,79 +211,4 @@ func jumps(block *ast.BlockStmt) bool {
 		return true
 	}
 	return false
-}
-
-// An outcome turns a job's work into the body of a function that returns an error.
-type outcome struct {
-	*writer
-	// errs names the list of failures so far; it is empty if the first failure ends the work.
-	errs string
-	// success is what the function returns where the handler just returned.
-	success string
-	edited  map[ast.Node]bool
-}
-
-// function returns the body of j's function in the worker, and whether that logs its own failures.
-func (w *writer) function(j *job) (body string, logged bool) {
-	failures := w.failures(j)
-	if len(failures) == 0 {
-		w.Refuse()
-	}
-	o := &outcome{writer: w, success: "nil", edited: map[ast.Node]bool{}}
-	if slices.ContainsFunc(failures, func(f failure) bool { return f.goesOn }) {
-		o.errs = w.Name(j.first, "errs", "failures")
-		o.success = w.Qualify(j.first, "k8s.io/apimachinery/pkg/util/errors", "NewAggregate") + "(" + o.errs + ")"
-	}
-	open := 0
-	if j.item == nil {
-		body, open = w.repeatLead(j)
-	}
-	logged = true
-	for _, f := range failures {
-		logged = o.report(f) && logged
-	}
-	for _, ret := range j.fn.Returns {
-		if ret.Pos() >= j.first.Node().Pos() && !o.edited[ret] {
-			w.Replace(ret, "return "+o.success)
-		}
-	}
-	if o.errs != "" {
-		body += "var " + o.errs + " []error\n"
-	}
-	body += w.Text(w.Lines(j.first, j.last))
-	if _, returns := j.last.Node().(*ast.ReturnStmt); !returns && !o.edited[j.last.Node()] && (open == 0 || o.errs != "") {
-		body += "\nreturn " + o.success
-	}
-	if open > 0 {
-		body += strings.Repeat("\n}", open) + "\nreturn nil"
-	}
-	return body, logged
-}
-
-// report makes a failure reach the worker, and returns whether it is logged on the way.
-func (o *outcome) report(f failure) (logged bool) {
-	value := o.Text(f.value)
-	text := "return " + value
-	if o.errs != "" {
-		text = fmt.Sprintf("%[1]s = append(%[1]s, %[2]s)", o.errs, value)
-	}
-	branch, ok := f.stmt.Node().(*ast.IfStmt)
-	if !ok {
-		if next, more := f.stmt.NextSibling(); more && o.errs == "" {
-			o.Delete(next) // a bare return
-			o.edited[next.Node()] = true
-		}
-		o.Replace(f.stmt.Node(), text)
-		o.edited[f.stmt.Node()] = o.errs == ""
-		return false
-	}
-	if list := branch.Body.List; !jumps(branch.Body) {
-		o.Append(branch.Body.Rbrace, text)
-	} else if jump := list[len(list)-1]; o.errs == "" {
-		o.Replace(jump, text)
-		o.edited[jump] = true
-	} else {
-		o.Insert(jump.Pos(), text+"\n")
-	}
-	return slices.ContainsFunc(branch.Body.List, func(s ast.Stmt) bool { return o.callOf(s) != nil })
 }

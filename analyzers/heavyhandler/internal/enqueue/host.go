@@ -3,6 +3,7 @@ package enqueue
 import (
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,13 +32,13 @@ type host struct {
 func (m *mender) findHost(p *plan) *host {
 	lifetime := m.lifetimeAt(p)
 	if h := m.typeHost(p); h != nil && m.registersOnce(p) {
-		if h.run = m.runMethod(h, p); h.run != nil && h.run != p.call.In.Outermost() {
+		if h.run = m.runMethod(h, p); h.run != nil && h.run != p.call.In.Outermost() && p.context == nil {
 			h.lifetime, h.literal = lifetimeOf(h.run), m.onlyLiteral(h, p)
 			if h.literal != nil || m.madeAtRegistration(h, p) {
 				return h
 			}
 		}
-		if lifetime != nil {
+		if lifetime != nil && (p.context == nil || p.context == lifetime) {
 			h.run, h.literal, h.lifetime = nil, nil, lifetime
 			return h
 		}
@@ -45,6 +46,7 @@ func (m *mender) findHost(p *plan) *host {
 	if lifetime == nil || slices.ContainsFunc(p.jobs(), func(j *job) bool { return !p.stmt.Contains(j.fn.Cursor) }) {
 		return nil
 	}
+	p.context = nil // the local functions capture it
 	return &host{lifetime: lifetime}
 }
 
@@ -52,7 +54,7 @@ func (m *mender) findHost(p *plan) *host {
 func (m *mender) typeHost(p *plan) *host {
 	h := new(host)
 	for _, j := range p.jobs() {
-		owners := m.captured(j.fn)
+		owners := slices.DeleteFunc(m.captured(j.fn), func(v *types.Var) bool { return v != nil && v == p.context })
 		if j.fn.Obj != nil {
 			owners = []*types.Var{j.owner}
 		}
@@ -64,19 +66,22 @@ func (m *mender) typeHost(p *plan) *host {
 			return nil
 		}
 	}
-	if p.filter != nil && p.readsStore() {
-		for v := range m.mentioned(p.filter) {
-			if v != h.owner {
-				return nil
-			}
-		}
+	if p.readsStore() && slices.ContainsFunc(m.filterNeeds(p), func(v *types.Var) bool { return v != h.owner }) {
+		return nil
 	}
 	pointer, _ := h.owner.Type().(*types.Pointer)
 	if pointer == nil || len(m.pkg.Stores(h.owner)) > 1 {
 		return nil
 	}
-	h.named, _ = pointer.Elem().(*types.Named)
-	if h.named == nil || h.named.TypeParams() != nil || h.named.Obj().Parent() != m.pkg.Types.Scope() {
+	named, _ := pointer.Elem().(*types.Named)
+	if named == nil || named.Obj().Parent() != m.pkg.Types.Scope() {
+		return nil
+	}
+	moved := p.functions()
+	if literal := m.pkg.FuncAt(p.filter); literal != nil {
+		moved = append(moved, literal)
+	}
+	if h.named = named.Origin(); slices.ContainsFunc(moved, func(f *summary.Func) bool { return !h.sharesTypeParams(f) }) {
 		return nil
 	}
 	if spec := m.specOf(h.named); spec != nil && contains(fileOf(p.stmt).Node(), spec) {
@@ -90,6 +95,34 @@ func (m *mender) typeHost(p *plan) *host {
 		return nil
 	}
 	return h
+}
+
+// filterNeeds returns the variables that the FilterFunc takes from around the registration.
+func (m *mender) filterNeeds(p *plan) []*types.Var {
+	if literal := m.pkg.FuncAt(p.filter); literal != nil {
+		return m.captured(literal)
+	}
+	return slices.Collect(maps.Keys(m.mentioned(p.filter)))
+}
+
+// receiverType returns the host's type as a method's receiver spells it.
+func (h *host) receiverType() string {
+	var params []string
+	for param := range h.named.TypeParams().TypeParams() {
+		params = append(params, param.Obj().Name())
+	}
+	if len(params) == 0 {
+		return "*" + h.named.Obj().Name()
+	}
+	return "*" + h.named.Obj().Name() + "[" + strings.Join(params, ", ") + "]"
+}
+
+// sharesTypeParams reports whether f's code means the same in a method of the
+// host: it stands in one that has the type's parameters under their declared names.
+func (h *host) sharesTypeParams(f *summary.Func) bool {
+	recv := f.Outermost().Sig.Recv()
+	return h.named.TypeParams() == nil ||
+		recv != nil && types.TypeString(recv.Type(), func(*types.Package) string { return "" }) == h.receiverType()
 }
 
 func (m *mender) specOf(named *types.Named) *ast.TypeSpec {
@@ -239,6 +272,9 @@ func (m *mender) constructions(named *types.Named) []inspector.Cursor {
 				}
 			}
 			if in := m.pkg.Enclosing(cur); t != nil && (in == nil || !in.Test) && !isAssertion(cur) {
+				if named, ok := t.(*types.Named); ok {
+					t = named.Origin()
+				}
 				m.made[t] = append(m.made[t], cur)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
@@ -22,14 +23,16 @@ type item struct {
 }
 
 func (w *writer) newItem() *item {
-	it := &item{typed: w.Version("k8s.io/client-go").AtLeast("v0.31"), isStruct: len(w.jobs()) > 1}
+	it := &item{typed: w.Version("k8s.io/client-go").AtLeast("v0.31"), isStruct: len(w.jobs()) > 1 && w.batch == nil}
 	switch {
+	case w.batch != nil:
+		it.name, it.typ = w.local("item", "queued"), "struct{}"
 	case it.isStruct:
 		it.name = w.local("event", "item", "queued")
 		it.key = it.name + ".key"
 		w.declareEvent(it)
 	case w.deleted != nil:
-		it.name, it.typ = w.local("last", "lastState"), w.Type(w.at, w.deleted.item.Type())
+		it.name, it.typ = w.local("last", "lastState"), w.itemType()
 	default:
 		it.name, it.typ = w.local("key", "objectKey"), "string"
 		it.key = it.name
@@ -43,10 +46,7 @@ func (w *writer) declareEvent(it *item) {
 		fields += "updated bool\n"
 	}
 	if w.deleted != nil {
-		if t := w.deleted.item.Type(); flow.Deref(t) == t && !types.IsInterface(t) {
-			w.Refuse() // nil could not stand for "not deleted"
-		}
-		fields += "deleted " + w.Type(w.at, w.deleted.item.Type()) + " // the last state, which the store no longer has\n"
+		fields += "deleted " + w.deletedStar() + w.itemType() + " // the last state, which the store no longer has\n"
 	}
 	name := lower(w.kind) + "Event"
 	if w.host.named == nil {
@@ -60,6 +60,54 @@ func (w *writer) declareEvent(it *item) {
 	} else {
 		w.declarations = append(w.declarations, text)
 	}
+}
+
+// itemType returns the type of a delete's last state. It is spelled in places
+// that lack the handler's type parameters.
+func (w *writer) itemType() string {
+	t := w.deleted.item.Type()
+	if isGeneric(t) && w.host.named != nil {
+		w.Refuse()
+	}
+	return w.Type(w.at, t)
+}
+
+func isGeneric(t types.Type) bool {
+	switch t := types.Unalias(flow.Deref(t)).(type) {
+	case *types.TypeParam:
+		return true
+	case *types.Named:
+		return slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), isGeneric)
+	}
+	return false
+}
+
+// deletedStar returns "*" if an event holds the last state by a pointer, so that nil can stand for none.
+func (w *writer) deletedStar() string {
+	if kube.IsDeletedObject(w.deleted.item.Type()) {
+		return "*"
+	}
+	return ""
+}
+
+// withContext puts the context, if the work uses one, before an argument.
+func (w *writer) withContext(argument string) string {
+	if w.context == nil {
+		return argument
+	}
+	return strings.TrimSuffix(w.context.Name()+", "+argument, ", ")
+}
+
+// signature returns that of a function which does work; ctx is its name for the context, or nil.
+func (w *writer) signature(ctx *types.Var, param string) string {
+	if w.context != nil {
+		name := "_"
+		if ctx != nil {
+			name = ctx.Name()
+		}
+		param = strings.TrimSuffix(name+" "+w.lib("context", "Context")+", "+param, ", ")
+	}
+	return "(" + param + ") error"
 }
 
 // differs reports whether adds and updates have a job each.
@@ -105,7 +153,7 @@ func (w *writer) move(j *job, it *item, enqueue string) (name string, logged boo
 		name = w.member("sync"+w.kind, "process"+w.kind)
 	}
 	body, logged := w.function(j)
-	w.declare(self, name, doc, fmt.Sprintf("(%s %s) error", param.Name(), w.Type(w.at, param.Type())), body)
+	w.declare(self, name, doc, w.signature(j.context, param.Name()+" "+w.Type(w.at, param.Type())), body)
 
 	handed := param
 	if j != w.deleted {
@@ -115,6 +163,8 @@ func (w *writer) move(j *job, it *item, enqueue string) (name string, logged boo
 	switch {
 	case !it.isStruct && j == w.deleted:
 		text = fmt.Sprintf("%s.Add(%s)", on(self, w.queue), handed.Name())
+	case j == w.deleted && w.deletedStar() != "":
+		text = fmt.Sprintf("%s.Add(%s{key: %s.GetKey(), deleted: &%[3]s})", on(self, w.queue), it.typ, handed.Name())
 	case j == w.deleted:
 		text = fmt.Sprintf("%s(%s, %s{deleted: %[2]s})", on(self, enqueue), handed.Name(), it.typ)
 	case it.isStruct && w.differs() && j == w.updated:
@@ -129,6 +179,10 @@ func (w *writer) move(j *job, it *item, enqueue string) (name string, logged boo
 
 // addWorker declares all the new functions, and returns the name of the one to start.
 func (w *writer) addWorker(it *item) string {
+	if w.batch != nil {
+		handle, logged := w.moveBatch()
+		return w.addLoop(it, handle, logged)
+	}
 	var enqueue string
 	if w.readsStore() {
 		enqueue = w.addEnqueue(it)
@@ -153,18 +207,18 @@ func (w *writer) addDispatch(it *item, names map[*job]string) string {
 		if w.added != nil {
 			fmt.Fprintf(&body, "// A new object of this name may need again what the clean-up removes.\n%s.Add(%s{key: %s})\n", on(w.self, w.queue), it.typ, it.key)
 		}
-		fmt.Fprintf(&body, "return %s(%s.deleted)\n}\n", names[w.deleted], it.name)
+		fmt.Fprintf(&body, "return %s(%s)\n}\n", names[w.deleted], w.withContext(w.deletedStar()+it.name+".deleted"))
 	}
 	obj, exists, err := w.local("obj", "latest"), w.local("exists", "stored"), w.local("err", "storeErr")
 	fmt.Fprintf(&body, "%s, %s, %s := %s.GetByKey(%s)\nif %[3]s != nil || !%[2]s%[6]s {\nreturn %[3]s\n}\n",
 		obj, exists, err, on(w.self, w.store), it.key, w.filterTest(obj))
 	latest := w.jobs()[0]
 	if w.differs() {
-		fmt.Fprintf(&body, "if %s.updated {\nreturn %s(%s)\n}\n", it.name, names[w.updated], w.asserted(obj, w.updated.object.Type()))
+		fmt.Fprintf(&body, "if %s.updated {\nreturn %s(%s)\n}\n", it.name, names[w.updated], w.withContext(w.asserted(obj, w.updated.object.Type())))
 	}
-	fmt.Fprintf(&body, "return %s(%s)", names[latest], w.asserted(obj, latest.object.Type()))
+	fmt.Fprintf(&body, "return %s(%s)", names[latest], w.withContext(w.asserted(obj, latest.object.Type())))
 	name := w.member("handle" + w.kind + map[bool]string{true: "Event", false: "Key"}[it.isStruct])
-	w.declare(w.self, name, "does the work for one item of "+w.queue+".", fmt.Sprintf("(%s %s) error", it.name, it.typ), body.String())
+	w.declare(w.self, name, "does the work for one item of "+w.queue+".", w.signature(w.context, it.name+" "+it.typ), body.String())
 	return name
 }
 
@@ -181,79 +235,21 @@ func (w *writer) filterTest(obj string) string {
 		return ""
 	}
 	filter := w.Text(w.filter)
-	if sel, ok := w.filter.(*ast.SelectorExpr); ok && w.host.named != nil && len(w.mentioned(sel)) > 0 {
-		filter = w.self + strings.TrimPrefix(filter, w.host.owner.Name())
+	switch e := w.filter.(type) {
+	case *ast.FuncLit:
+		name, owner := w.member("wants"+w.kind), ""
+		if w.host.named != nil {
+			owner = w.host.owner.Name()
+		}
+		signature := w.Text(edit.Range(e.Type.Params.Pos(), e.Type.End()))
+		w.declare(owner, name, "filters the events, and the newest state.", signature, strings.TrimSpace(w.Text(edit.Range(e.Body.Lbrace+1, e.Body.Rbrace))))
+		w.Replace(e, on(owner, name))
+		filter = on(w.self, name)
+	case *ast.SelectorExpr:
+		if w.host.named != nil && len(w.mentioned(e)) > 0 {
+			filter = w.self + strings.TrimPrefix(filter, w.host.owner.Name())
+		}
 	}
 	param := w.info.TypeOf(w.filter).Underlying().(*types.Signature).Params().At(0)
 	return fmt.Sprintf(" || !%s(%s)", filter, w.asserted(obj, param.Type()))
-}
-
-const loop = `const $max = 15 // about three minutes of backoff
-go func() {
-<-$stop
-$queue.ShutDown()
-}()
-for {
-$item, $shutdown := $queue.Get()
-if $shutdown {
-return
-}
-$err := $handle($argument)
-$logif $err != nil && $unless$queue.NumRequeues($item) < $max {
-$queue.AddRateLimited($item)
-} else {
-$queue.Forget($item)
-}
-$queue.Done($item)
-}`
-
-func (w *writer) addLoop(it *item, handle string, logged bool) string {
-	err, stop := w.local("err", "workErr"), w.local("stop", "done", "stopWorker")
-	argument, log, unless := it.name, "", ""
-	if !it.typed && it.typ != "any" && it.typ != "interface{}" {
-		argument += ".(" + it.typ + ")"
-	}
-	if !logged {
-		log = fmt.Sprintf("%s(%s)\n", w.lib(runtimePath, "HandleError"), err)
-	}
-	for _, final := range w.finalErrors() {
-		unless += fmt.Sprintf("!%s(%s) && ", w.lib("k8s.io/apimachinery/pkg/api/errors", final), err)
-	}
-	body := strings.NewReplacer(
-		"$max", w.local("maxRetries", "retryLimit"), "$stop", stop, "$queue", on(w.self, w.queue), "$item", it.name,
-		"$shutdown", w.local("shutdown", "closed"), "$err", err, "$handle", handle, "$argument", argument, "$log", log, "$unless", unless,
-	).Replace(loop)
-	name := w.member("run" + w.kind + "Worker")
-	w.declare(w.self, name, "works through "+w.queue+" until "+stop+" is closed, and retries what fails.", "("+stop+" <-chan struct{})", body)
-	return name
-}
-
-// finalErrors returns the tests for the errors that say the work is already
-// done. Repeating such a delete could only hit a new object of the same name.
-func (w *writer) finalErrors() (tests []string) {
-	for _, j := range w.jobs() {
-		for _, site := range w.work.Sites(j.fn) {
-			if site.Call == nil {
-				continue
-			}
-			op, _ := kube.API(site.Call.Callee)
-			if op.Verb == kube.Create && !w.calls(j, "IsAlreadyExists") {
-				tests = append(tests, "IsAlreadyExists")
-			}
-			if op.Verb == kube.Delete && !w.calls(j, "IsNotFound") || op.Verb == 0 && j == w.deleted && site.Work <= kube.APIRead {
-				tests = append(tests, "IsNotFound")
-			}
-		}
-	}
-	slices.Sort(tests)
-	return slices.Compact(tests)
-}
-
-func (w *writer) calls(j *job, test string) bool {
-	for _, call := range j.fn.Calls {
-		if kube.Name(call.Callee) == "k8s.io/apimachinery/pkg/api/errors."+test {
-			return true
-		}
-	}
-	return false
 }

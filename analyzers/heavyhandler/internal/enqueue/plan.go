@@ -1,6 +1,7 @@
 package enqueue
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -15,9 +16,15 @@ type plan struct {
 	*registration
 	// The jobs for each event; nil where the handler stays as it is. Added and updated may be one.
 	added, updated, deleted *job
-	host                    *host
+	// batch takes their place if the work takes nothing from the event.
+	batch []*job
+	host  *host
 	// mends are the callbacks that are light afterwards.
 	mends []*summary.Func
+	// helpers are the functions without results that the jobs call, which get an error.
+	helpers []*summary.Func
+	// context is the one at the registration that the jobs use, or nil.
+	context *types.Var
 }
 
 // A job is the function that holds a handler's work: the handler, or the one that it passes the event to.
@@ -25,11 +32,24 @@ type job struct {
 	fn     *summary.Func
 	object *types.Var // the parameter that brings the latest state
 	owner  *types.Var // at the registration
+	// context is the plan's as fn knows it, and outer as the registration does.
+	context, outer *types.Var
 	split
 }
 
 func (p *plan) jobs() []*job {
+	if p.batch != nil {
+		return p.batch
+	}
 	return slices.Compact(slices.DeleteFunc([]*job{p.added, p.updated, p.deleted}, func(j *job) bool { return j == nil }))
+}
+
+// functions returns those of the jobs.
+func (p *plan) functions() (funcs []*summary.Func) {
+	for _, j := range p.jobs() {
+		funcs = append(funcs, j.fn)
+	}
+	return funcs
 }
 
 // readsStore reports whether the worker needs the newest state of an object.
@@ -38,33 +58,49 @@ func (p *plan) readsStore() bool { return p.added != nil || p.updated != nil }
 // newPlan returns nil unless all heavy handlers of r can be moved.
 func (m *mender) newPlan(r *registration) *plan {
 	p := &plan{registration: r}
-	var light []*summary.Func
+	var heavy, light []handler
 	for _, h := range r.handlers {
 		if len(m.work.Sites(h.fn)) == 0 || m.fixes[h.fn] != nil {
-			light = append(light, h.fn)
-			continue
+			light = append(light, h)
+		} else {
+			heavy, p.mends = append(heavy, h), append(p.mends, h.fn)
 		}
-		j := m.newJob(h)
-		if j == nil || fileOf(h.fn.Cursor) != fileOf(r.stmt) || fileOf(j.fn.Cursor) != fileOf(r.stmt) {
-			return nil
-		}
-		*map[kube.CallbackKind]**job{kube.OnAdd: &p.added, kube.OnUpdate: &p.updated, kube.OnDelete: &p.deleted}[h.kind] = j
-		p.mends = append(p.mends, h.fn)
 	}
 	// The informer ran the three in turn; a worker would run beside those that stay.
-	racy := func(f *summary.Func) bool { return m.fixes[f] == nil && !m.onlyEnqueues(f, map[*summary.Func]bool{}) }
-	if len(p.mends) == 0 || slices.ContainsFunc(light, racy) || !p.shareJobs() || !m.exclusive(p) || !m.filterRepeats(p) {
+	racy := func(h handler) bool {
+		return m.fixes[h.fn] == nil && !m.onlyEnqueues(h.fn, map[*summary.Func]bool{}) && m.stateOf(h.fn).meets(m.stateOf(p.mends...))
+	}
+	elsewhere := func(f *summary.Func) bool { return fileOf(f.Cursor) != fileOf(r.stmt) }
+	if len(heavy) == 0 || slices.ContainsFunc(light, racy) || slices.ContainsFunc(p.mends, elsewhere) {
+		return nil
+	}
+	if p.batch = m.batchOf(heavy); p.batch == nil && !m.findJobs(p, heavy) {
 		return nil
 	}
 	for _, j := range p.jobs() {
-		if !m.cut(j, j == p.deleted).settle() {
+		if p.context = cmp.Or(p.context, j.outer); elsewhere(j.fn) || j.outer != nil && j.outer != p.context {
 			return nil
 		}
+	}
+	if !m.exclusive(p) || !m.findHelpers(p) {
+		return nil
 	}
 	if p.host = m.findHost(p); p.host == nil {
 		return nil
 	}
 	return p
+}
+
+// findJobs gives each event its job, and reports whether a worker can do them.
+func (m *mender) findJobs(p *plan, heavy []handler) bool {
+	for _, h := range heavy {
+		j := m.newJob(h)
+		if j == nil {
+			return false
+		}
+		*map[kube.CallbackKind]**job{kube.OnAdd: &p.added, kube.OnUpdate: &p.updated, kube.OnDelete: &p.deleted}[h.kind] = j
+	}
+	return p.shareJobs() && m.filterRepeats(p) && !slices.ContainsFunc(p.jobs(), func(j *job) bool { return !m.cut(j, j == p.deleted).settle() })
 }
 
 // shareJobs makes one job of an add and an update that end in one function.
@@ -79,11 +115,20 @@ func (p *plan) shareJobs() bool {
 	return p.deleted == nil || !slices.ContainsFunc(p.jobs(), func(j *job) bool { return j != p.deleted && j.fn == p.deleted.fn })
 }
 
+func (m *mender) handlerJob(h handler) *job {
+	j := &job{fn: h.fn, object: newest(h.kind, h.fn), owner: h.owner}
+	captured := m.captured(h.fn)
+	if i := slices.IndexFunc(captured, isContext); i >= 0 {
+		j.context, j.outer = captured[i], captured[i]
+	}
+	return j
+}
+
 // newJob follows a handler that only passes its object on:
 //
 //	UpdateFunc: func(_, obj any) { c.added(obj) }
 func (m *mender) newJob(h handler) *job {
-	j := &job{fn: h.fn, object: newest(h.kind, h.fn), owner: h.owner}
+	j := m.handlerJob(h)
 	if j.object == nil {
 		return nil
 	}
@@ -94,16 +139,24 @@ func (m *mender) newJob(h handler) *job {
 	// The worker could not repeat a filter that stands before the call.
 	m.cut(j, h.kind == kube.OnDelete)
 	if j.first != j.last || m.callOf(j.last.Node().(ast.Stmt)) != call || h.kind != kube.OnDelete && m.filtersState(j) {
-		return nil
+		return j
 	}
 	g := call.List[0].Func
 	i := slices.IndexFunc(call.Expr.Args, func(arg ast.Expr) bool {
 		return m.isAlias(arg, j.object) || h.kind == kube.OnDelete && kube.IsObject(m.info.TypeOf(arg))
 	})
 	if i < 0 || g.Sig.Variadic() || len(m.work.Sites(g)) == 0 {
-		return nil
+		return j
 	}
 	next := &job{fn: g, object: g.Sig.Params().At(i)}
+	for k, arg := range call.Expr.Args {
+		switch param := g.Sig.Params().At(k); {
+		case j.outer != nil && m.variable(arg) == j.outer && param.Name() != "_" && param.Name() != "":
+			next.context, next.outer = param, j.outer
+		case k != i && len(m.callbacks.For(g)) == 0:
+			return j
+		}
+	}
 	if sel, ok := call.Expr.Fun.(*ast.SelectorExpr); ok {
 		if next.owner = m.receiverOf(sel); next.owner == h.fn.Sig.Recv() {
 			next.owner = h.owner
@@ -112,13 +165,11 @@ func (m *mender) newJob(h handler) *job {
 	return next
 }
 
+func isContext(v *types.Var) bool { return v != nil && kube.IsContext(v.Type()) }
+
 // exclusive reports whether the plan's functions serve this registration alone.
 func (m *mender) exclusive(p *plan) bool {
-	funcs := slices.Clone(p.mends)
-	for _, j := range p.jobs() {
-		funcs = append(funcs, j.fn)
-	}
-	for _, f := range funcs {
+	for _, f := range slices.Concat(p.mends, p.functions()) {
 		registered := 0
 		for _, c := range m.callbacks.For(f) {
 			registered += c.Registrations
@@ -151,11 +202,14 @@ func (m *mender) filterRepeats(p *plan) bool {
 		return false
 	}
 	f := targets.List[0].Func
-	return m.quiet(f.Body, f) && (f.Obj != nil && targets.Param == nil || !p.readsStore())
+	return m.quiet(f.Body, f) && (f.Obj != nil && targets.Param == nil || f.Cursor.Node() == p.filter || !p.readsStore())
 }
 
 // kindName returns the name of the watched type, such as Pod, for use in new names.
 func (m *mender) kindName(p *plan) string {
+	if p.batch != nil {
+		return "Resync"
+	}
 	for _, j := range p.jobs() {
 		candidates := []types.Type{j.object.Type()}
 		for cur := range j.fn.Cursor.Preorder((*ast.TypeAssertExpr)(nil)) {

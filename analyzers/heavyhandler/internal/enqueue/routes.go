@@ -19,7 +19,7 @@ type meaning int
 
 const (
 	isUnrelated meaning = iota
-	isContext
+	isAnyContext
 	isKey
 	isNamespace
 	isName
@@ -59,6 +59,11 @@ func (m *mender) routes() map[*summary.Func][]route {
 		}
 	}
 	return routes
+}
+
+// servesKeys reports whether a worker calls f with each key.
+func (m *mender) servesKeys(f *summary.Func) bool {
+	return slices.ContainsFunc(m.routed[f], func(r route) bool { return slices.Contains(r.args, isKey) })
 }
 
 // trace follows the calls that f makes on self, the queue's owner.
@@ -153,7 +158,7 @@ func (t *tracer) meaning(e ast.Expr, result int) meaning {
 		return isUnrelated
 	}
 	if kube.IsContext(t.info.TypeOf(e)) {
-		return isContext
+		return isAnyContext
 	}
 	switch e := flow.Bare(t.info, e).(type) {
 	case *ast.Ident:

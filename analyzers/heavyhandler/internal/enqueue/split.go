@@ -11,7 +11,6 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
@@ -64,8 +63,9 @@ type splitter struct {
 func (m *mender) cut(j *job, deleting bool) *splitter {
 	s := &splitter{m, j, deleting, m.work.Sites(j.fn)[0].Cursor.Node().Pos(), vars{}}
 	for param := range j.fn.Sig.Params().Variables() {
-		s.stale[param] = param != j.object
+		s.stale[param] = param != j.object && param != j.context
 	}
+	j.lead = nil
 	cur, _ := j.fn.Cursor.Child(j.fn.Body).FirstChild()
 	for {
 		next, more := cur.NextSibling()
@@ -92,7 +92,7 @@ func (s *splitter) settle() bool {
 	if s.deleting {
 		return s.findItem()
 	}
-	return len(s.pkg.Stores(s.object)) == 0 && !s.mentioned(s.statements()...).meets(s.stale) && !s.servesTerminating()
+	return len(s.pkg.Stores(s.object)) == 0 && s.object.Name() != "_" && s.object.Name() != "" && !s.mentioned(s.statements()...).meets(s.stale) && !s.servesTerminating()
 }
 
 // servesTerminating reports whether the work may be meant for objects that are
@@ -230,10 +230,9 @@ func (s *splitter) retreat() {
 // findItem widens a delete's work until one variable brings all that it needs.
 func (s *splitter) findItem() bool {
 	for {
-		work := edit.Range(s.first.Node().Pos(), s.last.Node().End())
 		needed := s.mentioned(s.statements()...)
 		maps.DeleteFunc(needed, func(v *types.Var, _ bool) bool {
-			return declares(work, v) || !declares(s.fn.Cursor.Node(), v) || v == s.fn.Sig.Recv()
+			return declares(s.extent(), v) || !declares(s.fn.Cursor.Node(), v) || v == s.fn.Sig.Recv() || v == s.context
 		})
 		for v := range needed {
 			s.item = v

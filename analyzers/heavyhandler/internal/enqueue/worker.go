@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
@@ -21,10 +23,6 @@ import (
 //		utilruntime.HandleError(err)
 //	}
 func (m *mender) useWorkers(handlers []*summary.Func) {
-	routes := m.routes()
-	if len(routes) == 0 {
-		return
-	}
 	// A handler that only passes the event on is mended with the function that it calls.
 	mended := map[*summary.Func]*edit.Fix{}
 	for _, f := range handlers {
@@ -35,7 +33,7 @@ func (m *mender) useWorkers(handlers []*summary.Func) {
 			}
 			fix, done := mended[last]
 			if !done {
-				fix = m.useWorker(last, routes)
+				fix = m.useWorker(last)
 				mended[last] = fix
 			}
 			if fix != nil && fileOf(last.Cursor) == fileOf(f.Cursor) {
@@ -48,10 +46,7 @@ func (m *mender) useWorkers(handlers []*summary.Func) {
 // delegation returns the call by which f leaves all its slow work to a function without results.
 func (m *mender) delegation(f *summary.Func) *summary.Call {
 	call := m.onlySlowCall(f)
-	if call == nil || call.Defer || call.Go || !call.Complete || len(call.List) != 1 {
-		return nil
-	}
-	if g := call.List[0].Func; g == nil || g.Sig.Results().Len() > 0 || g == f {
+	if g := m.voidTarget(call); g == nil || g == f || call.Defer || call.Go {
 		return nil
 	}
 	return call
@@ -64,14 +59,15 @@ func (m *mender) onlySlowCall(f *summary.Func) *summary.Call {
 	return nil
 }
 
-func (m *mender) useWorker(f *summary.Func, routes map[*summary.Func][]route) *edit.Fix {
+func (m *mender) useWorker(f *summary.Func) *edit.Fix {
 	call := m.onlySlowCall(f)
-	if call == nil || !call.Complete || len(call.List) != 1 || len(routes[call.List[0].Func]) != 1 || !m.servesOnlyEvents(f) {
+	if call == nil || !call.Complete || len(call.List) != 1 || len(m.routed[call.List[0].Func]) != 1 || !m.servesOnlyEvents(f) {
 		return nil
 	}
-	r, stmt := routes[call.List[0].Func][0], statement(call.Cursor)
+	r, stmt := m.routed[call.List[0].Func][0], statement(call.Cursor)
 	sel, ok := ast.Unparen(call.Expr.Fun).(*ast.SelectorExpr)
-	if !ok || len(call.Expr.Args) != len(r.args) || !m.dropsOutcome(stmt.Node(), call) || !isLast(f, stmt) || !m.ready(r.queue, f) {
+	last, dropped := m.handling(call, r.queue)
+	if !ok || len(call.Expr.Args) != len(r.args) || !dropped || !endsWork(f, last) || !m.ready(r.queue, f) {
 		return nil
 	}
 	if field, _, _ := types.LookupFieldOrMethod(m.info.TypeOf(sel.X), true, m.pkg.Types, r.queue.Name()); field != r.queue {
@@ -95,11 +91,12 @@ func (m *mender) useWorker(f *summary.Func, routes map[*summary.Func][]route) *e
 	default:
 		return nil
 	}
-	m.dropOrphans(b, f, stmt, m.mentioned(sel.X, key, object))
-	b.Replace(stmt.Node(), commentsIn(stmt)+text)
+	old := edit.Range(stmt.Node().Pos(), last.Node().End())
+	timed := m.dropOrphans(b, f, old, m.mentioned(sel.X, key, object))
+	b.Replace(old, b.Comments(old)+text)
 	// A worker that looks the object up may find another or none, and one that
 	// does more than the handler did may not be meant for this object.
-	return b.Done("Enqueue the key for the existing worker", slices.Contains(r.args, isObject) || !r.alone)
+	return b.Done("Enqueue the key for the existing worker", slices.Contains(r.args, isObject) || !r.alone || timed)
 }
 
 // servesOnlyEvents reports whether nothing but handlers waits for f's work.
@@ -112,7 +109,59 @@ func (m *mender) servesOnlyEvents(f *summary.Func) bool {
 	})
 }
 
-// dropsOutcome reports whether stmt makes the call and at most logs its error.
+// endsWork reports whether nothing of f runs after stmt, but for its turns in a loop over items.
+func endsWork(f *summary.Func, stmt inspector.Cursor) bool {
+	if _, more := stmt.NextSibling(); !more && stmt.Parent().ParentEdgeKind() == edge.RangeStmt_Body {
+		stmt = stmt.Parent().Parent()
+	}
+	return isLast(f, stmt)
+}
+
+// handling returns the last statement that deals with call's outcome, and
+// whether the error is at most logged, or left to the queue.
+func (m *mender) handling(call *summary.Call, queue *types.Var) (last inspector.Cursor, dropped bool) {
+	last = statement(call.Cursor)
+	if m.dropsOutcome(last.Node(), call) {
+		return last, true
+	}
+	assign, ok := call.Cursor.Parent().Node().(*ast.AssignStmt)
+	if !ok || len(assign.Rhs) != 1 || slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool {
+		return !isBlank(e) && (m.variable(e) == nil || !declares(call.In.Body, m.variable(e)))
+	}) {
+		return last, false
+	}
+	if last.Node() == assign {
+		if last, ok = last.NextSibling(); !ok {
+			return last, false
+		}
+	}
+	reports := func(s ast.Stmt) bool { return m.logs(s, call.In) || m.requeues(s, call, queue) }
+	branch, ok := last.Node().(*ast.IfStmt)
+	if !ok {
+		next := m.callOf(last.Node().(ast.Stmt))
+		return last, next != nil && kube.HandlesError(next.Callee) && m.quiet(next.Expr, call.In)
+	}
+	body := branch.Body.List
+	if _, returns := m.onlyLogs(branch.Body, call.In); returns {
+		body = body[:len(body)-1]
+	}
+	return last, (branch.Init == nil || branch.Init == assign) && branch.Else == nil && m.quiet(branch.Cond, call.In) &&
+		m.mentioned(branch.Cond)[m.variable(assign.Lhs[len(assign.Lhs)-1])] && !slices.ContainsFunc(body, func(s ast.Stmt) bool { return !reports(s) })
+}
+
+// requeues reports whether s adds one of call's arguments to the queue.
+func (m *mender) requeues(s ast.Stmt, call *summary.Call, queue *types.Var) bool {
+	add := m.callOf(s)
+	if add == nil {
+		return false
+	}
+	to, method := kube.QueueOp(m.info, add.Expr)
+	field, ok := to.(*ast.SelectorExpr)
+	return ok && m.variable(field.Sel) == queue && strings.HasPrefix(method, "Add") &&
+		slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return types.ExprString(arg) == types.ExprString(add.Expr.Args[0]) })
+}
+
+// dropsOutcome reports whether stmt makes the call and keeps none of its results.
 func (m *mender) dropsOutcome(stmt ast.Node, call *summary.Call) bool {
 	switch stmt := stmt.(type) {
 	case *ast.ExprStmt:
@@ -120,11 +169,6 @@ func (m *mender) dropsOutcome(stmt ast.Node, call *summary.Call) bool {
 		return outer == call || outer != nil && kube.HandlesError(outer.Callee) && slices.Contains(outer.Expr.Args, ast.Expr(call.Expr))
 	case *ast.AssignStmt:
 		return stmt.Rhs[0] == call.Expr && !slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool { return !isBlank(e) })
-	case *ast.IfStmt:
-		init, ok := stmt.Init.(*ast.AssignStmt)
-		logs, _ := m.onlyLogs(stmt.Body, call.In)
-		return ok && len(init.Rhs) == 1 && init.Rhs[0] == call.Expr && stmt.Else == nil && logs && m.quiet(stmt.Cond, call.In) &&
-			!slices.ContainsFunc(init.Lhs, func(e ast.Expr) bool { return !isBlank(e) && m.info.Defs[asIdent(e)] == nil })
 	}
 	return false
 }
@@ -163,7 +207,7 @@ func (m *mender) keyOf(f *summary.Func, call *summary.Call, r route) (key, objec
 	for i, arg := range call.Expr.Args {
 		var of ast.Expr
 		switch r.args[i] {
-		case isContext:
+		case isAnyContext:
 			continue
 		case isKey:
 			if key != nil || !m.quiet(arg, f) || !types.AssignableTo(m.info.TypeOf(arg), kube.QueueItem(r.queue.Type())) {
@@ -232,44 +276,48 @@ func (m *mender) isUnchanged(f *summary.Func, e ast.Expr) bool {
 	return !slices.ContainsFunc(f.Body.List, func(s ast.Stmt) bool { return s.End() < e.Pos() && !m.quiet(s, f) })
 }
 
-// dropOrphans deletes the definitions that only stmt used, such as that of a context.
-func (m *mender) dropOrphans(b *edit.Builder, f *summary.Func, stmt inspector.Cursor, kept vars) {
-	orphans := m.mentioned(stmt.Node())
+// dropOrphans deletes the definitions that only the old statements used, such
+// as that of a context. It reports whether that context had a limit.
+func (m *mender) dropOrphans(b *edit.Builder, f *summary.Func, old analysis.Range, kept vars) (timed bool) {
+	orphans := vars{}
 	for id := range f.Outermost().Cursor.Preorder((*ast.Ident)(nil)) {
-		if v, ok := m.info.Uses[id.Node().(*ast.Ident)].(*types.Var); ok && (kept[v] || !stmt.Contains(id) && !isAssigned(id)) {
-			delete(orphans, v)
+		if v, ok := m.info.Uses[id.Node().(*ast.Ident)].(*types.Var); ok && v.Kind() == types.LocalVar && !declares(old, v) {
+			if !contains(old, id.Node()) {
+				kept[v] = kept[v] || !isAssigned(id)
+			} else {
+				orphans[v] = true
+			}
 		}
 	}
 	for v := range orphans {
-		if v.Kind() != types.LocalVar || declares(stmt.Node(), v) {
+		if kept[v] {
 			continue
 		}
 		name, _ := f.Outermost().Cursor.FindByPos(v.Pos(), v.Pos()+1)
 		definition, ok := name.Parent().Node().(*ast.AssignStmt)
-		if !ok || len(definition.Lhs) != 1 || len(m.pkg.Stores(v)) != 1 || len(m.mentioned(definition)) > 0 || !m.quiet(definition, f) {
+		if !ok || len(m.pkg.Stores(v)) != 1 || len(m.mentioned(definition)) > 0 || !m.quiet(definition, f) {
 			b.Refuse()
-			return
+			return false
 		}
 		b.Delete(name.Parent())
+		next, more := name.Parent().NextSibling()
+		if len(definition.Lhs) == 1 || !more {
+			continue
+		}
+		cancel, ok := next.Node().(*ast.DeferStmt)
+		if !ok || !isContext(v) || m.variable(cancel.Call.Fun) != m.variable(definition.Lhs[1]) {
+			b.Refuse()
+			return false
+		}
+		b.Delete(next)
+		timed = true
 	}
+	return timed
 }
 
 func isAssigned(id inspector.Cursor) bool {
 	assign, ok := id.Parent().Node().(*ast.AssignStmt)
 	return ok && slices.Contains(assign.Lhs, id.Node().(ast.Expr))
-}
-
-// commentsIn returns the comments inside a statement that is about to go, a line each.
-func commentsIn(stmt inspector.Cursor) string {
-	var text strings.Builder
-	for _, group := range fileOf(stmt).Node().(*ast.File).Comments {
-		if contains(stmt.Node(), group) {
-			for _, comment := range group.List {
-				text.WriteString(comment.Text + "\n")
-			}
-		}
-	}
-	return text.String()
 }
 
 // localName returns the first wish that hides nothing at cur. Unlike

@@ -14,7 +14,6 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -34,6 +33,9 @@ type writer struct {
 	declarations []string
 	// fields are the host's new ones, and initial the new elements of its literal.
 	fields, initial []string
+	// logging says of each helper that has its result whether it logs its failures.
+	logging map[*summary.Func]bool
+	final   map[*summary.Func][]string // see finalErrors
 }
 
 func (w *writer) write() {
@@ -92,7 +94,7 @@ func (w *writer) lib(path, member string) string { return w.Qualify(w.at, path, 
 func (w *writer) declare(self, name, doc, signature, body string) {
 	head := name + " := func"
 	if self != "" {
-		head = fmt.Sprintf("func (%s *%s) %s", self, w.host.named.Obj().Name(), name)
+		head = fmt.Sprintf("func (%s %s) %s", self, w.host.receiverType(), name)
 	}
 	w.declarations = append(w.declarations, fmt.Sprintf("// %s %s\n%s%s {\n%s\n}", name, doc, head, signature, body))
 }
@@ -156,13 +158,13 @@ func (w *writer) informerField() string {
 	for field := range h.named.Underlying().(*types.Struct).Fields() {
 		getStore, _, _ := types.LookupFieldOrMethod(field.Type(), true, nil, "GetStore")
 		stores := slices.DeleteFunc(slices.Clone(w.pkg.Stores(field)), func(s summary.Store) bool { return s.Test })
-		if getStore == nil || len(stores) != 1 || stores[0].Value == nil {
+		if getStore == nil || len(stores) > 1 {
 			continue
 		}
 		path, _ := flow.PathOf(w.info, informer)
 		v := w.variable(informer)
 		if path == (flow.Path{Var: h.owner, Fields: "." + field.Name()}) ||
-			v != nil && w.variable(stores[0].Value) == v && len(w.pkg.Stores(v)) <= 1 && stores[0].Value.Pos() < informer.Pos() {
+			v != nil && len(stores) == 1 && w.variable(stores[0].Value) == v && len(w.pkg.Stores(v)) <= 1 && stores[0].Value.Pos() < informer.Pos() {
 			return field.Name()
 		}
 	}
@@ -198,29 +200,6 @@ func (w *writer) returnedStore() string {
 		return name
 	}
 	return w.Text(assign.Lhs[0])
-}
-
-// start runs the worker for the host's lifetime. No work reaches it before an
-// event does, so it may start before anything else.
-func (w *writer) start(worker string) {
-	h := w.host
-	stop := h.lifetime.Name()
-	if kube.IsContext(h.lifetime.Type()) {
-		stop += ".Done()"
-	}
-	if h.run != nil {
-		w.Prepend(h.run.Body, fmt.Sprintf("go %s(%s)", on(h.run.Sig.Recv().Name(), worker), stop))
-		return
-	}
-	if w.Lookup(w.stmt, h.lifetime.Name()) != h.lifetime {
-		w.Refuse()
-	}
-	if h.named != nil {
-		worker = on(h.owner.Name(), worker)
-	} else {
-		w.setup, w.declarations = append(w.setup, w.declarations...), nil
-	}
-	w.setup = append(w.setup, fmt.Sprintf("go %s(%s)", worker, stop))
 }
 
 func (w *writer) flush() {

@@ -6,7 +6,9 @@ import (
 	"os"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
 	ctrl "sigs.k8s.io/controller-runtime"
 )
@@ -97,9 +99,37 @@ func newLocal(informer cache.SharedInformer) *local {
 
 func (l *local) Run(ctx context.Context) { <-ctx.Done() }
 
-func ignoresObject(ctx context.Context, informer cache.SharedInformer) {
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(_ any) {
-		utilruntime.HandleError(os.Remove("cache")) // want `file I/O`
+// A retry would find the mark and do nothing.
+func marksFirst(ctx context.Context, informer cache.SharedInformer) {
+	seen := map[string]bool{}
+	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
+		name := obj.(*corev1.Pod).Name
+		if seen[name] {
+			return
+		}
+		seen[name] = true
+		utilruntime.HandleError(os.Remove(name)) // want `file I/O`
+	}})
+}
+
+// A retry would stop at the Create, which the first try has done.
+func createsFirst(ctx context.Context, informer cache.SharedInformer, secrets typedcore.SecretInterface) {
+	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
+		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: obj.(*corev1.Pod).Name}}
+		if _, err := secrets.Create(ctx, secret, metav1.CreateOptions{}); err != nil { // want `writes to the API server`
+			return
+		}
+		utilruntime.HandleError(os.Remove(secret.Name))
+	}})
+}
+
+// The worker would read the map while the handler writes to it.
+func rebuildsFromState(ctx context.Context, informer cache.SharedInformer) {
+	files := map[string][]byte{}
+	_, _ = informer.AddEventHandler(funcs{AddFunc: func(any) {
+		utilruntime.HandleError(os.WriteFile("index", files["index"], 0o600)) // want `file I/O`
+	}, DeleteFunc: func(any) {
+		clear(files)
 	}})
 }
 

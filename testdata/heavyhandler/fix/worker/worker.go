@@ -3,6 +3,7 @@ package worker
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -98,6 +99,28 @@ func (r *reaper) wholeObject(_, obj any) {
 	_ = r.report(context.TODO(), pod.DeepCopy()) // want `writes to the API server`
 }
 
+func (r *reaper) requeuesOnFailure(obj any) {
+	key, _ := cache.MetaNamespaceKeyFunc(obj)
+	err := r.sync(context.TODO(), key) // want `writes to the API server`
+	if err != nil {
+		r.queue.AddRateLimited(key)
+	}
+}
+
+func (r *reaper) eachOwner(obj any) {
+	pod := obj.(*corev1.Pod)
+	for _, owner := range pod.OwnerReferences {
+		utilruntime.HandleError(r.sync(context.TODO(), pod.Namespace+"/"+owner.Name)) // want `writes to the API server`
+	}
+}
+
+func (r *reaper) withTimeout(obj any) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	key, _ := cache.MetaNamespaceKeyFunc(obj)
+	utilruntime.HandleError(r.sync(ctx, key)) // want `writes to the API server`
+}
+
 // The worker would not find a deleted pod.
 func (r *reaper) deletedObject(obj any) {
 	if pod, ok := obj.(*corev1.Pod); ok {
@@ -129,6 +152,9 @@ func (r *reaper) handlers() []cache.ResourceEventHandlerFuncs {
 		{AddFunc: r.sameKey, UpdateFunc: func(_, obj any) { r.sameKey(obj) }}, // want `writes to the API server`
 		{AddFunc: r.namespaceAndName, UpdateFunc: r.wholeObject, DeleteFunc: r.deletedObject},
 		{AddFunc: r.conditionalInWorker},
+		{AddFunc: r.requeuesOnFailure},
+		{AddFunc: r.eachOwner},
+		{AddFunc: r.withTimeout},
 		{AddFunc: r.otherName},
 		{AddFunc: r.waitsForOutcome},
 	}
