@@ -51,8 +51,13 @@
 //
 // The fix is safe when the function gets the object itself. It needs -unsafe-fixes
 // when the object comes from the caller, whose own changes would no longer be sent
-// after a conflict, or when a change calls a function that ctrlvet cannot look into.
-// There is none when the change is out of sight or cannot be repeated.
+// after a conflict; a recreated object of the same name is then refused. So it does
+// when the change would no longer show in an object that the caller holds, or calls
+// a function that ctrlvet cannot look into.
+//
+// There is none when the change is out of sight or cannot be repeated, when the
+// resourceVersion was cleared, or when an attempt that follows a failed read or
+// write could take its own unsent change for stored, or make it twice.
 //
 // # What it cannot see
 //

@@ -49,17 +49,22 @@
 //
 // Each fix is a small one:
 //
-//   - A flattened error is wrapped with %w.
+//   - A flattened error is wrapped with %w. Where that cannot be done, a conflict is
+//     returned as it is first. So it is on client-go 0.34 to 0.36, whose retry helpers
+//     take a wrapped cancellation for success, and before apimachinery 0.19.
 //   - IsConflict is asked about the write's error.
 //   - A poll returns false, nil after a conflict.
+//   - A read that overwrites the write's error gets a variable of its own.
 //   - A shadowing := becomes =, or the last attempt's error is kept and returned.
 //   - A dropped result or a swallowed error is returned.
 //
 // The fix needs -unsafe-fixes when the error may have been ignored on purpose, when
-// returning it skips other items, and when it can only be logged.
+// returning it skips other items, when it can only be logged, and when the stack
+// trace of github.com/pkg/errors would be lost.
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh
 // read. Otherwise the fix would trade this fault for a stale retry or a lost update.
+// Errors that are collected into an aggregate get no fix.
 //
 // # What it cannot see
 //

@@ -18,6 +18,9 @@ import (
 func (f fixer) returnLastError() *edit.Fix {
 	body, isLoop := f.loopBody()
 	if !isLoop || f.Loop.Contains(f.Cause) {
+		if fix := f.returnRetryError(); fix != nil {
+			return fix
+		}
 		return f.returnWriteError()
 	}
 	a, ok := outcome.Follow(f.info, stmt.In(body), f.Site)

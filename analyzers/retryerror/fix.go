@@ -120,6 +120,9 @@ func (f fixer) returnWriteError() *edit.Fix {
 		f.b.Replace(edit.Operator(write), "=")
 		return f.b.Safe(title)
 	}
+	if err := stmt.ErrorOf(f.info, f.Site.Parent().Node()); !ok && err != nil && err == stmt.Var(f.info, returned) {
+		return f.separateReadError(err)
+	}
 	if !ok {
 		return f.keepDroppedError(title)
 	}

@@ -53,23 +53,31 @@
 // # The fix
 //
 // Every attempt becomes read, change, write, and your backoff stays. The statements
-// that depend on the object's content move into the attempt, guards included.
+// that depend on the object's content move into the attempt, with their guards and
+// log lines. A guard that skipped the code after the retry still does.
 //
-// A Get in the same function moves with them. If it has to stay (its error gets
-// special handling, the object is used later, or client-go is 0.34 to 0.36 and
-// would report a cancelled read as success), the first attempt uses that object and
-// later ones get it again. They refuse a recreated object of the same name, and
-// repeat any test of the object that had to stay outside.
+// A Get in the same function moves with them, unless its error gets special
+// handling, the object is used later, the retry outlasts any error, or client-go is
+// 0.34 to 0.36 and would report a cancelled read as success. Then the first attempt
+// uses the object at hand, and later ones get it again and refuse a recreated object
+// of the same name. A few statements that cannot move, such as a change in an outer
+// block, are copied for those attempts. An attempt that already reads the object
+// only has to keep it from the empty result of a failed write.
 //
 // The fix needs -unsafe-fixes when
 //
 //   - the object comes from the caller, a lister or a list: a caller's own changes
 //     are lost on a conflict, and your role must allow get;
-//   - a change calls a function that ctrlvet cannot look into.
+//   - a change calls a function that ctrlvet cannot look into, or takes a value from
+//     another object of the same type;
+//   - requests about the object lie between the read and a change of its status or
+//     finalizers. They are not repeated, so the retry fails if the generation changes;
+//   - a failed read has to end a loop that outlasts other errors.
 //
-// There is none when no change is in sight, a caller in the package changes the
-// object too, a change talks to a server or sets the resourceVersion, the object
-// is a literal or lives in a field, or the attempt writes it twice.
+// There is none when no change is in sight or a caller in the package changes the
+// object too; when a change talks to a server, sets the resourceVersion, or reads
+// what is changed or unlocked before the retry; and when the object is a literal,
+// lives in a field, or is written twice.
 //
 // # What it cannot see
 //

@@ -46,18 +46,20 @@
 //
 // The loop, goto, recursion or endless poller becomes retry.RetryOnConflict, or
 // retry.OnError where other errors were retried too. A fixed pause becomes a
-// backoff of five tries; otherwise one of client-go's defaults is used. Results still
-// reach the caller, and so does the last conflict. On client-go 0.34 to 0.36 the
-// fix also keeps the attempt's own error, since the helper returns nil for a
-// cancelled first try. A recursion that tests a budget gets to spend it instead.
+// backoff of five tries; otherwise one of client-go's defaults is used, and a pause
+// that varies stays in the attempt. Results still reach the caller, and so does the
+// last conflict. On client-go 0.34 to 0.36 the fix also keeps the attempt's own
+// error, since the helper returns nil for a cancelled first try. A recursion that
+// tests a budget gets to spend it instead.
 //
 // The fix needs -unsafe-fixes when running out of tries can only be logged, the
 // attempt has a second write, the recursion changes its arguments, or an error of
 // your own making would now be retried.
 //
-// There is none for a mutual recursion, a defer or a jump out of the attempt, a
-// lock that is released without defer, results without an error, or a loop in which
-// more than the kind of error decides whether to go on.
+// There is none for a mutual recursion, a defer or a goto out of the attempt, a
+// lock that is released without defer, results without an error, a poller on
+// client-go 0.34 to 0.36 or with a condition from elsewhere, or a loop in which more
+// than the kind of error decides whether to go on.
 //
 // # What it cannot see
 //

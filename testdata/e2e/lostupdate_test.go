@@ -32,3 +32,18 @@ func TestLostUpdate(t *testing.T) {
 		})
 	}
 }
+
+func TestLostUpdateSparesNamesake(t *testing.T) {
+	each(t, map[string]fixture{
+		"ReadsOverChange": func(c *contest) error { return lostupdate.ReadsOverChange(c.t.Context(), c.Client, c.original) },
+		"KeepsOldMap":     func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) },
+	}, func(c *contest, run fixture) {
+		c.rivalRecreates()
+		if err := run(c); harness.Fixed() {
+			assert.ErrorContains(c.t, err, "deleted and created again")
+			c.holds(nil)
+		} else {
+			assert.NoError(c.t, err)
+		}
+	})
+}

@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"example.com/testdata/e2e/fixtures/staleretry"
 	"example.com/testdata/e2e/harness"
@@ -15,6 +17,8 @@ var staleRetries = map[string]fixture{
 	"ReadOnce":      func(c *contest) error { return staleretry.ReadOnce(c.t.Context(), c.api, contested) },
 	"CallersObject": func(c *contest) error { return staleretry.CallersObject(c.t.Context(), c.Clientset, c.original) },
 	"InLoop":        func(c *contest) error { return staleretry.InLoop(c.t.Context(), c.Client, c.original) },
+	"IfChanged":     func(c *contest) error { return staleretry.IfChanged(c.t.Context(), c.Client, c.key()) },
+	"Patient":       func(c *contest) error { return staleretry.Patient(c.t.Context(), c.api, contested) },
 }
 
 func TestStaleRetryOneConflict(t *testing.T) {
@@ -42,7 +46,7 @@ func TestStaleRetryPermanentConflict(t *testing.T) {
 }
 
 func TestStaleRetrySparesNamesake(t *testing.T) {
-	for _, name := range []string{"CallersObject", "InLoop"} {
+	for _, name := range []string{"CallersObject", "InLoop", "IfChanged", "Patient"} {
 		c := newContest(t)
 		uid := c.original.UID
 		c.rivalRecreates()
@@ -73,4 +77,25 @@ func TestStaleRetryRepeatsGuard(t *testing.T) {
 		c.endsInConflict(err)
 	}
 	c.holds(onlyTheirs)
+}
+
+func TestStaleRetryFailedRead(t *testing.T) {
+	for name, run := range staleRetries {
+		c := newContest(t)
+		c.rivalWins(1)
+		failed := false
+		c.Intercept(func(req *http.Request) *apierrors.StatusError {
+			if req.Method != http.MethodGet || c.Writes() == 0 || failed {
+				return nil
+			}
+			failed = true
+			return apierrors.NewServiceUnavailable("restarting")
+		})
+		if err := run(c); harness.Fixed() && name == "Patient" {
+			c.keepsBoth(err)
+		} else {
+			assert.Error(t, err, name)
+			c.holds(onlyTheirs)
+		}
+	}
 }

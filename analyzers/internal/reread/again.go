@@ -69,6 +69,33 @@ func (j *job) changeBeforeSecondWrite() *edit.Fix {
 	return r.b.Done("Change "+j.root.Name()+" again before the second write", j.unsafe)
 }
 
+// keepOnFailure returns the fix for an attempt that reads the object by its own
+// name, which the empty result of a failed write has wiped:
+//
+//	updated, err := api.Update(ctx, obj, ...)
+//	if err == nil {
+//		obj = updated
+//	}
+func (j *job) keepOnFailure() *edit.Fix {
+	write := j.write.Parent()
+	assign, ok := write.Node().(*ast.AssignStmt)
+	err := stmt.ErrorOf(j.info, write.Node())
+	if !ok || err == nil || !stmt.Listed(write) || !j.findChanges() || len(j.moved)+len(j.replayed) > 0 {
+		return nil
+	}
+	r := j.rewriteAt(write)
+	result := r.b.Name(write, "updated", "stored")
+	r.b.Replace(assign.Lhs[0], result)
+	if err.Parent() == err.Pkg().Scope().Innermost(assign.Pos()) {
+		r.b.Replace(edit.Operator(assign), ":=")
+	} else {
+		r.b.InsertBefore(write, "var "+result+" "+r.b.Type(write, j.root.Type()))
+	}
+	r.b.InsertAfter(write, "if "+err.Name()+" == nil {\n"+j.root.Name()+" = "+result+"\n}")
+	j.unsafe = false // the read is the author's own
+	return r.done("", "Keep "+j.root.Name()+" when the write fails")
+}
+
 // changedInAttempt reports whether the object is also changed between the two writes.
 func (j *job) changedInAttempt() bool {
 	return slices.ContainsFunc(j.attempt, func(c inspector.Cursor) bool {

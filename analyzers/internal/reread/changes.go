@@ -47,13 +47,14 @@ func (j *job) findChanges() bool {
 			}
 			continue
 		}
-		j.unsafe = j.unsafe || j.effectsOf(c).risk != repeatable
 		if slices.Contains(j.moved, c) {
+			j.unsafe = j.unsafe || j.effectsOf(c).risk != repeatable
 			continue
 		}
 		if !j.replayable(c) {
 			return false
 		}
+		j.unsafe = j.unsafe || j.effectsOf(j.replayedPart(c)).risk != repeatable
 		j.replayed = append(j.replayed, c)
 		for range stmt.Own[ast.Stmt](j.replayedPart(c)) {
 			copied++

@@ -1,6 +1,7 @@
 package reread
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -18,7 +19,7 @@ import (
 // An object is the variable to read again, and its way to the retry.
 type object struct {
 	root *types.Var
-	// copies are the variables from the one that is sent back to root, each a copy of the next.
+	// copies are the variables from the one that is sent back to root, each made from the next.
 	copies []*types.Var
 	// source is the statement that fills root; it is not valid for a parameter
 	// or a range variable. read is set if that statement reads from the server.
@@ -52,6 +53,27 @@ func (j *job) copied(e ast.Expr) *types.Var {
 	return nil
 }
 
+// edited returns the variable of which e makes another version, as in withLabel(pod), or nil.
+func (j *job) edited(e ast.Expr, t types.Type) *types.Var {
+	call, ok := e.(*ast.CallExpr)
+	if !ok || j.p.CallAt(call) == nil || !types.Identical(j.firstResult(call), t) || j.effectsOf(j.p.CallAt(call).Cursor).risk == once {
+		return nil
+	}
+	versions := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool { return !types.Identical(j.info.TypeOf(arg), t) })
+	if len(versions) != 1 {
+		return nil
+	}
+	return j.copied(versions[0])
+}
+
+// firstResult returns the type of a call's value, or of the first of several.
+func (j *job) firstResult(call *ast.CallExpr) types.Type {
+	if results, ok := j.info.TypeOf(call).(*types.Tuple); ok && results.Len() > 0 {
+		return results.At(0).Type()
+	}
+	return j.info.TypeOf(call)
+}
+
 // sentVars follows the object that is sent back through its copies.
 func (j *job) sentVars() []*types.Var {
 	var vars []*types.Var
@@ -61,7 +83,7 @@ func (j *job) sentVars() []*types.Var {
 		if v.Kind() != types.LocalVar || len(stores) == 0 || stores[0].Value == nil {
 			break
 		}
-		v = j.copied(stores[0].Value)
+		v = cmp.Or(j.copied(stores[0].Value), j.edited(stores[0].Value, v.Type()))
 	}
 	return vars
 }
@@ -174,13 +196,14 @@ func (j *job) readInto(s inspector.Cursor) (v *types.Var, isRead bool) {
 	return nil, true
 }
 
-// fills reports whether s gives root a new object, as opposed to a copy of itself.
+// fills reports whether s gives root a new object, as opposed to one made from itself.
 func (j *job) fills(s inspector.Cursor) bool {
 	if v, _ := j.readInto(s); v == j.root {
 		return true
 	}
 	if assign, ok := header(s).Node().(*ast.AssignStmt); ok {
-		return slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return stmt.Var(j.info, e) == j.root }) && !j.copiesItself(s)
+		return slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return stmt.Var(j.info, e) == j.root }) &&
+			!j.copiesItself(s) && j.edited(assign.Rhs[0], j.root.Type()) != j.root
 	}
 	return stmt.Declares(j.root, s)
 }

@@ -24,10 +24,8 @@ func (j *job) reads(v *types.Var) []inspector.Cursor {
 			if !isRead || !stmt.Listed(c) && c != top {
 				continue
 			}
-			t := j.info.TypeOf(j.callOf(c).Expr)
-			if results, ok := t.(*types.Tuple); ok {
-				t = results.At(0).Type()
-			} else if into != nil {
+			t := j.firstResult(j.callOf(c).Expr)
+			if into != nil {
 				t = into.Type()
 			}
 			if types.Identical(flow.Deref(t), flow.Deref(v.Type())) {

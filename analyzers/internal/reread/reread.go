@@ -15,6 +15,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/bound"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -70,6 +71,9 @@ func (j *job) mendAttempt(lost bool) *edit.Fix {
 		return nil
 	}
 	if _, filled := j.belowRead(j.root); filled {
+		if stmt.Assigns(j.info, j.root, j.write.Parent()) {
+			return j.keepOnFailure()
+		}
 		return j.redo(sent) // what is old is derived from the object, like a patch's base
 	}
 	if !lost {

@@ -55,6 +55,9 @@ func (j *job) workStaysValid() bool {
 	}
 	j.unsafe = true
 	for _, c := range slices.Concat(j.replayed, j.repeated()) {
+		if call := j.callOf(c); call != nil && j.edited(call.Expr, j.root.Type()) != nil {
+			return false
+		}
 		for _, change := range j.effectsOf(c).changed {
 			field := strings.TrimPrefix(change.Fields, ".ObjectMeta")
 			if (j.derived[change.Var] || change.Var == j.root) && !strings.HasPrefix(field, ".Status") && !strings.HasPrefix(field, ".Finalizers") {

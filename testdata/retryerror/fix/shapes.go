@@ -98,3 +98,27 @@ func (o *operator) readFailsEveryTime(ctx context.Context, key client.ObjectKey)
 	}
 	return nil // want "retryerror"
 }
+
+func (o *operator) ReadOverwritesConflict(ctx context.Context, cm *corev1.ConfigMap) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		cm.Data["a"] = "b"
+		err := o.c.Update(ctx, cm)
+		if apierrors.IsConflict(err) {
+			if err = o.c.Get(ctx, client.ObjectKeyFromObject(cm), cm); err != nil {
+				return fmt.Errorf("get: %w", err)
+			}
+		}
+		return err // want "retryerror"
+	})
+}
+
+func (o *operator) returnsEarlierError(ctx context.Context, key client.ObjectKey) error {
+	err := o.c.Get(ctx, key, &corev1.Service{})
+	if err != nil {
+		return err
+	}
+	if retryErr := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.wipe(ctx, key) }); retryErr != nil {
+		return err // want "retryerror"
+	}
+	return nil
+}

@@ -151,3 +151,34 @@ func (o *operator) loopOutlastsOutage(ctx context.Context, name string) error {
 	}
 	return err
 }
+
+func withLabel(cm *corev1.ConfigMap) *corev1.ConfigMap {
+	cm = cm.DeepCopy()
+	metav1.SetMetaDataLabel(&cm.ObjectMeta, "example.com/seen", "true")
+	return cm
+}
+
+func (o *operator) helperReturnsChangedCopy(ctx context.Context, name string) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	cm = withLabel(cm)
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
+
+func (o *operator) FailedWriteWipesName(ctx context.Context, cm *corev1.ConfigMap) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		var err error
+		cm, err = o.api.Get(ctx, cm.Name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		cm.Data["a"] = "b"
+		cm, err = o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		return err
+	})
+}
