@@ -114,7 +114,7 @@ func (m *mend) check(call *summary.Call, checked string, wrap func(at inspector.
 		return false
 	}
 	flags := []string{"err", "callErr", "checkErr"}
-	if wrap != nil {
+	if args := call.Expr.Args; wrap != nil && len(args) > 0 && origin.IsText(m.info.TypeOf(args[0])) {
 		flags[1] = "parseErr"
 	}
 	return m.checked(call.Cursor, checked, test{values: m.valueNames(call.Expr, results[0]), flags: flags, leave: leave})

@@ -199,7 +199,7 @@ func (m *mend) describe(e ast.Expr) string {
 	switch e := e.(type) {
 	case *ast.IndexExpr:
 		if _, isMap := flow.Core(m.info.TypeOf(e.X)).(*types.Map); !isMap {
-			return m.describe(e.X)
+			return m.describe(e.X) + "[" + types.ExprString(e.Index) + "]"
 		}
 		return m.describe(e.X) + " entry"
 	case *ast.BinaryExpr:

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -29,53 +30,20 @@ func (x *finder) noteCaller(call *summary.Call) {
 	}
 }
 
-// targets returns what a call may run. A function value that cannot be traced
-// is taken to come out of one of the package's tables:
+// targets returns what a call may run, also if it takes that from a table:
 //
 //	for _, step := range []step{r.claim, r.deploy} {
 //		step(ctx, app)
 func (x *finder) targets(call *summary.Call) []summary.Target {
-	_, declared := call.Callee.(*types.Func)
-	sig, ok := flow.Core(x.pkg.Info.TypeOf(call.Expr.Fun)).(*types.Signature)
-	if len(call.List) > 0 || declared || call.Param != nil || !ok || sig.Params().Len() == 0 {
+	if len(call.List) > 0 {
 		return call.List
 	}
 	var targets []summary.Target
-	for _, f := range x.tabled {
-		if types.Identical(f.Sig, sig) {
-			targets = append(targets, summary.Target{Func: f, Bound: f.Sig.Recv() != nil})
-		}
+	elements, _ := x.pkg.Elements(call.Expr.Fun)
+	for _, e := range elements {
+		targets = append(targets, x.pkg.Resolve(e).List...)
 	}
 	return targets
-}
-
-// tabled returns the functions that are elements of a slice or map literal outside tests.
-func tabled(pkg *summary.Package) []*summary.Func {
-	var funcs []*summary.Func
-	for at := range pkg.Root.Preorder((*ast.CompositeLit)(nil)) {
-		literal := at.Node().(*ast.CompositeLit)
-		table, ok := flow.Core(pkg.Info.TypeOf(literal)).(interface{ Elem() types.Type })
-		if !ok {
-			continue
-		}
-		if _, ok := flow.Core(table.Elem()).(*types.Signature); !ok {
-			continue
-		}
-		if in := pkg.Enclosing(at); in != nil && in.Test {
-			continue
-		}
-		for _, elt := range literal.Elts {
-			if pair, ok := elt.(*ast.KeyValueExpr); ok {
-				elt = pair.Value
-			}
-			for _, target := range pkg.Resolve(elt).List {
-				if target.Func != nil {
-					funcs = append(funcs, target.Func)
-				}
-			}
-		}
-	}
-	return funcs
 }
 
 // callees returns the functions of this package that a call runs or is given to run.
@@ -118,6 +86,13 @@ func (x *finder) runsInline(literal inspector.Cursor) bool {
 	fn, ok := call.Callee.(*types.Func)
 	_, retries := kube.Retry(call.Callee)
 	return ok && (retries || kube.CallsInline(fn) || kube.Name(fn) == "sync.Once.Do")
+}
+
+// started reports whether the literal f runs as a goroutine.
+func (x *finder) started(f *summary.Func) bool {
+	e, _ := f.Cursor.Parent().Node().(*ast.CallExpr)
+	call := x.pkg.CallAt(e)
+	return call != nil && kube.StartsGoroutine(call.Callee) || slices.ContainsFunc(x.callers[f], func(c caller) bool { return c.Go })
 }
 
 // visits returns the call, such as slices.IndexFunc(list, f), that gives the

@@ -165,8 +165,7 @@ func (q *search) expand(n *node) {
 			}
 		}
 	case v != nil && n.in.Parent != nil:
-		started := slices.ContainsFunc(q.callers[n.in], func(c caller) bool { return c.Go })
-		q.supply(link{n, started}, n.in.Parent, n.in.Cursor, n.flow.Given(q.trace(n.in.Parent).Captured(n.in.Cursor, v)))
+		q.supply(link{n, q.started(n.in)}, n.in.Parent, n.in.Cursor, n.flow.Given(q.trace(n.in.Parent).Captured(n.in.Cursor, v)))
 	case v == nil:
 		q.fromCallers(n)
 		q.fromLibrary(n)

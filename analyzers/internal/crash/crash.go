@@ -112,7 +112,6 @@ type finder struct {
 	hazards map[*summary.Func][]hazard
 	callers map[*summary.Func][]caller
 	reaches map[bool]*reaches // for exits and for panics
-	tabled  []*summary.Func   // in the package's slices and maps
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -127,7 +126,6 @@ func run(pass *analysis.Pass) (any, error) {
 		callers: map[*summary.Func][]caller{},
 		reaches: map[bool]*reaches{},
 	}
-	x.tabled = tabled(pkg)
 	var sites []site
 	for _, f := range pkg.CalleesFirst() {
 		f.Do(func() { sites = append(sites, x.sites(f)...) })

@@ -127,3 +127,10 @@ func IsRecoverPanicOption(field *types.Var) bool {
 	return field.IsField() && field.Name() == "RecoverPanic" &&
 		(field.Pkg().Path() == crPkgPath+"controller" || field.Pkg().Path() == crPkgPath+"config")
 }
+
+// StartsGoroutine reports whether callee runs its func argument in a new
+// goroutine, where its caller cannot recover a panic.
+func StartsGoroutine(callee types.Object) bool {
+	return listsMember("sync.WaitGroup.Go golang.org/x/sync/errgroup.Group.Go time.AfterFunc context.AfterFunc "+
+		waitPath+".Group.Start* "+clientGoPath+"/util/workqueue.ParallelizeUntil", Name(callee))
+}

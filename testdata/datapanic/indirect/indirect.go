@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"sync"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
@@ -44,6 +45,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 			return ctrl.Result{}, err
 		}
 	}
+	var group sync.WaitGroup
+	group.Go(func() {
+		klog.Info(regexp.MustCompile(cm.Data["pattern"])) // want `crashes the process from a goroutine`
+	})
+	group.Wait()
 	if cm.Data["owner"] == "" {
 		fatalf("%s has no owner", cm.Name) // want `klog.Fatalf`
 	}
@@ -52,7 +58,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 
 func (r *Reconciler) save(ctx context.Context, cm *corev1.ConfigMap) error {
 	if err := r.Update(ctx, cm); err != nil {
-		klog.Fatal(err) // want `Reconcile → Reconciler.save`
+		klog.Fatal(err) // want `klog.Fatal`
 	}
 	return nil
 }
@@ -77,12 +83,18 @@ func (r *Reconciler) usage(ctx context.Context, _ *corev1.ConfigMap) error {
 	return nil
 }
 
-// Seed has another signature than the steps, so it is not one of them.
+// Seed is not one of the steps.
 func (r *Reconciler) Seed(ctx context.Context) {
 	if err := r.Create(ctx, &corev1.ConfigMap{}); err != nil {
 		klog.Fatal(err)
 	}
 }
+
+var parsers = map[string]func(string) any{
+	"size": func(text string) any { return resource.MustParse(text) }, // want `MustParse`
+}
+
+func Dispatch(cm *corev1.ConfigMap) any { return parsers["size"](cm.Data["size"]) }
 
 func Iterators(cm *corev1.ConfigMap) {
 	for _, pattern := range maps.All(cm.Data) {
