@@ -53,7 +53,9 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 // that the callee's own run does not.
 func (r *run) isWorthFollowing(f *frame, n *sketch.Node, s *state, callee value, args []value) bool {
 	fn := callee.fn
-	if fn.ID != fn.Decl || slices.ContainsFunc(args, func(v value) bool { return v.kind == closure || v.failed() || v.is(quoted) }) {
+	// A predicate of the user's must be asked about success too, or the loop would seem to go on.
+	isOutcome := func(v value) bool { return v.failed() || v.is(quoted) || v.kind == failure && s.via != nil && !s.over }
+	if fn.ID != fn.Decl || slices.ContainsFunc(args, func(v value) bool { return v.kind == closure || isOutcome(v) }) {
 		return true
 	}
 	inRetry := aroundOf(f, n) != nil || s.scenario != nil || f.fn.Traits&sketch.TestsConflict != 0

@@ -43,7 +43,7 @@ func (r *run) read(f *frame, s *state, n *sketch.Node) {
 	reply := r.fresh(f, s, n)
 	reply.marks |= present
 	o := object{version: reply.cell, readAt: s.epoch, origin: read, key: r.identity(s, name), client: client, read: n}
-	if s.outcome == conflict && o.key == s.refused.key {
+	if s.outcome == conflict && (o.key == s.refused.key || len(n.Results) > 1 && n.Results[0].Type == s.refused.typ && s.refused.typ != "") {
 		s.flags |= reread
 	}
 	for i, result := range n.Results {
@@ -165,6 +165,9 @@ func (r *run) attempt(f *frame, n *sketch.Node, s state, sent object, strength s
 		return states{assume(s, s.outcome)}
 	}
 
+	if s.scenario == sc && s.over {
+		return nil // the next item's turn says nothing about this one's
+	}
 	r.secondWrite(&s, sc, sent)
 	passed := s
 	passed.via, passed.flags = nil, s.flags&^reread

@@ -310,9 +310,10 @@ func (e *exit) leaveHolder() {
 }
 
 func (e *exit) isSilent() bool {
+	unseen := e.result != nil && e.result.Is(sketch.Dropped|sketch.Blank)
 	for _, v := range e.results {
 		// These are other ways of saying it: false, or Result{Requeue: true}.
-		if v.failed() || v.kind == truth || v.kind == thing && v.is(edited) {
+		if v.failed() || v.kind == truth || v.kind == thing && v.is(edited) && !unseen {
 			return false
 		}
 	}

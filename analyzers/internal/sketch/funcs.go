@@ -159,8 +159,10 @@ func (k *sketcher) hasNext(loop *ast.RangeStmt) *Node {
 func (k *sketcher) decides(stmt ast.Stmt) bool {
 	end := stmt.End()
 	switch stmt.(type) {
-	case *ast.ForStmt, *ast.RangeStmt:
+	case *ast.ForStmt:
 		return true
+	case *ast.RangeStmt:
+		return k.retries[stmt]
 	case *ast.CaseClause:
 		end = k.switchEnd[stmt] // the jump may be in a later clause
 	}

@@ -49,7 +49,7 @@ func TestSmallestPrefersUsersOfClientGo(t *testing.T) {
 func TestPrintJudgesEachFigure(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, figures{
-		whole:      usage{10 * time.Second, 1.3e9},
+		whole:      usage{wall: 10 * time.Second, peakBytes: 1.3e9},
 		small:      usage{wall: 6 * time.Second},
 		rulesShare: 0.1,
 		coldVet:    usage{wall: 400 * time.Second},

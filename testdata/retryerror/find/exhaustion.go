@@ -143,3 +143,48 @@ func BudgetEndsQuietly(ctx context.Context, c client.Client, key client.ObjectKe
 	}
 	return BudgetEndsQuietly(ctx, c, key, left-1)
 }
+
+func DropsTheResultAndResyncs(ctx context.Context, c client.Client, key client.ObjectKey) (reconcile.Result, error) {
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) }) // want `the result of retry.RetryOnConflict is dropped`
+	return reconcile.Result{RequeueAfter: time.Hour}, nil
+}
+
+func GoesOnToTheNextItem(ctx context.Context, c client.Client, keys []client.ObjectKey) error {
+	for _, key := range keys {
+		for range 3 {
+			if err := touch(ctx, c, key); err == nil {
+				break
+			} else if !apierrors.IsConflict(err) {
+				return err
+			}
+		}
+	}
+	return nil // want `nil is returned when the attempts run out`
+}
+
+func CollectsEachItemsError(ctx context.Context, c client.Client, keys []client.ObjectKey) error {
+	var failures []error
+	for _, key := range keys {
+		var err error
+		for range 3 {
+			if err = touch(ctx, c, key); !apierrors.IsConflict(err) {
+				break
+			}
+		}
+		failures = append(failures, err)
+	}
+	return errors.Join(failures...)
+}
+
+func LogsEachItemThatFailed(ctx context.Context, c client.Client, keys []client.ObjectKey) error {
+	for _, key := range keys {
+		done := false
+		for n := 0; n < 3 && !done; n++ {
+			done = touch(ctx, c, key) == nil
+		}
+		if !done {
+			klog.InfoS("Leaving it to the next sync", "pod", key)
+		}
+	}
+	return nil
+}

@@ -4,7 +4,10 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -55,4 +58,15 @@ func LastErrorIsKept(ctx context.Context, c client.Client, key client.ObjectKey)
 		return last
 	}
 	return err
+}
+
+func OverwrittenByATypedRead(ctx context.Context, api typedcore.PodInterface, name string, pod *corev1.Pod) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		pod.Spec.Hostname = "a"
+		_, err := api.Update(ctx, pod, metav1.UpdateOptions{})
+		if apierrors.IsConflict(err) {
+			pod, err = api.Get(ctx, name, metav1.GetOptions{})
+		}
+		return err // want `the attempt ends without the error of its write`
+	})
 }

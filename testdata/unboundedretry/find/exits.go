@@ -119,3 +119,13 @@ func LimiterSeesTheContext(ctx context.Context, c client.Client, key client.Obje
 		}
 	}
 }
+
+func isTransient(err error) bool { return apierrors.IsConflict(err) || apierrors.IsServerTimeout(err) }
+
+func OwnPredicate(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	for { // want `this loop retries a conflict`
+		if err := touch(ctx, c, key); !isTransient(err) {
+			return err
+		}
+	}
+}
