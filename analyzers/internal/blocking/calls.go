@@ -2,6 +2,7 @@ package blocking
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -34,8 +35,9 @@ func (r *Result) scan(f *summary.Func) *scan {
 			s.sites = append(s.sites, Site{Cursor: loop, Cause: cause})
 		}
 	}
-	joins := r.statements[f].awaits || slices.ContainsFunc(f.Calls, s.joins)
+	last := s.lastJoin()
 	for _, call := range f.Calls {
+		joins := call.Expr.Pos() < last
 		if call.Go && !joins {
 			continue
 		}
@@ -46,9 +48,20 @@ func (r *Result) scan(f *summary.Func) *scan {
 	return s
 }
 
-// joins reports whether call waits for goroutines, whose work then counts as the caller's.
-func (s *scan) joins(call *summary.Call) bool {
-	return call.Callee != nil && call.Callee.Name() == "Wait" && !call.Go && s.onGroup(call)
+// lastJoin returns where the function last waits for goroutines. The work of
+// those that it starts before counts as its own.
+func (s *scan) lastJoin() token.Pos {
+	last := s.statements[s.in].awaits
+	for _, call := range s.in.Calls {
+		if call.Callee == nil || call.Callee.Name() != "Wait" || call.Go || !s.onGroup(call) {
+			continue
+		}
+		if call.Defer {
+			return s.in.Body.End()
+		}
+		last = max(last, call.Expr.Pos())
+	}
+	return last
 }
 
 func (s *scan) onGroup(call *summary.Call) bool {

@@ -19,8 +19,8 @@ type statements struct {
 	channels []Site
 	// iterators are the functions that range loops run.
 	iterators []inspector.Cursor
-	// awaits says that it receives from a channel of its own, as from a goroutine that it started.
-	awaits bool
+	// awaits is where it last receives from a channel of its own, as from a goroutine that it started.
+	awaits token.Pos
 }
 
 func findStatements(pkg *summary.Package) map[*summary.Func]statements {
@@ -40,15 +40,17 @@ func findStatements(pkg *summary.Package) map[*summary.Func]statements {
 				s.iterators = append(s.iterators, cur.Child(n.X))
 			} else if kube.IsTimerChannel(pkg.Info.TypeOf(n.X)) {
 				s.channels = append(s.channels, Site{Cursor: cur.Child(n.X), Cause: Cause{Work: kube.Polling}})
+			} else if _, channel := pkg.Info.TypeOf(n.X).Underlying().(*types.Chan); channel && isMadeIn(pkg, f, n.X) {
+				s.awaits = n.Pos()
 			}
 		case *ast.SendStmt:
 			if pkg.Settings.Strict {
 				s.channels = append(s.channels, Site{Cursor: cur, Cause: Cause{Work: kube.ChannelSend}})
 			}
 		case *ast.UnaryExpr:
-			if !kube.IsTimerChannel(pkg.Info.TypeOf(n.X)) {
-				s.awaits = s.awaits || isMadeIn(pkg, f, n.X)
-			} else if !selectHas(cur, isSend) && !drains(pkg, cur) { // beside a send, a timer is a limit and not a pause
+			if timer := kube.IsTimerChannel(pkg.Info.TypeOf(n.X)); !timer && isMadeIn(pkg, f, n.X) {
+				s.awaits = n.Pos()
+			} else if timer && !selectHas(cur, isSend) && !drains(pkg, cur) { // beside a send, a timer is a limit and not a pause
 				s.channels = append(s.channels, Site{Cursor: cur, Cause: pause(pkg, n.X)})
 			}
 		}

@@ -65,6 +65,21 @@ func waitsForChannel(any) {
 	<-done
 }
 
+func collectsResults(any) {
+	results := make(chan int)
+	go func() {
+		defer close(results)
+		save() // want `does file I/O`
+	}()
+	for range results {
+	}
+}
+
+func restartsWorker(any) {
+	running.Wait()
+	running.Go(save)
+}
+
 func saved(yield func(int) bool) {
 	save()
 	yield(1)
@@ -103,6 +118,7 @@ var waits = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: waitsForGoroutines},
 	{AddFunc: waitsForGoStatement},
 	{AddFunc: waitsForChannel},
+	{AddFunc: collectsResults},
 	{AddFunc: rangesOverFunc},
 	{AddFunc: callsLocal},
 	{AddFunc: func(any) { defer save() }},                         // want `does file I/O`
@@ -117,6 +133,7 @@ var waits = []cache.ResourceEventHandlerFuncs{
 }
 
 var handsOn = []cache.ResourceEventHandlerFuncs{
+	{AddFunc: restartsWorker},
 	{AddFunc: func(any) { go save() }},
 	{AddFunc: func(any) { go func() { save() }() }},
 	{AddFunc: func(any) { running.Go(save) }},
