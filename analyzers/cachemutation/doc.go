@@ -66,6 +66,9 @@
 //   - An object that one function leaves in a field, a channel or a work queue
 //     and another takes out, unless the field is unexported and all that the
 //     package puts there comes straight from a cache. A sync.Map is never followed.
+//   - Which item of a slice or a map is meant. If one is cached, all count as cached.
+//   - That an object behind an interface is an Unstructured, whose GetLabels and
+//     GetAnnotations return copies. A write to such a map is reported.
 //   - UnsafeDisableDeepCopy that is set for a whole cache.
 //   - Writes by reflection, in generated code, or in a dependency other than
 //     the standard and Kubernetes libraries.

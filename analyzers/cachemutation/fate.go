@@ -22,6 +22,16 @@ const (
 	kept                  // it stays where other functions may find it
 )
 
+// about returns what f, the fate of something that may share memory with an
+// object, says about the object. To send one of another kind is not to send it.
+func (f fate) about(object, other types.Type) fate {
+	concrete := func(t types.Type) bool { return kube.IsObject(t) && !types.IsInterface(t) }
+	if concrete(object) && concrete(other) && kube.TypeName(object) != kube.TypeName(other) {
+		return f &^ sent
+	}
+	return f
+}
+
 // fateFrom returns what the uses from pos on do with v, and with its aliases.
 func (vars *variables) fateFrom(v *types.Var, pos token.Pos) fate {
 	var all fate
@@ -33,7 +43,7 @@ func (vars *variables) fateFrom(v *types.Var, pos token.Pos) fate {
 		for _, u := range vars.uses[alias] {
 			// A literal may run later than it is written.
 			if u.name.Node().Pos() >= pos || vars.Enclosing(u.name).Cursor.Node().Pos() > max(alias.Pos(), vars.decl.Node().Pos()) {
-				all |= vars.fateOf(u, aliases)
+				all |= vars.fateOf(u, aliases).about(v.Type(), alias.Type())
 			}
 		}
 	}
@@ -54,9 +64,9 @@ func (vars *variables) fateOf(u *use, aliases []*types.Var) fate {
 		return 0
 	}
 	var all fate
-	for cur := range u.name.Enclosing() {
+	for cur := range u.name.Enclosing() { // the calls that it passes through
 		if kind := cur.ParentEdgeKind(); (kind == edge.CallExpr_Args || kind == edge.CallExpr_Fun) && refers(vars.Info.TypeOf(cur.Node().(ast.Expr))) {
-			all |= vars.fateInCall(cur)
+			all |= vars.fateInCall(cur).about(u.variable.Type(), vars.Info.TypeOf(cur.Node().(ast.Expr)))
 			if cur == u.whole && !u.escapes {
 				return all
 			}
@@ -81,7 +91,7 @@ func (vars *variables) readsIdentity(u *use) bool {
 }
 
 // servesChange reports whether u is in an assignment to the object, or in the
-// condition of an if statement that begins with one.
+// condition of an if statement that holds nothing else.
 func (vars *variables) servesChange(u *use, aliases []*types.Var) bool {
 	changes := func(e ast.Expr) bool {
 		return inner(vars.Info, e) != nil && slices.Contains(aliases, base(vars.Info, e))
@@ -160,6 +170,6 @@ func (x *index) keepsResult(getter *summary.Func) bool {
 			return false
 		}
 		v := base(x.Info, ret.Results[0])
-		return v != nil && (v.Kind() != types.LocalVar || x.variablesOf(getter).fateFrom(v, token.NoPos)&kept != 0)
+		return v != nil && (v.Kind() != types.LocalVar && v.Kind() != types.ResultVar || x.variablesOf(getter).fateFrom(v, token.NoPos)&kept != 0)
 	})
 }

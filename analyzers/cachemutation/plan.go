@@ -196,7 +196,7 @@ func (t trail) plan(v *types.Var) *plan {
 		}
 	}
 	// A change that nothing here looks at was made for the cache's other readers.
-	if p.fate = t.fateFrom(v, p.before.Node().Pos()); p.fate&seen == 0 && !t.renames {
+	if p.fate = t.fateFrom(v, p.before.Node().Pos()); p.fate&seen == 0 {
 		return nil
 	}
 	return p

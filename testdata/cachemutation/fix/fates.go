@@ -6,6 +6,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
@@ -76,6 +78,27 @@ func (c *controller) meantAsOld(ctx context.Context, api client.Client, name str
 	old := node
 	node.Spec.Unschedulable = true // want `node shares`
 	return api.Patch(ctx, node, client.MergeFrom(old))
+}
+
+func (c *controller) secondNameIsSent(ctx context.Context, api typedcore.PodsGetter, pods corelisters.PodNamespaceLister) error {
+	pod, err := pods.Get("a")
+	if err != nil {
+		return err
+	}
+	current := pod
+	pod.Spec.NodeName = "" // want `pod shares`
+	_, err = api.Pods(pod.Namespace).Update(ctx, current, metav1.UpdateOptions{})
+	return err
+}
+
+func (c *controller) anotherKindIsSent(ctx context.Context, api client.Client, name string) error {
+	node, err := c.nodes.Get(name)
+	if err != nil {
+		return err
+	}
+	node.Labels["seen"] = "true" // want `node shares`
+	report := &corev1.ConfigMap{Data: node.Labels}
+	return api.Create(ctx, report)
 }
 
 func (c *controller) remember(node *corev1.Node) { c.Current = node }

@@ -26,7 +26,8 @@ func (p *plan) onlyDefinition() (inspector.Cursor, bool) {
 //	updated := pod
 func (p *plan) isSecondName() bool {
 	assign, ok := p.onlyDefinition()
-	return ok && p.definitions[0].whole == p.definitions[0].name && assign.Node().(*ast.AssignStmt).Tok == token.DEFINE
+	return ok && p.names(p.definitions[0].whole.Node().(ast.Expr), p.definitions[0].variable) &&
+		assign.Node().(*ast.AssignStmt).Tok == token.DEFINE
 }
 
 // remembersOld matches a second name that is only compared with the plan's
@@ -47,7 +48,7 @@ func (p *plan) compares(u *use) bool {
 	for cur := range u.name.Enclosing() {
 		switch cur.Node().(type) {
 		case *ast.CallExpr, *ast.BinaryExpr:
-			if slices.ContainsFunc(p.later, func(other *use) bool { return cur.Contains(other.name) }) {
+			if slices.ContainsFunc(p.later, func(other *use) bool { return cur.Contains(other.name) && !p.readsIdentity(other) }) {
 				return true
 			}
 		case ast.Stmt:
@@ -117,7 +118,7 @@ func (p *plan) mayBeNil() bool {
 	return false
 }
 
-// followsErrorCheck matches, anywhere above the plan's statement in its block:
+// followsErrorCheck matches, above the plan's statement:
 //
 //	obj, err := lister.Get(name)
 //	if err != nil { ...; return }
