@@ -165,9 +165,6 @@ func (r *run) attempt(f *frame, n *sketch.Node, s state, sent object, strength s
 		return states{assume(s, s.outcome)}
 	}
 
-	if s.scenario == sc && s.over {
-		return nil // the next item's turn says nothing about this one's
-	}
 	r.secondWrite(&s, sc, sent)
 	passed := s
 	passed.via, passed.flags = nil, s.flags&^reread

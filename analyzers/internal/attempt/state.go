@@ -31,10 +31,12 @@ type phase struct {
 	// loop is what has led back towards the write since then. The first and
 	// the last loop to have done so stay set.
 	loop, first, last *sketch.Node
-	loops             uint8 // how many loops, from the inside out, have repeated it
-	repeated          bool  // last has already brought a second attempt
-	over              bool  // the code has moved on to something else
-	spent             spent
+	// items is a loop over items in which the write's item has had its turn.
+	items    *sketch.Node
+	loops    uint8 // how many loops, from the inside out, have repeated it
+	repeated bool  // last has already brought a second attempt
+	over     bool  // the code has moved on to something else
+	spent    spent
 }
 
 // spent says that the attempts may have run out.

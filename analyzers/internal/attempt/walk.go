@@ -125,6 +125,12 @@ func (r *run) step(f *frame, n *sketch.Node, current states) states {
 		// Nothing is left that could repeat the write or report its failure.
 		current = slices.DeleteFunc(current, func(s state) bool { return s.over && s.holder == nil })
 	}
+	if n.Op >= sketch.Evaluate {
+		// The next item's turn says nothing about this one's.
+		current = slices.DeleteFunc(current, func(s state) bool {
+			return s.items != nil && s.items.Holds(n) && slices.Contains(f.fn.Loops, s.items)
+		})
+	}
 	var forks states
 	for i := range current {
 		s := &current[i]
@@ -236,6 +242,7 @@ func (r *run) closeLoop(f *frame, s *state, loop *sketch.Node) bool {
 		return true
 	case loop.Is(sketch.Items):
 		s.moveOn()
+		s.items = loop
 		return true
 	}
 	return r.repeat(f, s, loop)
@@ -247,6 +254,7 @@ const maxLoops = 3
 // repeat notes that loop leads back towards the write. It returns false if
 // there is nothing more to learn from that.
 func (r *run) repeat(f *frame, s *state, loop *sketch.Node) bool {
+	s.items = nil
 	if s.last != loop && s.first == loop {
 		s.loop = nil // what an outer loop repeats is all of the inner one
 		return true
