@@ -61,7 +61,7 @@ func (j *job) findChanges() bool {
 		}
 	}
 	return copied <= maxCopied && j.workStaysValid() && j.hasNoAliases() && j.renewsBase() && j.sourceDecidesNothing() && j.keepsIdentity() &&
-		j.keepsOperands() && j.takesNothingFromTwins() && (j.runner == j.anchor || !j.depends(j.runner))
+		j.keepsOperands(dependent) && j.takesNothingFromTwins() && (j.runner == j.anchor || !j.depends(j.runner))
 }
 
 // dependents returns the statements that have to be repeated, with the tests
@@ -141,10 +141,11 @@ func (j *job) movable(c inspector.Cursor, moving, staying []inspector.Cursor) bo
 	if c.Parent() != j.anchor.Parent() || !stmt.Listed(c) || j.effectsOf(c).risk == once {
 		return false
 	}
-	inside := slices.Concat([]inspector.Cursor{c}, moving, j.attempt)
-	for id, v := range stmt.Vars(j.info, c.Parent()) {
-		if j.derived[v] && stmt.Declares(v, c) && !within(id, inside) {
-			return false // the code after the retry needs it
+	for _, declared := range j.definedBy(c) {
+		for id, v := range stmt.Vars(j.info, c.Parent()) {
+			if v == declared && j.derived[v] && stmt.Declares(v, c) && !c.Contains(id) && !j.inAttempt(id) && !within(id, moving) {
+				return false // the code after the retry needs it
+			}
 		}
 	}
 	exits := stmt.Exits(j.info, c)

@@ -130,33 +130,32 @@ func (j *job) isDropped(pos token.Pos) bool {
 
 // keepsOperands reports whether what the changes read is still the same, and as
 // safe to read, after the statements that they will now follow.
-func (j *job) keepsOperands() bool {
-	again := slices.Concat(j.replayed, j.moved)
-	for i, c := range j.between {
-		if !slices.Contains(again, c) || j.logs(c) {
+func (j *job) keepsOperands(repeated map[inspector.Cursor]bool) bool {
+	var later []flow.Path
+	unlocked := false
+	for _, c := range slices.Backward(j.between) {
+		if !repeated[c] {
+			call := j.callOf(c)
+			unlocked = unlocked || call != nil && kube.Synchronizes(call.Callee) && !strings.HasSuffix(call.Callee.Name(), "Lock")
+			later = append(later, j.effectsOf(c).exposed...)
 			continue
 		}
-		for _, s := range j.between[i+1:] {
-			if !slices.Contains(again, s) && j.disturbs(s, c) {
+		for id, v := range stmt.Vars(j.info, c) {
+			if path := j.pathAt(id); v != j.root && slices.ContainsFunc(later, func(p flow.Path) bool { return overlap(p, path) }) {
 				return false
 			}
+		}
+		if unlocked {
+			return false
 		}
 	}
 	return true
 }
 
-// disturbs reports whether s releases a lock, or hands on something that c reads.
-func (j *job) disturbs(s, c inspector.Cursor) bool {
-	if call := j.callOf(s); call != nil && kube.Synchronizes(call.Callee) && !strings.HasSuffix(call.Callee.Name(), "Lock") {
-		return true
-	}
-	exposed := j.effectsOf(s).exposed
-	for id, v := range stmt.Vars(j.info, c) {
-		if path := j.pathAt(id); v != j.root && slices.ContainsFunc(exposed, func(p flow.Path) bool { return overlap(p, path) }) {
-			return true
-		}
-	}
-	return false
+// locks reports whether c takes a lock that is released without defer.
+func (j *job) locks(c inspector.Cursor) bool {
+	call := j.callOf(c)
+	return call != nil && kube.Synchronizes(call.Callee) && strings.HasSuffix(call.Callee.Name(), "Lock") && stmt.Unlocks(j.info, c)
 }
 
 // takesNothingFromTwins reports whether no map or list comes from another

@@ -39,7 +39,7 @@ func (j *job) moveRead() *edit.Fix {
 		}
 	}
 	r := j.rewriteAt(j.firstWith(func(c inspector.Cursor) bool { return j.needsFresh(c) || stmt.Mentions(j.info, j.root, c) }))
-	if !j.rootMoves(moved) || j.hidesCancellation(r.b) {
+	if !j.rootMoves(moved) || r.hidesCancellation() {
 		return nil
 	}
 	return r.done(r.relocate(moved), "Get "+j.root.Name()+" inside the retry")
@@ -47,8 +47,8 @@ func (j *job) moveRead() *edit.Fix {
 
 // hidesCancellation reports whether a cancelled read, which the function
 // returns today, might look like success from inside the attempt.
-func (j *job) hidesCancellation(b *edit.Builder) bool {
-	return j.closure && !j.poll && kube.RetryHidesCancellation(b.Version(kube.ClientGoModule))
+func (r *rewrite) hidesCancellation() bool {
+	return r.closure && !r.poll && kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule))
 }
 
 // readWithGuard returns the read and the `if err != nil { return ... }` after
@@ -108,10 +108,11 @@ func (j *job) needsFresh(c inspector.Cursor) bool {
 	return j.depends(c) || slices.ContainsFunc(j.reads(j.root), c.Contains)
 }
 
-// firstWith returns the first statement of the attempt that stays and passes the test, or else holds the write.
+// firstWith returns the first statement of the attempt that stays and passes the
+// test, holds the write, or takes a lock that a new return would leave held.
 func (j *job) firstWith(test func(inspector.Cursor) bool) inspector.Cursor {
 	return j.attempt[slices.IndexFunc(j.attempt, func(c inspector.Cursor) bool {
-		return c.Contains(j.write) || !slices.Contains(j.dropped, c) && test(c)
+		return c.Contains(j.write) || j.locks(c) || !slices.Contains(j.dropped, c) && test(c)
 	})]
 }
 
@@ -128,7 +129,7 @@ func (r *rewrite) relocate(moved []inspector.Cursor) string {
 			}
 		}
 	}
-	r.redeclare(r.b, moved, r.point)
+	r.redeclare(moved)
 	var runs []string
 	for len(moved) > 0 {
 		n := 1

@@ -34,9 +34,13 @@ func (j *job) redo(sent []*types.Var) *edit.Fix {
 	if len(j.work) > 0 || len(j.replayed) > 0 && (!below || twin) || !below && !j.bearsRepeating() || j.usesDerivedBefore(point) {
 		return nil
 	}
+	mayLeave := j.read == nil || slices.ContainsFunc(slices.Concat(j.replayed, j.moved), j.leaves)
+	if mayLeave && slices.ContainsFunc(j.attempt[:slices.Index(j.attempt, point)], j.locks) {
+		return nil
+	}
 	r, mended := j.rewriteAt(point), slices.Concat(j.replayed, j.moved)
 	if twin {
-		if mended = append(mended, j.misdirected(fresh, point)...); !j.rename(r.b, fresh, mended) {
+		if mended = append(mended, j.misdirected(fresh, point)...); !r.rename(fresh, mended) {
 			return nil
 		}
 	}
@@ -104,6 +108,12 @@ func (j *job) followsEveryConflict(s inspector.Cursor) bool {
 		}
 	}
 	return ok
+}
+
+// leaves reports whether c is a condition, or a statement with an exit.
+func (j *job) leaves(c inspector.Cursor) bool {
+	_, isCondition := c.Node().(ast.Expr)
+	return isCondition || len(stmt.Exits(j.info, c)) > 0
 }
 
 func (j *job) usesDerivedBefore(point inspector.Cursor) bool {

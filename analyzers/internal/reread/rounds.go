@@ -20,8 +20,8 @@ func (j *job) runsOut() bool {
 	return ranges || loop != nil && loop.Cond != nil
 }
 
-// retried returns the kinds of the write's error after which a loop or a poll
-// goes on, or nil if the attempt cannot be followed.
+// retried follows the attempt of a loop or a poll, and returns the kinds of the
+// write's error after which that goes on. Both are zero if it cannot be followed.
 func (j *job) retried() (*outcome.Attempt, outcome.Kinds) {
 	a, ok := outcome.Follow(j.info, j.attempt, j.write)
 	if !ok || j.closure && !j.poll {

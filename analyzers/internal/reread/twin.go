@@ -8,7 +8,6 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -98,38 +97,38 @@ func (j *job) extendsOldPart(c inspector.Cursor, fresh *types.Var) bool {
 
 // rename has the given statements work on fresh. It reports false if anything
 // else still looks at the old object's content.
-func (j *job) rename(b *edit.Builder, fresh *types.Var, stmts []inspector.Cursor) bool {
+func (r *rewrite) rename(fresh *types.Var, stmts []inspector.Cursor) bool {
 	var left []inspector.Cursor
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
+	for id, v := range stmt.Vars(r.info, r.fn.Cursor) {
 		switch {
-		case v != j.root, within(id, j.dropped):
+		case v != r.root, within(id, r.dropped):
 		case within(id, stmts):
-			b.Replace(id.Node(), fresh.Name())
-		case id.Node().Pos() > j.anchor.Node().Pos() && !j.identifies(id):
+			r.b.Replace(id.Node(), fresh.Name())
+		case id.Node().Pos() > r.anchor.Node().Pos() && !r.identifies(id):
 			return false
 		default:
 			left = append(left, id)
 		}
 	}
-	if len(left) == 1 && j.read != nil {
-		j.retireRead(b, left[0])
+	if len(left) == 1 && r.read != nil {
+		r.retireRead(left[0])
 	}
 	return true
 }
 
 // retireRead deletes the first read, whose result id nothing uses any more, or
 // keeps it for its error if that decides anything.
-func (j *job) retireRead(b *edit.Builder, id inspector.Cursor) {
-	read := j.readWithGuard()
-	acting := slices.ContainsFunc(j.between, func(c inspector.Cursor) bool {
-		return !slices.Contains(read, c) && !slices.Contains(j.moved, c) && j.acts(c)
+func (r *rewrite) retireRead(id inspector.Cursor) {
+	read := r.readWithGuard()
+	acting := slices.ContainsFunc(r.between, func(c inspector.Cursor) bool {
+		return !slices.Contains(read, c) && !slices.Contains(r.moved, c) && r.acts(c)
 	})
-	if read == nil || acting || j.hidesCancellation(b) {
-		b.Replace(id.Node(), "_")
+	if read == nil || acting || r.hidesCancellation() {
+		r.b.Replace(id.Node(), "_")
 		return
 	}
 	for _, c := range read {
-		b.Delete(c)
+		r.b.Delete(c)
 	}
-	j.settleError(b, stmt.ErrorOf(j.info, j.source.Node()), slices.Concat(read, j.moved))
+	r.settleError(stmt.ErrorOf(r.info, r.source.Node()), slices.Concat(read, r.moved))
 }

@@ -182,3 +182,17 @@ func (o *operator) FailedWriteWipesName(ctx context.Context, cm *corev1.ConfigMa
 		return err
 	})
 }
+
+func (o *operator) attemptTakesLock(ctx context.Context, name string) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	cm.Data["a"] = "b"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		o.mu.Lock()
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		o.mu.Unlock()
+		return err
+	})
+}
