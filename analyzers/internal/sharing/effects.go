@@ -21,6 +21,14 @@ func (*effects) AFact() {}
 
 func (e *effects) empty() bool { return len(e.Writes)+len(e.Results)+len(e.Stores)+len(e.Calls) == 0 }
 
+// yieldsCached reports whether a caller gets a cached object in any way.
+func (e *effects) yieldsCached() bool {
+	has := func(s shape) bool { return s.has(cached) }
+	return slices.ContainsFunc(e.Results, has) ||
+		slices.ContainsFunc(e.Stores, func(s store) bool { return has(s.Value) }) ||
+		slices.ContainsFunc(e.Calls, func(c call) bool { return slices.ContainsFunc(c.Args, has) })
+}
+
 func (e *effects) String() string {
 	var parts []string
 	for _, w := range e.Writes {

@@ -6,9 +6,27 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
+
+// isIdle reports whether the package meets no cached object and nothing needs
+// its facts. Only tests import a package that is built with its tests.
+func (a *analyzer) isIdle(pass *analysis.Pass, callbacks []callback.Callback) bool {
+	if len(callbacks) > 0 || !slices.ContainsFunc(a.pkg.Funcs, func(fn *summary.Func) bool { return fn.Test }) {
+		return false
+	}
+	yields := func(t summary.Target) bool {
+		var e effects
+		return t.Func == nil && t.Obj != nil && pass.ImportObjectFact(t.Obj, &e) && e.yieldsCached()
+	}
+	return !slices.ContainsFunc(a.pkg.Funcs, func(fn *summary.Func) bool {
+		return !fn.Test && slices.ContainsFunc(fn.Calls, func(c *summary.Call) bool { return a.readsCache(c) || slices.ContainsFunc(c.List, yields) })
+	})
+}
 
 // matters reports whether fn can write to, return or pass on memory that is
 // not its own. Most functions only read, and need no flow graph.
@@ -36,6 +54,14 @@ func (a *analyzer) returnsTracked(sig *types.Signature) bool {
 
 // reads reports whether a call may come by a cached object.
 func (a *analyzer) reads(c *summary.Call) bool {
+	return a.readsCache(c) || slices.ContainsFunc(c.List, func(t summary.Target) bool {
+		e, _ := a.table.Of(t)
+		return len(e.Calls) > 0 || e.yieldsCached()
+	})
+}
+
+// readsCache reports whether a call may be one of a library's that gives out cached objects.
+func (a *analyzer) readsCache(c *summary.Call) bool {
 	if op, ok := kube.API(c.Callee); ok {
 		return op.Client == kube.Lister || op.Client == kube.Runtime && slices.ContainsFunc(c.Expr.Args, a.skipsCopy)
 	}
@@ -45,9 +71,8 @@ func (a *analyzer) reads(c *summary.Call) bool {
 		}
 	}
 	return slices.ContainsFunc(c.List, func(t summary.Target) bool {
-		e, _ := a.table.Of(t)
 		op, _ := kube.API(t.Obj)
-		return op.Client == kube.Lister || len(e.Calls) > 0 || slices.ContainsFunc(e.Results, func(s shape) bool { return s.has(cached) })
+		return op.Client == kube.Lister
 	})
 }
 

@@ -130,6 +130,9 @@ func run(pass *analysis.Pass) (any, error) {
 	for _, c := range callbacks {
 		a.receive(c)
 	}
+	if a.isIdle(pass, callbacks) {
+		return []Mutation(nil), nil
+	}
 	a.table = summary.Solve(pass, pkg, summary.Effect[effects]{Of: a.summarise, Merge: a.merge})
 	for _, fn := range a.findKeepers() {
 		fn.Do(func() { _, a.found[fn.Index] = a.interpret(fn) })
