@@ -19,6 +19,7 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 		dispatching.dispatch = n
 		f = &dispatching
 	}
+	r.checkPredicate(f, &s, n, callees, operands)
 	var out states
 	unfollowed := len(callees) == 0
 	for _, callee := range callees {
@@ -40,6 +41,9 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 		}
 		for _, e := range expected(exits) {
 			r.setResults(f, &e.state, n, e.results...)
+			if n.Is(sketch.Unused) && callee.fn.Traits&(sketch.Requests|sketch.Writes) == sketch.Requests {
+				e.dropped = n
+			}
 			out = r.gather(out, e.state)
 		}
 	}

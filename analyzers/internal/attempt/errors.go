@@ -60,6 +60,14 @@ func (r *run) checkTest(f *frame, s *state, n *sketch.Node, err value) {
 	}
 }
 
+// checkPredicate is checkTest for a call of the user's own test.
+func (r *run) checkPredicate(f *frame, s *state, n *sketch.Node, callees, operands []value) {
+	if len(callees) == 1 && callees[0].fn != nil && callees[0].fn.Traits&sketch.TestsConflict != 0 &&
+		len(operands) == 2 && n.Args[1].Sort == sketch.Error && len(n.Results) == 1 && n.Results[0].Sort == sketch.Truth {
+		r.checkTest(f, s, n, operands[1])
+	}
+}
+
 func isConflict(s *state, err value) value {
 	s.look(err)
 	switch {

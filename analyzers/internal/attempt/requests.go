@@ -37,7 +37,7 @@ func (r *run) read(f *frame, s *state, n *sketch.Node) {
 	if n.Is(sketch.Cached) {
 		client = 0
 	}
-	if n.Is(sketch.Dropped) {
+	if n.Is(sketch.Unused) {
 		s.dropped = n
 	}
 	reply := r.fresh(f, s, n)

@@ -150,7 +150,7 @@ func (c *callSketch) request(op kube.Op) []*Node {
 	case op.Client == kube.Runtime && op.Verb != kube.Watch:
 		n.Args = append(n.Args, object)
 		if op.Object >= 0 && op.Object < len(c.Expr.Args) && c.isThrowaway(c.Expr.Args[op.Object]) {
-			n.Flags = Dropped
+			n.Flags = Unused
 		}
 	}
 	return c.step(n)

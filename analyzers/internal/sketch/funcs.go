@@ -26,6 +26,7 @@ func (s *scope) sketch(f *summary.Func) {
 		ID: s.id(f), Name: f.Name, Package: s.pkg.Types.Name(), Decl: s.id(s.decl), Traits: s.traits.Func(f),
 		Method: f.Sig.Recv() != nil, Variadic: f.Sig.Variadic(), Recursive: f.Cycle != 0,
 	}}
+	k.out.Gives = s.movesCollection(f)
 	s.funcs[k.out.ID] = k.out
 	for _, v := range f.Operands {
 		k.out.Params = append(k.out.Params, k.variable(v))

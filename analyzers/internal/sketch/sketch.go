@@ -20,7 +20,7 @@ type Func struct {
 	Variadic  bool
 	Recursive bool
 	// Holds says that an operand is or holds an API object, and Gives that a
-	// result may be one, or something else that a retry depends on.
+	// call may yield one, a part of one, or something else that a retry depends on.
 	Holds, Gives bool
 	// GoesOn says that some return may be "false, nil".
 	GoesOn bool
@@ -154,7 +154,8 @@ const (
 	Clock    // Call: of package time
 	Changes  // Call: an Own function may change an operand
 	Stores   // Call: an Own function does change an operand
-	Dropped  // a statement drops all results; for a Read, nothing uses the object
+	Dropped  // a statement drops all results
+	Unused   // nothing uses the object that it gets
 	Blank    // the error is assigned to _
 	Mistaken // Return: under a test of one error, it returns another variable
 	Versions // Write: it sends the object's resourceVersion

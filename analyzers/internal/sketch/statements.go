@@ -77,8 +77,8 @@ func (k *sketcher) markBlanks(step *Node, lhs []ast.Expr) {
 	if isBlank(lhs[len(lhs)-1]) {
 		step.Flags |= Blank
 	}
-	if step.Op == Read && len(lhs) > 1 && isBlank(lhs[0]) {
-		step.Flags |= Dropped
+	if len(step.Results) > 1 && step.Results[0].Sort == Object && isBlank(lhs[0]) {
+		step.Flags |= Unused
 	}
 }
 
@@ -133,9 +133,7 @@ func (k *sketcher) discard(code ast.Node, e ast.Expr) {
 	first := len(k.steps)
 	results := k.call(call)
 	if len(k.steps) > first && k.syntax[k.steps[len(k.steps)-1]].node == call {
-		if step := k.steps[len(k.steps)-1]; step.Op != Read {
-			step.Flags |= Dropped
-		}
+		k.steps[len(k.steps)-1].Flags |= Dropped
 	}
 	for _, result := range results {
 		if result.Op != Load {

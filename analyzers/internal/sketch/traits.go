@@ -240,7 +240,7 @@ func (p *Program) matters(f *summary.Func) bool {
 	if f.Generated {
 		return false
 	}
-	if f.Obj == nil || p.traits.Func(f)&(Requests|SetsVersion|CallsUnknown|TestsConflict) != 0 {
+	if f.Obj == nil || p.traits.Func(f)&(Requests|SetsVersion|CallsUnknown|TestsConflict) != 0 || p.movesCollection(f) {
 		return true
 	}
 	var takesObject bool
@@ -256,4 +256,18 @@ func (p *Program) matters(f *summary.Func) bool {
 		}
 	}
 	return f.Sig.Variadic() && f.Sig.Results().Len() == 1 && kube.IsError(f.Sig.Results().At(0).Type())
+}
+
+// movesCollection reports whether f may be a getter or a setter of an object's map or list.
+func (p *Program) movesCollection(f *summary.Func) bool {
+	has := func(sort Sort) bool {
+		return slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return sortOf(v.Type()) == sort })
+	}
+	if len(f.Operands) > 3 || !has(Object) {
+		return false
+	}
+	if results := f.Sig.Results(); results.Len() > 0 {
+		return results.Len() == 1 && sortOf(results.At(0).Type()) == Collection
+	}
+	return has(Collection) && p.traits.Func(f)&stores != 0
 }

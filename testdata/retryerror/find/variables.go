@@ -70,3 +70,21 @@ func OverwrittenByATypedRead(ctx context.Context, api typedcore.PodInterface, na
 		return err // want `the attempt ends without the error of its write`
 	})
 }
+
+func isTransient(err error) bool { return apierrors.IsConflict(err) || apierrors.IsServerTimeout(err) }
+
+func OwnPredicateOnTheReadsError(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	return wait.ExponentialBackoff(retry.DefaultBackoff, func() (bool, error) {
+		var pod corev1.Pod
+		err := c.Get(ctx, key, &pod)
+		if err != nil {
+			return false, err
+		}
+		pod.Spec.Hostname = "a"
+		writeErr := c.Update(ctx, &pod)
+		if isTransient(err) { // want `isTransient is asked about an error that is nil here`
+			return false, nil
+		}
+		return true, writeErr
+	})
+}

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -98,5 +99,19 @@ func CallbackGetsOnlyTheStatus(ctx context.Context, c client.Client, pod *corev1
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		change(&pod.Status)
 		return c.Status().Update(ctx, pod) // want `pod is sent again`
+	})
+}
+
+func fetch(ctx context.Context, api typedcore.PodInterface, name string) (*corev1.Pod, error) {
+	return api.Get(ctx, name, get)
+}
+
+func HelpersReadIsDropped(ctx context.Context, api typedcore.PodInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if _, err := fetch(ctx, api, name); err != nil {
+			return err
+		}
+		_, err := api.Update(ctx, build(name), update) // want `without a resourceVersion while the retry drops what it reads`
+		return err
 	})
 }
