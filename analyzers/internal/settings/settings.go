@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/tools/go/analysis"
@@ -85,7 +86,8 @@ func Of(pass *analysis.Pass) *Settings {
 // Covers reports whether the pass is over code that ctrlvet reads, as opposed
 // to a library that it knows only by table.
 func (s *Settings) Covers(pass *analysis.Pass) bool {
-	if s.Packages[pass.Pkg.Path()] {
+	// Files that are named to a driver form a package that is of no module.
+	if path := pass.Pkg.Path(); s.Packages[path] || strings.TrimSuffix(path, "_test") == "command-line-arguments" {
 		return true
 	}
 	m := pass.Module

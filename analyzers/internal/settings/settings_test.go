@@ -43,6 +43,7 @@ func TestCovers(t *testing.T) {
 	assert.True(t, covers("a.b/kit/x", &analysis.Module{Path: "a.b/kit", Version: "v1.0.0"}))
 	assert.True(t, covers("a.b/lib/named", &analysis.Module{Path: "a.b/lib", Version: "v1.0.0"}))
 	assert.True(t, covers("net/http", nil))
+	assert.True(t, covers("command-line-arguments", new(analysis.Module)))
 	assert.False(t, covers("a.b/lib", &analysis.Module{Path: "a.b/lib", Version: "v1.0.0"}))
 	assert.False(t, covers("fmt", nil))
 	assert.False(t, covers("fmt", new(analysis.Module)))
