@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v3"
@@ -22,6 +23,10 @@ import (
 func Parse(name string, text []byte, rules []string) (*Settings, error) {
 	r := &reader{name: name, rules: rules}
 	s := new(Settings)
+	// Text that is copied from a web page often has no-break spaces.
+	if utf8.Valid(text) {
+		text = bytes.ReplaceAll(text, []byte("\u00A0"), []byte(" "))
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	for seen := false; ; {
 		var document yaml.Node
@@ -86,17 +91,24 @@ type keys map[string]func(*yaml.Node)
 
 func (r *reader) settings(n *yaml.Node, s *Settings) {
 	r.mapping(n, "key", keys{
-		"rules":        func(n *yaml.Node) { s.Rules = r.switches(n) },
-		"exclude":      func(n *yaml.Node) { s.Exclude = list(n, r.exclusion) },
-		"unsafe-fixes": func(n *yaml.Node) { s.UnsafeFixes = r.boolean(n) },
-		"heavyhandler": func(n *yaml.Node) {
-			r.mapping(n, "key", keys{"strict": func(n *yaml.Node) { s.Strict = r.boolean(n) }})
-		},
+		"rules":                func(n *yaml.Node) { s.Rules = r.switches(n) },
+		"exclude":              func(n *yaml.Node) { s.Exclude = list(n, r.exclusion) },
+		"unsafe-fixes":         func(n *yaml.Node) { s.UnsafeFixes = r.boolean(n) },
+		"heavyhandler":         func(n *yaml.Node) { s.Strict = r.strict(n) },
 		"blocking-calls":       func(n *yaml.Node) { s.BlockingCalls = r.functions(n) },
 		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = r.functions(n) },
 		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = r.functions(n) },
 		"modules":              func(n *yaml.Node) { s.Modules = list(n, r.module) },
 	})
+}
+
+func (r *reader) strict(n *yaml.Node) (strict bool) {
+	if n.Kind == yaml.ScalarNode && !isNull(n) {
+		r.fail(n, `want "strict: true" below this key; a rule is turned on or off under "rules"`)
+		return false
+	}
+	r.mapping(n, "key", keys{"strict": func(n *yaml.Node) { strict = r.boolean(n) }})
+	return strict
 }
 
 func (r *reader) switches(n *yaml.Node) map[string]bool {

@@ -73,6 +73,12 @@ func TestSpellingsOfAFunction(t *testing.T) {
 	}
 }
 
+func TestNoBreakSpaces(t *testing.T) {
+	s, err := Parse("f.yaml", []byte("heavyhandler:\n\u00A0\u00A0strict:\u00A0true"), rules)
+	require.NoError(t, err)
+	assert.True(t, s.Strict)
+}
+
 func TestParseOfNothingGivesDefaults(t *testing.T) {
 	for _, text := range []string{"", "\n", "\uFEFF", "\uFEFF# only\r\n# comments\r\n", "---\n", "exclude:\nheavyhandler:\n"} {
 		s, err := Parse("f.yaml", []byte(text), rules)
@@ -91,6 +97,7 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"exclude:\n- path: a\n  rules: [panic]":   `f.yaml:3: unknown rule "panic"; did you mean "datapanic"?`,
 		"exclude:\n- rules: [datapanic]":          `f.yaml:2: the exclusion has no path`,
 		"exclude:\n- path: a\n  rules: []":        `f.yaml:3: want at least one rule`,
+		"heavyhandler: false":                     `a rule is turned on or off under "rules"`,
 		"exclude: ['a/[']":                        `f.yaml:1: path "a/[" is a malformed pattern`,
 		`exclude: ['pkg\old']`:                    `has a backslash`,
 		"exclude: [../other]":                     `lies outside the module`,
