@@ -7,4 +7,4 @@
   # A change to one file can cause a finding in another package, so the hook
   # checks the whole module, and runs for whatever can change the verdict.
   pass_filenames: false
-  files: (\.go|(^|/)go\.(mod|work)|(^|/)\.ctrlvet\.yaml)$
+  files: (\.go|(^|/)go\.(mod|work)|(^|/)\.ctrlvet(\.yaml|-baseline))$

@@ -25,6 +25,22 @@ func TestPackagesAndFlags(t *testing.T) {
 	assert.Equal(t, outcome{}, p.ctrlvet(0, "-heavyhandler=false", "./b"))
 }
 
+func TestFileIsReadWithItsPackage(t *testing.T) {
+	p := newFixable(t)
+	p.Write("c/other.go", strings.Replace(renames, "Renames", "Other", 1))
+	assert.Equal(t, []string{inA, "c/c.go:8"}, p.ctrlvet(1, "a/a.go", "c/c.go").places())
+
+	p.ctrlvet(0, withBaseline, "-update-baseline")
+	whole := p.Read("known")
+	assert.Equal(t, outcome{}, p.ctrlvet(0, withBaseline, "c/c.go"))
+	p.ctrlvet(0, withBaseline, "-update-baseline", "c/c.go")
+	assert.Equal(t, whole, p.Read("known"))
+
+	p.ctrlvet(0, "-fix", "-unsafe-fixes", "c/c.go")
+	assert.Equal(t, renamesFixed, p.Read("c/c.go"))
+	assert.NotContains(t, p.Read("c/other.go"), "DeepCopy")
+}
+
 func TestJSONHasEachFindingOnce(t *testing.T) {
 	p := newProject(t)
 	p.Write("a/a_test.go", "package a\n")
@@ -45,6 +61,7 @@ func TestDependencyThatIsNamedIsAnalysed(t *testing.T) {
 	p.Write("third/kit/faulty.go", faulty("kit", "K"))
 	assert.Equal(t, []string{"third/kit/faulty.go:10"}, p.ctrlvet(1, "example.com/kit").places())
 	assert.Contains(t, p.vet(1, "example.com/kit").stderr, "example.com/kit is a dependency")
+	assert.Contains(t, p.vet(1, "unicode/utf16").stderr, "unicode/utf16 is a dependency")
 }
 
 func TestMisuse(t *testing.T) {
@@ -56,6 +73,8 @@ func TestMisuse(t *testing.T) {
 		"-fix -diff -format=json":            "cannot go with -format=json",
 		"-update-baseline":                   "needs -baseline",
 		"-baseline=":                         "needs a file name",
+		"-update-baseline -baseline ./...":   "needs a file name",
+		"-baseline -update-baseline":         "needs a file name",
 		"-baseline b -update-baseline -fix":  "cannot go with -fix",
 		"-C nowhere":                         "no such directory",
 		"./nowhere/...":                      "nowhere",
@@ -76,6 +95,7 @@ func TestHelp(t *testing.T) {
 		assert.LessOrEqual(t, len(line), 80)
 	}
 	assert.Regexp(t, `^ctrlvet \S+ \(.*go1`, p.ctrlvet(0, "-version").stdout)
+	assert.Equal(t, p.ctrlvet(0, "-version"), p.ctrlvet(0, "version"))
 
 	index := p.ctrlvet(0, "explain").stdout
 	for _, rule := range analyzers.Rules() {

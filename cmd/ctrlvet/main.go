@@ -24,14 +24,18 @@ func main() {
 	// The ballast is never touched, and so takes no memory. It makes the heap
 	// look larger, which spares a short run most of its garbage collections.
 	ballast := make([]byte, 96<<20)
-	defer runtime.KeepAlive(ballast)
+	code := run(os.Args[1:])
+	runtime.KeepAlive(ballast)
+	os.Exit(code)
+}
 
-	args := os.Args[1:]
+func run(args []string) int {
 	if !vet.Invoked(args) {
-		os.Exit(command.Main(args, os.Stdout, os.Stderr, version))
+		return command.Main(args, os.Stdout, os.Stderr, version)
 	}
 	if err := vet.Main(args); err != nil {
 		fmt.Fprintln(os.Stderr, "ctrlvet:", err)
-		os.Exit(2)
+		return 2
 	}
+	return 0
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestEditedSettingsTakeEffect(t *testing.T) {
@@ -57,10 +59,39 @@ func TestFaultySettingsStopTheRun(t *testing.T) {
 	assert.Contains(t, p.ctrlvet(2).stderr, "rename it to .ctrlvet.yaml")
 }
 
-func TestModuleThatIsNotRequired(t *testing.T) {
+func TestSettingsThatMatchNothing(t *testing.T) {
 	p := newProject(t)
-	p.Write(".ctrlvet.yaml", "modules: [example.com/kit, example.com/kti]")
-	assert.Equal(t, "ctrlvet: .ctrlvet.yaml lists the module example.com/kti, which go.mod does not mention\n", p.ctrlvet(1).stderr)
+	p.Write("c/c.go", usesKit)
+	p.Write("third/kit/types.go", "package kit\ntype Queue[T any] struct{}\nfunc (*Queue[T]) Put() {}\ntype Client struct{ Queue[int] }\n")
+	for settings, want := range map[string]string{
+		"modules: [example.com/kit, example.com/kti]":     "lists the module example.com/kti, which go.mod does not mention",
+		"exclude: [example.com/m/a]":                      `excludes "example.com/m/a", which matches nothing`,
+		"exclude: ['c*.go']":                              `excludes "c*.go", which matches nothing`,
+		"blocking-calls: example.com/kit.Safe":            "example.com/kit has no function or method Safe",
+		"blocking-calls: example.com/kti.Save":            "go.mod mentions no module",
+		"retry-wrappers: kit.Save":                        "write example.com/kit.Save",
+		"handler-constructors: example.com/kit.Queue.Put": "write (*example.com/kit.Queue[T]).Put",
+		"blocking-calls: example.com/kit.Client.Put":      "write (*example.com/kit.Queue[T]).Put",
+	} {
+		p.Write(".ctrlvet.yaml", settings)
+		stderr := p.ctrlvet(1).stderr
+		assert.Contains(t, stderr, want)
+		assert.Equal(t, 1, strings.Count(stderr, "\n"), stderr)
+	}
+	p.Write(".ctrlvet.yaml", `
+exclude: [c, "**/import.go"]
+blocking-calls: [example.com/kit.Save, "(example.com/kit.Queue[T]).Put", example.com/kit/unused.Save, net/smtp.SendMail]
+`)
+	assert.Empty(t, p.ctrlvet(1).stderr)
+}
+
+func TestSettingsFileThatIsNotRead(t *testing.T) {
+	p := newProject(t)
+	p.Write("a/.ctrlvet.yaml", "")
+	assert.Contains(t, p.ctrlvet(1, "-C", "a").stderr, ".ctrlvet.yaml governs no module")
+
+	require.NoError(t, os.Symlink("gone.yaml", p.Path(".ctrlvet.yaml")))
+	assert.Contains(t, p.ctrlvet(2).stderr, "gone.yaml, which does not exist")
 }
 
 func TestEachModuleOfAWorkspaceHasItsFile(t *testing.T) {
@@ -69,6 +100,7 @@ func TestEachModuleOfAWorkspaceHasItsFile(t *testing.T) {
 	p.Write("other/o.go", faulty("other", "O"))
 	p.Write(".ctrlvet.yaml", "rules: {heavyhandler: false}")
 	assert.Equal(t, []string{"other/o.go:10"}, p.both(1, "./...", "./other/..."))
+	assert.Contains(t, p.ctrlvet(0).stderr, "name ./other/... to check it")
 
 	p.Write("other/.ctrlvet.yaml", "exclude: o.go")
 	assert.Empty(t, p.both(0, "./...", "./other/..."))

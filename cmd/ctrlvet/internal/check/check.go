@@ -48,6 +48,7 @@ func (c *Checker) Run() ([]Finding, error) {
 	for _, root := range c.program.Roots {
 		all = append(all, c.findings[root]...)
 	}
+	all = slices.DeleteFunc(all, func(f Finding) bool { return !c.program.Asked(f.Path) })
 	Sort(all)
 	return all, nil
 }

@@ -59,7 +59,7 @@ func (r *run) looked() func(baseline.Entry) bool {
 	for _, root := range r.program.Roots {
 		dirs[root.Subject] = root.Dir
 		for _, file := range root.Files {
-			analysed[file] = true
+			analysed[file] = r.program.Asked(file)
 		}
 	}
 	return func(e baseline.Entry) bool {

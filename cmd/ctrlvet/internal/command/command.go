@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/pprof"
+	"slices"
 )
 
 // The exit codes.
@@ -39,7 +40,7 @@ func dispatch(args []string, stdout, stderr io.Writer, version string) (int, err
 		return exitFailure, err
 	}
 	switch {
-	case o.version:
+	case o.version || slices.Equal(o.patterns, []string{"version"}):
 		_, err := fmt.Fprintf(stdout, "ctrlvet %s (%s)\n", version, runtime.Version())
 		return exitClean, err
 	case o.patterns[0] == "help" && len(o.patterns) == 1:

@@ -80,7 +80,8 @@ func parseFlags(args []string) (*options, error) {
 	}
 	given := make(map[string]bool)
 	set.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	if given["baseline"] && o.baseline == "" {
+	// With its name forgotten, -baseline takes the next flag or pattern for it.
+	if given["baseline"] && (o.baseline == "" || o.baseline[0] == '-' || strings.HasSuffix(o.baseline, "...")) {
 		return nil, errors.New("-baseline needs a file name")
 	}
 	if len(o.patterns) == 0 {

@@ -34,6 +34,7 @@ func (r *run) execute() (int, error) {
 	if err != nil {
 		return exitFailure, err
 	}
+	defer r.noteIdleSettings() // last, where it is seen
 	if r.fix {
 		return r.applyFixes(findings)
 	}
@@ -53,11 +54,7 @@ func (r *run) prepare() (err error) {
 		return err
 	}
 	r.overrides.Override(r.config)
-	for _, m := range r.config {
-		for _, warning := range m.Warnings {
-			r.note("%s", warning)
-		}
-	}
+	r.noteUnread()
 	return r.readBaseline()
 }
 

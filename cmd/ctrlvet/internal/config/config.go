@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
@@ -25,8 +24,9 @@ type Module struct {
 	Settings *analyzers.Settings
 	// Text is the content of its settings file, if it has one.
 	Text []byte
-	// Warnings name settings that are valid, but probably have no effect.
-	Warnings []string
+
+	file  string   // the settings file, as seen from the working directory
+	goMod []string // the words of go.mod
 }
 
 // A Config holds the modules of a workspace, or the only one. The first is the
@@ -54,7 +54,7 @@ func readModule(dir, root string) (Module, error) {
 	name := filepath.Join(root, FileName)
 	text, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = checkMisnamed(root)
+		err = checkAbsent(root)
 	}
 	if err != nil {
 		return Module{}, err
@@ -68,26 +68,30 @@ func readModule(dir, root string) (Module, error) {
 	}
 	goMod, _ := os.ReadFile(filepath.Join(root, "go.mod")) // the go command reports trouble with it
 	s.Module = modfile.ModulePath(goMod)
-	m := Module{Dir: root, Settings: s, Text: text}
-	if goMod == nil && text != nil {
-		m.Warnings = append(m.Warnings, name+" governs no module; it belongs beside go.mod")
-	}
-	required := strings.Fields(string(goMod))
-	for _, path := range s.Modules {
-		if !slices.Contains(required, path) {
-			m.Warnings = append(m.Warnings, fmt.Sprintf("%s lists the module %s, which go.mod does not mention", name, path))
-		}
-	}
-	return m, nil
+	return Module{Dir: root, Settings: s, Text: text, file: name, goMod: strings.Fields(string(goMod))}, nil
 }
 
-// checkMisnamed keeps a file with the other usual suffix from being silently unread.
-func checkMisnamed(root string) error {
-	name := filepath.Join(root, ".ctrlvet.yml")
+// checkAbsent keeps settings that were meant to be there from being silently unread.
+func checkAbsent(root string) error {
+	name := filepath.Join(root, FileName)
+	if target, err := os.Readlink(name); err == nil {
+		return fmt.Errorf("%s is a link to %s, which does not exist", name, target)
+	}
+	name = filepath.Join(root, ".ctrlvet.yml")
 	if _, err := os.Stat(name); err == nil {
 		return fmt.Errorf("%s is not read; rename it to %s", name, FileName)
 	}
 	return nil
+}
+
+// Stray returns the nearest settings file in or above dir if it is not beside
+// a go.mod, and so governs no module.
+func Stray(dir string) string {
+	name := findUp(dir, FileName)
+	if _, err := os.Stat(filepath.Join(filepath.Dir(name), "go.mod")); err == nil {
+		return ""
+	}
+	return name
 }
 
 // moduleRoots finds the main modules as the go command does. Asking it would

@@ -25,11 +25,7 @@ func (p *Program) runCgo() error {
 	if len(variants) == 0 {
 		return nil
 	}
-	patterns := slices.Sorted(maps.Keys(variants))
-	if variants["command-line-arguments"] != nil {
-		patterns = p.options.Patterns
-	}
-	listed, err := p.goList(graphMode|packages.NeedCompiledGoFiles, false, patterns)
+	listed, err := p.goList(graphMode|packages.NeedCompiledGoFiles, false, slices.Sorted(maps.Keys(variants)))
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"go/token"
 	"go/types"
+	"maps"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,6 +42,8 @@ type Program struct {
 	options Options
 	named   map[string]bool
 	byID    map[string]*Package
+	// files are those that were named in place of packages.
+	files []string
 	// overlay holds the edited text of files that have not been written yet.
 	overlay map[string][]byte
 	// unavailable holds imports that edits need and the go command cannot supply yet.
@@ -86,11 +90,15 @@ func List(options Options) (*Program, error) {
 		overlay:     make(map[string][]byte),
 		unavailable: make(map[string]Remedy),
 	}
-	listed, err := p.goList(graphMode, options.Tests, options.Patterns)
+	patterns, err := p.resolveFiles()
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(listErrors(listed), p.checkPatterns(listed)); err != nil {
+	listed, err := p.goList(graphMode, options.Tests, patterns)
+	if err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(p.checkDirectories(listed), listErrors(listed), p.checkWildcards(listed), p.checkFiles(listed)); err != nil {
 		return nil, err
 	}
 	roots := withoutVariants(listed)
@@ -108,6 +116,17 @@ func List(options Options) (*Program, error) {
 // Named returns the import paths of the packages that were asked for.
 func (p *Program) Named() map[string]bool { return p.named }
 
+// Loaded returns the types of all packages that have been checked, in a fixed order.
+func (p *Program) Loaded() []*types.Package {
+	var loaded []*types.Package
+	for _, id := range slices.Sorted(maps.Keys(p.byID)) {
+		if checked := p.byID[id].Types; checked != nil {
+			loaded = append(loaded, checked)
+		}
+	}
+	return loaded
+}
+
 func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) ([]*packages.Package, error) {
 	cfg := &packages.Config{Mode: mode, Dir: p.options.Dir, Tests: tests}
 	if p.options.Tags != "" {
@@ -115,6 +134,9 @@ func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) 
 	}
 	listed, err := packages.Load(cfg, patterns...)
 	if err != nil {
+		if _, missing := exec.LookPath("go"); missing != nil {
+			return nil, fmt.Errorf("the go command is needed to find packages: %w", missing)
+		}
 		// Keep the go command's words, and drop those that go/packages puts first.
 		text := err.Error()
 		if _, stderr, ok := strings.Cut(text, "stderr: "); ok && strings.TrimSpace(stderr) != "" {
@@ -133,24 +155,6 @@ func listErrors(listed []*packages.Package) error {
 		}
 	}
 	return joinMessages(messages)
-}
-
-// checkPatterns fails on a wildcard that matches nothing, of which the go
-// command only warns. Any other pattern comes back as a package with an error.
-func (p *Program) checkPatterns(listed []*packages.Package) error {
-	for _, pattern := range p.options.Patterns {
-		matched := listed
-		if len(p.options.Patterns) > 1 && strings.Contains(pattern, "...") {
-			var err error
-			if matched, err = p.goList(packages.NeedName, false, []string{pattern}); err != nil {
-				return err
-			}
-		}
-		if len(matched) == 0 {
-			return fmt.Errorf("%s matched no packages%s", pattern, p.whyUnmatched(pattern))
-		}
-	}
-	return nil
 }
 
 // withoutVariants drops the generated test mains, and each package that is also there with its tests.
@@ -200,10 +204,10 @@ func isOwn(pkg *packages.Package) bool {
 	if pkg.Module != nil {
 		return pkg.Module.Main
 	}
-	// Files named on the command line, or GOPATH mode.
+	// The standard library, or GOPATH mode.
 	first, _, _ := strings.Cut(pkg.PkgPath, "/")
 	vendored := strings.Contains(filepath.ToSlash(pkg.Dir), "/vendor/")
-	return !vendored && (strings.Contains(first, ".") || first == "command-line-arguments")
+	return !vendored && strings.Contains(first, ".")
 }
 
 // joinMessages makes one error of the first few distinct messages.

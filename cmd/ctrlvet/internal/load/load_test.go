@@ -75,7 +75,7 @@ func TestWhatIsRead(t *testing.T) {
 		{Options{Patterns: []string{"./b"}}, []string{"m/a", "m/b root"}},
 		{Options{Patterns: []string{"./b"}, Modules: []string{"example.com/lib"}}, []string{"lib", "m/a", "m/b root"}},
 		{Options{Patterns: []string{"example.com/lib", "unicode/utf8"}}, []string{"lib root", "unicode/utf8 root"}},
-		{Options{Patterns: []string{"b/b.go"}}, []string{"m/a", "command-line-arguments root"}},
+		{Options{Patterns: []string{"b/b.go"}}, []string{"m/a", "m/b root"}},
 		{Options{Patterns: []string{"./..."}, Tests: true}, []string{"m/a", "m/b root", "m/a [m/a.test] root", "m/b [m/a.test]", "m/a_test [m/a.test] root"}},
 	} {
 		c.options.Dir = tree.Dir
@@ -90,17 +90,23 @@ func TestFailuresNameTheCause(t *testing.T) {
 		files, tags, want string
 		patterns          []string
 	}{
-		"type error":       {tags: "broken", want: `tagged.go:4:13: cannot use "text"`},
-		"syntax error":     {files: "-- a/bad.go --\npackage a\nfunc f() { if }\n", want: "bad.go:2:15: "},
-		"error in import":  {files: "-- a/bad.go --\npackage a\nfunc f() { g() }\n", patterns: []string{"./b"}, want: "undefined: g"},
-		"error in library": {files: "-- third/lib/bad.go --\npackage lib\nvar V Missing\n", want: "undefined: Missing"},
-		"missing import":   {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/none\"\n", want: "example.com/m/none"},
-		"import cycle":     {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/b\"\n", want: "import cycle"},
-		"newer language":   {files: "-- a/bad.go --\npackage a\nvar _ = new(1)\n", want: "requires go1.26"},
-		"no directory":     {patterns: []string{"./none"}, want: "none"},
-		"empty wildcard":   {files: "-- docs/a.txt --\n", patterns: []string{"./docs/..."}, want: "./docs/... matched no packages"},
-		"one of several":   {files: "-- docs/a.txt --\n", patterns: []string{"./a", "./docs/..."}, want: "./docs/... matched no packages"},
-		"damaged go.mod":   {files: "-- go.mod --\nmodul m\n", want: "unknown directive: modul"},
+		"type error":        {tags: "broken", want: `tagged.go:4:13: cannot use "text"`},
+		"syntax error":      {files: "-- a/bad.go --\npackage a\nfunc f() { if }\n", want: "bad.go:2:15: "},
+		"error in import":   {files: "-- a/bad.go --\npackage a\nfunc f() { g() }\n", patterns: []string{"./b"}, want: "undefined: g"},
+		"error in library":  {files: "-- third/lib/bad.go --\npackage lib\nvar V Missing\n", want: "undefined: Missing"},
+		"missing import":    {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/none\"\n", want: "example.com/m/none"},
+		"import cycle":      {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/b\"\n", want: "import cycle"},
+		"newer language":    {files: "-- a/bad.go --\npackage a\nvar _ = new(1)\n", want: "requires go1.26"},
+		"no directory":      {patterns: []string{"./none"}, want: "none"},
+		"empty wildcard":    {files: "-- docs/a.txt --\n", patterns: []string{"./docs/..."}, want: "./docs/... matched no packages"},
+		"one of several":    {files: "-- docs/a.txt --\n", patterns: []string{"./a", "./docs/..."}, want: "./docs/... matched no packages"},
+		"without ./":        {patterns: []string{"a"}, want: "write ./a"},
+		"also in std":       {files: "-- internal/i.go --\npackage i\n", patterns: []string{"internal/..."}, want: "write ./internal/..."},
+		"also in cmd":       {files: "-- cmd/gofmt/m.go --\npackage main\n", patterns: []string{"cmd/gofmt"}, want: "write ./cmd/gofmt"},
+		"no tools":          {patterns: []string{"./a", "tool"}, want: "tool matched no packages"},
+		"file behind a tag": {patterns: []string{"b/tagged.go"}, want: "tagged.go is left out"},
+		"file and package":  {patterns: []string{"b/b.go", "./a"}, want: "found no Go file ./a"},
+		"damaged go.mod":    {files: "-- go.mod --\nmodul m\n", want: "unknown directive: modul"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("GOPROXY", "off")
@@ -112,6 +118,19 @@ func TestFailuresNameTheCause(t *testing.T) {
 			assert.ErrorContains(t, err, c.want)
 		})
 	}
+}
+
+func TestImportPathThatIsAlsoADirectory(t *testing.T) {
+	tree := testtree.New(t, "-- go.mod --\nmodule op\n-- op/op.go --\npackage op\n")
+	got, err := visited(Options{Dir: tree.Dir, Patterns: []string{"op/..."}})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"op/op root"}, got)
+}
+
+func TestWithoutTheGoCommand(t *testing.T) {
+	t.Setenv("PATH", "")
+	_, err := visited(Options{Dir: t.TempDir(), Patterns: []string{"./..."}})
+	assert.ErrorContains(t, err, "the go command is needed")
 }
 
 func TestOutsideAModule(t *testing.T) {

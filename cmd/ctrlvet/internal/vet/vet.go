@@ -114,8 +114,8 @@ func (u *unit) run(overrides *config.Flags, forwarded []string) error {
 	if err := u.reportIfImported(rules, writesFiles); err != nil {
 		return err
 	}
-	if !u.VetxOnly && u.ModuleVersion != "" && !slices.Contains(c.Dependencies(), u.ModulePath) {
-		return fmt.Errorf("%s is a dependency, which go vet would pass unread; run \"ctrlvet %[1]s\", or list its module in %s", u.ImportPath, config.FileName)
+	if !u.VetxOnly && !u.own() {
+		return fmt.Errorf("%s is a dependency, on which go vet cannot be relied to report; run \"ctrlvet %[1]s\"", u.ImportPath)
 	}
 	os.Args = slices.Concat(os.Args[:1], forwarded, []string{u.file})
 	unitchecker.Main(rules...)

@@ -1,0 +1,93 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"go/types"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Idle describes the settings that are valid but match nothing, as after a slip
+// of the pen or a renaming. Loaded are the packages of the run, imports included.
+func (m Module) Idle(loaded []*types.Package) []string {
+	if m.Text == nil {
+		return nil
+	}
+	var notes []string
+	for _, path := range m.Settings.Modules {
+		if !slices.Contains(m.goMod, path) {
+			notes = append(notes, fmt.Sprintf("%s lists the module %s, which go.mod does not mention", m.file, path))
+		}
+	}
+	for _, e := range m.Settings.Exclude {
+		if !matchesAny(os.DirFS(m.Dir), e.Path) {
+			notes = append(notes, fmt.Sprintf("%s excludes %q, which matches nothing; paths start at the module's root", m.file, e.Path))
+		}
+	}
+	// The settings hold each function in all the spellings that it may have.
+	spellings := make(map[string][]string)
+	for _, name := range slices.Concat(m.Settings.BlockingCalls, m.Settings.HandlerConstructors, m.Settings.RetryWrappers) {
+		plain := punctuation.ReplaceAllString(name, "")
+		spellings[plain] = append(spellings[plain], name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(spellings)) {
+		if why := m.whyUnknown(name, spellings[name], loaded); why != "" {
+			notes = append(notes, fmt.Sprintf("%s lists the function %s, which matches nothing; %s", m.file, name, why))
+		}
+	}
+	return notes
+}
+
+// punctuation is what sets (*path.Type[T]).Method apart from path.Type.Method.
+var punctuation = regexp.MustCompile(`[(*)]|\[.*\]`)
+
+func matchesAny(root fs.FS, pattern string) bool {
+	found := errors.New("found")
+	stop := func(string, fs.DirEntry) error { return found }
+	return errors.Is(doublestar.GlobWalk(root, pattern, stop, doublestar.WithNoFollow()), found)
+}
+
+// whyUnknown returns "" if the function exists, or may do so in a package that the run did not load.
+func (m Module) whyUnknown(name string, spellings []string, loaded []*types.Package) string {
+	why := ""
+	for _, pkg := range loaded {
+		member, inPkg := strings.CutPrefix(name, pkg.Path()+".")
+		if !inPkg {
+			member, _ = strings.CutPrefix(name, pkg.Name()+".")
+		}
+		switch fn := lookUp(pkg, member); {
+		case fn != nil && slices.Contains(spellings, fn.FullName()):
+			return ""
+		case fn != nil && member != name:
+			why = "write " + fn.FullName()
+		case inPkg && why == "":
+			why = pkg.Path() + " has no function or method " + member
+		}
+	}
+	inModule := func(path string) bool { return strings.HasPrefix(name, path+"/") || strings.HasPrefix(name, path+".") }
+	host, _, hasSlash := strings.Cut(name, "/")
+	if why == "" && hasSlash && strings.Contains(host, ".") && !slices.ContainsFunc(m.goMod, inModule) {
+		return "go.mod mentions no module that could hold it"
+	}
+	return why
+}
+
+// lookUp finds Function or Type.Method, and returns it as it was declared.
+func lookUp(pkg *types.Package, member string) *types.Func {
+	first, method, isMethod := strings.Cut(member, ".")
+	obj := pkg.Scope().Lookup(first)
+	if obj != nil && isMethod {
+		obj, _, _ = types.LookupFieldOrMethod(obj.Type(), true, pkg, method)
+	}
+	if fn, ok := obj.(*types.Func); ok {
+		return fn.Origin()
+	}
+	return nil
+}
