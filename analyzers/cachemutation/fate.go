@@ -137,7 +137,7 @@ func (vars *variables) fateInCall(operand inspector.Cursor) fate {
 		if c.List[0].Bound && c.Receiver() == nil {
 			i++
 		}
-		return vars.index.fateOfOperand(c.List[0].Func, i)
+		return vars.fateOfOperand(c.List[0].Func, i)
 	case slices.Contains([]string{"append", "clear", "delete"}, kube.Name(c.Callee)), slices.Contains(kube.Changes(fn), i):
 		return 0
 	case declared && len(kube.Aliases(fn)) > 0 && vars.carries(operand):

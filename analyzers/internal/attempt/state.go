@@ -95,7 +95,7 @@ func (r *run) add(all states, s state) (states, bool) {
 		out[i] = joined
 		return out, true
 	}
-	return append(all[:len(all):len(all)], s), true
+	return append(slices.Clip(all), s), true
 }
 
 // gather is like merge, for a list that nothing else refers to.

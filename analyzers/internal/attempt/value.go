@@ -153,10 +153,10 @@ func joinValues(_ int, a, b value) value {
 }
 
 func (v value) asError() errs {
-	switch {
-	case v.kind == failure:
+	switch v.kind {
+	case failure:
 		return v.errs
-	case v.kind == none:
+	case none:
 		return noError
 	}
 	return noError | unrelated

@@ -78,8 +78,8 @@ func simulate(program *sketch.Program, root *sketch.Func) *run {
 	}
 	r.start(value{fn: root}, state{})
 	r.later = true
-	for i := 0; i < len(r.literals); i++ {
-		if l := r.literals[i]; !r.entered[l.fn] {
+	for ; len(r.literals) > 0; r.literals = r.literals[1:] { // running one may make more
+		if l := r.literals[0]; !r.entered[l.fn] {
 			r.start(l.value, l.made)
 		}
 	}

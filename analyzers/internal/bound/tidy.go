@@ -65,11 +65,12 @@ func (r *rewrite) dropTail() int {
 	}
 	whole := edit.Range(tail[0].Node().Pos(), r.b.Lines(tail[0], tail[len(tail)-1]).End())
 	text := r.b.Comments(edit.Range(assign.End(), whole.End()))
-	if len(assign.Lhs) == 1 && stmt.Declares(err, write) {
+	switch {
+	case len(assign.Lhs) == 1 && stmt.Declares(err, write):
 		text += "return " + r.b.Text(r.write.Node())
-	} else if write == tail[0] {
+	case write == tail[0]:
 		text += r.b.Text(assign) + "\nreturn " + err.Name()
-	} else {
+	default:
 		text += r.hoist(tail[0], assign) + "\nreturn " + err.Name()
 	}
 	r.b.Replace(whole, text)

@@ -27,7 +27,7 @@ func references(src []byte) map[reference]int {
 			qualifiers[sel.X] = true
 		}
 	}
-	for _, id := range syntax.Unresolved { //nolint:staticcheck // See above.
+	for _, id := range syntax.Unresolved {
 		counts[reference{id.Name, qualifiers[id]}]++
 	}
 	return counts

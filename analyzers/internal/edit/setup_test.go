@@ -107,7 +107,7 @@ func check(t *testing.T, src, want string, build func(subject) []*Fix) {
 	load(t, want)
 	clean, err := format.Source([]byte(want))
 	require.NoError(t, err)
-	require.Equal(t, string(clean), want)
+	require.Equal(t, want, string(clean), "the expected text is not gofmt-clean")
 	for _, disguise := range []func(string) string{
 		func(s string) string { return s },
 		func(s string) string { return "\ufeff" + strings.ReplaceAll(s, "\n", "\r\n") },

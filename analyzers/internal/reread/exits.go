@@ -155,7 +155,7 @@ func (j *job) translate(b *edit.Builder, c inspector.Cursor) (string, bool) {
 	case j.failure(c) != nil:
 		return j.finish("false", b.Text(err)), way == failure
 	}
-	return j.finish("true", b.Text(err)), way == success && way == failure
+	return j.finish("true", b.Text(err)), way == success && success == failure
 }
 
 // finish returns the statement by which the closure returns err.

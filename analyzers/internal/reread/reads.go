@@ -54,13 +54,13 @@ func (j *job) readsRoot(read inspector.Cursor) bool {
 
 // key returns the text of a read without its context, options and target.
 func (j *job) key(read *summary.Call) string {
-	text := types.ExprString(read.Expr.Fun)
+	words := []string{types.ExprString(read.Expr.Fun)}
 	for _, arg := range read.Expr.Args {
 		if t := j.info.TypeOf(arg); !kube.IsContext(t) && !kube.IsObject(t) && !strings.HasSuffix(kube.TypeName(t), "Options") {
-			text += " " + types.ExprString(arg)
+			words = append(words, types.ExprString(arg))
 		}
 	}
-	return text
+	return strings.Join(words, " ")
 }
 
 // endsOnFailure returns a read and its guard, if that returns the read's error, or else nil.

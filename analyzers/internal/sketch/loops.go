@@ -82,7 +82,8 @@ func overItems(info *types.Info, s *ast.RangeStmt) bool {
 		elem = t.Elem()
 	case *types.Signature:
 		// An iterator that yields only numbers counts attempts.
-		return !(isBlank(s.Key) || isNumber(info.TypeOf(s.Key))) || !(isBlank(s.Value) || isNumber(info.TypeOf(s.Value)))
+		isItem := func(e ast.Expr) bool { return !isBlank(e) && !isNumber(info.TypeOf(e)) }
+		return isItem(s.Key) || isItem(s.Value)
 	default:
 		return true
 	}
