@@ -146,3 +146,15 @@ func (x *finder) avoids(c caller, f *summary.Func, place ast.Node) bool {
 	}.Solve(f.Graph(), nil)
 	return !reached
 }
+
+// recovers reports whether f defers a function that stops a panic for good.
+func (x *finder) recovers(f *summary.Func) bool {
+	calls := func(g *summary.Func, builtin string) bool {
+		return slices.ContainsFunc(g.Calls, func(c *summary.Call) bool { return kube.Name(c.Callee) == builtin })
+	}
+	return slices.ContainsFunc(f.Calls, func(call *summary.Call) bool {
+		return call.Defer && slices.ContainsFunc(call.List, func(t summary.Target) bool {
+			return t.Func != nil && calls(t.Func, "recover") && !calls(t.Func, "panic")
+		})
+	})
+}

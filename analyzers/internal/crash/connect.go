@@ -218,39 +218,3 @@ func (q *search) assigned(e ast.Expr) []*types.Var {
 	}
 	return nil
 }
-
-// tell records a site that nothing here sets off as a hazard of the exported
-// functions above it.
-func (q *search) tell(leaf *node, act Act) {
-	type step struct {
-		*node
-		between []string
-	}
-	for work := []step{{node: leaf}}; len(work) > 0; work = work[1:] {
-		below := work[0]
-		for _, n := range below.above {
-			if n.told || n.in == nil {
-				continue
-			}
-			n.told = true
-			between := below.between
-			if below.in.Outermost() != n.in.Outermost() {
-				between = chain([]string{q.funcName(below.in)}, between)
-			}
-			if n.in.Obj != nil && n.flow.From >= 0 {
-				q.addHazard(n.in, n.flow, act, between)
-			}
-			work = append(work, step{n, between})
-		}
-	}
-}
-
-// chain joins lists of function names. It leaves out the middle of a long one.
-func chain(parts ...[]string) []string {
-	const ends = 2
-	names := slices.Compact(slices.Concat(parts...))
-	if len(names) > 2*ends+1 {
-		return slices.Concat(names[:ends], []string{"..."}, names[len(names)-ends:])
-	}
-	return names
-}

@@ -7,10 +7,7 @@
 package crash
 
 import (
-	"fmt"
-	"go/types"
 	"reflect"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -81,26 +78,6 @@ var causes = []origin.Kind{
 	origin.Failure | origin.Absent, origin.Content, origin.Rejected,
 }
 
-// hazards are the crashes in a function that depend on its caller.
-type hazards struct{ List []hazard }
-
-type hazard struct {
-	// Needs is what it takes of an operand. If it is from no operand, then
-	// the function finds the data itself and needs only a long-running caller.
-	Needs origin.Flow
-	Act
-}
-
-func (*hazards) AFact() {}
-
-func (h *hazards) String() string {
-	var texts []string
-	for _, each := range h.List {
-		texts = append(texts, fmt.Sprintf("%s on %v", each.Name, each.Needs))
-	}
-	return "crashes in " + strings.Join(texts, ", ")
-}
-
 // A finder holds the state of one package's search.
 type finder struct {
 	pass      *analysis.Pass
@@ -143,64 +120,4 @@ func (x *finder) trace(f *summary.Func) *origin.Trace {
 		f.Do(func() { x.traces[f] = x.origins.Trace(f) })
 	}
 	return x.traces[f]
-}
-
-// hazardsOf returns what is known so far about a target.
-func (x *finder) hazardsOf(target summary.Target) []hazard {
-	if target.Func != nil {
-		return x.hazards[target.Func]
-	}
-	var fact hazards
-	if target.Obj != nil && target.Obj.Pkg() != x.pkg.Types && x.pkg.Owns(target.Obj.Pkg()) {
-		x.pass.ImportObjectFact(target.Obj, &fact)
-	}
-	return fact.List
-}
-
-// merge gives an interface method, field or variable the hazards that all its targets have.
-func merge(obj types.Object, targets summary.Targets, table *summary.Table[hazards]) hazards {
-	return hazards{agreed(targets, func(target summary.Target) []hazard {
-		all, _ := table.Of(target)
-		if _, method := obj.(*types.Func); target.Bound && !method {
-			return unbound(all.List)
-		}
-		return all.List
-	})}
-}
-
-// unbound returns the hazards of a method value.
-func unbound(list []hazard) []hazard {
-	var out []hazard
-	for _, h := range list {
-		if h.Needs.From != 1 {
-			h.Needs.From = max(h.Needs.From-1, 0)
-			out = append(out, h)
-		}
-	}
-	return out
-}
-
-// agreed returns the hazards of the first target for which every other has one with the same need.
-func agreed(targets summary.Targets, of func(summary.Target) []hazard) []hazard {
-	if !targets.Complete || len(targets.List) == 0 {
-		return nil
-	}
-	common := of(targets.List[0])
-	for _, target := range targets.List[1:] {
-		if len(common) == 0 {
-			break
-		}
-		needs := map[origin.Flow]bool{}
-		for _, h := range of(target) {
-			needs[h.Needs] = true
-		}
-		var kept []hazard
-		for _, h := range common {
-			if needs[h.Needs] {
-				kept = append(kept, h)
-			}
-		}
-		common = kept
-	}
-	return common
 }

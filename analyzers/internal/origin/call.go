@@ -269,27 +269,3 @@ func (t *Trace) substitute(s state, v Value, operands []Value) Value {
 	}
 	return normal(flows)
 }
-
-// sideEffects returns the state after a call has written into its operands.
-func (t *Trace) sideEffects(s state, e *ast.CallExpr) state {
-	call := t.pkg.CallAt(e)
-	if call == nil {
-		return s
-	}
-	if op, ok := kube.API(call.Callee); ok {
-		if op.Client == kube.Runtime && op.Object >= 0 && op.Object < len(e.Args) {
-			return t.add(s, e.Args[op.Object], Of(Object))
-		}
-		return s
-	}
-	if fn := t.library(call); fn != nil {
-		return t.libraryWrites(s, call, fn)
-	}
-	targets, effects := t.targets(call)
-	for i, target := range targets {
-		if len(effects[i].Writes) > 0 {
-			s = t.applyWrites(s, call.Operands(target), effects[i], t.operands(s, call, target))
-		}
-	}
-	return s
-}

@@ -160,21 +160,6 @@ func (t *Trace) wrote(to Input, value Value) {
 	}
 }
 
-// applyWrites returns the state after the writes of a callee.
-func (t *Trace) applyWrites(s state, operands []ast.Expr, e effect, values []Value) state {
-	before := s
-	for _, w := range e.Writes {
-		value := t.substitute(before, w.Value, values)
-		switch v := t.Variable(w.To); {
-		case v == nil && int(w.To) <= len(operands):
-			s = t.add(s, operands[w.To-1], value)
-		case v != nil && !t.Kept(v) && within(v, t.fn.Outermost()):
-			s = t.addTo(s, v, value)
-		}
-	}
-	return s
-}
-
 // variableOf returns the variable that e is, or nil.
 func (t *Trace) variableOf(e ast.Expr) *types.Var {
 	id, _ := ast.Unparen(e).(*ast.Ident)

@@ -1,0 +1,61 @@
+package kube
+
+import (
+	"go/types"
+	"strings"
+)
+
+// A Field says who writes a field of an object's metadata.
+type Field int
+
+// The kinds of field.
+const (
+	// FreeField is any field that users fill as they like.
+	FreeField Field = iota
+	// NameField holds a name, which the API server has validated.
+	NameField
+	// ServerField is filled by the API server.
+	ServerField
+)
+
+// FieldOf classifies a field of an API object.
+func FieldOf(field *types.Var) Field {
+	switch {
+	case field.Pkg() == nil || field.Pkg().Path() != metav1Path:
+		return FreeField
+	case listsMember("Name Namespace", field.Name()):
+		return NameField
+	case listsMember("UID ResourceVersion TypeMeta", field.Name()):
+		return ServerField
+	}
+	return FreeField
+}
+
+// IsStoredKey reports whether every stored object has a value of the right
+// type at the end of these keys.
+func IsStoredKey(keys []string) bool {
+	return listsMember("apiVersion kind metadata metadata.name metadata.uid metadata.resourceVersion metadata.creationTimestamp",
+		strings.Join(keys, "."))
+}
+
+// IsOptionalKey reports whether an object has a value of the right type at the
+// end of these keys if it has any.
+func IsOptionalKey(keys []string) bool {
+	return listsMember("spec status data metadata.namespace metadata.labels metadata.annotations metadata.finalizers "+
+		"metadata.ownerReferences metadata.generation metadata.deletionTimestamp", strings.Join(keys, "."))
+}
+
+// IsKindGetter reports whether callee returns the kind of an unstructured object.
+func IsKindGetter(callee types.Object) bool {
+	return Name(callee) == unstructuredPath+".Unstructured.GetKind"
+}
+
+// IsBuiltInKind reports whether kind is one of the common kinds whose schema is
+// compiled into the API server.
+func IsBuiltInKind(kind string) bool {
+	return listsMember(`Pod ReplicaSet ReplicationController Deployment DaemonSet StatefulSet Job CronJob
+		Service Endpoints EndpointSlice Ingress NetworkPolicy ConfigMap Secret ServiceAccount Namespace Node
+		PersistentVolume PersistentVolumeClaim StorageClass Role ClusterRole RoleBinding ClusterRoleBinding
+		HorizontalPodAutoscaler PodDisruptionBudget ResourceQuota LimitRange CustomResourceDefinition APIService
+		MutatingWebhookConfiguration ValidatingWebhookConfiguration`, kind)
+}
