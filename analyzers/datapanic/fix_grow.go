@@ -66,10 +66,12 @@ func (m *mend) growingReturn(f *summary.Func, at inspector.Cursor, err string) s
 // grow gives the functions that need it their error result, and has their
 // callers handle it, which may make those grow too.
 func (m *mend) grow() bool {
-	for i := 0; i < len(m.grown); i++ {
-		for _, call := range m.grown[i].Callers {
+	for done := 0; done < len(m.grown); {
+		f := m.grown[done]
+		done++
+		for _, call := range f.Callers {
 			if !slices.Contains(m.grown, call.In) {
-				m.depth[call.In] = m.depth[m.grown[i]] + 1
+				m.depth[call.In] = m.depth[f] + 1
 			}
 			if !m.check(call, m.Text(call.Expr), nil) {
 				return false

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -159,7 +160,7 @@ func (r *Result) summarise(f *summary.Func, e effect) effect {
 
 // returned gives the work that every function which f may return does.
 func (r *Result) returned(f *summary.Func) Cause {
-	if f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() != 1 || !isFunc(f.Sig.Results().At(0).Type()) {
+	if f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() != 1 || !flow.IsFunc(f.Sig.Results().At(0).Type()) {
 		return Cause{}
 	}
 	all := summary.Targets{Complete: true}
@@ -195,12 +196,4 @@ func join(head, tail []string) []string {
 		return slices.Concat(chain[:maxChain/2], []string{"…"}, chain[n-maxChain/2+1:])
 	}
 	return chain
-}
-
-func isFunc(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(*types.Signature)
-	return ok
 }

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -88,7 +89,7 @@ func (s *scan) call(call *summary.Call, joins bool) Cause {
 	if fn, ok := call.Callee.(*types.Func); ok && (kube.CallsInline(fn) || joins && s.onGroup(call)) {
 		var worst Cause
 		for _, arg := range call.Expr.Args {
-			if isFunc(s.pkg.Info.TypeOf(arg)) {
+			if flow.IsFunc(s.pkg.Info.TypeOf(arg)) {
 				worst = worse(worst, s.value(s.pkg.Resolve(arg), nil))
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -36,7 +37,7 @@ func findStatements(pkg *summary.Package) map[*summary.Func]statements {
 		s := all[f]
 		switch n := cur.Node().(type) {
 		case *ast.RangeStmt:
-			if isFunc(pkg.Info.TypeOf(n.X)) {
+			if flow.IsFunc(pkg.Info.TypeOf(n.X)) {
 				s.iterators = append(s.iterators, cur.Child(n.X))
 			} else if kube.IsTimerChannel(pkg.Info.TypeOf(n.X)) {
 				s.channels = append(s.channels, Site{Cursor: cur.Child(n.X), Cause: Cause{Work: kube.Polling}})

@@ -184,11 +184,8 @@ func (b *Builder) Append(brace token.Pos, lines string) {
 	b.Insert(brace, lines+"\n")
 }
 
-// Cut removes a statement or declaration and returns it with its comments, to
-// be put elsewhere.
-func (b *Builder) Cut(c inspector.Cursor) string { return b.CutLines(c, c) }
-
-// CutLines is [Builder.Cut] for the siblings from first to last.
+// CutLines removes the sibling statements or declarations from first to last,
+// and returns them with their comments, to be put elsewhere.
 func (b *Builder) CutLines(first, last inspector.Cursor) string {
 	r := b.Lines(b.listed(first), last)
 	text := b.Text(r)

@@ -195,7 +195,7 @@ func TestClashes(t *testing.T) {
 	assert.False(t, inner.Clashes(inner))
 	assert.False(t, inner.Clashes(fix("a := 1", named)))
 	assert.True(t, inner.Clashes(fix("a := 1", func(b *Builder) { b.Claim(s.at("run(func() {").Node()) })))
-	assert.True(t, fix("println(b)", plain).Clashes(fix("a := 1", func(b *Builder) { b.Cut(s.at("if b")) })))
+	assert.True(t, fix("println(b)", plain).Clashes(fix("a := 1", func(b *Builder) { b.CutLines(s.at("if b"), s.at("if b")) })))
 	assert.True(t, fix("println(a", named).Clashes(fix("a := 1", named)))
 }
 

@@ -113,7 +113,16 @@ func Core(t types.Type) types.Type {
 			return term
 		}
 	}
+	if t == nil {
+		return nil
+	}
 	return t.Underlying()
+}
+
+// IsFunc reports whether a value of type t can be called.
+func IsFunc(t types.Type) bool {
+	_, ok := Core(t).(*types.Signature)
+	return ok
 }
 
 func firstTerm(constraint types.Type) types.Type {

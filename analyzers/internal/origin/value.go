@@ -141,16 +141,6 @@ func overlap(a, b string) bool {
 	return a == b || a[0] == '[' && b[0] == '[' && (a == entry || b == entry)
 }
 
-// without returns v without what was put into one part.
-func (v Value) without(part string) Value {
-	return v.rewrite(func(f Flow) Flow {
-		if f.At == part {
-			f.Kinds = 0
-		}
-		return f
-	})
-}
-
 // Given returns the value that an input's flow carries if the input is v.
 func (f Flow) Given(v Value) Value {
 	v = v.Part(f.Field)

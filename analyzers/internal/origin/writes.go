@@ -83,8 +83,8 @@ func (t *Trace) written(fn *types.Func, handling kube.Handling, operands []ast.E
 	case kube.Appends, kube.Saves:
 		return 0
 	case kube.Decodes:
-		for i := len(operands) - 1; i >= 0; i-- {
-			if typ := t.info.TypeOf(operands[i]); shares(typ) || i == 0 {
+		for i, operand := range slices.Backward(operands) {
+			if shares(t.info.TypeOf(operand)) || i == 0 {
 				return i
 			}
 		}

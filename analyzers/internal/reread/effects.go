@@ -122,13 +122,6 @@ func pathOf(info *types.Info, n ast.Node) (flow.Path, bool) {
 	return flow.Path{}, false
 }
 
-func operands(call *summary.Call) []ast.Expr {
-	if recv := call.Receiver(); recv != nil {
-		return append([]ast.Expr{recv}, call.Expr.Args...)
-	}
-	return call.Expr.Args
-}
-
 func (j *job) addCall(e *effects, call *summary.Call) {
 	if op, ok := kube.API(call.Callee); ok {
 		if e.risk = max(e.risk, doubtful); op.Client != kube.Lister {
@@ -177,7 +170,7 @@ func (j *job) addCall(e *effects, call *summary.Call) {
 
 func (j *job) addMutations(e *effects, call *summary.Call, mutations []kube.Mutation) {
 	for _, m := range mutations {
-		if all := operands(call); m.Operand < len(all) {
+		if all := call.ReceiverAndArgs(); m.Operand < len(all) {
 			j.change(e, all[m.Operand], strings.NewReplacer("*", "", ".[]", "[]").Replace(m.Part))
 		}
 	}
@@ -221,7 +214,7 @@ func (j *job) addUnknown(e *effects, call *summary.Call) {
 	// A function that yields nothing but an error is called for what it does.
 	t := j.info.TypeOf(call.Expr)
 	_, discarded := call.Cursor.Parent().Node().(*ast.ExprStmt)
-	for _, operand := range operands(call) {
+	for _, operand := range call.ReceiverAndArgs() {
 		if reachesOut(j.info.TypeOf(operand)) {
 			e.risk = once
 		}

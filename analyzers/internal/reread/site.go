@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
@@ -65,7 +66,7 @@ func (j *job) findRunner() bool {
 	}
 	use := j.retry
 	if assign, ok := j.anchor.Node().(*ast.AssignStmt); ok && len(assign.Lhs) == 1 {
-		if v := stmt.Var(j.info, assign.Lhs[0]); v != nil && isFunc(v.Type()) {
+		if v := stmt.Var(j.info, assign.Lhs[0]); v != nil && flow.IsFunc(v.Type()) {
 			after := stmt.After(j.anchor)
 			if len(after) == 0 || !stmt.Mentions(j.info, v, after[0]) || stmt.Mentions(j.info, v, after[1:]...) ||
 				stmt.Has[*ast.DeferStmt](after[0]) || stmt.Has[*ast.GoStmt](after[0]) {
@@ -92,9 +93,4 @@ func (j *job) takesCondition(arg inspector.Cursor) bool {
 	sig, ok := j.info.TypeOf(arg.Parent().Node().(*ast.CallExpr).Fun).Underlying().(*types.Signature)
 	return ok && arg.ParentEdgeIndex() < sig.Params().Len() &&
 		strings.HasPrefix(kube.TypeName(sig.Params().At(arg.ParentEdgeIndex()).Type()), kube.WaitPath+".Condition")
-}
-
-func isFunc(t types.Type) bool {
-	_, ok := t.Underlying().(*types.Signature)
-	return ok
 }

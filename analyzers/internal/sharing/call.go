@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -21,7 +22,7 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 	if builtin, ok := c.Callee.(*types.Builtin); ok {
 		return []value{f.builtin(builtin.Name(), e)}
 	}
-	sig, ok := underlying(f.info.TypeOf(e.Fun)).(*types.Signature)
+	sig, ok := flow.Core(f.info.TypeOf(e.Fun)).(*types.Signature)
 	if !ok {
 		return nil
 	}
@@ -50,7 +51,7 @@ func (f *frame) evalCall(e *ast.CallExpr) []value {
 	for i, v := range results {
 		switch t := sig.Results().At(i).Type(); {
 		case v != nil || !f.tracked(t):
-		case isFunc(t) && len(results) == 1:
+		case flow.IsFunc(t) && len(results) == 1:
 			results[i] = f.funcValue(e)
 		default:
 			results[i] = f.fresh(local, e)
@@ -66,7 +67,7 @@ func (f *frame) isInert(c *summary.Call, sig *types.Signature) bool {
 	if !known {
 		fn, ok := c.Callee.(*types.Func)
 		inert = ok && !f.pkg.Owns(fn.Pkg()) && !f.returnsTracked(sig) && !f.acts(c) && !kube.IsDeepCopy(fn) &&
-			!slices.ContainsFunc(c.Expr.Args, func(arg ast.Expr) bool { return isFunc(f.info.TypeOf(arg)) })
+			!slices.ContainsFunc(c.Expr.Args, func(arg ast.Expr) bool { return flow.IsFunc(f.info.TypeOf(arg)) })
 		f.inert[c] = inert
 	}
 	return inert
@@ -200,7 +201,7 @@ func (f *frame) builtin(name string, e *ast.CallExpr) value {
 }
 
 func (f *frame) tracksElements(slice ast.Expr) bool {
-	t, ok := underlying(f.info.TypeOf(slice)).(*types.Slice)
+	t, ok := flow.Core(f.info.TypeOf(slice)).(*types.Slice)
 	return ok && f.tracked(t.Elem())
 }
 

@@ -223,6 +223,6 @@ func (f *frame) copiesOnRequest() bool {
 func isOption(v *types.Var) bool { return v.Kind() == types.ParamVar && isBool(v.Type()) }
 
 func isBool(t types.Type) bool {
-	basic, ok := underlying(t).(*types.Basic)
+	basic, ok := flow.Core(t).(*types.Basic)
 	return ok && basic.Info()&types.IsBoolean != 0
 }

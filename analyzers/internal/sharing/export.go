@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
@@ -23,7 +24,7 @@ func (f *frame) sourceOf(r ref) source {
 			s.origin = r.root.origin
 		}
 	default:
-		if v := r.root.variable; v != nil && v.Kind() == types.PackageVar && r.path == "" && isFunc(v.Type()) {
+		if v := r.root.variable; v != nil && v.Kind() == types.PackageVar && r.path == "" && flow.IsFunc(v.Type()) {
 			return source{Global: kube.Name(v)}
 		}
 		return source{}

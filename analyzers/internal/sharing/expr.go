@@ -6,6 +6,8 @@ import (
 	"go/types"
 
 	"golang.org/x/tools/go/ast/edge"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 )
 
 // evalAll returns the n values of a list of expressions, or of a single one
@@ -59,7 +61,7 @@ func (f *frame) evalPlace(e ast.Expr) value {
 		f.evalOperands(e)
 		return nil
 	}
-	if isFunc(t) && f.namesFunc(e) {
+	if flow.IsFunc(t) && f.namesFunc(e) {
 		return f.funcValue(e)
 	}
 	return f.orKept(e, f.memory.read(f.place(e)))
@@ -130,16 +132,16 @@ func (f *frame) selected(x ast.Expr, index []int, isField bool) (place, types.Ty
 	}
 	t := f.info.TypeOf(x)
 	var p place
-	if _, pointer := underlying(t).(*types.Pointer); pointer {
+	if _, pointer := flow.Core(t).(*types.Pointer); pointer {
 		p.value = f.eval(x)
 	} else {
 		p = f.place(x)
 	}
 	for _, i := range index {
-		if pointer, ok := underlying(t).(*types.Pointer); ok {
+		if pointer, ok := flow.Core(t).(*types.Pointer); ok {
 			p, t = f.memory.walk(p, pointee), pointer.Elem()
 		}
-		fields, ok := underlying(t).(*types.Struct)
+		fields, ok := flow.Core(t).(*types.Struct)
 		if !ok {
 			return place{}, t
 		}
@@ -156,8 +158,8 @@ func (f *frame) receiver(e *ast.SelectorExpr) value {
 		return nil
 	}
 	p, t := f.selected(e.X, sel.Index(), false)
-	_, has := underlying(t).(*types.Pointer)
-	_, wants := underlying(sel.Obj().(*types.Func).Signature().Recv().Type()).(*types.Pointer)
+	_, has := flow.Core(t).(*types.Pointer)
+	_, wants := flow.Core(sel.Obj().(*types.Func).Signature().Recv().Type()).(*types.Pointer)
 	switch {
 	case types.IsInterface(t):
 	case wants && !has:
@@ -198,10 +200,10 @@ func shortened(v value) value {
 }
 
 func (f *frame) composite(lit *ast.CompositeLit) value {
-	t := underlying(f.info.TypeOf(lit))
+	t := flow.Core(f.info.TypeOf(lit))
 	pointer, implied := t.(*types.Pointer) // {...} in []*T{{...}}
 	if implied {
-		t = underlying(pointer.Elem())
+		t = flow.Core(pointer.Elem())
 	}
 	fields, isStruct := t.(*types.Struct)
 	var contents value

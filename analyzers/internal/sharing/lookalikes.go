@@ -29,7 +29,7 @@ func (a *analyzer) readsOwnStore(c *summary.Call) bool {
 	sel := a.info.Selections[ast.Unparen(c.Expr.Fun).(*ast.SelectorExpr)]
 	t := sel.Recv()
 	for _, i := range sel.Index()[:len(sel.Index())-1] { // an embedded store
-		field := underlying(flow.Deref(t)).(*types.Struct).Field(i)
+		field := flow.Core(flow.Deref(t)).(*types.Struct).Field(i)
 		if t = field.Type(); search.variable(field) {
 			return true
 		}

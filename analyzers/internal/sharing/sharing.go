@@ -19,6 +19,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
@@ -198,7 +199,7 @@ func (a *analyzer) importedWrites(c callback.Callback) []cacheWrite {
 	if c.Imported == nil || c.Returned {
 		return nil
 	}
-	sig, ok := underlying(c.Imported.Type()).(*types.Signature)
+	sig, ok := flow.Core(c.Imported.Type()).(*types.Signature)
 	if !ok {
 		return nil
 	}

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
@@ -75,7 +76,7 @@ func (a *analyzer) mayBeInObject(lhs ast.Expr) bool {
 		field := a.info.Uses[e.Sel]
 		return field != nil && field.Exported()
 	case *ast.IndexExpr:
-		pointer, ok := underlying(a.info.TypeOf(e)).(*types.Pointer)
+		pointer, ok := flow.Core(a.info.TypeOf(e)).(*types.Pointer)
 		return !ok || a.mayBePart(pointer.Elem())
 	}
 	return true
@@ -87,31 +88,8 @@ func (a *analyzer) isForeign(t types.Type) bool {
 	return ok && !a.pkg.Owns(named.Obj().Pkg())
 }
 
-// underlying is Underlying, but for a type parameter that of its constraint's first term.
-func underlying(t types.Type) types.Type {
-	if t == nil {
-		return nil
-	}
-	if _, generic := types.Unalias(t).(*types.TypeParam); generic {
-		for embedded := range t.Underlying().(*types.Interface).EmbeddedTypes() {
-			if union, ok := embedded.(*types.Union); ok {
-				embedded = union.Term(0).Type()
-			}
-			if !types.IsInterface(embedded) {
-				return embedded.Underlying()
-			}
-		}
-	}
-	return t.Underlying()
-}
-
-func isFunc(t types.Type) bool {
-	_, ok := underlying(t).(*types.Signature)
-	return ok
-}
-
 // yieldsOnlyElements reports whether the first variable of a range over t is an element.
 func yieldsOnlyElements(t types.Type) bool {
-	_, channel := underlying(t).(*types.Chan)
-	return channel || isFunc(t)
+	_, channel := flow.Core(t).(*types.Chan)
+	return channel || flow.IsFunc(t)
 }

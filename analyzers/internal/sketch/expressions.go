@@ -49,7 +49,7 @@ func (k *sketcher) expr(e ast.Expr) *Node {
 	case *ast.IndexListExpr:
 		return k.expr(e.X)
 	case *ast.IndexExpr:
-		if isFunc(k.info.TypeOf(e.X)) {
+		if flow.IsFunc(k.info.TypeOf(e.X)) {
 			return k.expr(e.X)
 		}
 		return typed(Element, t, k.expr(e.X), k.expr(e.Index))

@@ -75,7 +75,7 @@ func (p *Program) traitsOf(f *summary.Func, table *summary.Table[Traits]) Traits
 	for _, call := range f.Calls {
 		t |= p.callTraits(call, table)
 	}
-	if t&handsOn != 0 && slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return isFunc(v.Type()) }) {
+	if t&handsOn != 0 && slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return flow.IsFunc(v.Type()) }) {
 		t |= Repeats
 	}
 	return t
@@ -160,7 +160,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 			if !kube.IsLibrary(target.Obj.Pkg()) && p.passes(call, kube.IsObject) {
 				t |= CallsUnknown
 			}
-		case callee&(Repeats|TestsConflict) != 0 && (p.passes(call, isFunc) || p.passes(call, kube.IsObject)):
+		case callee&(Repeats|TestsConflict) != 0 && (p.passes(call, flow.IsFunc) || p.passes(call, kube.IsObject)):
 			t |= handsOn
 		}
 		if callee&TestsConflict != 0 && p.passes(call, kube.IsError) {
@@ -176,7 +176,7 @@ func (p *Program) callTraits(call *summary.Call, table *summary.Table[Traits]) T
 // argumentTraits are those of the functions that the call is given by name.
 func (p *Program) argumentTraits(call *summary.Call, table *summary.Table[Traits]) (t Traits) {
 	for _, arg := range call.Expr.Args {
-		if _, literal := arg.(*ast.FuncLit); literal || !isFunc(p.pkg.Info.TypeOf(arg)) {
+		if _, literal := arg.(*ast.FuncLit); literal || !flow.IsFunc(p.pkg.Info.TypeOf(arg)) {
 			continue
 		}
 		for _, target := range p.pkg.Resolve(arg).List {
@@ -224,14 +224,14 @@ func (p *Program) libraryTraits(call *summary.Call) (Traits, bool) {
 }
 
 func (p *Program) givesOperand(call *summary.Call) (t Traits) {
-	for _, arg := range operands(call) {
+	for _, arg := range call.ReceiverAndArgs() {
 		t |= p.throughOperand(call.In, arg)
 	}
 	return t
 }
 
 func (p *Program) passes(call *summary.Call, is func(types.Type) bool) bool {
-	return slices.ContainsFunc(operands(call), func(arg ast.Expr) bool { return is(p.pkg.Info.TypeOf(arg)) })
+	return slices.ContainsFunc(call.ReceiverAndArgs(), func(arg ast.Expr) bool { return is(p.pkg.Info.TypeOf(arg)) })
 }
 
 // matters reports whether a retry must be followed into f, or may treat a
@@ -245,7 +245,7 @@ func (p *Program) matters(f *summary.Func) bool {
 	}
 	var takesObject bool
 	for _, v := range f.Operands {
-		if carriesErrors(v.Type()) || isFunc(v.Type()) {
+		if carriesErrors(v.Type()) || flow.IsFunc(v.Type()) {
 			return true
 		}
 		takesObject = takesObject || holdsObject(v.Type())

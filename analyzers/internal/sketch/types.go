@@ -45,14 +45,6 @@ func sortOf(t types.Type) Sort {
 	return Other
 }
 
-func isFunc(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	_, ok := t.Underlying().(*types.Signature)
-	return ok
-}
-
 func isStruct(t types.Type) bool {
 	if t == nil {
 		return false
@@ -89,7 +81,7 @@ func holdsObject(t types.Type) bool {
 
 // isFollowed reports whether a retry may depend on where a value of type t comes from.
 func isFollowed(t types.Type) bool {
-	return isFunc(t) || kube.IsContext(t) || kube.IsPatch(t) || holdsObject(t)
+	return flow.IsFunc(t) || kube.IsContext(t) || kube.IsPatch(t) || holdsObject(t)
 }
 
 func carriesErrors(t types.Type) bool {
@@ -102,14 +94,6 @@ func carriesErrors(t types.Type) bool {
 func isBlank(e ast.Expr) bool {
 	id, ok := e.(*ast.Ident)
 	return e == nil || ok && id.Name == "_"
-}
-
-// operands returns the receiver of a call, if any, and its arguments.
-func operands(call *summary.Call) []ast.Expr {
-	if recv := call.Receiver(); recv != nil {
-		return slices.Concat([]ast.Expr{recv}, call.Expr.Args)
-	}
-	return call.Expr.Args
 }
 
 // mutations is kube.Mutations for every kind of callee.

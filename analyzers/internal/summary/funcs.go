@@ -120,6 +120,14 @@ func (c *Call) Receiver() ast.Expr {
 	return nil
 }
 
+// ReceiverAndArgs returns the receiver of the call, if any, and its arguments.
+func (c *Call) ReceiverAndArgs() []ast.Expr {
+	if recv := c.Receiver(); recv != nil {
+		return append([]ast.Expr{recv}, c.Expr.Args...)
+	}
+	return c.Expr.Args
+}
+
 func isTuple(t types.Type) bool {
 	_, ok := t.(*types.Tuple)
 	return ok
