@@ -12,6 +12,9 @@ import (
 	"golang.org/x/tools/go/packages"
 )
 
+// cgoImports are the packages that cgo's output may import and the user's file need not.
+var cgoImports = []string{"runtime/cgo", "syscall"}
+
 // runCgo has the go command translate the cgo files of the packages that are
 // analysed, in which every expression needs its type. Libraries do without.
 func (p *Program) runCgo() error {
@@ -25,25 +28,40 @@ func (p *Program) runCgo() error {
 	if len(variants) == 0 {
 		return nil
 	}
-	listed, err := p.goList(graphMode|packages.NeedCompiledGoFiles, false, slices.Sorted(maps.Keys(variants)))
+	// Asking for imports too would have it compile the C code of those.
+	listed, err := p.goList(packages.NeedName|packages.NeedFiles|packages.NeedCompiledGoFiles, false, slices.Sorted(maps.Keys(variants)))
 	if err != nil {
 		return err
 	}
-	if err := listErrors(listed); err != nil {
+	support, err := p.goList(graphMode, false, cgoImports)
+	if err != nil {
 		return err
 	}
-	for translated := range packages.Postorder(listed) {
+	if err := listErrors(slices.Concat(listed, support)); err != nil {
+		return err
+	}
+	for _, translated := range listed {
 		for _, pkg := range variants[translated.PkgPath] {
 			tests := slices.DeleteFunc(slices.Clone(pkg.Files), func(name string) bool { return slices.Contains(translated.GoFiles, name) })
 			pkg.compiled = slices.Concat(translated.CompiledGoFiles, tests)
-			for path, imported := range translated.Imports {
-				if pkg.Imports[path] == nil {
-					pkg.Imports[path] = p.add(imported)
+			for _, imported := range support {
+				if pkg.Imports[imported.ID] == nil && !reaches(imported, pkg.Path) {
+					pkg.Imports[imported.ID] = p.add(imported)
 				}
 			}
 		}
 	}
 	return nil
+}
+
+// reaches reports whether pkg is, or imports, the package with that path.
+func reaches(pkg *packages.Package, path string) bool {
+	for below := range packages.Postorder([]*packages.Package{pkg}) {
+		if below.PkgPath == path {
+			return true
+		}
+	}
+	return false
 }
 
 // isCgo reports whether the file imports "C". If it cannot be read, the check will say so.

@@ -131,7 +131,7 @@ func (p *Program) unchecked() (waiting map[*Package]int, importers map[*Package]
 }
 
 func (p *Program) check(pkg *Package, visit func(*Unit) error) error {
-	unit := &Unit{Package: pkg, Sizes: pkg.sizes, parsed: make(map[string][]byte)}
+	unit := &Unit{Package: pkg, Sizes: p.sizes, parsed: make(map[string][]byte)}
 	if err := p.parse(unit); err != nil {
 		return err
 	}

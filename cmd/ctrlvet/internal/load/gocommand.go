@@ -2,11 +2,27 @@ package load
 
 import (
 	"fmt"
+	"go/types"
 	"go/version"
 	"os/exec"
 	"runtime"
 	"strings"
 )
+
+// targetSizes returns the sizes of types on the architecture that the go command builds for.
+func (p *Program) targetSizes() (types.Sizes, error) {
+	cmd := exec.Command("go", "env", "GOARCH")
+	cmd.Dir = p.options.Dir
+	out, err := cmd.Output()
+	if err != nil {
+		return nil, fmt.Errorf("go env GOARCH: %w", err)
+	}
+	arch := strings.TrimSpace(string(out))
+	if sizes := types.SizesFor("gc", arch); sizes != nil {
+		return sizes, nil
+	}
+	return nil, fmt.Errorf("this ctrlvet binary does not know GOARCH=%s", arch)
+}
 
 // goCommand runs the go command for an explanation, once something has gone wrong.
 func (p *Program) goCommand(args ...string) string {

@@ -12,6 +12,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -40,6 +41,7 @@ type Program struct {
 	Roots []*Package
 
 	options Options
+	sizes   types.Sizes
 	named   map[string]bool
 	byID    map[string]*Package
 	// files are those that were named in place of packages.
@@ -73,12 +75,12 @@ type Package struct {
 	compiled []string
 	// added are the keys of Imports that only an edit needs.
 	added []string
-	sizes types.Sizes
 }
 
-// NeedCompiledGoFiles is left out: for it, the go command runs cgo and hashes every file.
+// NeedCompiledGoFiles and NeedTypesSizes are left out: for either, the go command
+// hashes every file and compiles the C code of every dependency.
 const graphMode = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps |
-	packages.NeedModule | packages.NeedTypesSizes | packages.NeedForTest
+	packages.NeedModule | packages.NeedForTest
 
 // List finds the packages. It is an error if one is broken or a pattern matches nothing.
 func List(options Options) (*Program, error) {
@@ -99,6 +101,9 @@ func List(options Options) (*Program, error) {
 		return nil, err
 	}
 	if err := cmp.Or(p.checkDirectories(listed), listErrors(listed), p.checkWildcards(listed), p.checkFiles(listed)); err != nil {
+		return nil, err
+	}
+	if p.sizes, err = p.targetSizes(); err != nil {
 		return nil, err
 	}
 	roots := withoutVariants(listed)
@@ -129,6 +134,9 @@ func (p *Program) Loaded() []*types.Package {
 
 func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) ([]*packages.Package, error) {
 	cfg := &packages.Config{Mode: mode, Dir: p.options.Dir, Tests: tests}
+	// go list keeps most of what it allocates, so collecting often only slows it.
+	// The user's own GOGC comes later, and wins.
+	cfg.Env = append([]string{"GOGC=400"}, os.Environ()...)
 	if p.options.Tags != "" {
 		cfg.BuildFlags = []string{"-tags=" + p.options.Tags}
 	}
@@ -187,7 +195,6 @@ func (p *Program) add(listed *packages.Package) *Package {
 		Ignored: listed.IgnoredFiles,
 		Imports: make(map[string]*Package, len(listed.Imports)),
 		full:    p.named[listed.PkgPath] || m != nil && (m.Version == "" || slices.Contains(p.options.Modules, m.Path)),
-		sizes:   listed.TypesSizes,
 	}
 	if pkg.Path == "unsafe" {
 		pkg.Types = types.Unsafe

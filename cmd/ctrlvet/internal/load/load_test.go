@@ -171,6 +171,61 @@ var _ = One()
 	assert.Equal(t, types.Typ[types.Int32], n.Type().Underlying())
 }
 
+func TestCCodeOfDependenciesIsNotCompiled(t *testing.T) {
+	if out, _ := exec.Command("go", "env", "CGO_ENABLED").Output(); strings.TrimSpace(string(out)) != "1" {
+		t.Skip("needs a C compiler")
+	}
+	tree := testtree.New(t, `
+-- go.mod --
+module example.com/m
+go 1.22
+require example.com/lib v1.0.0
+replace example.com/lib => ./third/lib
+-- third/lib/go.mod --
+module example.com/lib
+-- third/lib/lib.go --
+package lib
+
+// #include "header_that_is_not_installed.h"
+import "C"
+
+func F() { C.f() }
+-- plain/plain.go --
+package plain
+import "example.com/lib"
+func Plain() { lib.F() }
+-- own/own.go --
+package own
+
+// static int one() { return 1; }
+import "C"
+import "example.com/lib"
+
+func One() int32 { lib.F(); return int32(C.one()) }
+`)
+	ids, err := visited(Options{Dir: tree.Dir, Patterns: []string{"./..."}})
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"m/own root", "m/plain root"}, ids)
+}
+
+func TestSizesFollowGOARCH(t *testing.T) {
+	tree := testtree.New(t, `
+-- go.mod --
+module example.com/m
+-- m.go --
+package m
+const large int = 1 << 40
+`)
+	t.Setenv("GOOS", "linux")
+	t.Setenv("GOARCH", "arm64")
+	_, err := visited(Options{Dir: tree.Dir, Patterns: []string{"."}})
+	require.NoError(t, err)
+
+	t.Setenv("GOARCH", "386")
+	_, err = visited(Options{Dir: tree.Dir, Patterns: []string{"."}})
+	assert.ErrorContains(t, err, "overflows")
+}
+
 func TestOlderThan(t *testing.T) {
 	require.NoError(t, OlderThan(runtime.Version()))
 	require.NoError(t, OlderThan("go1.12"))
