@@ -79,4 +79,6 @@
 //     the API server.
 //   - An object more than six pointers away from an argument, or in another than
 //     the 32 nearest allocations that a function changes for its callers.
+//   - An object that travels deep into a linked list or a tree, or that a visitor
+//     reaches only by handing itself on again and again.
 package cachemutation

@@ -185,5 +185,25 @@ func (f *frame) stores() []store {
 		}
 	}
 	slices.SortStableFunc(stores, func(a, b store) int { return compareSources(a.Place, b.Place) })
-	return limited(stores)
+	return limited(untangled(stores))
+}
+
+// untangled thins out stores that have too many links between them, as those
+// that rewire a list or a tree do: each caller would multiply them. The links to
+// a cache and to the front of another operand stay. The rest becomes new memory.
+func untangled(stores []store) []store {
+	links := 0
+	for _, s := range stores {
+		links += len(s.Value)
+	}
+	if links <= maxAlternatives {
+		return stores
+	}
+	for i, s := range stores {
+		stores[i].Value = slices.DeleteFunc(s.Value, func(l link) bool {
+			same := l.From.Operand == s.Place.Operand && l.From.variable == s.Place.variable
+			return l.From.Kind != cached && l.From.Kind != local && (same || l.From.Path.indirections() > 1)
+		}).normal()
+	}
+	return slices.DeleteFunc(stores, func(s store) bool { return len(s.Value) == 0 && s.Place.Path.indirections() > maxReplaced })
 }

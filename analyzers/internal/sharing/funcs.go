@@ -6,8 +6,13 @@ import (
 	"slices"
 )
 
-// maxDepth ends the calls of a func value that is handed to itself.
-const maxDepth = 8
+// A func value that is handed to itself, as a tree's visitor is, leads to ever
+// more calls. For one call in the source, those that func values make in turn
+// are followed maxDepth deep, until maxMade values have been made for them.
+const (
+	maxDepth = 8
+	maxMade  = 128
+)
 
 // A home is where a cached object is handed to a func value that callers supply:
 //
@@ -68,7 +73,7 @@ func (f *frame) callAtHome(fn value, h *home) {
 
 // applyCall makes the call that a callee left to its callers.
 func (f *frame) applyCall(c call, in invocation) {
-	if in.depth == maxDepth {
+	if in.depth == maxDepth || in.depth > 0 && f.serial > maxMade {
 		return
 	}
 	fn := f.memory.read(f.placeOf(c.Func, in))

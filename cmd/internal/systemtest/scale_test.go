@@ -38,6 +38,8 @@ var growths = []growth{
 	{"closures", 300, nestedClosures, throughStep},
 	{"implementations", 1000, manyImplementations, throughStep},
 	{"diamond", 60, diamond, throughStep},
+	{"visitor", 300, treeVisitor, throughStep},
+	{"rotations", 300, treeRotations, throughStep},
 }
 
 const (
@@ -139,6 +141,48 @@ func diamond(n int) string {
 		join := "return " + call("step", i+1)
 		return function("step", i, byObject, fork) + function("left", i, byObject, join) + function("right", i, byObject, join)
 	})
+}
+
+// treeVisitor has a visitor that hands itself to the walk again, which calls it on n parts.
+func treeVisitor(n int) string {
+	return aroundStep + "\ntype Schema struct {\n" + repeat(n, func(i int) string { return fmt.Sprintf("Part%d *Schema\n", i) }) + "}\n" +
+		function("walk", 0, "(s *Schema, visit func(*Schema))", repeat(n, func(i int) string { return fmt.Sprintf("visit(s.Part%d)\n", i) })) +
+		function("Prune", 0, "(root *Schema)", "var visit func(*Schema)\nvisit = func(s *Schema) {\ns.Part0 = nil\nwalk0(s, visit)\n}\nwalk0(root, visit)") +
+		function("step", 0, byObject, leaf)
+}
+
+// treeRotations rewires a tree n times, between storing an object beside it and changing that.
+func treeRotations(n int) string {
+	const tree = `
+type branch struct {
+left, right, parent *branch
+node *corev1.Node
+}
+
+type index struct {
+root *branch
+last *corev1.Node
+}
+
+func (x *index) rotate(b *branch) {
+for ; b != nil; b = b.parent {
+up := b.right
+b.right, up.left.parent = up.left, b
+up.parent, b.parent.left = b.parent, up
+up.left, b.parent, x.root = b, up, up
+}
+}
+
+func (x *index) add(node *corev1.Node) {
+x.root.left = &branch{node: node, parent: x.root}
+x.rotate(x.root.left)
+x.last = node
+}
+
+var nodes index
+`
+	return aroundStep + tree + function("step", 1, byObject, leaf) +
+		function("step", 0, byObject, "x := &nodes\n"+strings.Repeat("x.add(node)\n", n)+"return step1(ctx, api, x.last)")
 }
 
 // at returns the package of size n, in the directory named for the growth.
