@@ -58,8 +58,9 @@
 //
 // There is none for a mutual recursion, a defer or a goto out of the attempt, a
 // lock that is released without defer, results without an error, a poller on
-// client-go 0.34 to 0.36 or with a condition from elsewhere, or a loop in which more
-// than the kind of error decides whether to go on.
+// client-go 0.34 to 0.36 or with a condition from elsewhere, a write in a function
+// literal inside the loop, or a loop in which more than the kind of error decides
+// whether to go on.
 //
 // # What it cannot see
 //

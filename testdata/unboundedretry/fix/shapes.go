@@ -150,3 +150,20 @@ func successReturnsOrBreaks(ctx context.Context, api typedcore.NodeInterface, na
 	done()
 	return nil
 }
+
+func attemptInClosure(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	attempt := func() error {
+		node, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		node.Spec.Unschedulable = true
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{})
+		return err
+	}
+	for { // want "unboundedretry"
+		if err := attempt(); !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+}
