@@ -177,11 +177,17 @@ func (r *rewrite) run(at inspector.Cursor, body string) (before, err string) {
 	if !kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule)) {
 		return "", r.call(at, nil, closure)
 	}
-	attempt, last, helperErr := r.b.Name(at, "attempt", "tryOnce"), r.b.Name(at, "lastErr"), r.b.Name(at, "retryErr")
-	return attempt + " := " + closure + "\n" +
+	// A round of one line that only returns a value needs no closure of its own.
+	attempt, short := strings.CutPrefix(body, "return ")
+	if !short || strings.Contains(attempt, "\n") {
+		name := r.b.Name(at, "attempt", "tryOnce")
+		before, attempt = name+" := "+closure+"\n", name+"()"
+	}
+	last, helperErr := r.b.Name(at, "lastErr"), r.b.Name(at, "retryErr")
+	return before +
 		"// The helper of client-go 0.34 to 0.36 returns nil when the first attempt is cancelled.\n" +
 		"var " + last + " error\n" +
-		"if " + helperErr + " := " + r.call(at, nil, "func() error {\n"+last+" = "+attempt+"()\nreturn "+last+"\n}") + "; " + helperErr + " != nil {\n" +
+		"if " + helperErr + " := " + r.call(at, nil, "func() error {\n"+last+" = "+attempt+"\nreturn "+last+"\n}") + "; " + helperErr + " != nil {\n" +
 		last + " = " + helperErr + "\n}\n", last
 }
 

@@ -23,3 +23,21 @@ func keepsOwnError(ctx context.Context, api typedcore.NodeInterface, name string
 		}
 	}
 }
+
+func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	_, err = api.Update(ctx, node, metav1.UpdateOptions{})
+	return err
+}
+
+func attemptIsOneCall(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	/* want "unboundedretry" */ for {
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+}
