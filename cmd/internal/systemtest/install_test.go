@@ -130,6 +130,7 @@ func TestE2EInstallWithGo(t *testing.T) {
 		user := newUser(t)
 		user.env = fetching
 		user.expect(t, 0, "go", "get", "-tool", commandPath+"@"+release)
+		user.expect(t, 0, "go", "mod", "tidy")
 		require.Contains(t, user.read(t, "go.mod"), "tool "+commandPath)
 		assert.Contains(t, user.expect(t, 0, "go", "tool", "ctrlvet", "-version").stdout, release)
 		assertEveryRule(t, user.expect(t, 1, "go", "tool", "ctrlvet", "./...").stdout)
