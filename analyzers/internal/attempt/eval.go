@@ -73,6 +73,10 @@ func (r *run) combine(f *frame, s *state, n *sketch.Node, args []value) value {
 		return r.count(f, s, n, args)
 	case sketch.Resize:
 		return r.resized(f, s, n, args)
+	case sketch.Narrow:
+		client := args[0]
+		client.space = r.namespace(s, args[1])
+		return client
 	case sketch.Context:
 		return r.context(f, s, n, args)
 	case sketch.Patch:

@@ -31,6 +31,7 @@ type object struct {
 	origin  origin
 	typ     string
 	key     int // the identity of its name
+	space   int // the identity of its namespace, or 0
 	client  int // the identity of the client that read it, or 0
 	read    *sketch.Node
 
@@ -188,6 +189,14 @@ func (r *run) nameIn(s *state, v value) value {
 		}
 	}
 	return v
+}
+
+// namespace is identity for a namespace. That of an object may be unknown, and 0.
+func (r *run) namespace(s *state, v value) int {
+	if v.kind == part && v.path == "Namespace" {
+		return r.object(s, v.cell).space
+	}
+	return r.identity(s, v)
 }
 
 // identity returns a number that is the same for values known to be equal.

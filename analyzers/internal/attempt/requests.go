@@ -43,6 +43,9 @@ func (r *run) read(f *frame, s *state, n *sketch.Node) {
 	reply := r.fresh(f, s, n)
 	reply.marks |= present
 	o := object{version: reply.cell, readAt: s.epoch, origin: read, key: r.identity(s, name), client: client, read: n}
+	if o.space = args[0].space; o.space == 0 && args[2].kind == thing {
+		o.space = r.namespace(s, r.field(s, args[2].cell, "Namespace"))
+	}
 	if s.outcome == conflict && (o.key == s.refused.key || len(n.Results) > 1 && n.Results[0].Type == s.refused.typ && s.refused.typ != "") {
 		s.flags |= reread
 	}
@@ -77,7 +80,7 @@ func (r *run) write(f *frame, n *sketch.Node, s state) states {
 	reply.marks |= present
 	return r.attempt(f, n, s, sent, strength, func(s *state) {
 		o := r.object(s, target.cell)
-		stored := object{version: reply.cell, readAt: reply.born, origin: read, key: o.key, typ: o.typ, client: client}
+		stored := object{version: reply.cell, readAt: reply.born, origin: read, key: o.key, space: o.space, typ: o.typ, client: client}
 		failed := s.via == n && s.outcome != noError
 		if failed {
 			stored.origin = emptied

@@ -168,7 +168,7 @@ func (r *run) isOutdated(s *state, o object, path string, v value) bool {
 		return false
 	}
 	old := r.object(s, v.cell)
-	if old.key != o.key || old.origin == built || !sameClient(old, o) {
+	if old.key != o.key || old.origin == built || !sameClient(old, o) || !sameNamespace(old, o) {
 		return false
 	}
 	// What a caller gives may be desired state, unless it is treated as a read.
@@ -177,6 +177,9 @@ func (r *run) isOutdated(s *state, o object, path string, v value) bool {
 
 // sameClient is false when two objects may be copies in different clusters.
 func sameClient(a, b object) bool { return a.client == 0 || b.client == 0 || a.client == b.client }
+
+// sameNamespace is false when one object may be a copy of the other in another namespace.
+func sameNamespace(a, b object) bool { return a.space == 0 || b.space == 0 || a.space == b.space }
 
 // change notes a change to a part of o, which is lost unless it is written.
 func (r *run) change(s *state, step *sketch.Node, o *object, path string, v value) {

@@ -25,6 +25,7 @@ type value struct {
 	cell    int
 	path    string // of a part, or the content of a text
 	version int    // that the owner of a part had when the part was taken, or that is stamped
+	space   int    // the identity of a client's namespace, or 0
 	fn      *sketch.Func
 	cause   *sketch.Node // where a conflict was flattened
 }

@@ -183,8 +183,7 @@ func (c *callSketch) write(op kube.Op, client, ctx, object *Node) []*Node {
 func (c *callSketch) objectName(op kube.Op) *Node {
 	if op.Verb == kube.Get && len(c.args) == len(c.Expr.Args) {
 		for i, arg := range c.Expr.Args {
-			if basic, ok := c.info.TypeOf(arg).Underlying().(*types.Basic); ok && basic.Info()&types.IsString != 0 ||
-				op.Client == kube.Runtime && i == 1 {
+			if isString(c.info.TypeOf(arg)) || op.Client == kube.Runtime && i == 1 {
 				return c.args[i]
 			}
 		}

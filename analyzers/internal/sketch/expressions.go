@@ -261,7 +261,7 @@ func (k *sketcher) literal(e *ast.CompositeLit, t types.Type) *Node {
 		n.Flags |= Filled
 		// Most of a large literal is constants, which cannot matter but as a name.
 		value := k.value(elt)
-		if value.Op == Number || value.Op == Text && init.Name != "Name" && init.Name != "ResourceVersion" {
+		if value.Op == Number || value.Op == Text && init.Name != "Name" && init.Name != "Namespace" && init.Name != "ResourceVersion" {
 			continue
 		}
 		init.Args = []*Node{value}

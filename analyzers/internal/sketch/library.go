@@ -43,6 +43,9 @@ func (c *callSketch) library() ([]*Node, bool) {
 		return c.same(c.args[0]), true
 	}
 	if c.leadsToClient() {
+		if len(c.args) == 1 && isString(c.info.TypeOf(c.Expr.Args[0])) {
+			return c.same(&Node{Op: Narrow, Args: []*Node{c.recv, c.args[0]}}), true
+		}
 		return c.same(c.recv), true
 	}
 	changed := mutations(c.Callee)

@@ -93,6 +93,7 @@ const (
 	Equal
 	Count    // arithmetic on Args
 	Resize   // Args[0] with fewer elements, or with the other Args as more
+	Narrow   // the client Args[0], for the namespace Args[1]
 	Signal   // whether the channel Args[0] is ready
 	Context  // a context or stop channel made from Args, see Flags
 	Patch    // controller-runtime's patch against the base Args[0]

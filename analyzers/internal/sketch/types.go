@@ -155,3 +155,8 @@ func (p *Program) retrier(call *summary.Call) (kube.Retrier, bool) {
 	}
 	return kube.Retrier{}, false
 }
+
+func isString(t types.Type) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&types.IsString != 0
+}
