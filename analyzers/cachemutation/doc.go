@@ -74,6 +74,8 @@
 //     the standard and Kubernetes libraries.
 //   - A call through an interface or a func value, unless all the functions that
 //     it may run change the object, or a loop runs each in turn.
+//   - An item that your own iterator or slices.Chunk yields, and a write in a
+//     closure that another closure wraps, as middleware does.
 //   - A write under a condition, when the object is copied under a condition too.
 //   - The result of a getter that has a boolean parameter and may copy, or ask
 //     the API server.

@@ -88,8 +88,10 @@ func (m memory) load(places refs) value {
 // forgetting what all of them held can hide a fault but not invent one.
 func (m memory) store(places refs, v value) memory {
 	for _, at := range places {
+		// A walk over recursive data would fill a root with ever more remote places.
+		remote := at.path.endsIn(beyond) || len(m.of(at.root)) > maxAlternatives && at.path.indirections() > maxReplaced
 		// A store into a cache is a finding already.
-		if at.root.kind != cached && !at.path.endsIn(beyond) {
+		if at.root.kind != cached && !remote {
 			m = m.set(at.root, m.of(at.root).with(at.path, v))
 		}
 	}

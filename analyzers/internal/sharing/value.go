@@ -159,10 +159,11 @@ func (v value) at(p path) value {
 
 // with returns v with x at p.
 func (v value) with(p path, x value) value {
-	out := make(value, 0, len(v)+len(x)+1)
-	for _, e := range v {
-		if !e.path.within(p) || e.path[len(p):].indirect() {
-			out = append(out, e)
+	from, _ := v.search(p)
+	out, rest := append(make(value, 0, len(v)+len(x)+1), v[:from]...), v[from:]
+	for ; len(rest) > 0 && rest[0].path.within(p); rest = rest[1:] {
+		if rest[0].path[len(p):].indirect() {
+			out = append(out, rest[0])
 		}
 	}
 	out = append(out, part{p, x.whole()})
@@ -172,8 +173,8 @@ func (v value) with(p path, x value) value {
 			out = append(out, part{p + e.path, e.refs})
 		}
 	}
-	slices.SortFunc(out, func(a, b part) int { return cmp.Compare(a.path, b.path) })
-	return out
+	slices.SortFunc(out[from:], func(a, b part) int { return cmp.Compare(a.path, b.path) })
+	return append(out, rest...)
 }
 
 // union returns a value that may be either.
