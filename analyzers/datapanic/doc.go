@@ -63,12 +63,14 @@
 //   - logs and skips the object in a map func, a periodic function or a loop that
 //     runs as long as the process, where a return would stop the other objects too;
 //   - logs a failed request in a handler, which nothing retries;
+//   - returns between two steps that act on the same thing, or on the cluster;
 //   - releases a lock, evaluates something ahead of another call, or takes your
 //     own MustX for X without its error.
 //
 // There is none if an exported function would need an error result, if a caller
 // drops the error or crashes on it, in a predicate, in an index func, whose error
-// is a panic too, or where a loop or a queue would try again without a pause.
+// is a panic too, where a loop or a queue would try again without a pause, or where
+// the return would skip a release other than a plain Unlock.
 //
 // # What it cannot see
 //

@@ -62,6 +62,11 @@ func (m *mend) held(f *summary.Func, scope, at inspector.Cursor) ([]string, bool
 			return nil, false
 		}
 	}
+	for _, release := range stmt.Releases(m.pkg, at) {
+		if e, ok := release.Node().(ast.Expr); scope.Contains(release) && (!ok || !slices.Contains(accounted, types.ExprString(e))) {
+			return nil, false
+		}
+	}
 	slices.Reverse(releases)
 	return releases, true
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -41,8 +42,8 @@ func (m *mend) leave(f *summary.Func, at inspector.Cursor, err string) (string, 
 	if !ok || lines == nil {
 		return "", false
 	}
-	// What was changed under a lock may be half done.
-	m.unsafe = m.unsafe || len(releases) > 0
+	// What was changed under a lock, or begun above, may be half done.
+	m.unsafe = m.unsafe || len(releases) > 0 || stmt.Interrupts(m.pkg, at)
 	return strings.Join(slices.Insert(lines, len(lines)-1, releases...), "\n"), true
 }
 

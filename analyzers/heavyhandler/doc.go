@@ -57,7 +57,7 @@
 // The fix is safe where the type's worker already calls the same function for
 // each key of its queue: the handler then adds the key to that queue. If the
 // worker does other slow work as well, or looks the object up first, or the
-// handler set a timeout of its own, this fix needs -unsafe-fixes.
+// handler set a timeout or took a lock, this fix needs -unsafe-fixes.
 //
 // Otherwise -unsafe-fixes adds a rate-limited queue and a worker. They live as
 // long as the type's Run or Start method's context or stop channel, or one that

@@ -59,8 +59,9 @@
 //   - A dropped result or a swallowed error is returned.
 //
 // The fix needs -unsafe-fixes when the error may have been ignored on purpose, when
-// returning it skips other items, when it can only be logged, and when the stack
-// trace of github.com/pkg/errors would be lost.
+// returning it skips other items or leaves work half done, when it can only be
+// logged, and when the stack trace of github.com/pkg/errors would be lost. There is
+// none if the new return would skip the release of a lock or a semaphore.
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh
 // read. Otherwise the fix would trade this fault for a stale retry or a lost update.

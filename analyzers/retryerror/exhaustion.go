@@ -45,7 +45,8 @@ func (f fixer) returnLastError() *edit.Fix {
 	for _, branch := range ways.ignoring {
 		f.b.InsertBefore(branch, last+" = nil")
 	}
-	return f.b.Done("Return the last attempt's error", ways.doubtful || f.inLoop(stmt.Holding(f.Loop).Parent()))
+	loop := stmt.Holding(f.Loop)
+	return f.b.Done("Return the last attempt's error", ways.doubtful || f.inLoop(loop.Parent()) || stmt.Following(loop) != f.Cause && stmt.Interrupts(f.p, loop))
 }
 
 // ways are how a loop goes on with an error.
@@ -158,7 +159,7 @@ func (f fixer) keepLastError(write inspector.Cursor, err *types.Var, ret *ast.Re
 		b.Replace(ret.Results[0], last)
 		return last
 	}
-	if stmt.Unlocks(f.info, loop) {
+	if stmt.Unlocks(f.p, loop) {
 		b.Refuse()
 	}
 	b.InsertAfter(loop, "if "+last+" != nil {\n"+b.Return(loop, last)+"\n}")

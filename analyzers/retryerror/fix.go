@@ -202,11 +202,11 @@ func (f fixer) returnResult() *edit.Fix {
 		b.InsertAfter(s, b.Qualify(s, kube.UtilRuntimePath, "HandleError")+"("+err+")\n}")
 		return b.Unsafe("Report the failure of the retry")
 	}
-	if stmt.Unlocks(f.info, s) {
+	if stmt.Unlocks(f.p, s) {
 		return nil
 	}
 	b.InsertAfter(s, b.Return(s, err)+"\n}")
-	return b.Done(title, deliberate || f.inLoop(s)) // it would skip the other items
+	return b.Done(title, deliberate || f.inLoop(s) || stmt.Interrupts(f.p, s)) // it would skip other items or work
 }
 
 func (f fixer) returnsNil(c inspector.Cursor) bool {

@@ -48,6 +48,9 @@ func (f fixer) separateReadError(err *types.Var) *edit.Fix {
 		b.InsertBefore(stmt.Holding(read), "var "+name+" error")
 	}
 	if guard == read {
+		if stmt.Unlocks(f.p, read) {
+			return nil
+		}
 		b.Replace(read.Node(), "if "+b.Text(read.Node())+"; "+name+" != nil {\n"+b.Return(read, name)+"\n}")
 	}
 	return b.Safe("Keep the error of the read apart from that of the write")
@@ -79,7 +82,7 @@ func (f fixer) returnRetryError() *edit.Fix {
 		f.b.Replace(ret.Results[len(ret.Results)-1], err.Name())
 		return f.b.Safe(title)
 	}
-	if !stmt.Listed(store) || f.returned(ret) != err || !stmt.Assigns(f.info, err, stmt.After(store)...) || stmt.Unlocks(f.info, store) {
+	if !stmt.Listed(store) || f.returned(ret) != err || !stmt.Assigns(f.info, err, stmt.After(store)...) || stmt.Unlocks(f.p, store) {
 		return nil
 	}
 	f.b.InsertAfter(store, "if "+err.Name()+" != nil {\n"+f.b.Return(store, err.Name())+"\n}")

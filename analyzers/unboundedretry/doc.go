@@ -52,9 +52,9 @@
 // error, since the helper returns nil for a cancelled first try. A recursion that
 // tests a budget gets to spend it instead.
 //
-// The fix needs -unsafe-fixes when running out of tries can only be logged, the
-// attempt has a second write, the recursion changes its arguments, or an error of
-// your own making would now be retried.
+// The fix needs -unsafe-fixes when running out of tries can only be logged or leaves
+// work half done, the attempt has a second write, the recursion changes its
+// arguments, or an error of your own making would now be retried.
 //
 // There is none for a mutual recursion, a defer or a goto out of the attempt, a
 // lock that is released without defer, results without an error, a poller on

@@ -65,6 +65,7 @@ func (r *rewrite) replaceLoop() {
 	if r.loopTest() != nil {
 		b.Refuse()
 	}
+	r.unsafe = r.unsafe || stmt.Interrupts(r.p, whole)
 	declaration, leave := r.leaveAfterLoop(whole)
 	before, err := r.run(whole, body())
 	b.Replace(whole.Node(), init+declaration+before+r.onFailure(whole, err, r.skipRest(whole))+leave)
@@ -136,11 +137,11 @@ func (r *rewrite) leavesLocked(from inspector.Cursor) bool {
 		for _, n := range stmt.Own[*ast.CallExpr](top) {
 			if call := r.p.CallAt(n); call != nil && kube.Synchronizes(call.Callee) && strings.HasSuffix(call.Callee.Name(), "Lock") {
 				after := stmt.After(from)
-				return len(after) > 0 && stmt.Unlocks(r.info, after[0])
+				return len(after) > 0 && stmt.Unlocks(r.p, after[0])
 			}
 		}
 	}
-	return stmt.Unlocks(r.info, from)
+	return stmt.Unlocks(r.p, from)
 }
 
 // returnsOf returns the return statement that each exit is. A break has none.

@@ -173,6 +173,10 @@ func (j *job) postponable(c inspector.Cursor) bool {
 	if err, _ := j.receipt(); !j.closure || err == nil || way == "" || returned != nil && !stmt.IsNil(j.info, returned) {
 		return false
 	}
+	// The exit used to come before what the code after the retry completes.
+	if stmt.Unlocks(j.p, j.anchor) || stmt.Interrupts(j.p, j.anchor) {
+		return false
+	}
 	b := j.editor.Fix(c)
 	for _, v := range stmt.Vars(j.info, c) {
 		if j.derived[v] || b.Lookup(j.anchor, v.Name()) != v || v != j.root && stmt.Assigns(j.info, v, slices.Concat(j.between, j.attempt)...) {
@@ -210,7 +214,8 @@ func (r *rewrite) giveUp(err string) string {
 	switch {
 	case r.closure:
 		return r.finish("false", err)
-	case edit.ReturnsError(r.info, r.point) && !stmt.Unlocks(r.info, r.anchor):
+	case edit.ReturnsError(r.info, r.point) && !stmt.Unlocks(r.p, r.anchor):
+		r.unsafe = r.unsafe || stmt.Interrupts(r.p, r.anchor)
 		return r.b.Return(r.point, err)
 	case r.fn.Sig.Results().Len() == 0 && r.runsOut():
 		// The code after such a loop already copes with running out of tries.

@@ -135,7 +135,7 @@ func (r *rewrite) leavePast(around inspector.Cursor) string {
 
 // leaveOrFail is like [rewrite.leave], but ends the retry with an error if nothing else will do.
 func (r *rewrite) leaveOrFail(exit inspector.Cursor) string {
-	if !r.closure && stmt.Unlocks(r.info, r.anchor) {
+	if !r.closure && stmt.Unlocks(r.p, r.anchor) {
 		return r.outdated()
 	}
 	if text, ok := r.leave(exit); ok {

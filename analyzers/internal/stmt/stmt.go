@@ -11,7 +11,6 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
-	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
@@ -222,22 +221,4 @@ func Exits(info *types.Info, c inspector.Cursor) []inspector.Cursor {
 		}
 	}
 	return exits
-}
-
-// Unlocks reports whether the function around c releases a lock at or after c
-// other than by defer, which a new return might skip.
-func Unlocks(info *types.Info, c inspector.Cursor) bool {
-	for body := range c.Parent().Enclosing((*ast.BlockStmt)(nil)) {
-		if k := body.ParentEdgeKind(); k != edge.FuncDecl_Body && k != edge.FuncLit_Body {
-			continue
-		}
-		for at, call := range Own[*ast.CallExpr](body) {
-			if callee := typeutil.Callee(info, call); callee != nil && (callee.Name() == "Unlock" || callee.Name() == "RUnlock") &&
-				call.Pos() >= c.Node().Pos() && at.ParentEdgeKind() != edge.DeferStmt_Call {
-				return true
-			}
-		}
-		break
-	}
-	return false
 }

@@ -91,3 +91,14 @@ func attemptWithOwnTimeout(ctx context.Context, api typedcore.NodeInterface, nam
 		return err
 	}
 }
+
+func releasedByFunc(ctx context.Context, api typedcore.NodeInterface, hold func() func(), name string) error {
+	done := hold()
+	for { // want "unboundedretry"
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			break
+		}
+	}
+	done()
+	return nil
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
@@ -95,8 +96,8 @@ func (m *mender) useWorker(f *summary.Func) *edit.Fix {
 	timed := m.dropOrphans(b, f, old, m.mentioned(sel.X, key, object))
 	b.Replace(old, b.Comments(old)+text)
 	// A worker that looks the object up may find another or none, and one that
-	// does more than the handler did may not be meant for this object.
-	return b.Done("Enqueue the key for the existing worker", slices.Contains(r.args, isObject) || !r.alone || timed)
+	// does more than the handler did may not be meant for this object. Nor does it hold the handler's locks.
+	return b.Done("Enqueue the key for the existing worker", slices.Contains(r.args, isObject) || !r.alone || timed || locks(f))
 }
 
 // servesOnlyEvents reports whether nothing but handlers waits for f's work.
@@ -330,3 +331,5 @@ func (m *mender) localName(b *edit.Builder, at inspector.Cursor, wishes ...strin
 	}
 	return b.Name(at, wishes...)
 }
+
+func locks(f *summary.Func) bool { return slices.ContainsFunc(f.Calls, stmt.IsLock) }

@@ -3,6 +3,7 @@ package worker
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -147,6 +148,15 @@ func (r *reaper) waitsForOutcome(obj any) {
 	r.dryRun = false
 }
 
+func (r *reaper) underLock(obj any) {
+	key, _ := cache.MetaNamespaceKeyFunc(obj)
+	oneAtATime.Lock()
+	defer oneAtATime.Unlock()
+	utilruntime.HandleError(r.sync(context.TODO(), key)) // want `writes to the API server`
+}
+
+var oneAtATime sync.Mutex
+
 func (r *reaper) handlers() []cache.ResourceEventHandlerFuncs {
 	return []cache.ResourceEventHandlerFuncs{
 		{AddFunc: r.sameKey, UpdateFunc: func(_, obj any) { r.sameKey(obj) }}, // want `writes to the API server`
@@ -155,6 +165,7 @@ func (r *reaper) handlers() []cache.ResourceEventHandlerFuncs {
 		{AddFunc: r.requeuesOnFailure},
 		{AddFunc: r.eachOwner},
 		{AddFunc: r.withTimeout},
+		{AddFunc: r.underLock},
 		{AddFunc: r.otherName},
 		{AddFunc: r.waitsForOutcome},
 	}

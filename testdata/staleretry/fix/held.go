@@ -1,0 +1,49 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+// When the guard fails on a later attempt, the code after the retry must still run.
+
+func guardBeforeLock(ctx context.Context, c client.Client, mu *sync.Mutex, key client.ObjectKey) error {
+	d := &appsv1.Deployment{}
+	if err := c.Get(ctx, key, d); err != nil {
+		return err
+	}
+	if d.Spec.Paused {
+		return nil
+	}
+	d.Spec.Paused = true
+	mu.Lock()
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return c.Update(ctx, d) // want "staleretry"
+	})
+	mu.Unlock()
+	return err
+}
+
+func guardBeforeRotation(ctx context.Context, c client.Client, key client.ObjectKey, old, next *corev1.Secret) error {
+	d := &appsv1.Deployment{}
+	if err := c.Get(ctx, key, d); err != nil {
+		return err
+	}
+	if d.Spec.Paused {
+		return nil
+	}
+	if err := c.Delete(ctx, old); err != nil {
+		return err
+	}
+	d.Spec.Paused = true
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return c.Update(ctx, d) // want "staleretry"
+	})
+	return errors.Join(err, c.Create(ctx, next))
+}
