@@ -32,25 +32,25 @@ func (r *run) call(f *frame, n *sketch.Node, s state) states {
 			args = operands
 		}
 		if !r.isWorthFollowing(f, n, &s, callee, args) {
-			out = r.gather(out, r.opaque(f, n, s, operands, callee.fn)...)
+			out = append(out, r.opaque(f, n, s, operands, callee.fn)...)
 			continue
 		}
 		exits, followed := r.enter(f, n, aroundOf(f, n), callee, args, s)
 		if !followed {
-			out = r.gather(out, r.opaque(f, n, s, operands, callee.fn)...)
+			out = append(out, r.opaque(f, n, s, operands, callee.fn)...)
 		}
 		for _, e := range expected(exits) {
 			r.setResults(f, &e.state, n, e.results...)
 			if n.Is(sketch.Unused) && callee.fn.Traits&(sketch.Requests|sketch.Writes) == sketch.Requests {
 				e.dropped = n
 			}
-			out = r.gather(out, e.state)
+			out = append(out, e.state)
 		}
 	}
 	if unfollowed {
-		out = r.gather(out, r.opaque(f, n, s, operands, nil)...)
+		out = append(out, r.opaque(f, n, s, operands, nil)...)
 	}
-	return out
+	return r.gatherAll(out)
 }
 
 // isWorthFollowing reports whether a call can tell something about a retry

@@ -110,6 +110,15 @@ func (r *run) gather(all states, more ...state) states {
 	return all
 }
 
+// gatherAll gathers by halves, so that no state is joined with the sum of all others.
+func (r *run) gatherAll(all states) states {
+	half := len(all) / 2
+	if half == 0 {
+		return slices.Clip(all)
+	}
+	return r.gather(r.gatherAll(all[:half]), r.gatherAll(all[half:])...)
+}
+
 func (r *run) merge(all, more states) (states, bool) {
 	changed := false
 	for _, s := range more {

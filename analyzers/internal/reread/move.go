@@ -105,7 +105,7 @@ func (j *job) rootMoves(moved []inspector.Cursor) bool {
 // needsFresh reports whether the new read must come before c. If c looks at a
 // read of its own, an object that is newer still would slip past its tests.
 func (j *job) needsFresh(c inspector.Cursor) bool {
-	return j.depends(c) || slices.ContainsFunc(j.reads(j.root), c.Contains)
+	return j.depends(c) || len(j.readsIn(j.root, c)) > 0
 }
 
 // firstWith returns the first statement of the attempt that stays and passes the

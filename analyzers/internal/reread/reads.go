@@ -16,9 +16,11 @@ import (
 )
 
 // reads returns the statements of the attempt that get an object of the same type as v.
-func (j *job) reads(v *types.Var) []inspector.Cursor {
+func (j *job) reads(v *types.Var) []inspector.Cursor { return j.readsIn(v, j.attempt...) }
+
+func (j *job) readsIn(v *types.Var, stmts ...inspector.Cursor) []inspector.Cursor {
 	var reads []inspector.Cursor
-	for _, top := range j.attempt {
+	for _, top := range stmts {
 		for c := range stmt.Own[ast.Stmt](top) {
 			into, isRead := j.readInto(c)
 			if !isRead || !stmt.Listed(c) && c != top {
@@ -136,9 +138,9 @@ func (j *job) findVersionCopies(sent []*types.Var) {
 func (j *job) belowRead(v *types.Var) (point inspector.Cursor, ok bool) {
 	write := slices.IndexFunc(j.attempt, func(c inspector.Cursor) bool { return c.Contains(j.write) })
 	for i, c := range slices.Backward(j.attempt[:write]) {
-		if into, _ := j.readInto(c); into != v && !stmt.Assigns(j.info, v, c) && !slices.ContainsFunc(j.reads(v), func(read inspector.Cursor) bool {
+		if into, _ := j.readInto(c); into != v && !stmt.Assigns(j.info, v, c) && !slices.ContainsFunc(j.readsIn(v, c), func(read inspector.Cursor) bool {
 			into, _ := j.readInto(read)
-			return into == v && c.Contains(read)
+			return into == v
 		}) {
 			continue
 		}

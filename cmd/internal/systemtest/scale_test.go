@@ -191,6 +191,10 @@ func (g growth) at(t testing.TB, n int) tree {
 	return withImports(t, files, importsOf(t, fixture(t, "shapes")))
 }
 
+func (g growth) sourceSize(t testing.TB, n int) float64 {
+	return float64(len(g.at(t, n)[g.name+"/code.go"]))
+}
+
 func TestLargeCodeIsAnalysedInFull(t *testing.T) {
 	var trees []tree
 	for _, g := range growths {
@@ -208,7 +212,7 @@ func TestLargeCodeIsAnalysedInFull(t *testing.T) {
 
 // BenchmarkScaling runs all rules, fixes included, on each growth at a tenth of
 // its size and at the whole. The second line of a pair also gives the ratios,
-// which should stay below 15.
+// which should stay below 15 unless that of the source's bytes is higher still.
 func BenchmarkScaling(b *testing.B) {
 	shapes := newModule(b, fixture(b, "shapes")).load(b, ".")
 	for _, g := range growths {
@@ -219,6 +223,7 @@ func BenchmarkScaling(b *testing.B) {
 				if large := analyse(b, g.typeCheck(b, g.size, shapes)); small != (cost{}) {
 					b.ReportMetric(large.seconds/small.seconds, "x-time")
 					b.ReportMetric(large.bytes/small.bytes, "x-bytes")
+					b.ReportMetric(g.sourceSize(b, g.size)/g.sourceSize(b, g.size/10), "x-source")
 				}
 			})
 		})
