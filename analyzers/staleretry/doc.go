@@ -83,6 +83,8 @@
 //
 //   - A retry in which the object is given to code that is out of sight and
 //     returns an error or takes a context: that code may have read it again.
+//   - A retry that calls a func value which cannot be followed, such as the unlock
+//     function that a helper returns: that too may have read the object.
 //   - A retry that only a dependency runs, unless retry-wrappers names it.
 //   - A resourceVersion that gets into a raw patch by comparing two objects.
 //   - A refresh that happens on some paths only: one is enough to pass.

@@ -153,10 +153,7 @@ func (j *job) keepsOperands(repeated map[inspector.Cursor]bool) bool {
 }
 
 // locks reports whether c takes a lock that is released without defer.
-func (j *job) locks(c inspector.Cursor) bool {
-	call := j.callOf(c)
-	return call != nil && kube.Synchronizes(call.Callee) && strings.HasSuffix(call.Callee.Name(), "Lock") && stmt.Unlocks(j.p, c)
-}
+func (j *job) locks(c inspector.Cursor) bool { return stmt.Takes(j.p, c) }
 
 // takesNothingFromTwins reports whether no map or list comes from another
 // object of the same type, which may be an older version of this one.

@@ -39,24 +39,38 @@ func Releases(p *summary.Package, c inspector.Cursor) []inspector.Cursor {
 	return releases
 }
 
+// Takes reports whether the statement c takes something that one of [Releases]
+// gives back later, so that no new return may come between them.
+func Takes(p *summary.Package, c inspector.Cursor) bool {
+	for at := range Own[ast.Node](c) {
+		if slices.ContainsFunc(actsOf(p, at), act.takes) {
+			if next, ok := c.NextSibling(); ok {
+				return Unlocks(p, next)
+			}
+			return Unlocks(p, c)
+		}
+	}
+	return false
+}
+
 // Interrupts reports whether a new return at c might leave work half done: the
 // function acts on one thing, or on the cluster, both before c and after it.
 func Interrupts(p *summary.Package, c inspector.Cursor) bool {
 	before, after := actsAround(p, c)
 	begun := map[flow.Path]bool{}
 	for _, b := range before {
-		if !b.deferred && b.kind != releasing {
+		if !b.deferred && !b.onLock() {
 			begun[b.subject] = true
 		}
 	}
-	return slices.ContainsFunc(after, func(a act) bool { return a.kind != releasing && begun[a.subject] && !c.Contains(a.at) })
+	return slices.ContainsFunc(after, func(a act) bool { return !a.onLock() && begun[a.subject] && !c.Contains(a.at) })
 }
 
 // An act is a statement, a request or a channel operation that outlasts the function.
 type act struct {
 	at   inspector.Cursor
 	kind actKind
-	// subject is the receiver, the channel or what is assigned to. It is zero for the cluster.
+	// subject is the receiver, the channel or what is assigned to. It is zero for the cluster, and for a lock.
 	subject             flow.Path
 	deferred, inLiteral bool
 }
@@ -65,6 +79,7 @@ type actKind uint8
 
 const (
 	changing actKind = iota + 1
+	locking
 	releasing
 	sending
 	receiving
@@ -75,6 +90,12 @@ const (
 )
 
 var counterpart = map[actKind]actKind{receiving: sending, sending: receiving, finishing: adding, callingBack: handingOut}
+
+func (a act) onLock() bool { return a.kind == locking || a.kind == releasing }
+
+func (a act) takes() bool {
+	return slices.Contains([]actKind{locking, sending, receiving, adding, handingOut}, a.kind)
+}
 
 // actsAround returns the acts of the function around c that start before c, and the others.
 func actsAround(p *summary.Package, c inspector.Cursor) (before, after []act) {
@@ -139,7 +160,7 @@ func actsOf(p *summary.Package, at inspector.Cursor) (acts []act) {
 		case isRelease(call):
 			return []act{{kind: releasing}}
 		case IsLock(call):
-			// Its release is the one to watch.
+			return []act{{kind: locking}}
 		case name == "delete":
 			stores(n.Args[0])
 		case kube.Synchronizes(call.Callee) && call.Callee.Name() == "Add":
@@ -151,14 +172,22 @@ func actsOf(p *summary.Package, at inspector.Cursor) (acts []act) {
 		case forEffect:
 			on(callingBack, n.Fun)
 		}
+		if runsOnly(call, IsLock, namesRelease) {
+			acts = append(acts, act{kind: locking})
+		}
 	}
 	return acts
 }
 
 // isRelease reports whether a call, or a helper that it runs, releases without having locked.
 func isRelease(call *summary.Call) bool {
-	return namesRelease(call) || slices.ContainsFunc(call.List, func(t summary.Target) bool {
-		return t.Func != nil && slices.ContainsFunc(t.Func.Calls, namesRelease) && !slices.ContainsFunc(t.Func.Calls, IsLock)
+	return namesRelease(call) || runsOnly(call, namesRelease, IsLock)
+}
+
+// runsOnly reports whether a call runs a helper that has one half of a pair and not the other.
+func runsOnly(call *summary.Call, half, other func(*summary.Call) bool) bool {
+	return slices.ContainsFunc(call.List, func(t summary.Target) bool {
+		return t.Func != nil && slices.ContainsFunc(t.Func.Calls, half) && !slices.ContainsFunc(t.Func.Calls, other)
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 )
 
-// This file has no golden: a return would leave something held.
+// A new return must leave nothing held. One that skips other work is unsafe.
 
 func ReleasedByFunc(cm *corev1.ConfigMap, hold func() func(), use func(resource.Quantity)) error {
 	done := hold()
@@ -24,5 +24,13 @@ func FinishedByGoroutine(cm *corev1.ConfigMap, wg *sync.WaitGroup, use func(reso
 		defer wg.Done()
 		use(size)
 	}()
+	return nil
+}
+
+func MarkedBusy(cm *corev1.ConfigMap, state *struct{ busy bool }, use func(resource.Quantity)) error {
+	state.busy = true
+	size := resource.MustParse(cm.Data["size"]) // want "datapanic"
+	use(size)
+	state.busy = false
 	return nil
 }

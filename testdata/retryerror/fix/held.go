@@ -80,3 +80,14 @@ func (d *drainer) withStandIn(ctx context.Context, name string, standIn *corev1.
 	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
 	return errors.Join(err, d.api.Delete(ctx, standIn.Name, metav1.DeleteOptions{}))
 }
+
+func (d *drainer) busyUntilTriesRunOut(ctx context.Context, name string) error {
+	d.busy[name] = true
+	for range 3 {
+		if err := cordon(ctx, d.api, name); err == nil {
+			break
+		}
+	}
+	delete(d.busy, name)
+	return nil // want "retryerror"
+}

@@ -7,6 +7,8 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -46,4 +48,60 @@ func guardBeforeRotation(ctx context.Context, c client.Client, key client.Object
 		return c.Update(ctx, d) // want "staleretry"
 	})
 	return errors.Join(err, c.Create(ctx, next))
+}
+
+// The new read, which may return, must come before whatever the attempt takes.
+
+type turnstile struct {
+	mu    sync.Mutex
+	slots chan struct{}
+	keys  interface {
+		LockKey(key string)
+		UnlockKey(key string)
+	}
+}
+
+func (t *turnstile) enter() { t.mu.Lock() }
+func (t *turnstile) leave() { t.mu.Unlock() }
+
+func (t *turnstile) byKey(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		t.keys.LockKey(name)
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		t.keys.UnlockKey(name)
+		return err
+	})
+}
+
+func (t *turnstile) byChannel(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		t.slots <- struct{}{}
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		<-t.slots
+		return err
+	})
+}
+
+func (t *turnstile) byHelper(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		t.enter()
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		t.leave()
+		return err
+	})
 }

@@ -167,3 +167,14 @@ func attemptInClosure(ctx context.Context, api typedcore.NodeInterface, name str
 		}
 	}
 }
+
+func markedBusy(ctx context.Context, api typedcore.NodeInterface, state *struct{ busy bool }, name string) error {
+	state.busy = true
+	for { // want "unboundedretry"
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			break
+		}
+	}
+	state.busy = false
+	return nil
+}
