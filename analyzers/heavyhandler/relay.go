@@ -51,7 +51,7 @@ func (r *relay) keeps(cur inspector.Cursor) bool {
 		return r.holds(r.named(parent.Node().(*ast.AssignStmt).Lhs[i]))
 	case edge.CallExpr_Args:
 		call := r.pkg.CallAt(parent.Node().(*ast.CallExpr))
-		if call == nil || !call.Complete || len(call.List) != 1 || call.List[0].Func == nil {
+		if call.Only() == nil {
 			return false
 		}
 		callee := call.List[0]

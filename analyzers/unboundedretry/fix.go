@@ -37,7 +37,7 @@ func closureCall(p *summary.Package, f attempt.Fault) *summary.Call {
 	}
 	var only *summary.Call
 	for _, call := range closure.Parent.Calls {
-		if f.Loop.Contains(call.Cursor) && call.Complete && len(call.List) == 1 && call.List[0].Func == closure {
+		if f.Loop.Contains(call.Cursor) && call.Only() == closure {
 			if only != nil {
 				return nil
 			}

@@ -17,7 +17,7 @@ import (
 )
 
 func (r *rewrite) callsItself(call *summary.Call) bool {
-	return call != nil && call.Complete && len(call.List) == 1 && call.List[0].Func == r.fn
+	return call.Only() == r.fn
 }
 
 // selfCall returns the recursive call that a statement makes or returns, or nil.

@@ -238,10 +238,10 @@ func (j *job) acceptSource(s inspector.Cursor) bool {
 // onlyReads reports whether call runs a function of this package that gets an
 // object from the server and changes nothing.
 func (j *job) onlyReads(call *summary.Call) bool {
-	if !call.Complete || len(call.List) != 1 || call.List[0].Func == nil {
+	helper, reads := call.Only(), 0
+	if helper == nil {
 		return false
 	}
-	helper, reads := call.List[0].Func, 0
 	for _, c := range helper.Calls {
 		if op, ok := kube.API(c.Callee); ok && op.Verb == kube.Get && op.Client != kube.Lister {
 			reads++

@@ -120,6 +120,15 @@ func (c *Call) Receiver() ast.Expr {
 	return nil
 }
 
+// Only returns the one function of this package that the call is known to run,
+// or nil. The call may be nil.
+func (c *Call) Only() *Func {
+	if c == nil || !c.Complete || len(c.List) != 1 {
+		return nil
+	}
+	return c.List[0].Func
+}
+
 // ReceiverAndArgs returns the receiver of the call, if any, and its arguments.
 func (c *Call) ReceiverAndArgs() []ast.Expr {
 	if recv := c.Receiver(); recv != nil {

@@ -80,10 +80,10 @@ func (m *mender) canFail(site blocking.Site) bool {
 
 // voidTarget returns the one function of this package that call runs, if it has no results.
 func (m *mender) voidTarget(call *summary.Call) *summary.Func {
-	if call == nil || !call.Complete || len(call.List) != 1 || call.List[0].Func == nil || call.List[0].Func.Sig.Results().Len() > 0 {
-		return nil
+	if f := call.Only(); f != nil && f.Sig.Results().Len() == 0 {
+		return f
 	}
-	return call.List[0].Func
+	return nil
 }
 
 // isProbe reports whether site is a read whose failure only leads on to the rest of the work:

@@ -26,7 +26,7 @@ func (m *mender) onlyEnqueues(f *summary.Func, seen map[*summary.Func]bool) bool
 		if queue, _ := kube.QueueOp(m.info, call.Expr); queue != nil {
 			return true
 		}
-		return call.Complete && len(call.List) == 1 && call.List[0].Func != nil && m.onlyEnqueues(call.List[0].Func, seen)
+		return call.Only() != nil && m.onlyEnqueues(call.Only(), seen)
 	})
 }
 

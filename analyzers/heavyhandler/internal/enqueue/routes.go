@@ -70,10 +70,10 @@ func (m *mender) servesKeys(f *summary.Func) bool {
 func (t *tracer) trace(f *summary.Func, self *types.Var, alone bool) {
 	t.seen[f] = true
 	for _, call := range f.Calls {
-		if call.Go || !call.Complete || len(call.List) != 1 || call.List[0].Func == nil || !t.always(call) {
+		g := call.Only()
+		if call.Go || g == nil || !t.always(call) {
 			continue
 		}
-		g := call.List[0].Func
 		sel, ok := ast.Unparen(call.Expr.Fun).(*ast.SelectorExpr)
 		if onSelf := ok && t.variable(sel.X) == self; t.seen[g] || !onSelf && g.Parent != f || g.Sig.Variadic() {
 			continue

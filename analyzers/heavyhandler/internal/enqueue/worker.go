@@ -62,10 +62,10 @@ func (m *mender) onlySlowCall(f *summary.Func) *summary.Call {
 
 func (m *mender) useWorker(f *summary.Func) *edit.Fix {
 	call := m.onlySlowCall(f)
-	if call == nil || !call.Complete || len(call.List) != 1 || len(m.routed[call.List[0].Func]) != 1 || !m.servesOnlyEvents(f) {
+	if call.Only() == nil || len(m.routed[call.Only()]) != 1 || !m.servesOnlyEvents(f) {
 		return nil
 	}
-	r, stmt := m.routed[call.List[0].Func][0], statement(call.Cursor)
+	r, stmt := m.routed[call.Only()][0], statement(call.Cursor)
 	sel, ok := ast.Unparen(call.Expr.Fun).(*ast.SelectorExpr)
 	last, dropped := m.handling(call, r.queue)
 	if !ok || len(call.Expr.Args) != len(r.args) || !dropped || !endsWork(f, last) || !m.ready(r.queue, f) {

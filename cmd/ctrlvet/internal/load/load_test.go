@@ -138,10 +138,15 @@ func TestOutsideAModule(t *testing.T) {
 	assert.ErrorContains(t, err, "main module")
 }
 
-func TestCgoExpressionsHaveTypes(t *testing.T) {
+func needCgo(t *testing.T) {
+	t.Helper()
 	if out, _ := exec.Command("go", "env", "CGO_ENABLED").Output(); strings.TrimSpace(string(out)) != "1" {
 		t.Skip("needs a C compiler")
 	}
+}
+
+func TestCgoExpressionsHaveTypes(t *testing.T) {
+	needCgo(t)
 	tree := testtree.New(t, `
 -- go.mod --
 module example.com/m
@@ -172,9 +177,7 @@ var _ = One()
 }
 
 func TestCCodeOfDependenciesIsNotCompiled(t *testing.T) {
-	if out, _ := exec.Command("go", "env", "CGO_ENABLED").Output(); strings.TrimSpace(string(out)) != "1" {
-		t.Skip("needs a C compiler")
-	}
+	needCgo(t)
 	tree := testtree.New(t, `
 -- go.mod --
 module example.com/m
