@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/sharing"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -24,14 +24,14 @@ var doc string
 var Analyzer = report.Rule{
 	Name:     "cachemutation",
 	Doc:      doc,
-	Requires: []*analysis.Analyzer{summary.Analyzer, sharing.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, alias.Analyzer},
 	Find:     find,
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
 	var findings []report.Finding
-	x, editor := newIndex(summary.Of(pass)), edit.New(pass)
-	for _, m := range x.rootCauses(sharing.Of(pass)) {
+	x, editor := newDeclarations(index.Of(pass)), edit.New(pass)
+	for _, m := range x.rootCauses(alias.Of(pass)) {
 		origin, first := m.Origins[0], m.Writes[0]
 		findings = append(findings, report.Finding{
 			At: first.At,
@@ -47,13 +47,13 @@ func find(pass *analysis.Pass) []report.Finding {
 // rootCauses puts one mutation in a helper in the place of those in its callers,
 // if they all leave the object to it. A caller that goes on to use the change
 // needs a copy of its own.
-func (x *index) rootCauses(mutations []sharing.Mutation) []sharing.Mutation {
-	needed := map[*sharing.Mutation]bool{nil: true}
+func (x *declarations) rootCauses(mutations []alias.Mutation) []alias.Mutation {
+	needed := map[*alias.Mutation]bool{nil: true}
 	for _, m := range mutations {
 		needed[m.Helper] = needed[m.Helper] || !x.variablesAt(m.Writes[0].At).leavesToCallee(m)
 	}
-	var causes []sharing.Mutation
-	reported := map[*sharing.Mutation]bool{}
+	var causes []alias.Mutation
+	reported := map[*alias.Mutation]bool{}
 	for _, m := range mutations {
 		if needed[m.Helper] {
 			causes = append(causes, m)
@@ -88,7 +88,7 @@ func subject(info *types.Info, e ast.Expr) string {
 	return types.ExprString(object)
 }
 
-func source(o *sharing.Origin) string {
+func source(o *alias.Origin) string {
 	if o.Kept != nil {
 		return fmt.Sprintf("%s, kept in %s", o.Read, o.Kept.Name())
 	}
@@ -98,7 +98,7 @@ func source(o *sharing.Origin) string {
 	return o.Read.String()
 }
 
-func change(w sharing.Write) string {
+func change(w alias.Write) string {
 	part, chain := "it", w.Chain.Names
 	if len(w.Fields) > 0 {
 		part = strings.Join(w.Fields, ".")
@@ -109,7 +109,7 @@ func change(w sharing.Write) string {
 		chain = slices.Clip(chain[:len(chain)-1])
 	}
 	if len(chain) > 0 {
-		what += " in " + sharing.Chain{Names: chain}.String()
+		what += " in " + alias.Chain{Names: chain}.String()
 	}
 	return what
 }

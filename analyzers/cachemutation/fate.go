@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A fate is what code does with an object, other than to change it.
@@ -149,7 +149,7 @@ func (vars *variables) fateInCall(operand inspector.Cursor) fate {
 }
 
 // fateOfOperand returns what fn does with its operand i.
-func (x *index) fateOfOperand(fn *summary.Func, i int) fate {
+func (x *declarations) fateOfOperand(fn *callgraph.Func, i int) fate {
 	if len(fn.Operands) == 0 {
 		return seen
 	}
@@ -164,7 +164,7 @@ func (x *index) fateOfOperand(fn *summary.Func, i int) fate {
 }
 
 // keepsResult reports whether a getter also leaves what it returns in a field or a package variable.
-func (x *index) keepsResult(getter *summary.Func) bool {
+func (x *declarations) keepsResult(getter *callgraph.Func) bool {
 	return slices.ContainsFunc(getter.Returns, func(ret *ast.ReturnStmt) bool {
 		if len(ret.Results) == 0 {
 			return false

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/sharing"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 // A copier is one way to give a variable memory of its own. It returns false
@@ -22,7 +22,7 @@ type copier func(*plan, *edit.Builder) bool
 // copiers are in order of preference: the one that copies least comes first.
 var copiers = []copier{cloneValues, deepCopyDefinition, deepCopy, deepCopyAsserted, deepCopyObject, deepCopyItem, deepCopyItems}
 
-func fix(x *index, editor *edit.Editor, m sharing.Mutation) *edit.Fix {
+func fix(x *declarations, editor *edit.Editor, m alias.Mutation) *edit.Fix {
 	vars := x.variablesAt(m.Writes[0].At)
 	if vars == nil {
 		return nil

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/sharing"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A plan is a variable and a statement such that copying the one before the
@@ -59,7 +59,7 @@ type trail struct {
 }
 
 // plans returns the plans for m, those nearest to its origin first.
-func (vars *variables) plans(m sharing.Mutation) []*plan {
+func (vars *variables) plans(m alias.Mutation) []*plan {
 	t, ok := vars.trailOf(m)
 	if !ok || vars.hasGoto {
 		return nil
@@ -76,7 +76,7 @@ func (vars *variables) plans(m sharing.Mutation) []*plan {
 	return plans
 }
 
-func (vars *variables) trailOf(m sharing.Mutation) (trail, bool) {
+func (vars *variables) trailOf(m alias.Mutation) (trail, bool) {
 	t := trail{variables: vars}
 	for _, o := range m.Origins {
 		at, ok := vars.find(o.At)
@@ -111,7 +111,7 @@ func (vars *variables) trailOf(m sharing.Mutation) (trail, bool) {
 
 // leavesToCallee reports whether the only write of m is the last that the
 // declaration has to do with the object.
-func (vars *variables) leavesToCallee(m sharing.Mutation) bool {
+func (vars *variables) leavesToCallee(m alias.Mutation) bool {
 	t, ok := vars.trailOf(m)
 	if !ok || vars.hasGoto {
 		return false
@@ -138,7 +138,7 @@ func (vars *variables) find(n ast.Node) (inspector.Cursor, bool) {
 func (vars *variables) isAlsoKept(at inspector.Cursor) bool {
 	call, _ := at.Node().(*ast.CallExpr)
 	c := vars.CallAt(call)
-	return c != nil && slices.ContainsFunc(c.List, func(t summary.Target) bool { return t.Func != nil && vars.keepsResult(t.Func) })
+	return c != nil && slices.ContainsFunc(c.List, func(t callgraph.Target) bool { return t.Func != nil && vars.keepsResult(t.Func) })
 }
 
 // read returns the use of what a call reads from a cache.

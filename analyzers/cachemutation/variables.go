@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A use is a place where a declaration reads one of its variables.
@@ -26,19 +26,19 @@ type use struct {
 	into []*types.Var
 }
 
-// An index holds what has been worked out about a package's declarations.
-type index struct {
-	*summary.Package
-	decls map[*summary.Func]*variables
+// declarations holds what has been worked out about a package's declarations.
+type declarations struct {
+	*callgraph.Package
+	decls map[*callgraph.Func]*variables
 	fates map[*types.Var]fate
 }
 
-func newIndex(pkg *summary.Package) *index {
-	return &index{pkg, map[*summary.Func]*variables{}, map[*types.Var]fate{}}
+func newDeclarations(pkg *callgraph.Package) *declarations {
+	return &declarations{pkg, map[*callgraph.Func]*variables{}, map[*types.Var]fate{}}
 }
 
 // variablesAt returns the variables of the declaration around n, or nil.
-func (x *index) variablesAt(n ast.Node) *variables {
+func (x *declarations) variablesAt(n ast.Node) *variables {
 	at, _ := x.Root.FindByPos(n.Pos(), n.End())
 	if fn := x.Enclosing(at); fn != nil {
 		return x.variablesOf(fn)
@@ -46,7 +46,7 @@ func (x *index) variablesAt(n ast.Node) *variables {
 	return nil
 }
 
-func (x *index) variablesOf(fn *summary.Func) *variables {
+func (x *declarations) variablesOf(fn *callgraph.Func) *variables {
 	decl := fn.Outermost()
 	if x.decls[decl] == nil {
 		x.decls[decl] = x.indexVariables(decl.Cursor)
@@ -56,14 +56,14 @@ func (x *index) variablesOf(fn *summary.Func) *variables {
 
 // variables lists how the variables of one declaration pass memory on.
 type variables struct {
-	*index
+	*declarations
 	decl    inspector.Cursor
 	uses    map[*types.Var][]*use
 	hasGoto bool
 }
 
-func (x *index) indexVariables(decl inspector.Cursor) *variables {
-	vars := &variables{index: x, decl: decl, uses: map[*types.Var][]*use{}}
+func (x *declarations) indexVariables(decl inspector.Cursor) *variables {
+	vars := &variables{declarations: x, decl: decl, uses: map[*types.Var][]*use{}}
 	for cur := range decl.Preorder((*ast.Ident)(nil), (*ast.BranchStmt)(nil)) {
 		switch n := cur.Node().(type) {
 		case *ast.BranchStmt:

@@ -7,10 +7,10 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -20,7 +20,7 @@ var doc string
 var Analyzer = report.Rule{
 	Name:     "datapanic",
 	Doc:      doc,
-	Requires: []*analysis.Analyzer{summary.Analyzer, callback.Analyzer, crash.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, callback.Analyzer, crash.Analyzer},
 	Find:     find,
 }.Analyzer()
 

@@ -8,17 +8,18 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/crash"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 // A fixer makes the fixes of one package.
 type fixer struct {
-	pkg       *summary.Package
+	pkg       *callgraph.Package
 	info      *types.Info
 	callbacks *callback.Result
 	editor    *edit.Editor
@@ -26,7 +27,7 @@ type fixer struct {
 	faulty map[ast.Node]bool
 	// mendable has the faults that are known to have a fix.
 	mendable map[ast.Node]bool
-	survives map[*summary.Func]bool
+	survives map[*callgraph.Func]bool
 	methods  map[string]bool // of the interfaces that the package spells out
 }
 
@@ -37,23 +38,23 @@ type mend struct {
 	*edit.Builder
 	title  string
 	unsafe bool
-	cause  origin.Kind // of the fault at hand
+	cause  taint.Kind // of the fault at hand
 
 	locals    []local
 	nested    map[ast.Node]bool // the if statements that were split
 	unwrapped map[*types.Var]bool
-	removed   map[ast.Node]bool      // the statements that are gone
-	forgets   map[*summary.Func]bool // the workers that gain a Forget
-	edited    []*summary.Func
-	depth     map[*summary.Func]int // of a grown function above its fault
-	grown     []*summary.Func       // that gain an error result
-	later     []func()              // edits that must follow those around them
+	removed   map[ast.Node]bool        // the statements that are gone
+	forgets   map[*callgraph.Func]bool // the workers that gain a Forget
+	edited    []*callgraph.Func
+	depth     map[*callgraph.Func]int // of a grown function above its fault
+	grown     []*callgraph.Func       // that gain an error result
+	later     []func()                // edits that must follow those around them
 }
 
 // fixes returns the fix of each fault that has one.
 func fixes(pass *analysis.Pass, faults []crash.Fault) map[ast.Node]*edit.Fix {
 	x := &fixer{
-		pkg: summary.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
+		pkg: index.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
 		faulty: map[ast.Node]bool{}, mendable: map[ast.Node]bool{},
 	}
 	for _, fault := range crash.Of(pass) {
@@ -80,7 +81,7 @@ func fixes(pass *analysis.Pass, faults []crash.Fault) map[ast.Node]*edit.Fix {
 func (x *fixer) drafts(faults []crash.Fault) []*mend {
 	drafts := make([]*mend, len(faults))
 	for more := true; more; {
-		more, x.survives = false, map[*summary.Func]bool{}
+		more, x.survives = false, map[*callgraph.Func]bool{}
 		for i, fault := range faults {
 			if drafts[i] != nil || fault.In == nil {
 				continue
@@ -97,7 +98,7 @@ func (x *fixer) drafts(faults []crash.Fault) []*mend {
 // fix does not wait for an unsafe one that the user has not asked for.
 func (x *fixer) groups(faults []crash.Fault, drafts []*mend) [][]crash.Fault {
 	type key struct {
-		*summary.Func
+		*callgraph.Func
 		withheld bool
 	}
 	leader := make([]int, len(faults))
@@ -136,7 +137,7 @@ func (x *fixer) mend(faults ...crash.Fault) *mend {
 	m := &mend{
 		fixer: x, Builder: x.editor.Fix(faults[0].At),
 		nested: map[ast.Node]bool{}, unwrapped: map[*types.Var]bool{},
-		removed: map[ast.Node]bool{}, forgets: map[*summary.Func]bool{}, depth: map[*summary.Func]int{},
+		removed: map[ast.Node]bool{}, forgets: map[*callgraph.Func]bool{}, depth: map[*callgraph.Func]int{},
 	}
 	for _, fault := range faults {
 		if !m.fault(fault) {
@@ -152,9 +153,9 @@ func (x *fixer) mend(faults ...crash.Fault) *mend {
 func (m *mend) fault(f crash.Fault) bool {
 	m.cause = f.Cause
 	switch {
-	case f.Cause&origin.Failure != 0 && m.wouldResend(f.In):
+	case f.Cause&taint.Failure != 0 && m.wouldResend(f.In):
 		return false
-	case f.Cause == origin.Tombstone:
+	case f.Cause == taint.Tombstone:
 		return m.tombstone(f)
 	case f.Always:
 		m.unsafe = true // what the callee does before it stops is lost
@@ -176,9 +177,9 @@ func (m *mend) name(title string) {
 
 // wouldResend reports whether f is an attempt that updates an object without
 // reading it, so that returning a conflict would make a stale retry of it.
-func (x *fixer) wouldResend(f *summary.Func) bool {
+func (x *fixer) wouldResend(f *callgraph.Func) bool {
 	does := func(verb kube.Verb) bool {
-		return slices.ContainsFunc(f.Calls, func(c *summary.Call) bool { op, _ := kube.API(c.Callee); return op.Verb == verb })
+		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { op, _ := kube.API(c.Callee); return op.Verb == verb })
 	}
 	return f.Obj == nil && len(x.callersOf(f)) > 0 && does(kube.Update) && !does(kube.Get)
 }

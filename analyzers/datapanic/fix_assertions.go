@@ -9,15 +9,15 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/crash"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // assertion gives an assertion, and those in its operand that can fail, the comma-ok form.
-func (m *mend) assertion(f *summary.Func, at inspector.Cursor) bool {
+func (m *mend) assertion(f *callgraph.Func, at inspector.Cursor) bool {
 	m.name("Check the assertion")
 	chain := slices.Collect(at.Preorder((*ast.TypeAssertExpr)(nil)))
 	for _, each := range slices.Backward(chain) {
@@ -91,7 +91,7 @@ func (m *mend) testsErrors(f crash.Fault) bool {
 
 // unwrap makes a callback begin by taking the object out of a tombstone. With
 // nonNil it leaves if there is none.
-func (m *mend) unwrap(f *summary.Func, param *types.Var, nonNil bool) bool {
+func (m *mend) unwrap(f *callgraph.Func, param *types.Var, nonNil bool) bool {
 	if m.unwrapped[param] {
 		return true
 	}
@@ -121,7 +121,7 @@ func (m *mend) unwrap(f *summary.Func, param *types.Var, nonNil bool) bool {
 }
 
 // mentionsTombstone reports whether f has code for tombstones, which unwrapping would cut off.
-func (m *mend) mentionsTombstone(f *summary.Func) bool {
+func (m *mend) mentionsTombstone(f *callgraph.Func) bool {
 	for at := range f.Cursor.Preorder((*ast.Ident)(nil)) {
 		if name, ok := m.info.Uses[at.Node().(*ast.Ident)].(*types.TypeName); ok && kube.IsTombstone(name.Type()) {
 			return true
@@ -132,7 +132,7 @@ func (m *mend) mentionsTombstone(f *summary.Func) bool {
 
 // exposes reports whether f is a filter, and some delete handler is safe only
 // as long as no filter lets a tombstone through.
-func (m *mend) exposes(f *summary.Func) bool {
+func (m *mend) exposes(f *callgraph.Func) bool {
 	if !m.is(f, kube.Filter) {
 		return false
 	}
@@ -142,16 +142,16 @@ func (m *mend) exposes(f *summary.Func) bool {
 }
 
 // trusts reports whether a handler may take its object's type for granted.
-func (m *mend) trusts(f *summary.Func) bool {
+func (m *mend) trusts(f *callgraph.Func) bool {
 	if m.mentionsTombstone(f) {
 		return false
 	}
 	for at := range f.Cursor.Preorder((*ast.TypeAssertExpr)(nil)) {
-		if origin.Unchecked(m.info, at.Node().(*ast.TypeAssertExpr)) {
+		if taint.Unchecked(m.info, at.Node().(*ast.TypeAssertExpr)) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(f.Calls, func(c *summary.Call) bool {
+	return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool {
 		_, stops := kube.NoReturn(c.Callee)
 		return stops || c.Callee == nil || m.pkg.Owns(c.Callee.Pkg())
 	})

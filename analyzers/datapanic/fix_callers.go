@@ -7,25 +7,25 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // callersOf returns the calls, outside tests, that give f's results to their function.
-func (x *fixer) callersOf(f *summary.Func) []*summary.Call {
+func (x *fixer) callersOf(f *callgraph.Func) []*callgraph.Call {
 	if e, ok := f.Cursor.Parent().Node().(*ast.CallExpr); ok {
 		if call := x.pkg.CallAt(e); call != nil {
 			if _, retries := kube.Retry(call.Callee); retries || e.Fun == f.Cursor.Node() {
-				return []*summary.Call{call}
+				return []*callgraph.Call{call}
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(f.Callers), func(c *summary.Call) bool { return c.In.Test })
+	return slices.DeleteFunc(slices.Clone(f.Callers), func(c *callgraph.Call) bool { return c.In.Test })
 }
 
-func dropsError(call *summary.Call) bool {
+func dropsError(call *callgraph.Call) bool {
 	switch parent := call.Cursor.Parent().Node().(type) {
 	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
 		return true
@@ -37,19 +37,19 @@ func dropsError(call *summary.Call) bool {
 }
 
 // errorSurvives reports whether an error of f does not just crash somewhere else.
-func (x *fixer) errorSurvives(f *summary.Func) bool {
+func (x *fixer) errorSurvives(f *callgraph.Func) bool {
 	if survives, known := x.survives[f]; known {
 		return survives
 	}
 	x.survives[f] = true
-	x.survives[f] = !x.is(f, kube.Index) && !slices.ContainsFunc(x.callersOf(f), func(call *summary.Call) bool {
+	x.survives[f] = !x.is(f, kube.Index) && !slices.ContainsFunc(x.callersOf(f), func(call *callgraph.Call) bool {
 		return x.crashesAfter(call) || edit.ReturnsError(x.info, call.Cursor) && !x.errorSurvives(call.In)
 	})
 	return x.survives[f]
 }
 
 // crashesAfter reports whether the statement of a call, or the next, panics or exits.
-func (x *fixer) crashesAfter(call *summary.Call) bool {
+func (x *fixer) crashesAfter(call *callgraph.Call) bool {
 	statement := stmt.Holding(call.Cursor)
 	next, ok := statement.NextSibling()
 	if _, assigns := statement.Node().(*ast.AssignStmt); !ok || !assigns {
@@ -65,8 +65,8 @@ func (x *fixer) crashesAfter(call *summary.Call) bool {
 	return false
 }
 
-func (x *fixer) crashesOnError(call *summary.Call) bool {
-	stops := func(c *summary.Call) bool { _, never := kube.NoReturn(c.Callee); return never }
+func (x *fixer) crashesOnError(call *callgraph.Call) bool {
+	stops := func(c *callgraph.Call) bool { _, never := kube.NoReturn(c.Callee); return never }
 	if stops(call) {
 		return true
 	}
@@ -75,5 +75,5 @@ func (x *fixer) crashesOnError(call *summary.Call) bool {
 		return false
 	}
 	return kube.IsMust(call.Callee) ||
-		slices.ContainsFunc(call.List, func(t summary.Target) bool { return t.Func != nil && slices.ContainsFunc(t.Func.Calls, stops) })
+		slices.ContainsFunc(call.List, func(t callgraph.Target) bool { return t.Func != nil && slices.ContainsFunc(t.Func.Calls, stops) })
 }

@@ -10,15 +10,15 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // must replaces a call that panics on failure by one whose error is returned.
-func (m *mend) must(call *summary.Call) bool {
+func (m *mend) must(call *callgraph.Call) bool {
 	fn, ok := call.Callee.(*types.Func)
 	if !ok || call.Go || call.Defer {
 		return false
@@ -54,18 +54,18 @@ func (m *mend) must(call *summary.Call) bool {
 
 // takesError reports whether call is like Must(f()), where the last result of
 // f is an error and the call has the others.
-func (m *mend) takesError(call *summary.Call) bool {
+func (m *mend) takesError(call *callgraph.Call) bool {
 	if len(call.Expr.Args) != 1 {
 		return false
 	}
-	given, results := origin.TypesOf(m.info.TypeOf(call.Expr.Args[0])), origin.TypesOf(m.info.TypeOf(call.Expr))
+	given, results := taint.TypesOf(m.info.TypeOf(call.Expr.Args[0])), taint.TypesOf(m.info.TypeOf(call.Expr))
 	last := len(given) - 1
 	return last == len(results) && kube.IsError(given[last]) && (last == 0 || types.Identical(given[0], results[0]))
 }
 
 // stopsOnAny reports whether f makes no test but that of its error against nil.
 // One that lets a NotFound pass cannot be replaced by a return of the error.
-func (m *mend) stopsOnAny(f *summary.Func) bool {
+func (m *mend) stopsOnAny(f *callgraph.Func) bool {
 	for at := range f.Cursor.Preorder((*ast.IfStmt)(nil), (*ast.SwitchStmt)(nil), (*ast.TypeSwitchStmt)(nil)) {
 		test, ok := at.Node().(*ast.IfStmt)
 		if !ok {
@@ -88,8 +88,8 @@ func calleeName(call *ast.CallExpr) *ast.Ident {
 
 // check replaces call by checked, which has an error as one more result, and
 // leaves if that is not nil. Wrap may add to the error.
-func (m *mend) check(call *summary.Call, checked string, wrap func(at inspector.Cursor, err string) string) bool {
-	results := origin.TypesOf(m.info.TypeOf(call.Expr))
+func (m *mend) check(call *callgraph.Call, checked string, wrap func(at inspector.Cursor, err string) string) bool {
+	results := taint.TypesOf(m.info.TypeOf(call.Expr))
 	leave := func(at inspector.Cursor, err string) (string, bool) {
 		if wrap != nil {
 			err = wrap(at, err)
@@ -114,14 +114,14 @@ func (m *mend) check(call *summary.Call, checked string, wrap func(at inspector.
 		return false
 	}
 	flags := []string{"err", "callErr", "checkErr"}
-	if args := call.Expr.Args; wrap != nil && len(args) > 0 && origin.IsText(m.info.TypeOf(args[0])) {
+	if args := call.Expr.Args; wrap != nil && len(args) > 0 && taint.IsText(m.info.TypeOf(args[0])) {
 		flags[1] = "parseErr"
 	}
 	return m.checked(call.Cursor, checked, test{values: m.valueNames(call.Expr, results[0]), flags: flags, leave: leave})
 }
 
 // stop replaces a panic, a Fatal or an exit by leaving with an error.
-func (m *mend) stop(call *summary.Call) bool {
+func (m *mend) stop(call *callgraph.Call) bool {
 	statement := call.Cursor.Parent()
 	if call.Cursor.ParentEdgeKind() != edge.ExprStmt_X || !stmt.Listed(statement) {
 		return false

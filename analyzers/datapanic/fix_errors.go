@@ -11,15 +11,16 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // errorOf returns the text of an error that says what a panic or a Fatal says, or "".
-func (m *mend) errorOf(call *summary.Call) string {
+func (m *mend) errorOf(call *callgraph.Call) string {
 	at, args, name := call.Cursor, call.Expr.Args, call.Callee.Name()
 	if len(args) == 0 || call.Expr.Ellipsis.IsValid() {
 		return ""
@@ -65,7 +66,7 @@ func (m *mend) asError(at inspector.Cursor, arg ast.Expr) string {
 		}
 		return m.errorf(at, "%v", m.Text(arg))
 	}
-	path, _ := flow.PathOf(m.info, arg)
+	path, _ := access.Of(m.info, arg)
 	if fn, ok := callee.(*types.Func); ok && (fn.Name() == "Errorf" || fn.Name() == "New") ||
 		path.Var != nil && (path.Var == m.failed(at) || path.Var.Kind() == types.PackageVar) {
 		return m.Text(arg)
@@ -120,7 +121,7 @@ func (x *fixer) constant(e ast.Expr) (string, bool) {
 // failed returns the error variable that a test on the way to at has found not to be nil.
 func (m *mend) failed(at inspector.Cursor) *types.Var {
 	for {
-		guard, ok := origin.Guard(at)
+		guard, ok := taint.Guard(at)
 		if !ok {
 			return nil
 		}

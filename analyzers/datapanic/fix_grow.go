@@ -9,19 +9,19 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // maxDepth is through how many callers a new error result may go. More is a redesign.
 const maxDepth = 3
 
 // private reports whether all calls of f are in sight.
-func (x *fixer) private(f *summary.Func) bool {
+func (x *fixer) private(f *callgraph.Func) bool {
 	return f.Obj != nil && !f.Obj.Exported() && !f.Escapes() && len(f.Callers) > 0
 }
 
 // canGrow reports whether f can be given an error result.
-func (m *mend) canGrow(f *summary.Func) bool {
+func (m *mend) canGrow(f *callgraph.Func) bool {
 	if slices.Contains(m.grown, f) {
 		return true
 	}
@@ -30,13 +30,13 @@ func (m *mend) canGrow(f *summary.Func) bool {
 		return false
 	}
 	return !slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return len(ret.Results) != results.Len() }) &&
-		!slices.ContainsFunc(f.Callers, func(c *summary.Call) bool {
+		!slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool {
 			return c.Go || c.Defer || !sameFile(c.Cursor, f.Cursor)
 		})
 }
 
 // implements reports whether an interface of the package has a method like f.
-func (x *fixer) implements(f *summary.Func) bool {
+func (x *fixer) implements(f *callgraph.Func) bool {
 	if x.methods == nil {
 		x.methods = map[string]bool{}
 		for at := range x.pkg.Root.Preorder((*ast.InterfaceType)(nil)) {
@@ -51,7 +51,7 @@ func (x *fixer) implements(f *summary.Func) bool {
 }
 
 // growingReturn returns the statement by which f returns err once it has grown.
-func (m *mend) growingReturn(f *summary.Func, at inspector.Cursor, err string) string {
+func (m *mend) growingReturn(f *callgraph.Func, at inspector.Cursor, err string) string {
 	if !slices.Contains(m.grown, f) {
 		m.grown = append(m.grown, f)
 	}
@@ -87,7 +87,7 @@ func (m *mend) grow() bool {
 	return true
 }
 
-func (m *mend) addErrorResult(f *summary.Func) {
+func (m *mend) addErrorResult(f *callgraph.Func) {
 	typ := f.Cursor.Node().(*ast.FuncDecl).Type
 	switch {
 	case f.Sig.Results().Len() == 0:

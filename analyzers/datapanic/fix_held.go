@@ -9,8 +9,8 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // before returns the statements inside scope that run before at on every path to it.
@@ -32,7 +32,7 @@ var releaseOf = map[string]string{"Lock": "Unlock", "RLock": "RUnlock"}
 
 // held returns the calls that give back the locks and the queue's item that f
 // has taken inside scope on the way to at. It fails if it cannot tell.
-func (m *mend) held(f *summary.Func, scope, at inspector.Cursor) ([]string, bool) {
+func (m *mend) held(f *callgraph.Func, scope, at inspector.Cursor) ([]string, bool) {
 	var releases []string
 	for _, statement := range before(scope, at) {
 		if queue, item := m.takes(statement); queue != nil {
@@ -71,7 +71,7 @@ func (m *mend) held(f *summary.Func, scope, at inspector.Cursor) ([]string, bool
 	return releases, true
 }
 
-func (m *mend) releases(call *summary.Call) bool {
+func (m *mend) releases(call *callgraph.Call) bool {
 	switch call.Callee.Name() {
 	case "Unlock", "RUnlock":
 		return true

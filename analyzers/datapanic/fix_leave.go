@@ -9,24 +9,24 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/crash"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // leave returns the statements by which f gives up its work at a place, and
 // hands the error err to whatever can report it or try again.
-func (m *mend) leave(f *summary.Func, at inspector.Cursor, err string) (string, bool) {
+func (m *mend) leave(f *callgraph.Func, at inspector.Cursor, err string) (string, bool) {
 	m.edited = append(m.edited, f)
 	scope, lines := f.Cursor, []string(nil)
 	returnsError := edit.ReturnsError(m.info, at)
 	switch root, isRoot := m.callbacks.RootOf(f); {
-	case m.inService(f, at) && (!returnsError || m.cause != origin.Event): // an Error event ends its watch anyway
+	case m.inService(f, at) && (!returnsError || m.cause != taint.Event): // an Error event ends its watch anyway
 		scope, lines = m.leaveRound(f, at, err)
 	case returnsError:
 		if !m.errorSurvives(f) || slices.ContainsFunc(m.callersOf(f), dropsError) {
@@ -56,7 +56,7 @@ func (m *mend) leaveRoot(root callback.Root, at inspector.Cursor, err string) (i
 	results := f.Sig.Results().Len()
 	loop, inLoop := m.loopOverObjects(f, at)
 	// The restart used to make up for a failed request, and nothing retries a handler.
-	m.unsafe = m.unsafe || m.cause&origin.Failure != 0
+	m.unsafe = m.unsafe || m.cause&taint.Failure != 0
 	switch {
 	case m.is(f, kube.OnAdd, kube.OnUpdate, kube.OnDelete, kube.OnEvent, kube.EventHandler) && results == 0 && !inLoop:
 		return f.Cursor, []string{log(), "return"}
@@ -90,7 +90,7 @@ func (m *mend) logged(at inspector.Cursor, err string) string {
 
 // inService reports whether at is in a loop of f that is meant to run for as
 // long as the process. To return from there would stop the good objects too.
-func (m *mend) inService(f *summary.Func, at inspector.Cursor) bool {
+func (m *mend) inService(f *callgraph.Func, at inspector.Cursor) bool {
 	for loop, ok := innermostLoop(f, at); ok; loop, ok = innermostLoop(f, loop) {
 		if crash.Serves(m.pkg, loop) || m.works(loop, at) {
 			return true
@@ -109,7 +109,7 @@ func (m *mend) works(loop, at inspector.Cursor) bool {
 
 // leaveRound is leave inside a service's loop, which goes on with the next
 // object, event or tick. It also returns the loop.
-func (m *mend) leaveRound(f *summary.Func, at inspector.Cursor, err string) (inspector.Cursor, []string) {
+func (m *mend) leaveRound(f *callgraph.Func, at inspector.Cursor, err string) (inspector.Cursor, []string) {
 	m.unsafe = true
 	loop, overObjects := m.loopOverObjects(f, at)
 	switch root, _ := m.callbacks.RootOf(f); {
@@ -125,7 +125,7 @@ func (m *mend) leaveRound(f *summary.Func, at inspector.Cursor, err string) (ins
 // to skip the rest of it cannot make the loop spin.
 func (m *mend) waits(loop, at inspector.Cursor) bool {
 	if each, ok := loop.Node().(*ast.RangeStmt); ok {
-		_, isChannel := flow.Core(m.info.TypeOf(each.X)).(*types.Chan)
+		_, isChannel := gotype.Core(m.info.TypeOf(each.X)).(*types.Chan)
 		return isChannel
 	}
 	for _, statement := range append(before(loop, at), slices.Collect(at.Enclosing((*ast.SelectStmt)(nil)))...) {
@@ -145,12 +145,12 @@ func (m *mend) mayNotBlock(clause ast.Stmt) bool {
 	return comm == nil || ok && len(assign.Lhs) == 1 && kube.IsEvent(m.info.TypeOf(assign.Rhs[0]))
 }
 
-func (x *fixer) is(f *summary.Func, kinds ...kube.CallbackKind) bool {
+func (x *fixer) is(f *callgraph.Func, kinds ...kube.CallbackKind) bool {
 	return slices.ContainsFunc(x.callbacks.For(f), func(cb callback.Callback) bool { return slices.Contains(kinds, cb.Kind) })
 }
 
 // innermostLoop returns the loop of f that a continue at a place would go on with.
-func innermostLoop(f *summary.Func, at inspector.Cursor) (inspector.Cursor, bool) {
+func innermostLoop(f *callgraph.Func, at inspector.Cursor) (inspector.Cursor, bool) {
 	for around := range at.Parent().Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil), (*ast.FuncLit)(nil), (*ast.FuncDecl)(nil)) {
 		return around, around != f.Cursor
 	}
@@ -158,13 +158,13 @@ func innermostLoop(f *summary.Func, at inspector.Cursor) (inspector.Cursor, bool
 }
 
 // loopOverObjects returns the innermost loop if it serves one object or event after another.
-func (m *mend) loopOverObjects(f *summary.Func, at inspector.Cursor) (inspector.Cursor, bool) {
+func (m *mend) loopOverObjects(f *callgraph.Func, at inspector.Cursor) (inspector.Cursor, bool) {
 	loop, ok := innermostLoop(f, at)
 	each, isRange := loop.Node().(*ast.RangeStmt)
 	if !ok || !isRange {
 		return loop, false
 	}
 	over := m.info.TypeOf(each.X)
-	container, ok := flow.Core(over).(interface{ Elem() types.Type })
+	container, ok := gotype.Core(over).(interface{ Elem() types.Type })
 	return loop, kube.IsWatchChannel(over) || ok && kube.IsObject(container.Elem())
 }

@@ -14,8 +14,9 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // A local is a variable that the fix declares in a block.
@@ -171,7 +172,7 @@ func (m *mend) key(e ast.Expr) (string, bool) {
 
 // noun returns a word for a value of type t.
 func noun(t types.Type) string {
-	switch t := types.Unalias(flow.Deref(t)).(type) {
+	switch t := types.Unalias(gotype.Deref(t)).(type) {
 	case *types.Named:
 		if t.Obj().Name() == "Error" {
 			return t.Obj().Pkg().Name() + "Err"
@@ -192,13 +193,13 @@ func noun(t types.Type) string {
 
 // describe returns the words for e in an error: its last key, or its own text.
 func (m *mend) describe(e ast.Expr) string {
-	e = flow.Bare(m.info, e)
+	e = access.Bare(m.info, e)
 	if key, ok := m.key(e); ok {
 		return key
 	}
 	switch e := e.(type) {
 	case *ast.IndexExpr:
-		if _, isMap := flow.Core(m.info.TypeOf(e.X)).(*types.Map); !isMap {
+		if _, isMap := gotype.Core(m.info.TypeOf(e.X)).(*types.Map); !isMap {
 			return m.describe(e.X) + "[" + types.ExprString(e.Index) + "]"
 		}
 		return m.describe(e.X) + " entry"

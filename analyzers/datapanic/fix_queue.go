@@ -9,11 +9,11 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // requeue is leaveRoot for a worker, which puts its item back on the queue.
-func (m *mend) requeue(f *summary.Func, at inspector.Cursor, log string) (inspector.Cursor, []string) {
+func (m *mend) requeue(f *callgraph.Func, at inspector.Cursor, log string) (inspector.Cursor, []string) {
 	for _, statement := range slices.Backward(before(f.Cursor, at)) {
 		queue, item := m.takes(statement)
 		if queue == nil {
@@ -38,7 +38,7 @@ func (m *mend) requeue(f *summary.Func, at inspector.Cursor, log string) (inspec
 
 // forgotten reports whether a worker resets its item's backoff whatever happens
 // at a place, so that an item put back there would be tried again at once.
-func (m *mend) forgotten(f *summary.Func, at inspector.Cursor) bool {
+func (m *mend) forgotten(f *callgraph.Func, at inspector.Cursor) bool {
 	return slices.ContainsFunc(before(f.Cursor, at), func(statement inspector.Cursor) bool {
 		if _, branches := statement.Node().(*ast.IfStmt); branches {
 			return false
@@ -71,9 +71,9 @@ func (m *mend) takes(statement inspector.Cursor) (queue ast.Expr, item *ast.Iden
 
 // forget makes sure that a worker resets the backoff of an item that it has
 // dealt with. It reports whether that is so.
-func (m *mend) forget(f *summary.Func, take inspector.Cursor, queue ast.Expr, item *ast.Ident) bool {
+func (m *mend) forget(f *callgraph.Func, take inspector.Cursor, queue ast.Expr, item *ast.Ident) bool {
 	calls := func(method string) bool {
-		return slices.ContainsFunc(f.Calls, func(c *summary.Call) bool { _, op := kube.QueueOp(m.info, c.Expr); return op == method })
+		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { _, op := kube.QueueOp(m.info, c.Expr); return op == method })
 	}
 	if m.forgets[f] || calls("Forget") {
 		return true

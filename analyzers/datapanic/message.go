@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/crash"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/origin"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
 )
 
 // message names the thing, the consequence and the remedy.
@@ -36,17 +36,17 @@ func cause(f crash.Fault) (thing, trigger string) {
 		return fmt.Sprintf(otherwise, call)
 	}
 	switch {
-	case f.Cause&origin.Tombstone != 0:
+	case f.Cause&taint.Tombstone != 0:
 		return choose("%s is asserted without a check but can be a tombstone", "a tombstone leads to %s"), "one missed delete"
-	case f.Cause&origin.Emptied != 0:
+	case f.Cause&taint.Emptied != 0:
 		return choose("%s is asserted without a check but is nil in some tombstones", "a tombstone without an object leads to %s"), "one missed delete"
-	case f.Cause&origin.Event != 0:
+	case f.Cause&taint.Event != 0:
 		return choose("%s is asserted without a check but is a Status in an Error event", "a watch's Error event leads to %s"), "an expired watch"
-	case f.Cause&origin.Transport != 0:
+	case f.Cause&taint.Transport != 0:
 		return choose("%s is asserted without a check but need not come from the API server", "a client's error leads to %s"), "a timeout or a refused connection"
-	case f.Cause&origin.Untyped != 0:
+	case f.Cause&taint.Untyped != 0:
 		return choose("%s is asserted without a check but is unstructured content", "unstructured content of another type leads to %s"), "one bad object"
-	case f.Cause&origin.Failure != 0:
+	case f.Cause&taint.Failure != 0:
 		return "an error from the API server leads to " + call, "one failed request"
 	case f.Form == crash.Must:
 		return call + " is given cluster data" + operand(f), "one bad object"
@@ -90,17 +90,17 @@ func withArticle(noun string) string {
 
 func remedy(f crash.Fault) string {
 	switch {
-	case f.Cause&origin.Tombstone != 0:
+	case f.Cause&taint.Tombstone != 0:
 		return "unwrap cache.DeletedFinalStateUnknown first"
-	case f.Cause&origin.Transport != 0:
+	case f.Cause&taint.Transport != 0:
 		return "use errors.As or the comma-ok form"
 	case f.Form == crash.Assertion:
 		return "use the comma-ok form and handle the other case"
-	case f.Cause&origin.Emptied != 0:
+	case f.Cause&taint.Emptied != 0:
 		return "log it and return"
 	case f.Twin != "":
 		return "use " + f.Twin + " and return its error"
-	case f.Cause&origin.Failure != 0:
+	case f.Cause&taint.Failure != 0:
 		return "return the error and let the work be retried"
 	}
 	return "return an error instead"

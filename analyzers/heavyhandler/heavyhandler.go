@@ -9,10 +9,11 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/enqueue"
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/wiring"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -22,7 +23,7 @@ var doc string
 var Analyzer = report.Rule{
 	Name:     "heavyhandler",
 	Doc:      doc,
-	Requires: []*analysis.Analyzer{summary.Analyzer, callback.Analyzer, blocking.Analyzer, wiring.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, callback.Analyzer, blocking.Analyzer, wiring.Analyzer},
 	Find:     find,
 }.Analyzer()
 
@@ -58,8 +59,8 @@ func find(pass *analysis.Pass) []report.Finding {
 func findFaults(pass *analysis.Pass) []fault {
 	callbacks, work := callback.Of(pass), blocking.Of(pass)
 	var faults []fault
-	relay := &relay{pkg: summary.Of(pass), callbacks: callbacks}
-	seen := map[*summary.Func]bool{}
+	relay := &relay{pkg: index.Of(pass), callbacks: callbacks}
+	seen := map[*callgraph.Func]bool{}
 	for _, c := range callbacks.Callbacks {
 		if !c.Kind.IsHandler() || seen[c.Func] {
 			continue
@@ -85,7 +86,7 @@ func findFaults(pass *analysis.Pass) []fault {
 // slowest returns the place to report in f. It leaves out the calls of
 // functions that are callbacks themselves, and enters literals that are called
 // on the spot.
-func slowest(f *summary.Func, callbacks *callback.Result, work *blocking.Result) blocking.Site {
+func slowest(f *callgraph.Func, callbacks *callback.Result, work *blocking.Result) blocking.Site {
 	sites := slices.Clone(work.Sites(f))
 	site := blocking.Worst(slices.DeleteFunc(sites, func(s blocking.Site) bool { return callbacks.Forwards(s.Call) }))
 	if site.Call != nil {

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 )
 
 func message(kind kube.CallbackKind, subject string, cause blocking.Cause) string {

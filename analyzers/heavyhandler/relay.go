@@ -8,9 +8,9 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A relay finds the handler structs that no informer gets, because the package
@@ -19,12 +19,12 @@ import (
 //	func (q *queued) OnAdd(obj any, _ bool) { q.events <- obj }
 //	func (q *queued) work()                 { q.inner.OnAdd(<-q.events, false) }
 type relay struct {
-	pkg       *summary.Package
+	pkg       *callgraph.Package
 	callbacks *callback.Result
 	uses      map[*types.Var][]inspector.Cursor // filled on demand
 	// What the search for one handler has seen.
 	holders map[*types.Var]bool
-	callers map[*summary.Func]bool
+	callers map[*callgraph.Func]bool
 	called  bool
 }
 
@@ -33,7 +33,7 @@ func (r *relay) relays(c callback.Callback) bool {
 	if c.Kind > kube.OnDelete || c.Registrations > 1 || c.Site.ParentEdgeKind() != edge.KeyValueExpr_Value {
 		return false
 	}
-	r.holders, r.callers, r.called = map[*types.Var]bool{}, map[*summary.Func]bool{}, false
+	r.holders, r.callers, r.called = map[*types.Var]bool{}, map[*callgraph.Func]bool{}, false
 	return r.keeps(c.Site.Parent().Parent()) && r.called
 }
 
@@ -99,7 +99,7 @@ func (r *relay) holds(v *types.Var) bool {
 }
 
 // isInline reports whether a callback may wait for call.
-func (r *relay) isInline(call *summary.Call) bool {
+func (r *relay) isInline(call *callgraph.Call) bool {
 	f := call.In
 	if call.Go || f.Test || r.callers[f] {
 		return false

@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/reread"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/reread"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -21,30 +21,30 @@ var Analyzer = report.Rule{
 	Name:     "lostupdate",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
 	Find:     find,
 }.Analyzer()
 
 // messages are formats for the object and the way to the write.
-var messages = map[attempt.Kind]string{
-	attempt.VersionOnly: "%s is sent%s with a fresh resourceVersion on its old content, " +
+var messages = map[retry.Kind]string{
+	retry.VersionOnly: "%s is sent%s with a fresh resourceVersion on its old content, " +
 		"so the retry undoes the write that caused the conflict; redo the change on the object that was just read",
-	attempt.Unlocked: "%s is sent%s with its old content and no resourceVersion, " +
+	retry.Unlocked: "%s is sent%s with its old content and no resourceVersion, " +
 		"so the retry overwrites the write that caused the conflict; read it again and redo the change",
-	attempt.NotRedone: "%s is read again and sent%s without the change that was made to it before, " +
+	retry.NotRedone: "%s is read again and sent%s without the change that was made to it before, " +
 		"so the retry succeeds and the change is lost; redo the change after each read",
-	attempt.OldPart: "%s is sent%s with a map or list taken from an earlier read, " +
+	retry.OldPart: "%s is sent%s with a map or list taken from an earlier read, " +
 		"so the retry erases the entries that another writer added; edit the one that was just read",
 }
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+	return retry.Findings(pass, func(f retry.Fault) report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(messages[f.Kind], f.Object(pass.TypesInfo), f.Through()),
 			Chain:   f.Chain,
-			Fix:     reread.Fix(editor, summary.Of(pass), f, f.Also(pass, attempt.Endless)),
+			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
 		}
-	}, attempt.VersionOnly, attempt.Unlocked, attempt.NotRedone, attempt.OldPart)
+	}, retry.VersionOnly, retry.Unlocked, retry.NotRedone, retry.OldPart)
 }

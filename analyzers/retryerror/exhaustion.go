@@ -9,9 +9,9 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/outcome"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/outcome"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // returnLastError mends a function that reports success when its attempts have run out.

@@ -9,33 +9,33 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/outcome"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/reread"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/outcome"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/reread"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 type fixer struct {
-	attempt.Fault
-	p      *summary.Package
+	retry.Fault
+	p      *callgraph.Package
 	info   *types.Info
 	editor *edit.Editor
 	b      *edit.Builder
 }
 
-func fix(editor *edit.Editor, p *summary.Package, fault attempt.Fault) *edit.Fix {
+func fix(editor *edit.Editor, p *callgraph.Package, fault retry.Fault) *edit.Fix {
 	if !fault.Cause.Valid() || p.Enclosing(fault.Cause) == nil {
 		return nil
 	}
 	f := fixer{fault, p, p.Info, editor, editor.Fix(fault.Cause)}
 	switch f.Kind {
-	case attempt.ResultDropped:
+	case retry.ResultDropped:
 		return f.returnResult()
-	case attempt.ExhaustionHidden:
+	case retry.ExhaustionHidden:
 		return f.returnLastError()
 	}
 	// The other fixes make a retry fire, which must not trade this fault for a worse one.
@@ -43,11 +43,11 @@ func fix(editor *edit.Editor, p *summary.Package, fault attempt.Fault) *edit.Fix
 		return nil
 	}
 	switch f.Kind {
-	case attempt.Flattened:
+	case retry.Flattened:
 		return f.keepConflict()
-	case attempt.WrongError:
+	case retry.WrongError:
 		return f.testWriteError()
-	case attempt.PollStops:
+	case retry.PollStops:
 		return f.pollOn()
 	}
 	return f.returnWriteError()
@@ -112,7 +112,7 @@ func (f fixer) returnWriteError() *edit.Fix {
 	const title = "Return the error of the write"
 	a, s, ok := f.follow()
 	ret, isReturn := f.Cause.Node().(*ast.ReturnStmt)
-	if !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == attempt.Swallowed && len(ret.Results) > 1 {
+	if !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == retry.Swallowed && len(ret.Results) > 1 {
 		return nil
 	}
 	returned := ret.Results[len(ret.Results)-1]

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // round returns the function or loop that would be repeated.
@@ -50,7 +50,7 @@ func (f fixer) canEnd(limit ast.Expr) bool {
 		return value.String() != "0"
 	}
 	_, local := limit.(*ast.Ident)
-	return local && !slices.ContainsFunc(f.p.Stores(stmt.Var(f.info, limit)), func(s summary.Store) bool {
+	return local && !slices.ContainsFunc(f.p.Stores(stmt.Var(f.info, limit)), func(s callgraph.Store) bool {
 		call, ok := s.Value.(*ast.CallExpr)
 		return ok && len(call.Args) == 0
 	})

@@ -9,10 +9,10 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -23,41 +23,41 @@ var Analyzer = report.Rule{
 	Name:     "retryerror",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
 	Find:     find,
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+	return retry.Findings(pass, func(f retry.Fault) report.Finding {
 		at := f.Cause
 		if !at.Valid() {
 			at = f.Site // the cause is in another package
 		}
-		return report.Finding{At: at.Node(), Message: message(f), Chain: f.Chain, Fix: fix(editor, summary.Of(pass), f)}
-	}, attempt.Flattened, attempt.Swallowed, attempt.WrongError, attempt.PollStops, attempt.ResultDropped, attempt.ExhaustionHidden)
+		return report.Finding{At: at.Node(), Message: message(f), Chain: f.Chain, Fix: fix(editor, index.Of(pass), f)}
+	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped, retry.ExhaustionHidden)
 }
 
-func message(f attempt.Fault) string {
+func message(f retry.Fault) string {
 	way := ""
 	if !f.Cause.Valid() {
 		way = f.Through()
 	}
 	switch f.Kind {
-	case attempt.Flattened:
+	case retry.Flattened:
 		if f.Cause.Valid() && !isCall(f.Cause) {
 			return "this error hides the conflict that it is made from, so the retry never fires; keep the conflict in it and give its type an Unwrap method"
 		}
 		return fmt.Sprintf("%s keeps only the text of a conflict%s, so the retry never fires; wrap the error with %%w or return it as it is",
 			callee(f.Cause), way)
-	case attempt.Swallowed:
+	case retry.Swallowed:
 		return fmt.Sprintf("the attempt ends without the error of its write%s, so a conflict is never retried; return that error", way)
-	case attempt.WrongError:
+	case retry.WrongError:
 		return fmt.Sprintf("%s is asked about an error that is nil here, so the write's conflict is never retried; test the error of the write",
 			callee(f.Cause))
-	case attempt.PollStops:
+	case retry.PollStops:
 		return fmt.Sprintf("the condition returns the conflict of its write%s, so the poll stops instead of trying again; return false, nil for a conflict", way)
-	case attempt.ResultDropped:
+	case retry.ResultDropped:
 		return fmt.Sprintf("the result of %s is dropped, so a write that never went through passes for done; return or handle the error",
 			callee(f.Cause))
 	}

@@ -6,11 +6,11 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/reread"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/reread"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -21,35 +21,35 @@ var Analyzer = report.Rule{
 	Name:     "staleretry",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
 	Find:     find,
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+	return retry.Findings(pass, func(f retry.Fault) report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(message(f), f.Object(pass.TypesInfo), f.Through()),
 			Chain:   f.Chain,
-			Fix:     reread.Fix(editor, summary.Of(pass), f, f.Also(pass, attempt.Endless)),
+			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
 		}
-	}, attempt.Stale, attempt.OldBase, attempt.OldLock, attempt.Emptied, attempt.Blind)
+	}, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind)
 }
 
 // message returns a format for the object and the way to the write.
-func message(f attempt.Fault) string {
+func message(f retry.Fault) string {
 	switch {
-	case f.Kind == attempt.Blind:
+	case f.Kind == retry.Blind:
 		return "%s is sent%s without a resourceVersion while the retry drops what it reads, " +
 			"so the write overwrites other writers' changes blindly; change and send the object that was read"
-	case f.Kind == attempt.Emptied:
+	case f.Kind == retry.Emptied:
 		return "%s is replaced by the empty result of the failed write%s, so the next attempt cannot succeed; " +
 			"keep the result in another variable and get the object inside the retry"
-	case f.Kind == attempt.OldBase:
+	case f.Kind == retry.OldBase:
 		return "%s is patched%s under a lock on a base from before the conflict, so every attempt fails; " +
 			"take the base after the read, inside the retry"
-	case f.Kind == attempt.OldLock:
+	case f.Kind == retry.OldLock:
 		return "%s is written%s on condition of a resourceVersion from before the conflict, so every attempt fails; " +
 			"get it and build the request inside the retry"
 	case f.Cause.Valid():

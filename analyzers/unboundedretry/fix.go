@@ -3,18 +3,19 @@ package unboundedretry
 import (
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/bound"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/bound"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
-func fix(pass *analysis.Pass, editor *edit.Editor, f attempt.Fault) *edit.Fix {
+func fix(pass *analysis.Pass, editor *edit.Editor, f retry.Fault) *edit.Fix {
 	// The fix of such a fault limits the attempts as well.
-	if f.Also(pass, attempt.Stale, attempt.OldBase, attempt.Emptied, attempt.Blind, attempt.VersionOnly, attempt.NotRedone, attempt.OldPart) {
+	if f.Also(pass, retry.Stale, retry.OldBase, retry.Emptied, retry.Blind, retry.VersionOnly, retry.NotRedone, retry.OldPart) {
 		return nil
 	}
-	p := summary.Of(pass)
+	p := index.Of(pass)
 	if call := closureCall(p, f); call != nil {
 		return bound.Fix(editor, p, f.Loop, call.Cursor)
 	}
@@ -27,7 +28,7 @@ func fix(pass *analysis.Pass, editor *edit.Editor, f attempt.Fault) *edit.Fix {
 //	attempt := func() error { ... }
 //	for {
 //		if err := attempt(); !apierrors.IsConflict(err) {
-func closureCall(p *summary.Package, f attempt.Fault) *summary.Call {
+func closureCall(p *callgraph.Package, f retry.Fault) *callgraph.Call {
 	closure := p.Enclosing(f.Site)
 	if !f.Loop.Valid() || closure.Parent == nil || closure.Parent != p.Enclosing(f.Loop) {
 		return nil
@@ -35,7 +36,7 @@ func closureCall(p *summary.Package, f attempt.Fault) *summary.Call {
 	if f.Loop.Contains(closure.Cursor) {
 		return nil // it would end up as a closure that only calls a closure
 	}
-	var only *summary.Call
+	var only *callgraph.Call
 	for _, call := range closure.Parent.Calls {
 		if f.Loop.Contains(call.Cursor) && call.Only() == closure {
 			if only != nil {

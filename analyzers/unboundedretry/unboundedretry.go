@@ -9,11 +9,12 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/attempt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
 )
 
 //go:embed doc.go
@@ -24,22 +25,22 @@ var Analyzer = report.Rule{
 	Name:     "unboundedretry",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{summary.Analyzer, attempt.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
 	Find:     find,
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return attempt.Findings(pass, func(f attempt.Fault) report.Finding {
+	return retry.Findings(pass, func(f retry.Fault) report.Finding {
 		return report.Finding{
 			At: head(f.Entry.Node()),
 			Message: fmt.Sprintf("%s retries a conflict%s with no attempt limit, deadline or cancellation, "+
 				"so an object that keeps changing holds it up for ever; use retry.RetryOnConflict",
-				subject(summary.Of(pass), f), f.Through()),
+				subject(index.Of(pass), f), f.Through()),
 			Chain: f.Chain,
 			Fix:   fix(pass, editor, f),
 		}
-	}, attempt.Endless)
+	}, retry.Endless)
 }
 
 // head returns the part of a loop to point at.
@@ -57,7 +58,7 @@ func head(loop ast.Node) analysis.Range {
 	return loop
 }
 
-func subject(pkg *summary.Package, f attempt.Fault) string {
+func subject(pkg *callgraph.Package, f retry.Fault) string {
 	switch loop := f.Entry.Node().(type) {
 	case *ast.LabeledStmt:
 		return "goto " + loop.Label.Name

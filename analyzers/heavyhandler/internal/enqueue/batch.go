@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 // batchOf returns a job for each handler if all end in one call that takes
@@ -16,7 +16,7 @@ import (
 //	AddFunc:    func(any) { c.rebuild() },
 //	DeleteFunc: func(any) { c.rebuild() },
 func (m *mender) batchOf(heavy []handler) (jobs []*job) {
-	var work *summary.Call
+	var work *callgraph.Call
 	for _, h := range heavy {
 		passesOn := func(other handler) bool { return other.fn == m.voidTarget(m.delegation(h.fn)) }
 		if slices.ContainsFunc(heavy, passesOn) || slices.ContainsFunc(jobs, func(j *job) bool { return j.fn == h.fn }) {
@@ -46,7 +46,7 @@ func (m *mender) ignoresEvent(j *job) bool {
 			return false
 		}
 	}
-	return m.quietBut(j.fn.Body, j.fn, func(call *summary.Call) bool { return contains(j.extent(), call.Expr) })
+	return m.quietBut(j.fn.Body, j.fn, func(call *callgraph.Call) bool { return contains(j.extent(), call.Expr) })
 }
 
 func (s *split) extent() analysis.Range { return edit.Range(s.first.Node().Pos(), s.last.Node().End()) }

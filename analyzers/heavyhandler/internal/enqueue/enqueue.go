@@ -11,11 +11,12 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 const (
@@ -28,18 +29,18 @@ const (
 // A mender makes the fixes of one package.
 type mender struct {
 	pass      *analysis.Pass
-	pkg       *summary.Package
+	pkg       *callgraph.Package
 	info      *types.Info
 	callbacks *callback.Result
 	work      *blocking.Result
 	editor    *edit.Editor
-	fixes     map[*summary.Func]*edit.Fix
+	fixes     map[*callgraph.Func]*edit.Fix
 
-	routed map[*summary.Func][]route
+	routed map[*callgraph.Func][]route
 
 	// Indexes, filled on demand.
-	quietFunc map[*summary.Func]bool
-	fallible  map[*summary.Func]bool
+	quietFunc map[*callgraph.Func]bool
+	fallible  map[*callgraph.Func]bool
 	named     map[types.Object][]inspector.Cursor
 	specs     map[types.Object]*ast.TypeSpec
 	made      map[types.Type][]inspector.Cursor
@@ -47,13 +48,13 @@ type mender struct {
 
 // Fixes returns the fix for each of the heavy callbacks that has one. The
 // pass's analyzer must require summary, callback and blocking.
-func Fixes(pass *analysis.Pass, heavy []callback.Callback) map[*summary.Func]*edit.Fix {
+func Fixes(pass *analysis.Pass, heavy []callback.Callback) map[*callgraph.Func]*edit.Fix {
 	m := &mender{
-		pass: pass, pkg: summary.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), work: blocking.Of(pass),
-		editor: edit.New(pass), quietFunc: map[*summary.Func]bool{}, fallible: map[*summary.Func]bool{},
-		fixes: map[*summary.Func]*edit.Fix{},
+		pass: pass, pkg: index.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), work: blocking.Of(pass),
+		editor: edit.New(pass), quietFunc: map[*callgraph.Func]bool{}, fallible: map[*callgraph.Func]bool{},
+		fixes: map[*callgraph.Func]*edit.Fix{},
 	}
-	var handlers []*summary.Func
+	var handlers []*callgraph.Func
 	for _, c := range heavy {
 		if c.Func != nil && c.Kind <= kube.OnEvent {
 			handlers = append(handlers, c.Func)
@@ -109,7 +110,7 @@ func (m *mender) build(plans []*plan, editor *edit.Editor) (fix *edit.Fix) {
 		b := editor.Fix(plans[0].stmt)
 		var fields, initial []string
 		for _, p := range plans {
-			w := &writer{mender: m, Builder: b, plan: p, logging: map[*summary.Func]bool{}, final: map[*summary.Func][]string{}}
+			w := &writer{mender: m, Builder: b, plan: p, logging: map[*callgraph.Func]bool{}, final: map[*callgraph.Func][]string{}}
 			w.write()
 			fields, initial = append(fields, w.fields...), append(initial, w.initial...)
 		}
@@ -188,7 +189,7 @@ func fileOf(cur inspector.Cursor) inspector.Cursor {
 }
 
 // isLast reports whether nothing of f runs after stmt.
-func isLast(f *summary.Func, stmt inspector.Cursor) bool {
+func isLast(f *callgraph.Func, stmt inspector.Cursor) bool {
 	for cur := stmt; cur.Node() != f.Body; cur = cur.Parent() {
 		switch cur.Parent().Node().(type) {
 		case *ast.ForStmt, *ast.RangeStmt:

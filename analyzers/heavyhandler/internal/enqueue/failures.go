@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A failure is the place where the work drops the error of a slow call.
@@ -21,12 +21,12 @@ type failure struct {
 	// goesOn says that more work follows, which the failure must not starve.
 	goesOn bool
 	// helper is the function that value calls, if that has yet to get an error result.
-	helper *summary.Func
+	helper *callgraph.Func
 }
 
 // failures returns where f drops errors. It is nil if one is out of reach, or
 // if a second run would not get as far, because then failed work would not be retried.
-func (m *mender) failures(f *summary.Func, helpers []*summary.Func) []failure {
+func (m *mender) failures(f *callgraph.Func, helpers []*callgraph.Func) []failure {
 	if m.marksEarly(f) {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (m *mender) canFail(site blocking.Site) bool {
 }
 
 // voidTarget returns the one function of this package that call runs, if it has no results.
-func (m *mender) voidTarget(call *summary.Call) *summary.Func {
+func (m *mender) voidTarget(call *callgraph.Call) *callgraph.Func {
 	if f := call.Only(); f != nil && f.Sig.Results().Len() == 0 {
 		return f
 	}
@@ -102,16 +102,16 @@ func (m *mender) isProbe(site blocking.Site) bool {
 
 // doneError returns the test for the error that call gets when it is made a
 // second time, unless its function has that test already.
-func (m *mender) doneError(call *summary.Call) string {
+func (m *mender) doneError(call *callgraph.Call) string {
 	op, _ := kube.API(call.Callee)
 	test := map[kube.Verb]string{kube.Create: "IsAlreadyExists", kube.Delete: "IsNotFound"}[op.Verb]
-	if slices.ContainsFunc(call.In.Calls, func(c *summary.Call) bool { return kube.Name(c.Callee) == errorsPath+"."+test }) {
+	if slices.ContainsFunc(call.In.Calls, func(c *callgraph.Call) bool { return kube.Name(c.Callee) == errorsPath+"."+test }) {
 		return ""
 	}
 	return test
 }
 
-func (m *mender) returnsError(call *summary.Call) bool {
+func (m *mender) returnsError(call *callgraph.Call) bool {
 	if call == nil {
 		return false
 	}
@@ -122,7 +122,7 @@ func (m *mender) returnsError(call *summary.Call) bool {
 	return kube.IsError(t)
 }
 
-func (m *mender) failure(in *summary.Func, site blocking.Site) (failure, bool) {
+func (m *mender) failure(in *callgraph.Func, site blocking.Site) (failure, bool) {
 	stmt := statement(site.Cursor)
 	if m.dropsOutcome(stmt.Node(), site.Call) {
 		return failure{stmt: stmt, value: site.Call.Expr, goesOn: !isLast(in, stmt)}, true

@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // findHelpers lists the functions in which the jobs' failures end, and reports
@@ -25,13 +25,13 @@ func (m *mender) findHelpers(p *plan) bool {
 			}
 		}
 	}
-	return !slices.ContainsFunc(p.helpers, func(g *summary.Func) bool {
-		return slices.ContainsFunc(callsOf(g), func(call *summary.Call) bool { return call.Go || !slices.Contains(funcs, call.In) })
+	return !slices.ContainsFunc(p.helpers, func(g *callgraph.Func) bool {
+		return slices.ContainsFunc(callsOf(g), func(call *callgraph.Call) bool { return call.Go || !slices.Contains(funcs, call.In) })
 	})
 }
 
 // mayGrow reports whether nothing but its callers depends on f's signature.
-func (m *mender) mayGrow(f *summary.Func, p *plan) bool {
+func (m *mender) mayGrow(f *callgraph.Func, p *plan) bool {
 	if f.Obj.Exported() || f.Cycle != 0 || m.usedAsValue(f) || fileOf(f.Cursor) != fileOf(p.stmt) {
 		return false
 	}

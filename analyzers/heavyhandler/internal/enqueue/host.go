@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // A host is where a new queue and its worker live: in the fields and methods
@@ -23,7 +23,7 @@ type host struct {
 	owner *types.Var
 	// run is the method that starts the worker, and literal makes the queue.
 	// Each is nil if the registration does that itself.
-	run     *summary.Func
+	run     *callgraph.Func
 	literal *ast.CompositeLit
 	// lifetime is a context or a stop channel, of run or at the registration.
 	lifetime *types.Var
@@ -62,7 +62,7 @@ func (m *mender) typeHost(p *plan) *host {
 			return nil
 		}
 		h.owner = owners[0]
-		if recv := j.fn.Sig.Recv(); recv != nil && (recv.Name() == "" || recv.Name() == "_" || recv.Type() == flow.Deref(recv.Type())) {
+		if recv := j.fn.Sig.Recv(); recv != nil && (recv.Name() == "" || recv.Name() == "_" || recv.Type() == gotype.Deref(recv.Type())) {
 			return nil
 		}
 	}
@@ -81,7 +81,7 @@ func (m *mender) typeHost(p *plan) *host {
 	if literal := m.pkg.FuncAt(p.filter); literal != nil {
 		moved = append(moved, literal)
 	}
-	if h.named = named.Origin(); slices.ContainsFunc(moved, func(f *summary.Func) bool { return !h.sharesTypeParams(f) }) {
+	if h.named = named.Origin(); slices.ContainsFunc(moved, func(f *callgraph.Func) bool { return !h.sharesTypeParams(f) }) {
 		return nil
 	}
 	if spec := m.specOf(h.named); spec != nil && contains(fileOf(p.stmt).Node(), spec) {
@@ -119,7 +119,7 @@ func (h *host) receiverType() string {
 
 // sharesTypeParams reports whether f's code means the same in a method of the
 // host: it stands in one that has the type's parameters under their declared names.
-func (h *host) sharesTypeParams(f *summary.Func) bool {
+func (h *host) sharesTypeParams(f *callgraph.Func) bool {
 	recv := f.Outermost().Sig.Recv()
 	return h.named.TypeParams() == nil ||
 		recv != nil && types.TypeString(recv.Type(), func(*types.Package) string { return "" }) == h.receiverType()
@@ -146,7 +146,7 @@ func isKeyed(literal *ast.CompositeLit) bool {
 
 // captured returns the variables that a literal takes from the functions
 // around it. A nil stands for their constants and types.
-func (m *mender) captured(f *summary.Func) (outer []*types.Var) {
+func (m *mender) captured(f *callgraph.Func) (outer []*types.Var) {
 	for id := range f.Cursor.Preorder((*ast.Ident)(nil)) {
 		obj := m.info.Uses[id.Node().(*ast.Ident)]
 		if obj == nil || obj.Parent() == nil || obj.Parent() == m.pkg.Types.Scope() ||
@@ -183,9 +183,9 @@ func inLoop(cur inspector.Cursor) bool {
 }
 
 // repeats reports whether a root may reach f, which then runs again and again, and with a short-lived context.
-func (m *mender) repeats(f *summary.Func) bool {
-	seen := map[*summary.Func]bool{}
-	for todo := []*summary.Func{f}; len(todo) > 0; todo = todo[1:] {
+func (m *mender) repeats(f *callgraph.Func) bool {
+	seen := map[*callgraph.Func]bool{}
+	for todo := []*callgraph.Func{f}; len(todo) > 0; todo = todo[1:] {
 		g := todo[0]
 		if g == nil || seen[g] {
 			continue
@@ -202,14 +202,14 @@ func (m *mender) repeats(f *summary.Func) bool {
 	return false
 }
 
-func (m *mender) runMethod(h *host, p *plan) *summary.Func {
+func (m *mender) runMethod(h *host, p *plan) *callgraph.Func {
 	for _, name := range []string{"run", "start"} {
 		for method := range h.named.Methods() {
 			f := m.pkg.FuncOf(method)
 			if f == nil || !strings.EqualFold(method.Name(), name) || fileOf(f.Cursor) != fileOf(p.stmt) || lifetimeOf(f) == nil {
 				continue
 			}
-			if recv := f.Sig.Recv(); recv.Name() != "" && recv.Name() != "_" && recv.Type() != flow.Deref(recv.Type()) && !m.repeats(f) {
+			if recv := f.Sig.Recv(); recv.Name() != "" && recv.Name() != "_" && recv.Type() != gotype.Deref(recv.Type()) && !m.repeats(f) {
 				return f
 			}
 		}
@@ -217,7 +217,7 @@ func (m *mender) runMethod(h *host, p *plan) *summary.Func {
 	return nil
 }
 
-func lifetimeOf(f *summary.Func) *types.Var {
+func lifetimeOf(f *callgraph.Func) *types.Var {
 	for param := range f.Sig.Params().Variables() {
 		if param.Name() != "" && param.Name() != "_" && isLifetime(param.Type()) {
 			return param
@@ -263,7 +263,7 @@ func (m *mender) constructions(named *types.Named) []inspector.Cursor {
 			var t types.Type
 			switch n := cur.Node().(type) {
 			case *ast.CompositeLit:
-				t = flow.Deref(m.info.TypeOf(n))
+				t = gotype.Deref(m.info.TypeOf(n))
 			case *ast.ValueSpec:
 				t = m.info.TypeOf(n.Type)
 			case *ast.CallExpr:

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 // An item is what the new queue holds: a key if there is one job for adds and
@@ -73,7 +73,7 @@ func (w *writer) itemType() string {
 }
 
 func isGeneric(t types.Type) bool {
-	switch t := types.Unalias(flow.Deref(t)).(type) {
+	switch t := types.Unalias(gotype.Deref(t)).(type) {
 	case *types.TypeParam:
 		return true
 	case *types.Named:

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 const loop = `const $max = 15 // about three minutes of backoff
@@ -64,7 +64,7 @@ func (w *writer) addLoop(it *item, handle string, logged bool) string {
 
 // finalErrors returns the tests for the errors that say f's work is already
 // done. Repeating such a delete could only hit a new object of the same name.
-func (w *writer) finalErrors(f *summary.Func) []string {
+func (w *writer) finalErrors(f *callgraph.Func) []string {
 	tests, known := w.final[f]
 	if known {
 		return tests

@@ -9,13 +9,13 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // An outcome turns work into the body of a function that returns an error.
 type outcome struct {
 	*writer
-	fn   *summary.Func
+	fn   *callgraph.Func
 	last inspector.Cursor
 	// errs names the list of failures so far, which is kept from the statement
 	// collects on. It is empty if every failure ends the work.
@@ -39,7 +39,7 @@ func (w *writer) function(j *job) (body string, logged bool) {
 }
 
 // giveResult makes a helper return its failures, and reports whether it logs them too.
-func (w *writer) giveResult(f *summary.Func) bool {
+func (w *writer) giveResult(f *callgraph.Func) bool {
 	logged, done := w.logging[f]
 	if !done {
 		first, _ := f.Cursor.Child(f.Body).FirstChild()
@@ -55,7 +55,7 @@ func (w *writer) giveResult(f *summary.Func) bool {
 
 // returning gives the text of f's statements from first to last, made to return
 // their failures. If they are nested, a "return nil" follows them.
-func (w *writer) returning(f *summary.Func, first, last inspector.Cursor, nested bool) (body string, logged bool) {
+func (w *writer) returning(f *callgraph.Func, first, last inspector.Cursor, nested bool) (body string, logged bool) {
 	failures := w.failures(f, w.helpers)
 	if len(failures) == 0 {
 		w.Refuse()

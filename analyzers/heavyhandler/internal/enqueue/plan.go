@@ -6,9 +6,9 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // A plan says how the heavy handlers of one registration get a queue.
@@ -20,16 +20,16 @@ type plan struct {
 	batch []*job
 	host  *host
 	// mends are the callbacks that are light afterwards.
-	mends []*summary.Func
+	mends []*callgraph.Func
 	// helpers are the functions without results that the jobs call, which get an error.
-	helpers []*summary.Func
+	helpers []*callgraph.Func
 	// context is the one at the registration that the jobs use, or nil.
 	context *types.Var
 }
 
 // A job is the function that holds a handler's work: the handler, or the one that it passes the event to.
 type job struct {
-	fn     *summary.Func
+	fn     *callgraph.Func
 	object *types.Var // the parameter that brings the latest state
 	owner  *types.Var // at the registration
 	// context is the plan's as fn knows it, and outer as the registration does.
@@ -45,7 +45,7 @@ func (p *plan) jobs() []*job {
 }
 
 // functions returns those of the jobs.
-func (p *plan) functions() (funcs []*summary.Func) {
+func (p *plan) functions() (funcs []*callgraph.Func) {
 	for _, j := range p.jobs() {
 		funcs = append(funcs, j.fn)
 	}
@@ -68,9 +68,9 @@ func (m *mender) newPlan(r *registration) *plan {
 	}
 	// The informer ran the three in turn; a worker would run beside those that stay.
 	racy := func(h handler) bool {
-		return m.fixes[h.fn] == nil && !m.onlyEnqueues(h.fn, map[*summary.Func]bool{}) && m.stateOf(h.fn).meets(m.stateOf(p.mends...))
+		return m.fixes[h.fn] == nil && !m.onlyEnqueues(h.fn, map[*callgraph.Func]bool{}) && m.stateOf(h.fn).meets(m.stateOf(p.mends...))
 	}
-	elsewhere := func(f *summary.Func) bool { return fileOf(f.Cursor) != fileOf(r.stmt) }
+	elsewhere := func(f *callgraph.Func) bool { return fileOf(f.Cursor) != fileOf(r.stmt) }
 	if len(heavy) == 0 || slices.ContainsFunc(light, racy) || slices.ContainsFunc(p.mends, elsewhere) {
 		return nil
 	}
@@ -181,15 +181,15 @@ func (m *mender) exclusive(p *plan) bool {
 		}
 		calls := callsOf(f)
 		if registered > 0 || len(m.references(f)) > len(calls)+count(p.mends, f) ||
-			slices.ContainsFunc(calls, func(call *summary.Call) bool { return !slices.Contains(p.mends, call.In) }) {
+			slices.ContainsFunc(calls, func(call *callgraph.Call) bool { return !slices.Contains(p.mends, call.In) }) {
 			return false
 		}
 	}
 	return true
 }
 
-func count(funcs []*summary.Func, f *summary.Func) int {
-	return len(funcs) - len(slices.DeleteFunc(slices.Clone(funcs), func(g *summary.Func) bool { return g == f }))
+func count(funcs []*callgraph.Func, f *callgraph.Func) int {
+	return len(funcs) - len(slices.DeleteFunc(slices.Clone(funcs), func(g *callgraph.Func) bool { return g == f }))
 }
 
 // filterRepeats reports whether the worker can ask the FilterFunc about the newest state.
@@ -221,7 +221,7 @@ func (m *mender) kindName(p *plan) string {
 			candidates = append(candidates, j.item.Type())
 		}
 		for _, t := range candidates {
-			if named, ok := types.Unalias(flow.Deref(t)).(*types.Named); ok && kube.IsObject(t) && !kube.IsUnstructured(t) {
+			if named, ok := types.Unalias(gotype.Deref(t)).(*types.Named); ok && kube.IsObject(t) && !kube.IsUnstructured(t) {
 				return named.Obj().Name()
 			}
 		}

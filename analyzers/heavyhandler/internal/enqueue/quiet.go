@@ -7,22 +7,22 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // quiet reports whether n changes nothing but its function's own variables, so
 // that it may run twice, or beside other code. Logging does not count.
-func (m *mender) quiet(n ast.Node, in *summary.Func) bool {
-	return m.quietBut(n, in, func(*summary.Call) bool { return false })
+func (m *mender) quiet(n ast.Node, in *callgraph.Func) bool {
+	return m.quietBut(n, in, func(*callgraph.Call) bool { return false })
 }
 
 // onlyEnqueues is like quiet, but lets f and its callees add to queues.
-func (m *mender) onlyEnqueues(f *summary.Func, seen map[*summary.Func]bool) bool {
+func (m *mender) onlyEnqueues(f *callgraph.Func, seen map[*callgraph.Func]bool) bool {
 	if seen[f] {
 		return true
 	}
 	seen[f] = true
-	return m.quietBut(f.Body, f, func(call *summary.Call) bool {
+	return m.quietBut(f.Body, f, func(call *callgraph.Call) bool {
 		if queue, _ := kube.QueueOp(m.info, call.Expr); queue != nil {
 			return true
 		}
@@ -30,7 +30,7 @@ func (m *mender) onlyEnqueues(f *summary.Func, seen map[*summary.Func]bool) bool
 	})
 }
 
-func (m *mender) quietBut(n ast.Node, in *summary.Func, allowed func(*summary.Call) bool) bool {
+func (m *mender) quietBut(n ast.Node, in *callgraph.Func, allowed func(*callgraph.Call) bool) bool {
 	own := func(e ast.Expr) bool {
 		id, ok := e.(*ast.Ident)
 		return ok && (id.Name == "_" || m.info.ObjectOf(id) == nil || declares(in.Cursor.Node(), m.info.ObjectOf(id)))
@@ -55,7 +55,7 @@ func (m *mender) quietBut(n ast.Node, in *summary.Func, allowed func(*summary.Ca
 	return quiet
 }
 
-func (m *mender) quietCall(call *summary.Call) bool {
+func (m *mender) quietCall(call *callgraph.Call) bool {
 	if kube.Logs(call.Callee) {
 		return true
 	}
@@ -85,13 +85,13 @@ func (m *mender) quietCall(call *summary.Call) bool {
 }
 
 // logs reports whether s is a statement that only logs.
-func (m *mender) logs(s ast.Stmt, in *summary.Func) bool {
+func (m *mender) logs(s ast.Stmt, in *callgraph.Func) bool {
 	call := m.callOf(s)
 	return call != nil && kube.Logs(call.Callee) && m.quiet(s, in)
 }
 
 // callOf returns the call that s consists of, or nil.
-func (m *mender) callOf(s ast.Stmt) *summary.Call {
+func (m *mender) callOf(s ast.Stmt) *callgraph.Call {
 	stmt, ok := s.(*ast.ExprStmt)
 	if !ok {
 		return nil
@@ -101,7 +101,7 @@ func (m *mender) callOf(s ast.Stmt) *summary.Call {
 }
 
 // onlyLogs reports whether block only logs and then, perhaps, returns.
-func (m *mender) onlyLogs(block *ast.BlockStmt, in *summary.Func) (logs, returns bool) {
+func (m *mender) onlyLogs(block *ast.BlockStmt, in *callgraph.Func) (logs, returns bool) {
 	list := block.List
 	if n := len(list); n > 0 {
 		if _, returns = list[n-1].(*ast.ReturnStmt); returns {

@@ -8,14 +8,14 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A registration is a call that gives an informer handlers which are all in plain sight.
 type registration struct {
-	call *summary.Call
+	call *callgraph.Call
 	stmt inspector.Cursor
 	// returnsStore says that the call makes the informer.
 	returnsStore bool
@@ -26,7 +26,7 @@ type registration struct {
 // A handler is one of a registration's three functions.
 type handler struct {
 	kind kube.CallbackKind
-	fn   *summary.Func
+	fn   *callgraph.Func
 	// owner is the receiver of a method.
 	owner *types.Var
 }
@@ -106,7 +106,7 @@ func (m *mender) readField(r *registration, literal *ast.CompositeLit, elt ast.E
 
 // receiverOf returns c for c.method, if the method is c's own.
 func (m *mender) receiverOf(sel *ast.SelectorExpr) *types.Var {
-	if s := m.info.Selections[sel]; s != nil && s.Kind() == types.MethodVal && len(flow.Fields(s)) == 0 {
+	if s := m.info.Selections[sel]; s != nil && s.Kind() == types.MethodVal && len(access.Fields(s)) == 0 {
 		return m.variable(sel.X)
 	}
 	return nil
@@ -123,7 +123,7 @@ func (m *mender) countUses(in inspector.Cursor, obj types.Object) int {
 }
 
 // references returns the places outside tests that name each function of the package.
-func (m *mender) references(f *summary.Func) []inspector.Cursor {
+func (m *mender) references(f *callgraph.Func) []inspector.Cursor {
 	if m.named == nil {
 		m.named = map[types.Object][]inspector.Cursor{}
 		for id := range m.pkg.Root.Preorder((*ast.Ident)(nil)) {
@@ -137,17 +137,17 @@ func (m *mender) references(f *summary.Func) []inspector.Cursor {
 	return m.named[f.Obj]
 }
 
-func (m *mender) usedAsValue(f *summary.Func) bool {
+func (m *mender) usedAsValue(f *callgraph.Func) bool {
 	return len(m.references(f)) > len(callsOf(f))
 }
 
 // callsOf leaves out the calls in tests, so that a package and its test variant get one fix.
-func callsOf(f *summary.Func) []*summary.Call {
-	return slices.DeleteFunc(slices.Clone(f.Callers), func(call *summary.Call) bool { return call.In.Test })
+func callsOf(f *callgraph.Func) []*callgraph.Call {
+	return slices.DeleteFunc(slices.Clone(f.Callers), func(call *callgraph.Call) bool { return call.In.Test })
 }
 
 // newest returns the parameter of a handler that brings the object's latest state, or nil.
-func newest(kind kube.CallbackKind, f *summary.Func) *types.Var {
+func newest(kind kube.CallbackKind, f *callgraph.Func) *types.Var {
 	i := 0
 	if kind == kube.OnUpdate {
 		i = 1
@@ -161,7 +161,7 @@ func newest(kind kube.CallbackKind, f *summary.Func) *types.Var {
 // isAlias reports whether e is v, perhaps asserted or under another name.
 func (m *mender) isAlias(e ast.Expr, v *types.Var) bool {
 	for seen := (vars{}); ; {
-		w := m.variable(flow.Bare(m.info, e))
+		w := m.variable(access.Bare(m.info, e))
 		if w == nil || w == v || seen[w] {
 			return w != nil && w == v
 		}

@@ -8,10 +8,10 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // A meaning is what a worker's value is to the item that it took.
@@ -39,13 +39,13 @@ type tracer struct {
 	*mender
 	queue    *types.Var
 	meanings map[*types.Var]meaning
-	seen     map[*summary.Func]bool
-	routes   map[*summary.Func][]route
+	seen     map[*callgraph.Func]bool
+	routes   map[*callgraph.Func][]route
 }
 
 // routes returns the functions that the package's workers call for each item.
-func (m *mender) routes() map[*summary.Func][]route {
-	routes := map[*summary.Func][]route{}
+func (m *mender) routes() map[*callgraph.Func][]route {
+	routes := map[*callgraph.Func][]route{}
 	for _, root := range m.callbacks.Roots {
 		for _, call := range root.Func.Calls {
 			queue, method := kube.QueueOp(m.info, call.Expr)
@@ -54,7 +54,7 @@ func (m *mender) routes() map[*summary.Func][]route {
 			if method != "Get" || !ok || !assigned || m.variable(field.X) == nil || m.variable(field.Sel) == nil {
 				continue
 			}
-			t := &tracer{m, m.variable(field.Sel), map[*types.Var]meaning{m.variable(assign.Lhs[0]): isKey}, map[*summary.Func]bool{}, routes}
+			t := &tracer{m, m.variable(field.Sel), map[*types.Var]meaning{m.variable(assign.Lhs[0]): isKey}, map[*callgraph.Func]bool{}, routes}
 			t.trace(root.Func, m.variable(field.X), true)
 		}
 	}
@@ -62,12 +62,12 @@ func (m *mender) routes() map[*summary.Func][]route {
 }
 
 // servesKeys reports whether a worker calls f with each key.
-func (m *mender) servesKeys(f *summary.Func) bool {
+func (m *mender) servesKeys(f *callgraph.Func) bool {
 	return slices.ContainsFunc(m.routed[f], func(r route) bool { return slices.Contains(r.args, isKey) })
 }
 
 // trace follows the calls that f makes on self, the queue's owner.
-func (t *tracer) trace(f *summary.Func, self *types.Var, alone bool) {
+func (t *tracer) trace(f *callgraph.Func, self *types.Var, alone bool) {
 	t.seen[f] = true
 	for _, call := range f.Calls {
 		g := call.Only()
@@ -99,7 +99,7 @@ func (t *tracer) trace(f *summary.Func, self *types.Var, alone bool) {
 }
 
 // always reports whether call is made unless something before it fails.
-func (t *tracer) always(call *summary.Call) bool {
+func (t *tracer) always(call *callgraph.Call) bool {
 	for cur := call.Cursor; cur != call.In.Cursor; cur = cur.Parent() {
 		switch cur.ParentEdgeKind() {
 		case edge.IfStmt_Body, edge.IfStmt_Else, edge.CaseClause_Body, edge.CommClause_Body, edge.BinaryExpr_Y, edge.RangeStmt_Body:
@@ -134,7 +134,7 @@ func (t *tracer) testsFailure(stmt ast.Node) bool {
 	}
 	tested := t.mentioned(branch.Cond)
 	for v := range tested {
-		isFlag := !slices.ContainsFunc(t.pkg.Stores(v), func(s summary.Store) bool {
+		isFlag := !slices.ContainsFunc(t.pkg.Stores(v), func(s callgraph.Store) bool {
 			call, _ := s.Value.(*ast.CallExpr)
 			return s.Result == 0 || t.pkg.CallAt(call) != nil && !kube.IsLibrary(pkgOf(t.pkg.CallAt(call).Callee))
 		})
@@ -160,7 +160,7 @@ func (t *tracer) meaning(e ast.Expr, result int) meaning {
 	if kube.IsContext(t.info.TypeOf(e)) {
 		return isAnyContext
 	}
-	switch e := flow.Bare(t.info, e).(type) {
+	switch e := access.Bare(t.info, e).(type) {
 	case *ast.Ident:
 		v := t.variable(e)
 		if v == nil {
@@ -186,7 +186,7 @@ func (t *tracer) meaning(e ast.Expr, result int) meaning {
 	return isUnrelated
 }
 
-func (t *tracer) resultMeaning(call *summary.Call, result int) meaning {
+func (t *tracer) resultMeaning(call *callgraph.Call, result int) meaning {
 	if call.Callee != nil && call.Callee.Name() == "DeepCopy" && t.meaning(call.Receiver(), 0) == isObject {
 		return isObject
 	}

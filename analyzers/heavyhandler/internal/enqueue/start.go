@@ -7,7 +7,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // start runs the worker for the host's lifetime.
@@ -39,7 +39,7 @@ func (w *writer) start(worker string) {
 
 // prelude returns the statement of run after which a worker starts: the wait
 // for the caches if all before it returns at once, or else the last opening defer.
-func (w *writer) prelude(run *summary.Func) (last inspector.Cursor, found bool) {
+func (w *writer) prelude(run *callgraph.Func) (last inspector.Cursor, found bool) {
 	opening := true
 	for stmt := range run.Cursor.Child(run.Body).Children() {
 		n := stmt.Node().(ast.Stmt)

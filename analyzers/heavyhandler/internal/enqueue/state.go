@@ -8,15 +8,15 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // state returns the variable that cur names, if that outlives a call of f: a
 // field or a variable of the package, or one that f has captured. A value
 // whose own field or method is selected is only the way to its state.
-func (m *mender) state(f *summary.Func, cur inspector.Cursor) *types.Var {
+func (m *mender) state(f *callgraph.Func, cur inspector.Cursor) *types.Var {
 	v, ok := m.info.Uses[cur.Node().(*ast.Ident)].(*types.Var)
 	if !ok || v.Pkg() != m.pkg.Types || declares(f.Cursor.Node(), v) || kube.IsQueue(v.Type()) {
 		return nil
@@ -28,8 +28,8 @@ func (m *mender) state(f *summary.Func, cur inspector.Cursor) *types.Var {
 }
 
 // stateOf returns the state that the functions name, themselves or through this package's functions.
-func (m *mender) stateOf(funcs ...*summary.Func) vars {
-	found, seen := vars{}, map[*summary.Func]bool{}
+func (m *mender) stateOf(funcs ...*callgraph.Func) vars {
+	found, seen := vars{}, map[*callgraph.Func]bool{}
 	for todo := slices.Clone(funcs); len(todo) > 0; todo = todo[1:] {
 		f := todo[0]
 		if f == nil || seen[f] {
@@ -59,7 +59,7 @@ func (m *mender) stateOf(funcs ...*summary.Func) vars {
 //	}
 //	c.seen[key] = true
 //	err := c.write(key)
-func (m *mender) marksEarly(f *summary.Func) bool {
+func (m *mender) marksEarly(f *callgraph.Func) bool {
 	sites := m.work.Sites(f)
 	tested, changed := vars{}, vars{}
 	for cur := range f.Cursor.Preorder((*ast.Ident)(nil)) {

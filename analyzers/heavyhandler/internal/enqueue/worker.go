@@ -11,11 +11,11 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/stmt"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // useWorkers hands each handler's work to the worker that already does the same:
@@ -23,9 +23,9 @@ import (
 //	if err := c.sync(ctx, key); err != nil {     =>     c.queue.Add(key)
 //		utilruntime.HandleError(err)
 //	}
-func (m *mender) useWorkers(handlers []*summary.Func) {
+func (m *mender) useWorkers(handlers []*callgraph.Func) {
 	// A handler that only passes the event on is mended with the function that it calls.
-	mended := map[*summary.Func]*edit.Fix{}
+	mended := map[*callgraph.Func]*edit.Fix{}
 	for _, f := range handlers {
 		f.Do(func() {
 			last := f
@@ -45,7 +45,7 @@ func (m *mender) useWorkers(handlers []*summary.Func) {
 }
 
 // delegation returns the call by which f leaves all its slow work to a function without results.
-func (m *mender) delegation(f *summary.Func) *summary.Call {
+func (m *mender) delegation(f *callgraph.Func) *callgraph.Call {
 	call := m.onlySlowCall(f)
 	if g := m.voidTarget(call); g == nil || g == f || call.Defer || call.Go {
 		return nil
@@ -53,14 +53,14 @@ func (m *mender) delegation(f *summary.Func) *summary.Call {
 	return call
 }
 
-func (m *mender) onlySlowCall(f *summary.Func) *summary.Call {
+func (m *mender) onlySlowCall(f *callgraph.Func) *callgraph.Call {
 	if sites := m.work.Sites(f); len(sites) == 1 {
 		return sites[0].Call
 	}
 	return nil
 }
 
-func (m *mender) useWorker(f *summary.Func) *edit.Fix {
+func (m *mender) useWorker(f *callgraph.Func) *edit.Fix {
 	call := m.onlySlowCall(f)
 	if call.Only() == nil || len(m.routed[call.Only()]) != 1 || !m.servesOnlyEvents(f) {
 		return nil
@@ -101,17 +101,17 @@ func (m *mender) useWorker(f *summary.Func) *edit.Fix {
 }
 
 // servesOnlyEvents reports whether nothing but handlers waits for f's work.
-func (m *mender) servesOnlyEvents(f *summary.Func) bool {
+func (m *mender) servesOnlyEvents(f *callgraph.Func) bool {
 	if len(m.callbacks.For(f)) == 0 && (f.Obj == nil || f.Obj.Exported() || m.usedAsValue(f)) {
 		return false
 	}
-	return f.Sig.Results().Len() == 0 && !slices.ContainsFunc(f.Callers, func(call *summary.Call) bool {
+	return f.Sig.Results().Len() == 0 && !slices.ContainsFunc(f.Callers, func(call *callgraph.Call) bool {
 		return !call.In.Test && (len(m.callbacks.For(call.In)) == 0 || !isLast(call.In, statement(call.Cursor)))
 	})
 }
 
 // endsWork reports whether nothing of f runs after stmt, but for its turns in a loop over items.
-func endsWork(f *summary.Func, stmt inspector.Cursor) bool {
+func endsWork(f *callgraph.Func, stmt inspector.Cursor) bool {
 	if _, more := stmt.NextSibling(); !more && stmt.Parent().ParentEdgeKind() == edge.RangeStmt_Body {
 		stmt = stmt.Parent().Parent()
 	}
@@ -120,7 +120,7 @@ func endsWork(f *summary.Func, stmt inspector.Cursor) bool {
 
 // handling returns the last statement that deals with call's outcome, and
 // whether the error is at most logged, or left to the queue.
-func (m *mender) handling(call *summary.Call, queue *types.Var) (last inspector.Cursor, dropped bool) {
+func (m *mender) handling(call *callgraph.Call, queue *types.Var) (last inspector.Cursor, dropped bool) {
 	last = statement(call.Cursor)
 	if m.dropsOutcome(last.Node(), call) {
 		return last, true
@@ -151,7 +151,7 @@ func (m *mender) handling(call *summary.Call, queue *types.Var) (last inspector.
 }
 
 // requeues reports whether s adds one of call's arguments to the queue.
-func (m *mender) requeues(s ast.Stmt, call *summary.Call, queue *types.Var) bool {
+func (m *mender) requeues(s ast.Stmt, call *callgraph.Call, queue *types.Var) bool {
 	add := m.callOf(s)
 	if add == nil {
 		return false
@@ -163,7 +163,7 @@ func (m *mender) requeues(s ast.Stmt, call *summary.Call, queue *types.Var) bool
 }
 
 // dropsOutcome reports whether stmt makes the call and keeps none of its results.
-func (m *mender) dropsOutcome(stmt ast.Node, call *summary.Call) bool {
+func (m *mender) dropsOutcome(stmt ast.Node, call *callgraph.Call) bool {
 	switch stmt := stmt.(type) {
 	case *ast.ExprStmt:
 		outer := m.callOf(stmt)
@@ -183,7 +183,7 @@ func isBlank(e ast.Expr) bool { return asIdent(e) != nil && asIdent(e).Name == "
 
 // ready reports whether the queue exists before the handler f is registered.
 // One that Run makes may still be nil when the first event comes.
-func (m *mender) ready(queue *types.Var, f *summary.Func) bool {
+func (m *mender) ready(queue *types.Var, f *callgraph.Func) bool {
 	registered := m.callbacks.For(f)
 	for _, call := range f.Callers {
 		registered = append(slices.Clip(registered), m.callbacks.For(call.In)...)
@@ -204,7 +204,7 @@ func (m *mender) ready(queue *types.Var, f *summary.Func) bool {
 
 // keyOf returns what makes the worker repeat the handler's call: the key that
 // the call is given, or else the object whose key it would be.
-func (m *mender) keyOf(f *summary.Func, call *summary.Call, r route) (key, object ast.Expr) {
+func (m *mender) keyOf(f *callgraph.Func, call *callgraph.Call, r route) (key, object ast.Expr) {
 	for i, arg := range call.Expr.Args {
 		var of ast.Expr
 		switch r.args[i] {
@@ -240,7 +240,7 @@ func (m *mender) ownerOf(e ast.Expr, field string) ast.Expr {
 		e, field = call.Fun, "Get"+field
 	}
 	if sel, ok := e.(*ast.SelectorExpr); ok && sel.Sel.Name == field && m.variable(sel.X) != nil {
-		if t := m.info.TypeOf(sel.X); kube.IsObject(t) && (flow.Deref(t) != t || types.IsInterface(t)) {
+		if t := m.info.TypeOf(sel.X); kube.IsObject(t) && (gotype.Deref(t) != t || types.IsInterface(t)) {
 			return sel.X
 		}
 	}
@@ -248,7 +248,7 @@ func (m *mender) ownerOf(e ast.Expr, field string) ast.Expr {
 }
 
 // eventObject returns e, or what it is a copy of, if that is the object which an add or an update brings.
-func (m *mender) eventObject(f *summary.Func, e ast.Expr) ast.Expr {
+func (m *mender) eventObject(f *callgraph.Func, e ast.Expr) ast.Expr {
 	if call, ok := e.(*ast.CallExpr); ok {
 		if c := m.pkg.CallAt(call); c != nil && c.Receiver() != nil && c.Callee.Name() == "DeepCopy" {
 			e = c.Receiver()
@@ -273,13 +273,13 @@ func (m *mender) eventObject(f *summary.Func, e ast.Expr) ast.Expr {
 }
 
 // isUnchanged reports whether the statements before e's are quiet, so that e is as the cache holds it.
-func (m *mender) isUnchanged(f *summary.Func, e ast.Expr) bool {
+func (m *mender) isUnchanged(f *callgraph.Func, e ast.Expr) bool {
 	return !slices.ContainsFunc(f.Body.List, func(s ast.Stmt) bool { return s.End() < e.Pos() && !m.quiet(s, f) })
 }
 
 // dropOrphans deletes the definitions that only the old statements used, such
 // as that of a context. It reports whether that context had a limit.
-func (m *mender) dropOrphans(b *edit.Builder, f *summary.Func, old analysis.Range, kept vars) (timed bool) {
+func (m *mender) dropOrphans(b *edit.Builder, f *callgraph.Func, old analysis.Range, kept vars) (timed bool) {
 	orphans := vars{}
 	for id := range f.Outermost().Cursor.Preorder((*ast.Ident)(nil)) {
 		if v, ok := m.info.Uses[id.Node().(*ast.Ident)].(*types.Var); ok && v.Kind() == types.LocalVar && !declares(old, v) {
@@ -332,4 +332,4 @@ func (m *mender) localName(b *edit.Builder, at inspector.Cursor, wishes ...strin
 	return b.Name(at, wishes...)
 }
 
-func locks(f *summary.Func) bool { return slices.ContainsFunc(f.Calls, stmt.IsLock) }
+func locks(f *callgraph.Func) bool { return slices.ContainsFunc(f.Calls, stmt.IsLock) }

@@ -12,9 +12,9 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/flow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 // A writer makes the edits of one plan.
@@ -34,8 +34,8 @@ type writer struct {
 	// fields are the host's new ones, and initial the new elements of its literal.
 	fields, initial []string
 	// logging says of each helper that has its result whether it logs its failures.
-	logging map[*summary.Func]bool
-	final   map[*summary.Func][]string // see finalErrors
+	logging map[*callgraph.Func]bool
+	final   map[*callgraph.Func][]string // see finalErrors
 }
 
 func (w *writer) write() {
@@ -157,13 +157,13 @@ func (w *writer) informerField() string {
 	}
 	for field := range h.named.Underlying().(*types.Struct).Fields() {
 		getStore, _, _ := types.LookupFieldOrMethod(field.Type(), true, nil, "GetStore")
-		stores := slices.DeleteFunc(slices.Clone(w.pkg.Stores(field)), func(s summary.Store) bool { return s.Test })
+		stores := slices.DeleteFunc(slices.Clone(w.pkg.Stores(field)), func(s callgraph.Store) bool { return s.Test })
 		if getStore == nil || len(stores) > 1 {
 			continue
 		}
-		path, _ := flow.PathOf(w.info, informer)
+		path, _ := access.Of(w.info, informer)
 		v := w.variable(informer)
-		if path == (flow.Path{Var: h.owner, Fields: "." + field.Name()}) ||
+		if path == (access.Path{Var: h.owner, Fields: "." + field.Name()}) ||
 			v != nil && len(stores) == 1 && w.variable(stores[0].Value) == v && len(w.pkg.Stores(v)) <= 1 && stores[0].Value.Pos() < informer.Pos() {
 			return field.Name()
 		}

@@ -14,17 +14,18 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/blocking"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/summary"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // Analyzer provides the faults of a package; see [Of].
 var Analyzer = &analysis.Analyzer{
 	Name:       "ctrlvetwiring",
 	Doc:        "find the values that make another package's callbacks slow",
-	Requires:   []*analysis.Analyzer{summary.Analyzer, callback.Analyzer, blocking.Analyzer},
+	Requires:   []*analysis.Analyzer{index.Analyzer, callback.Analyzer, blocking.Analyzer},
 	FactTypes:  []analysis.Fact{new(demands)},
 	ResultType: reflect.TypeFor[[]Fault](),
 	Run:        run,
@@ -70,7 +71,7 @@ type supply struct {
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	pkg, work := summary.Of(pass), blocking.Of(pass)
+	pkg, work := index.Of(pass), blocking.Of(pass)
 	if pkg == nil {
 		return []Fault(nil), nil
 	}
@@ -103,7 +104,7 @@ func run(pass *analysis.Pass) (any, error) {
 }
 
 // supplies returns, in source order, what the package's own code gives to the inputs of others.
-func supplies(pass *analysis.Pass, pkg *summary.Package) (all []supply) {
+func supplies(pass *analysis.Pass, pkg *callgraph.Package) (all []supply) {
 	wanted := map[types.Object][]demand{}
 	for _, fact := range pass.AllObjectFacts() {
 		wanted[fact.Object] = fact.Fact.(*demands).List
@@ -123,7 +124,7 @@ func supplies(pass *analysis.Pass, pkg *summary.Package) (all []supply) {
 	for _, f := range pkg.Funcs {
 		for _, call := range f.Calls {
 			for _, d := range wanted[call.Callee] {
-				operands := call.Operands(summary.Target{Bound: call.Receiver() != nil})
+				operands := call.Operands(callgraph.Target{Bound: call.Receiver() != nil})
 				if !f.Test && d.Operand < len(operands) && operands[d.Operand] != nil {
 					all = append(all, supply{operands[d.Operand], d})
 				}

@@ -1,0 +1,69 @@
+package callback
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/refactor/satisfy"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+// findMethods lists the methods of the types that have the shape of a handler
+// or a predicate. Such a type is often registered by another package.
+func (s *search) findMethods() {
+	var methods []*callgraph.Func
+	// A type whose methods the package wires one by one, or calls by name, may
+	// have the shape by chance.
+	doubtful := map[string]bool{}
+	for _, f := range s.pkg.Funcs {
+		if f.Obj == nil || !written(f) {
+			continue
+		}
+		kind := kube.MethodCallback(f.Obj)
+		if kind == 0 {
+			continue
+		}
+		methods = append(methods, f)
+		if _, wired := s.roots[f]; kind <= kube.OnDelete && (wired || slices.ContainsFunc(f.Callers, isFromOutside)) {
+			doubtful[receiverName(f)] = true
+		}
+	}
+	if len(doubtful) > 0 {
+		for _, t := range s.convertedToHandlers() {
+			delete(doubtful, kube.TypeName(t))
+		}
+	}
+	for _, f := range methods {
+		if name := receiverName(f); !doubtful[name] {
+			d := demand{role: role{Kind: kube.MethodCallback(f.Obj)}, site: f.Cursor, filter: s.filters.byType[name]}
+			s.found(callgraph.Target{Func: f, Obj: f.Obj}, false, d)
+		}
+	}
+}
+
+func receiverName(f *callgraph.Func) string { return kube.TypeName(f.Sig.Recv().Type()) }
+
+// isFromOutside is false for one handler method's call of another.
+func isFromOutside(call *callgraph.Call) bool {
+	return !call.In.Test && (call.In.Obj == nil || kube.MethodCallback(call.In.Obj) == 0)
+}
+
+// convertedToHandlers returns the types that the package uses as informer handlers.
+func (s *search) convertedToHandlers() []types.Type {
+	var finder satisfy.Finder
+	finder.Find(s.pkg.Info, slices.DeleteFunc(slices.Clone(s.pass.Files), func(file *ast.File) bool {
+		return strings.HasSuffix(s.pass.Fset.File(file.FileStart).Name(), "_test.go")
+	}))
+	var converted []types.Type
+	for conversion := range finder.Result {
+		if kube.IsInformerHandler(conversion.LHS) {
+			converted = append(converted, gotype.Deref(conversion.RHS))
+		}
+	}
+	return converted
+}

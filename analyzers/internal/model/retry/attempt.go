@@ -1,0 +1,108 @@
+// Package retry is the one model of a retry: a write that can reach itself
+// again when its error is assumed to be a conflict.
+//
+// It runs each function that may hold a retry on abstract values, following
+// calls and closures through their sketches. At every write the run forks into
+// a conflict, another failure and a success, with everything else assumed to
+// work. What the code does up to the next attempts answers the questions of
+// the four retry rules: which resourceVersion it sends, what could have ended
+// it, and where the error went.
+package retry
+
+import (
+	"go/ast"
+	"reflect"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+)
+
+// Analyzer finds the faults of a package's retries; see [Findings].
+var Analyzer = &analysis.Analyzer{
+	Name:       "ctrlvetattempt",
+	Doc:        "follow conflicts through retries for ctrlvet's rules",
+	Requires:   []*analysis.Analyzer{index.Analyzer, sketch.Analyzer},
+	ResultType: reflect.TypeFor[[]Fault](),
+	Run: func(pass *analysis.Pass) (any, error) {
+		pkg := index.Of(pass)
+		if pkg == nil {
+			return []Fault(nil), nil
+		}
+		return find(pkg, pass.ResultOf[sketch.Analyzer].(*sketch.Program)), nil
+	},
+}
+
+// Kind is what is wrong with a retry. Each says what [Fault.Cause] is.
+type Kind int
+
+const (
+	// Stale sends the refused resourceVersion again. Cause, if any, put that
+	// version on the object.
+	Stale Kind = iota + 1
+	// OldBase sends it again as the lock of a patch, whose base is not read again.
+	OldBase
+	// OldLock sends it again inside a raw patch or a precondition.
+	OldLock
+	// Emptied goes on with the empty result of the failed write. Cause, if
+	// any, is a read by that result's name.
+	Emptied
+	// Blind sends a literal without a resourceVersion. Cause is the read
+	// whose result is dropped.
+	Blind
+
+	// Endless has no limit, deadline or cancellation.
+	Endless
+
+	// VersionOnly puts a fresh resourceVersion on an old object, at Cause.
+	VersionOnly
+	// Unlocked clears the resourceVersion of an old object, at Cause.
+	Unlocked
+	// NotRedone sends a fresh object without the change made at Cause.
+	NotRedone
+	// OldPart puts an old object's map or list on a fresh one, at Cause.
+	OldPart
+
+	// Flattened hides the conflict from the retry, in the call or literal Cause.
+	Flattened
+	// Swallowed ends the attempt without the write's error, at the return Cause.
+	Swallowed
+	// WrongError asks whether another error is a conflict, in the call Cause.
+	WrongError
+	// PollStops returns the conflict to a poller, at the return Cause.
+	PollStops
+	// ResultDropped ignores the result of Cause: the helper, a wrapper of it,
+	// or the recursive call.
+	ResultDropped
+	// ExhaustionHidden reports success at the return Cause, when the attempts
+	// have run out.
+	ExhaustionHidden
+
+	// tooLarge is a function that could not be followed to its end.
+	tooLarge
+)
+
+// A Fault is a retry with something wrong. Its cursors are not valid where
+// there is no such code in this package; Site always is.
+type Fault struct {
+	Kind Kind
+	// In is the declaration in which the fault comes about.
+	In *callgraph.Func
+	// Site is the call in In that is the write or leads to it, and Chain names
+	// the functions from there down to the write.
+	Site  inspector.Cursor
+	Chain []string
+	Write inspector.Cursor
+	// Sent is the API object among the arguments of Site, or nil.
+	Sent ast.Expr
+	// Read is the call that the first attempt's object comes from.
+	Read inspector.Cursor
+	// Loop is what repeats the write: a for, range or labelled statement, the
+	// call of a retry helper or poller, or a recursive call. It is not valid
+	// for a single second write. Entry is Loop, or the call in In that leads to it.
+	Loop, Entry inspector.Cursor
+	Cause       inspector.Cursor
+}

@@ -1,0 +1,161 @@
+// Package callgraph indexes a package's functions and resolves their calls.
+package callgraph
+
+import (
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+)
+
+// A Library tells what is known of the code that is not read.
+type Library interface {
+	// Describes reports whether a call of the method is understood by itself,
+	// whatever implements it.
+	Describes(method *types.Func) bool
+	// NeverReturns reports whether callee ends in a panic or an exit.
+	NeverReturns(callee types.Object) bool
+}
+
+// Facts returns the facts that an analyzer which calls [New] must declare.
+func Facts() []analysis.Fact { return []analysis.Fact{new(covered), new(wired), new(noReturn)} }
+
+// A Package is the index of one package. Analyzers may share it concurrently.
+type Package struct {
+	Types    *types.Package
+	Info     *types.Info
+	Root     inspector.Cursor
+	Settings *settings.Settings
+	// Funcs are the functions and literals that have a body, in source order.
+	Funcs []*Func
+
+	pass      *analysis.Pass
+	library   Library
+	own       map[string]bool
+	byObject  map[*types.Func]*Func
+	byNode    map[ast.Node]*Func
+	calls     map[*ast.CallExpr]*Call
+	stores    map[*types.Var][]Store
+	ranged    map[*types.Var]ast.Expr   // what a loop variable is an element of
+	inserted  map[*types.Var][]ast.Expr // the values of v[key] = value
+	operands  map[*types.Var]*Func
+	escapes   map[*types.Func]bool // used as a value, so some callers are unseen
+	imported  map[types.Object]*wired
+	noReturns map[*types.Func]bool
+	declared  []types.Object // interface methods and func-valued fields and variables
+	order     []*Func
+
+	mu       sync.Mutex // guards resolution after run has returned
+	resolved map[types.Object]*Targets
+	impls    map[*types.Func][]*types.Func
+}
+
+// covered lists the packages, this one and those below it, whose code is read.
+// It is complete in itself since go vet hands it to direct importers only.
+type covered struct{ Paths []string }
+
+func (*covered) AFact()           {}
+func (c *covered) String() string { return "covered " + strings.Join(c.Paths, " ") }
+
+// New indexes the package of a pass, and exports what its importers need.
+func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
+	p := &Package{
+		Types:     pass.Pkg,
+		Info:      pass.TypesInfo,
+		Root:      inspector.New(pass.Files).Root(),
+		library:   library,
+		Settings:  s,
+		pass:      pass,
+		own:       map[string]bool{pass.Pkg.Path(): true},
+		byObject:  map[*types.Func]*Func{},
+		byNode:    map[ast.Node]*Func{},
+		calls:     map[*ast.CallExpr]*Call{},
+		stores:    map[*types.Var][]Store{},
+		ranged:    map[*types.Var]ast.Expr{},
+		inserted:  map[*types.Var][]ast.Expr{},
+		operands:  map[*types.Var]*Func{},
+		escapes:   map[*types.Func]bool{},
+		imported:  map[types.Object]*wired{},
+		noReturns: map[*types.Func]bool{},
+		resolved:  map[types.Object]*Targets{},
+	}
+	p.importFacts()
+	p.index()
+	for _, f := range p.Funcs {
+		for _, call := range f.Calls {
+			call.Targets = p.targets(call.Expr.Fun)
+			p.link(f, call.Targets)
+		}
+	}
+	p.order = calleesFirst(p.Funcs)
+	p.findNoReturns()
+	p.exportFacts()
+	return p
+}
+
+// importFacts reads all facts at once: a pass may not be asked after its run.
+func (p *Package) importFacts() {
+	for _, imp := range p.Types.Imports() {
+		var fact covered
+		if p.pass.ImportPackageFact(imp, &fact) {
+			for _, path := range fact.Paths {
+				p.own[path] = true
+			}
+		}
+	}
+	for _, f := range p.pass.AllObjectFacts() {
+		switch fact := f.Fact.(type) {
+		case *wired:
+			p.imported[f.Object] = fact
+		case *noReturn:
+			p.noReturns[f.Object.(*types.Func)] = true
+		}
+	}
+}
+
+func (p *Package) exportFacts() {
+	p.pass.ExportPackageFact(&covered{Paths: slices.Sorted(maps.Keys(p.own))})
+	for _, obj := range p.declared {
+		if t := p.Wiring(obj); len(t.List) > 0 {
+			p.pass.ExportObjectFact(obj, &wired{Complete: t.Complete})
+		}
+	}
+}
+
+// Owns reports whether the code of pkg is read, so that a function of it
+// without a summary is known to have no effect.
+func (p *Package) Owns(pkg *types.Package) bool { return pkg != nil && p.own[pkg.Path()] }
+
+// FuncOf returns the function that obj declares in this package, or nil.
+func (p *Package) FuncOf(obj *types.Func) *Func { return p.byObject[obj.Origin()] }
+
+// FuncAt returns the function of a FuncDecl or FuncLit node, or nil.
+func (p *Package) FuncAt(n ast.Node) *Func { return p.byNode[n] }
+
+// Enclosing returns the innermost function that is or contains cur, or nil.
+func (p *Package) Enclosing(cur inspector.Cursor) *Func {
+	for c := range cur.Enclosing((*ast.FuncDecl)(nil), (*ast.FuncLit)(nil)) {
+		return p.byNode[c.Node()]
+	}
+	return nil
+}
+
+// CallAt returns the call of e, or nil for a conversion and for a call that
+// is in no function.
+func (p *Package) CallAt(e *ast.CallExpr) *Call { return p.calls[e] }
+
+// Declared returns the exported interface methods, and the exported func-valued
+// fields and variables, that the package declares.
+func (p *Package) Declared() []types.Object { return p.declared }
+
+// Reads reports whether the code behind obj is read, in this package or another.
+func (p *Package) Reads(obj types.Object) bool {
+	return obj != nil && p.Owns(obj.Pkg()) && (!isDynamic(obj) || p.imported[obj] != nil)
+}

@@ -1,0 +1,58 @@
+package callgraph
+
+import "slices"
+
+func (p *Package) link(f *Func, targets Targets) {
+	for _, t := range targets.List {
+		if t.Func != nil {
+			f.callees = append(f.callees, t.Func)
+		}
+	}
+}
+
+// CalleesFirst returns the functions so that each follows those that it calls
+// and the literals that it holds, as far as recursion allows.
+func (p *Package) CalleesFirst() []*Func { return p.order }
+
+// calleesFirst is Tarjan's algorithm. It also numbers the cycles.
+func calleesFirst(funcs []*Func) []*Func {
+	const finished = -1
+	var (
+		order, stack []*Func
+		depth        = make([]int, len(funcs)) // position on the stack, from 1
+		visit        func(*Func) int
+	)
+	visit = func(f *Func) int {
+		stack = append(stack, f)
+		low := len(stack)
+		depth[f.Index] = low
+		for _, g := range slices.Concat(f.Literals, f.callees) {
+			switch depth[g.Index] {
+			case finished:
+			case 0:
+				low = min(low, visit(g))
+			default:
+				low = min(low, depth[g.Index])
+			}
+		}
+		if low < depth[f.Index] {
+			return low
+		}
+		members := stack[low-1:]
+		stack = stack[:low-1]
+		for _, g := range slices.Backward(members) {
+			depth[g.Index] = finished
+			if len(members) > 1 || slices.Contains(f.callees, f) {
+				g.Cycle = f.Index + 1
+			}
+			order = append(order, g)
+		}
+		return low
+	}
+	for _, f := range funcs {
+		if depth[f.Index] == 0 {
+			visit(f)
+		}
+	}
+	return order
+}

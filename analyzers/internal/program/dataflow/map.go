@@ -1,0 +1,128 @@
+package dataflow
+
+import "iter"
+
+// A Map is an immutable map from small numbers (see [Numbering]) to values,
+// for use as a solver's state. The zero value of V stands for a missing key.
+//
+// Maps share what they have in common, so a copy is free and a join costs only
+// as much as the two differ. That keeps long functions linear.
+type Map[V comparable] struct{ root *node[V] }
+
+const (
+	fanBits = 3
+	fan     = 1 << fanBits
+)
+
+// A node holds the key that its path spells, least significant digit first.
+type node[V comparable] struct {
+	value V
+	next  [fan]*node[V]
+}
+
+// Get returns the value of key.
+func (m Map[V]) Get(key int) V {
+	n := m.root
+	for ; n != nil && key != 0; key >>= fanBits {
+		n = n.next[key%fan]
+	}
+	return n.copy().value
+}
+
+// Set returns a map in which key has the value v.
+func (m Map[V]) Set(key int, v V) Map[V] {
+	if m.Get(key) == v {
+		return m
+	}
+	return Map[V]{m.root.set(key, v)}
+}
+
+// Join returns the map with join(key, old, next) for each key on which m and
+// next differ, and whether that map differs from m.
+func (m Map[V]) Join(next Map[V], join func(key int, old, next V) V) (Map[V], bool) {
+	root := m.root.join(next.root, 0, 0, join)
+	return Map[V]{root}, root != m.root
+}
+
+// All yields the entries in an order that depends only on their keys.
+func (m Map[V]) All() iter.Seq2[int, V] {
+	return func(yield func(int, V) bool) { m.root.all(0, 0, yield) }
+}
+
+func (n *node[V]) copy() node[V] {
+	if n == nil {
+		return node[V]{}
+	}
+	return *n
+}
+
+func (n *node[V]) set(key int, v V) *node[V] {
+	out := n.copy()
+	if key == 0 {
+		out.value = v
+	} else {
+		out.next[key%fan] = out.next[key%fan].set(key>>fanBits, v)
+	}
+	return &out
+}
+
+func (n *node[V]) join(m *node[V], key, shift int, join func(int, V, V) V) *node[V] {
+	if n == m {
+		return n
+	}
+	old, next := n.copy(), m.copy()
+	out := old
+	if old.value != next.value {
+		out.value = join(key, old.value, next.value)
+	}
+	for i := range fan {
+		out.next[i] = old.next[i].join(next.next[i], key|i<<shift, shift+fanBits, join)
+	}
+	switch out {
+	case old:
+		return n
+	case next:
+		return m
+	}
+	return new(out)
+}
+
+func (n *node[V]) all(key, shift int, yield func(int, V) bool) bool {
+	if n == nil {
+		return true
+	}
+	var missing V
+	if n.value != missing && !yield(key, n.value) {
+		return false
+	}
+	for i, child := range n.next {
+		if !child.all(key|i<<shift, shift+fanBits, yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// A Numbering gives keys the numbers 1, 2, 3... in the order it meets them.
+// The zero value is ready to use.
+type Numbering[K comparable] struct {
+	numbers map[K]int
+	keys    []K
+}
+
+// Of returns the number of key.
+func (n *Numbering[K]) Of(key K) int {
+	number, ok := n.numbers[key]
+	if !ok {
+		if n.numbers == nil {
+			n.numbers = map[K]int{}
+		}
+		n.keys = append(n.keys, key)
+		number = len(n.keys)
+		n.numbers[key] = number
+	}
+	return number
+}
+
+// Key returns the key that has the given number.
+func (n *Numbering[K]) Key(number int) K { return n.keys[number-1] }
