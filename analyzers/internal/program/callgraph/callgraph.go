@@ -15,15 +15,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
 
-// A Library tells what is known of the code that is not read.
-type Library interface {
-	// Describes reports whether a call of the method is understood by itself,
-	// whatever implements it.
-	Describes(method *types.Func) bool
-	// NeverReturns reports whether callee ends in a panic or an exit.
-	NeverReturns(callee types.Object) bool
-}
-
 // Facts returns the facts that an analyzer which calls [New] must declare.
 func Facts() []analysis.Fact { return []analysis.Fact{new(covered), new(wired), new(noReturn)} }
 
