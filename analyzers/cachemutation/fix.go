@@ -32,7 +32,10 @@ func fix(x *declarations, editor *edit.Editor, m alias.Mutation) *edit.Fix {
 		for _, p := range plans {
 			if b := editor.Fix(p.before); copier(p, b) {
 				// A change that is sent was meant for the server, not for the cache's other readers.
-				return b.Done(fmt.Sprintf("Copy %s before it is changed", p.name()), p.doubtful || p.fate&sent == 0)
+				if p.doubtful || p.fate&sent == 0 {
+					b.Unsafe("check that no other code expects to see the change in the original")
+				}
+				return b.Done(fmt.Sprintf("Copy %s before it is changed", p.name()))
 			}
 		}
 	}

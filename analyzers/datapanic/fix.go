@@ -36,9 +36,8 @@ type fixer struct {
 type mend struct {
 	*fixer
 	*edit.Builder
-	title  string
-	unsafe bool
-	cause  taint.Kind // of the fault at hand
+	title string
+	cause taint.Kind // of the fault at hand
 
 	locals    []local
 	nested    map[ast.Node]bool // the if statements that were split
@@ -66,7 +65,7 @@ func fixes(pass *analysis.Pass, faults []crash.Fault) map[ast.Node]*edit.Fix {
 	for _, group := range x.groups(faults, x.drafts(faults)) {
 		group[0].In.Do(func() {
 			if m := x.mend(group...); m != nil {
-				fix := m.Done(m.title, m.unsafe)
+				fix := m.Done(m.title)
 				for _, fault := range group {
 					found[fault.At.Node()] = fix
 				}
@@ -115,7 +114,7 @@ func (x *fixer) groups(faults []crash.Fault, drafts []*mend) [][]crash.Fault {
 			continue
 		}
 		for _, f := range draft.edited {
-			k := key{f, draft.unsafe && !x.pkg.Settings.UnsafeFixes}
+			k := key{f, draft.Check() != "" && !x.pkg.Settings.UnsafeFixes}
 			if j, ok := first[k]; ok {
 				leader[find(i)] = find(j)
 			} else {
@@ -158,7 +157,7 @@ func (m *mend) fault(f crash.Fault) bool {
 	case f.Cause == taint.Tombstone:
 		return m.tombstone(f)
 	case f.Always:
-		m.unsafe = true // what the callee does before it stops is lost
+		m.Unsafe("check that nothing needs what the callee does before it stops")
 	case len(f.Inside) > 0 || f.Form == crash.Must:
 		call, ok := f.At.Node().(*ast.CallExpr)
 		return ok && m.must(m.pkg.CallAt(call))

@@ -24,7 +24,9 @@ func (m *mend) must(call *callgraph.Call) bool {
 		return false
 	}
 	// That the user's own function does no more than its name says is a guess.
-	m.unsafe = m.unsafe || m.pkg.Owns(fn.Pkg())
+	if m.pkg.Owns(fn.Pkg()) {
+		m.Unsafe("check that the helper does no more than panic on an error")
+	}
 	if m.takesError(call) {
 		if f := m.pkg.FuncOf(fn); f != nil && !m.stopsOnAny(f) {
 			return false

@@ -55,7 +55,7 @@ func (m *mend) growingReturn(f *callgraph.Func, at inspector.Cursor, err string)
 	if !slices.Contains(m.grown, f) {
 		m.grown = append(m.grown, f)
 	}
-	m.unsafe = true
+	m.Unsafe("check that every caller handles the new error")
 	var values []string
 	for result := range f.Sig.Results().Variables() {
 		values = append(values, m.Zero(at, result.Type()))

@@ -56,7 +56,9 @@ func (m *mend) checked(at inspector.Cursor, text string, t test) bool {
 	if conjunct.Valid() {
 		from = conjunct
 	}
-	m.unsafe = m.unsafe || m.overtakes(at, from)
+	if m.overtakes(at, from) {
+		m.Unsafe("check that the moved expression may run before the calls to its left")
+	}
 	value, flag := m.local(statement, from, t.values...), m.flag(statement, from, t.flags)
 	exit, ok := t.leave(from, flag)
 	m.Replace(at.Node(), value)

@@ -43,7 +43,9 @@ func (m *mend) leave(f *callgraph.Func, at inspector.Cursor, err string) (string
 		return "", false
 	}
 	// What was changed under a lock, or begun above, may be half done.
-	m.unsafe = m.unsafe || len(releases) > 0 || stmt.Interrupts(m.pkg, at)
+	if len(releases) > 0 || stmt.Interrupts(m.pkg, at) {
+		m.Unsafe("check that leaving here leaves no work half done")
+	}
 	return strings.Join(slices.Insert(lines, len(lines)-1, releases...), "\n"), true
 }
 
@@ -56,14 +58,16 @@ func (m *mend) leaveRoot(root callback.Root, at inspector.Cursor, err string) (i
 	results := f.Sig.Results().Len()
 	loop, inLoop := m.loopOverObjects(f, at)
 	// The restart used to make up for a failed request, and nothing retries a handler.
-	m.unsafe = m.unsafe || m.cause&taint.Failure != 0
+	if m.cause&taint.Failure != 0 {
+		m.Unsafe("check that something repeats the failed request")
+	}
 	switch {
 	case m.is(f, kube.OnAdd, kube.OnUpdate, kube.OnDelete, kube.OnEvent, kube.EventHandler) && results == 0 && !inLoop:
 		return f.Cursor, []string{log(), "return"}
 	case m.is(f, kube.Filter) && !inLoop:
 		return f.Cursor, []string{log(), "return false"}
 	}
-	m.unsafe = true
+	m.Unsafe("check that the object may be skipped")
 	switch {
 	case root.Kind == kube.RootWorker:
 		return m.requeue(f, at, log())
@@ -110,7 +114,7 @@ func (m *mend) works(loop, at inspector.Cursor) bool {
 // leaveRound is leave inside a service's loop, which goes on with the next
 // object, event or tick. It also returns the loop.
 func (m *mend) leaveRound(f *callgraph.Func, at inspector.Cursor, err string) (inspector.Cursor, []string) {
-	m.unsafe = true
+	m.Unsafe("check that the object may be skipped")
 	loop, overObjects := m.loopOverObjects(f, at)
 	switch root, _ := m.callbacks.RootOf(f); {
 	case root.Kind == kube.RootWorker:

@@ -36,7 +36,10 @@ func (f fixer) returnLastError() *edit.Fix {
 	ways := f.waysOn(a, body, err)
 	if outer := f.returned(ret); outer != nil && outer != err && outer.Name() == err.Name() && !ways.overwritten && stmt.Declares(err, body) && len(ways.ignoring) == 0 {
 		f.unshadow(body, err)
-		return f.b.Done("Assign the "+err.Name()+" that is returned", ways.doubtful)
+		if ways.doubtful {
+			f.b.Unsafe("check that the error was not ignored on purpose")
+		}
+		return f.b.Done("Assign the " + err.Name() + " that is returned")
 	}
 	last := f.keepLastError(write, err, ret)
 	for _, branch := range ways.unwritten {
@@ -46,7 +49,13 @@ func (f fixer) returnLastError() *edit.Fix {
 		f.b.InsertBefore(branch, last+" = nil")
 	}
 	loop := stmt.Holding(f.Loop)
-	return f.b.Done("Return the last attempt's error", ways.doubtful || f.inLoop(loop.Parent()) || stmt.Following(loop) != f.Cause && stmt.Interrupts(f.p, loop))
+	if ways.doubtful {
+		f.b.Unsafe("check that the error was not ignored on purpose")
+	}
+	if f.inLoop(loop.Parent()) || stmt.Following(loop) != f.Cause && stmt.Interrupts(f.p, loop) {
+		f.b.Unsafe("check that the new return may skip the work after it")
+	}
+	return f.b.Done("Return the last attempt's error")
 }
 
 // ways are how a loop goes on with an error.

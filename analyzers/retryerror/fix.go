@@ -90,7 +90,7 @@ func (f fixer) testWriteError() *edit.Fix {
 		return nil
 	}
 	f.b.Replace(f.Cause.Node().(*ast.CallExpr).Args[0], s.Err.Name())
-	return f.b.Safe("Test " + s.Err.Name() + ", the error of the write")
+	return f.b.Done("Test " + s.Err.Name() + ", the error of the write")
 }
 
 func (f fixer) pollOn() *edit.Fix {
@@ -104,7 +104,7 @@ func (f fixer) pollOn() *edit.Fix {
 	} else {
 		f.b.InsertBefore(f.Cause, f.ifConflict(s.Err, "return false, nil"))
 	}
-	return f.b.Safe("Return false, nil after a conflict")
+	return f.b.Done("Return false, nil after a conflict")
 }
 
 // returnWriteError has a return statement that reports success return the write's error.
@@ -118,7 +118,7 @@ func (f fixer) returnWriteError() *edit.Fix {
 	returned := ret.Results[len(ret.Results)-1]
 	if write, ok := f.Site.Parent().Node().(*ast.AssignStmt); ok && f.shadows(write, stmt.Var(f.info, returned)) {
 		f.b.Replace(edit.Operator(write), "=")
-		return f.b.Safe(title)
+		return f.b.Done(title)
 	}
 	if err := stmt.ErrorOf(f.info, f.Site.Parent().Node()); !ok && err != nil && err == stmt.Var(f.info, returned) {
 		return f.separateReadError(err)
@@ -129,7 +129,10 @@ func (f fixer) returnWriteError() *edit.Fix {
 	if f.visible(s.Err) {
 		f.b.Replace(returned, s.Err.Name())
 		// Other errors may have been ignored on purpose.
-		return f.b.Done(title, s.Kinds&^outcome.Nil != a.Conflict())
+		if s.Kinds&^outcome.Nil != a.Conflict() {
+			f.b.Unsafe("check that the error was not ignored on purpose")
+		}
+		return f.b.Done(title)
 	}
 	// The error is declared by `if _, err := write(); err != nil {...}`.
 	guard, found := f.Cause.PrevSibling()
@@ -137,7 +140,8 @@ func (f fixer) returnWriteError() *edit.Fix {
 		return nil
 	}
 	f.b.Append(guard.Node().End()-1, f.b.Return(f.Cause, s.Err.Name()))
-	return f.b.Unsafe(title)
+	f.b.Unsafe("check that the error was not ignored on purpose")
+	return f.b.Done(title)
 }
 
 // shadows reports whether the write declares an error that hides the returned
@@ -171,12 +175,14 @@ func (f fixer) keepDroppedError(title string) *edit.Fix {
 	if !several {
 		f.b.Replace(start, "return ")
 		f.b.Delete(f.Cause)
-		return f.b.Unsafe(title)
+		f.b.Unsafe("check that the error was not ignored on purpose")
+		return f.b.Done(title)
 	}
 	err := f.b.ErrorName(write, "writeErr")
 	f.b.Replace(start, strings.Repeat("_, ", max(0, results.Len()-1))+err+" := ")
 	f.b.Replace(f.Cause.Node(), "return "+err)
-	return f.b.Unsafe(title)
+	f.b.Unsafe("check that the error was not ignored on purpose")
+	return f.b.Done(title)
 }
 
 // returnResult mends a retry, or a recursive call, that stands as a statement.
@@ -193,20 +199,30 @@ func (f fixer) returnResult() *edit.Fix {
 		if b.Replace(start, "return "); next.Parent() == s.Parent() {
 			b.Delete(next)
 		}
-		return b.Done(title, deliberate)
+		if deliberate {
+			b.Unsafe("check that the error was not ignored on purpose")
+		}
+		return b.Done(title)
 	}
 	err := b.ErrorName(s, "retryErr")
 	b.Replace(start, "if "+err+" := ")
 	b.Insert(call.End(), "; "+err+" != nil {")
 	if !edit.ReturnsError(f.info, s) {
 		b.InsertAfter(s, b.Qualify(s, kube.UtilRuntimePath, "HandleError")+"("+err+")\n}")
-		return b.Unsafe("Report the failure of the retry")
+		b.Unsafe("check that a log line is enough when the write fails")
+		return b.Done("Report the failure of the retry")
 	}
 	if stmt.Unlocks(f.p, s) {
 		return nil
 	}
 	b.InsertAfter(s, b.Return(s, err)+"\n}")
-	return b.Done(title, deliberate || f.inLoop(s) || stmt.Interrupts(f.p, s)) // it would skip other items or work
+	if deliberate {
+		b.Unsafe("check that the error was not ignored on purpose")
+	}
+	if f.inLoop(s) || stmt.Interrupts(f.p, s) {
+		b.Unsafe("check that the new return may skip the work after it")
+	}
+	return b.Done(title)
 }
 
 func (f fixer) returnsNil(c inspector.Cursor) bool {

@@ -53,7 +53,7 @@ func (f fixer) separateReadError(err *types.Var) *edit.Fix {
 		}
 		b.Replace(read.Node(), "if "+b.Text(read.Node())+"; "+name+" != nil {\n"+b.Return(read, name)+"\n}")
 	}
-	return b.Safe("Keep the error of the read apart from that of the write")
+	return b.Done("Keep the error of the read apart from that of the write")
 }
 
 func (f fixer) isRead(c inspector.Cursor) bool {
@@ -80,11 +80,12 @@ func (f fixer) returnRetryError() *edit.Fix {
 	}
 	if stmt.Guards(f.info, f.Cause.Parent().Parent().Node(), err) && f.visible(err) && f.returned(ret) != nil && f.returned(ret) != err {
 		f.b.Replace(ret.Results[len(ret.Results)-1], err.Name())
-		return f.b.Safe(title)
+		return f.b.Done(title)
 	}
 	if !stmt.Listed(store) || f.returned(ret) != err || !stmt.Assigns(f.info, err, stmt.After(store)...) || stmt.Unlocks(f.p, store) {
 		return nil
 	}
 	f.b.InsertAfter(store, "if "+err.Name()+" != nil {\n"+f.b.Return(store, err.Name())+"\n}")
-	return f.b.Unsafe(title) // the code below no longer runs after a failure
+	f.b.Unsafe("check that the code below may be skipped when the retry fails")
+	return f.b.Done(title)
 }

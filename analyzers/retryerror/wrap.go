@@ -53,7 +53,7 @@ func (f fixer) returnConflictFirst() *edit.Fix {
 	}
 	others := f.b.Text(edit.Range(ret.Pos(), ret.Results[len(ret.Results)-1].Pos()))
 	f.b.InsertBefore(at, f.ifConflict(s.Err, others+s.Err.Name()))
-	return f.b.Safe("Return a conflict as it is")
+	return f.b.Done("Return a conflict as it is")
 }
 
 // wrap makes a call that keeps only an error's text wrap the error.
@@ -79,7 +79,10 @@ func (f fixer) wrap() *edit.Fix {
 		f.b.Replace(call, f.errorf(f.b.Text(edit.Range(args[0].Pos(), args[len(args)-1].End()))))
 	}
 	// pkg/errors also recorded the stack.
-	return f.b.Done("Wrap the error with %w", name != "fmt.Errorf" && name != "errors.New")
+	if name != "fmt.Errorf" && name != "errors.New" {
+		f.b.Unsafe("check that nothing needs the stack that the error recorded")
+	}
+	return f.b.Done("Wrap the error with %w")
 }
 
 // unwrap replaces errors.New(err.Error()) by err.
@@ -94,7 +97,7 @@ func (f fixer) unwrap(err ast.Expr) *edit.Fix {
 	default: // there would be an empty block to tidy up
 		return nil
 	}
-	return f.b.Safe("Pass the error on as it is")
+	return f.b.Done("Pass the error on as it is")
 }
 
 func (f fixer) errorf(args string) string {

@@ -48,7 +48,7 @@ func emit(pass *analysis.Pass, f located, edits []analysis.TextEdit) Report {
 		Chain:      f.Chain,
 	}
 	if f.Fix != nil {
-		r.Fix = &Fix{Title: f.Fix.Title, Unsafe: f.Fix.Unsafe, Withheld: f.withheld, Edits: f.Fix.Edits}
+		r.Fix = &Fix{Title: f.Fix.Title, Unsafe: f.Fix.Check != "", Withheld: f.withheld, Edits: f.Fix.Edits}
 	}
 	if edits != nil {
 		// Drivers sort edits in place, and rules that run at once may share a fix.

@@ -31,7 +31,7 @@ func callRule(name string, inTests bool) *analysis.Analyzer {
 			for n := range ast.Preorder(file) {
 				if call, ok := n.(*ast.CallExpr); ok && strings.Contains(firstName(call.Fun), name) {
 					edits := []analysis.TextEdit{{Pos: call.Pos(), End: call.End(), NewText: []byte("/*" + name + "*/")}}
-					f := Finding{At: call, Message: "called", Fix: &edit.Fix{Title: "Delete", Unsafe: strings.Contains(firstName(call.Fun), "risky"), Edits: edits}}
+					f := Finding{At: call, Message: "called", Fix: &edit.Fix{Title: "Delete", Check: map[bool]string{true: "check the call"}[strings.Contains(firstName(call.Fun), "risky")], Edits: edits}}
 					findings = append(findings, f, f)
 				}
 			}

@@ -110,7 +110,7 @@ func (r Rule) find(pass *analysis.Pass) (any, error) {
 		if by == byNolint || src.cgo {
 			f.Fix = nil
 		}
-		result.findings = append(result.findings, located{f, src, f.Fix != nil && f.Fix.Unsafe && !s.UnsafeFixes})
+		result.findings = append(result.findings, located{f, src, f.Fix != nil && f.Fix.Check != "" && !s.UnsafeFixes})
 	}
 	return result, nil
 }

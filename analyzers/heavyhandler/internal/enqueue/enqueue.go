@@ -120,7 +120,8 @@ func (m *mender) build(plans []*plan, editor *edit.Editor) (fix *edit.Fix) {
 		if len(initial) > 0 {
 			addElements(b, m.pass.Fset, plans[0].host.literal, initial)
 		}
-		fix = b.Unsafe("Move the handler's work to a queue and a worker")
+		b.Unsafe("check that the work may run later, and on another goroutine")
+		fix = b.Done("Move the handler's work to a queue and a worker")
 	})
 	return fix
 }

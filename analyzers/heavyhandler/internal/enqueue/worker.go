@@ -97,7 +97,10 @@ func (m *mender) useWorker(f *callgraph.Func) *edit.Fix {
 	b.Replace(old, b.Comments(old)+text)
 	// A worker that looks the object up may find another or none, and one that
 	// does more than the handler did may not be meant for this object. Nor does it hold the handler's locks.
-	return b.Done("Enqueue the key for the existing worker", slices.Contains(r.args, isObject) || !r.alone || timed || locks(f))
+	if slices.Contains(r.args, isObject) || !r.alone || timed || locks(f) {
+		b.Unsafe("check that the worker does for this key just what the handler did, and needs none of its locks")
+	}
+	return b.Done("Enqueue the key for the existing worker")
 }
 
 // servesOnlyEvents reports whether nothing but handlers waits for f's work.

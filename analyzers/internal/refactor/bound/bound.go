@@ -56,7 +56,10 @@ func Fix(editor *edit.Editor, p *callgraph.Package, retry, write inspector.Curso
 		return fix
 	}
 	r.replace()
-	return r.b.Done("Limit the attempts with retry."+r.helper(), r.unsafe)
+	if r.unsafe {
+		r.b.Unsafe("check that the callers handle a conflict, and that the attempt may be repeated")
+	}
+	return r.b.Done("Limit the attempts with retry." + r.helper())
 }
 
 // Also adds the limit to a fix that has put statements into a loop's body or

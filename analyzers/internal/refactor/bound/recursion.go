@@ -68,7 +68,7 @@ func (r *rewrite) spendBudget() *edit.Fix {
 	for i, arg := range call.Operands(call.List[0]) {
 		if budget := r.fn.Operands[i]; arg != nil && stmt.Var(r.info, arg) == budget && !stmt.Assigns(r.info, budget, r.fn.Cursor) && r.requiresPositive(budget) {
 			r.b.Replace(arg, budget.Name()+"-1")
-			return r.b.Safe("Spend " + budget.Name() + " on each attempt")
+			return r.b.Done("Spend " + budget.Name() + " on each attempt")
 		}
 	}
 	return nil

@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -20,7 +21,8 @@ type Builder struct {
 	claims   []span
 	declares []declaration
 	imports  []importSpec
-	refused  bool
+	checks   []string
+	withheld string
 }
 
 // Fix begins a fix in the file that holds at.
@@ -29,35 +31,53 @@ func (e *Editor) Fix(at inspector.Cursor) *Builder {
 	for c := range at.Enclosing((*ast.File)(nil)) {
 		b.file = e.file(c.Node().(*ast.File))
 	}
-	b.refused = b.file.src == nil
+	if b.file.src == nil {
+		b.Withhold("the file is generated or uses cgo; change its source by hand")
+	}
 	return b
 }
 
-// Refuse withholds the fix.
-func (b *Builder) Refuse() { b.refused = true }
+// Withhold gives the fix up. why tells the user in one line why there is none
+// and what to do by hand; the first reason is kept.
+func (b *Builder) Withhold(why string) { b.withheld = cmp.Or(b.withheld, why) }
 
-// Safe returns the fix as one to offer by default, or nil if it was refused.
-func (b *Builder) Safe(title string) *Fix { return b.Done(title, false) }
+// Withheld returns the reason why there is no fix, or "".
+func (b *Builder) Withheld() string { return b.withheld }
 
-// Unsafe returns the fix as one that needs judgement, or nil if it was refused.
-func (b *Builder) Unsafe(title string) *Fix { return b.Done(title, true) }
+// Refuse withholds a fix that cannot be written at this place.
+func (b *Builder) Refuse() {
+	b.Withhold("the fix cannot be written at this place; make the change by hand")
+}
 
-// Done returns the fix, or nil if it was refused, changes nothing or does not
-// parse. A fix within function bodies must also type-check.
-func (b *Builder) Done(title string, unsafe bool) *Fix {
-	if b.refused {
+// Unsafe makes the fix unsafe, unless check is empty. check tells the user
+// what to check: "check that nothing else reads pod". All reasons are kept.
+func (b *Builder) Unsafe(check string) {
+	if check != "" && !slices.Contains(b.checks, check) {
+		b.checks = append(b.checks, check)
+	}
+}
+
+// Check returns the reasons why the fix is unsafe so far, or "".
+func (b *Builder) Check() string { return strings.Join(b.checks, "; ") }
+
+// Done returns the fix. It returns nil, and [Builder.Withheld] says why, if the
+// fix was withheld, changes nothing or does not parse. A fix within function
+// bodies must also type-check.
+func (b *Builder) Done(title string) *Fix {
+	if b.withheld != "" {
 		return nil
 	}
 	slices.SortStableFunc(b.splices, compareSplices)
 	splices, before, after, ok := b.file.layOut(b.splices)
 	if !ok || len(splices) == 0 || b.inBodies() && !b.compiles(after) {
+		b.Withhold("the fixed code would not compile; make the change by hand")
 		return nil
 	}
 	uses := references([]byte(header + after))
 	for r, count := range references([]byte(header + before)) {
 		uses[r] -= count
 	}
-	f := &Fix{Title: title, Unsafe: unsafe, file: b.file, claims: b.claims, declares: b.declares, uses: uses}
+	f := &Fix{Title: title, Check: b.Check(), file: b.file, claims: b.claims, declares: b.declares, uses: uses}
 	for _, s := range splices {
 		f.code = append(f.code, b.file.textEdit(s))
 	}
@@ -84,7 +104,7 @@ func (b *Builder) usable(r analysis.Range) bool {
 	if f := b.file; r.Pos() < f.syntax.FileStart || r.End() > f.syntax.FileEnd || r.End() < r.Pos() {
 		b.Refuse()
 	}
-	return !b.refused
+	return b.withheld == ""
 }
 
 // Text returns the source of a node or range, with the edits made inside it so far.

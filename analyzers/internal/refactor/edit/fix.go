@@ -14,12 +14,13 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// A Fix mends one fault, in one file.
+// A Fix removes one bug, in one file.
 type Fix struct {
 	// Title is a verb phrase: "Get pod inside the retry".
 	Title string
-	// Unsafe marks a fix that compiles but needs a person's judgement.
-	Unsafe bool
+	// Check tells the user in one line what to check before they take the fix.
+	// It is empty exactly when the fix is safe.
+	Check string
 	// Edits apply the fix on its own. See [Combine] for several fixes.
 	Edits []analysis.TextEdit
 

@@ -71,7 +71,7 @@ func TestImports(t *testing.T) {
 				for _, w := range c.swaps {
 					b := s.Fix(s.at(w.old))
 					b.Replace(s.at(w.old).Node(), "_ = "+b.Qualify(s.at(w.old), w.path, w.member))
-					fixes = append(fixes, b.Safe("Swap"))
+					fixes = append(fixes, b.Done("Swap"))
 					load(t, s.apply(fixes[len(fixes)-1])) // each compiles alone too
 				}
 				return fixes
@@ -113,12 +113,12 @@ func f[T any](uid int) (count, T, [2]bool, *int, string, error) {
 	assert.Equal(t, []string{"uid2", "uid3"}, []string{b.Name(at, "uid"), b.Name(at, "uid")})
 	assert.Equal(t, "kubernetes2", b.PackageName("kubernetes"))
 	b.InsertBefore(at, "print()")
-	require.NotNil(t, b.Safe("Add"))
+	require.NotNil(t, b.Done("Add"))
 
 	b = s.Fix(at)
 	assert.Equal(t, "uid4", b.Name(at, "uid"), "an earlier fix keeps its names")
 	b.InsertBefore(at, "var _ "+b.Type(at, typeOf("secret")))
-	assert.Nil(t, b.Safe("Add"), "the type is not exported")
+	assert.Nil(t, b.Done("Add"), "the type is not exported")
 }
 
 func TestVersion(t *testing.T) {

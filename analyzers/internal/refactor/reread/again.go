@@ -34,7 +34,8 @@ func (j *job) readBeforeRecursion() *edit.Fix {
 	r := j.rewriteAt(point)
 	r.b.InsertBefore(point, r.readAgain())
 	r.b.InsertBefore(j.anchor, r.taken())
-	return r.b.Unsafe("Get " + j.root.Name() + " again before the next attempt")
+	r.b.Unsafe("check that the change may be made again, to a newer object")
+	return r.b.Done("Get " + j.root.Name() + " again before the next attempt")
 }
 
 // changeBeforeSecondWrite returns the fix for a function that writes once more
@@ -66,7 +67,10 @@ func (j *job) changeBeforeSecondWrite() *edit.Fix {
 		return nil
 	}
 	r.b.InsertBefore(point, strings.TrimSpace(check+r.replay()))
-	return r.b.Done("Change "+j.root.Name()+" again before the second write", j.unsafe)
+	if j.unsafe {
+		r.b.Unsafe("check that the change may be made again, to a newer object")
+	}
+	return r.b.Done("Change " + j.root.Name() + " again before the second write")
 }
 
 // keepOnFailure returns the fix for an attempt that reads the object by its own

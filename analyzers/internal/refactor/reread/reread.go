@@ -112,10 +112,15 @@ func (r *rewrite) done(lines, title string) *edit.Fix {
 	if lines = strings.TrimSpace(lines); lines != "" {
 		r.b.Insert(r.b.Lines(r.point, r.point).Pos(), lines+"\n")
 	}
+	if r.unsafe {
+		r.b.Unsafe("check that the change may be made again, to a newer object")
+	}
 	if !r.endless {
-		return r.b.Done(title, r.unsafe)
+		return r.b.Done(title)
 	}
 	// The limit wraps the lines in a closure.
-	unsafe := bound.Also(r.b, r.p, r.retry, r.write)
-	return r.b.Done(title+", and limit the attempts", r.unsafe || unsafe)
+	if bound.Also(r.b, r.p, r.retry, r.write) {
+		r.b.Unsafe("check that the callers handle a conflict, and that the attempt may be repeated")
+	}
+	return r.b.Done(title + ", and limit the attempts")
 }
