@@ -33,22 +33,21 @@ func Rules() []*analysis.Analyzer {
 	}
 }
 
-// All returns the analyzers to hand to a driver: every rule, joined so that no
-// two of their fixes overlap, and the check of ignore comments.
+// All returns the analyzers to hand to a driver, with the default settings: every
+// rule, joined so that no two of their fixes overlap, and the check of ignore comments.
 func All() []*analysis.Analyzer {
 	return report.Join(Rules(), ruleNames())
 }
 
-// Configure is like [All], but first puts s in force for the whole process and
-// leaves out the rules that are off. In a workspace, others are the settings of
-// the remaining modules. Configure must not be called while analyzers run.
+// Configure is like [All], but the analyzers run with the settings s, and the
+// rules that are off are left out. In a workspace, others are the settings of
+// the remaining modules. Analyzers from different calls can run side by side.
 func Configure(s *Settings, others ...*Settings) []*analysis.Analyzer {
-	settings.Current, settings.Workspace = *s, others
 	all := append([]*Settings{s}, others...)
 	rules := slices.DeleteFunc(Rules(), func(rule *analysis.Analyzer) bool {
 		return !slices.ContainsFunc(all, func(s *Settings) bool { return s.Enabled(rule.Name) })
 	})
-	return report.Join(rules, ruleNames())
+	return settings.Bind(report.Join(rules, ruleNames()), s, others...)
 }
 
 func ruleNames() []string {

@@ -44,10 +44,8 @@ func callRule(name string, inTests bool) *analysis.Analyzer {
 // each report as "file:line message", followed by "+fix" if that is offered.
 func analyse(t *testing.T, s settings.Settings, archive string) ([]string, []Report) {
 	t.Helper()
-	settings.Current = s
-	t.Cleanup(func() { settings.Current = settings.Settings{} })
 	rules := Join([]*analysis.Analyzer{callRule("high", true), callRule("low", false)}, []string{"high", "low", "absent"})
-	graph, err := checker.Analyze(rules, []*packages.Package{load(t, archive)}, nil)
+	graph, err := checker.Analyze(settings.Bind(rules, &s), []*packages.Package{load(t, archive)}, nil)
 	require.NoError(t, err)
 	var lines []string
 	var reports []Report

@@ -29,8 +29,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
 
-// A Suite is a rule with some fixtures. Suites cannot run in parallel, because
-// the settings are global.
+// A Suite is a rule with some fixtures.
 type Suite struct {
 	Rule *analysis.Analyzer
 	// Others are rules whose findings a fix must not add to: analyzers.All().
@@ -53,8 +52,7 @@ func (s Suite) Run(t *testing.T) {
 	require.NoError(t, filepath.WalkDir(filepath.Join(dir, s.Rule.Name), func(_ string, _ fs.DirEntry, err error) error { return err }))
 	s.check(t, dir, t.TempDir())
 	if os.Getenv("ANALYSISTEST") != "" {
-		defer use(s.Settings)()
-		analysistest.Run(t, dir, s.Rule, s.Patterns...)
+		analysistest.Run(t, dir, settings.Bind([]*analysis.Analyzer{s.Rule}, &s.Settings)[0], s.Patterns...)
 	}
 }
 
@@ -70,25 +68,19 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 	mend := func(unsafe bool) files {
 		tier := s.Settings
 		tier.UnsafeFixes = unsafe
-		defer use(tier)()
-		before := fixtures.analyze(t, rules, original)
+		bound := settings.Bind(rules, &tier)
+		rule := bound[slices.Index(rules, s.Rule)]
+		before := fixtures.analyze(t, bound, original)
 		if unsafe == s.Settings.UnsafeFixes {
-			checkWants(t, fixtures.readWants(t, original), before.of(s.Rule))
+			checkWants(t, fixtures.readWants(t, original), before.of(rule))
 		}
-		fixed := applyFixes(t, before.of(s.Rule))
+		fixed := applyFixes(t, before.of(rule))
 		if len(fixed) > 0 {
-			checkMended(t, s.Rule, before, fixtures.analyze(t, rules, fixtures.build(t, fixed)))
+			checkMended(t, rule, before, fixtures.analyze(t, bound, fixtures.build(t, fixed)))
 		}
 		return fixed
 	}
 	checkGoldens(t, dir, original, mend(false), mend(true))
-}
-
-// use makes s the settings until the result is called.
-func use(s settings.Settings) (restore func()) {
-	saved := settings.Current
-	settings.Current = s
-	return func() { settings.Current = saved }
 }
 
 // Testdata returns the directory of the fixtures' module.

@@ -19,11 +19,11 @@ import (
 
 // swap returns a rule that reports a literal and, with unsafe fixes, replaces it.
 func swap(old, replacement string) *analysis.Analyzer {
-	return &analysis.Analyzer{Name: "swap" + old, Doc: "swap", Run: func(pass *analysis.Pass) (any, error) {
+	return &analysis.Analyzer{Name: "swap" + old, Doc: "swap", Requires: []*analysis.Analyzer{settings.Analyzer}, Run: func(pass *analysis.Pass) (any, error) {
 		for n := range ast.Preorder(pass.Files[0]) {
 			if lit, ok := n.(*ast.BasicLit); ok && lit.Value == old {
 				d := analysis.Diagnostic{Pos: lit.Pos(), Message: "found " + old}
-				if settings.Current.UnsafeFixes {
+				if settings.Of(pass).UnsafeFixes {
 					d.SuggestedFixes = []analysis.SuggestedFix{{TextEdits: []analysis.TextEdit{{Pos: lit.Pos(), End: lit.End(), NewText: []byte(replacement)}}}}
 				}
 				pass.Report(d)

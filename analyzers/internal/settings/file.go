@@ -99,6 +99,7 @@ func (r *reader) settings(n *yaml.Node, s *Settings) {
 		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = r.functions(n) },
 		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = r.functions(n) },
 		"modules":              func(n *yaml.Node) { s.Modules = list(n, r.module) },
+		"baseline":             func(n *yaml.Node) { s.Baseline, _ = r.text(n, "a file name") },
 	})
 }
 

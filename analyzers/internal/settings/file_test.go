@@ -28,6 +28,7 @@ blocking-calls:
 handler-constructors: example.com/kit.NewHandler
 retry-wrappers: ["(example.com/kit.Store[T]).Retry"]
 modules: [example.com/kit]
+baseline: hack/known
 `
 
 var everySetting = &Settings{
@@ -39,6 +40,7 @@ var everySetting = &Settings{
 	HandlerConstructors: []string{"example.com/kit.NewHandler"},
 	RetryWrappers:       []string{"(example.com/kit.Store[T]).Retry", "(*example.com/kit.Store[T]).Retry"},
 	Modules:             []string{"example.com/kit"},
+	Baseline:            "hack/known",
 }
 
 func TestParseReadsEverySpelling(t *testing.T) {
@@ -103,6 +105,7 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"exclude: [../other]":                     `lies outside the module`,
 		"exclude: ['']":                           `want a path, found ""`,
 		"unsafe-fixes: maybe":                     `f.yaml:1: want true or false, found "maybe"`,
+		"baseline: [a, b]":                        `want a file name, found a list`,
 		"unsafe-fixes:":                           `want true or false, found nothing`,
 		"rules: [datapanic]":                      `f.yaml:1: want lines of the form "rule: value", found a list`,
 		"unsafe-fixes: true\nunsafe-fixes: false": `f.yaml:2: key "unsafe-fixes" is given twice`,

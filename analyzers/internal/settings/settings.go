@@ -5,7 +5,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -30,6 +29,9 @@ type Settings struct {
 	// Modules are the dependencies to analyse like the user's own code.
 	Modules []string
 
+	// Baseline names the command's baseline file, relative to the settings file.
+	Baseline string
+
 	// The remaining fields are the driver's to set.
 
 	// Module is the path of the module that these settings belong to.
@@ -47,40 +49,6 @@ type Exclusion struct {
 	Path string
 	// Rules is empty if every rule is meant.
 	Rules []string
-}
-
-// The driver sets these before any analyzer runs.
-var (
-	Current Settings
-	// Workspace holds the settings of the other modules of a go.work file.
-	Workspace []*Settings
-)
-
-// Analyzer gives each pass its settings.
-var Analyzer = &analysis.Analyzer{
-	Name:       "ctrlvetsettings",
-	Doc:        "provide ctrlvet's settings to its rules",
-	ResultType: reflect.TypeFor[*Settings](),
-	Run:        func(pass *analysis.Pass) (any, error) { return forModule(pass.Module), nil },
-}
-
-// forModule returns the module's own settings or, for a dependency, the first
-// that name it.
-func forModule(m *analysis.Module) *Settings {
-	if m == nil {
-		return &Current
-	}
-	for _, s := range append([]*Settings{&Current}, Workspace...) {
-		if s.Module == m.Path || m.Version != "" && slices.Contains(s.Modules, m.Path) {
-			return s
-		}
-	}
-	return &Current
-}
-
-// Of returns the settings of a pass whose analyzer requires [Analyzer].
-func Of(pass *analysis.Pass) *Settings {
-	return pass.ResultOf[Analyzer].(*Settings)
 }
 
 // Covers reports whether the pass is over code that ctrlvet reads, as opposed

@@ -48,14 +48,3 @@ func TestCovers(t *testing.T) {
 	assert.False(t, covers("fmt", nil))
 	assert.False(t, covers("fmt", new(analysis.Module)))
 }
-
-func TestEachModuleOfAWorkspaceHasItsSettings(t *testing.T) {
-	other := &Settings{Module: "a.b/other", Modules: []string{"a.b/kit"}}
-	Current, Workspace = Settings{Module: "a.b/home"}, []*Settings{other}
-	t.Cleanup(func() { Current, Workspace = Settings{}, nil })
-
-	assert.Same(t, &Current, forModule(&analysis.Module{Path: "a.b/home"}))
-	assert.Same(t, other, forModule(&analysis.Module{Path: "a.b/other"}))
-	assert.Same(t, other, forModule(&analysis.Module{Path: "a.b/kit", Version: "v1.0.0"}))
-	assert.Same(t, &Current, forModule(&analysis.Module{Path: "a.b/lib", Version: "v1.0.0"}))
-}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
 )
 
@@ -49,6 +50,7 @@ type options struct {
 	fix, diff      bool
 	baseline       string
 	updateBaseline bool
+	pruneBaseline  bool
 	version        bool
 	cpuProfile     string
 	overrides      *config.Flags
@@ -66,6 +68,7 @@ func parseFlags(args []string) (*options, error) {
 	set.BoolVar(&o.diff, "diff", false, "")
 	set.StringVar(&o.baseline, "baseline", "", "")
 	set.BoolVar(&o.updateBaseline, "update-baseline", false, "")
+	set.BoolVar(&o.pruneBaseline, "prune-baseline", false, "")
 	set.BoolVar(&o.version, "version", false, "")
 	set.StringVar(&o.cpuProfile, "cpuprofile", "", "")
 	// Flags may follow packages. The go command would take them for its own.
@@ -98,10 +101,30 @@ func (o *options) validate() error {
 		return errors.New("-diff needs -fix")
 	case o.diff && o.format != "text":
 		return fmt.Errorf("-diff prints a patch, so it cannot go with -format=%s", o.format)
-	case o.updateBaseline && o.baseline == "":
-		return errors.New("-update-baseline needs -baseline FILE")
+	case o.updateBaseline && o.pruneBaseline:
+		return errors.New("-update-baseline adds entries and -prune-baseline does not; give one of them")
+	case o.pruneBaseline && o.fix:
+		return errors.New("-prune-baseline cannot go with -fix; fix first")
 	case o.updateBaseline && o.fix:
 		return errors.New("-update-baseline cannot go with -fix; fix first")
+	}
+	return nil
+}
+
+// chooseBaseline falls back on the file that the settings name.
+func (o *options) chooseBaseline(home config.Module) error {
+	if name := filepath.FromSlash(home.Settings.Baseline); o.baseline == "" && name != "" {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(home.Dir, name)
+		}
+		o.baseline = check.Relative(o.dir, name)
+	}
+	switch {
+	case o.baseline != "":
+	case o.updateBaseline:
+		return errors.New(`-update-baseline needs -baseline FILE, or "baseline: FILE" in the settings`)
+	case o.pruneBaseline:
+		return errors.New(`-prune-baseline needs -baseline FILE, or "baseline: FILE" in the settings`)
 	}
 	return nil
 }

@@ -55,6 +55,9 @@ func (r *run) prepare() (err error) {
 	}
 	r.overrides.Override(r.config)
 	r.noteUnread()
+	if err := r.chooseBaseline(r.config[0]); err != nil {
+		return err
+	}
 	return r.readBaseline()
 }
 
