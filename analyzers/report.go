@@ -1,6 +1,11 @@
 package analyzers
 
 import (
+	"go/token"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
@@ -9,7 +14,16 @@ import (
 // its fix. The result of each analyzer of [All] is a []Report.
 type Report = report.Report
 
-// A Fix is the mend that a rule knows for a finding.
+// A Route is one way to the bug of a report.
+type Route = report.Route
+
+// A Place is a stretch of a user's file.
+type Place = chain.Place
+
+// PlaceOf returns where r lies.
+func PlaceOf(fset *token.FileSet, r analysis.Range) Place { return chain.PlaceOf(fset, r) }
+
+// A Fix is the change that a rule offers for a finding.
 type Fix = report.Fix
 
 // An Edit replaces the bytes from Start up to End by Text.

@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
@@ -34,10 +35,11 @@ func find(pass *analysis.Pass) []report.Finding {
 	for _, m := range x.rootCauses(alias.Of(pass)) {
 		origin, first := m.Origins[0], m.Writes[0]
 		findings = append(findings, report.Finding{
-			At: first.At,
+			At:    first.At,
+			Cause: strings.Join(append([]string{"write"}, first.Fields...), " "),
 			Message: fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
 				subject(pass.TypesInfo, first.Object), source(origin), change(first)),
-			Chain: first.Chain.Names,
+			Chain: chain.Named(first.Chain.Names),
 			Fix:   fix(x, editor, m),
 		})
 	}
@@ -99,17 +101,17 @@ func source(o *alias.Origin) string {
 }
 
 func change(w alias.Write) string {
-	part, chain := "it", w.Chain.Names
+	part, names := "it", w.Chain.Names
 	if len(w.Fields) > 0 {
 		part = strings.Join(w.Fields, ".")
 	}
 	what := "the write to " + part
 	if w.Decoded {
-		what = fmt.Sprintf("the reply that %s decodes into %s", chain[len(chain)-1], part)
-		chain = slices.Clip(chain[:len(chain)-1])
+		what = fmt.Sprintf("the reply that %s decodes into %s", names[len(names)-1], part)
+		names = slices.Clip(names[:len(names)-1])
 	}
-	if len(chain) > 0 {
-		what += " in " + alias.Chain{Names: chain}.String()
+	if len(names) > 0 {
+		what += " in " + alias.Chain{Names: names}.String()
 	}
 	return what
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -35,7 +36,8 @@ func find(pass *analysis.Pass) []report.Finding {
 		findings = append(findings, report.Finding{
 			At:      fault.At.Node(),
 			Message: message(fault),
-			Chain:   chain(fault),
+			Chain:   chain.Named(names(fault)),
+			Cause:   [...]string{crash.Stop: "stop", crash.Must: "must", crash.Assertion: "assertion"}[fault.Form],
 			Fix:     fixOf[fault.At.Node()],
 		})
 	}

@@ -14,13 +14,13 @@ import (
 // message names the thing, the consequence and the remedy.
 func message(f crash.Fault) string {
 	thing, trigger := cause(f)
-	if names := chain(f); len(names) > 1 || len(f.Inside) > 0 {
+	if names := names(f); len(names) > 1 || len(f.Inside) > 0 {
 		thing += " (" + strings.Join(names, " → ") + ")"
 	}
 	return fmt.Sprintf("%s, so %s %s; %s", thing, trigger, consequence(f), remedy(f))
 }
 
-func chain(f crash.Fault) []string { return slices.Compact(slices.Concat(f.Reach.Chain, f.Inside)) }
+func names(f crash.Fault) []string { return slices.Compact(slices.Concat(f.Reach.Chain, f.Inside)) }
 
 // cause says what is wrong, and what it takes to set it off.
 func cause(f crash.Fault) (thing, trigger string) {

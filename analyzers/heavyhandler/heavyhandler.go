@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -44,16 +45,26 @@ func find(pass *analysis.Pass) []report.Finding {
 	var findings []report.Finding
 	for _, f := range faults {
 		text := message(f.Kind, subject(f.Kind, f.name), f.at.Cause)
-		findings = append(findings, report.Finding{At: f.at.Cursor.Node(), Message: text, Chain: f.at.Chain, Fix: fixes[f.Func]})
+		findings = append(findings, report.Finding{At: f.at.Cursor.Node(), Cause: cause(f.at.Cause), Message: text, Chain: chain.Named(f.at.Chain), Fix: fixes[f.Func]})
 	}
 	for _, f := range wiring.Of(pass) {
 		who := subject(f.Kind, f.Name)
 		if f.Literal {
 			who = subject(f.Kind, "") + " in " + f.Name
 		}
-		findings = append(findings, report.Finding{At: f.Value, Message: message(f.Kind, "with this value, "+who, f.Cause), Chain: f.Chain})
+		findings = append(findings, report.Finding{
+			At: f.Value, Cause: cause(f.Cause), Message: message(f.Kind, "with this value, "+who, f.Cause), Chain: chain.Named(f.Chain),
+		})
 	}
 	return findings
+}
+
+// cause names the library's function that does the work, if there is one.
+func cause(c blocking.Cause) string {
+	if len(c.Chain) == 0 {
+		return "blocks"
+	}
+	return "blocks " + c.Chain[len(c.Chain)-1]
 }
 
 func findFaults(pass *analysis.Pass) []fault {

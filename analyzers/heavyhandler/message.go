@@ -9,11 +9,11 @@ import (
 )
 
 func message(kind kube.CallbackKind, subject string, cause blocking.Cause) string {
-	chain := ""
+	way := ""
 	if len(cause.Chain) > 0 {
-		chain = " (" + strings.Join(cause.Chain, " → ") + ")"
+		way = " (" + strings.Join(cause.Chain, " → ") + ")"
 	}
-	return fmt.Sprintf("%s %s%s, so %s; %s", subject, cause.Work, chain, consequence(cause.Work), remedy(kind, cause.Work))
+	return fmt.Sprintf("%s %s%s, so %s; %s", subject, cause.Work, way, consequence(cause.Work), remedy(kind, cause.Work))
 }
 
 // subject names a callback. The name of a literal is empty.

@@ -43,7 +43,6 @@ func find(pass *analysis.Pass) []report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(messages[f.Kind], f.Object(pass.TypesInfo), f.Through()),
-			Chain:   f.Chain,
 			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
 		}
 	}, retry.VersionOnly, retry.Unlocked, retry.NotRedone, retry.OldPart)

@@ -34,7 +34,7 @@ func find(pass *analysis.Pass) []report.Finding {
 		if !at.Valid() {
 			at = f.Site // the cause is in another package
 		}
-		return report.Finding{At: at.Node(), Message: message(f), Chain: f.Chain, Fix: fix(editor, index.Of(pass), f)}
+		return report.Finding{At: at.Node(), Message: message(f), Fix: fix(editor, index.Of(pass), f)}
 	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped, retry.ExhaustionHidden)
 }
 

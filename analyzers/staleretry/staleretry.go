@@ -31,7 +31,6 @@ func find(pass *analysis.Pass) []report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(message(f), f.Object(pass.TypesInfo), f.Through()),
-			Chain:   f.Chain,
 			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
 		}
 	}, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind)

@@ -37,8 +37,7 @@ func find(pass *analysis.Pass) []report.Finding {
 			Message: fmt.Sprintf("%s retries a conflict%s with no attempt limit, deadline or cancellation, "+
 				"so an object that keeps changing holds it up for ever; use retry.RetryOnConflict",
 				subject(index.Of(pass), f), f.Through()),
-			Chain: f.Chain,
-			Fix:   fix(pass, editor, f),
+			Fix: fix(pass, editor, f),
 		}
 	}, retry.Endless)
 }

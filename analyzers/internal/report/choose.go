@@ -52,15 +52,15 @@ func foundBy(pass *analysis.Pass, finders []*analysis.Analyzer) []*found {
 func choose(rules []*found) (chosen, error) {
 	var kept edit.Set
 	for _, rule := range rules {
-		for _, f := range rule.findings {
-			if f.Fix == nil {
+		for _, g := range rule.groups {
+			if g.fix == nil {
 				continue
 			}
-			if err := f.checkFix(); err != nil {
-				return nil, fmt.Errorf("%s: the fix %q in %s %w", rule.rule, f.Fix.Title, f.src.function(f.At.Pos()), err)
+			if err := g.checkFix(); err != nil {
+				return nil, fmt.Errorf("%s: the fix %q in %s %w", rule.rule, g.fix.Title, g.src.function(g.at.Pos()), err)
 			}
-			if !f.withheld {
-				kept.Add(f.Fix)
+			if !g.withheld {
+				kept.Add(g.fix)
 			}
 		}
 	}
@@ -72,12 +72,12 @@ func choose(rules []*found) (chosen, error) {
 }
 
 // checkFix rejects a fix that some driver would apply to the wrong file.
-func (f located) checkFix() error {
-	if len(f.Fix.Edits) == 0 {
+func (g *group) checkFix() error {
+	if len(g.fix.Edits) == 0 {
 		return errors.New("has no edits")
 	}
-	for _, e := range f.Fix.Edits {
-		if e.Pos < f.src.file.FileStart || f.src.file.FileEnd < max(e.Pos, e.End) {
+	for _, e := range g.fix.Edits {
+		if e.Pos < g.src.file.FileStart || g.src.file.FileEnd < max(e.Pos, e.End) {
 			return errors.New("edits another file")
 		}
 	}

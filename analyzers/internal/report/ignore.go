@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
 // An ignore is a //ctrlvet:ignore comment, or a //nolint that includes ctrlvet.
@@ -22,35 +24,32 @@ type directive struct {
 	reason string
 }
 
-// A mention is one rule in one ignore comment.
-type mention struct {
-	ignore *ignore
-	rule   string
+// An excuse is what one comment does for one rule.
+type excuse struct {
+	File        string
+	First, Last int
+	Rule        string
 }
 
-type silence int
+// anyRule is the rule of a //nolint.
+const anyRule = ""
 
-const (
-	notSilenced silence = iota
-	byNolint
-	byIgnore
-)
+func (src *source) excuse(ig *ignore, rule string) excuse {
+	return excuse{src.name, ig.first, ig.last, rule}
+}
 
-// silence says what covers the rule's finding at pos, and notes it in matched.
-func (src *source) silence(rule string, pos token.Pos, matched map[mention]bool) silence {
-	line := lineOf(src.lines, pos)
-	by := notSilenced
+func (src *source) excuses() []excuse {
+	var list []excuse
 	for _, ig := range src.ignores {
-		switch {
-		case line < ig.first || ig.last < line:
-		case ig.nolint:
-			by = max(by, byNolint)
-		case ig.reason != "" && slices.Contains(ig.rules, rule):
-			matched[mention{ig, rule}] = true
-			by = byIgnore
+		if ig.nolint {
+			list = append(list, src.excuse(ig, anyRule))
+		} else if ig.reason != "" {
+			for _, rule := range ig.rules {
+				list = append(list, src.excuse(ig, rule))
+			}
 		}
 	}
-	return by
+	return list
 }
 
 // readIgnores finds the file's ignore comments. One that follows code covers
@@ -94,10 +93,7 @@ func codeLines(lines *token.File, file *ast.File) map[int]int {
 	return code
 }
 
-// lineOf disregards //line directives, under which line numbers may repeat.
-func lineOf(lines *token.File, pos token.Pos) int {
-	return lines.PositionFor(pos, false).Line
-}
+func lineOf(lines *token.File, pos token.Pos) int { return chain.Position(lines, pos).Line }
 
 // parseDirectives reads a comment. A line has room for only one, so an ignore
 // may follow another tool's directive. In prose or an example it does not count.
@@ -152,8 +148,12 @@ func includesUs(text string) bool {
 	}
 	linters, _, _ = strings.Cut(linters, "//")
 	for name := range strings.SplitSeq(strings.ToLower(linters), ",") {
-		if words := strings.Fields(name); len(words) > 0 && (words[0] == "ctrlvet" || words[0] == "all") {
+		words := strings.Fields(name)
+		if len(words) > 0 && (words[0] == "ctrlvet" || words[0] == "all") {
 			return true
+		}
+		if len(words) > 1 {
+			break // the rest is an explanation
 		}
 	}
 	return false

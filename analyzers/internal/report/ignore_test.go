@@ -140,7 +140,7 @@ func FuzzIgnoreComment(f *testing.F) {
 			}
 			// A comment either works or is reported.
 			works := ig.nolint || ig.reason != "" && len(ig.rules) > 0
-			require.True(t, works || len(ig.problems([]string{"a"}, nil)) > 0)
+			require.True(t, works || len(new(source).problems(ig, []string{"a"}, nil)) > 0)
 		}
 	})
 }

@@ -2,11 +2,13 @@ package report
 
 import (
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/spell"
 )
@@ -19,7 +21,7 @@ A comment names one or more rules and gives a reason:
 
 It covers its own line if it follows code, and otherwise the statement or
 function below it. One without a reason silences nothing. One that matches no
-finding of a rule that is on would hide the next fault there, so remove it.
+finding of a rule that is on would hide the next bug there, so remove it.
 `
 
 func newIgnoreCheck(finders []*analysis.Analyzer, known []string) *analysis.Analyzer {
@@ -36,42 +38,51 @@ func newIgnoreCheck(finders []*analysis.Analyzer, known []string) *analysis.Anal
 }
 
 func checkIgnores(pass *analysis.Pass, rules []*found, known []string) []Report {
-	s := settings.Of(pass)
-	files := pass.ResultOf[sourcesAnalyzer].(sources)
+	s, files := settings.Of(pass), sourcesOf(pass).byName
 	var reports []Report
-	for _, file := range pass.Files {
-		src := files[pass.Fset.File(file.FileStart)]
-		if src == nil || len(src.ignores) == 0 || s.Excludes(pass.Analyzer.Name, src.name) {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		src := files[name]
+		if len(src.ignores) == 0 || s.Excludes(pass.Analyzer.Name, name) {
 			continue
 		}
-		on := slices.DeleteFunc(slices.Clone(rules), func(f *found) bool { return !f.ran || s.Excludes(f.rule, src.name) })
+		on := slices.DeleteFunc(slices.Clone(rules), func(f *found) bool { return !f.ran || s.Excludes(f.rule, name) })
 		for _, ig := range src.ignores {
-			for _, message := range ig.problems(known, on) {
-				reports = append(reports, emit(pass, located{Finding: Finding{At: ig.comment, Message: message}, src: src}, nil))
+			at := chain.PlaceOf(pass.Fset, ig.comment)
+			for _, p := range src.problems(ig, known, on) {
+				route := Route{Place: at, Function: src.function(ig.comment.Pos()), Message: tagged(p.message, pass.Analyzer.Name)}
+				g := group{Bug: Bug{Cause: p.cause, Origin: at, Harm: at}, at: ig.comment, src: src, routes: []Route{route}}
+				r := g.report(nil)
+				pass.Report(r.Diagnostic)
+				reports = append(reports, r)
 			}
 		}
 	}
 	return reports
 }
 
-// problems describes what is wrong with the comment, given the rules that are on in its file.
-func (ig *ignore) problems(known []string, on []*found) []string {
+type problem struct{ cause, message string }
+
+// problems describes what is wrong with a comment, given the rules that are on in its file.
+func (src *source) problems(ig *ignore, known []string, on []*found) []problem {
 	if ig.nolint {
 		return nil
 	}
 	if len(ig.rules) == 0 {
-		return []string{"the ignore comment names no rule, so it silences nothing; write //ctrlvet:ignore <rule> <reason>"}
+		return []problem{{"no-rule", "the ignore comment names no rule, so it silences nothing; write //ctrlvet:ignore <rule> <reason>"}}
 	}
-	var messages []string
+	var list []problem
 	for _, rule := range ig.rules {
+		add := func(kind, format string, args ...any) {
+			list = append(list, problem{kind + " " + rule, fmt.Sprintf(format, args...)})
+		}
 		switch {
 		case !slices.Contains(known, rule):
-			messages = append(messages, fmt.Sprintf("the ignore comment names the unknown rule %q, which silences nothing; did you mean %s?", rule, spell.Nearest(rule, known)))
+			add("unknown", "the ignore comment names the unknown rule %q, which silences nothing; did you mean %s?", rule, spell.Nearest(rule, known))
 		case ig.reason == "":
-			messages = append(messages, fmt.Sprintf("the ignore comment for %s gives no reason, so it silences nothing; say why after the rule's name", rule))
-		case slices.ContainsFunc(on, func(f *found) bool { return f.rule == rule && !f.matched[mention{ig, rule}] }):
-			messages = append(messages, fmt.Sprintf("the ignore comment for %s matches no finding, so it is unused and would hide the next one; remove it", rule))
+			add("no-reason", "the ignore comment for %s gives no reason, so it silences nothing; say why after the rule's name", rule)
+		case slices.ContainsFunc(on, func(f *found) bool { return f.rule == rule && !f.matched[src.excuse(ig, rule)] }):
+			add("unused", "the ignore comment for %s matches no finding, so it is unused and would hide the next one; remove it", rule)
 		}
 	}
-	return messages
+	return list
 }

@@ -1,27 +1,46 @@
 package report
 
 import (
+	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
 
 // A Report is a diagnostic with the details that [analysis.Diagnostic] has no room for.
 type Report struct {
 	analysis.Diagnostic
-	// Function is the enclosing declaration: Name, or Type.Method.
+	Bug
+	// Function is the declaration around the diagnostic: Name, or Type.Method.
 	Function string
-	// Chain names the functions that lead from cause to effect.
-	Chain []string
+	// Routes are those that no comment excuses. The first gives the diagnostic its message.
+	Routes []Route
 	// Fix is nil if the rule knows none. Otherwise the diagnostic carries it,
 	// unless it is withheld or clashes with a fix of higher rank.
 	Fix *Fix
+	// NoFix says why Fix is nil.
+	NoFix string
 }
 
-// A Fix is the mend that a rule knows for a finding.
+// A Route is one way to a bug.
+type Route struct {
+	// Place is where it lies in the package, and Function the declaration around that.
+	Place    chain.Place
+	Function string
+	Message  string
+	Chain    chain.Chain
+
+	pos token.Pos
+}
+
+// A Fix is the change that a rule offers for a finding.
 type Fix struct {
-	Title  string
-	Unsafe bool
+	Title string
+	// Check says what the user must check. It is empty for a safe fix.
+	Check string
 	// Withheld says that the fix is unsafe and the settings do not ask for those.
 	Withheld bool
 	// Edits apply this fix alone. Those of the diagnostic are for applying
@@ -31,29 +50,50 @@ type Fix struct {
 
 // reportChosen runs a rule's analyzer, which requires its finder and a chooser.
 func reportChosen(pass *analysis.Pass) (any, error) {
-	finder, chooser := pass.Analyzer.Requires[0], pass.Analyzer.Requires[1]
-	offered := pass.ResultOf[chooser].(chosen)
+	rule := pass.ResultOf[pass.Analyzer.Requires[0]].(*found)
+	offered := pass.ResultOf[pass.Analyzer.Requires[1]].(chosen)
 	var reports []Report
-	for _, f := range pass.ResultOf[finder].(*found).findings {
-		reports = append(reports, emit(pass, f, offered[f.Fix]))
+	for _, g := range rule.groups {
+		r := g.report(offered[g.fix])
+		// golangci-lint would show each related position as an issue.
+		if !settings.Of(rule.pass).DriverReadsNolint {
+			r.Related = g.related()
+		}
+		pass.Report(r.Diagnostic)
+		reports = append(reports, r)
 	}
 	return reports, nil
 }
 
-// emit reports one finding. Every diagnostic passes through here.
-func emit(pass *analysis.Pass, f located, edits []analysis.TextEdit) Report {
+// report returns the group's report. Edits are nil unless its fix is offered.
+func (g *group) report(edits []analysis.TextEdit) Report {
 	r := Report{
-		Diagnostic: analysis.Diagnostic{Pos: f.At.Pos(), End: f.At.End(), Message: f.Message + " (" + pass.Analyzer.Name + ")"},
-		Function:   f.src.function(f.At.Pos()),
-		Chain:      f.Chain,
+		Diagnostic: analysis.Diagnostic{Pos: g.at.Pos(), End: g.at.End(), Message: g.routes[0].Message},
+		Bug:        g.Bug,
+		Function:   g.src.function(g.at.Pos()),
+		Routes:     g.routes,
 	}
-	if f.Fix != nil {
-		r.Fix = &Fix{Title: f.Fix.Title, Unsafe: f.Fix.Check != "", Withheld: f.withheld, Edits: f.Fix.Edits}
+	if g.fix == nil {
+		r.NoFix = g.noFix
+		return r
 	}
+	r.Fix = &Fix{Title: g.fix.Title, Check: g.fix.Check, Withheld: g.withheld, Edits: g.fix.Edits}
 	if edits != nil {
 		// Drivers sort edits in place, and rules that run at once may share a fix.
-		r.SuggestedFixes = []analysis.SuggestedFix{{Message: f.Fix.Title, TextEdits: slices.Clone(edits)}}
+		r.SuggestedFixes = []analysis.SuggestedFix{{Message: g.fix.Title, TextEdits: slices.Clone(edits)}}
 	}
-	pass.Report(r.Diagnostic)
 	return r
 }
+
+func (g *group) related() []analysis.RelatedInformation {
+	var related []analysis.RelatedInformation
+	for _, r := range g.routes {
+		if r.pos != g.at.Pos() {
+			related = append(related, analysis.RelatedInformation{Pos: r.pos, Message: "reached from " + r.Function})
+		}
+	}
+	return related
+}
+
+// tagged adds the rule's name to a message, since go vet does not show it.
+func tagged(message, rule string) string { return message + " (" + rule + ")" }

@@ -31,7 +31,7 @@ func callRule(name string, inTests bool) *analysis.Analyzer {
 			for n := range ast.Preorder(file) {
 				if call, ok := n.(*ast.CallExpr); ok && strings.Contains(firstName(call.Fun), name) {
 					edits := []analysis.TextEdit{{Pos: call.Pos(), End: call.End(), NewText: []byte("/*" + name + "*/")}}
-					f := Finding{At: call, Message: "called", Fix: &edit.Fix{Title: "Delete", Check: map[bool]string{true: "check the call"}[strings.Contains(firstName(call.Fun), "risky")], Edits: edits}}
+					f := Finding{At: call, Cause: "call", Message: "called", Fix: &edit.Fix{Title: "Delete", Check: map[bool]string{true: "check the call"}[strings.Contains(firstName(call.Fun), "risky")], Edits: edits}}
 					findings = append(findings, f, f)
 				}
 			}
@@ -173,7 +173,7 @@ var (
 func TestFixForAnotherFileIsAFailure(t *testing.T) {
 	rule := Rule{Name: "stray", Doc: "stray", Find: func(pass *analysis.Pass) []Finding {
 		edits := []analysis.TextEdit{{Pos: pass.Files[1].Pos(), NewText: []byte("x")}}
-		return []Finding{{At: pass.Files[0].Decls[0], Fix: &edit.Fix{Title: "Stray", Edits: edits}}}
+		return []Finding{{At: pass.Files[0].Decls[0], Cause: "stray", Fix: &edit.Fix{Title: "Stray", Edits: edits}}}
 	}}.Analyzer()
 	graph, err := checker.Analyze([]*analysis.Analyzer{rule}, []*packages.Package{load(t, "-- a.go --\npackage m\nfunc f() {}\n-- b.go --\npackage m\n")}, nil)
 	require.NoError(t, err)

@@ -1,19 +1,17 @@
 // Package report turns a rule's findings into diagnostics. It drops those in
-// generated, excluded and ignored code, and decides which fixes are offered.
+// generated, excluded and ignored code, joins the routes to one bug, and decides
+// which fixes are offered. A rule's author needs [Rule] and [Finding].
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"go/parser"
 	"go/token"
 	"reflect"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
 
@@ -29,16 +27,9 @@ type Rule struct {
 	Requires []*analysis.Analyzer
 	// Find is called only for the packages that ctrlvet reads.
 	Find func(*analysis.Pass) []Finding
-}
-
-// A Finding is one fault.
-type Finding struct {
-	At analysis.Range
-	// Message is one lower-case sentence; the rule's name is added to it.
-	Message string
-	// Chain names the functions that lead from cause to effect.
-	Chain []string
-	Fix   *edit.Fix
+	// Exported, if set, returns the chains that the package leaves to its importers
+	// to report. An ignore comment on one is in use, although no finding here shows it.
+	Exported func(*analysis.Pass) []chain.Chain
 }
 
 // Analyzer returns the analyzer that runs the rule.
@@ -48,7 +39,7 @@ type Finding struct {
 func (r Rule) Analyzer() *analysis.Analyzer {
 	finder := &analysis.Analyzer{
 		Name:       r.Name + "finder",
-		Doc:        "find the faults that " + r.Name + " reports",
+		Doc:        "find the bugs that " + r.Name + " reports",
 		Requires:   append([]*analysis.Analyzer{settings.Analyzer, sourcesAnalyzer}, r.Requires...),
 		ResultType: reflect.TypeFor[*found](),
 		Run:        r.find,
@@ -70,59 +61,4 @@ func helpText(docFile string) string {
 		return docFile
 	}
 	return strings.TrimPrefix(file.Doc.Text(), "Package ")
-}
-
-// found is what one rule has to report in one package.
-type found struct {
-	rule     string
-	ran      bool
-	findings []located
-	matched  map[mention]bool
-}
-
-type located struct {
-	Finding
-	src      *source
-	withheld bool // the fix is unsafe, and not asked for
-}
-
-func (r Rule) find(pass *analysis.Pass) (any, error) {
-	s := settings.Of(pass)
-	result := &found{rule: r.Name, ran: s.Covers(pass) && s.Enabled(r.Name), matched: make(map[mention]bool)}
-	if !result.ran {
-		return result, nil
-	}
-	files := pass.ResultOf[sourcesAnalyzer].(sources)
-	for _, f := range inOrder(pass.Fset, r.Find(pass)) {
-		src := files[pass.Fset.File(f.At.Pos())]
-		if src == nil {
-			return nil, fmt.Errorf("%s reported outside package %s: %s", r.Name, pass.Pkg.Path(), f.Message)
-		}
-		if src.generated || src.isTest() && !r.InTests || s.Excludes(r.Name, src.name) {
-			continue
-		}
-		by := src.silence(r.Name, f.At.Pos(), result.matched)
-		if by == byIgnore || by == byNolint && !s.DriverReadsNolint {
-			continue
-		}
-		// The driver drops a finding under //nolint, so its fix must not displace
-		// another. In a cgo file the edits would land in cgo's copy.
-		if by == byNolint || src.cgo {
-			f.Fix = nil
-		}
-		result.findings = append(result.findings, located{f, src, f.Fix != nil && f.Fix.Check != "" && !s.UnsafeFixes})
-	}
-	return result, nil
-}
-
-// inOrder sorts findings by file and position, and drops repeats. Positions
-// alone would not do: drivers parse a package's files in any order.
-func inOrder(fset *token.FileSet, findings []Finding) []Finding {
-	file := func(f Finding) string { return fset.PositionFor(f.At.Pos(), false).Filename }
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(file(a), file(b)), cmp.Compare(a.At.Pos(), b.At.Pos()), strings.Compare(a.Message, b.Message))
-	})
-	return slices.CompactFunc(findings, func(a, b Finding) bool {
-		return a.At.Pos() == b.At.Pos() && a.Message == b.Message
-	})
 }

@@ -1,14 +1,19 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"reflect"
+	"slices"
 	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
 
@@ -23,23 +28,74 @@ type source struct {
 	ignores   []*ignore
 }
 
-type sources map[*token.File]*source
+// sources are the files of a package.
+type sources struct {
+	byName   map[string]*source
+	byTokens map[*token.File]*source
+	// excuses holds, by file, those of the package and of all that it imports.
+	excuses map[string][]excuse
+}
+
+// excusesFact tells importers of the comments on their routes. It repeats those
+// of the package's own imports, since go vet hands on a fact only one step.
+type excusesFact struct{ List []excuse }
+
+func (*excusesFact) AFact()           {}
+func (f *excusesFact) String() string { return fmt.Sprint("excuses ", f.List) }
 
 var sourcesAnalyzer = &analysis.Analyzer{
 	Name:       "ctrlvetsources",
 	Doc:        "find generated files and ignore comments",
 	Requires:   []*analysis.Analyzer{settings.Analyzer},
-	ResultType: reflect.TypeFor[sources](),
-	Run: func(pass *analysis.Pass) (any, error) {
-		files := make(sources)
-		if settings.Of(pass).Covers(pass) {
-			for _, file := range pass.Files {
-				src := newSource(pass.Fset.File(file.FileStart), file)
-				files[src.lines] = src
-			}
+	FactTypes:  []analysis.Fact{new(excusesFact)},
+	ResultType: reflect.TypeFor[*sources](),
+	Run:        func(pass *analysis.Pass) (any, error) { return readSources(pass), nil },
+}
+
+func sourcesOf(pass *analysis.Pass) *sources { return pass.ResultOf[sourcesAnalyzer].(*sources) }
+
+func readSources(pass *analysis.Pass) *sources {
+	files := &sources{byName: map[string]*source{}, byTokens: map[*token.File]*source{}, excuses: map[string][]excuse{}}
+	if !settings.Of(pass).Covers(pass) {
+		return files
+	}
+	all := importedExcuses(pass)
+	for _, file := range pass.Files {
+		src := newSource(pass.Fset.File(file.FileStart), file)
+		files.byName[src.name], files.byTokens[src.lines] = src, src
+		all = append(all, src.excuses()...)
+	}
+	slices.SortFunc(all, func(a, b excuse) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.First-b.First, a.Last-b.Last, strings.Compare(a.Rule, b.Rule))
+	})
+	if all = slices.Compact(all); len(all) > 0 {
+		pass.ExportPackageFact(&excusesFact{all})
+	}
+	for _, e := range all {
+		files.excuses[e.File] = append(files.excuses[e.File], e)
+	}
+	return files
+}
+
+func importedExcuses(pass *analysis.Pass) []excuse {
+	var all []excuse
+	for _, imported := range pass.Pkg.Imports() {
+		if fact := new(excusesFact); pass.ImportPackageFact(imported, fact) {
+			all = append(all, fact.List...)
 		}
-		return files, nil
-	},
+	}
+	return all
+}
+
+// canReport reports whether p lies in a file that the pass has as the user wrote it.
+func (files *sources) canReport(p chain.Place) bool {
+	src := files.byName[p.File]
+	return src != nil && !src.cgo
+}
+
+func (src *source) rangeOf(p chain.Place) analysis.Range {
+	pos := func(line, column int) token.Pos { return src.lines.LineStart(line) + token.Pos(column-1) }
+	return edit.Range(pos(p.Line, p.Column), pos(p.EndLine, p.EndColumn))
 }
 
 func newSource(lines *token.File, file *ast.File) *source {
@@ -47,7 +103,7 @@ func newSource(lines *token.File, file *ast.File) *source {
 	src := &source{file: file, lines: lines, name: lines.Name(), generated: ast.IsGenerated(file)}
 	// cgo puts its own header, and a //line directive, above the user's text.
 	if src.generated && file.Comments[0].List[0].Text == cgoHeader {
-		if original := lines.Position(file.Package).Filename; original != src.name {
+		if original := chain.Position(lines, file.Package).Filename; original != src.name {
 			src.name, src.cgo = original, true
 			src.generated = ast.IsGenerated(&ast.File{Package: file.Package, Comments: file.Comments[1:]})
 		}

@@ -9,8 +9,18 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
+
+// causes are stored in baselines; see [report.Finding].
+var causes = map[Kind]string{
+	Stale: "stale", OldBase: "old-base", OldLock: "old-lock", Emptied: "emptied", Blind: "no-version",
+	Endless:     "endless",
+	VersionOnly: "copied-version", Unlocked: "cleared-version", NotRedone: "not-reapplied", OldPart: "stale-field",
+	Flattened: "flattened", Swallowed: "swallowed", WrongError: "wrong-error", PollStops: "poll-stops",
+	ResultDropped: "result-dropped", ExhaustionHidden: "exhaustion-hidden",
+}
 
 // Findings words the faults of the given kinds with describe, for a pass whose
 // analyzer requires [Analyzer]. A function that was too large to follow is a
@@ -22,10 +32,15 @@ func Findings(pass *analysis.Pass, describe func(Fault) report.Finding, kinds ..
 		case f.Kind == tooLarge:
 			findings = append(findings, report.Finding{
 				At:      f.Site.Node(),
+				Cause:   "too-large",
 				Message: f.In.Name + " has too many paths to follow, so its retries are not checked; split it up",
 			})
 		case slices.Contains(kinds, f.Kind):
-			f.In.Do(func() { findings = append(findings, describe(f)) })
+			f.In.Do(func() {
+				finding := describe(f)
+				finding.Cause, finding.Chain = causes[f.Kind], chain.Named(f.Chain)
+				findings = append(findings, finding)
+			})
 		}
 	}
 	return findings

@@ -68,7 +68,10 @@ var calls = &analysis.Analyzer{
 			var fact declared
 			if fn, ok := pass.TypesInfo.Uses[id].(*types.Func); ok && pass.ImportObjectFact(fn, &fact) {
 				message := fmt.Sprintf("%s.%s, of %d", fact.In, fn.Name(), visible)
-				reports = append(reports, analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: id.Pos(), End: id.End(), Message: message}})
+				r := analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: id.Pos(), End: id.End(), Message: message}}
+				r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(pass.Fset, id), Message: message}}
+				r.Cause, r.Origin = message, r.Routes[0].Place
+				reports = append(reports, r)
 			}
 		}
 		return reports, nil

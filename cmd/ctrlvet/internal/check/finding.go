@@ -91,7 +91,7 @@ func (c *Checker) newFinding(unit *load.Unit, rule string, r analyzers.Report, t
 		End:      Position{end.Line, max(end.Column, 1)},
 		Function: r.Function,
 		Message:  r.Message,
-		Chain:    r.Chain,
+		Chain:    r.Routes[0].Chain.Names(),
 		Fix:      newFix(unit, file, r),
 		Text:     texts[start.Filename],
 	}, nil
@@ -101,7 +101,7 @@ func newFix(unit *load.Unit, file *token.File, r analyzers.Report) *Fix {
 	if r.Fix == nil {
 		return nil
 	}
-	fix := &Fix{Title: r.Fix.Title, Unsafe: r.Fix.Unsafe, Alone: offsets(file, r.Fix.Edits)}
+	fix := &Fix{Title: r.Fix.Title, Unsafe: r.Fix.Check != "", Alone: offsets(file, r.Fix.Edits)}
 	switch {
 	case !unit.Own:
 		fix.Status = InDependency

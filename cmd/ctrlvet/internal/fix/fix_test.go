@@ -2,6 +2,7 @@ package fix
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"os"
 	"path/filepath"
@@ -32,7 +33,7 @@ var rewrite = &analysis.Analyzer{
 			taken := make(map[int]bool)
 			for n := range ast.Preorder(file) {
 				if call, ok := n.(*ast.CallExpr); ok && types.ExprString(call.Fun) == "todo" {
-					r, line := rewriteCall(file, call), pass.Fset.Position(call.Pos()).Line
+					r, line := rewriteCall(pass.Fset, file, call), pass.Fset.Position(call.Pos()).Line
 					if r.Fix != nil && !taken[line] {
 						r.SuggestedFixes, taken[line] = []analysis.SuggestedFix{{TextEdits: r.Fix.Edits}}, true
 					}
@@ -44,9 +45,11 @@ var rewrite = &analysis.Analyzer{
 	},
 }
 
-func rewriteCall(file *ast.File, call *ast.CallExpr) analyzers.Report {
+func rewriteCall(fset *token.FileSet, file *ast.File, call *ast.CallExpr) analyzers.Report {
 	text, _ := strconv.Unquote(types.ExprString(call.Args[0]))
 	r := analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: call.Pos(), End: call.End(), Message: "todo " + text}}
+	r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(fset, call), Message: r.Message}}
+	r.Cause, r.Origin = text, r.Routes[0].Place
 	if text == "" {
 		return r
 	}

@@ -1,0 +1,154 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+)
+
+// found is what one rule has to report in one package.
+type found struct {
+	rule   string
+	ran    bool
+	groups []*group
+	// matched holds the lines of the ignore comments that are in use.
+	matched map[excuse]bool
+
+	pass  *analysis.Pass
+	files *sources
+	byBug map[Bug]*group
+}
+
+// A group is the findings that make one report.
+type group struct {
+	Bug
+	at     analysis.Range
+	src    *source
+	routes []Route
+	fix    *edit.Fix
+	noFix  string
+	// withheld says that the fix is unsafe, and not asked for.
+	withheld bool
+}
+
+func (r Rule) find(pass *analysis.Pass) (any, error) {
+	s := settings.Of(pass)
+	result := &found{
+		rule: r.Name, ran: s.Covers(pass) && s.Enabled(r.Name), matched: map[excuse]bool{},
+		pass: pass, files: sourcesOf(pass), byBug: map[Bug]*group{},
+	}
+	if !result.ran {
+		return result, nil
+	}
+	for _, f := range inOrder(pass, r.Find(pass)) {
+		src := result.files.byTokens[pass.Fset.File(f.At.Pos())]
+		switch {
+		case src == nil:
+			return nil, fmt.Errorf("%s reported outside package %s: %s", r.Name, pass.Pkg.Path(), f.Message)
+		case f.Cause == "":
+			return nil, fmt.Errorf("%s reported no cause: %s", r.Name, f.Message)
+		case !src.generated && (r.InTests || !src.isTest()) && !s.Excludes(r.Name, src.name):
+			result.add(f, src)
+		}
+	}
+	if r.Exported != nil {
+		for _, c := range r.Exported(pass) {
+			result.excused(places(c))
+		}
+	}
+	slices.SortStableFunc(result.groups, func(a, b *group) int {
+		return cmp.Or(strings.Compare(a.src.name, b.src.name), cmp.Compare(a.at.Pos(), b.at.Pos()))
+	})
+	return result, nil
+}
+
+// inOrder sorts findings by file and position. Positions alone would not do:
+// drivers parse a package's files in any order.
+func inOrder(pass *analysis.Pass, findings []Finding) []Finding {
+	file := func(f Finding) string { return chain.PlaceOf(pass.Fset, f.At).File }
+	slices.SortStableFunc(findings, func(a, b Finding) int {
+		return cmp.Or(strings.Compare(file(a), file(b)), cmp.Compare(a.At.Pos(), b.At.Pos()), strings.Compare(a.Message, b.Message))
+	})
+	return findings
+}
+
+// add puts a finding in the group of its bug, unless a comment excuses it.
+func (x *found) add(f Finding, src *source) {
+	s := settings.Of(x.pass)
+	at := chain.PlaceOf(x.pass.Fset, f.At)
+	origin := cmp.Or(f.Origin, at)
+	way := append([]chain.Place{origin, at}, places(f.Chain)...)
+	ignored, nolint := x.excused(way)
+	switch home := x.files.byName[origin.File]; {
+	case ignored:
+		return
+	case nolint != chain.Place{}:
+		// golangci-lint drops this itself, and would call the comment unused otherwise.
+		if !s.DriverReadsNolint || !x.files.canReport(nolint) && nolint != at {
+			return
+		}
+		origin, f.Fix = nolint, nil
+	case origin != at && (home != nil && home.generated || s.Excludes(x.rule, origin.File)):
+		origin, f.Fix = at, nil
+	}
+	bug := Bug{Cause: f.Cause, Origin: origin, Harm: origin}
+	if len(f.Chain) > 0 {
+		bug.Harm = f.Chain[len(f.Chain)-1].Place
+	}
+	route := Route{Place: at, Function: src.function(f.At.Pos()), Message: tagged(f.Message, x.rule), Chain: f.Before.Then(f.Chain), pos: f.At.Pos()}
+	g := x.byBug[bug]
+	for ; g != nil && g.last().Place == at; g = x.byBug[bug] {
+		if g.last().Message == route.Message {
+			return
+		}
+		bug.Nth++
+	}
+	if g == nil {
+		g = &group{Bug: bug, at: f.At, src: src}
+		if x.files.canReport(origin) {
+			g.src = x.files.byName[origin.File]
+			g.at = g.src.rangeOf(origin)
+		}
+		x.byBug[bug], x.groups = g, append(x.groups, g)
+	}
+	g.routes = append(g.routes, route)
+	// In a cgo file the edits would land in cgo's copy.
+	if g.fix == nil && f.Fix != nil && x.files.canReport(origin) {
+		g.fix, g.withheld = f.Fix, f.Fix.Check != "" && !s.UnsafeFixes
+	}
+	g.noFix = cmp.Or(g.noFix, f.NoFix)
+}
+
+func (g *group) last() Route { return g.routes[len(g.routes)-1] }
+
+// excused says whether an ignore comment covers one of the places, and which of
+// them is the first under a //nolint. It notes the comments as used.
+func (x *found) excused(way []chain.Place) (ignored bool, nolint chain.Place) {
+	for _, p := range way {
+		for _, e := range x.files.excuses[p.File] {
+			switch {
+			case p.Line < e.First || e.Last < p.Line:
+			case e.Rule == anyRule:
+				nolint = cmp.Or(nolint, p)
+			case e.Rule == x.rule:
+				ignored, x.matched[e] = true, true
+			}
+		}
+	}
+	return ignored, nolint
+}
+
+func places(c chain.Chain) []chain.Place {
+	list := make([]chain.Place, len(c))
+	for i, step := range c {
+		list[i] = step.Place
+	}
+	return list
+}
