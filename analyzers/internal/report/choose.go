@@ -65,8 +65,8 @@ func choose(rules []*found) (chosen, error) {
 		}
 	}
 	offered := make(chosen)
-	for i, edits := range edit.Combine(kept.Fixes) {
-		offered[kept.Fixes[i]] = edits
+	for _, fix := range kept.Fixes {
+		offered[fix] = fix.Edits
 	}
 	return offered, nil
 }

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
@@ -131,7 +130,8 @@ func parsePatterns(t require.TestingT, at token.Position, text string) []*regexp
 }
 
 // checkMended compares the findings before and after the fixes of one rule.
-func checkMended(t require.TestingT, rule *analysis.Analyzer, before, after findings) {
+// It reports whether all is well, and a finding that stayed now has a fix.
+func checkMended(t require.TestingT, rule *analysis.Analyzer, before, after findings) (waiting bool) {
 	type key struct {
 		rule *analysis.Analyzer
 		file string
@@ -145,7 +145,7 @@ func checkMended(t require.TestingT, rule *analysis.Analyzer, before, after find
 	// A fix may change the wording of a finding that stays, so only a surplus counts.
 	var surplus findings
 	for _, f := range after {
-		assert.False(t, f.rule == rule && f.fix != nil, "a second run would fix more: %s", f)
+		waiting = waiting || f.rule == rule && f.fix != nil
 		k := key{f.rule, f.at.Filename}
 		if i := slices.Index(stay[k], f.message); i >= 0 {
 			stay[k] = slices.Delete(stay[k], i, i+1)
@@ -158,6 +158,8 @@ func checkMended(t require.TestingT, rule *analysis.Analyzer, before, after find
 			stay[k] = stay[k][1:]
 		} else {
 			t.Errorf("the fixed code has a finding that should be gone or is new: %s", f)
+			waiting = false
 		}
 	}
+	return waiting
 }

@@ -20,18 +20,20 @@ import (
 
 var update = flag.Bool("update", false, "write the golden files")
 
-// applyFixes returns the files that the findings' fixes change.
-func applyFixes(t require.TestingT, found findings) files {
+// applyFixes adds the findings' fixes to the files, and reports whether there were any.
+func applyFixes(t require.TestingT, fixed files, found findings) bool {
 	edits := map[string][]edit.Splice{}
 	for _, f := range found {
 		if f.fix != nil {
 			edits[f.at.Filename] = append(edits[f.at.Filename], f.fix...)
 		}
 	}
-	fixed := files{}
 	for name, splices := range edits {
 		src, err := os.ReadFile(name)
 		require.NoError(t, err)
+		if fixed[name] != nil {
+			src = fixed[name]
+		}
 		fixed[name], err = edit.Apply(src, splices)
 		require.NoError(t, err, name)
 		if clean, _ := format.Source(src); bytes.Equal(clean, src) {
@@ -40,7 +42,7 @@ func applyFixes(t require.TestingT, found findings) files {
 			assert.Equal(t, string(clean), string(fixed[name]), "%s is not gofmt-clean after the fixes", name)
 		}
 	}
-	return fixed
+	return len(edits) > 0
 }
 
 func checkGoldens(t require.TestingT, dir string, pkgs []*packages.Package, safe, unsafe files) {

@@ -74,9 +74,11 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		if unsafe == s.Settings.UnsafeFixes {
 			checkWants(t, fixtures.readWants(t, original), before.of(rule))
 		}
-		fixed := applyFixes(t, before.of(rule))
-		if len(fixed) > 0 {
-			checkMended(t, rule, before, fixtures.analyze(t, bound, fixtures.build(t, fixed)))
+		fixed := files{}
+		// A fix may have to wait for another, as it does in the command.
+		for waiting := true; waiting && applyFixes(t, fixed, before.of(rule)); {
+			after := fixtures.analyze(t, bound, fixtures.build(t, fixed))
+			waiting, before = checkMended(t, rule, before, after), after
 		}
 		return fixed
 	}

@@ -47,7 +47,7 @@ func TestSuiteNoticesEachFailure(t *testing.T) {
 		{"7", "2", "2", "no finding matches"},
 		{"1", `"s"`, `"s"`, "does not compile"},
 		{"1", "2+2", "2+2", "not gofmt-clean"},
-		{"1", "-1", "-1", "a second run would fix more"},
+		{"1", "-1", "-1", "should be gone or is new"},
 		{"1", "3", "3", "should be gone or is new"},
 	} {
 		dir, scratch := t.TempDir(), t.TempDir()

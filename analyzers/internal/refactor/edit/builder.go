@@ -77,19 +77,15 @@ func (b *Builder) Done(title string) *Fix {
 	for r, count := range references([]byte(header + before)) {
 		uses[r] -= count
 	}
-	f := &Fix{Title: title, Check: b.Check(), file: b.file, claims: b.claims, declares: b.declares, uses: uses}
+	adds := slices.DeleteFunc(b.imports, func(s importSpec) bool { return uses[reference{name: s.name, qualifier: true}] <= 0 })
+	f := &Fix{Title: title, Check: b.Check(), file: b.file, imports: b.file.changeImports(adds, uses), claims: b.claims, declares: b.declares}
+	f.Edits = slices.Clone(f.imports.edits)
 	for _, s := range splices {
-		f.code = append(f.code, b.file.textEdit(s))
-	}
-	for _, spec := range b.imports {
-		if uses[reference{name: spec.name, qualifier: true}] > 0 {
-			f.adds = append(f.adds, spec)
-		}
+		f.Edits = append(f.Edits, b.file.textEdit(s))
 	}
 	for _, d := range b.declares {
 		b.editor.declared[d] = true
 	}
-	f.Edits = Combine([]*Fix{f})[0]
 	return f
 }
 

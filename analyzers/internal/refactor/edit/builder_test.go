@@ -191,12 +191,18 @@ func TestClashes(t *testing.T) {
 	plain := func(*Builder) {}
 	named := func(b *Builder) { b.Name(s.at("a := 1"), "uid") }
 	inner := fix("println(a", plain)
+	clash := func(f, g *Fix) bool {
+		var set Set
+		set.Add(f)
+		set.Add(g)
+		return len(set.Fixes) < 2
+	}
 
-	assert.False(t, inner.Clashes(inner))
-	assert.False(t, inner.Clashes(fix("a := 1", named)))
-	assert.True(t, inner.Clashes(fix("a := 1", func(b *Builder) { b.Claim(s.at("run(func() {").Node()) })))
-	assert.True(t, fix("println(b)", plain).Clashes(fix("a := 1", func(b *Builder) { b.CutLines(s.at("if b"), s.at("if b")) })))
-	assert.True(t, fix("println(a", named).Clashes(fix("a := 1", named)))
+	assert.False(t, clash(inner, fix("println(a", plain)), "one fix for two findings")
+	assert.False(t, clash(inner, fix("a := 1", named)))
+	assert.True(t, clash(inner, fix("a := 1", func(b *Builder) { b.Claim(s.at("run(func() {").Node()) })))
+	assert.True(t, clash(fix("println(b)", plain), fix("a := 1", func(b *Builder) { b.CutLines(s.at("if b"), s.at("if b")) })))
+	assert.True(t, clash(fix("println(a", named), fix("a := 1", named)))
 }
 
 func TestApplyRejectsOverlap(t *testing.T) {

@@ -7,7 +7,6 @@ package edit
 
 import (
 	"bytes"
-	"cmp"
 	"go/token"
 	"slices"
 
@@ -21,16 +20,17 @@ type Fix struct {
 	// Check tells the user in one line what to check before they take the fix.
 	// It is empty exactly when the fix is safe.
 	Check string
-	// Edits apply the fix on its own. See [Combine] for several fixes.
+	// Edits apply the fix, alone or with any other fixes of a [Set].
 	Edits []analysis.TextEdit
 
 	file     *file
-	code     []analysis.TextEdit // Edits without those to the imports
-	claims   []span              // no other fix may edit here
+	imports  importChange
+	claims   []span // no other fix may edit here
 	declares []declaration
-	adds     []importSpec
-	uses     map[reference]int // how many more times the file uses each name
 }
+
+// code returns the edits other than those to the imports.
+func (f *Fix) code() []analysis.TextEdit { return f.Edits[len(f.imports.edits):] }
 
 // A span is a half-open range of positions.
 type span struct{ pos, end token.Pos }
@@ -45,12 +45,8 @@ type declaration struct {
 	within token.Pos
 }
 
-// Clashes reports whether f and g cannot both be applied. One fix that is
-// attached to two findings does not clash with itself.
-func (f *Fix) Clashes(g *Fix) bool {
-	if slices.EqualFunc(f.Edits, g.Edits, sameEdit) {
-		return false
-	}
+// clashes reports whether the code of f and g cannot both be applied.
+func (f *Fix) clashes(g *Fix) bool {
 	for _, d := range f.declares {
 		if slices.Contains(g.declares, d) {
 			return true
@@ -62,53 +58,18 @@ func (f *Fix) Clashes(g *Fix) bool {
 		}
 	}
 	// Drivers would merge two equal insertions into one.
-	return slices.ContainsFunc(f.code, func(e analysis.TextEdit) bool { return containsEdit(g.code, e) })
+	return slices.ContainsFunc(f.code(), func(e analysis.TextEdit) bool { return containsEdit(g.code(), e) })
 }
 
+// equals reports whether f and g are one fix, made for two findings.
+func (f *Fix) equals(g *Fix) bool { return slices.EqualFunc(f.Edits, g.Edits, sameEdit) }
+
 func (f *Fix) spans() []span {
-	edits := f.code
-	if f.file == nil {
-		edits = f.Edits
-	}
 	spans := slices.Clone(f.claims)
-	for _, e := range edits {
+	for _, e := range f.code() {
 		spans = append(spans, span{e.Pos, e.End})
 	}
 	return spans
-}
-
-// Combine returns the edits of each fix for when all of them are applied: an
-// import goes only if no fix still needs it, and goes even if it takes several
-// fixes to orphan it. The fixes must not clash.
-func Combine(fixes []*Fix) [][]analysis.TextEdit {
-	distinct := map[*token.File][]*Fix{}
-	seen := map[token.Pos][]*Fix{}
-	for _, f := range fixes {
-		if f.file == nil {
-			continue
-		}
-		first := f.code[0].Pos
-		if !slices.ContainsFunc(seen[first], func(g *Fix) bool { return slices.EqualFunc(f.code, g.code, sameEdit) }) {
-			seen[first] = append(seen[first], f)
-			distinct[f.file.tok] = append(distinct[f.file.tok], f)
-		}
-	}
-	plans := map[*token.File]importPlan{}
-	for tok, group := range distinct {
-		plans[tok] = group[0].file.planImports(group)
-	}
-	edits := make([][]analysis.TextEdit, len(fixes))
-	for i, f := range fixes {
-		if f.file == nil {
-			edits[i] = f.Edits
-			continue
-		}
-		edits[i] = append(plans[f.file.tok].editsFor(f), f.code...)
-		slices.SortStableFunc(edits[i], func(a, b analysis.TextEdit) int {
-			return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.End, b.End), compareImportLines(string(a.NewText), string(b.NewText)))
-		})
-	}
-	return edits
 }
 
 func sameEdit(a, b analysis.TextEdit) bool {

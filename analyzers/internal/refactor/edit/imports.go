@@ -24,57 +24,42 @@ func (s importSpec) String() string {
 	return strconv.Quote(s.path)
 }
 
-// An importPlan holds the edits for each import that a set of fixes adds or orphans.
-type importPlan struct {
-	add    map[importSpec][]Splice
-	remove map[*ast.ImportSpec][]Splice
+// An importChange is what one fix does to the imports of its file.
+type importChange struct {
+	edits []analysis.TextEdit
+	// uses says how many more times, or fewer, the file uses each import.
+	uses map[*ast.ImportSpec]int
+	// drops are the imports that the fix leaves unused, and so deletes.
+	drops []*ast.ImportSpec
+	// reshapes says that the edits do more than add and delete lines of
+	// existing groups, so that they do not mix with those of another fix.
+	reshapes bool
 }
 
-// editsFor returns the share of the plan that goes with one fix.
-func (p importPlan) editsFor(fix *Fix) []analysis.TextEdit {
-	var splices []Splice
-	for _, spec := range fix.adds {
-		splices = append(splices, p.add[spec]...)
-	}
-	for _, spec := range fix.file.syntax.Imports {
-		if p.remove[spec] != nil && fix.file.usesOf(spec, fix.uses) < 0 {
-			splices = append(splices, p.remove[spec]...)
-		}
-	}
-	var edits []analysis.TextEdit
-	for _, s := range splices {
-		if e := fix.file.textEdit(s); !containsEdit(edits, e) {
-			edits = append(edits, e)
-		}
-	}
-	return edits
-}
-
-func (f *file) planImports(fixes []*Fix) importPlan {
-	p := importPlan{map[importSpec][]Splice{}, map[*ast.ImportSpec][]Splice{}}
-	change := map[reference]int{}
-	for _, fix := range fixes {
-		for _, spec := range fix.adds {
-			p.add[spec] = nil
-		}
-		for r, count := range fix.uses {
-			change[r] += count
-		}
-	}
+func (f *file) changeImports(adds []importSpec, uses map[reference]int) importChange {
+	c := importChange{uses: map[*ast.ImportSpec]int{}}
 	for _, spec := range f.syntax.Imports {
-		if n := f.usesOf(spec, change); n < 0 && n+f.usesOf(spec, f.uses()) == 0 {
-			p.remove[spec] = nil
+		if n := f.usesOf(spec, uses); n != 0 {
+			if c.uses[spec] = n; n+f.usesOf(spec, f.uses()) == 0 {
+				c.drops = append(c.drops, spec)
+			}
 		}
 	}
-	if len(p.add)+len(p.remove) == 0 {
-		return p
+	if len(adds)+len(c.drops) == 0 {
+		return c
 	}
-	if groups := f.importGroups(); groups != nil && len(p.remove) < len(f.syntax.Imports) {
-		f.editBlock(p, groups)
+	slices.SortFunc(adds, func(a, b importSpec) int { return cmp.Compare(a.path, b.path) })
+	var splices []Splice
+	if groups := f.importGroups(); groups != nil && len(c.drops) < len(f.syntax.Imports) {
+		splices, c.reshapes = f.editBlock(groups, adds, c.drops)
 	} else {
-		f.rewriteImports(p)
+		splices, c.reshapes = []Splice{f.rewriteImports(adds, c.drops)}, true
 	}
-	return p
+	slices.SortStableFunc(splices, compareSplices)
+	for _, s := range splices {
+		c.edits = append(c.edits, f.textEdit(s))
+	}
+	return c
 }
 
 // An importGroup is a run of imports on adjacent lines, which gofmt keeps sorted.
@@ -105,39 +90,44 @@ func (f *file) importLines(spec *ast.ImportSpec) (start, end int) {
 	return f.lineStart(start), f.nextLine(end)
 }
 
-// editBlock plans one edit per import, so that each fix can carry just its own.
-func (f *file) editBlock(p importPlan, groups []importGroup) {
+// editBlock adds and deletes lines, and reports whether it opens a new group.
+func (f *file) editBlock(groups []importGroup, adds []importSpec, drops []*ast.ImportSpec) (splices []Splice, opens bool) {
 	grows := map[int]bool{}
-	for spec := range p.add {
+	var first, last string // new groups
+	for _, spec := range adds {
 		line := "\t" + spec.String() + "\n"
-		i := f.groupFor(spec.path, groups)
-		switch {
+		switch i := f.groupFor(spec.path, groups); {
 		case i >= 0:
 			at := f.placeIn(groups[i], spec)
-			p.add[spec], grows[i] = []Splice{{at, at, line}}, true
+			splices, grows[i] = append(splices, Splice{at, at, line}), true
 		case f.standard(spec.path):
-			at, _ := f.importLines(groups[0][0])
-			p.add[spec] = []Splice{{at, at, line}, {at, at, "\n"}}
+			first += line
 		default:
-			_, at := f.importLines(f.syntax.Imports[len(f.syntax.Imports)-1])
-			p.add[spec] = []Splice{{at, at, "\n"}, {at, at, line}}
+			last += line
 		}
 	}
-	stays := func(spec *ast.ImportSpec) bool { _, goes := p.remove[spec]; return !goes }
+	if first != "" {
+		at, _ := f.importLines(groups[0][0])
+		splices = append(splices, Splice{at, at, first + "\n"})
+	}
+	if last != "" {
+		_, at := f.importLines(f.syntax.Imports[len(f.syntax.Imports)-1])
+		splices = append(splices, Splice{at, at, "\n" + last})
+	}
+	stays := func(spec *ast.ImportSpec) bool { return !slices.Contains(drops, spec) }
 	staysAbove := false
 	for i, group := range groups {
-		var gap []Splice
 		if grows[i] || slices.ContainsFunc(group, stays) {
 			staysAbove = true
 		} else {
-			gap = f.gapBeside(group, staysAbove)
-		}
-		for _, spec := range group {
-			if start, end := f.importLines(spec); !stays(spec) {
-				p.remove[spec] = append([]Splice{{start, end, ""}}, gap...)
-			}
+			splices = append(splices, f.gapBeside(group, staysAbove)...)
 		}
 	}
+	for _, spec := range drops {
+		start, end := f.importLines(spec)
+		splices = append(splices, Splice{start, end, ""})
+	}
+	return splices, first+last != ""
 }
 
 // gapBeside returns the deletion of the blank line above or below a group, if there is one.
@@ -190,17 +180,17 @@ func (f *file) placeIn(group importGroup, spec importSpec) int {
 	return end
 }
 
-// rewriteImports plans one edit, shared by all imports, that writes them anew as a block.
-func (f *file) rewriteImports(p importPlan) {
+// rewriteImports writes the imports anew as a block.
+func (f *file) rewriteImports(adds []importSpec, drops []*ast.ImportSpec) Splice {
 	var lines []string
-	for spec := range p.add {
+	for _, spec := range adds {
 		lines = append(lines, spec.String())
 	}
 	start := f.lineEnd(f.offset(f.syntax.Name.End()))
 	s := Splice{Start: start, End: start}
 	for _, spec := range f.syntax.Imports {
 		start, end := f.offset(spec.Pos()), f.withTrailing(f.offset(spec.End()))
-		if _, goes := p.remove[spec]; !goes {
+		if !slices.Contains(drops, spec) {
 			lines = append(lines, string(f.src[start:end]))
 		}
 		decl := f.syntax.Decls[f.declAt(start)]
@@ -215,12 +205,7 @@ func (f *file) rewriteImports(p importPlan) {
 	if block, _ := formatDecls([]byte(s.Text + "\n" + importBlock(lines))); len(block) > 0 {
 		s.Text = "\n\n" + string(block)
 	}
-	for spec := range p.add {
-		p.add[spec] = []Splice{s}
-	}
-	for spec := range p.remove {
-		p.remove[spec] = []Splice{s}
-	}
+	return s
 }
 
 func importBlock(specs []string) string {
@@ -238,25 +223,16 @@ func importBlock(specs []string) string {
 	return "import (\n" + strings.TrimSpace(standard+"\n"+others) + "\n)"
 }
 
-var importLine = regexp.MustCompile(`^(?:\t(?:\S+ )?"([^"]+)")?\r?\n$`)
+var importLine = regexp.MustCompile(`^\t(?:\S+ )?"([^"]+)"\r?\n$`)
 
 // compareImportLines orders lines that are inserted at one spot of an import
-// block: the standard library, a blank line, the rest. Other texts are equal.
+// group. Other texts are equal.
 func compareImportLines(a, b string) int {
 	x, y := importLine.FindStringSubmatch(a), importLine.FindStringSubmatch(b)
 	if x == nil || y == nil {
 		return 0
 	}
-	rank := func(path string) int {
-		switch {
-		case path == "":
-			return 1
-		case hasHost(path):
-			return 2
-		}
-		return 0
-	}
-	return cmp.Or(cmp.Compare(rank(x[1]), rank(y[1])), cmp.Compare(x[1], y[1]))
+	return cmp.Compare(x[1], y[1])
 }
 
 func pathOf(spec *ast.ImportSpec) string {

@@ -1,7 +1,9 @@
 package edit
 
 import (
+	"go/format"
 	"go/types"
+	"slices"
 	"strings"
 	"testing"
 
@@ -38,20 +40,24 @@ func TestImports(t *testing.T) {
 			"fmt.Print(klog.Info, own.F)|_ = retry.Do|_ = queue.Do|_ = retry.Do|_ = time.Sleep",
 		},
 		"opens a last group": {
-			`(|"fmt"|)`, "fmt.Print()|print(1)|print(2)|print(3)", []swap{{"print(1)", retry, "Do"}, {"print(2)", "time", "Sleep"}, {"print(3)", queue, "Do"}},
-			`(|"fmt"|"time"||"` + queue + `"|"` + retry + `"|)`, "fmt.Print()|_ = retry.Do|_ = time.Sleep|_ = queue.Do",
+			`(|"fmt"|)`, "fmt.Print()|print(1)|print(2)|print(3)", []swap{{"print(1)", retry, "Do"}, {"print(2)", "time", "Sleep"}, {"print(3)", retry, "Do"}},
+			`(|"fmt"||"` + retry + `"|)`, "fmt.Print()|_ = retry.Do|print(2)|_ = retry.Do",
 		},
 		"opens a first group": {
 			`(|"` + retry + `"|)`, "retry.Do()|print(1)|print(2)", []swap{{"print(1)", "time", "Sleep"}, {"print(2)", "fmt", "Print"}},
-			`(|"fmt"|"time"||"` + retry + `"|)`, "retry.Do()|_ = time.Sleep|_ = fmt.Print",
+			`(|"time"||"` + retry + `"|)`, "retry.Do()|_ = time.Sleep|print(2)",
 		},
-		"two fixes orphan a group": {
+		"the last of the fixes that orphan an import waits": {
 			`(|"time"||"` + retry + `"|)`, "time.Sleep(1)|time.Sleep(2)|retry.Do()", []swap{{"time.Sleep(1)", retry, "Do"}, {"time.Sleep(2)", retry, "Do"}},
-			`(|"` + retry + `"|)`, "_ = retry.Do|_ = retry.Do|retry.Do()",
+			`(|"time"||"` + retry + `"|)`, "_ = retry.Do|time.Sleep(2)|retry.Do()",
 		},
-		"one fix needs what the other orphans": {
+		"a fix that needs what another orphans waits": {
 			`(|"fmt"|"time"|)`, "time.Sleep(1)|print(1)|fmt.Print()", []swap{{"time.Sleep(1)", "fmt", "Print"}, {"print(1)", "time", "Sleep"}},
-			`(|"fmt"|"time"|)`, "_ = fmt.Print|_ = time.Sleep|fmt.Print()",
+			`(|"fmt"|)`, "_ = fmt.Print|print(1)|fmt.Print()",
+		},
+		"a fix orphans a group": {
+			`(|"time"||"` + retry + `"|)`, "time.Sleep(1)|retry.Do()", []swap{{"time.Sleep(1)", retry, "Do"}},
+			`(|"` + retry + `"|)`, "_ = retry.Do|retry.Do()",
 		},
 		"a local of the same name keeps no import": {
 			`(|"fmt"|"time"|)`, "time.Sleep(1)|var time struct{ x int }|fmt.Print(time.x)", []swap{{"time.Sleep(1)", "fmt", "Print"}},
@@ -59,7 +65,7 @@ func TestImports(t *testing.T) {
 		},
 		"a lone import becomes a block": {
 			`"fmt" // prints`, "fmt.Print()|print(1)|print(2)|print(3)", []swap{{"print(1)", retry, "Do"}, {"print(2)", "time", "Sleep"}, {"print(3)", retry, "Do"}},
-			`(|"fmt" // prints|"time"||"` + retry + `"|)`, "fmt.Print()|_ = retry.Do|_ = time.Sleep|_ = retry.Do",
+			`(|"fmt" // prints||"` + retry + `"|)`, "fmt.Print()|_ = retry.Do|print(2)|_ = retry.Do",
 		},
 		"the first import": {"", "print(1)", []swap{{"print(1)", "time", "Sleep"}}, `(|"time"|)`, "_ = time.Sleep"},
 		"the only import is replaced": {
@@ -67,16 +73,39 @@ func TestImports(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			check(t, source(c.imports, c.body), source(c.wantImports, c.wantBody), func(s subject) (fixes []*Fix) {
+			check(t, source(c.imports, c.body), source(c.wantImports, c.wantBody), func(s subject) []*Fix {
+				var set Set
 				for _, w := range c.swaps {
 					b := s.Fix(s.at(w.old))
 					b.Replace(s.at(w.old).Node(), "_ = "+b.Qualify(s.at(w.old), w.path, w.member))
-					fixes = append(fixes, b.Done("Swap"))
-					load(t, s.apply(fixes[len(fixes)-1])) // each compiles alone too
+					fix := b.Done("Swap")
+					load(t, s.apply(fix))
+					set.Add(fix)
 				}
-				return fixes
+				s.checkEveryChoice(set.Fixes)
+				return set.Fixes
 			})
 		})
+	}
+}
+
+// checkEveryChoice compiles each subset of the fixes, applied as golangci-lint
+// does: it merges equal edits only where they follow each other, and formats.
+func (s subject) checkEveryChoice(fixes []*Fix) {
+	for choice := range 1 << len(fixes) {
+		var chosen []*Fix
+		for i, fix := range fixes {
+			if choice&(1<<i) != 0 {
+				chosen = append(chosen, fix)
+			}
+		}
+		splices := s.splices(chosen)
+		slices.SortStableFunc(splices, compareSplices)
+		out, err := splice([]byte(s.src), 0, len(s.src), slices.Compact(splices))
+		require.NoError(s.t, err)
+		out, err = format.Source(out)
+		require.NoError(s.t, err)
+		load(s.t, string(out))
 	}
 }
 

@@ -1,18 +1,23 @@
 package edit
 
 import (
+	"go/ast"
 	"go/token"
 	"slices"
+
+	"golang.org/x/tools/go/analysis"
 )
 
-// A Set holds fixes that can be applied together. The zero value is empty.
+// A Set holds fixes of which any may be applied together, since golangci-lint
+// applies only those whose findings pass its filters. The zero value is empty.
 //
 // It compares a new fix only with those that lie near it or declare the same
 // name, so that thousands of fixes in a package cost no more each than a few.
 type Set struct {
-	Fixes []*Fix
-	held  map[*Fix]bool
-	near  map[neighbourhood][]*Fix
+	Fixes   []*Fix
+	held    map[*Fix]bool
+	near    map[neighbourhood][]*Fix
+	imports map[*token.File]*importChanges
 }
 
 // A neighbourhood is a stretch of source text, or a declared name.
@@ -26,14 +31,15 @@ func (s *Set) Add(f *Fix) {
 	if s.held[f] {
 		return
 	}
+	if s.held == nil {
+		s.held, s.near, s.imports = map[*Fix]bool{}, map[neighbourhood][]*Fix{}, map[*token.File]*importChanges{}
+	}
 	places := f.neighbourhoods()
-	for _, place := range places {
-		if slices.ContainsFunc(s.near[place], f.Clashes) {
+	if len(places) == 0 || !slices.ContainsFunc(s.near[places[0]], f.equals) {
+		clashes := func(place neighbourhood) bool { return slices.ContainsFunc(s.near[place], f.clashes) }
+		if slices.ContainsFunc(places, clashes) || !s.takeImports(f) {
 			return
 		}
-	}
-	if s.held == nil {
-		s.held, s.near = map[*Fix]bool{}, map[neighbourhood][]*Fix{}
 	}
 	s.Fixes, s.held[f] = append(s.Fixes, f), true
 	for _, place := range places {
@@ -55,4 +61,48 @@ func (f *Fix) neighbourhoods() []neighbourhood {
 		places = append(places, neighbourhood{declared: d})
 	}
 	return places
+}
+
+// importChanges are those of the fixes in one file.
+type importChanges struct {
+	edits    []analysis.TextEdit // of one fix
+	mixed    bool                // another fix has other edits
+	reshapes bool
+	lost     map[*ast.ImportSpec]int
+	gained   map[*ast.ImportSpec]bool
+	dropped  map[*ast.ImportSpec]bool
+}
+
+// takeImports records the changes of f to the imports. It reports false if some
+// choice of fixes would then leave an import unused, missing or doubled.
+func (s *Set) takeImports(f *Fix) bool {
+	if f.file == nil {
+		return true
+	}
+	all, c := s.imports[f.file.tok], f.imports
+	if all == nil {
+		all = &importChanges{lost: map[*ast.ImportSpec]int{}, gained: map[*ast.ImportSpec]bool{}, dropped: map[*ast.ImportSpec]bool{}}
+		s.imports[f.file.tok] = all
+	}
+	mixed := all.mixed || all.edits != nil && c.edits != nil && !slices.EqualFunc(all.edits, c.edits, sameEdit)
+	if mixed && (all.reshapes || c.reshapes) {
+		return false
+	}
+	for spec, n := range c.uses {
+		drops := slices.Contains(c.drops, spec)
+		orphans := n < 0 && !drops && all.lost[spec]-n >= f.file.usesOf(spec, f.file.uses())
+		if all.dropped[spec] || drops && all.gained[spec] || orphans {
+			return false
+		}
+	}
+	if all.edits == nil {
+		all.edits = c.edits
+	}
+	all.mixed, all.reshapes = mixed, all.reshapes || c.reshapes
+	for spec, n := range c.uses {
+		all.lost[spec] -= min(n, 0)
+		all.gained[spec] = all.gained[spec] || n > 0
+		all.dropped[spec] = slices.Contains(c.drops, spec)
+	}
+	return true
 }

@@ -21,7 +21,7 @@ func TestSetAgreesWithComparingAllPairs(t *testing.T) {
 			Edits:    []analysis.TextEdit{{Pos: pos, End: pos + token.Pos(random.IntN(3)*random.IntN(700))}},
 			declares: []declaration{{name: strconv.Itoa(random.IntN(300))}},
 		}
-		if !slices.ContainsFunc(want, f.Clashes) {
+		if !slices.ContainsFunc(want, f.clashes) {
 			want = append(want, f)
 		}
 		set.Add(f)

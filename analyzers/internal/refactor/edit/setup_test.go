@@ -87,17 +87,20 @@ func (s subject) at(text string) inspector.Cursor {
 
 // apply returns the source with the fixes made.
 func (s subject) apply(fixes ...*Fix) string {
+	out, err := Apply([]byte(s.src), s.splices(fixes))
+	require.NoError(s.t, err)
+	return string(out)
+}
+
+func (s subject) splices(fixes []*Fix) (splices []Splice) {
 	require.NotContains(s.t, fixes, (*Fix)(nil))
-	var splices []Splice
 	base := s.pass.Files[0].FileStart
-	for _, edits := range Combine(fixes) {
-		for _, e := range edits {
+	for _, fix := range fixes {
+		for _, e := range fix.Edits {
 			splices = append(splices, Splice{int(e.Pos - base), int(e.End - base), string(e.NewText)})
 		}
 	}
-	out, err := Apply([]byte(s.src), splices)
-	require.NoError(s.t, err)
-	return string(out)
+	return splices
 }
 
 // check compares the fixed source with want, which must compile and be
