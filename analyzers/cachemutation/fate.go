@@ -128,21 +128,21 @@ func (vars *variables) fateInCall(operand inspector.Cursor) fate {
 		}
 	}
 	fn, declared := c.Callee.(*types.Func)
-	switch op, client := kube.API(c.Callee); {
-	case client && op.Verb.Writes() && op.Verb != kube.Delete && kube.IsObject(vars.Info.TypeOf(operand.Node().(ast.Expr))):
+	switch op := kube.Lookup(c.Callee).Request; {
+	case op.Verb.Writes() && op.Verb != kube.Delete && kube.IsObject(vars.Info.TypeOf(operand.Node().(ast.Expr))):
 		return seen | sent
-	case client:
+	case op.Verb != 0:
 		return seen
 	case c.Complete && len(c.List) == 1 && c.List[0].Func != nil:
 		if c.List[0].Bound && c.Receiver() == nil {
 			i++
 		}
 		return vars.fateOfOperand(c.List[0].Func, i)
-	case slices.Contains([]string{"append", "clear", "delete"}, kube.Name(c.Callee)), slices.Contains(kube.Changes(fn), i):
+	case slices.Contains([]string{"append", "clear", "delete"}, kube.Name(c.Callee)), kube.Lookup(fn).Changes(i):
 		return 0
-	case declared && len(kube.Aliases(fn)) > 0 && vars.carries(operand):
+	case declared && len(kube.Lookup(fn).Aliases) > 0 && vars.carries(operand):
 		return 0 // it depends on what becomes of the result
-	case declared && i > 0 && (kube.Keeps(fn) || c.Receiver() != nil && !kube.IsLibrary(fn.Pkg()) && fn.Signature().Results().Len() == 0):
+	case declared && i > 0 && (kube.Lookup(fn).Keeps || c.Receiver() != nil && !kube.IsLibrary(fn.Pkg()) && fn.Signature().Results().Len() == 0):
 		return seen | kept
 	}
 	return seen

@@ -148,7 +148,7 @@ func (vars *variables) read(at inspector.Cursor) *use {
 		return &use{whole: at}
 	}
 	if c := vars.CallAt(call); c != nil {
-		if op, ok := kube.API(c.Callee); ok && op.Client == kube.Runtime {
+		if op := kube.Lookup(c.Callee).Request; op.Client == kube.Runtime {
 			if v := base(vars.Info, call.Args[op.Object]); v != nil {
 				return &use{whole: at, into: []*types.Var{v}}
 			}

@@ -133,7 +133,7 @@ func (vars *variables) aliased(arg inspector.Cursor, results []ast.Expr) []ast.E
 		return results
 	}
 	if fn, ok := typeutil.Callee(vars.Info, arg.Parent().Node().(*ast.CallExpr)).(*types.Func); ok && fn.Signature().Recv() == nil {
-		for _, alias := range kube.Aliases(fn) {
+		for _, alias := range kube.Lookup(fn).Aliases {
 			if alias.Operand == arg.ParentEdgeIndex() {
 				return results[alias.Result : alias.Result+1]
 			}
@@ -165,9 +165,9 @@ func (vars *variables) carries(cur inspector.Cursor) bool {
 	case edge.CallExpr_Fun, edge.CallExpr_Args:
 		call := cur.Parent().Node().(*ast.CallExpr)
 		fn, _ := typeutil.Callee(vars.Info, call).(*types.Func)
-		_, client := kube.API(fn)
+		client := kube.Lookup(fn).IsRequest()
 		return refers(vars.Info.TypeOf(cur.Node().(ast.Expr))) && refers(vars.Info.TypeOf(call)) &&
-			!client && (fn == nil || !kube.IsDeepCopy(fn))
+			!client && (fn == nil || kube.Lookup(fn).Copy != kube.Deep)
 	}
 	return false
 }
@@ -212,7 +212,7 @@ func inner(info *types.Info, e ast.Expr) ast.Expr {
 		if info.Types[e.Fun].IsType() {
 			return e.Args[0]
 		}
-		if fn, ok := typeutil.Callee(info, e).(*types.Func); ok && len(e.Args) == 0 && len(kube.Aliases(fn)) > 0 {
+		if fn, ok := typeutil.Callee(info, e).(*types.Func); ok && len(e.Args) == 0 && len(kube.Lookup(fn).Aliases) > 0 {
 			return inner(info, e.Fun)
 		}
 	}

@@ -178,7 +178,7 @@ func (m *mend) name(title string) {
 // reading it, so that returning a conflict would make a stale retry of it.
 func (x *fixer) wouldResend(f *callgraph.Func) bool {
 	does := func(verb kube.Verb) bool {
-		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { op, _ := kube.API(c.Callee); return op.Verb == verb })
+		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { op := kube.Lookup(c.Callee).Request; return op.Verb == verb })
 	}
 	return f.Obj == nil && len(x.callersOf(f)) > 0 && does(kube.Update) && !does(kube.Get)
 }

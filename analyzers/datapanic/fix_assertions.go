@@ -116,7 +116,7 @@ func (m *mend) unwrap(f *callgraph.Func, param *types.Var, nonNil bool) bool {
 		body = fmt.Sprintf("if %s.Obj == nil {\n%s\n}\n%s", tombstone, exit, body)
 	}
 	m.Prepend(f.Body, fmt.Sprintf("if %[1]s, %[2]s := %[3]s.(%[4]s); %[2]s {\n%[5]s\n}",
-		tombstone, found, param.Name(), m.Qualify(first, "k8s.io/client-go/tools/cache", "DeletedFinalStateUnknown"), body))
+		tombstone, found, param.Name(), m.Qualify(first, kube.CachePath, "DeletedFinalStateUnknown"), body))
 	return true
 }
 
@@ -152,7 +152,6 @@ func (m *mend) trusts(f *callgraph.Func) bool {
 		}
 	}
 	return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool {
-		_, stops := kube.NoReturn(c.Callee)
-		return stops || c.Callee == nil || m.pkg.Owns(c.Callee.Pkg())
+		return kube.Lookup(c.Callee).Ends != 0 || c.Callee == nil || m.pkg.Owns(c.Callee.Pkg())
 	})
 }

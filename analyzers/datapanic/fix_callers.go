@@ -17,7 +17,7 @@ import (
 func (x *fixer) callersOf(f *callgraph.Func) []*callgraph.Call {
 	if e, ok := f.Cursor.Parent().Node().(*ast.CallExpr); ok {
 		if call := x.pkg.CallAt(e); call != nil {
-			if _, retries := kube.Retry(call.Callee); retries || e.Fun == f.Cursor.Node() {
+			if kube.Lookup(call.Callee).Retries() || e.Fun == f.Cursor.Node() {
 				return []*callgraph.Call{call}
 			}
 		}
@@ -66,7 +66,7 @@ func (x *fixer) crashesAfter(call *callgraph.Call) bool {
 }
 
 func (x *fixer) crashesOnError(call *callgraph.Call) bool {
-	stops := func(c *callgraph.Call) bool { _, never := kube.NoReturn(c.Callee); return never }
+	stops := func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).Ends != 0 }
 	if stops(call) {
 		return true
 	}
@@ -74,6 +74,6 @@ func (x *fixer) crashesOnError(call *callgraph.Call) bool {
 	if !ok || sig.Params().Len() == 0 || !kube.IsError(sig.Params().At(sig.Params().Len()-1).Type()) {
 		return false
 	}
-	return kube.IsMust(call.Callee) ||
+	return kube.Lookup(call.Callee).Must ||
 		slices.ContainsFunc(call.List, func(t callgraph.Target) bool { return t.Func != nil && slices.ContainsFunc(t.Func.Calls, stops) })
 }

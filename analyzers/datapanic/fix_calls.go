@@ -34,7 +34,7 @@ func (m *mend) must(call *callgraph.Call) bool {
 		m.name("Return the error instead of calling " + fn.Name())
 		return m.check(call, m.Text(call.Expr.Args[0]), nil)
 	}
-	twin := kube.Twin(fn)
+	twin := kube.ErrorVariant(fn)
 	name := calleeName(call.Expr)
 	if twin == nil || name == nil {
 		return false

@@ -34,7 +34,7 @@ func (m *mend) errorOf(call *callgraph.Call) string {
 	text, isText := m.constant(args[0])
 	last := args[len(args)-1]
 	switch kind := strings.TrimSuffix(name, "ln"); {
-	case kind != "Fatal" && kind != "Panic" && kind != "Exit", kube.Name(call.Callee) == "os.Exit":
+	case kind != "Fatal" && kind != "Panic" && kind != "Exit", kube.Lookup(call.Callee).Ends == kube.ExitsWithCode:
 	case len(args) == 1:
 		return m.asError(at, last)
 	case len(args) == 2 && isText && kube.IsError(m.info.TypeOf(last)):
@@ -52,7 +52,7 @@ func (m *mend) asError(at inspector.Cursor, arg ast.Expr) string {
 	call, _ := ast.Unparen(arg).(*ast.CallExpr)
 	if inner := m.pkg.CallAt(call); inner != nil {
 		callee = inner.Callee
-		if name := kube.Name(callee); (name == "fmt.Sprintf" || name == "fmt.Errorf") && !call.Ellipsis.IsValid() {
+		if e := kube.Lookup(callee); (e.Data == kube.Formats || e.Errors == kube.FormatsError) && !call.Ellipsis.IsValid() {
 			return m.formatError(at, call.Args)
 		}
 		if callee != nil && callee.Name() == "Error" && kube.IsError(m.info.TypeOf(inner.Receiver())) {

@@ -75,7 +75,7 @@ func (m *mend) leaveRoot(root callback.Root, at inspector.Cursor, err string) (i
 		reply := fmt.Sprintf("%s(%s, %s.Error(), %s)", m.Qualify(at, "net/http", "Error"), f.Sig.Params().At(0).Name(), err, status())
 		return f.Cursor, []string{reply, "return"}
 	case root.Kind == kube.RootWebhook && results == 1:
-		errored := m.Qualify(at, "sigs.k8s.io/controller-runtime/pkg/webhook/admission", "Errored")
+		errored := m.Qualify(at, kube.AdmissionPath, "Errored")
 		return f.Cursor, []string{fmt.Sprintf("return %s(%s, %s)", errored, status(), err)}
 	case m.is(f, kube.Predicate, kube.Filter), root.Kind == kube.RootHTTP:
 	case inLoop:
@@ -89,7 +89,7 @@ func (m *mend) leaveRoot(root callback.Root, at inspector.Cursor, err string) (i
 }
 
 func (m *mend) logged(at inspector.Cursor, err string) string {
-	return m.Qualify(at, "k8s.io/apimachinery/pkg/util/runtime", "HandleError") + "(" + err + ")"
+	return m.Qualify(at, kube.UtilRuntimePath, "HandleError") + "(" + err + ")"
 }
 
 // inService reports whether at is in a loop of f that is meant to run for as

@@ -34,7 +34,7 @@ func (f fixer) limited(round inspector.Cursor) bool {
 		case *ast.RangeStmt:
 			return true
 		case *ast.CallExpr:
-			if retrier, ok := kube.Retry(f.p.CallAt(loop).Callee); ok {
+			if retrier := kube.Lookup(f.p.CallAt(loop).Callee).Retry; retrier.Kind != 0 {
 				return retrier.Bounded || slices.ContainsFunc(retrier.Limits, func(i int) bool { return f.canEnd(loop.Args[i]) })
 			}
 		case *ast.ForStmt:

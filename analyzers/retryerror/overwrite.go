@@ -61,8 +61,8 @@ func (f fixer) isRead(c inspector.Cursor) bool {
 	if !ok || f.p.CallAt(call) == nil {
 		return false
 	}
-	op, ok := kube.API(f.p.CallAt(call).Callee)
-	return ok && op.Verb == kube.Get
+	op := kube.Lookup(f.p.CallAt(call).Callee).Request
+	return op.Verb == kube.Get
 }
 
 // returnRetryError mends a function that stores the error of a retry helper, and

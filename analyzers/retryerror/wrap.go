@@ -35,7 +35,7 @@ func (f fixer) wouldHideCancellation() bool {
 		return true
 	}
 	call, ok := f.Loop.Node().(*ast.CallExpr)
-	return ok && !strings.HasPrefix(kube.Name(f.p.CallAt(call).Callee), kube.WaitPath+".")
+	return ok && kube.Lookup(f.p.CallAt(call).Callee).Retry.Kind != kube.Poll
 }
 
 // returnConflictFirst lets a conflict out as it is, and leaves other errors as they were:
@@ -59,11 +59,11 @@ func (f fixer) returnConflictFirst() *edit.Fix {
 // wrap makes a call that keeps only an error's text wrap the error.
 func (f fixer) wrap() *edit.Fix {
 	call, ok := f.Cause.Node().(*ast.CallExpr)
-	if !ok || call.Ellipsis.IsValid() || !kube.NewError(f.p.CallAt(call).Callee) || len(call.Args) == 0 {
+	if !ok || call.Ellipsis.IsValid() || !kube.Lookup(f.p.CallAt(call).Callee).NewError || len(call.Args) == 0 {
 		return nil
 	}
 	name, args := kube.Name(f.p.CallAt(call).Callee), call.Args
-	if inner, ok := args[0].(*ast.CallExpr); ok && len(args) == 1 && f.p.CallAt(inner) != nil && kube.Name(f.p.CallAt(inner).Callee) == "fmt.Sprintf" {
+	if inner, ok := args[0].(*ast.CallExpr); ok && len(args) == 1 && f.p.CallAt(inner) != nil && kube.Lookup(f.p.CallAt(inner).Callee).Data == kube.Formats {
 		args = inner.Args
 	}
 	switch {

@@ -66,7 +66,7 @@ func subject(pkg *callgraph.Package, f retry.Fault) string {
 		if call.Callee == nil {
 			return "this call"
 		}
-		if _, polls := kube.Retry(call.Callee); polls || call.In.Cycle == 0 {
+		if kube.Lookup(call.Callee).Retries() || call.In.Cycle == 0 {
 			return types.ExprString(loop.Fun)
 		}
 		return "the recursive call of " + call.Callee.Name()

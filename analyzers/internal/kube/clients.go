@@ -38,8 +38,8 @@ const (
 	Runtime
 )
 
-// An Op is a method of a client.
-type Op struct {
+// A Request is what a method of a client does.
+type Request struct {
 	Verb   Verb
 	Client Client
 	// Object is the index among the call's arguments of the object that is
@@ -47,36 +47,77 @@ type Op struct {
 	Object int
 }
 
-// API recognises the methods of clients by their shape, so that generated
+// byShape describes the methods of clients and listers, and those that lead to a lister.
+func byShape(fn *types.Func) *Entry {
+	if r, ok := requestOf(fn); ok {
+		return &Entry{Request: r, Work: r.work(fn)}
+	}
+	if results := fn.Signature().Results(); results.Len() == 1 && hasListerList(results.At(0).Type()) {
+		return &Entry{Informer: NarrowsLister}
+	}
+	return &unknown
+}
+
+// requestOf recognises the methods of clients by their shape, so that generated
 // clientsets and narrowed interfaces count. The user's concrete methods do
 // not, whatever their shape: they have a body that says what they do.
-func API(callee types.Object) (Op, bool) {
-	fn, ok := callee.(*types.Func)
-	if !ok || fn == nil || fn.Pkg() == nil {
-		return Op{}, false
+func requestOf(fn *types.Func) (Request, bool) {
+	if fn.Pkg() == nil {
+		return Request{}, false
 	}
 	verb := verbOf(fn.Name())
 	recv := fn.Signature().Recv()
 	if verb == 0 || recv == nil || !types.IsInterface(recv.Type()) && !IsLibrary(fn.Pkg()) {
-		return Op{}, false
+		return Request{}, false
 	}
-	op := Op{Verb: verb, Object: objectParam(fn.Signature())}
+	r := Request{Verb: verb, Object: objectParam(fn.Signature())}
 	switch {
 	case isLister(fn):
-		op.Client, op.Object = Lister, -1
+		r.Client, r.Object = Lister, -1
 	case isListerExpansion(fn):
-		op = Op{Verb: List, Client: Lister, Object: -1}
+		r = Request{Verb: List, Client: Lister, Object: -1}
 	case isRuntimeMethod(fn):
-		op.Client = Runtime
+		r.Client = Runtime
 		if verb == Get { // a subresource is read into the second object
-			op.Object = 2
+			r.Object = 2
 		}
 	case isClientsetMethod(fn, verb):
-		op.Client = Clientset
+		r.Client = Clientset
 	default:
-		return Op{}, false
+		return Request{}, false
 	}
-	return op, true
+	return r, true
+}
+
+func (r Request) work(method *types.Func) Work {
+	switch {
+	case r.Client == Lister && r.Verb == List:
+		return CacheList
+	case r.Client == Lister:
+		return 0
+	case r.Verb.Writes():
+		return APIWrite
+	case r.Client == Clientset, r.Verb == Watch, strings.HasPrefix(memberName(method), "SubResource"):
+		return APIRead
+	}
+	return 0
+}
+
+// RequestBySignature is the request of a func value, such as a client's method that was handed
+// to a generic helper. It knows Get and Update, by their options.
+func RequestBySignature(sig *types.Signature) (Request, bool) {
+	if sig.Results().Len() != 2 {
+		return Request{}, false
+	}
+	for param := range sig.Params().Variables() {
+		switch TypeName(param.Type()) {
+		case MetaV1Path + ".GetOptions":
+			return Request{Verb: Get, Client: Clientset, Object: -1}, true
+		case MetaV1Path + ".UpdateOptions":
+			return Request{Verb: Update, Client: Clientset, Object: objectParam(sig)}, objectParam(sig) >= 0
+		}
+	}
+	return Request{}, false
 }
 
 var verbPrefixes = []struct {
@@ -113,12 +154,12 @@ func objectParam(sig *types.Signature) int {
 //	Get(name string) (*T, error)         beside such a List
 func isLister(fn *types.Func) bool {
 	sig := fn.Signature()
-	if within(fn.Pkg().Path(), clientGoPath+"/tools/cache") {
+	if within(fn.Pkg().Path(), ClientGoModule+"/tools/cache") {
 		switch fn.Name() {
 		case "Get", "GetByKey", "List", "ByIndex", "Index", "ByTypedIndex":
 			recv := TypeName(sig.Recv().Type())
 			return strings.Contains(recv, "Store") || strings.Contains(recv, "Indexer") || strings.HasSuffix(recv, "MutationCache") ||
-				strings.HasPrefix(recv, clientGoPath+"/tools/cache.Generic")
+				strings.HasPrefix(recv, ClientGoModule+"/tools/cache.Generic")
 		}
 		return false
 	}
@@ -129,15 +170,19 @@ func isLister(fn *types.Func) bool {
 		if sig.Params().Len() != 1 || sig.Results().Len() != 2 {
 			return false
 		}
-		list := method(sig.Recv().Type(), "List")
-		return list != nil && listsBySelector(list.Signature())
+		return hasListerList(sig.Recv().Type())
 	}
 	return false
 }
 
+func hasListerList(t types.Type) bool {
+	list := method(t, "List")
+	return list != nil && listsBySelector(list.Signature())
+}
+
 // isListerExpansion matches the searches of client-go's listers, such as GetPodReplicaSets.
 func isListerExpansion(fn *types.Func) bool {
-	return within(fn.Pkg().Path(), clientGoPath+"/listers") && strings.HasSuffix(TypeName(fn.Signature().Recv().Type()), "Expansion")
+	return within(fn.Pkg().Path(), ClientGoModule+"/listers") && strings.HasSuffix(TypeName(fn.Signature().Recv().Type()), "Expansion")
 }
 
 func listsBySelector(sig *types.Signature) bool {
@@ -172,7 +217,7 @@ func isRuntimeMethod(fn *types.Func) bool {
 	if !ok {
 		return false
 	}
-	option, ok := strings.CutPrefix(TypeName(options.Elem()), crClientPath+".")
+	option, ok := strings.CutPrefix(TypeName(options.Elem()), ClientPath+".")
 	option = strings.TrimPrefix(option, "SubResource")
 	switch fn.Name() {
 	case "Watch":
@@ -189,7 +234,7 @@ func isRuntimeMethod(fn *types.Func) bool {
 func isClientsetMethod(fn *types.Func, verb Verb) bool {
 	sig := fn.Signature()
 	results := sig.Results()
-	if results.Len() == 0 || !IsError(results.At(results.Len()-1).Type()) {
+	if !returnsError(sig) {
 		return false
 	}
 	if takesOptions(sig) {
@@ -198,7 +243,7 @@ func isClientsetMethod(fn *types.Func, verb Verb) bool {
 	if !verb.Writes() {
 		return false
 	}
-	if within(fn.Pkg().Path(), clientGoPath+"/kubernetes/typed") || within(fn.Pkg().Path(), clientGoPath+"/scale") {
+	if within(fn.Pkg().Path(), ClientGoModule+"/kubernetes/typed") || within(fn.Pkg().Path(), ClientGoModule+"/scale") {
 		return true
 	}
 	get := method(sig.Recv().Type(), "Get")
@@ -207,7 +252,7 @@ func isClientsetMethod(fn *types.Func, verb Verb) bool {
 
 func takesOptions(sig *types.Signature) bool {
 	for param := range sig.Params().Variables() {
-		name, ok := strings.CutPrefix(TypeName(param.Type()), metav1Path+".")
+		name, ok := strings.CutPrefix(TypeName(param.Type()), MetaV1Path+".")
 		// An API server's storage takes its options by pointer; so did old Deletes.
 		_, pointer := param.Type().(*types.Pointer)
 		if ok && strings.HasSuffix(name, "Options") &&
@@ -217,3 +262,30 @@ func takesOptions(sig *types.Signature) bool {
 	}
 	return false
 }
+
+// TalksToCluster reports whether t is a client, a lister or a work queue.
+func TalksToCluster(t types.Type) bool {
+	if IsQueue(t) || hasMethod(t, "Discovery") || hasMethod(t, "RESTClient") || hasMethod(t, "Resource") {
+		return true
+	}
+	get := method(t, "Get")
+	if get == nil {
+		get = method(t, "List")
+	}
+	return Lookup(get).IsRequest()
+}
+
+// A ReaderSource is a way to get one of controller-runtime's clients.
+type ReaderSource int
+
+const (
+	// APIReader always asks the server.
+	APIReader ReaderSource = iota + 1
+	// ManagerClient reads typed objects from the cache, and by default asks
+	// the server for unstructured ones.
+	ManagerClient
+	// NewClient asks the server unless its options, the last argument, have a Cache.
+	NewClient
+	// WrappedClient reads as its first argument does.
+	WrappedClient
+)

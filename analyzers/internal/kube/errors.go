@@ -28,58 +28,11 @@ const (
 	Aggregates
 	// MakesConflict returns a conflict of its own.
 	MakesConflict
+	// GivesStatus returns the API status of its receiver.
+	GivesStatus
+	// FindsInChain is errors.As or one of its kind.
+	FindsInChain
 )
-
-const (
-	pkgErrorsPath  = "github.com/pkg/errors"
-	utilErrorsPath = "k8s.io/apimachinery/pkg/util/errors"
-)
-
-var errorRoles = map[string]ErrorRole{
-	apiErrorsPath + ".IsConflict":       TestsConflict,
-	apiErrorsPath + ".ReasonForError":   GivesReason,
-	apiErrorsPath + ".NewConflict":      MakesConflict,
-	apiErrorsPath + ".NewInternalError": Flattens,
-	apiErrorsPath + ".NewBadRequest":    Flattens,
-
-	"errors.Is":   TestsOther,
-	"errors.Join": PassesOn,
-	"errors.New":  Flattens,
-	"fmt.Errorf":  FormatsError,
-
-	pkgErrorsPath + ".Is":           TestsOther,
-	pkgErrorsPath + ".Cause":        PassesOn,
-	pkgErrorsPath + ".Wrap":         PassesOn,
-	pkgErrorsPath + ".Wrapf":        PassesOn,
-	pkgErrorsPath + ".WithStack":    PassesOn,
-	pkgErrorsPath + ".WithMessage":  PassesOn,
-	pkgErrorsPath + ".WithMessagef": PassesOn,
-	pkgErrorsPath + ".New":          Flattens,
-	pkgErrorsPath + ".Errorf":       Flattens, // even with %w
-
-	utilErrorsPath + ".NewAggregate": Aggregates,
-	waitPath + ".Interrupted":        TestsOther,
-
-	crClientPath + ".IgnoreNotFound":             PassesOn,
-	crClientPath + ".IgnoreAlreadyExists":        PassesOn,
-	runtimePath + "/pkg/reconcile.TerminalError": PassesOn,
-}
-
-// RoleWithErrors returns what callee does with an error, or 0.
-func RoleWithErrors(callee types.Object) ErrorRole {
-	name := Name(callee)
-	if role, ok := errorRoles[name]; ok {
-		return role
-	}
-	for _, path := range []string{apiErrorsPath, "k8s.io/apimachinery/pkg/util/net", "k8s.io/apimachinery/pkg/api/meta", "os"} {
-		if rest, ok := strings.CutPrefix(name, path+"."); ok && strings.HasPrefix(rest, "Is") {
-			if sig, ok := callee.Type().(*types.Signature); ok && sig.Params().Len() == 1 && IsError(sig.Params().At(0).Type()) {
-				return TestsOther
-			}
-		}
-	}
-	return 0
-}
 
 // The reason and the code in the status of a conflict.
 const (
@@ -87,22 +40,16 @@ const (
 	ConflictCode   = "409"
 )
 
+// The reasons of other API errors.
+const (
+	NotFound      = "NotFound"
+	AlreadyExists = "AlreadyExists"
+)
+
 // IsStatusError reports whether t is one of the types that give an error's status.
 func IsStatusError(t types.Type) bool {
 	name := TypeName(t)
-	return name == apiErrorsPath+".StatusError" || name == apiErrorsPath+".APIStatus"
-}
-
-// GivesStatus reports whether callee is the Status method of such a type.
-func GivesStatus(callee types.Object) bool {
-	name := Name(callee)
-	return name == apiErrorsPath+".StatusError.Status" || name == apiErrorsPath+".APIStatus.Status"
-}
-
-// FindsInChain reports whether callee is errors.As or one of its twins.
-func FindsInChain(callee types.Object) bool {
-	name := Name(callee)
-	return name == "errors.As" || name == "errors.AsType" || name == pkgErrorsPath+".As"
+	return name == APIErrorsPath+".StatusError" || name == APIErrorsPath+".APIStatus"
 }
 
 // HidesCause reports whether t is an error type that the tests for a conflict

@@ -42,20 +42,15 @@ type Object struct {
 	Field string
 }
 
-const (
-	toolsCachePath = "k8s.io/client-go/tools/cache"
-	crPkgPath      = "sigs.k8s.io/controller-runtime/pkg/"
-)
-
 var informerFields = map[string]CallbackKind{"AddFunc": OnAdd, "UpdateFunc": OnUpdate, "DeleteFunc": OnDelete}
 
 // FieldCallback returns the kind of callback that a field of the struct type
 // owner holds, or zero.
 func FieldCallback(owner types.Type, field string) CallbackKind {
 	switch untypedName(owner) {
-	case toolsCachePath + ".ResourceEventHandlerFuncs", toolsCachePath + ".ResourceEventHandlerDetailedFuncs":
+	case CachePath + ".ResourceEventHandlerFuncs", CachePath + ".ResourceEventHandlerDetailedFuncs":
 		return informerFields[field]
-	case toolsCachePath + ".FilteringResourceEventHandler":
+	case CachePath + ".FilteringResourceEventHandler":
 		if field == "FilterFunc" {
 			return Filter
 		}
@@ -68,8 +63,8 @@ func FieldCallback(owner types.Type, field string) CallbackKind {
 }
 
 var callbackTypes = map[string]CallbackKind{
-	toolsCachePath + ".TransformFunc":        Transform,
-	toolsCachePath + ".IndexFunc":            Index,
+	CachePath + ".TransformFunc":             Transform,
+	CachePath + ".IndexFunc":                 Index,
 	crPkgPath + "client.IndexerFunc":         Index,
 	crPkgPath + "cache/cacheapi.IndexerFunc": Index,
 	crPkgPath + "handler.MapFunc":            MapFunc,
@@ -79,18 +74,6 @@ var callbackTypes = map[string]CallbackKind{
 // TypeCallback returns the kind of callback that any value of the func type t is, or zero.
 func TypeCallback(t types.Type) CallbackKind {
 	return callbackTypes[untypedName(t)]
-}
-
-// ArgumentCallback returns the kind of callback that a library function makes
-// of its func argument, where the parameter's type does not tell; or zero.
-func ArgumentCallback(fn *types.Func) CallbackKind {
-	if fn.Pkg() != nil && fn.Pkg().Path() == crPkgPath+"predicate" && strings.HasSuffix(fn.Name(), "PredicateFuncs") {
-		return Predicate
-	}
-	if Name(fn) == "knative.dev/pkg/controller.HandleAll" {
-		return OnEvent
-	}
-	return 0
 }
 
 var informerMethods = map[string]CallbackKind{"OnAdd": OnAdd, "OnUpdate": OnUpdate, "OnDelete": OnDelete}
@@ -136,18 +119,13 @@ func IsInformerHandler(t types.Type) bool {
 
 // IsFilteringHandler reports whether t is client-go's pair of a FilterFunc and a Handler.
 func IsFilteringHandler(t types.Type) bool {
-	return untypedName(t) == toolsCachePath+".FilteringResourceEventHandler"
+	return untypedName(t) == CachePath+".FilteringResourceEventHandler"
 }
 
 // IsTombstone reports whether t is cache.DeletedFinalStateUnknown.
 func IsTombstone(t types.Type) bool {
 	_, pointer := types.Unalias(t).(*types.Pointer)
-	return !pointer && untypedName(t) == toolsCachePath+".DeletedFinalStateUnknown"
-}
-
-// HandlesTombstones reports whether callee is a key function that accepts a tombstone.
-func HandlesTombstones(callee types.Object) bool {
-	return strings.HasPrefix(Name(callee), toolsCachePath+".DeletionHandling")
+	return !pointer && untypedName(t) == CachePath+".DeletedFinalStateUnknown"
 }
 
 // SeesTombstones reports whether a callback of this kind and signature is
@@ -178,59 +156,27 @@ func Objects(sig *types.Signature) []Object {
 
 // IsDeletedObject reports whether t is what a typed delete handler is given.
 func IsDeletedObject(t types.Type) bool {
-	return untypedName(t) == toolsCachePath+".DeletedObject"
+	return untypedName(t) == CachePath+".DeletedObject"
 }
 
-func isEmptyInterface(t types.Type) bool {
-	iface, ok := types.Unalias(t).(*types.Interface)
-	return ok && iface.Empty()
-}
+// An InformerUse is what a function does with an informer or its cache.
+type InformerUse int
 
-// untypedName returns "path.Name" for a named type or a pointer to one. The
-// libraries made their types generic by putting Typed before the old name,
-// so that prefix is left out.
-func untypedName(t types.Type) string {
-	return strings.Replace(TypeName(t), ".Typed", ".", 1)
-}
-
-// methodSignature returns the signature of an exported method of t or *t, or nil.
-func methodSignature(t types.Type, name string) *types.Signature {
-	if fn := method(t, name); fn != nil {
-		return fn.Signature()
-	}
-	return nil
-}
-
-// HandlerArgument returns which argument of a call of fn is an informer
-// handler, or holds one in its field Handler, and whether fn makes a new
-// informer and returns its store first.
-func HandlerArgument(fn types.Object) (index int, returnsStore, ok bool) {
-	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != toolsCachePath && !within(fn.Pkg().Path(), crPkgPath+"cache") {
-		return 0, false, false
-	}
-	switch fn.Name() {
-	case "AddEventHandler", "AddEventHandlerWithResyncPeriod", "AddEventHandlerWithOptions", "AddTypedEventHandler":
-		return 0, false, true
-	case "NewInformerWithOptions":
-		return 0, true, true
-	case "NewInformer", "NewIndexerInformer", "NewTransformingInformer", "NewTransformingIndexerInformer":
-		return 3, true, true
-	}
-	return 0, false, false
-}
-
-// AwaitsCaches reports whether callee waits until informers have synced.
-func AwaitsCaches(callee types.Object) bool {
-	return listsMember(toolsCachePath+".WaitForCacheSync "+toolsCachePath+".WaitForNamedCacheSync*", Name(callee))
-}
-
-// StartsInformers reports whether callee runs an informer, or a factory's
-// informers, until its argument ends.
-func StartsInformers(callee types.Object) bool {
-	fn, ok := callee.(*types.Func)
-	if !ok || fn.Signature().Recv() == nil || !strings.HasPrefix(fn.Name(), "Run") && !strings.HasPrefix(fn.Name(), "Start") {
-		return false
-	}
-	recv := fn.Signature().Recv().Type()
-	return hasMethod(recv, "LastSyncResourceVersion") || hasMethod(recv, "ForResource") && hasMethod(recv, "WaitForCacheSync")
-}
+const (
+	// AddsHandler registers a handler.
+	AddsHandler InformerUse = iota + 1
+	// MakesInformer makes an informer with a handler, and returns its store first.
+	MakesInformer
+	// StartsInformers runs an informer, or a factory's informers, until its argument ends.
+	StartsInformers
+	// AwaitsCaches waits until informers have synced.
+	AwaitsCaches
+	// VisitsCache calls its last argument with each of a store's objects.
+	VisitsCache
+	// NarrowsLister returns a lister, as Pods(namespace) does.
+	NarrowsLister
+	// MakesStore makes a store that is no informer's.
+	MakesStore
+	// SplitsKey returns the namespace and the name in a store's key.
+	SplitsKey
+)

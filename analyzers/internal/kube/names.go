@@ -1,23 +1,42 @@
-// Package kube is all that ctrlvet knows about libraries: the standard
-// library, klog, apimachinery, client-go and controller-runtime. Their code is
-// never analysed, since inference would find file writes under logging and
-// locks under a queue.
 package kube
 
 import (
 	"go/types"
+	"slices"
 	"strings"
 )
 
+// The modules whose versions decide what a fix may use.
 const (
-	clientGoPath  = "k8s.io/client-go"
-	runtimePath   = "sigs.k8s.io/controller-runtime"
-	crClientPath  = runtimePath + "/pkg/client"
-	apiErrorsPath = "k8s.io/apimachinery/pkg/api/errors"
-	waitPath      = "k8s.io/apimachinery/pkg/util/wait"
+	ClientGoModule     = "k8s.io/client-go"
+	RuntimeModule      = "sigs.k8s.io/controller-runtime"
+	APIMachineryModule = "k8s.io/apimachinery"
 )
 
-// Name returns the key that the tables use for a function, method or
+// The packages whose members the fixes name.
+const (
+	APIErrorsPath   = APIMachineryModule + "/pkg/api/errors"
+	MetaV1Path      = APIMachineryModule + "/pkg/apis/meta/v1"
+	UtilErrorsPath  = APIMachineryModule + "/pkg/util/errors"
+	UtilRuntimePath = APIMachineryModule + "/pkg/util/runtime"
+	WaitPath        = APIMachineryModule + "/pkg/util/wait"
+	CachePath       = ClientGoModule + "/tools/cache"
+	RetryPath       = ClientGoModule + "/util/retry"
+	WorkqueuePath   = ClientGoModule + "/util/workqueue"
+	ClientPath      = crPkgPath + "client"
+	AdmissionPath   = crPkgPath + "webhook/admission"
+)
+
+const (
+	builtinPath        = "builtin"
+	resourcePath       = APIMachineryModule + "/pkg/api/resource"
+	unstructuredPath   = MetaV1Path + "/unstructured"
+	watchPath          = APIMachineryModule + "/pkg/watch"
+	crPkgPath          = RuntimeModule + "/pkg/"
+	controllerutilPath = crPkgPath + "controller/controllerutil"
+)
+
+// Name returns the full name of a function, method or
 // package-level name: "net/http.Get", "net/http.Client.Do". It is empty for
 // nil and for anything local, and just the name for a builtin.
 func Name(obj types.Object) string {
@@ -39,6 +58,22 @@ func Name(obj types.Object) string {
 	return obj.Pkg().Path() + "." + obj.Name()
 }
 
+// memberName returns "Type.Method" for a method and the name of anything else.
+func memberName(obj types.Object) string {
+	fn, ok := obj.(*types.Func)
+	if !ok || fn.Signature().Recv() == nil {
+		return obj.Name()
+	}
+	t := types.Unalias(fn.Origin().Signature().Recv().Type())
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = types.Unalias(pointer.Elem())
+	}
+	if named, ok := t.(*types.Named); ok {
+		return named.Obj().Name() + "." + fn.Name()
+	}
+	return "." + fn.Name()
+}
+
 // TypeName returns the [Name] of the named type that t is or points to,
 // without type arguments, or "" if there is none.
 func TypeName(t types.Type) string {
@@ -51,8 +86,15 @@ func TypeName(t types.Type) string {
 	return ""
 }
 
-// IsLibrary reports whether the tables describe all that matters about pkg,
-// so that a function they leave out is harmless rather than unknown.
+// untypedName returns "path.Name" for a named type or a pointer to one. The
+// libraries made their types generic by putting Typed before the old name,
+// so that prefix is left out.
+func untypedName(t types.Type) string {
+	return strings.Replace(TypeName(t), ".Typed", ".", 1)
+}
+
+// IsLibrary reports whether the table describes all that matters about pkg,
+// so that a function it leaves out is harmless rather than unknown.
 func IsLibrary(pkg *types.Package) bool {
 	if pkg == nil {
 		return true
@@ -70,10 +112,26 @@ func IsLibrary(pkg *types.Package) bool {
 }
 
 var libraries = []string{
-	clientGoPath, runtimePath,
+	ClientGoModule, RuntimeModule,
 	"k8s.io/api", "k8s.io/apimachinery", "k8s.io/klog", "k8s.io/utils",
 	"github.com/go-logr/logr", "github.com/golang/glog", "github.com/sirupsen/logrus", "go.uber.org/zap",
 	"github.com/pkg/errors", "github.com/google/go-cmp", "golang.org/x/exp",
+}
+
+// IsTestFramework reports whether only tests and their helpers import path.
+func IsTestFramework(path string) bool {
+	return slices.ContainsFunc([]string{
+		"testing", "github.com/onsi", "github.com/stretchr/testify", "sigs.k8s.io/e2e-framework",
+		"k8s.io/kubernetes/test", crPkgPath + "envtest",
+	}, func(root string) bool { return within(path, root) })
+}
+
+// IsAside reports whether a package's path in its module is one that projects
+// keep for what they do not ship: examples, scripts, and the helpers of tests.
+func IsAside(path string) bool {
+	return slices.ContainsFunc(strings.Split(path, "/"), func(dir string) bool {
+		return matches("test tests testing* testutil* testhelper* e2e fake fakes mock mocks examples hack", dir)
+	})
 }
 
 func within(path, root string) bool {
@@ -81,71 +139,9 @@ func within(path, root string) bool {
 	return ok && (rest == "" || rest[0] == '/')
 }
 
-// IsObject reports whether t is, or points to, an API object: a type with a
-// resourceVersion, or runtime.Object. Lists count; ObjectMeta alone does not.
-func IsObject(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	switch u := t.Underlying().(type) {
-	case *types.Struct:
-		// Looking up a method is slow, and most structs plainly have both or cannot have either.
-		metas, others := embeddedMetas(u)
-		return metas == 2 || (others > 0 || declares(t, "GetObjectKind") || declares(t, "GetResourceVersion")) &&
-			hasMethod(t, "GetObjectKind") && hasMethod(t, "GetResourceVersion")
-	case *types.Interface:
-		return hasMethod(t, "DeepCopyObject") || hasMethod(t, "SetResourceVersion")
-	}
-	return false
-}
-
-// embeddedMetas counts the embedded fields that are TypeMeta, ObjectMeta or ListMeta, and the others.
-func embeddedMetas(s *types.Struct) (metas, others int) {
-	for field := range s.Fields() {
-		if !field.Embedded() {
-			continue
-		}
-		named, ok := field.Type().(*types.Named)
-		if name := field.Name(); ok && (name == "TypeMeta" || name == "ObjectMeta" || name == "ListMeta") && named.Obj().Pkg().Path() == metav1Path {
-			metas++
-		} else {
-			others++
-		}
-	}
-	return metas, others
-}
-
-func declares(t types.Type, name string) bool {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		for m := range named.Origin().Methods() {
-			if m.Name() == name {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// IsError reports whether t is the type error.
-func IsError(t types.Type) bool {
-	return types.Unalias(t) == errorType
-}
-
-var errorType = types.Universe.Lookup("error").Type()
-
-// IsContext reports whether t is context.Context.
-func IsContext(t types.Type) bool {
-	named, ok := types.Unalias(t).(*types.Named)
-	return ok && named.Obj().Name() == "Context" && named.Obj().Pkg().Path() == "context"
-}
-
-func hasMethod(t types.Type, name string) bool { return method(t, name) != nil }
-
-func method(t types.Type, name string) *types.Func {
-	obj, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
-	fn, _ := obj.(*types.Func)
-	return fn
+// declaredIn reports whether t is, or points to, a type from one of these trees of packages.
+func declaredIn(t types.Type, roots ...string) bool {
+	name := TypeName(t)
+	pkgPath := name[:max(strings.LastIndex(name, "."), 0)]
+	return slices.ContainsFunc(roots, func(root string) bool { return within(pkgPath, root) })
 }

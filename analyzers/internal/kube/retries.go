@@ -1,7 +1,5 @@
 package kube
 
-import "go/types"
-
 // RetryKind is the protocol between a retry helper and its function.
 type RetryKind int
 
@@ -26,30 +24,15 @@ type Retrier struct {
 	Limits []int
 }
 
-var retriers = map[string]Retrier{
-	clientGoPath + "/util/retry.RetryOnConflict": {Kind: OnConflict, Func: 1, Bounded: true},
-	clientGoPath + "/util/retry.OnError":         {Kind: OnError, Func: 2, Bounded: true},
-
-	waitPath + ".ExponentialBackoff":               {Kind: Poll, Func: 1, Bounded: true},
-	waitPath + ".ExponentialBackoffWithContext":    {Kind: Poll, Func: 2, Bounded: true},
-	waitPath + ".PollUntilContextTimeout":          {Kind: Poll, Func: 4, Bounded: true},
-	waitPath + ".PollUntilContextCancel":           {Kind: Poll, Func: 3, Limits: []int{0}},
-	waitPath + ".Poll":                             {Kind: Poll, Func: 2, Limits: []int{1}},
-	waitPath + ".PollImmediate":                    {Kind: Poll, Func: 2, Limits: []int{1}},
-	waitPath + ".PollWithContext":                  {Kind: Poll, Func: 3, Limits: []int{0, 2}},
-	waitPath + ".PollImmediateWithContext":         {Kind: Poll, Func: 3, Limits: []int{0, 2}},
-	waitPath + ".PollUntil":                        {Kind: Poll, Func: 1, Limits: []int{2}},
-	waitPath + ".PollImmediateUntil":               {Kind: Poll, Func: 1, Limits: []int{2}},
-	waitPath + ".PollUntilWithContext":             {Kind: Poll, Func: 2, Limits: []int{0}},
-	waitPath + ".PollImmediateUntilWithContext":    {Kind: Poll, Func: 2, Limits: []int{0}},
-	waitPath + ".PollInfiniteWithContext":          {Kind: Poll, Func: 2, Limits: []int{0}},
-	waitPath + ".PollImmediateInfiniteWithContext": {Kind: Poll, Func: 2, Limits: []int{0}},
-	waitPath + ".PollInfinite":                     {Kind: Poll, Func: 1},
-	waitPath + ".PollImmediateInfinite":            {Kind: Poll, Func: 1},
+// A Release is the version of a library that the user builds with. If it is
+// unknown, both methods report false.
+type Release interface {
+	AtLeast(release string) bool
+	Below(release string) bool
 }
 
-// Retry recognises client-go's retry helpers and the pollers of package wait.
-func Retry(callee types.Object) (Retrier, bool) {
-	r, ok := retriers[Name(callee)]
-	return r, ok
+// RetryHidesCancellation reports whether client-go's RetryOnConflict and
+// OnError may return nil when the first try fails with a context's error.
+func RetryHidesCancellation(clientGo Release) bool {
+	return !clientGo.Below("v0.34") && !clientGo.AtLeast("v0.37")
 }

@@ -2,7 +2,6 @@ package kube
 
 import (
 	"go/types"
-	"strings"
 )
 
 // A RootKind says why a function runs again and again for as long as the process lives.
@@ -27,8 +26,6 @@ func (k RootKind) String() string {
 	}[k]
 }
 
-const admissionPath = crPkgPath + "webhook/admission"
-
 // SignatureRoot returns the kind of root that any function with this
 // signature is, under whatever name it is handed to the library; or zero.
 func SignatureRoot(sig *types.Signature) RootKind {
@@ -40,7 +37,7 @@ func SignatureRoot(sig *types.Signature) RootKind {
 	switch {
 	case results.Len() == 2 && last == crPkgPath+"reconcile.Request" && isReconcileResult(results):
 		return RootReconcile
-	case results.Len() == 1 && last == admissionPath+".Request" && untypedName(results.At(0).Type()) == admissionPath+".Response":
+	case results.Len() == 1 && last == AdmissionPath+".Request" && untypedName(results.At(0).Type()) == AdmissionPath+".Response":
 		return RootWebhook
 	case results.Len() == 0 && first == "net/http.ResponseWriter" && last == "net/http.Request":
 		return RootHTTP
@@ -61,7 +58,7 @@ func MethodRoot(fn *types.Func) RootKind {
 			return RootReconcile
 		}
 	case "ValidateCreate", "ValidateUpdate", "ValidateDelete":
-		if results.Len() == 2 && untypedName(results.At(0).Type()) == admissionPath+".Warnings" {
+		if results.Len() == 2 && untypedName(results.At(0).Type()) == AdmissionPath+".Warnings" {
 			return RootWebhook
 		}
 	case "Default":
@@ -92,18 +89,6 @@ func TypeRoot(t types.Type) RootKind {
 	return 0
 }
 
-// ArgumentRoot returns the kind of root that a library function makes of its func argument, or zero.
-func ArgumentRoot(fn *types.Func) RootKind {
-	if fn.Pkg() == nil || fn.Pkg().Path() != "k8s.io/apimachinery/pkg/util/wait" {
-		return 0
-	}
-	switch strings.TrimSuffix(fn.Name(), "WithContext") {
-	case "Forever", "Until", "NonSlidingUntil", "JitterUntil", "BackoffUntil":
-		return RootUntil
-	}
-	return 0
-}
-
 // IsWatchChannel reports whether t is a channel of watch events.
 func IsWatchChannel(t types.Type) bool {
 	channel, ok := t.Underlying().(*types.Chan)
@@ -126,11 +111,4 @@ func (k RootKind) RecoversByDefault(sig *types.Signature) bool {
 func IsRecoverPanicOption(field *types.Var) bool {
 	return field.IsField() && field.Name() == "RecoverPanic" &&
 		(field.Pkg().Path() == crPkgPath+"controller" || field.Pkg().Path() == crPkgPath+"config")
-}
-
-// StartsGoroutine reports whether callee runs its func argument in a new
-// goroutine, where its caller cannot recover a panic.
-func StartsGoroutine(callee types.Object) bool {
-	return listsMember("sync.WaitGroup.Go golang.org/x/sync/errgroup.Group.Go time.AfterFunc context.AfterFunc "+
-		waitPath+".Group.Start* "+clientGoPath+"/util/workqueue.ParallelizeUntil", Name(callee))
 }

@@ -20,10 +20,10 @@ import (
 )
 
 const (
-	cachePath     = "k8s.io/client-go/tools/cache"
-	workqueuePath = "k8s.io/client-go/util/workqueue"
-	errorsPath    = "k8s.io/apimachinery/pkg/api/errors"
-	runtimePath   = "k8s.io/apimachinery/pkg/util/runtime"
+	cachePath     = kube.CachePath
+	workqueuePath = kube.WorkqueuePath
+	errorsPath    = kube.APIErrorsPath
+	runtimePath   = kube.UtilRuntimePath
 )
 
 // A mender makes the fixes of one package.

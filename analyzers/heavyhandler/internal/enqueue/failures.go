@@ -93,7 +93,7 @@ func (m *mender) voidTarget(call *callgraph.Call) *callgraph.Func {
 //	}
 func (m *mender) isProbe(site blocking.Site) bool {
 	branch, ok := statement(site.Cursor).Node().(*ast.IfStmt)
-	if op, _ := kube.API(site.Call.Callee); !ok || op.Verb != kube.Get || branch.Else != nil || branch.Init != site.Cursor.Parent().Node() {
+	if op := kube.Lookup(site.Call.Callee).Request; !ok || op.Verb != kube.Get || branch.Else != nil || branch.Init != site.Cursor.Parent().Node() {
 		return false
 	}
 	test, ok := branch.Cond.(*ast.BinaryExpr)
@@ -103,7 +103,7 @@ func (m *mender) isProbe(site blocking.Site) bool {
 // doneError returns the test for the error that call gets when it is made a
 // second time, unless its function has that test already.
 func (m *mender) doneError(call *callgraph.Call) string {
-	op, _ := kube.API(call.Callee)
+	op := kube.Lookup(call.Callee).Request
 	test := map[kube.Verb]string{kube.Create: "IsAlreadyExists", kube.Delete: "IsNotFound"}[op.Verb]
 	if slices.ContainsFunc(call.In.Calls, func(c *callgraph.Call) bool { return kube.Name(c.Callee) == errorsPath+"."+test }) {
 		return ""
@@ -138,7 +138,7 @@ func (m *mender) failure(in *callgraph.Func, site blocking.Site) (failure, bool)
 		cur, more = m.following(stmt, err)
 	}
 	for more {
-		if call := m.callOf(cur.Node().(ast.Stmt)); call != nil && kube.HandlesError(call.Callee) && m.variable(call.Expr.Args[0]) == err {
+		if call := m.callOf(cur.Node().(ast.Stmt)); call != nil && kube.Lookup(call.Callee).Effect == kube.HandlesError && m.variable(call.Expr.Args[0]) == err {
 			return failure{stmt: cur, value: name, goesOn: !isLast(in, cur)}, true
 		}
 		branch, ok := cur.Node().(*ast.IfStmt)

@@ -235,7 +235,7 @@ func isLifetime(t types.Type) bool {
 // that an informer is run with, or else a parameter.
 func (m *mender) lifetimeAt(p *plan) *types.Var {
 	for _, call := range p.call.In.Calls {
-		if !kube.StartsInformers(call.Callee) || len(call.Expr.Args) != 1 {
+		if kube.Lookup(call.Callee).Informer != kube.StartsInformers || len(call.Expr.Args) != 1 {
 			continue
 		}
 		for v := range m.mentioned(call.Expr.Args[0]) {

@@ -23,7 +23,7 @@ type item struct {
 }
 
 func (w *writer) newItem() *item {
-	it := &item{typed: w.Version("k8s.io/client-go").AtLeast("v0.31"), isStruct: len(w.jobs()) > 1 && w.batch == nil}
+	it := &item{typed: w.Version(kube.ClientGoModule).AtLeast("v0.31"), isStruct: len(w.jobs()) > 1 && w.batch == nil}
 	switch {
 	case w.batch != nil:
 		it.name, it.typ = w.local("item", "queued"), "struct{}"

@@ -84,7 +84,7 @@ func (w *writer) finalError(site blocking.Site) string {
 	if site.Call == nil {
 		return ""
 	}
-	if _, direct := kube.API(site.Call.Callee); !direct && w.deleted != nil && site.Call.In == w.deleted.fn && site.Work <= kube.APIRead {
+	if !kube.Lookup(site.Call.Callee).IsRequest() && w.deleted != nil && site.Call.In == w.deleted.fn && site.Work <= kube.APIRead {
 		return "IsNotFound"
 	}
 	return w.doneError(site.Call)

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
@@ -97,7 +98,7 @@ func (o *outcome) success(n ast.Node) string {
 	if !o.isCollecting(n) {
 		return "return nil"
 	}
-	const path = "k8s.io/apimachinery/pkg/util/errors"
+	const path = kube.UtilErrorsPath
 	all := []string{o.Qualify(o.collects, path, "NewAggregate") + "(" + o.errs + ")"}
 	for _, test := range o.finalErrors(o.fn) { // the worker cannot see them in an aggregate
 		all = append(all, o.Qualify(o.collects, errorsPath, test))

@@ -56,7 +56,7 @@ func (m *mender) quietBut(n ast.Node, in *callgraph.Func, allowed func(*callgrap
 }
 
 func (m *mender) quietCall(call *callgraph.Call) bool {
-	if kube.Logs(call.Callee) {
+	if kube.Lookup(call.Callee).Logs() {
 		return true
 	}
 	if builtin, ok := call.Callee.(*types.Builtin); ok {
@@ -68,12 +68,12 @@ func (m *mender) quietCall(call *callgraph.Call) bool {
 		return false
 	case call.Receiver() != nil && kube.IsObject(m.info.TypeOf(call.Receiver())) && fn.Name() == "DeepCopy":
 		return true
-	case kube.IsListerStep(fn):
+	case kube.Lookup(fn).Informer == kube.NarrowsLister:
 		return true
 	}
 	f := m.pkg.FuncOf(fn)
 	if f == nil {
-		return kube.Observes(fn) && !m.work.Imported(fn.Origin(), false).Work.Blocks()
+		return kube.Lookup(fn).Observes() && !m.work.Imported(fn.Origin(), false).Work.Blocks()
 	}
 	quiet, known := m.quietFunc[f]
 	if !known {
@@ -87,7 +87,7 @@ func (m *mender) quietCall(call *callgraph.Call) bool {
 // logs reports whether s is a statement that only logs.
 func (m *mender) logs(s ast.Stmt, in *callgraph.Func) bool {
 	call := m.callOf(s)
-	return call != nil && kube.Logs(call.Callee) && m.quiet(s, in)
+	return call != nil && kube.Lookup(call.Callee).Logs() && m.quiet(s, in)
 }
 
 // callOf returns the call that s consists of, or nil.

@@ -35,8 +35,9 @@ func (m *mender) registrations() []*registration {
 	var found []*registration
 	for _, f := range m.pkg.Funcs {
 		for _, call := range f.Calls {
-			i, returnsStore, ok := kube.HandlerArgument(call.Callee)
-			if !ok || f.Test || f.Generated || i >= len(call.Expr.Args) {
+			entry := kube.Lookup(call.Callee)
+			i, returnsStore := entry.Handler, entry.Informer == kube.MakesInformer
+			if entry.Informer != kube.AddsHandler && !returnsStore || f.Test || f.Generated || i >= len(call.Expr.Args) {
 				continue
 			}
 			r := &registration{call: call, stmt: statement(call.Cursor), returnsStore: returnsStore}

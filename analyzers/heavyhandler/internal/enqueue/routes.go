@@ -194,10 +194,10 @@ func (t *tracer) resultMeaning(call *callgraph.Call, result int) meaning {
 		return isUnrelated
 	}
 	arg := t.meaning(call.Expr.Args[0], 0)
-	if kube.Name(call.Callee) == cachePath+".SplitMetaNamespaceKey" && arg == isKey && result < 2 {
+	if kube.Lookup(call.Callee).Informer == kube.SplitsKey && arg == isKey && result < 2 {
 		return isNamespace + meaning(result)
 	}
-	if op, ok := kube.API(call.Callee); ok && op.Client == kube.Lister && op.Verb == kube.Get && result == 0 && (arg == isKey || arg == isName) {
+	if op := kube.Lookup(call.Callee).Request; op.Client == kube.Lister && op.Verb == kube.Get && result == 0 && (arg == isKey || arg == isName) {
 		return isObject
 	}
 	return isUnrelated

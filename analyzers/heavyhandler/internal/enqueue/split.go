@@ -154,7 +154,7 @@ func (s *splitter) leads(stmt ast.Stmt) bool {
 	if call := s.callOf(stmt); call != nil {
 		queue, _ := kube.QueueOp(s.info, call.Expr)
 		return queue != nil && !slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return !s.isLight(arg) }) ||
-			kube.Logs(call.Callee) && s.isLight(stmt)
+			kube.Lookup(call.Callee).Logs() && s.isLight(stmt)
 	}
 	if _, deferred := stmt.(*ast.DeferStmt); s.deleting && !deferred && !declaresConstantOrType(stmt) {
 		return s.isLight(stmt) // nothing is repeated, so the tombstone may be unwrapped in any way

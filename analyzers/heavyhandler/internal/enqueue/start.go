@@ -66,5 +66,5 @@ func (w *writer) awaitsCaches(stmt ast.Stmt) bool {
 			call = w.pkg.CallAt(expr)
 		}
 	}
-	return call != nil && kube.AwaitsCaches(call.Callee)
+	return call != nil && kube.Lookup(call.Callee).Informer == kube.AwaitsCaches
 }

@@ -97,5 +97,5 @@ func (m *mender) testsAndSets(cur inspector.Cursor) bool {
 		return false
 	}
 	call, _ := cur.Parent().Parent().Node().(*ast.CallExpr)
-	return m.pkg.CallAt(call) != nil && kube.TestsAndSets(m.pkg.CallAt(call).Callee)
+	return m.pkg.CallAt(call) != nil && kube.Lookup(m.pkg.CallAt(call).Callee).Effect == kube.TestsAndSets
 }

@@ -143,7 +143,7 @@ func (m *mender) handling(call *callgraph.Call, queue *types.Var) (last inspecto
 	branch, ok := last.Node().(*ast.IfStmt)
 	if !ok {
 		next := m.callOf(last.Node().(ast.Stmt))
-		return last, next != nil && kube.HandlesError(next.Callee) && m.quiet(next.Expr, call.In)
+		return last, next != nil && kube.Lookup(next.Callee).Effect == kube.HandlesError && m.quiet(next.Expr, call.In)
 	}
 	body := branch.Body.List
 	if _, returns := m.onlyLogs(branch.Body, call.In); returns {
@@ -170,7 +170,7 @@ func (m *mender) dropsOutcome(stmt ast.Node, call *callgraph.Call) bool {
 	switch stmt := stmt.(type) {
 	case *ast.ExprStmt:
 		outer := m.callOf(stmt)
-		return outer == call || outer != nil && kube.HandlesError(outer.Callee) && slices.Contains(outer.Expr.Args, ast.Expr(call.Expr))
+		return outer == call || outer != nil && kube.Lookup(outer.Callee).Effect == kube.HandlesError && slices.Contains(outer.Expr.Args, ast.Expr(call.Expr))
 	case *ast.AssignStmt:
 		return stmt.Rhs[0] == call.Expr && !slices.ContainsFunc(stmt.Lhs, func(e ast.Expr) bool { return !isBlank(e) })
 	}

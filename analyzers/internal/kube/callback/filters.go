@@ -231,11 +231,11 @@ func (t *trial) result(e *ast.CallExpr) flow.Truth {
 	switch {
 	case call == nil:
 		return flow.Unknown
-	case kube.Name(call.Callee) == "fmt.Errorf", kube.Name(call.Callee) == "errors.New":
+	case kube.Lookup(call.Callee).NewError:
 		return flow.False
 	case i < 0:
 		return flow.Unknown
-	case kube.HandlesTombstones(call.Callee):
+	case kube.Lookup(call.Callee).Tombstones == kube.Accepted:
 		return flow.True
 	case len(call.List) == 1 && call.List[0].Func != nil:
 		if f := call.List[0].Func; !f.Sig.Variadic() && f.Sig.Params().Len() == len(e.Args) {

@@ -84,7 +84,7 @@ func (s *search) register(value inspector.Cursor) {
 	if !ok {
 		return
 	}
-	follow(role{Kind: kube.ArgumentCallback(fn), Root: kube.ArgumentRoot(fn)}, nil)
+	follow(role{Kind: kube.Lookup(fn).Callback, Root: kube.Lookup(fn).Root}, nil)
 	if slices.Contains(s.pkg.Settings.HandlerConstructors, fn.Origin().FullName()) {
 		follow(role{Kind: kindBySignature(signature(s.pkg.Info.TypeOf(e))), NoTombstone: true}, nil)
 	}

@@ -35,11 +35,9 @@ func Of(pass *analysis.Pass) *callgraph.Package { return pass.ResultOf[Analyzer]
 type library struct{}
 
 func (library) Describes(method *types.Func) bool {
-	_, client := kube.API(method)
-	return client
+	return kube.Lookup(method).IsRequest()
 }
 
 func (library) NeverReturns(callee types.Object) bool {
-	_, never := kube.NoReturn(callee)
-	return never
+	return kube.Lookup(callee).Ends != 0
 }

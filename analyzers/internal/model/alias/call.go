@@ -66,7 +66,7 @@ func (f *frame) isInert(c *callgraph.Call, sig *types.Signature) bool {
 	inert, known := f.inert[c]
 	if !known {
 		fn, ok := c.Callee.(*types.Func)
-		inert = ok && !f.pkg.Owns(fn.Pkg()) && !f.returnsTracked(sig) && !f.acts(c) && !kube.IsDeepCopy(fn) &&
+		inert = ok && !f.pkg.Owns(fn.Pkg()) && !f.returnsTracked(sig) && !f.acts(c) && kube.Lookup(fn).Copy != kube.Deep &&
 			!slices.ContainsFunc(c.Expr.Args, func(arg ast.Expr) bool { return gotype.IsFunc(f.info.TypeOf(arg)) })
 		f.inert[c] = inert
 	}
@@ -92,7 +92,7 @@ func (f *frame) arguments(c *callgraph.Call, sig *types.Signature) []argument {
 	if !sig.Variadic() || e.Ellipsis.IsValid() || last >= n {
 		return args
 	}
-	if fn, ok := c.Callee.(*types.Func); ok && !f.pkg.Owns(fn.Pkg()) && len(kube.Aliases(fn)) == 0 {
+	if fn, ok := c.Callee.(*types.Func); ok && !f.pkg.Owns(fn.Pkg()) && len(kube.Lookup(fn).Aliases) == 0 {
 		return args // a logger's operands, say
 	}
 	var rest argument

@@ -216,8 +216,8 @@ func (f *frame) comparesIdentity(stmt ast.Node, assigned access.Path) bool {
 func (f *frame) copiesOnRequest() bool {
 	return slices.ContainsFunc(f.fn.Operands, isOption) && slices.ContainsFunc(f.fn.Calls, func(c *callgraph.Call) bool {
 		fn, ok := c.Callee.(*types.Func)
-		op, _ := kube.API(c.Callee)
-		return ok && kube.IsDeepCopy(fn) || op.Client == kube.Clientset && !op.Verb.Writes()
+		op := kube.Lookup(c.Callee).Request
+		return ok && kube.Lookup(fn).Copy == kube.Deep || op.Client == kube.Clientset && !op.Verb.Writes()
 	})
 }
 

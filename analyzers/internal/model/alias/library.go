@@ -13,28 +13,29 @@ import (
 
 // library makes a call that is known by table or by shape, if it is one.
 func (f *frame) library(c *callgraph.Call, in invocation) ([]value, bool) {
-	if v, ok := c.Callee.(*types.Var); ok && len(kube.AliasMutations(v)) > 0 {
-		f.mutate(kube.AliasMutations(v), v, in)
+	if v, ok := c.Callee.(*types.Var); ok && len(kube.Lookup(v).Mutates) > 0 {
+		f.mutate(kube.Lookup(v).Mutates, v, in)
 		return nil, true
 	}
 	fn, ok := c.Callee.(*types.Func)
 	if !ok {
 		return nil, false
 	}
-	if op, ok := kube.API(fn); ok && c.Receiver() != nil {
+	if op := kube.Lookup(fn).Request; op.Verb != 0 && c.Receiver() != nil {
 		return f.client(op, c, in), true
 	}
 	if results, ok := f.queue(c, in); ok {
 		return results, true
 	}
-	if kube.IsDeepCopy(fn) {
-		f.mutate(kube.Mutations(fn), fn, in)
+	if kube.Lookup(fn).Copy == kube.Deep {
+		f.mutate(kube.Lookup(fn).Mutates, fn, in)
 		return []value{f.fresh(copied, c.Expr)}, true
 	}
 	if f.pkg.Owns(fn.Pkg()) {
 		return nil, false
 	}
-	if part, ok := kube.Setter(fn); ok && len(in.args) == 2 {
+	entry := kube.Lookup(fn)
+	if part := entry.Accessor.Part; entry.Accessor.Sets && part != "" && len(in.args) == 2 {
 		at := f.memory.walk(place{value: in.args[0].value}, parsePart(part)).at
 		f.write(at, how{site: site{c.Expr, in.args[0].expr}})
 		if f.tracked(fn.Signature().Params().At(0).Type()) {
@@ -42,14 +43,14 @@ func (f *frame) library(c *callgraph.Call, in invocation) ([]value, bool) {
 		}
 		return nil, true
 	}
-	if i, ok := kube.DecodesInto(fn); ok && i < len(in.args) {
+	if i := kube.UpsertedArgument; entry.Object.Upserts() && i < len(in.args) {
 		f.overwrite(in.args[i], pointee, how{Chain: f.nameOf(fn), Decoded: true, site: in.how.site})
 	}
-	if i, ok := kube.VisitsCache(fn); ok && i < len(in.args) {
+	if entry.Informer == kube.VisitsCache && entry.Calls[0].Func < len(in.args) {
 		item := argument{value: f.cachedValue(f.origin(c.Expr, f.nameOf(fn)))}
-		f.callValue(in.args[i].value, invocation{args: []argument{item}, how: in.how})
+		f.callValue(in.args[entry.Calls[0].Func].value, invocation{args: []argument{item}, how: in.how})
 	}
-	f.mutate(kube.Mutations(fn), fn, in)
+	f.mutate(kube.Lookup(fn).Mutates, fn, in)
 	return f.aliases(fn, in), true
 }
 
@@ -74,13 +75,13 @@ func (f *frame) overwrite(arg argument, part path, h how) {
 
 func (f *frame) aliases(fn *types.Func, in invocation) []value {
 	var results []value
-	for _, alias := range kube.Aliases(fn) {
+	for _, alias := range kube.Lookup(fn).Aliases {
 		if alias.Operand >= len(in.args) {
 			continue
 		}
 		v := f.memory.read(f.memory.walk(place{value: in.args[alias.Operand].value}, parsePart(alias.From)))
 		switch {
-		case kube.IsClone(fn):
+		case kube.Lookup(fn).Copy == kube.Shallow:
 			v = f.holding(copied, f.call, element, v)
 		case alias.At != "":
 			v = f.holding(local, f.call, parsePart(alias.At), v)
@@ -92,7 +93,7 @@ func (f *frame) aliases(fn *types.Func, in invocation) []value {
 }
 
 // client makes a call of a lister or an API client.
-func (f *frame) client(op kube.Op, c *callgraph.Call, in invocation) []value {
+func (f *frame) client(op kube.Request, c *callgraph.Call, in invocation) []value {
 	switch {
 	case op.Client == kube.Lister && !f.readsOwnStore(c) && !f.mayCopy(c):
 		object := f.cachedValue(f.origin(c.Expr, f.readName(c)))

@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/types/typeutil"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
@@ -52,7 +54,7 @@ func (s storeSearch) expr(e ast.Expr) bool {
 		return s.expr(e.Sel)
 	case *ast.CallExpr:
 		c := s.pkg.CallAt(e)
-		return kube.MakesStore(s.info, e) || c != nil && slices.ContainsFunc(c.List, s.result)
+		return kube.Lookup(typeutil.Callee(s.info, e)).Informer == kube.MakesStore || c != nil && slices.ContainsFunc(c.List, s.result)
 	}
 	return false
 }

@@ -62,16 +62,11 @@ func (a *analyzer) reads(c *callgraph.Call) bool {
 
 // readsCache reports whether a call may be one of a library's that gives out cached objects.
 func (a *analyzer) readsCache(c *callgraph.Call) bool {
-	if op, ok := kube.API(c.Callee); ok {
+	if op := kube.Lookup(c.Callee).Request; op.Verb != 0 {
 		return op.Client == kube.Lister || op.Client == kube.Runtime && slices.ContainsFunc(c.Expr.Args, a.skipsCopy)
 	}
-	if fn, ok := c.Callee.(*types.Func); ok {
-		if _, visits := kube.VisitsCache(fn); visits {
-			return true
-		}
-	}
-	return slices.ContainsFunc(c.List, func(t callgraph.Target) bool {
-		op, _ := kube.API(t.Obj)
+	return kube.Lookup(c.Callee).Informer == kube.VisitsCache || slices.ContainsFunc(c.List, func(t callgraph.Target) bool {
+		op := kube.Lookup(t.Obj).Request
 		return op.Client == kube.Lister
 	})
 }
@@ -82,14 +77,13 @@ func (a *analyzer) acts(c *callgraph.Call) bool {
 	case *types.Builtin:
 		return slices.Contains([]string{"append", "clear", "copy", "delete"}, callee.Name())
 	case *types.Func:
-		if op, ok := kube.API(callee); ok {
+		if op := kube.Lookup(callee).Request; op.Verb != 0 {
 			return op.Client != kube.Clientset
 		}
 		if queue, method := kube.QueueOp(a.info, c.Expr); queue != nil {
 			return strings.HasPrefix(method, "Add") && a.tracked(kube.QueueItem(a.info.TypeOf(queue)))
 		}
-		_, decodes := kube.DecodesInto(callee)
-		if _, visits := kube.VisitsCache(callee); visits || decodes || len(kube.Mutations(callee)) > 0 {
+		if e := kube.Lookup(callee); e.Informer == kube.VisitsCache || e.Object.Upserts() || len(e.Mutates) > 0 {
 			return true
 		}
 		return slices.ContainsFunc(c.List, func(t callgraph.Target) bool {

@@ -35,7 +35,7 @@ func (a *analyzer) agreed(targets callgraph.Targets, bound bool) (effects, bool)
 func (a *analyzer) effectsOf(target callgraph.Target, bound bool) (effects, bool) {
 	e, known := a.table.Of(target)
 	// A lister may be behind a func value, or an interface with only Get.
-	if op, ok := kube.API(target.Obj); ok && op.Client == kube.Lister {
+	if op := kube.Lookup(target.Obj).Request; op.Client == kube.Lister {
 		object := link{From: source{Kind: cached}}
 		if op.Verb == kube.List {
 			object.At = element

@@ -78,15 +78,15 @@ func (s *scan) call(call *callgraph.Call, joins bool) Cause {
 		if call.Receiver() != nil {
 			operands = append([]ast.Expr{call.Receiver()}, operands...)
 		}
-		if work != kube.Configured && kube.Spares(s.pkg.Info, call.Callee, operands) {
+		if work != kube.Configured && !kube.Lookup(call.Callee).WorkIf.Holds(s.pkg.Info, operands) {
 			return Cause{}
 		}
 		return s.direct(work, call.Callee)
 	}
-	if op, ok := kube.API(call.Callee); ok && op.Client == kube.Runtime {
+	if op := kube.Lookup(call.Callee).Request; op.Client == kube.Runtime {
 		return s.runtimeRead(call, op)
 	}
-	if fn, ok := call.Callee.(*types.Func); ok && (kube.CallsInline(fn) || joins && s.onGroup(call)) {
+	if fn, ok := call.Callee.(*types.Func); ok && (kube.Lookup(fn).CallsInline() || joins && s.onGroup(call)) {
 		var worst Cause
 		for _, arg := range call.Expr.Args {
 			if gotype.IsFunc(s.pkg.Info.TypeOf(arg)) {
@@ -109,7 +109,7 @@ func (s *scan) call(call *callgraph.Call, joins bool) Cause {
 // resolved returns the work of a call by its targets.
 func (s *scan) resolved(call *callgraph.Call) Cause {
 	if len(call.List) == 0 && call.Param == nil && call.Callee != nil {
-		return s.direct(remoteWork(call.Callee), call.Callee)
+		return s.direct(kube.RemoteWork(call.Callee), call.Callee)
 	}
 	if call.Param != nil || !call.Complete || len(call.List) != 1 {
 		return s.value(call.Targets, nil)
@@ -204,13 +204,13 @@ func (r *Result) agreed(targets callgraph.Targets, chain []string) Cause {
 // effectOf returns the effect of t by the tables or, where its code is read, by its summary.
 func (r *Result) effectOf(t callgraph.Target) (e effect, read bool) {
 	if work := r.tableWork(t.Obj); work != 0 {
-		if work != kube.Configured && kube.DependsOnOperands(t.Obj) {
+		if work != kube.Configured && !kube.Lookup(t.Obj).WorkIf.Presumed() {
 			return effect{}, false
 		}
 		return effect{Cause: Cause{Work: r.counted(work)}}, false
 	}
 	if e, read = r.table.Of(t); !read && t.Obj != nil {
-		e.Cause.Work = remoteWork(t.Obj)
+		e.Cause.Work = kube.RemoteWork(t.Obj)
 	}
 	return e, read
 }
@@ -260,7 +260,7 @@ func (r *Result) tableWork(callee types.Object) kube.Work {
 	}
 	work, ok := r.known[callee]
 	if !ok {
-		work = kube.WorkOf(callee)
+		work = kube.Lookup(callee).Work
 		if fn, ok := callee.(*types.Func); ok {
 			switch named := r.pkg.Settings; {
 			case isNamedIn(named.BlockingCalls, fn):
@@ -276,14 +276,6 @@ func (r *Result) tableWork(callee types.Object) kube.Work {
 
 func isNamedIn(names []string, fn *types.Func) bool {
 	return len(names) > 0 && slices.Contains(names, fn.Origin().FullName())
-}
-
-func remoteWork(callee types.Object) kube.Work {
-	sig, ok := callee.Type().Underlying().(*types.Signature)
-	if !ok || callee.Pkg() == nil || callee.Pkg().Path() == "net/http" {
-		return 0
-	}
-	return kube.RemoteWork(sig)
 }
 
 func worse(a, b Cause) Cause {

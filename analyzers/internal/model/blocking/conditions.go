@@ -70,7 +70,7 @@ func (s *scan) isSwitchedOff(call *callgraph.Call) bool {
 //		if apierrors.IsNotFound(err) {
 //			return client.Get(ctx, name, options)
 func (s *scan) isFallback(call *callgraph.Call) bool {
-	if op, ok := kube.API(call.Callee); !ok || op.Verb != kube.Get || s.pkg.Settings.Strict || !isGetter(s.in) {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != kube.Get || s.pkg.Settings.Strict || !isGetter(s.in) {
 		return false
 	}
 	if s.hits == nil {
@@ -138,6 +138,6 @@ func (r *Result) fromCache(e ast.Expr) bool {
 }
 
 func (r *Result) readsCache(call *callgraph.Call) bool {
-	op, ok := kube.API(call.Callee)
-	return ok && op.Verb == kube.Get && (op.Client == kube.Lister || op.Client == kube.Runtime && !r.tracer.isReader(r.tracer.receiver(call).sources, kube.APIReader))
+	op := kube.Lookup(call.Callee).Request
+	return op.Verb == kube.Get && (op.Client == kube.Lister || op.Client == kube.Runtime && !r.tracer.isReader(r.tracer.receiver(call).sources, kube.APIReader))
 }

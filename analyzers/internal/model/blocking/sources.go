@@ -167,7 +167,7 @@ func (t *tracer) result(call *ast.CallExpr, i int) []source {
 	if !ok {
 		return untraced
 	}
-	switch reader := kube.ReaderSourceOf(fn); reader {
+	switch reader := kube.Lookup(fn).Reader; reader {
 	case kube.APIReader, kube.ManagerClient:
 		return []source{{reader: reader}}
 	case kube.WrappedClient:

@@ -74,7 +74,7 @@ func pause(pkg *callgraph.Package, timer ast.Expr) Cause {
 func drains(pkg *callgraph.Package, receive inspector.Cursor) bool {
 	for branch := range receive.Enclosing((*ast.IfStmt)(nil)) {
 		for cur := range branch.ChildAt(edge.IfStmt_Cond, -1).Preorder((*ast.CallExpr)(nil)) {
-			if call := pkg.CallAt(cur.Node().(*ast.CallExpr)); call != nil && kube.StopsTimer(call.Callee) {
+			if call := pkg.CallAt(cur.Node().(*ast.CallExpr)); call != nil && kube.Lookup(call.Callee).Clock == kube.StopsTimer {
 				return true
 			}
 		}

@@ -122,7 +122,7 @@ func (s *scan) tabled(fun ast.Expr) (worst Cause) {
 }
 
 // runtimeRead returns the work of a Get or a List by controller-runtime's client.
-func (s *scan) runtimeRead(call *callgraph.Call, op kube.Op) Cause {
+func (s *scan) runtimeRead(call *callgraph.Call, op kube.Request) Cause {
 	client := s.tracer.receiver(call)
 	if op.Object >= 0 && op.Object < len(call.Expr.Args) && kube.IsUnstructured(s.pkg.Info.TypeOf(call.Expr.Args[op.Object])) &&
 		s.tracer.isReader(client.sources, kube.ManagerClient) && !s.cachesUnstructured() {

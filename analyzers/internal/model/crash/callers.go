@@ -84,16 +84,15 @@ func (x *finder) runsInline(literal inspector.Cursor) bool {
 	if call == nil {
 		return false
 	}
-	fn, ok := call.Callee.(*types.Func)
-	_, retries := kube.Retry(call.Callee)
-	return ok && (retries || kube.CallsInline(fn) || kube.Name(fn) == "sync.Once.Do")
+	e := kube.Lookup(call.Callee)
+	return e.Retries() || e.Root == 0 && slices.ContainsFunc(e.Calls, func(c callgraph.Callback) bool { return c.When < callgraph.Later })
 }
 
 // started reports whether the literal f runs as a goroutine.
 func (x *finder) started(f *callgraph.Func) bool {
 	e, _ := f.Cursor.Parent().Node().(*ast.CallExpr)
 	call := x.pkg.CallAt(e)
-	return call != nil && kube.StartsGoroutine(call.Callee) || slices.ContainsFunc(x.callers[f], func(c caller) bool { return c.Go })
+	return call != nil && kube.Lookup(call.Callee).StartsGoroutine() || slices.ContainsFunc(x.callers[f], func(c caller) bool { return c.Go })
 }
 
 // visits returns the call, such as slices.IndexFunc(list, f), that gives the

@@ -163,7 +163,7 @@ func (x *finder) addHazard(f *callgraph.Func, needs taint.Flow, act Act, between
 // generatedMust returns the hazards of a generated client's NewForConfigOrDie,
 // which is a library's function in all but its place.
 func generatedMust(f *callgraph.Func) []hazard {
-	if f.Obj == nil || len(f.Operands) != 1 || !kube.IsMust(f.Obj) {
+	if f.Obj == nil || len(f.Operands) != 1 || !kube.Lookup(f.Obj).Must {
 		return nil
 	}
 	var list []hazard

@@ -47,7 +47,7 @@ func (q *search) watches(f *callgraph.Func) bool {
 		q.conditions = map[*callgraph.Func]bool{}
 		for _, g := range q.pkg.Funcs {
 			for _, call := range g.Calls {
-				if !g.Test && kube.PassesErrorEvents(call.Callee) {
+				if !g.Test && kube.Lookup(call.Callee).Data == kube.PassesEvents {
 					for _, condition := range q.funcArguments(call) {
 						q.conditions[condition] = true
 					}

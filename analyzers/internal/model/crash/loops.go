@@ -88,7 +88,7 @@ func Serves(pkg *callgraph.Package, loop inspector.Cursor) bool {
 func untilCancelled(pkg *callgraph.Package, cond ast.Expr) bool {
 	e, isNil, ok := flow.Edge{Kind: flow.If, Cond: cond, Holds: true}.Nilness(pkg.Info)
 	call, isCall := e.(*ast.CallExpr)
-	return ok && isNil && isCall && pkg.CallAt(call) != nil && kube.Name(pkg.CallAt(call).Callee) == "context.Context.Err"
+	return ok && isNil && isCall && pkg.CallAt(call) != nil && kube.Lookup(pkg.CallAt(call).Callee).Lifetime == kube.TellsEnd
 }
 
 // pollsForever reports whether a literal is the condition of a poll without a
@@ -99,8 +99,8 @@ func (r *reaches) pollsForever(f *callgraph.Func) bool {
 	if call == nil {
 		return false
 	}
-	poller, ok := kube.Retry(call.Callee)
-	return ok && poller.Kind == kube.Poll && !poller.Bounded && !slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool {
+	poller := kube.Lookup(call.Callee).Retry
+	return poller.Kind == kube.Poll && !poller.Bounded && !slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool {
 		return len(ret.Results) == 0 || flow.Constant(r.pkg.Info, ret.Results[0]) != flow.False
 	})
 }

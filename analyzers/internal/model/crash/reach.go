@@ -91,7 +91,7 @@ func (x *finder) spread(exits bool) *reaches {
 		shields := !exits && x.recovers(f)
 		for _, call := range f.Calls {
 			reach := r.at(f, call.Cursor)
-			if call.Go || kube.StartsGoroutine(call.Callee) {
+			if call.Go || kube.Lookup(call.Callee).StartsGoroutine() {
 				reach = reach.inGoroutine()
 			} else if shields {
 				continue

@@ -38,9 +38,9 @@ func (x *finder) sites(f *callgraph.Func) []site {
 		x.noteCaller(call)
 		if callee := x.library(call); callee == nil {
 			sites = append(sites, x.inherited(call)...)
-		} else if ending, never := kube.NoReturn(callee); never && ending != kube.Fails && !x.succeeds(call) {
-			sites = append(sites, x.stop(call, Act{Form: Stop, Name: x.name(callee), Exits: ending == kube.Exits})...)
-		} else if kube.IsMust(callee) {
+		} else if ending := kube.Lookup(callee).Ends; ending != 0 && ending != kube.EndsGoroutine && !x.succeeds(call) {
+			sites = append(sites, x.stop(call, Act{Form: Stop, Name: x.name(callee), Exits: ending != kube.Panics})...)
+		} else if kube.Lookup(callee).Must {
 			sites = append(sites, byCause(f, call.Cursor, must(callee), x.trace(f).Refuses(call, callee))...)
 		}
 	}
@@ -119,7 +119,7 @@ func (x *finder) endsAnyway(call *callgraph.Call) bool {
 
 // succeeds reports whether call is os.Exit(0), which is a restart on purpose.
 func (x *finder) succeeds(call *callgraph.Call) bool {
-	if kube.Name(call.Callee) != "os.Exit" {
+	if kube.Lookup(call.Callee).Ends != kube.ExitsWithCode {
 		return false
 	}
 	code := x.pkg.Info.Types[call.Expr.Args[0]].Value
@@ -128,8 +128,8 @@ func (x *finder) succeeds(call *callgraph.Call) bool {
 
 func must(callee types.Object) Act {
 	act := Act{Form: Must, Name: qualified(callee)}
-	if fn, ok := callee.(*types.Func); ok && kube.Twin(fn) != nil {
-		act.Twin = qualified(kube.Twin(fn))
+	if fn, ok := callee.(*types.Func); ok && kube.ErrorVariant(fn) != nil {
+		act.Twin = qualified(kube.ErrorVariant(fn))
 	}
 	return act
 }

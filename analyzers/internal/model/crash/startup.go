@@ -28,7 +28,7 @@ func (x *finder) wires(f *callgraph.Func) bool {
 		return true
 	}
 	return slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return kube.IsWiringParam(v.Type()) }) ||
-		slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.IsWiringCall(c.Callee) }) ||
+		slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).StartUp }) ||
 		x.constructs(f)
 }
 

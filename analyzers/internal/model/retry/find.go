@@ -61,8 +61,8 @@ func find(pkg *callgraph.Package, program *sketch.Program) []Fault {
 
 func (d *finder) rank(f *callgraph.Func) int {
 	if f.Cycle != 0 && !slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool {
-		op, ok := kube.API(c.Callee)
-		return ok && op.Verb.Writes()
+		op := kube.Lookup(c.Callee).Request
+		return op.Verb.Writes()
 	}) {
 		return 1
 	}

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -17,7 +16,7 @@ func (k *sketcher) call(e *ast.CallExpr) []*Node {
 	if call == nil {
 		return []*Node{k.expr(e.Args[0])}
 	}
-	if builtin, ok := call.Callee.(*types.Builtin); ok && len(mutations(builtin)) == 0 {
+	if builtin, ok := call.Callee.(*types.Builtin); ok && len(kube.Lookup(builtin).Mutates) == 0 {
 		return k.builtin(call, builtin.Name())
 	}
 	c := &callSketch{sketcher: k, Call: call}
@@ -128,7 +127,7 @@ func (c *callSketch) same(n *Node) []*Node {
 	return results
 }
 
-func (c *callSketch) request(op kube.Op) []*Node {
+func (c *callSketch) request(op kube.Request) []*Node {
 	client, ctx := c.recv, &Node{Op: Nil}
 	if client == nil {
 		client = &Node{Op: Nil}
@@ -156,7 +155,7 @@ func (c *callSketch) request(op kube.Op) []*Node {
 	return c.step(n)
 }
 
-func (c *callSketch) write(op kube.Op, client, ctx, object *Node) []*Node {
+func (c *callSketch) write(op kube.Request, client, ctx, object *Node) []*Node {
 	n := &Node{Op: Write, Name: c.name(), Args: []*Node{client, ctx, object}}
 	if op.Verb == kube.Update {
 		n.Flags |= Versions
@@ -169,7 +168,7 @@ func (c *callSketch) write(op kube.Op, client, ctx, object *Node) []*Node {
 	}
 	n.Flags |= InPlace
 	for i, arg := range c.Expr.Args {
-		if option, ok := arg.(*ast.CallExpr); ok && c.pkg.CallAt(option) != nil && kube.IsSubResourceBody(c.pkg.CallAt(option).Callee) {
+		if option, ok := arg.(*ast.CallExpr); ok && c.pkg.CallAt(option) != nil && kube.Lookup(c.pkg.CallAt(option).Callee).Object == kube.ReplacesBody {
 			n.Args[2] = c.args[i]
 		}
 	}
@@ -180,7 +179,7 @@ func (c *callSketch) write(op kube.Op, client, ctx, object *Node) []*Node {
 }
 
 // objectName returns the argument of a Get that says which object to read.
-func (c *callSketch) objectName(op kube.Op) *Node {
+func (c *callSketch) objectName(op kube.Request) *Node {
 	if op.Verb == kube.Get && len(c.args) == len(c.Expr.Args) {
 		for i, arg := range c.Expr.Args {
 			if isString(c.info.TypeOf(arg)) || op.Client == kube.Runtime && i == 1 {
@@ -228,11 +227,11 @@ func (c *callSketch) ordinary() []*Node {
 	switch {
 	case n.Targets != nil:
 		n.Flags |= c.ownFlags()
-	case kube.IsAssertion(c.Callee):
+	case kube.Lookup(c.Callee).Effect == kube.Asserts:
 		n.Flags |= Asserts
 	case c.isLibrary(c.Call):
 		n.Flags |= Library
-		if strings.HasPrefix(kube.Name(c.Callee), "time.") {
+		if kube.Lookup(c.Callee).Clock != 0 {
 			n.Flags |= Clock
 		}
 	}

@@ -120,9 +120,9 @@ func (k *sketcher) object(e ast.Expr, obj types.Object) *Node {
 			return k.variable(obj)
 		}
 		switch {
-		case kube.LifetimeOf(obj) == kube.NeverEnds:
+		case kube.Lookup(obj).Lifetime == kube.NeverEnds:
 			return &Node{Op: Context, Flags: Endless}
-		case kube.IsWholePatch(obj):
+		case kube.Lookup(obj).Object == kube.PatchesWhole:
 			return &Node{Op: Patch}
 		}
 		n := typed(Global, obj.Type())
@@ -135,7 +135,7 @@ func (k *sketcher) object(e ast.Expr, obj types.Object) *Node {
 // function sketches a declared function that is used as a value.
 func (k *sketcher) function(e ast.Expr, fn *types.Func) *Node {
 	n := &Node{Op: Closure, Sort: Function, Targets: k.ids(k.pkg.Resolve(e))}
-	if role := kube.RoleWithErrors(fn); role == kube.TestsConflict || role == kube.TestsOther {
+	if role := kube.Lookup(fn).Errors; role == kube.TestsConflict || role == kube.TestsOther {
 		err := &Node{Op: Load, Sort: Error, Var: 1}
 		test := &Node{Op: Failure, Sort: Truth, Var: int(role), Args: []*Node{err}}
 		id := fn.FullName()

@@ -146,7 +146,7 @@ func (k *sketcher) test(e flow.Edge) *Node {
 }
 
 func (k *sketcher) hasNext(loop *ast.RangeStmt) *Node {
-	if channel, ok := k.info.TypeOf(loop.X).Underlying().(*types.Chan); ok && kube.TypeName(channel.Elem()) == "time.Time" {
+	if channel, ok := k.info.TypeOf(loop.X).Underlying().(*types.Chan); ok && kube.IsTime(channel.Elem()) {
 		return &Node{Op: Bool, Sort: Truth, Name: "true"} // nobody closes a ticker's channel
 	}
 	more := &Node{Op: Compute, Sort: Truth, Loop: k.loops[loop]}

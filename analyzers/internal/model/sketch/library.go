@@ -12,7 +12,7 @@ import (
 
 // library sketches a call that kube describes.
 func (c *callSketch) library() ([]*Node, bool) {
-	if role := errorRole(c.Call); role != 0 {
+	if role := errorRole(c.Call); role != 0 && role != kube.GivesStatus && role != kube.FindsInChain {
 		n := c.place(&Node{Op: Failure, Var: int(role), Name: c.name(), Args: c.args}, c.Expr)
 		if c.Expr.Ellipsis.IsValid() {
 			n.Flags = Spread
@@ -22,19 +22,19 @@ func (c *callSketch) library() ([]*Node, bool) {
 	if results, ok := c.status(); ok {
 		return results, true
 	}
-	if field, sets, ok := kube.Accessor(c.Callee); ok && c.recv != nil {
-		part := &Node{Op: Part, Name: field, Args: []*Node{c.recv}}
-		if sets {
+	if a := kube.Lookup(c.Callee).Accessor; a.Field != "" && c.recv != nil {
+		part := &Node{Op: Part, Name: a.Field, Args: []*Node{c.recv}}
+		if a.Sets {
 			part.Sort = sortOf(c.Callee.Type().(*types.Signature).Params().At(0).Type())
 			c.assign(c.Expr, part, c.args[0])
 			return nil, true
 		}
 		return c.results(part), true
 	}
-	if carriage := kube.Carries(c.Callee); carriage != 0 && len(c.operands()) > 0 {
+	if carriage := kube.Lookup(c.Callee).Object; carriage != 0 && len(c.operands()) > 0 {
 		return c.carry(carriage), true
 	}
-	switch kube.LifetimeOf(c.Callee) {
+	switch kube.Lookup(c.Callee).Lifetime {
 	case kube.NeverEnds:
 		return c.results(&Node{Op: Context, Flags: Endless}), true
 	case kube.HasDeadline:
@@ -48,8 +48,8 @@ func (c *callSketch) library() ([]*Node, bool) {
 		}
 		return c.same(c.recv), true
 	}
-	changed := mutations(c.Callee)
-	if len(changed) == 0 && !kube.Computes(c.Callee) {
+	changed := kube.Lookup(c.Callee).Mutates
+	if len(changed) == 0 && !kube.Lookup(c.Callee).Computes() {
 		return nil, false
 	}
 	return c.compute(changed), true
@@ -60,9 +60,9 @@ func (c *callSketch) library() ([]*Node, bool) {
 //	errors.As(err, &statusErr) && statusErr.Status().Code == 409
 func (c *callSketch) status() ([]*Node, bool) {
 	switch {
-	case kube.GivesStatus(c.Callee) && c.recv != nil:
+	case kube.Lookup(c.Callee).Errors == kube.GivesStatus && c.recv != nil:
 		return c.same(c.recv), true
-	case !kube.FindsInChain(c.Callee) || len(c.args) != len(c.Expr.Args):
+	case kube.Lookup(c.Callee).Errors != kube.FindsInChain || len(c.args) != len(c.Expr.Args):
 	case len(c.args) == 1 && kube.IsStatusError(c.resultTypes()[0]):
 		err := c.keep(c.Expr, c.args[0])
 		return []*Node{err, hasStatus(err)}, true
@@ -94,7 +94,7 @@ func (c *callSketch) leadsToClient() bool {
 		return true
 	}
 	for m := range result.Methods() {
-		if _, ok := kube.API(m); ok {
+		if kube.Lookup(m).IsRequest() {
 			return c.ids(c.Targets) == nil
 		}
 	}
@@ -110,7 +110,7 @@ func (c *callSketch) compute(changed []kube.Mutation) []*Node {
 		}
 	}
 	n := &Node{Op: Compute, Args: operands}
-	if strings.HasPrefix(kube.Name(c.Callee), "strings.") && len(c.args) == 2 && kube.InConflictText(c.args[1].Name) && c.args[1].Op == Text {
+	if kube.Lookup(c.Callee).Data == kube.Searches && len(c.args) == 2 && kube.InConflictText(c.args[1].Name) && c.args[1].Op == Text {
 		n.Op = Mentions
 	}
 	results := c.resultTypes()
@@ -121,7 +121,7 @@ func (c *callSketch) compute(changed []kube.Mutation) []*Node {
 	return c.results(n)
 }
 
-func (c *callSketch) carry(carriage kube.Carriage) []*Node {
+func (c *callSketch) carry(carriage kube.ObjectFlow) []*Node {
 	operands := c.args
 	if c.recv != nil && strings.HasPrefix(c.Callee.Name(), "DeepCopy") {
 		operands = c.operands()
@@ -129,7 +129,7 @@ func (c *callSketch) carry(carriage kube.Carriage) []*Node {
 	switch carriage {
 	case kube.ReturnsCopy:
 		return c.results(&Node{Op: Copy, Args: operands[:1]})
-	case kube.ReturnsSame:
+	case kube.ReturnsSame, kube.ReplacesBody:
 		return c.same(operands[0])
 	case kube.ReturnsKey:
 		return c.results(&Node{Op: Part, Name: "Name", Args: operands[:1]})

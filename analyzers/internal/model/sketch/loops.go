@@ -87,6 +87,5 @@ func overItems(info *types.Info, s *ast.RangeStmt) bool {
 	default:
 		return true
 	}
-	name := kube.TypeName(elem)
-	return name != "time.Duration" && name != "time.Time"
+	return !kube.IsDuration(elem) && !kube.IsTime(elem)
 }

@@ -126,7 +126,7 @@ func (s *scope) mayEndLoop(cur inspector.Cursor) bool {
 		return n.Tok == token.ASSIGN && (sort == Truth || sort == Error && !s.isRequest(n))
 	case *ast.CallExpr:
 		call := s.pkg.CallAt(n)
-		return call != nil && (s.pkg.NeverReturns(n) || kube.IsAssertion(call.Callee) || isRecursive(call))
+		return call != nil && (s.pkg.NeverReturns(n) || kube.Lookup(call.Callee).Effect == kube.Asserts || isRecursive(call))
 	}
 	return false
 }

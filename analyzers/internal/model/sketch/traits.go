@@ -184,7 +184,7 @@ func (p *Program) argumentTraits(call *callgraph.Call, table *summary.Table[Trai
 		for _, target := range p.pkg.Resolve(arg).List {
 			passed, _ := table.Of(target)
 			t |= passed & inherited
-			if op, ok := kube.API(target.Obj); ok && op.Verb.Writes() {
+			if op := kube.Lookup(target.Obj).Request; op.Verb.Writes() {
 				t |= Requests | Writes
 			}
 		}
@@ -205,10 +205,10 @@ func (p *Program) libraryTraits(call *callgraph.Call) (Traits, bool) {
 	if _, method := kube.QueueOp(p.pkg.Info, call.Expr); method == "Get" {
 		return dequeues, true
 	}
-	if field, sets, ok := kube.Accessor(call.Callee); ok && sets && field == "ResourceVersion" {
+	if a := kube.Lookup(call.Callee).Accessor; a.Sets && a.Field == "ResourceVersion" {
 		return changes | SetsVersion, true
 	}
-	switch kube.Carries(call.Callee) {
+	switch kube.Lookup(call.Callee).Object {
 	case kube.GetsAndUpdates, kube.GetsAndPatches:
 		return Requests | Writes | changes, true
 	case kube.CopiesInto:
@@ -216,13 +216,13 @@ func (p *Program) libraryTraits(call *callgraph.Call) (Traits, bool) {
 	case kube.ReturnsCopy:
 		return 0, true
 	}
-	if role := errorRole(call); role == kube.TestsConflict || role == kube.GivesReason || kube.GivesStatus(call.Callee) {
+	if role := errorRole(call); role == kube.TestsConflict || role == kube.GivesReason || role == kube.GivesStatus {
 		return TestsConflict, true
 	}
-	if len(mutations(call.Callee)) > 0 {
+	if len(kube.Lookup(call.Callee).Mutates) > 0 {
 		return changes | p.givesOperand(call), true
 	}
-	return 0, kube.Computes(call.Callee)
+	return 0, kube.Lookup(call.Callee).Computes()
 }
 
 func (p *Program) givesOperand(call *callgraph.Call) (t Traits) {

@@ -96,48 +96,34 @@ func isBlank(e ast.Expr) bool {
 	return e == nil || ok && id.Name == "_"
 }
 
-// mutations is kube.Mutations for every kind of callee.
-func mutations(callee types.Object) []kube.Mutation {
-	switch callee := callee.(type) {
-	case *types.Func:
-		return kube.Mutations(callee)
-	case *types.Var:
-		return kube.AliasMutations(callee)
-	case *types.Builtin:
-		if name := callee.Name(); name == "delete" || name == "clear" || name == "copy" {
-			return []kube.Mutation{{Part: "[]"}}
-		}
-	}
-	return nil
-}
-
-// errorRole is kube.RoleWithErrors, also for a field that holds only one function.
+// errorRole is the callee's role with errors, also for a field that holds only one function.
 func errorRole(call *callgraph.Call) kube.ErrorRole {
 	if call.Complete && call.Param == nil && len(call.List) == 1 {
-		return kube.RoleWithErrors(call.List[0].Obj)
+		return kube.Lookup(call.List[0].Obj).Errors
 	}
-	return kube.RoleWithErrors(call.Callee)
+	return kube.Lookup(call.Callee).Errors
 }
 
 // request recognises a call to a client, also through a func value or an
 // interface of the user's that only a client satisfies.
-func (p *Program) request(call *callgraph.Call) (kube.Op, bool) {
-	if op, ok := kube.API(call.Callee); ok {
+func (p *Program) request(call *callgraph.Call) (kube.Request, bool) {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != 0 {
 		return op, true
 	}
 	if call.Complete && len(call.List) == 1 {
-		return kube.API(call.List[0].Obj)
+		e := kube.Lookup(call.List[0].Obj)
+		return e.Request, e.IsRequest()
 	}
 	if sig, ok := p.pkg.Info.TypeOf(call.Expr.Fun).Underlying().(*types.Signature); ok && call.Receiver() == nil {
-		return kube.APIFunc(sig)
+		return kube.RequestBySignature(sig)
 	}
-	return kube.Op{}, false
+	return kube.Request{}, false
 }
 
 // retrier recognises the library's retry helpers, and the wrappers that the
 // settings name. Those retry a func() error on conflict, or poll a condition.
 func (p *Program) retrier(call *callgraph.Call) (kube.Retrier, bool) {
-	if r, ok := kube.Retry(call.Callee); ok {
+	if r := kube.Lookup(call.Callee).Retry; r.Kind != 0 {
 		return r, r.Func < len(call.Expr.Args)
 	}
 	fn, ok := call.Callee.(*types.Func)

@@ -24,7 +24,7 @@ func (t *Trace) call(s state, e *ast.CallExpr) []Value {
 		return nil
 	}
 	var results []Value
-	if op, ok := kube.API(call.Callee); ok {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != 0 {
 		results = reply(op, typs)
 	} else if fn := t.library(call); fn != nil {
 		results = t.libraryResults(s, call, fn, typs)
@@ -75,7 +75,7 @@ func (t *Trace) callee(e *ast.CallExpr) types.Object {
 // library returns the callee if it is known by table and not by its code.
 func (t *Trace) library(call *callgraph.Call) *types.Func {
 	fn, ok := call.Callee.(*types.Func)
-	if ok && (!t.pkg.Owns(fn.Pkg()) || kube.IsDeepCopy(fn)) {
+	if ok && (!t.pkg.Owns(fn.Pkg()) || kube.Lookup(fn).Copy == kube.Deep) {
 		return fn
 	}
 	return nil
@@ -108,7 +108,7 @@ func (t *Trace) builtin(s state, name string, e *ast.CallExpr) Value {
 }
 
 // reply returns the results of a client's method.
-func reply(op kube.Op, typs []types.Type) []Value {
+func reply(op kube.Request, typs []types.Type) []Value {
 	results := make([]Value, len(typs))
 	for i, typ := range typs {
 		switch {

@@ -14,11 +14,11 @@ import (
 
 // succeeded returns the state after a call has accepted its operands.
 func (t *Trace) succeeded(s state, call *callgraph.Call) state {
-	if _, request := kube.API(call.Callee); request {
+	if kube.Lookup(call.Callee).IsRequest() {
 		return s
 	}
 	fn := t.library(call)
-	if fn != nil && kube.RejectsTombstone(fn) {
+	if fn != nil && kube.Lookup(fn).Tombstones == kube.Rejected {
 		return t.ruleOutArguments(s, call.Expr, Tombstone|Emptied)
 	}
 	if targets, effects := t.targets(call); fn == nil && len(targets) > 0 {
@@ -27,7 +27,7 @@ func (t *Trace) succeeded(s state, call *callgraph.Call) state {
 		}
 		return s
 	}
-	if fn == nil || kube.RejectsText(fn) && kube.HandlingOf(fn) != kube.Decodes {
+	if fn == nil || kube.Lookup(fn).Fails.RejectsText() && kube.Lookup(fn).Data != kube.Decodes {
 		for _, arg := range call.Expr.Args {
 			if path, ok := t.stringPath(arg); ok {
 				s = t.checked(s, path)

@@ -86,7 +86,7 @@ func (t *Trace) verdict(s state, e ast.Expr, result types.Type) bool {
 	}
 	if call, ok := ast.Unparen(t.definition(s, e)).(*ast.CallExpr); ok && kube.IsError(t.info.TypeOf(call)) {
 		fn, ok := t.callee(call).(*types.Func)
-		return ok && kube.HandlingOf(fn) == kube.Wraps
+		return ok && kube.Lookup(fn).Data == kube.Wraps
 	}
 	path, ok := access.Of(t.info, e)
 	return ok && path.Var.Kind() == types.PackageVar || !kube.IsError(t.info.TypeOf(e))

@@ -63,7 +63,7 @@ func (t *Trace) keys(s state, e ast.Expr, depth int) (keys []string, top bool) {
 		return nil, t.nature(t.info.TypeOf(e.X)).object
 	case *ast.CallExpr:
 		call := t.pkg.CallAt(e)
-		if call != nil && t.library(call) != nil && kube.HandlingOf(t.library(call)) == kube.Navigates {
+		if call != nil && t.library(call) != nil && kube.Lookup(t.library(call)).Data == kube.Navigates {
 			return t.navigated(s, e, depth)
 		}
 		return nil, call != nil && t.nature(t.info.TypeOf(call.Receiver())).object

@@ -36,8 +36,8 @@ func (t *Trace) libraryOperands(s state, call *callgraph.Call) []operand {
 
 func (t *Trace) libraryResults(s state, call *callgraph.Call, fn *types.Func, typs []types.Type) []Value {
 	results := make([]Value, len(typs))
-	switch handling := kube.HandlingOf(fn); {
-	case handling == kube.Vouches:
+	switch handling := kube.Lookup(fn).Data; {
+	case handling == kube.Sanitizes:
 		return results
 	case handling == kube.Watches:
 		return []Value{Of(Event)}
@@ -59,7 +59,7 @@ func (t *Trace) libraryResult(s state, call *callgraph.Call, fn *types.Func, ope
 	if len(operands) == 0 {
 		return nil
 	}
-	switch kube.HandlingOf(fn) {
+	switch kube.Lookup(fn).Data {
 	case kube.Copies:
 		return operands[0].value
 	case kube.Names:
@@ -69,10 +69,10 @@ func (t *Trace) libraryResult(s state, call *callgraph.Call, fn *types.Func, ope
 	case kube.Formats:
 		operands = t.formatted(call, operands)
 	}
-	if work := kube.WorkOf(fn); work == kube.APIRead || work == kube.APIRequest {
+	if work := kube.Lookup(fn).Work; work == kube.APIRead || work == kube.APIRequest {
 		return Of(Text)
 	}
-	if !kube.ReadsArguments(fn) {
+	if kube.Lookup(fn).FromReceiver {
 		operands = operands[:1]
 	}
 	if kube.ConfigFields(typ) != nil && kube.ConfigFields(operands[0].typ) != nil {
@@ -84,7 +84,7 @@ func (t *Trace) libraryResult(s state, call *callgraph.Call, fn *types.Func, ope
 			value = value.Join(o.value.Derived())
 		}
 	}
-	if kube.HandlingOf(fn) == kube.Encodes || IsText(typ) && value.Kinds()&Encoded != 0 {
+	if kube.Lookup(fn).Data == kube.Encodes || IsText(typ) && value.Kinds()&Encoded != 0 {
 		return value.turn(Content, Encoded)
 	}
 	return value

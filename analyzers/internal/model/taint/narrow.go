@@ -112,7 +112,7 @@ func (t *Trace) predicate(s state, e *ast.CallExpr, holds bool) state {
 		return s
 	}
 	switch s = t.sift(s, call); {
-	case !holds && kube.IsNotFoundTest(call.Callee):
+	case !holds && kube.Lookup(call.Callee).Reason == kube.NotFound:
 		return t.ruleOut(s, e.Args[0], Absent)
 	case !holds && t.library(call) == nil:
 		// It may be the negative kind, as isTombstone(obj) is.
@@ -121,7 +121,7 @@ func (t *Trace) predicate(s state, e *ast.CallExpr, holds bool) state {
 		return s
 	}
 	s = t.ruleOutArguments(s, e, typed)
-	if t.library(call) == nil || kube.IsAcceptor(call.Callee) {
+	if t.library(call) == nil || kube.Lookup(call.Callee).Data == kube.Validates {
 		return t.succeeded(s, call)
 	}
 	return s
@@ -164,7 +164,7 @@ func (t *Trace) nilness(s state, x ast.Expr, isNil bool) state {
 	isError := kube.IsError(t.info.TypeOf(x))
 	if e, ok := t.definition(s, x).(*ast.CallExpr); ok && t.pkg.CallAt(e) != nil {
 		call := t.pkg.CallAt(e)
-		if isError && isNil || !isError && !isNil && kube.IsAcceptor(call.Callee) {
+		if isError && isNil || !isError && !isNil && kube.Lookup(call.Callee).Data == kube.Validates {
 			s = t.succeeded(t.sift(s, call), call)
 		}
 	}
@@ -205,7 +205,7 @@ func (t *Trace) resultIs(s state, e *ast.CallExpr, text string) state {
 	if call == nil {
 		return s
 	}
-	if v := t.variableOf(call.Receiver()); v != nil && kube.IsKindGetter(call.Callee) && kube.IsBuiltInKind(text) {
+	if v := t.variableOf(call.Receiver()); v != nil && kube.Lookup(call.Callee).Accessor.Field == "Kind" && kube.IsBuiltInKind(text) {
 		c := t.cell(s, v)
 		c.value = c.value.Only(^Loose).Join(c.value.turn(Loose, Shaped))
 		return t.set(s, v, c)
@@ -218,7 +218,7 @@ func (t *Trace) resultIs(s state, e *ast.CallExpr, text string) state {
 		return true
 	})
 	if kube.Name(call.Callee) == "len" {
-		if inner, ok := t.definition(s, e.Args[0]).(*ast.CallExpr); ok && kube.IsAcceptor(t.callee(inner)) {
+		if inner, ok := t.definition(s, e.Args[0]).(*ast.CallExpr); ok && kube.Lookup(t.callee(inner)).Data == kube.Validates {
 			return t.succeeded(s, t.pkg.CallAt(inner))
 		}
 	}

@@ -12,16 +12,16 @@ import (
 
 // libraryError returns what decides whether a library's function fails.
 func (t *Trace) libraryError(call *callgraph.Call, fn *types.Func, operands []operand) Value {
-	switch kube.WorkOf(fn) {
+	switch kube.Lookup(fn).Work {
 	case kube.APIRead, kube.APIWrite, kube.APIRequest:
 		return Of(Failure | Transport)
 	}
-	handling := kube.HandlingOf(fn)
+	handling := kube.Lookup(fn).Data
 	var value Value
 	for i, o := range operands {
 		receiver := i == 0 && call.Receiver() != nil
 		switch {
-		case kube.IsError(o.typ) && kube.IsNotFoundFilter(fn):
+		case kube.IsError(o.typ) && kube.Lookup(fn).Reason == kube.NotFound:
 			value = value.Join(o.value.Only(^Absent))
 		case kube.IsError(o.typ) || kube.IsError(elementOf(o.typ)):
 			value = value.Join(o.value.within(""))
@@ -32,18 +32,18 @@ func (t *Trace) libraryError(call *callgraph.Call, fn *types.Func, operands []op
 			if kube.IsAdmissionRequest(o.typ) {
 				value = value.Join(Of(Text))
 			}
-		case kube.AsksForType(fn):
+		case kube.Lookup(fn).Fails == kube.OnType:
 			// Whoever instantiates a type parameter has chosen the type.
-			if _, generic := types.Unalias(o.typ).(*types.TypeParam); !generic && kube.RejectsTombstone(fn) {
+			if _, generic := types.Unalias(o.typ).(*types.TypeParam); !generic && kube.Lookup(fn).Tombstones == kube.Rejected {
 				value = value.Join(remote(o.value.Only(Text | Tombstone | Emptied).within("")))
 			}
-		case kube.RejectsTombstone(fn):
+		case kube.Lookup(fn).Tombstones == kube.Rejected:
 			value = value.Join(o.value.Only(Text | Tombstone | Emptied).within(""))
-		case t.nature(o.typ).object && kube.RejectsText(fn):
+		case t.nature(o.typ).object && kube.Lookup(fn).Fails.RejectsText():
 			value = value.Join(o.value.Derived())
-		case t.nature(o.typ).object && !kube.WorkOf(fn).Blocks():
+		case t.nature(o.typ).object && !kube.Lookup(fn).Work.Blocks():
 			value = value.Join(remote(o.value.Derived()))
-		case kube.RejectsText(fn) && !wellFormed(o.typ) && (receiver && !isParser(fn) || !receiver && kube.ReadsArguments(fn)):
+		case kube.Lookup(fn).Fails.RejectsText() && !wellFormed(o.typ) && (receiver && !isParser(fn) || !receiver && !kube.Lookup(fn).FromReceiver):
 			value = value.Join(Malformed(fn, o.value, o.typ))
 		}
 	}
@@ -91,7 +91,7 @@ func Malformed(callee types.Object, v Value, typ types.Type) Value {
 		}
 		return parts.Derived().Only(Text)
 	}
-	if kube.AcceptsNames(callee) {
+	if kube.Lookup(callee).Fails == kube.OnTextButNames {
 		return v.Derived().Only(Content &^ Name)
 	}
 	return v.Derived().Only(Content)

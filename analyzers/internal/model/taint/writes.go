@@ -15,7 +15,7 @@ func (t *Trace) sideEffects(s state, e *ast.CallExpr) state {
 	if call == nil {
 		return s
 	}
-	if op, ok := kube.API(call.Callee); ok {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != 0 {
 		if op.Client == kube.Runtime && op.Object >= 0 && op.Object < len(e.Args) {
 			return t.add(s, e.Args[op.Object], Of(Object))
 		}
@@ -53,7 +53,7 @@ func (t *Trace) libraryWrites(s state, call *callgraph.Call, fn *types.Func) sta
 	if receiver := call.Receiver(); receiver != nil {
 		exprs = slices.Concat([]ast.Expr{receiver}, exprs)
 	}
-	handling := kube.HandlingOf(fn)
+	handling := kube.Lookup(fn).Data
 	target := t.written(fn, handling, exprs)
 	if target < 0 || target >= len(exprs) {
 		return s
@@ -78,7 +78,7 @@ func (t *Trace) libraryWrites(s state, call *callgraph.Call, fn *types.Func) sta
 }
 
 // written returns the operand that a library's function fills from the others, or -1.
-func (t *Trace) written(fn *types.Func, handling kube.Handling, operands []ast.Expr) int {
+func (t *Trace) written(fn *types.Func, handling kube.DataFlow, operands []ast.Expr) int {
 	switch handling {
 	case kube.Appends, kube.Saves:
 		return 0
@@ -89,7 +89,7 @@ func (t *Trace) written(fn *types.Func, handling kube.Handling, operands []ast.E
 			}
 		}
 	}
-	for _, m := range kube.Mutations(fn) {
+	for _, m := range kube.Lookup(fn).Mutates {
 		if m.Part == "*" {
 			return m.Operand
 		}

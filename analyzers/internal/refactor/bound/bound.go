@@ -233,7 +233,7 @@ func (r *rewrite) mayCall(c inspector.Cursor, n *ast.CallExpr) bool {
 	if call == nil {
 		return true
 	}
-	if op, ok := kube.API(call.Callee); ok && op.Verb.Writes() && c != r.write {
+	if op := kube.Lookup(call.Callee).Request; op.Verb.Writes() && c != r.write {
 		r.unsafe = true // its conflict will be retried too
 	}
 	if !r.callsItself(call) {
@@ -250,7 +250,7 @@ func (r *rewrite) findPauses() {
 	for _, top := range r.round {
 		for c, n := range stmt.Own[*ast.CallExpr](top) {
 			call, s := r.p.CallAt(n), r.At[c.Parent()]
-			if call == nil || kube.Name(call.Callee) != "time.Sleep" {
+			if call == nil || kube.Lookup(call.Callee).Clock != kube.Pauses {
 				continue
 			}
 			if !stmt.Listed(c.Parent()) || s.Kinds&^r.retried != 0 || !r.fixed(c.Child(n.Args[0])) ||

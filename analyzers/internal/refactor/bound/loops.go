@@ -135,7 +135,7 @@ func (r *rewrite) decidedByKind(test ast.Expr) bool {
 func (r *rewrite) leavesLocked(from inspector.Cursor) bool {
 	for _, top := range r.round {
 		for _, n := range stmt.Own[*ast.CallExpr](top) {
-			if call := r.p.CallAt(n); call != nil && kube.Synchronizes(call.Callee) && strings.HasSuffix(call.Callee.Name(), "Lock") {
+			if call := r.p.CallAt(n); call != nil && kube.Lookup(call.Callee).Synchronizes() && strings.HasSuffix(call.Callee.Name(), "Lock") {
 				after := stmt.After(from)
 				return len(after) > 0 && stmt.Unlocks(r.p, after[0])
 			}
@@ -239,7 +239,7 @@ func (r *rewrite) allZero(results []ast.Expr) bool {
 // fails reports whether the error that the statement c returns is not nil.
 func (r *rewrite) fails(c inspector.Cursor, err ast.Expr) bool {
 	if call, ok := err.(*ast.CallExpr); ok {
-		return r.p.CallAt(call) != nil && kube.NewError(r.p.CallAt(call).Callee)
+		return r.p.CallAt(call) != nil && kube.Lookup(r.p.CallAt(call).Callee).NewError
 	}
 	s := r.At[c]
 	return s.Err != nil && stmt.Var(r.info, err) == s.Err && s.Kinds&outcome.Nil == 0

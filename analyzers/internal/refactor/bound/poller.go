@@ -25,8 +25,8 @@ func (r *rewrite) replacePoller() {
 		b.Refuse()
 		return
 	}
-	_, known := kube.Retry(r.p.CallAt(poller).Callee)
-	interval := slices.IndexFunc(poller.Args, func(e ast.Expr) bool { return kube.TypeName(r.info.TypeOf(e)) == "time.Duration" })
+	known := kube.Lookup(r.p.CallAt(poller).Callee).Retries()
+	interval := slices.IndexFunc(poller.Args, func(e ast.Expr) bool { return kube.IsDuration(r.info.TypeOf(e)) })
 	if !known || interval < 0 || len(r.pauses) > 0 {
 		b.Refuse()
 		return

@@ -10,7 +10,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -77,7 +76,7 @@ func Follow(info *types.Info, stmts []inspector.Cursor, write inspector.Cursor, 
 			}
 		}
 	}
-	own := slices.ContainsFunc(a.Tests, func(t Test) bool { return !strings.HasPrefix(kube.Name(t.Func), kube.APIErrorsPath+".Is") })
+	own := slices.ContainsFunc(a.Tests, func(t Test) bool { return t.Func.Pkg().Path() != kube.APIErrorsPath })
 	a.End = a.list(stmts, State{Kinds: a.All()})
 	return a, !a.lost && (!own || len(a.Tests) == 1)
 }
@@ -96,7 +95,7 @@ func (a *Attempt) Kind(fn *types.Func) Kinds {
 // Conflict returns the kind that apierrors.IsConflict accepts, or 0 if the attempt does not call it.
 func (a *Attempt) Conflict() Kinds {
 	for _, t := range a.Tests {
-		if kube.Name(t.Func) == kube.APIErrorsPath+".IsConflict" {
+		if kube.Lookup(t.Func).Errors == kube.TestsConflict {
 			return t.Kind
 		}
 	}
@@ -170,7 +169,7 @@ func (a *Attempt) simple(c inspector.Cursor, s State) State {
 	err := stmt.ErrorOf(a.info, c.Node())
 	if n, ok := c.Node().(*ast.ExprStmt); ok {
 		if call, ok := n.X.(*ast.CallExpr); ok {
-			if _, ends := kube.NoReturn(typeutil.Callee(a.info, call)); ends {
+			if kube.Lookup(typeutil.Callee(a.info, call)).Ends != 0 {
 				return State{}
 			}
 		}

@@ -109,6 +109,6 @@ func (j *job) changedInAttempt() bool {
 
 // readsInto reports whether a read is controller-runtime's, which decodes into an argument.
 func (j *job) readsInto(read inspector.Cursor) bool {
-	op, _ := kube.API(j.callOf(read).Callee)
+	op := kube.Lookup(j.callOf(read).Callee).Request
 	return op.Client == kube.Runtime
 }

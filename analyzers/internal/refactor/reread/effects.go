@@ -123,7 +123,7 @@ func pathOf(info *types.Info, n ast.Node) (access.Path, bool) {
 }
 
 func (j *job) addCall(e *effects, call *callgraph.Call) {
-	if op, ok := kube.API(call.Callee); ok {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != 0 {
 		if e.risk = max(e.risk, doubtful); op.Client != kube.Lister {
 			e.risk = once
 		}
@@ -142,7 +142,7 @@ func (j *job) addCall(e *effects, call *callgraph.Call) {
 		}
 		return
 	case *types.Var:
-		if mutations := kube.AliasMutations(callee); mutations != nil {
+		if mutations := kube.Lookup(callee).Mutates; mutations != nil {
 			j.addMutations(e, call, mutations)
 			return
 		}
@@ -150,7 +150,7 @@ func (j *job) addCall(e *effects, call *callgraph.Call) {
 		if callee.Name() == "DeepCopy" || callee.Name() == "DeepCopyObject" {
 			return
 		}
-		if mutations := kube.Mutations(callee); mutations != nil {
+		if mutations := kube.Lookup(callee).Mutates; mutations != nil {
 			j.addMutations(e, call, mutations)
 			return
 		}
@@ -183,11 +183,11 @@ func (j *job) addMutations(e *effects, call *callgraph.Call, mutations []kube.Mu
 func (j *job) addLibrary(e *effects, call *callgraph.Call, callee *types.Func) {
 	_, queued := kube.QueueOp(j.info, call.Expr)
 	switch {
-	case kube.WorkOf(callee).Blocks(), kube.Synchronizes(callee), queued != "", slices.ContainsFunc(call.Expr.Args, j.isStream):
+	case kube.Lookup(callee).Work.Blocks(), kube.Lookup(callee).Synchronizes(), queued != "", slices.ContainsFunc(call.Expr.Args, j.isStream):
 		e.risk = once
-	case kube.Records(callee):
+	case kube.Lookup(callee).Effect == kube.Records:
 		e.risk = max(e.risk, doubtful)
-	case call.Receiver() != nil && !kube.Reports(callee):
+	case call.Receiver() != nil && !kube.Lookup(callee).Reports():
 		if _, byAddress := callee.Signature().Recv().Type().(*types.Pointer); byAddress || shared(j.info.TypeOf(call.Receiver())) {
 			j.expose(e, call.Receiver(), "")
 		}
@@ -246,7 +246,7 @@ func reachesOut(t types.Type) bool {
 		return t != nil
 	}
 	for method := range types.NewMethodSet(t).Methods() {
-		if _, ok := kube.API(method.Obj()); ok || method.Obj().Name() == "Discovery" {
+		if kube.Lookup(method.Obj()).IsRequest() || method.Obj().Name() == "Discovery" {
 			return true
 		}
 	}

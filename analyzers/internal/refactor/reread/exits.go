@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -114,8 +113,8 @@ func (j *job) fails(e ast.Expr, failed *types.Var) bool {
 		return v != nil && (v == failed || v.Kind() == types.PackageVar)
 	}
 	c := j.p.CallAt(call)
-	return c != nil && (kube.NewError(c.Callee) ||
-		strings.HasPrefix(kube.Name(c.Callee), "github.com/pkg/errors.W") && j.fails(call.Args[0], failed))
+	return c != nil && (kube.Lookup(c.Callee).NewError ||
+		kube.Lookup(c.Callee).Data == kube.Wraps && len(call.Args) > 0 && j.fails(call.Args[0], failed))
 }
 
 // failedAt returns the error that the nearest if statement around c has found not to be nil.

@@ -22,7 +22,7 @@ type getter func(target string) string
 // get repeats the function's own read, or else asks the client that writes.
 func (r *rewrite) get() (get getter, into bool) {
 	if r.read != nil && r.stable(r.read.Expr) {
-		op, _ := kube.API(r.read.Callee)
+		op := kube.Lookup(r.read.Callee).Request
 		return func(target string) string {
 			if op.Client != kube.Runtime {
 				return r.b.Text(r.read.Expr)
@@ -33,8 +33,8 @@ func (r *rewrite) get() (get getter, into bool) {
 	}
 	r.unsafe = true
 	write := r.p.CallAt(r.write.Node().(*ast.CallExpr))
-	op, ok := kube.API(write.Callee)
-	if !ok || write.Receiver() == nil {
+	op := kube.Lookup(write.Callee).Request
+	if op.Verb == 0 || write.Receiver() == nil {
 		r.b.Refuse()
 		return func(string) string { return "" }, false
 	}
@@ -92,7 +92,7 @@ func (r *rewrite) clientsetGet(write *callgraph.Call) string {
 		name = "GetScale"
 	}
 	get, _, _ := types.LookupFieldOrMethod(r.info.TypeOf(write.Receiver()), true, nil, name)
-	if op, ok := kube.API(get); !ok || op.Verb != kube.Get || !r.writesObjectItself(write) {
+	if op := kube.Lookup(get).Request; op.Verb != kube.Get || !r.writesObjectItself(write) {
 		r.b.Refuse()
 		return ""
 	}

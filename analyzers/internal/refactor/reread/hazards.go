@@ -47,7 +47,7 @@ func (j *job) hasNoAliases() bool {
 // One whose base stays old would conflict, or undo the rival's change.
 func (j *job) renewsBase() bool {
 	call := j.p.CallAt(j.write.Node().(*ast.CallExpr))
-	if op, ok := kube.API(call.Callee); !ok || op.Verb != kube.Patch || op.Client != kube.Runtime {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != kube.Patch || op.Client != kube.Runtime {
 		return true
 	}
 	for _, v := range stmt.Vars(j.info, j.write.Child(call.Expr.Args[2])) {
@@ -137,7 +137,7 @@ func (j *job) keepsOperands(repeated map[inspector.Cursor]bool) bool {
 	for _, c := range slices.Backward(j.between) {
 		if !repeated[c] {
 			call := j.callOf(c)
-			unlocked = unlocked || call != nil && kube.Synchronizes(call.Callee) && !strings.HasSuffix(call.Callee.Name(), "Lock")
+			unlocked = unlocked || call != nil && kube.Lookup(call.Callee).Synchronizes() && !strings.HasSuffix(call.Callee.Name(), "Lock")
 			later = append(later, j.effectsOf(c).exposed...)
 			continue
 		}

@@ -42,7 +42,7 @@ func (j *job) identifies(id inspector.Cursor) bool {
 		if c == nil {
 			continue
 		}
-		if kube.Reports(c.Callee) || c.Callee != nil && slices.Contains(keyFuncs, c.Callee.Name()) {
+		if kube.Lookup(c.Callee).Reports() || c.Callee != nil && slices.Contains(keyFuncs, c.Callee.Name()) {
 			return true
 		}
 		e := &effects{}
@@ -77,7 +77,7 @@ func (j *job) looks(c inspector.Cursor) bool {
 // reports returns the call of a statement that only logs or records an event, or nil.
 func (j *job) reports(c inspector.Cursor) *callgraph.Call {
 	_, alone := c.Node().(*ast.ExprStmt)
-	if call, e := j.callOf(c), j.effectsOf(c); alone && call != nil && kube.Reports(call.Callee) && e.risk != once && len(e.changed) == 0 {
+	if call, e := j.callOf(c), j.effectsOf(c); alone && call != nil && kube.Lookup(call.Callee).Reports() && e.risk != once && len(e.changed) == 0 {
 		return call
 	}
 	return nil
@@ -86,7 +86,7 @@ func (j *job) reports(c inspector.Cursor) *callgraph.Call {
 // logs reports whether c is a log line, which may as well be written on each attempt.
 func (j *job) logs(c inspector.Cursor) bool {
 	call := j.reports(c)
-	return call != nil && !kube.Records(call.Callee) && c.Parent() == j.anchor.Parent()
+	return call != nil && kube.Lookup(call.Callee).Effect != kube.Records && c.Parent() == j.anchor.Parent()
 }
 
 // pathAt returns the longest path that begins with the variable at id.

@@ -85,7 +85,7 @@ func (j *job) guarded(s inspector.Cursor) []inspector.Cursor {
 
 // rootMoves reports whether the object can be filled inside the attempt alone.
 func (j *job) rootMoves(moved []inspector.Cursor) bool {
-	op, _ := kube.API(j.read.Callee)
+	op := kube.Lookup(j.read.Callee).Request
 	if op.Client == kube.Runtime && !j.editor.Fix(j.anchor).Version(kube.RuntimeModule).AtLeast("v0.10") {
 		return false // its Get would leave old map entries in the object
 	}

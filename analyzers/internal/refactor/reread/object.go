@@ -183,8 +183,8 @@ func (j *job) readInto(s inspector.Cursor) (v *types.Var, isRead bool) {
 	if call == nil {
 		return nil, false
 	}
-	op, ok := kube.API(call.Callee)
-	if !ok || op.Verb != kube.Get {
+	op := kube.Lookup(call.Callee).Request
+	if op.Verb != kube.Get {
 		return nil, false
 	}
 	if op.Client == kube.Runtime {
@@ -222,7 +222,7 @@ func (j *job) acceptSource(s inspector.Cursor) bool {
 		assign, ok := header(s).Node().(*ast.AssignStmt)
 		return ok && len(assign.Rhs) == 1 && j.untouched(assign.Rhs[0], stmt.Holding(s).Parent(), s)
 	}
-	if op, ok := kube.API(call.Callee); ok {
+	if op := kube.Lookup(call.Callee).Request; op.Verb != 0 {
 		if op.Verb == kube.Get && op.Client != kube.Lister {
 			j.read = call
 		}
@@ -243,7 +243,7 @@ func (j *job) onlyReads(call *callgraph.Call) bool {
 		return false
 	}
 	for _, c := range helper.Calls {
-		if op, ok := kube.API(c.Callee); ok && op.Verb == kube.Get && op.Client != kube.Lister {
+		if op := kube.Lookup(c.Callee).Request; op.Verb == kube.Get && op.Client != kube.Lister {
 			reads++
 		} else if j.effectsOf(c.Cursor).risk != repeatable {
 			return false

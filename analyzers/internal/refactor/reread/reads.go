@@ -175,7 +175,7 @@ func (j *job) otherWrites(nodes ...inspector.Cursor) []inspector.Cursor {
 			if call == nil || c == j.write {
 				continue
 			}
-			if op, ok := kube.API(call.Callee); ok && (op.Verb == kube.Update || op.Verb == kube.Patch) && op.Object >= 0 &&
+			if op := kube.Lookup(call.Callee).Request; (op.Verb == kube.Update || op.Verb == kube.Patch) && op.Object >= 0 &&
 				slices.Contains(j.copies, j.copied(call.Expr.Args[op.Object])) {
 				writes = append(writes, c)
 			}

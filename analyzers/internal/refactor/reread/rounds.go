@@ -59,7 +59,7 @@ func (j *job) outlastsFailures() bool {
 
 func (j *job) retriesOnlyConflicts() bool {
 	if call, ok := j.retry.Parent().Node().(*ast.CallExpr); ok && j.closure && !j.poll {
-		retrier, _ := kube.Retry(j.p.CallAt(call).Callee)
+		retrier := kube.Lookup(j.p.CallAt(call).Callee).Retry
 		return retrier.Kind == kube.OnConflict
 	}
 	a, kinds := j.retried()
@@ -86,7 +86,7 @@ func (r *rewrite) afterFailedRead(err string) string {
 	}
 	for _, top := range r.attempt {
 		for c, s := range stmt.Own[*ast.ExprStmt](top) {
-			if call := r.callOf(c); call != nil && kube.Name(call.Callee) == "time.Sleep" && a.At[c].Written && a.At[c].Kinds&outcome.Other != 0 && r.meansTheSame(c, nil) {
+			if call := r.callOf(c); call != nil && kube.Lookup(call.Callee).Clock == kube.Pauses && a.At[c].Written && a.At[c].Kinds&outcome.Other != 0 && r.meansTheSame(c, nil) {
 				return text + r.b.Text(s) + "\ncontinue"
 			}
 		}

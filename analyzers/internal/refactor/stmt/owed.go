@@ -150,13 +150,13 @@ func actsOf(p *callgraph.Package, at inspector.Cursor) (acts []act) {
 		}
 	case *ast.CallExpr:
 		call := p.CallAt(n)
-		if call == nil || call.Callee == nil || kube.Logs(call.Callee) || kube.Records(call.Callee) {
+		if call == nil || call.Callee == nil || kube.Lookup(call.Callee).Logs() || kube.Lookup(call.Callee).Effect == kube.Records {
 			break
 		}
-		op, request := kube.API(call.Callee)
+		op := kube.Lookup(call.Callee).Request
 		forEffect := at.ParentEdgeKind() == edge.ExprStmt_X || call.Defer
 		switch name := kube.Name(call.Callee); {
-		case request && op.Verb.Writes():
+		case op.Verb.Writes():
 			return []act{{kind: changing}}
 		case isRelease(call):
 			return []act{{kind: releasing}}
@@ -164,9 +164,9 @@ func actsOf(p *callgraph.Package, at inspector.Cursor) (acts []act) {
 			return []act{{kind: locking}}
 		case name == "delete":
 			stores(n.Args[0])
-		case kube.Synchronizes(call.Callee) && call.Callee.Name() == "Add":
+		case kube.Lookup(call.Callee).Synchronizes() && call.Callee.Name() == "Add":
 			on(adding, call.Receiver())
-		case kube.Synchronizes(call.Callee) && call.Callee.Name() == "Done":
+		case kube.Lookup(call.Callee).Synchronizes() && call.Callee.Name() == "Done":
 			on(finishing, call.Receiver())
 		case forEffect && call.Receiver() != nil:
 			on(changing, call.Receiver())

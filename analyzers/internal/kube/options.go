@@ -1,0 +1,53 @@
+package kube
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+)
+
+// SkipsCopy reports whether e holds an option that makes controller-runtime's
+// Get or List hand out shallow copies of the cache's objects:
+//
+//	client.UnsafeDisableDeepCopy
+//	client.UnsafeDisableDeepCopyOption(true)
+//	&client.ListOptions{UnsafeDisableDeepCopy: ptr.To(true)}
+func SkipsCopy(info *types.Info, e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		switch n := n.(type) {
+		case *ast.KeyValueExpr:
+			key, _ := n.Key.(*ast.Ident)
+			option := info.Uses[key]
+			pointer, ok := n.Value.(*ast.CallExpr)
+			if ok && option != nil && option.Name() == "UnsafeDisableDeepCopy" && option.Pkg().Path() == ClientPath &&
+				len(pointer.Args) == 1 && isTrue(info, pointer.Args[0]) {
+				return true
+			}
+		case ast.Expr:
+			if isTrue(info, n) && TypeName(info.TypeOf(n)) == ClientPath+".UnsafeDisableDeepCopyOption" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func isTrue(info *types.Info, e ast.Expr) bool {
+	v := info.Types[e].Value
+	return v != nil && v.Kind() == constant.Bool && constant.BoolVal(v)
+}
+
+// IsCacheUnstructuredOption reports whether obj is the field Unstructured of client.CacheOptions.
+func IsCacheUnstructuredOption(obj types.Object) bool {
+	field, ok := obj.(*types.Var)
+	return ok && field.IsField() && field.Name() == "Unstructured" && field.Pkg().Path() == ClientPath
+}
+
+// IsOptimisticLock reports whether t is the option that makes a patch send the
+// resourceVersion of its base.
+func IsOptimisticLock(t types.Type) bool {
+	return TypeName(t) == ClientPath+".MergeFromWithOptimisticLock"
+}
+
+// IsPatch reports whether t is controller-runtime's client.Patch.
+func IsPatch(t types.Type) bool { return TypeName(t) == ClientPath+".Patch" }

@@ -1,0 +1,42 @@
+package kube
+
+var controllerRuntime = []section{
+	// The root package exports some of these again, as variables.
+	{paths: controllerutilPath + " " + RuntimeModule, rows: []row{
+		{"CreateOrUpdate", Entry{Work: APIWrite, Object: GetsAndUpdates}},
+		{"CreateOrPatch", Entry{Work: APIWrite, Object: GetsAndPatches}},
+		{"AddFinalizer", Entry{Mutates: []Mutation{{0, "*.ObjectMeta.Finalizers"}}}},
+		{"RemoveFinalizer", Entry{Mutates: []Mutation{{0, "*.ObjectMeta.Finalizers.[]"}}}},
+		{"SetControllerReference SetOwnerReference", Entry{Mutates: []Mutation{{1, "*.ObjectMeta.OwnerReferences"}}}},
+		{"RemoveControllerReference RemoveOwnerReference", Entry{Mutates: []Mutation{{1, "*.ObjectMeta.OwnerReferences.[]"}}}},
+	}},
+	{paths: controllerutilPath, rows: []row{{everything, Entry{Effect: Pure}}}},
+	{paths: RuntimeModule, rows: []row{
+		{"GetConfigOrDie NewControllerManagedBy NewManager NewWebhookManagedBy", Entry{StartUp: true}},
+		{"LoggerFrom", Entry{Effect: Logs}},
+	}},
+	{paths: crPkgPath + "builder", rows: []row{{"ControllerManagedBy WebhookManagedBy", Entry{StartUp: true}}}},
+	{paths: crPkgPath + "manager", rows: []row{{"New", Entry{StartUp: true}}}},
+	{paths: ClientPath + "/config", rows: []row{{"GetConfigOrDie", Entry{StartUp: true}}}},
+	{paths: crPkgPath + "cluster " + crPkgPath + "manager", rows: []row{
+		{"*.GetAPIReader", Entry{Reader: APIReader}},
+		{"*.GetClient", Entry{Reader: ManagerClient}},
+	}},
+	{paths: ClientPath, rows: []row{
+		{"New NewWithWatch", Entry{Reader: NewClient}},
+		{"NewDryRunClient NewNamespacedClient WithFieldOwner WithFieldValidation", Entry{Reader: WrappedClient}},
+		{"IgnoreNotFound", Entry{Errors: PassesOn, Reason: NotFound}},
+		{"IgnoreAlreadyExists", Entry{Errors: PassesOn, Reason: AlreadyExists}},
+		{"ObjectKeyFromObject", Entry{Object: ReturnsKey}},
+		{"MergeFrom MergeFromWithOptions StrategicMergeFrom", Entry{Object: PatchesFrom}},
+		{"Merge", Entry{Object: PatchesWhole}},
+		{"WithSubResourceBody", Entry{Object: ReplacesBody}},
+	}},
+	{paths: crPkgPath + "cache " + crPkgPath + "cache/cacheapi", rows: []row{
+		{"Informer.AddEventHandler*", Entry{Informer: AddsHandler}},
+		{"Informers.WaitForCacheSync", Entry{Work: Polling}},
+	}},
+	{paths: crPkgPath + "predicate", rows: []row{{"New*PredicateFuncs", Entry{Callback: Predicate}}}},
+	{paths: crPkgPath + "reconcile", rows: []row{{"TerminalError", Entry{Errors: PassesOn}}}},
+	{paths: crPkgPath + "log/...", rows: []row{{everything, Entry{Effect: Logs}}}},
+}

@@ -1,0 +1,180 @@
+package kube
+
+import "github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+
+var standardLibrary = []section{
+	{paths: builtinPath, rows: []row{
+		{"panic", Entry{Ends: Panics}},
+		{"clear copy delete", Entry{Mutates: firstElements}},
+		{everything, Entry{Effect: Pure}},
+	}},
+	{paths: "bytes/... cmp encoding/... errors maps path/... reflect regexp/... slices sort strconv strings", rows: []row{
+		{everything, Entry{Effect: Pure}},
+	}},
+
+	{paths: "slices golang.org/x/exp/slices", rows: []row{
+		{"Compact CompactFunc Delete DeleteFunc Replace", Entry{Mutates: firstElements, Aliases: sameValue}},
+		{"Reverse Sort SortFunc SortStableFunc", Entry{Mutates: firstElements}},
+		{"Clip", Entry{Aliases: sameValue}},
+		{"Clone", Entry{Copy: Shallow, Object: ReturnsCopy}},
+		{"All Backward Clone Collect Insert SortedFunc SortedStableFunc Values", Entry{Aliases: sameElements}},
+		{"Concat", Entry{Aliases: []Alias{{At: "[]", From: "[].[]"}}}},
+		{"MaxFunc MinFunc", Entry{Aliases: anElement}},
+		{"All Backward Clone Collect Sorted Values", Entry{Data: Copies}},
+		{"Equal", Entry{Data: Compares}},
+		{"Contains", Entry{Data: Validates}},
+		{"ContainsFunc DeleteFunc IndexFunc", Entry{Calls: repeatedly(1, elementOf(0))}},
+		{"CompactFunc IsSortedFunc MaxFunc MinFunc SortFunc SortStableFunc SortedFunc SortedStableFunc", Entry{Calls: repeatedly(1, elementOf(0), elementOf(0))}},
+		{"CompareFunc EqualFunc", Entry{Calls: repeatedly(2, elementOf(0), elementOf(1))}},
+		{"BinarySearchFunc", Entry{Calls: repeatedly(2, elementOf(0), whole(1))}},
+		{"Collect Sorted", Entry{Calls: once(0)}},
+		{"AppendSeq", Entry{Calls: once(1)}},
+	}},
+	{paths: "maps golang.org/x/exp/maps", rows: []row{
+		{"Copy DeleteFunc Insert", Entry{Mutates: firstElements}},
+		{"Clone", Entry{Copy: Shallow, Object: ReturnsCopy}},
+		{"All Clone Collect Values", Entry{Aliases: sameElements, Data: Copies}},
+		{"Equal", Entry{Data: Compares}},
+		{"DeleteFunc", Entry{Calls: repeatedly(1, keyOf(0), elementOf(0))}},
+		{"EqualFunc", Entry{Calls: repeatedly(2, elementOf(0), elementOf(1))}},
+		{"Collect", Entry{Calls: once(0)}},
+		{"Insert", Entry{Calls: once(1)}},
+	}},
+	{paths: "sort", rows: []row{
+		{"Slice SliceStable Sort Stable Strings Ints Float64s *Slice.Sort", Entry{Mutates: firstElements}},
+		{"Reverse", Entry{Aliases: sameValue}},
+		{"Find Search Slice SliceIsSorted SliceStable", Entry{Calls: repeatedly(1)}},
+	}},
+
+	{paths: "strings bytes", rows: []row{
+		{"ContainsFunc FieldsFunc IndexFunc LastIndexFunc Trim*Func", Entry{Calls: repeatedly(1, elementOf(0))}},
+		{"Map", Entry{Calls: repeatedly(0, elementOf(1))}},
+	}},
+	{paths: "strings", rows: []row{
+		{"Builder.Write*", Entry{Data: Appends}},
+		{"EqualFold", Entry{Data: Compares}},
+		{"Contains Count HasPrefix HasSuffix Index LastIndex", Entry{Data: Searches}},
+	}},
+	{paths: "bytes", rows: []row{
+		{"Buffer.Write*", Entry{Data: Appends}},
+		{"Equal", Entry{Data: Compares}},
+	}},
+	{paths: "strconv", rows: []row{{"Quote*", Entry{Data: Sanitizes}}}},
+	{paths: "regexp", rows: []row{
+		{"QuoteMeta", Entry{Data: Sanitizes}},
+		{"Match* Regexp.Match*", Entry{Data: Validates}},
+		{"Regexp.ReplaceAll*Func", Entry{Calls: repeatedly(2, elementOf(1))}},
+		{everything, Entry{Fails: OnTextButNames}},
+	}},
+	{paths: "reflect", rows: []row{
+		{"DeepEqual", Entry{Data: Compares}},
+		{"TypeOf ValueOf", Entry{Data: Sanitizes}},
+	}},
+	{paths: "fmt", rows: []row{
+		{"Errorf", Entry{Errors: FormatsError, NewError: true, Data: Wraps}},
+		{"Sprintf", Entry{Data: Formats}},
+		{"Print*", Entry{Effect: Logs}},
+		{"Fprint*", Entry{Data: Appends}},
+		{"Fprint* Fscan*", Entry{Work: FileIO, WorkIf: OnFile}},
+		{"Sscan*", Entry{Fails: OnText}},
+		{everything, Entry{Effect: Pure, Fails: Independently}},
+	}},
+	{paths: "errors", rows: []row{
+		{"New", Entry{Errors: Flattens, NewError: true, Data: Wraps}},
+		{"Join", Entry{Errors: PassesOn, Data: Wraps}},
+		{"Is", Entry{Errors: TestsOther}},
+		{"As AsType", Entry{Errors: FindsInChain}},
+	}},
+
+	{paths: "encoding/json", rows: []row{
+		{"Marshal", Entry{Object: ReturnsCopy}},
+		{"Unmarshal", Entry{Object: CopiesInto}},
+		{"Unmarshal Decoder.Decode", Entry{Mutates: secondPointee}},
+		{"NewDecoder NewEncoder", Entry{Work: FileIO, WorkIf: OnFile}},
+	}},
+	{paths: "encoding/hex", rows: []row{{"EncodeToString", Entry{Data: Sanitizes}}}},
+	{paths: "encoding/base32 encoding/base64", rows: []row{{"Encoding.EncodeToString", Entry{Data: Sanitizes}}}},
+	{paths: "text/template", rows: []row{
+		{"ParseFiles ParseGlob Template.ParseFiles Template.ParseGlob", Entry{Work: FileIO}},
+		{"Template.Execute*", Entry{Work: FileIO, WorkIf: OnFile}},
+	}},
+
+	{paths: "context", rows: []row{
+		{"Background TODO WithoutCancel", Entry{Lifetime: NeverEnds}},
+		{"WithDeadline* WithTimeout*", Entry{Lifetime: HasDeadline}},
+		{"WithValue", Entry{Lifetime: LikeParent}},
+		{"Context.Err", Entry{Lifetime: TellsEnd}},
+		{"AfterFunc", Entry{Calls: later(1)}},
+	}},
+	{paths: "time", rows: []row{
+		{"Sleep", Entry{Work: Sleep, Clock: Pauses}},
+		{"Timer.Stop", Entry{Clock: StopsTimer}},
+		{"AfterFunc", Entry{Calls: later(1)}},
+		{everything, Entry{Clock: TellsTime}},
+	}},
+	{paths: "sync", rows: []row{
+		{"*.*Lock", Entry{Effect: Locks}},
+		{"*.*Unlock", Entry{Effect: Unlocks}},
+		{"Map.*Swap Map.LoadAnd* Map.LoadOr*", Entry{Effect: TestsAndSets}},
+		{"Map.Range", Entry{Calls: repeatedly(1, keyOf(0), elementOf(0))}},
+		{"Once.Do", Entry{Calls: []callgraph.Callback{{Func: 1, When: callgraph.Perhaps}}}},
+		{"WaitGroup.Go", Entry{Calls: joined(1)}},
+	}},
+	{paths: "sync/atomic", rows: []row{{"*Swap* *.*Swap", Entry{Effect: TestsAndSets}}}},
+	{paths: "sync/...", rows: []row{{everything, Entry{Effect: Synchronizes}}}},
+	{paths: "runtime", rows: []row{{"Goexit", Entry{Ends: EndsGoroutine}}}},
+	{paths: "testing", rows: []row{{"*.Fatal* *.FailNow *.Skip*", Entry{Ends: EndsGoroutine}}}},
+
+	{paths: "os", rows: []row{
+		{"Exit", Entry{Ends: ExitsWithCode}},
+		{"Stderr Stdout", Entry{Effect: Logs}},
+		{"IsExist IsNotExist IsPermission IsTimeout", Entry{Errors: TestsOther}},
+		{"WriteFile", Entry{Data: Saves}},
+		{`Chmod Chown Chtimes CopyFS Create CreateTemp Lchown Link Lstat Mkdir* Open OpenFile OpenInRoot ReadDir ReadFile Readlink
+			Remove RemoveAll Rename Stat Symlink Truncate WriteFile Root.Create Root.Mkdir* Root.Open* Root.Re* Root.WriteFile`, Entry{Work: FileIO}},
+		{"File.Read* File.Sync File.Truncate File.Write*", Entry{Work: FileIO, WorkIf: UnlessConsole}},
+		{"StartProcess Process.Wait", Entry{Work: Exec}},
+	}},
+	{paths: "io", rows: []row{{"Copy* ReadAll ReadFull WriteString", Entry{Work: FileIO, WorkIf: OnFile}}}},
+	{paths: "bufio io os", rows: []row{{everything, Entry{Fails: Independently}}}},
+	{paths: "io/ioutil", rows: []row{
+		{"WriteFile", Entry{Data: Saves}},
+		{"ReadDir ReadFile TempDir TempFile WriteFile", Entry{Work: FileIO}},
+	}},
+	{paths: "io/fs", rows: []row{{"WalkDir", Entry{Calls: untilError(2)}}}},
+	{paths: "path/filepath", rows: []row{
+		{"EvalSymlinks Glob Walk WalkDir", Entry{Work: FileIO}},
+		{"Walk WalkDir", Entry{Calls: untilError(1)}},
+	}},
+	{paths: "os/exec k8s.io/utils/exec", rows: []row{{"Cmd.CombinedOutput Cmd.Output Cmd.Run Cmd.Start Cmd.Wait", Entry{Work: Exec}}}},
+	{paths: "syscall", rows: []row{{"Exit", Entry{Ends: ExitsWithCode}}}},
+	{paths: "syscall golang.org/x/sys/unix", rows: []row{{"Mount Unmount", Entry{Work: FileIO}}}},
+
+	{paths: "net", rows: []row{
+		{"Dial* Lookup* Resolve* Dialer.Dial* Resolver.Lookup* Conn.Read Conn.Write conn.Read conn.Write", Entry{Work: Network}},
+		{"ParseIP", Entry{Data: Validates}},
+	}},
+	{paths: "net/url", rows: []row{{"PathEscape QueryEscape", Entry{Data: Sanitizes}}}},
+	{paths: "net/http", rows: []row{
+		{"Get Head Post PostForm Client.Do Client.Get Client.Head Client.Post* RoundTripper.RoundTrip Transport.RoundTrip", Entry{Work: HTTP}},
+	}},
+	{paths: "net/rpc", rows: []row{{"Dial* Client.Call", Entry{Work: Network}}}},
+	{paths: "net/smtp", rows: []row{{"Dial SendMail", Entry{Work: Network}}}},
+	{paths: "crypto/tls", rows: []row{
+		{"Dial* Dialer.Dial*", Entry{Work: Network}},
+		{"LoadX509KeyPair", Entry{Work: FileIO}},
+	}},
+	{paths: "database/sql", rows: []row{
+		{`DB.Begin* DB.Conn DB.Exec* DB.Ping* DB.Prepare* DB.Query* Conn.Begin* Conn.Exec* Conn.Ping* Conn.Prepare* Conn.Query*
+			Tx.Commit Tx.Exec* Tx.Prepare* Tx.Query* Stmt.Exec* Stmt.Query*`, Entry{Work: SQL}},
+	}},
+
+	{paths: "golang.org/x/sync/errgroup", rows: []row{
+		{"Group.Go Group.TryGo", Entry{Calls: []callgraph.Callback{{Func: 1, When: callgraph.Joined, Error: callgraph.Kept}}}},
+	}},
+	{paths: "golang.org/x/sync/singleflight", rows: []row{
+		{"Group.Do", Entry{Calls: once(2)}},
+		{"Group.DoChan", Entry{Calls: later(2)}},
+	}},
+	{paths: "golang.org/x/time/rate", rows: []row{{"Limiter.Wait*", Entry{Work: Sleep}}}},
+}
