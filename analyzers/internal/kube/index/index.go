@@ -41,3 +41,5 @@ func (library) Describes(method *types.Func) bool {
 func (library) NeverReturns(callee types.Object) bool {
 	return kube.Lookup(callee).Ends != 0
 }
+
+func (library) Callbacks(types.Object) []callgraph.Callback { return nil }

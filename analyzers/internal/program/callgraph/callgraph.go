@@ -4,9 +4,6 @@ package callgraph
 import (
 	"go/ast"
 	"go/types"
-	"maps"
-	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -15,20 +12,17 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
 
-// Facts returns the facts that an analyzer which calls [New] must declare.
-func Facts() []analysis.Fact { return []analysis.Fact{new(covered), new(wired), new(noReturn)} }
-
 // A Package is the index of one package. Analyzers may share it concurrently.
 type Package struct {
 	Types    *types.Package
 	Info     *types.Info
 	Root     inspector.Cursor
 	Settings *settings.Settings
+	Library  Library
 	// Funcs are the functions and literals that have a body, in source order.
 	Funcs []*Func
 
 	pass      *analysis.Pass
-	library   Library
 	own       map[string]bool
 	byObject  map[*types.Func]*Func
 	byNode    map[ast.Node]*Func
@@ -39,85 +33,60 @@ type Package struct {
 	operands  map[*types.Var]*Func
 	escapes   map[*types.Func]bool // used as a value, so some callers are unseen
 	imported  map[types.Object]*wired
+	makers    map[*types.Func]*maker
 	noReturns map[*types.Func]bool
 	declared  []types.Object // interface methods and func-valued fields and variables
 	order     []*Func
 
-	mu       sync.Mutex // guards resolution after run has returned
-	resolved map[types.Object]*Targets
-	impls    map[*types.Func][]*types.Func
+	mu           sync.Mutex              // guards resolution after run has returned
+	initializers map[*ast.CallExpr]*Call // calls outside functions
+	traced       map[*types.Var]*origins
+	held         map[*origins]*origins
+	resolved     map[question]Targets
+	resolving    map[ast.Expr]bool
+	impls        map[*types.Func][]*types.Func
 }
-
-// covered lists the packages, this one and those below it, whose code is read.
-// It is complete in itself since go vet hands it to direct importers only.
-type covered struct{ Paths []string }
-
-func (*covered) AFact()           {}
-func (c *covered) String() string { return "covered " + strings.Join(c.Paths, " ") }
 
 // New indexes the package of a pass, and exports what its importers need.
 func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 	p := &Package{
-		Types:     pass.Pkg,
-		Info:      pass.TypesInfo,
-		Root:      inspector.New(pass.Files).Root(),
-		library:   library,
-		Settings:  s,
-		pass:      pass,
-		own:       map[string]bool{pass.Pkg.Path(): true},
-		byObject:  map[*types.Func]*Func{},
-		byNode:    map[ast.Node]*Func{},
-		calls:     map[*ast.CallExpr]*Call{},
-		stores:    map[*types.Var][]Store{},
-		ranged:    map[*types.Var]ast.Expr{},
-		inserted:  map[*types.Var][]ast.Expr{},
-		operands:  map[*types.Var]*Func{},
-		escapes:   map[*types.Func]bool{},
-		imported:  map[types.Object]*wired{},
-		noReturns: map[*types.Func]bool{},
-		resolved:  map[types.Object]*Targets{},
+		Types:        pass.Pkg,
+		Info:         pass.TypesInfo,
+		Root:         inspector.New(pass.Files).Root(),
+		Library:      library,
+		Settings:     s,
+		pass:         pass,
+		own:          map[string]bool{pass.Pkg.Path(): true},
+		byObject:     map[*types.Func]*Func{},
+		byNode:       map[ast.Node]*Func{},
+		calls:        map[*ast.CallExpr]*Call{},
+		stores:       map[*types.Var][]Store{},
+		ranged:       map[*types.Var]ast.Expr{},
+		inserted:     map[*types.Var][]ast.Expr{},
+		operands:     map[*types.Var]*Func{},
+		escapes:      map[*types.Func]bool{},
+		imported:     map[types.Object]*wired{},
+		noReturns:    map[*types.Func]bool{},
+		makers:       map[*types.Func]*maker{},
+		initializers: map[*ast.CallExpr]*Call{},
+		traced:       map[*types.Var]*origins{},
+		held:         map[*origins]*origins{},
+		resolved:     map[question]Targets{},
+		resolving:    map[ast.Expr]bool{},
 	}
 	p.importFacts()
 	p.index()
 	for _, f := range p.Funcs {
 		for _, call := range f.Calls {
 			call.Targets = p.targets(call.Expr.Fun)
-			p.link(f, call.Targets)
+			p.link(call)
 		}
 	}
 	p.order = calleesFirst(p.Funcs)
+	p.shareCaptures()
 	p.findNoReturns()
 	p.exportFacts()
 	return p
-}
-
-// importFacts reads all facts at once: a pass may not be asked after its run.
-func (p *Package) importFacts() {
-	for _, imp := range p.Types.Imports() {
-		var fact covered
-		if p.pass.ImportPackageFact(imp, &fact) {
-			for _, path := range fact.Paths {
-				p.own[path] = true
-			}
-		}
-	}
-	for _, f := range p.pass.AllObjectFacts() {
-		switch fact := f.Fact.(type) {
-		case *wired:
-			p.imported[f.Object] = fact
-		case *noReturn:
-			p.noReturns[f.Object.(*types.Func)] = true
-		}
-	}
-}
-
-func (p *Package) exportFacts() {
-	p.pass.ExportPackageFact(&covered{Paths: slices.Sorted(maps.Keys(p.own))})
-	for _, obj := range p.declared {
-		if t := p.Wiring(obj); len(t.List) > 0 {
-			p.pass.ExportObjectFact(obj, &wired{Complete: t.Complete})
-		}
-	}
 }
 
 // Owns reports whether the code of pkg is read, so that a function of it

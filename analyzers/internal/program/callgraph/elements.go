@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 )
 
@@ -38,7 +40,7 @@ func (p *Package) contents(container ast.Expr, seen map[*types.Var]bool) (values
 		}
 	case *ast.CallExpr:
 		if call := p.calls[e]; call != nil && call.Callee == types.Universe.Lookup("append") {
-			return append(p.contents(e.Args[0], seen), p.rest(e, 1, seen)...)
+			return append(p.contents(e.Args[0], seen), p.restOf(e, 1, seen)...)
 		}
 	case *ast.Ident, *ast.SelectorExpr:
 		if v := p.variable(e); v != nil && !seen[v.Origin()] {
@@ -67,14 +69,14 @@ func (p *Package) variableContents(v *types.Var, seen map[*types.Var]bool) []ast
 		case operands[i] != nil:
 			values = append(values, p.contents(operands[i], seen)...)
 		case f.Sig.Variadic() && i == len(operands)-1:
-			values = append(values, p.rest(call.Expr, f.Sig.Params().Len()-1, seen)...)
+			values = append(values, p.restOf(call.Expr, f.Sig.Params().Len()-1, seen)...)
 		}
 	}
 	return values
 }
 
 // rest returns the values that a call gives to a variadic parameter, from argument i on.
-func (p *Package) rest(call *ast.CallExpr, i int, seen map[*types.Var]bool) []ast.Expr {
+func (p *Package) restOf(call *ast.CallExpr, i int, seen map[*types.Var]bool) []ast.Expr {
 	if call.Ellipsis.IsValid() {
 		return p.contents(call.Args[len(call.Args)-1], seen)
 	}
@@ -85,15 +87,26 @@ func (p *Package) rest(call *ast.CallExpr, i int, seen map[*types.Var]bool) []as
 func (x indexer) noteElements(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.RangeStmt:
-		if v := x.variable(n.Value); v != nil {
+		item := n.Value
+		if _, channel := gotype.Core(x.Info.TypeOf(n.X)).(*types.Chan); channel {
+			item = n.Key
+		}
+		if v := x.variable(item); v != nil {
 			x.ranged[v] = n.X
 		}
+	case *ast.SendStmt:
+		x.insert(n.Chan, n.Value)
 	case *ast.AssignStmt:
 		for i, lhs := range n.Lhs {
-			if index, ok := lhs.(*ast.IndexExpr); ok && !x.test && len(n.Lhs) == len(n.Rhs) && x.variable(index.X) != nil {
-				v := x.variable(index.X).Origin()
-				x.inserted[v] = append(x.inserted[v], n.Rhs[i])
+			if index, ok := lhs.(*ast.IndexExpr); ok && len(n.Lhs) == len(n.Rhs) {
+				x.insert(index.X, n.Rhs[i])
 			}
 		}
+	}
+}
+
+func (x indexer) insert(container, value ast.Expr) {
+	if v := x.variable(container); v != nil && !x.test {
+		x.inserted[v.Origin()] = append(x.inserted[v.Origin()], value)
 	}
 }

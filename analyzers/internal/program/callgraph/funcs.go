@@ -23,7 +23,9 @@ type Func struct {
 	Body   *ast.BlockStmt
 	Sig    *types.Signature
 	// Operands are the receiver, if any, and the parameters.
-	Operands        []*types.Var
+	Operands []*types.Var
+	// Captured are the variables of the functions around a literal that it uses.
+	Captured        []*types.Var
 	Parent          *Func // the function around a literal, or nil
 	Test, Generated bool  // the kind of file
 
@@ -86,13 +88,15 @@ type Call struct {
 	Callee types.Object
 	Targets
 	Go, Defer bool
+
+	pkg *Package
 }
 
 // Operands returns the expressions that the call gives to the operands of t,
 // one for each. It holds nil where there is no single such expression: for a
 // variadic parameter without "...", a tuple, or a receiver bound earlier.
 func (c *Call) Operands(t Target) []ast.Expr {
-	info := c.In.pkg.Info
+	info := c.pkg.Info
 	sig, ok := info.TypeOf(c.Expr.Fun).Underlying().(*types.Signature)
 	if !ok {
 		return c.Expr.Args
@@ -113,7 +117,7 @@ func (c *Call) Operands(t Target) []ast.Expr {
 // Receiver returns x for a call x.m() of a method, or nil.
 func (c *Call) Receiver() ast.Expr {
 	if sel, ok := ast.Unparen(c.Expr.Fun).(*ast.SelectorExpr); ok {
-		if s := c.In.pkg.Info.Selections[sel]; s != nil && s.Kind() == types.MethodVal {
+		if s := c.pkg.Info.Selections[sel]; s != nil && s.Kind() == types.MethodVal {
 			return sel.X
 		}
 	}
@@ -182,7 +186,7 @@ func (p *Package) NeverReturns(e *ast.CallExpr) bool {
 	if fn, ok := call.Callee.(*types.Func); ok && p.Owns(fn.Pkg()) {
 		return p.noReturns[fn.Origin()]
 	}
-	return p.library.NeverReturns(call.Callee)
+	return p.Library.NeverReturns(call.Callee)
 }
 
 // Escapes reports whether a declared function is used as a value, so that

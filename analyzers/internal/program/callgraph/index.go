@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 	"strings"
 
@@ -66,7 +67,7 @@ func isGenerated(file *ast.File) bool {
 var indexed = []ast.Node{
 	(*ast.FuncDecl)(nil), (*ast.FuncLit)(nil), (*ast.CallExpr)(nil), (*ast.ReturnStmt)(nil),
 	(*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.CompositeLit)(nil), (*ast.RangeStmt)(nil),
-	(*ast.IncDecStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.TypeSwitchStmt)(nil), (*ast.Ident)(nil),
+	(*ast.IncDecStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.TypeSwitchStmt)(nil), (*ast.SendStmt)(nil), (*ast.Ident)(nil),
 }
 
 func (x indexer) walk(root inspector.Cursor) {
@@ -134,14 +135,14 @@ func (x indexer) call(cur inspector.Cursor, e *ast.CallExpr) {
 	parent := cur.ParentEdgeKind()
 	call := &Call{
 		Expr: e, Cursor: cur, In: x.in, Callee: typeutil.Callee(x.Info, e),
-		Go: parent == edge.GoStmt_Call, Defer: parent == edge.DeferStmt_Call,
+		Go: parent == edge.GoStmt_Call, Defer: parent == edge.DeferStmt_Call, pkg: x.Package,
 	}
 	x.calls[e] = call
 	x.in.Calls = append(x.in.Calls, call)
 }
 
-// ident notes the declarations that importers may call through, and the
-// functions that are used as values.
+// ident notes the declarations that importers may call through, the variables
+// that literals capture, and the functions that are used as values.
 func (x indexer) ident(cur inspector.Cursor, id *ast.Ident) {
 	if obj := x.Info.Defs[id]; obj != nil {
 		if obj.Exported() && isDynamic(obj) {
@@ -149,7 +150,11 @@ func (x indexer) ident(cur inspector.Cursor, id *ast.Ident) {
 		}
 		return
 	}
-	fn, ok := x.Info.Uses[id].(*types.Func)
+	used := x.Info.Uses[id]
+	if v, ok := used.(*types.Var); ok && x.in != nil {
+		x.in.capture(v)
+	}
+	fn, ok := used.(*types.Func)
 	if !ok || fn.Pkg() != x.Types || x.test {
 		return
 	}
@@ -243,4 +248,41 @@ func (p *Package) named(e ast.Expr) types.Object {
 		return p.Info.Uses[e.Sel]
 	}
 	return nil
+}
+
+// callOf is [Package.CallAt], also for a call that is in no function.
+func (p *Package) callOf(e *ast.CallExpr) *Call {
+	if call := p.calls[e]; call != nil {
+		return call
+	}
+	if p.initializers[e] == nil {
+		p.initializers[e] = &Call{Expr: e, Callee: typeutil.Callee(p.Info, e), pkg: p}
+	}
+	return p.initializers[e]
+}
+
+// Arguments returns what the package's calls give to a receiver or parameter,
+// as in [Call.Operands]. It leaves out what tests give to other code.
+func (p *Package) Arguments(v *types.Var) []ast.Expr {
+	var args []ast.Expr
+	for _, arg := range p.arguments(v) {
+		args = append(args, arg)
+	}
+	return args
+}
+
+func (p *Package) arguments(v *types.Var) iter.Seq2[*Call, ast.Expr] {
+	return func(yield func(*Call, ast.Expr) bool) {
+		f := p.operands[v]
+		if f == nil {
+			return
+		}
+		i := slices.Index(f.Operands, v)
+		for _, call := range f.Callers {
+			operands := call.Operands(Target{Bound: call.Receiver() != nil})
+			if i < len(operands) && (f.Test || !call.In.Test) && !yield(call, operands[i]) {
+				return
+			}
+		}
+	}
 }

@@ -9,6 +9,8 @@ type Library interface {
 	Describes(method *types.Func) bool
 	// NeverReturns reports whether callee ends in a panic or an exit.
 	NeverReturns(callee types.Object) bool
+	// Callbacks says how callee calls the funcs that it is given.
+	Callbacks(callee types.Object) []Callback
 }
 
 // A Callback says how a library function calls a func that it is given.

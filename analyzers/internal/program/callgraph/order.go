@@ -1,11 +1,25 @@
 package callgraph
 
-import "slices"
+import (
+	"slices"
 
-func (p *Package) link(f *Func, targets Targets) {
-	for _, t := range targets.List {
-		if t.Func != nil {
-			f.callees = append(f.callees, t.Func)
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+// link records the functions that a call runs or is given to run. Those behind
+// a parameter count for the caller that passes them, so a wrapper is no recursion.
+func (p *Package) link(call *Call) {
+	add := func(targets Targets) {
+		for _, t := range targets.List {
+			if t.Func != nil && targets.Param == nil {
+				call.In.callees = append(call.In.callees, t.Func)
+			}
+		}
+	}
+	add(call.Targets)
+	for _, arg := range call.Expr.Args {
+		if gotype.IsFunc(p.Info.TypeOf(arg)) {
+			add(p.targets(arg))
 		}
 	}
 }

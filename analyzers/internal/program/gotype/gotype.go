@@ -46,3 +46,49 @@ func firstTerm(constraint types.Type) types.Type {
 		return under
 	}
 }
+
+// Elem returns the type of the elements of a slice, array, map or channel, or nil.
+func Elem(t types.Type) types.Type {
+	switch t := Core(t).(type) {
+	case *types.Pointer:
+		if array, ok := Core(t.Elem()).(*types.Array); ok {
+			return array.Elem()
+		}
+	case interface{ Elem() types.Type }:
+		return t.Elem()
+	}
+	return nil
+}
+
+// First returns the first type of a tuple, or else t.
+func First(t types.Type) types.Type {
+	if tuple, ok := t.(*types.Tuple); ok && tuple.Len() > 0 {
+		return tuple.At(0).Type()
+	}
+	return t
+}
+
+// All returns the types in a tuple, or else t.
+func All(t types.Type) []types.Type {
+	tuple, ok := t.(*types.Tuple)
+	if !ok {
+		return []types.Type{t}
+	}
+	all := make([]types.Type, tuple.Len())
+	for i := range all {
+		all[i] = tuple.At(i).Type()
+	}
+	return all
+}
+
+// Is reports whether t is a basic type with any of the properties.
+func Is(t types.Type, properties types.BasicInfo) bool {
+	basic, ok := Core(t).(*types.Basic)
+	return ok && basic.Info()&properties != 0
+}
+
+// IsStruct reports whether t is a struct, and not a pointer to one.
+func IsStruct(t types.Type) bool {
+	_, ok := Core(t).(*types.Struct)
+	return ok
+}

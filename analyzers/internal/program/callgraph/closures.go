@@ -1,0 +1,75 @@
+package callgraph
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+// capture notes that f uses the variable v, and reports whether that is news.
+func (f *Func) capture(v *types.Var) (added bool) {
+	if v.IsField() || v.Kind() == types.PackageVar {
+		return false
+	}
+	for g := f; g.Parent != nil && !g.Declares(v) && !slices.Contains(g.Captured, v); g = g.Parent {
+		g.Captured, added = append(g.Captured, v), true
+	}
+	return added
+}
+
+// Declares reports whether the local variable v belongs to f or to one of its literals.
+func (f *Func) Declares(v *types.Var) bool {
+	return f.Cursor.Node().Pos() <= v.Pos() && v.Pos() < f.Body.End()
+}
+
+// shareCaptures lets a literal that runs another of its declaration capture
+// what that one does, so that it can hand those variables on.
+func (p *Package) shareCaptures() {
+	for changed := true; changed; {
+		changed = false
+		for _, f := range p.order {
+			for _, callee := range f.callees {
+				if f.Parent == nil || callee.Parent == nil || callee.Outermost() != f.Outermost() {
+					continue
+				}
+				for _, v := range callee.Captured {
+					changed = f.capture(v) || changed
+				}
+			}
+		}
+	}
+}
+
+// Made returns the one literal of its own that the exported function f returns, or nil.
+func (p *Package) Made(f *Func) *Func {
+	if f.Obj == nil || !f.Obj.Exported() || len(f.Literals) == 0 || f.Sig.Results().Len() == 0 || !gotype.IsFunc(f.Sig.Results().At(0).Type()) {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	returned := p.returnedBy(nil, f, 0)
+	if returned.open || len(returned.list) != 1 {
+		return nil
+	}
+	if literal := p.byNode[returned.list[0].expr]; literal != nil && literal.Outermost() == f {
+		return literal
+	}
+	return nil
+}
+
+// MakerOperands returns, for each variable that a returned literal captures,
+// the operand of the function that made it, or -1 if the variable is another.
+func (p *Package) MakerOperands(t Target) []int {
+	if t.Func == nil {
+		return p.makers[t.Obj.(*types.Func)].Captures
+	}
+	operands := make([]int, len(t.Func.Captured))
+	for i, v := range t.Func.Captured {
+		operands[i] = -1
+		if len(p.stores[v]) == 0 {
+			operands[i] = slices.Index(t.Func.Outermost().Operands, v)
+		}
+	}
+	return operands
+}

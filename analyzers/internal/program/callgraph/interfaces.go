@@ -1,0 +1,67 @@
+package callgraph
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/refactor/satisfy"
+)
+
+// implementations returns the methods of the types that this package converts
+// to an interface with the method m.
+func (p *Package) implementations(m *types.Func) Targets {
+	return p.answer(question{method: m}, func(add func(Targets)) {
+		if fact := p.imported[m]; fact != nil {
+			add(Targets{List: []Target{{Obj: m, Bound: true}}, Complete: fact.Complete})
+		}
+		if p.impls == nil {
+			p.findConversions()
+		}
+		for _, impl := range p.impls[m] {
+			add(p.funcTargets(impl))
+		}
+	})
+}
+
+func (p *Package) findConversions() {
+	p.impls = map[*types.Func][]*types.Func{}
+	var finder satisfy.Finder
+	finder.Find(p.Info, slices.DeleteFunc(slices.Clone(p.pass.Files), func(f *ast.File) bool {
+		return strings.HasSuffix(p.pass.Fset.File(f.FileStart).Name(), "_test.go")
+	}))
+	for conversion := range finder.Result {
+		iface, ok := conversion.LHS.Underlying().(*types.Interface)
+		if !ok {
+			continue
+		}
+		for m := range iface.Methods() {
+			if !p.Owns(m.Pkg()) {
+				continue
+			}
+			obj, _, _ := types.LookupFieldOrMethod(conversion.RHS, true, m.Pkg(), m.Name())
+			if impl, ok := obj.(*types.Func); ok && impl.Origin() != m.Origin() {
+				p.impls[m.Origin()] = append(p.impls[m.Origin()], impl.Origin())
+			}
+		}
+	}
+	for _, impls := range p.impls {
+		slices.SortFunc(impls, func(a, b *types.Func) int { return cmp.Compare(a.FullName(), b.FullName()) })
+	}
+}
+
+// isDynamic reports whether obj is an interface method, or a func-valued field
+// or package variable.
+func isDynamic(obj types.Object) bool {
+	switch obj := obj.(type) {
+	case *types.Func:
+		recv := obj.Signature().Recv()
+		return recv != nil && types.IsInterface(recv.Type())
+	case *types.Var:
+		_, isFunc := obj.Type().Underlying().(*types.Signature)
+		return isFunc && (obj.IsField() || obj.Kind() == types.PackageVar)
+	}
+	return false
+}
