@@ -9,7 +9,6 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
 )
 
@@ -84,7 +83,7 @@ func (a *analyzer) interpret(fn *callgraph.Func) (effects, found) {
 // no pod is shared, as the path that skips the body has none.
 func (f *frame) solve(blocks []*flow.Block) {
 	repeats, inLoop := loops(blocks)
-	states := dataflow.Forward(f.memory, func(i int, in memory, emit func(int, memory)) {
+	states := flow.Forward(f.memory, func(i int, in memory, emit func(int, memory)) {
 		f.recording = !inLoop[i]
 		f.run(in, blocks[i])
 		out := f.memory

@@ -100,7 +100,7 @@ func (r *run) remember(v value, s state) {
 // walk runs the function of f from the state s.
 func (r *run) walk(f *frame, s state) []exit {
 	returns := make([][]exit, len(f.fn.Blocks))
-	dataflow.Forward(states{s}, func(i int, current states, emit func(int, states)) {
+	flow.Forward(states{s}, func(i int, current states, emit func(int, states)) {
 		block := &f.fn.Blocks[i]
 		current = slices.Clone(current)
 		for _, step := range block.Steps {

@@ -1,6 +1,7 @@
 package callgraph
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -72,4 +73,14 @@ func (p *Package) MakerOperands(t Target) []int {
 		}
 	}
 	return operands
+}
+
+// Synthesize returns a literal inside f that is not in the source, nor in
+// [Package.Funcs]: the func that a range statement gives to its iterator.
+func (f *Func) Synthesize(loop *ast.RangeStmt, sig *types.Signature) *Func {
+	at, _ := f.Cursor.FindNode(loop)
+	return &Func{
+		Index: -1, Name: f.Name, Cursor: at, Body: loop.Body, Sig: sig,
+		Parent: f, Test: f.Test, Generated: f.Generated, pkg: f.pkg,
+	}
 }

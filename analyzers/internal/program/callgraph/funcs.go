@@ -1,7 +1,6 @@
 package callgraph
 
 import (
-	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -60,23 +59,6 @@ func (f *Func) Outermost() *Func {
 	}
 	return f
 }
-
-// Do runs an analysis of f. If that panics, the panic goes on with f's name.
-func (f *Func) Do(analyse func()) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			if _, named := cause.(failure); !named {
-				cause = failure(fmt.Sprintf("in %s.%s: %v", f.pkg.Types.Path(), f.Name, cause))
-			}
-			panic(cause)
-		}
-	}()
-	analyse()
-}
-
-type failure string
-
-func (f failure) Error() string { return string(f) }
 
 // A Call is a call of a function or a builtin.
 type Call struct {
@@ -192,3 +174,8 @@ func (p *Package) NeverReturns(e *ast.CallExpr) bool {
 // Escapes reports whether a declared function is used as a value, so that
 // [Func.Callers] may not be all that call it.
 func (f *Func) Escapes() bool { return f.pkg.escapes[f.Obj] }
+
+// IsTestEntry reports whether only package testing calls f.
+func (f *Func) IsTestEntry() bool {
+	return f.Test && f.Sig.Recv() == nil && len(f.Operands) == 1 && len(f.Callers) == 0 && f.Sig.Results().Len() == 0
+}

@@ -12,7 +12,6 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
@@ -195,7 +194,7 @@ func (x indexer) statement(n ast.Node) {
 	case *ast.TypeSwitchStmt:
 		for _, clause := range n.Body.List {
 			v, _ := x.Info.Implicits[clause].(*types.Var)
-			x.store(v, flow.Switched(n), 0)
+			x.store(v, gotype.Switched(n), 0)
 		}
 	}
 }

@@ -1,38 +1,107 @@
-// Package dataflow is the one solver of forward problems.
+// Package dataflow is the one solver: it runs a model's transfer function over
+// the blocks of a function until nothing changes, within a budget.
 package dataflow
 
-import "container/heap"
+import (
+	"container/heap"
+	"iter"
 
-// Forward solves a forward problem over blocks numbered in reverse postorder,
-// and returns the state on entry to each block that it reaches.
-//
-// Step passes the states that leave a block to emit. Join merges a state into
-// a block's, and reports whether that changed; it must do so finitely often.
-// Neither may change a state that it is given.
-func Forward[S any](entry S, step func(block int, in S, emit func(to int, out S)), join func(old, next S) (S, bool)) map[int]S {
-	in := map[int]S{0: entry}
-	queued := map[int]bool{0: true}
-	work := &blockHeap{0}
-	emit := func(to int, out S) {
-		changed := true
-		if old, reached := in[to]; reached {
-			out, changed = join(old, out)
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// A Problem is a forward problem with states of type S. Its functions must not
+// change a state that they are given; see [Map].
+type Problem[S any] struct {
+	Entry S
+	// Instr returns the state after an instruction.
+	Instr func(S, ir.Instr) S
+	// Edge returns the state along an edge, or false if it cannot be taken.
+	// It may be nil.
+	Edge func(S, ir.Edge) (S, bool)
+	// Join merges a state into a block's, and reports whether that changed.
+	// It must do so finitely often.
+	Join func(old, next S) (joined S, changed bool)
+}
+
+// A Solution is the fixed point of a problem.
+type Solution[S any] struct {
+	problem Problem[S]
+	f       *ir.Func
+	blocks  []blockState[S]
+}
+
+type blockState[S any] struct {
+	in              S
+	reached, queued bool
+}
+
+// Solve finds the fixed point of p on f. The last time that it calls Instr for
+// an instruction is with that instruction's final state.
+func (p Problem[S]) Solve(f *ir.Func, budget *Budget) Solution[S] {
+	blocks := make([]blockState[S], len(f.Blocks))
+	blocks[0] = blockState[S]{p.Entry, true, true}
+	for work := (&blockHeap{0}); work.Len() > 0; {
+		b := f.Blocks[heap.Pop(work).(int)]
+		blocks[b.Index].queued = false
+		budget.Spend(len(b.Instrs) + len(b.Succs))
+		s := blocks[b.Index].in
+		for _, instr := range b.Instrs {
+			s = p.Instr(s, instr)
 		}
-		if !changed {
-			return
-		}
-		in[to] = out
-		if !queued[to] {
-			queued[to] = true
-			heap.Push(work, to)
+		for e := range f.Edges(b) {
+			if next := &blocks[e.To.Index]; p.follow(s, e, next) && !next.queued {
+				next.queued = true
+				heap.Push(work, e.To.Index)
+			}
 		}
 	}
-	for work.Len() > 0 {
-		block := heap.Pop(work).(int)
-		queued[block] = false
-		step(block, in[block], emit)
+	return Solution[S]{p, f, blocks}
+}
+
+// follow carries s along an edge, and reports whether its target must run again.
+func (p Problem[S]) follow(s S, e ir.Edge, to *blockState[S]) bool {
+	changed := true
+	if p.Edge != nil {
+		s, changed = p.Edge(s, e)
 	}
-	return in
+	if changed && to.reached {
+		s, changed = p.Join(to.in, s)
+	}
+	if changed {
+		to.in, to.reached = s, true
+	}
+	return changed
+}
+
+// All yields each instruction that is reached, with the state before it.
+func (s Solution[S]) All() iter.Seq2[ir.Instr, S] {
+	return func(yield func(ir.Instr, S) bool) {
+		for i, b := range s.blocks {
+			if !b.reached {
+				continue
+			}
+			state := b.in
+			for _, instr := range s.f.Blocks[i].Instrs {
+				if !yield(instr, state) {
+					return
+				}
+				state = s.problem.Instr(state, instr)
+			}
+		}
+	}
+}
+
+// Before returns the state before an instruction, or false if that is not reached.
+func (s Solution[S]) Before(instr ir.Instr) (S, bool) {
+	b := s.blocks[instr.Block().Index]
+	state := b.in
+	for _, earlier := range instr.Block().Instrs {
+		if earlier == instr || !b.reached {
+			break
+		}
+		state = s.problem.Instr(state, earlier)
+	}
+	return state, b.reached
 }
 
 type blockHeap []int

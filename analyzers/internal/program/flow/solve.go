@@ -2,8 +2,6 @@ package flow
 
 import (
 	"go/ast"
-
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
 // A Problem is a forward problem over the nodes of a [Graph]. Its functions
@@ -20,7 +18,7 @@ type Problem[S any] struct {
 // Solve finds the fixed point of p on g. It then calls visit, unless that is
 // nil, once for each reachable node, with the state before the node.
 func (p Problem[S]) Solve(g *Graph, visit func(S, ast.Node)) {
-	in := dataflow.Forward(p.Entry, func(i int, s S, emit func(int, S)) {
+	in := Forward(p.Entry, func(i int, s S, emit func(int, S)) {
 		for _, n := range g.Blocks[i].Nodes {
 			s = p.Node(s, n)
 		}

@@ -1,7 +1,10 @@
 // Package gotype answers the small questions about Go types that all layers ask.
 package gotype
 
-import "go/types"
+import (
+	"go/ast"
+	"go/types"
+)
 
 // Deref returns what t points to, or t if it is no pointer.
 func Deref(t types.Type) types.Type {
@@ -91,4 +94,16 @@ func Is(t types.Type, properties types.BasicInfo) bool {
 func IsStruct(t types.Type) bool {
 	_, ok := Core(t).(*types.Struct)
 	return ok
+}
+
+// Switched returns the operand of a type switch: x in switch v := x.(type).
+func Switched(s *ast.TypeSwitchStmt) ast.Expr {
+	var guard ast.Expr
+	switch assign := s.Assign.(type) {
+	case *ast.AssignStmt:
+		guard = assign.Rhs[0]
+	case *ast.ExprStmt:
+		guard = assign.X
+	}
+	return ast.Unparen(guard).(*ast.TypeAssertExpr).X
 }

@@ -1,133 +1,203 @@
-// Package summary computes what each function does from what its callees do,
-// across packages.
+// Package summary computes what each function does from what its callees do:
+// on demand, once for each function, and across packages.
+//
+// Where a call gives a constant to an operand that decides what the callee does
+// (an [ir.Switch]), the summary is that of the callee's variant for it. So every
+// model understands save(pod, true) without knowing of it.
 package summary
 
 import (
+	"fmt"
+	"go/constant"
 	"go/types"
+	"maps"
 	"reflect"
-
-	"golang.org/x/tools/go/analysis"
+	"slices"
+	"sync"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// An Effect says how to summarise functions as values of type T.
+// A Model says how to summarise functions as values of type T.
 //
-// A *T is the fact that importers see, so T must be complete in itself, in a
-// fixed order and free of positions. Its zero value means "no effect".
-type Effect[T any] struct {
-	// Of summarises f, asking the table about other functions. It runs again
-	// whenever one of those answers changes, so it must converge on recursion:
-	// keep the first of two call chains, say, not the longer.
-	Of func(f *callgraph.Func, table *Table[T]) T
+// Importers get a T as a fact, so it must be complete in itself, in a fixed
+// order and fit for gob. Its zero value means "no effect".
+type Model[T any] struct {
+	// Skip reports whether f has no effect, without lowering it. It may be nil.
+	Skip func(f *callgraph.Func) bool
+	// Summarise summarises the function of c, asking c about others. In a
+	// recursion it runs again whenever one of those answers changes, so it must
+	// converge: only ever add to c.Previous, say, and keep the first of two chains.
+	Summarise func(c *Context[T]) T
 	// Merge gives the summary of an exported interface method, field or
 	// variable, from those of its targets. A target's operands include its
 	// receiver if it is Bound; the result's do only for an interface method.
-	Merge func(obj types.Object, targets callgraph.Targets, table *Table[T]) T
+	Merge func(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (T, bool)) T
 }
 
-// A Table holds the summaries of a package's functions and of those it imports.
-// It is safe for concurrent use once [Solve] has returned.
-type Table[T any] struct {
-	pkg      *callgraph.Package
-	own      []T
-	imported map[types.Object]*T
+// Summaries holds the summaries of a package's functions and of those that it
+// imports. It is safe for concurrent use.
+type Summaries[T any] struct {
+	model    Model[T]
+	pkg      *ir.Package
+	imported map[types.Object]*Fact[T]
 
-	current *callgraph.Func
-	readers []map[*callgraph.Func]bool
-	waiting [][]*callgraph.Func // the keys of readers, in a fixed order
+	mu       sync.Mutex
+	contexts map[variant]*Context[T]
+	stale    map[int][]*Context[T] // by the cycle of their function
 }
 
-// Of returns the summary of t. It returns false if the code of t is not read.
-func (t *Table[T]) Of(target callgraph.Target) (T, bool) {
-	if target.Func != nil {
-		return t.Func(target.Func), true
-	}
-	if fact := t.imported[target.Obj]; fact != nil {
-		return *fact, true
-	}
-	var none T
-	return none, t.pkg.Reads(target.Obj)
+// A variant is a function with the constants that its switches are given.
+type variant struct {
+	f         *callgraph.Func
+	constants string
 }
 
-// Func returns the summary of a function of this package.
-func (t *Table[T]) Func(f *callgraph.Func) T {
-	if t.current != nil && !t.readers[f.Index][t.current] {
-		if t.readers[f.Index] == nil {
-			t.readers[f.Index] = map[*callgraph.Func]bool{}
-		}
-		t.readers[f.Index][t.current] = true
-		t.waiting[f.Index] = append(t.waiting[f.Index], t.current)
-	}
-	return t.own[f.Index]
+// A Context is the summarising of one function.
+type Context[T any] struct {
+	// Func may be a variant. What a model finds in one, it also finds in the
+	// function itself, and should keep only from there; see [ir.Func.IsVariant].
+	Func   *ir.Func
+	Budget *dataflow.Budget
+	// Previous is the result of the last run for Func, or zero.
+	Previous T
+
+	all            *Summaries[T]
+	readers        []*Context[T]
+	read           map[*Context[T]]bool
+	running, stale bool
 }
 
-// maxChanges is how often one summary may change. A sound effect stays far
-// below it; one that does not converge is a bug, and must not hang the run.
-const maxChanges = 10000
-
-// Solve summarises the functions of p, callees first and up to a fixed point,
-// and exports the summaries. The pass's analyzer must declare *T as a fact.
-func Solve[T any, F interface {
-	*T
-	analysis.Fact
-}](pass *analysis.Pass, p *callgraph.Package, effect Effect[T]) *Table[T] {
-	facts := pass.AllObjectFacts()
-	t := &Table[T]{
-		pkg:      p,
-		own:      make([]T, len(p.Funcs)),
-		imported: make(map[types.Object]*T, len(facts)),
-		readers:  make([]map[*callgraph.Func]bool, len(p.Funcs)),
-		waiting:  make([][]*callgraph.Func, len(p.Funcs)),
-	}
-	for _, f := range facts {
-		if fact, ok := f.Fact.(F); ok {
-			t.imported[f.Object] = fact
-		}
-	}
-	t.iterate(effect)
-
-	export := func(obj types.Object, summary T) {
-		if !reflect.ValueOf(summary).IsZero() {
-			pass.ExportObjectFact(obj, F(&summary))
-		}
-	}
-	for _, f := range p.Funcs {
-		if f.Obj != nil && f.Obj.Exported() {
-			export(f.Obj, t.own[f.Index])
-		}
-	}
-	for _, obj := range p.Declared() {
-		if targets := p.Wiring(obj); len(targets.List) > 0 {
-			export(obj, effect.Merge(obj, targets, t))
-		}
-	}
-	return t
+// Of returns the summary of a target that Func calls with the operands, or
+// false if its code is not read. The operands may be nil, as may each of them.
+func (c *Context[T]) Of(target callgraph.Target, operands []ir.Value) (T, bool) {
+	return c.all.of(c, c.Func, target, operands)
 }
 
-func (t *Table[T]) iterate(effect Effect[T]) {
-	work := append([]*callgraph.Func(nil), t.pkg.CalleesFirst()...)
-	idle := make([]bool, len(work))
-	changes := make([]int, len(work))
-	for ; len(work) > 0; work = work[1:] {
-		f := work[0]
-		t.current, idle[f.Index] = f, true
-		f.Do(func() {
-			summary := effect.Of(f, t)
-			if reflect.DeepEqual(summary, t.own[f.Index]) {
-				return
+// Of is [Context.Of] for a call in f, outside [Model.Summarise]. If operands is nil, so may f be.
+func (s *Summaries[T]) Of(f *ir.Func, target callgraph.Target, operands []ir.Value) (T, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.of(nil, f, target, operands)
+}
+
+// Func returns the summary of a function of this package, whatever its operands.
+func (s *Summaries[T]) Func(f *callgraph.Func) T {
+	summary, _ := s.Of(nil, callgraph.Target{Func: f}, nil)
+	return summary
+}
+
+func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Target, operands []ir.Value) (summary T, read bool) {
+	given := func(operand int) constant.Value {
+		if operand >= len(operands) || operands[operand] == nil {
+			return nil
+		}
+		return in.Constant(operands[operand])
+	}
+	if target.Func == nil {
+		if fact := s.imported[target.Obj]; fact != nil {
+			summary = fact.choose(target.Maker != nil, given)
+		}
+		return summary, s.pkg.Reads(target.Obj)
+	}
+	general := s.context(variant{f: target.Func}, nil)
+	if general == nil {
+		return summary, true
+	}
+	var constants map[int]constant.Value
+	for _, sw := range general.Func.Switches() {
+		if c := given(sw.Operand); c != nil {
+			if constants == nil {
+				constants = map[int]constant.Value{}
 			}
-			if changes[f.Index]++; changes[f.Index] > maxChanges {
-				panic("its summary does not converge")
-			}
-			t.own[f.Index] = summary
-			for _, reader := range t.waiting[f.Index] {
-				if idle[reader.Index] {
-					idle[reader.Index] = false
-					work = append(work, reader)
-				}
-			}
-		})
+			constants[sw.Operand] = sw.Case(c)
+		}
 	}
-	t.current, t.readers, t.waiting = nil, nil, nil
+	if constants == nil {
+		return s.summary(reader, general), true
+	}
+	return s.summary(reader, s.variant(target.Func, constants)), true
+}
+
+func (s *Summaries[T]) variant(f *callgraph.Func, constants map[int]constant.Value) *Context[T] {
+	texts := map[int]string{}
+	for i, c := range constants {
+		texts[i] = c.ExactString()
+	}
+	return s.context(variant{f, fmt.Sprint(texts)}, constants)
+}
+
+// context returns the context of a variant, or nil if the model skips its function.
+func (s *Summaries[T]) context(v variant, constants map[int]constant.Value) *Context[T] {
+	c, known := s.contexts[v]
+	if known {
+		return c
+	}
+	if constants != nil {
+		// Variants share a budget, or their number would escape it.
+		general := s.contexts[variant{f: v.f}]
+		c = &Context[T]{Func: general.Func.Given(constants), Budget: general.Budget, all: s, stale: true}
+	} else if s.model.Skip == nil || !s.model.Skip(v.f) {
+		c = &Context[T]{Func: s.pkg.Lower(v.f), Budget: dataflow.NewBudget(v.f), all: s, stale: true}
+	}
+	s.contexts[v] = c
+	return c
+}
+
+// summary returns the summary of c, which is final unless reader is in a recursion with it.
+func (s *Summaries[T]) summary(reader, c *Context[T]) T {
+	if c.read == nil {
+		c.read = map[*Context[T]]bool{}
+		s.run(c)
+		if cycle := c.Func.Source.Cycle; reader == nil || cycle == 0 || cycle != reader.Func.Source.Cycle {
+			s.settle(cycle)
+		}
+	}
+	if reader != nil && !reader.read[c] {
+		reader.read[c], c.readers = true, append(c.readers, reader)
+	}
+	if reader == nil {
+		for len(s.stale) > 0 { // recursions through func values, which the call graph does not show
+			s.settle(slices.Min(slices.Collect(maps.Keys(s.stale))))
+		}
+	}
+	return c.Previous
+}
+
+// runCost is spent on each run, so that a summary which never converges ends.
+const runCost = 1000
+
+func (s *Summaries[T]) run(c *Context[T]) {
+	for c.running = true; c.stale; {
+		c.stale = false
+		var next T
+		c.Budget.Spend(runCost)
+		c.Func.Source.Do(func() { next = s.model.Summarise(c) })
+		if len(c.readers) == 0 || !reflect.DeepEqual(next, c.Previous) {
+			c.Previous = next
+			s.invalidate(c.readers)
+		}
+	}
+	c.running = false
+}
+
+func (s *Summaries[T]) invalidate(readers []*Context[T]) {
+	for _, reader := range readers {
+		if cycle := reader.Func.Source.Cycle; !reader.stale && !reader.running {
+			s.stale[cycle] = append(s.stale[cycle], reader)
+		}
+		reader.stale = true
+	}
+}
+
+// settle runs the functions of a recursion until their summaries stay as they are.
+func (s *Summaries[T]) settle(cycle int) {
+	for len(s.stale[cycle]) > 0 {
+		c := s.stale[cycle][0]
+		s.stale[cycle] = s.stale[cycle][1:]
+		s.run(c)
+	}
+	delete(s.stale, cycle)
 }

@@ -1,0 +1,62 @@
+package callgraph_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/programtest"
+)
+
+func TestTargets(t *testing.T) {
+	const prelude = `
+func a() {}
+func b() {}
+type runner interface{ run() }
+type x struct{}
+func (x) run() {}
+type y struct{}
+func (y) run() {}
+var _, _ runner = x{}, y{}
+func wrap(next func()) func() { return func() { next() } }
+`
+	// Each want describes the last call in f.
+	for _, c := range []struct{ name, src, want string }{
+		{"variable", `func f() { run := a; run() }`, "a"},
+		{"field", `type c struct{ run func() }; var _ = c{run: a}; func f(c c) { c.run() }`, "a"},
+		{"slice", `var all = []func(){a, b}; func f() { for _, run := range all { run() } }`, "each a b"},
+		{"appended", `func f() { var all []func(); all = append(all, a, b); all[0]() }`, "each a b"},
+		{"map", `var all = map[int]func(){1: a}; func init() { all[2] = b }; func f() { all[1]() }`, "each a b"},
+		{"rows", `func f() { for _, r := range []struct{ run func() }{{a}, {b}} { r.run() } }`, "each a b"},
+		{"channel", `func f() { c := make(chan func()); c <- a; (<-c)() }`, "each a"},
+		{"pointer", `func f() { run := a; p := &run; (*p)() }`, "a"},
+		{"parameter", `func f(run func()) { run() }; func g() { f(a) }`, "param a"},
+		{"variadic parameter", `func f(all ...func()) { all[0]() }; func g() { f(a, b) }`, "param each a b"},
+		{"exported parameter", `var _ = f; func f(run func()) { run() }`, "open param"},
+		{"middleware", `func f() { run := wrap(a); run() }`, "wrap(made)"},
+		{"wrapped in itself", `func f() { run := a; run = wrap(run); run() }`, "a wrap(made)"},
+		{"interface", `var _ = f; func f(r runner) { r.run() }`, "x.run y.run"},
+		{"interface with a known value", `func f() { var r runner = y{}; r.run() }`, "y.run"},
+		{"table of interfaces", `func f() { for _, r := range []runner{x{}, y{}} { r.run() } }`, "each x.run y.run"},
+		{"func in an interface", `func f() { var v any = a; v.(func())() }`, "a"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			_, pkg := programtest.Load(t, prelude+c.src, nil)
+			calls := programtest.Func(t, pkg, "f").Calls
+			call := calls[len(calls)-1]
+			var words []string
+			for i, is := range []bool{!call.Complete, call.Param != nil, call.Each} {
+				if is {
+					words = append(words, []string{"open", "param", "each"}[i])
+				}
+			}
+			for _, target := range call.List {
+				if words = append(words, target.Func.Name); target.Maker != nil {
+					words[len(words)-1] += "(made)"
+				}
+			}
+			assert.Equal(t, c.want, strings.Join(words, " "))
+		})
+	}
+}

@@ -1,0 +1,130 @@
+package ir
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+// callbacks lowers the calls that a library makes of the funcs that call gives it.
+func (b *builder) callbacks(call *Call) {
+	if call.Callee == nil {
+		return
+	}
+	for _, how := range b.Pkg.Library.Callbacks(call.Callee) {
+		if how.Func >= len(call.Operands) || !gotype.IsFunc(call.Operands[how.Func].Type()) {
+			continue
+		}
+		switch how.When {
+		case callgraph.Perhaps:
+			b.when(call.syntax, unknown(boolType), func() { b.callback(call, how, nil) })
+		case callgraph.Repeatedly:
+			over := unknown(invalidType)
+			if len(how.Args) > 0 && how.Args[len(how.Args)-1].Part > callgraph.Whole {
+				over = b.operand(call, how.Args[len(how.Args)-1].Operand)
+			}
+			body, done := new(Block), new(Block)
+			b.beginLoop(call.syntax, new(Block), over)
+			b.branch(nil, call.syntax, op(More, boolType, nil, over), body, done)
+			b.start(body)
+			b.callback(call, how, done)
+			b.endLoop(done)
+		default:
+			b.callback(call, how, nil)
+		}
+	}
+}
+
+func (b *builder) operand(call *Call, i int) Value {
+	if i >= len(call.Operands) {
+		return unknown(invalidType)
+	}
+	return call.Operands[i]
+}
+
+// callback lowers one such call. An error that the library returns leads to done, if there is one.
+func (b *builder) callback(via *Call, how callgraph.Callback, done *Block) {
+	fn := via.Operands[how.Func]
+	call := &Call{Func: fn, Targets: b.Targets(fn), Site: via.Site, Via: via, Mode: via.Mode}
+	if how.When == callgraph.Later || how.When == callgraph.Joined {
+		call.Mode = Go
+	}
+	for i, t := range paramTypes(fn.Type()) {
+		arg := unknown(t)
+		if i < len(how.Args) {
+			switch from := b.operand(via, how.Args[i].Operand); how.Args[i].Part {
+			case callgraph.Whole:
+				arg = from
+			case callgraph.Element:
+				arg = &Element{expr: expr{typ: t}, X: from}
+			case callgraph.Key:
+				arg = op(Key, t, nil, from)
+			}
+		}
+		call.Args = append(call.Args, arg)
+	}
+	b.resolve(call)
+	results := b.run(call, via.syntax)
+	if how.When == callgraph.Joined {
+		b.signals(call, objectOf(via.Operands[0]))
+	}
+	if len(results) == 0 || how.Error == callgraph.Dropped {
+		return
+	}
+	err := results[len(results)-1]
+	b.when(via.syntax, not(nil, equal(nil, err, zero(err.Type()))), func() {
+		if how.Error == callgraph.Kept {
+			b.assign(via.syntax, local(b.keptError(objectOf(via.Operands[0]), err.Type()), nil), err)
+		} else if len(via.Results) > 0 {
+			b.assign(via.syntax, local(via.Results[len(via.Results)-1], nil), err)
+		}
+		if done != nil {
+			b.jump(done)
+		}
+	})
+}
+
+func paramTypes(fn types.Type) []types.Type {
+	if sig, ok := gotype.Core(fn).(*types.Signature); ok && sig.Params() != nil {
+		return gotype.All(sig.Params())
+	}
+	return nil
+}
+
+// collect calls the iterator of a range statement, and returns slices of the
+// first and second values that it yields. An iterator whose code is out of
+// sight is returned for both, as if it were a collection.
+func (b *builder) collect(s *ast.RangeStmt, iterator Value) (firsts, seconds Value) {
+	call := &Call{Func: iterator, Targets: b.Targets(iterator)}
+	yieldType := paramTypes(iterator.Type())[0]
+	sig, ok := gotype.Core(yieldType).(*types.Signature)
+	if !ok || len(call.List) == 0 || call.Param != nil || call.List[0].Func == nil && !b.Pkg.Reads(call.List[0].Obj) {
+		call.Args = []Value{unknown(yieldType)}
+		b.resolve(call)
+		b.run(call, s.X)
+		return iterator, iterator
+	}
+	yield := b.Source.Synthesize(s, sig)
+	lists := []Value{iterator, iterator}
+	for i, t := range paramTypes(sig) {
+		list := types.NewVar(s.Pos(), b.Pkg.Types, "yielded", types.NewSlice(t))
+		list.SetKind(types.LocalVar)
+		yield.Operands = append(yield.Operands, types.NewParam(s.Pos(), b.Pkg.Types, "", t))
+		yield.Captured = append(yield.Captured, list)
+		b.declare(s, b.variable(list), zero(list.Type()))
+		lists[i] = local(b.variable(list), nil)
+	}
+	collector := newBuilder(b.Pkg, b.decl, yield)
+	for i, param := range collector.Operands[:len(yield.Operands)] {
+		item := &Composite{expr: expr{typ: lists[i].Type()}, Entries: []Entry{{Value: local(param, nil)}}}
+		collector.assign(s, lists[i], op(Append, lists[i].Type(), nil, lists[i], item))
+	}
+	collector.emit(&Return{Results: []Value{unknown(boolType)}}, s)
+
+	call.Args = []Value{&FuncValue{expr: expr{typ: yieldType}, Literal: yield}}
+	b.resolve(call)
+	b.run(call, s.X)
+	return lists[0], lists[1]
+}

@@ -1,0 +1,122 @@
+package ir
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+func (b *builder) goStmt(s *ast.GoStmt) {
+	call := b.prepare(s.Call)
+	call.Mode = Go
+	b.resolve(call)
+	b.calls[s.Call] = call
+	b.run(call, s.Call)
+	for _, arg := range call.Args {
+		if channel, ok := gotype.Core(arg.Type()).(*types.Chan); !ok || channel.Dir() != types.RecvOnly && isMade(arg) {
+			b.signals(call, objectOf(arg))
+		}
+	}
+	literal, ok := ast.Unparen(s.Call.Fun).(*ast.FuncLit)
+	if !ok {
+		return
+	}
+	// Only a signal that comes last says that the goroutine is done.
+	for i, stmt := range literal.Body.List {
+		if _, deferred := stmt.(*ast.DeferStmt); deferred || i == len(literal.Body.List)-1 {
+			for n := range ast.Preorder(stmt) {
+				b.signals(call, b.signalled(n))
+			}
+		}
+	}
+}
+
+func isMade(v Value) bool {
+	_, made := Origin(v).(*Composite)
+	return made
+}
+
+// signalled returns x for x <- v, close(x) and x.Done(), and nil for other code.
+func (b *builder) signalled(n ast.Node) types.Object {
+	var x ast.Expr
+	switch n := n.(type) {
+	case *ast.SendStmt:
+		x = n.Chan
+	case *ast.CallExpr:
+		switch site := b.Pkg.CallAt(n); {
+		case site == nil || site.Callee == nil:
+		case site.Callee == types.Universe.Lookup("close"):
+			x = n.Args[0]
+		case site.Callee.Name() == "Done":
+			x = site.Receiver()
+		}
+	}
+	if field, ok := x.(*ast.SelectorExpr); ok {
+		x = field.Sel
+	}
+	name, _ := x.(*ast.Ident)
+	return b.info.Uses[name]
+}
+
+// objectOf returns the variable or field that v is or points to, or nil.
+func objectOf(v Value) types.Object {
+	switch v := v.(type) {
+	case *Addr:
+		return objectOf(v.X)
+	case *Deref:
+		return objectOf(v.X)
+	case *Field:
+		return v.Field
+	case *Global:
+		return v.Var
+	case *Local:
+		if def, ok := v.Var.def.(*Assign); v.Var.Obj == nil && ok {
+			return objectOf(def.From)
+		} else if v.Var.Obj != nil {
+			return v.Var.Obj
+		}
+	}
+	return nil
+}
+
+// signals notes that a goroutine tells of its end through a channel or a group.
+func (b *builder) signals(goroutine *Call, on types.Object) {
+	if on == nil {
+		return
+	}
+	if b.goroutines == nil {
+		b.goroutines = map[types.Object][]*Call{}
+	}
+	b.goroutines[on] = append(b.goroutines[on], goroutine)
+}
+
+// join notes that the function waits for a channel or a group.
+func (b *builder) join(on Value) {
+	for _, goroutine := range b.goroutines[objectOf(on)] {
+		goroutine.Mode = Joined
+	}
+}
+
+// wait lowers what a group's Wait does.
+func (b *builder) wait(call *Call) {
+	b.join(call.Operands[0])
+	if kept := b.keptErrors[objectOf(call.Operands[0])]; kept != nil && len(call.Results) == 1 {
+		b.assign(call.syntax, local(call.Results[0], nil), local(kept, nil))
+	}
+}
+
+// keptError returns the variable for the error that a group keeps.
+func (b *builder) keptError(group types.Object, t types.Type) *Var {
+	if b.keptErrors == nil {
+		b.keptErrors = map[types.Object]*Var{}
+	}
+	if b.keptErrors[group] == nil {
+		v := b.temporary(t)
+		b.keptErrors[group] = v
+		reset := &Assign{step: step{b.Source.Body, b.Blocks[0]}, To: local(v, nil), From: zero(t), Declares: true}
+		v.assignedBy(reset)
+		b.Blocks[0].Instrs = append([]Instr{reset}, b.Blocks[0].Instrs...)
+	}
+	return b.keptErrors[group]
+}

@@ -1,0 +1,117 @@
+package summary
+
+import (
+	"fmt"
+	"go/constant"
+	"go/types"
+	"reflect"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// A Fact is what importers know of a function. The analyzer of a [Model] must declare it.
+type Fact[T any] struct {
+	Summary T
+	// Switches are the operands for which a constant gives another summary.
+	Switches []Switch[T]
+	// Made is the summary of the literal that the function returns.
+	Made T
+}
+
+// A Switch holds the summaries for the constants that an operand may be given.
+type Switch[T any] struct {
+	Operand int
+	Cases   []Case[T]
+}
+
+// A Case is the summary for one constant, or for [ir.OtherCase].
+type Case[T any] struct {
+	Constant string
+	Summary  T
+}
+
+// AFact makes a *Fact a fact.
+func (*Fact[T]) AFact() {}
+
+func (f *Fact[T]) String() string { return fmt.Sprintf("%+v", *f) }
+
+func (f *Fact[T]) choose(made bool, given func(operand int) constant.Value) T {
+	if made {
+		return f.Made
+	}
+	for _, sw := range f.Switches {
+		c := given(sw.Operand)
+		for _, known := range sw.Cases {
+			if c != nil && (known.Constant == c.ExactString() || known.Constant == ir.OtherCase.ExactString()) {
+				return known.Summary
+			}
+		}
+	}
+	return f.Summary
+}
+
+// Solve summarises and exports what the importers of pkg can call. Other
+// functions are summarised when they are asked for.
+func (m Model[T]) Solve(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
+	s := &Summaries[T]{
+		model: m, pkg: pkg,
+		imported: map[types.Object]*Fact[T]{},
+		contexts: map[variant]*Context[T]{},
+		stale:    map[int][]*Context[T]{},
+	}
+	for _, f := range pass.AllObjectFacts() {
+		if fact, ok := f.Fact.(*Fact[T]); ok {
+			s.imported[f.Object] = fact
+		}
+	}
+	if pkg.Types.Name() == "main" {
+		return s
+	}
+	export := func(obj types.Object, fact Fact[T]) {
+		if !reflect.ValueOf(fact).IsZero() {
+			pass.ExportObjectFact(obj, &fact)
+		}
+	}
+	for _, f := range pkg.CalleesFirst() {
+		if f.Obj != nil && f.Obj.Exported() && !f.IsTestEntry() {
+			export(f.Obj, s.fact(f))
+		}
+	}
+	of := func(t callgraph.Target) (T, bool) { return s.Of(nil, t, nil) }
+	for _, obj := range pkg.Declared() {
+		if targets := pkg.Wiring(obj); len(targets.List) > 0 {
+			export(obj, Fact[T]{Summary: m.Merge(obj, targets, of)})
+		}
+	}
+	return s
+}
+
+func (s *Summaries[T]) fact(f *callgraph.Func) Fact[T] {
+	fact := Fact[T]{Summary: s.Func(f)}
+	if literal := s.pkg.Made(f); literal != nil {
+		fact.Made = s.Func(literal)
+	}
+	if reflect.ValueOf(&fact.Summary).Elem().IsZero() {
+		return fact
+	}
+	for _, sw := range s.pkg.Lower(f).Switches() {
+		cases, differs := sw.Cases, false
+		if len(cases) > 0 && cases[0].Kind() != constant.Bool {
+			cases = append(slices.Clip(cases), ir.OtherCase)
+		}
+		exported := Switch[T]{Operand: sw.Operand}
+		for _, c := range cases {
+			summary := s.summary(nil, s.variant(f, map[int]constant.Value{sw.Operand: c}))
+			exported.Cases = append(exported.Cases, Case[T]{c.ExactString(), summary})
+			differs = differs || !reflect.DeepEqual(summary, fact.Summary)
+		}
+		if differs {
+			fact.Switches = append(fact.Switches, exported)
+		}
+	}
+	return fact
+}
