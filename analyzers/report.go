@@ -1,6 +1,7 @@
 package analyzers
 
 import (
+	"go/ast"
 	"go/token"
 
 	"golang.org/x/tools/go/analysis"
@@ -16,6 +17,12 @@ type Report = report.Report
 
 // A Route is one way to the bug of a report.
 type Route = report.Route
+
+// A Bug is what the routes of one report have in common.
+type Bug = report.Bug
+
+// Function names the declaration around pos, as a [Report] does.
+func Function(file *ast.File, pos token.Pos) string { return report.Function(file, pos) }
 
 // A Place is a stretch of a user's file.
 type Place = chain.Place

@@ -65,3 +65,15 @@ func TestBaselineIsNeverLost(t *testing.T) {
 	p.ctrlvet(2, withBaseline, "-update-baseline", "./a")
 	assert.Equal(t, damaged, p.Read("known"))
 }
+
+func TestPruningNeverAddsAnEntry(t *testing.T) {
+	p := newProject(t)
+	p.ctrlvet(0, withBaseline, "-update-baseline")
+	p.Write("a/a.go", faulty("a", "Added"))
+	assert.Contains(t, p.ctrlvet(0, withBaseline, "-prune-baseline").stderr, "wrote 1 entry to known (0 added, 1 dropped)")
+
+	o := p.ctrlvet(1, withBaseline)
+	assert.Equal(t, []string{inA}, o.places())
+	assert.Empty(t, o.stderr)
+	assert.Contains(t, p.ctrlvet(2, "-baseline=none", "-prune-baseline").stderr, "does not exist")
+}

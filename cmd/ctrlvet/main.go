@@ -9,11 +9,11 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"runtime"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/command"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/vet"
 )
 
@@ -34,7 +34,7 @@ func run(args []string) int {
 		return command.Main(args, os.Stdout, os.Stderr, version)
 	}
 	if err := vet.Main(args); err != nil {
-		fmt.Fprintln(os.Stderr, "ctrlvet:", err)
+		output.Note(os.Stderr, "%v", err)
 		return 2
 	}
 	return 0

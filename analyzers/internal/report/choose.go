@@ -28,8 +28,8 @@ func Join(rules []*analysis.Analyzer, known []string) []*analysis.Analyzer {
 	return append(joined, newIgnoreCheck(finders, known))
 }
 
-// chosen holds the edits of each fix that is offered.
-type chosen map[*edit.Fix][]analysis.TextEdit
+// chosen holds the fixes that are offered.
+type chosen map[*edit.Fix]bool
 
 func newChooser(finders []*analysis.Analyzer) *analysis.Analyzer {
 	return &analysis.Analyzer{
@@ -66,7 +66,7 @@ func choose(rules []*found) (chosen, error) {
 	}
 	offered := make(chosen)
 	for _, fix := range kept.Fixes {
-		offered[fix] = fix.Edits
+		offered[fix] = true
 	}
 	return offered, nil
 }

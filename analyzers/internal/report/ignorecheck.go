@@ -50,8 +50,8 @@ func checkIgnores(pass *analysis.Pass, rules []*found, known []string) []Report 
 			at := chain.PlaceOf(pass.Fset, ig.comment)
 			for _, p := range src.problems(ig, known, on) {
 				route := Route{Place: at, Function: src.function(ig.comment.Pos()), Message: tagged(p.message, pass.Analyzer.Name)}
-				g := group{Bug: Bug{Cause: p.cause, Origin: at, Harm: at}, at: ig.comment, src: src, routes: []Route{route}}
-				r := g.report(nil)
+				g := group{Bug: Bug{Cause: p.cause, Origin: at, Harm: at}, at: ig.comment, place: at, src: src, routes: []Route{route}}
+				r := g.report(false)
 				pass.Report(r.Diagnostic)
 				reports = append(reports, r)
 			}

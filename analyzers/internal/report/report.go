@@ -8,13 +8,15 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+	"github.com/ctrlvet/ctrlvet/internal/printable"
 )
 
 // A Report is a diagnostic with the details that [analysis.Diagnostic] has no room for.
 type Report struct {
 	analysis.Diagnostic
 	Bug
-	// Function is the declaration around the diagnostic: Name, or Type.Method.
+	// Place is that of the diagnostic, and Function the declaration around it.
+	Place    chain.Place
 	Function string
 	// Routes are those that no comment excuses. The first gives the diagnostic its message.
 	Routes []Route
@@ -43,9 +45,7 @@ type Fix struct {
 	Check string
 	// Withheld says that the fix is unsafe and the settings do not ask for those.
 	Withheld bool
-	// Edits apply this fix alone. Those of the diagnostic are for applying
-	// all fixes together, and may differ in the imports.
-	Edits []analysis.TextEdit
+	Edits    []analysis.TextEdit
 }
 
 // reportChosen runs a rule's analyzer, which requires its finder and a chooser.
@@ -65,11 +65,12 @@ func reportChosen(pass *analysis.Pass) (any, error) {
 	return reports, nil
 }
 
-// report returns the group's report. Edits are nil unless its fix is offered.
-func (g *group) report(edits []analysis.TextEdit) Report {
+// report returns the group's report. Offered says whether drivers may apply its fix.
+func (g *group) report(offered bool) Report {
 	r := Report{
 		Diagnostic: analysis.Diagnostic{Pos: g.at.Pos(), End: g.at.End(), Message: g.routes[0].Message},
 		Bug:        g.Bug,
+		Place:      g.place,
 		Function:   g.src.function(g.at.Pos()),
 		Routes:     g.routes,
 	}
@@ -78,9 +79,9 @@ func (g *group) report(edits []analysis.TextEdit) Report {
 		return r
 	}
 	r.Fix = &Fix{Title: g.fix.Title, Check: g.fix.Check, Withheld: g.withheld, Edits: g.fix.Edits}
-	if edits != nil {
+	if offered {
 		// Drivers sort edits in place, and rules that run at once may share a fix.
-		r.SuggestedFixes = []analysis.SuggestedFix{{Message: g.fix.Title, TextEdits: slices.Clone(edits)}}
+		r.SuggestedFixes = []analysis.SuggestedFix{{Message: g.fix.Title, TextEdits: slices.Clone(g.fix.Edits)}}
 	}
 	return r
 }
@@ -96,4 +97,4 @@ func (g *group) related() []analysis.RelatedInformation {
 }
 
 // tagged adds the rule's name to a message, since go vet does not show it.
-func tagged(message, rule string) string { return message + " (" + rule + ")" }
+func tagged(message, rule string) string { return printable.Line(message) + " (" + rule + ")" }

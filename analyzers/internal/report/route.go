@@ -29,7 +29,9 @@ type found struct {
 // A group is the findings that make one report.
 type group struct {
 	Bug
+	// at, place and src say where it is reported.
 	at     analysis.Range
+	place  chain.Place
 	src    *source
 	routes []Route
 	fix    *edit.Fix
@@ -111,10 +113,10 @@ func (x *found) add(f Finding, src *source) {
 		bug.Nth++
 	}
 	if g == nil {
-		g = &group{Bug: bug, at: f.At, src: src}
+		g = &group{Bug: bug, at: f.At, place: at, src: src}
 		if x.files.canReport(origin) {
 			g.src = x.files.byName[origin.File]
-			g.at = g.src.rangeOf(origin)
+			g.at, g.place = g.src.rangeOf(origin), origin
 		}
 		x.byBug[bug], x.groups = g, append(x.groups, g)
 	}

@@ -118,16 +118,12 @@ func (src *source) isTest() bool {
 	return strings.HasSuffix(src.name, "_test.go")
 }
 
-// declsFrom returns the top-level declarations that end after pos.
-func (src *source) declsFrom(pos token.Pos) []ast.Decl {
-	decls := src.file.Decls
-	return decls[sort.Search(len(decls), func(i int) bool { return decls[i].End() > pos }):]
-}
+func (src *source) function(pos token.Pos) string { return Function(src.file, pos) }
 
-// function names the top-level declaration around pos, or the one that a
-// comment at pos stands above.
-func (src *source) function(pos token.Pos) string {
-	decls := src.declsFrom(pos)
+// Function names the top-level declaration around pos, or the one that a
+// comment at pos stands above: Name, or Type.Method.
+func Function(file *ast.File, pos token.Pos) string {
+	decls := file.Decls[sort.Search(len(file.Decls), func(i int) bool { return file.Decls[i].End() > pos }):]
 	if len(decls) == 0 {
 		return ""
 	}

@@ -42,8 +42,8 @@ func (w workdir) vet(t testing.TB, tool, pattern string) []string {
 	t.Helper()
 	var out []string
 	for line := range strings.Lines(w.expect(t, 1, "go", "vet", "-vettool="+tool, pattern).stderr) {
-		// The other lines are package headings.
-		if position, message, ok := strings.Cut(line, ": "); ok && strings.Contains(position, ".go:") {
+		// The other lines are package headings and, indented, related positions.
+		if position, message, ok := strings.Cut(line, ": "); ok && strings.Contains(position, ".go:") && message[0] != '\t' {
 			out = append(out, filepath.ToSlash(position)+": "+strings.TrimSpace(message))
 		}
 	}

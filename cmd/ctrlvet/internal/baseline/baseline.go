@@ -2,113 +2,100 @@
 package baseline
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 )
 
-// A Baseline has one entry for each finding that it excuses.
+// A Baseline has one entry for each route to each finding that it excuses, so
+// that a new call of an old helper is new.
 type Baseline []Entry
 
-// An Entry identifies a finding by package, function, rule and message, which
-// all survive moved lines and a renamed file.
+// An Entry is an identity, with hints that tell alike findings apart.
 type Entry struct {
+	Identity
+	// Message stands in for the cause in an entry that comes from version 1.
+	Message string `json:"message,omitempty"`
+	// File, a base name, tells whether a run has looked for the finding.
+	File string `json:"file"`
+	// Code is a hash of the source line.
+	Code string `json:"code"`
+	// Harm is that of the last line of the chain, if that is another.
+	Harm string `json:"harm,omitempty"`
+	// Reaches is the function that must change, if that is another.
+	Reaches string `json:"reaches,omitempty"`
+}
+
+func (e Entry) String() string {
+	return fmt.Sprintf("%s: %s: %s", e.Package, cmp.Or(e.Function, e.File), cmp.Or(e.Message, e.Cause+" ("+e.Rule+")"))
+}
+
+// An Identity survives moved lines, a new wording, and new names for files,
+// variables and helpers.
+type Identity struct {
 	Package  string `json:"package"`
 	Function string `json:"function"`
 	Rule     string `json:"rule"`
-	Message  string `json:"message"`
-	// File, a base name, tells whether a run has looked for the finding.
-	File string `json:"file"`
-	// Code, a hash of the source line, tells which of several alike is the new one.
-	Code string `json:"code"`
+	Cause    string `json:"cause,omitempty"`
 }
 
 // Of returns the entries for the findings.
 func Of(findings []check.Finding) Baseline {
-	b := make(Baseline, len(findings))
-	for i, f := range findings {
-		code := sha256.Sum256([]byte(strings.Join(strings.Fields(f.Text.Line(f.Start.Line)), " ")))
-		b[i] = Entry{f.Package, f.Function, f.Rule, f.Message, path.Base(f.File), fmt.Sprintf("%x", code[:4])}
+	var b Baseline
+	for _, r := range routesOf(findings) {
+		b = append(b, r.entry)
 	}
 	return b
 }
 
-// Fingerprints returns an identifier for each finding that is as stable as its entry.
+// A route is one of today's, with the entry that would record it.
+type route struct {
+	check.Route
+	finding *check.Finding
+	entry   Entry
+	excused bool
+}
+
+func routesOf(findings []check.Finding) []*route {
+	var routes []*route
+	for i := range findings {
+		f := &findings[i]
+		for _, r := range f.Routes {
+			routes = append(routes, &route{Route: r, finding: f, entry: entryOf(f, r)})
+		}
+	}
+	return routes
+}
+
+func entryOf(f *check.Finding, r check.Route) Entry {
+	e := Entry{Identity: Identity{r.Package, r.Function, f.Rule, f.Cause}, File: path.Base(r.File), Code: code(r.Site)}
+	if n := len(r.Chain); n > 0 && code(r.Chain[n-1].Site) != e.Code {
+		e.Harm = code(r.Chain[n-1].Site)
+	}
+	if f.Origin.Path != r.Path || f.Origin.Function != r.Function {
+		e.Reaches = f.Origin.Function
+	}
+	return e
+}
+
+func code(s check.Site) string {
+	sum := sha256.Sum256([]byte(strings.Join(strings.Fields(s.Line()), " ")))
+	return fmt.Sprintf("%x", sum[:4])
+}
+
+// Fingerprints returns an identifier for each finding, made from its identity.
 func Fingerprints(findings []check.Finding) []string {
 	var prints []string
-	seen := make(map[Entry]int)
-	for _, e := range Of(findings) {
-		id := e.identity()
+	seen := make(map[Identity]int)
+	for _, f := range findings {
+		id := Identity{f.Package, f.Function, f.Rule, f.Cause}
 		seen[id]++
 		sum := sha256.Sum256(fmt.Appendf(nil, "%q", id))
 		prints = append(prints, fmt.Sprintf("%x:%d", sum[:16], seen[id]))
 	}
 	return prints
-}
-
-func (e Entry) identity() Entry {
-	e.File, e.Code = "", ""
-	return e
-}
-
-// Match pairs each entry with at most one finding. It returns the findings
-// that are new, and the entries that are left.
-//
-// Looked tells whether the run looked where an entry's finding was. If not, the
-// finding may still be there, and so the entry excuses no other.
-func (b Baseline) Match(findings []check.Finding, looked func(Entry) bool) (fresh []check.Finding, stale, unseen Baseline) {
-	var open Baseline
-	for _, e := range b {
-		if looked(e) {
-			open = append(open, e)
-		} else {
-			unseen = append(unseen, e)
-		}
-	}
-	today, fresh := Of(findings), slices.Clone(findings)
-	for _, key := range []func(Entry) Entry{
-		func(e Entry) Entry { return e },
-		func(e Entry) Entry { e.File = ""; return e },
-		Entry.identity,
-	} {
-		var unpaired []int
-		open, unpaired = pair(open, today, key)
-		today, fresh = pick(today, unpaired), pick(fresh, unpaired)
-	}
-	return fresh, open, unseen
-}
-
-// pair matches entries with equal keys, one to one. It returns the old entries
-// that are left, and the indexes of today's.
-func pair(old, today Baseline, key func(Entry) Entry) (left Baseline, unpaired []int) {
-	spare := make(map[Entry]int)
-	for _, e := range old {
-		spare[key(e)]++
-	}
-	for i, e := range today {
-		if spare[key(e)] > 0 {
-			spare[key(e)]--
-		} else {
-			unpaired = append(unpaired, i)
-		}
-	}
-	for _, e := range old {
-		if spare[key(e)] > 0 {
-			spare[key(e)]--
-			left = append(left, e)
-		}
-	}
-	return left, unpaired
-}
-
-func pick[S ~[]E, E any](items S, indexes []int) S {
-	var picked S
-	for _, i := range indexes {
-		picked = append(picked, items[i])
-	}
-	return picked
 }

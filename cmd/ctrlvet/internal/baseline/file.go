@@ -11,40 +11,58 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/atomicfile"
 )
 
 // The file is JSON Lines: a header, then one entry to a line, with no commas
 // or totals that two branches would both change.
-const formatVersion = 1
+const formatVersion = 2
 
 type header struct {
 	Version int `json:"ctrlvet-baseline"`
 }
 
-// Read loads a baseline. One that is missing or damaged is an error, never an empty baseline.
-func Read(name string) (Baseline, error) {
-	text, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("baseline %s: %w; create it with -update-baseline", name, fs.ErrNotExist)
+// A File is a baseline as it was read.
+type File struct {
+	Baseline
+	stored atomicfile.Change
+}
+
+// Read loads the baseline at path, which the user knows by name. One that is
+// missing or damaged is an error, but a missing one can still be written.
+func Read(path, name string) (File, error) {
+	text, err := os.ReadFile(path)
+	f := File{stored: atomicfile.Change{Path: path, File: name, Old: text}}
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return f, fmt.Errorf("baseline %s: %w; create it with -update-baseline", name, fs.ErrNotExist)
+	case err != nil:
+		return f, fmt.Errorf("baseline: %w", err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("baseline: %w", err)
-	}
-	return parse(name, text)
+	f.Baseline, err = parse(name, text)
+	return f, err
 }
 
 func parse(name string, text []byte) (Baseline, error) {
+	// A BOM names the encoding, as when PowerShell redirects the file.
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot use the baseline: %w", name, err)
+	}
 	var b Baseline
 	number, sawHeader := 0, false
-	for line := range bytes.Lines(bytes.TrimPrefix(text, []byte("\uFEFF"))) {
+	for line := range bytes.Lines(text) {
 		number++
 		var err error
 		switch line = bytes.TrimSpace(line); {
 		case len(line) == 0:
 		case isConflictMarker(line):
-			err = errors.New("it has a merge conflict; remove the markers, keep both sides, and run -update-baseline")
-		case !sawHeader:
+			err = errors.New("it has a merge conflict; remove the markers, keep both sides, and run -prune-baseline")
+		case !sawHeader || bytes.HasPrefix(line, []byte(`{"ctrlvet-baseline"`)): // a merge may keep two
 			sawHeader, err = true, parseHeader(line)
 		default:
 			var e Entry
@@ -72,8 +90,8 @@ func parseHeader(line []byte) error {
 		return errors.New("it is not UTF-8 text; restore it, or save it as UTF-8")
 	case err != nil || h.Version == 0:
 		return fmt.Errorf(`it does not start with the line {"ctrlvet-baseline":%d}, so it is damaged or no baseline`, formatVersion)
-	case h.Version != formatVersion:
-		return fmt.Errorf("it has format version %d, and this ctrlvet reads version %d", h.Version, formatVersion)
+	case h.Version < 0 || h.Version > formatVersion:
+		return fmt.Errorf("it has format version %d, and this ctrlvet reads those up to %d; upgrade ctrlvet", h.Version, formatVersion)
 	}
 	return nil
 }
@@ -83,19 +101,18 @@ func parseEntry(line []byte) (Entry, error) {
 	if err := json.Unmarshal(line, &e); err != nil {
 		return e, fmt.Errorf("the entry is damaged: %w", err)
 	}
-	if e.Package == "" || e.Rule == "" || e.Message == "" || e.File == "" {
-		return e, errors.New("the entry is damaged: it needs a package, a rule, a message and a file")
+	if e.Package == "" || e.Rule == "" || e.Cause+e.Message == "" || e.File == "" {
+		return e, errors.New("the entry is damaged: it needs a package, a rule, a cause and a file")
 	}
 	return e, nil
 }
 
-// Write replaces the file atomically.
-func (b Baseline) Write(name string) error {
-	text, err := b.format()
-	if err != nil {
+// Replace writes b in the file's place, unless that has changed since it was read.
+func (f File) Replace(b Baseline) (err error) {
+	if f.stored.New, err = b.format(); err != nil {
 		return err
 	}
-	return atomicfile.Write(name, text)
+	return atomicfile.Write(f.stored)
 }
 
 func (b Baseline) format() ([]byte, error) {
@@ -114,8 +131,11 @@ func compareEntries(a, b Entry) int {
 		strings.Compare(a.Package, b.Package),
 		strings.Compare(a.Function, b.Function),
 		strings.Compare(a.Rule, b.Rule),
+		strings.Compare(a.Cause, b.Cause),
 		strings.Compare(a.Message, b.Message),
 		strings.Compare(a.File, b.File),
 		strings.Compare(a.Code, b.Code),
+		strings.Compare(a.Harm, b.Harm),
+		strings.Compare(a.Reaches, b.Reaches),
 	)
 }

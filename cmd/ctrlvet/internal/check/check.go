@@ -45,12 +45,16 @@ func (c *Checker) Run() ([]Finding, error) {
 		return nil, err
 	}
 	var all []Finding
+	packages := make(map[string]string)
 	for _, root := range c.program.Roots {
 		all = append(all, c.findings[root]...)
+		for _, file := range root.Files {
+			if c.program.Asked(file) {
+				packages[file] = root.Subject
+			}
+		}
 	}
-	all = slices.DeleteFunc(all, func(f Finding) bool { return !c.program.Asked(f.Path) })
-	Sort(all)
-	return all, nil
+	return Join(all, packages), nil
 }
 
 func (c *Checker) analyse(unit *load.Unit) error {
@@ -60,7 +64,7 @@ func (c *Checker) analyse(unit *load.Unit) error {
 	}
 	results := make(map[*analysis.Analyzer]any)
 	facts := c.facts.open(unit.Types)
-	texts := make(map[string]*Text)
+	convert := newConverter(c.program.Fset, unit, c.dir)
 	var findings []Finding
 	for _, a := range WithRequirements(wanted) {
 		result, err := Guard(a.Run)(c.newPass(a, unit, results, facts))
@@ -70,11 +74,7 @@ func (c *Checker) analyse(unit *load.Unit) error {
 		results[a] = result
 		reports, _ := result.([]analyzers.Report)
 		for _, r := range reports {
-			f, err := c.newFinding(unit, a.Name, r, texts)
-			if err != nil {
-				return err
-			}
-			findings = append(findings, f)
+			findings = append(findings, convert.finding(a.Name, r))
 		}
 	}
 	c.mu.Lock()

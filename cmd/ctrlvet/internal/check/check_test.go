@@ -70,7 +70,7 @@ var calls = &analysis.Analyzer{
 				message := fmt.Sprintf("%s.%s, of %d", fact.In, fn.Name(), visible)
 				r := analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: id.Pos(), End: id.End(), Message: message}}
 				r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(pass.Fset, id), Message: message}}
-				r.Cause, r.Origin = message, r.Routes[0].Place
+				r.Cause, r.Place, r.Origin = message, r.Routes[0].Place, r.Routes[0].Place
 				reports = append(reports, r)
 			}
 		}

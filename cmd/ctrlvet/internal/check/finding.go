@@ -2,41 +2,147 @@ package check
 
 import (
 	"cmp"
-	"go/token"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
-
 	"github.com/ctrlvet/ctrlvet/analyzers"
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
 // A Finding is a report that no longer needs the syntax tree.
 type Finding struct {
-	Rule    string
-	Package string
+	Rule string
+	// Site is where it is shown. That is Origin, where it can be.
+	Site
+	// Origin is the code that must change.
+	Origin Site
+	Cause  string
+	// Bug is the same for the findings that several packages have of one bug.
+	Bug analyzers.Bug
+	// Message and Chain are those of the first route.
+	Message string
+	Chain   []Step
+	Routes  []Route
+	// Fix is nil if the rule knows none, and NoFix may say why.
+	Fix   *Fix
+	NoFix string
+}
+
+// A Site is a stretch of source text.
+type Site struct {
 	// Path is absolute. File is relative to the working directory, with slashes.
 	Path, File string
 	Start, End Position
-	// Function is the enclosing declaration: Name, or Type.Method.
-	Function string
-	Message  string
-	Chain    []string
-	// Fix is nil if the rule knows none.
-	Fix *Fix
+	// Package and Function, which is Name or Type.Method, enclose it. A step has neither.
+	Package, Function string
 	// Text is the content of the file that the positions refer to.
 	Text *Text
 }
 
-// A Fix mends a finding, by edits to its file.
+// Line returns the source line on which the site starts.
+func (s Site) Line() string { return s.Text.Line(s.Start.Line) }
+
+// Same reports whether the sites start at one place.
+func (s Site) Same(other Site) bool { return s.Path == other.Path && s.Start == other.Start }
+
+// A Route is one way to a finding's bug.
+type Route struct {
+	Site
+	Message string
+	Chain   []Step
+}
+
+// A Step is one link of a chain.
+type Step struct {
+	Name string
+	Site
+	// AfterGap says that steps are left out before this one.
+	AfterGap bool
+}
+
+// Moved returns a copy of the finding in which move has replaced every site.
+func (f Finding) Moved(move func(Site) Site) Finding {
+	f.Site, f.Origin = move(f.Site), move(f.Origin)
+	routes := slices.Clone(f.Routes)
+	for i, r := range routes {
+		routes[i].Site, routes[i].Chain = move(r.Site), slices.Clone(r.Chain)
+		for j, step := range r.Chain {
+			routes[i].Chain[j].Site = move(step.Site)
+		}
+	}
+	return f.withRoutes(routes)
+}
+
+func (f Finding) withRoutes(routes []Route) Finding {
+	f.Routes, f.Message, f.Chain = routes, routes[0].Message, routes[0].Chain
+	return f
+}
+
+// Only returns the finding with some of its routes. If that leaves any out, it
+// is shown on the first, since that is then the code which is of interest.
+func (f Finding) Only(routes []Route) Finding {
+	if len(routes) < len(f.Routes) {
+		f.Site = routes[0].Site
+	}
+	return f.withRoutes(routes)
+}
+
+// OtherRoutes returns the routes that start elsewhere than the finding is shown.
+func (f *Finding) OtherRoutes() []Route {
+	return slices.DeleteFunc(slices.Clone(f.Routes), func(r Route) bool { return r.Same(f.Site) })
+}
+
+// Join makes one finding of those that several packages have of one bug, and
+// keeps to the files that the run reports on. Packages holds the package of each.
+func Join(findings []Finding, packages map[string]string) []Finding {
+	var joined []Finding
+	for _, f := range merge(findings) {
+		routes := slices.DeleteFunc(slices.Clone(f.Routes), func(r Route) bool { return packages[r.Path] == "" })
+		switch f.Origin.Package = packages[f.Origin.Path]; {
+		case f.Origin.Package != "":
+			f.Site = f.Origin
+		case len(routes) > 0:
+			f = f.withRoutes(routes)
+			f.Site, f.Fix = routes[0].Site, nil
+		default:
+			continue
+		}
+		joined = append(joined, f)
+	}
+	Sort(joined)
+	return joined
+}
+
+func merge(findings []Finding) []Finding {
+	type key struct {
+		rule string
+		bug  analyzers.Bug
+	}
+	Sort(findings)
+	var joined []Finding
+	index := make(map[key]int)
+	for _, f := range findings {
+		i, seen := index[key{f.Rule, f.Bug}]
+		switch {
+		case !seen:
+			index[key{f.Rule, f.Bug}], joined = len(joined), append(joined, f)
+		case f.Same(f.Origin): // only the origin's own package can have a fix
+			joined[i] = f.withRoutes(slices.Concat(f.Routes, joined[i].Routes))
+		default:
+			joined[i].Routes = slices.Concat(joined[i].Routes, f.Routes)
+		}
+	}
+	return joined
+}
+
+// A Fix removes a finding, by edits to the file of its origin.
 type Fix struct {
-	Title  string
-	Unsafe bool
+	Title string
+	// Check says what the user must check. It is empty for a safe fix.
+	Check  string
 	Status Status
-	// Alone applies just this fix. Together is its part in applying all that are offered.
-	Alone, Together []analyzers.Edit
+	// Edits apply alone, or with those of any other offered fixes.
+	Edits []analyzers.Edit
 }
 
 // A Status says whether -fix applies a fix, or why not.
@@ -53,7 +159,7 @@ const (
 	Rejected Status = "rejected"
 )
 
-// Fixable reports whether -fix would try to mend the finding.
+// Fixable reports whether -fix would try to fix the finding.
 func (f *Finding) Fixable() bool {
 	return f.Fix != nil && (f.Fix.Status == Offered || f.Fix.Status == Deferred)
 }
@@ -69,60 +175,6 @@ func CountFixes(findings []Finding, statuses ...Status) int {
 	return n
 }
 
-// newFinding converts a report. Texts holds the files that have been indexed so far.
-func (c *Checker) newFinding(unit *load.Unit, rule string, r analyzers.Report, texts map[string]*Text) (Finding, error) {
-	file := c.program.Fset.File(r.Pos)
-	// Name the real file, whatever //line says, unless the file is cgo's copy.
-	translated := !slices.Contains(unit.Files, file.Name())
-	start, end := file.PositionFor(r.Pos, translated), file.PositionFor(cmp.Or(r.End, r.Pos), translated)
-	if texts[start.Filename] == nil {
-		content, err := unit.ReadFile(start.Filename)
-		if err != nil {
-			return Finding{}, err
-		}
-		texts[start.Filename] = NewText(content)
-	}
-	return Finding{
-		Rule:     rule,
-		Package:  unit.Subject,
-		Path:     start.Filename,
-		File:     Relative(c.dir, start.Filename),
-		Start:    Position{start.Line, max(start.Column, 1)},
-		End:      Position{end.Line, max(end.Column, 1)},
-		Function: r.Function,
-		Message:  r.Message,
-		Chain:    r.Routes[0].Chain.Names(),
-		Fix:      newFix(unit, file, r),
-		Text:     texts[start.Filename],
-	}, nil
-}
-
-func newFix(unit *load.Unit, file *token.File, r analyzers.Report) *Fix {
-	if r.Fix == nil {
-		return nil
-	}
-	fix := &Fix{Title: r.Fix.Title, Unsafe: r.Fix.Check != "", Alone: offsets(file, r.Fix.Edits)}
-	switch {
-	case !unit.Own:
-		fix.Status = InDependency
-	case r.Fix.Withheld:
-		fix.Status = NeedsUnsafe
-	case len(r.SuggestedFixes) == 0:
-		fix.Status = Deferred
-	default:
-		fix.Status, fix.Together = Offered, offsets(file, r.SuggestedFixes[0].TextEdits)
-	}
-	return fix
-}
-
-func offsets(file *token.File, edits []analysis.TextEdit) []analyzers.Edit {
-	var converted []analyzers.Edit
-	for _, e := range edits {
-		converted = append(converted, analyzers.Edit{Start: file.Offset(e.Pos), End: file.Offset(max(e.Pos, e.End)), Text: string(e.NewText)})
-	}
-	return converted
-}
-
 // Relative returns path as seen from dir, with slashes.
 func Relative(dir, path string) string {
 	if short, err := filepath.Rel(dir, path); err == nil {
@@ -133,7 +185,7 @@ func Relative(dir, path string) string {
 
 // Sort puts findings in the order of their places.
 func Sort(findings []Finding) {
-	slices.SortFunc(findings, func(a, b Finding) int {
+	slices.SortStableFunc(findings, func(a, b Finding) int {
 		return cmp.Or(
 			strings.Compare(a.File, b.File),
 			cmp.Compare(a.Start.Line, b.Start.Line),

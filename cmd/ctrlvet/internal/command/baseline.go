@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -11,6 +10,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
+	"github.com/ctrlvet/ctrlvet/internal/printable"
 )
 
 // readBaseline reads it even for an update, which keeps the entries of other packages.
@@ -18,7 +18,7 @@ func (r *run) readBaseline() (err error) {
 	if r.baseline == "" {
 		return nil
 	}
-	r.known, err = baseline.Read(r.path(r.baseline))
+	r.known, err = baseline.Read(r.path(r.baseline), r.baseline)
 	if r.updateBaseline && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
@@ -27,28 +27,35 @@ func (r *run) readBaseline() (err error) {
 
 // fresh returns the findings that the baseline does not excuse.
 func (r *run) fresh(findings []check.Finding) []check.Finding {
-	fresh, _, _ := r.known.Match(findings, r.looked())
-	return fresh
+	return r.known.Match(findings, r.looked()).Fresh
 }
 
 func (r *run) listStale(findings []check.Finding) {
-	_, stale, _ := r.known.Match(findings, r.looked())
-	if len(stale) == 0 {
+	m := r.known.Match(findings, r.looked())
+	if r.known.HasVersion1(m.Fresh) {
+		r.note("the baseline is of version 1, which has only one of several causes in a function; if the findings there are old, run -update-baseline")
+	}
+	if len(m.Stale) == 0 {
 		return
 	}
-	r.note("%s; drop stale entries with -update-baseline:", output.Count(len(stale), "baseline entry no longer matches", "baseline entries no longer match"))
-	for _, e := range stale {
-		r.note("  %s", output.Printable(e.Package+": "+cmp.Or(e.Function, e.File)+": "+e.Message))
+	r.note("%s; drop stale entries with -prune-baseline:", output.Count(len(m.Stale), "baseline entry no longer matches", "baseline entries no longer match"))
+	for _, e := range m.Stale {
+		r.note("  %s", printable.Line(e.String()))
 	}
 }
 
+// writeBaseline drops the stale entries and, for an update, adds the new findings.
 func (r *run) writeBaseline(findings []check.Finding) error {
-	fresh, stale, unseen := r.known.Match(findings, r.looked())
-	updated := slices.Concat(unseen, baseline.Of(findings))
-	if err := updated.Write(r.path(r.baseline)); err != nil {
+	m := r.known.Match(findings, r.looked())
+	var added baseline.Baseline
+	if r.updateBaseline {
+		added = baseline.Of(m.Fresh)
+	}
+	entries := slices.Concat(m.Unseen, m.Kept, added)
+	if err := r.known.Replace(entries); err != nil {
 		return err
 	}
-	r.note("wrote %s to %s (%d added, %d dropped)", output.Count(len(updated), "entry", "entries"), r.baseline, len(fresh), len(stale))
+	r.note("wrote %s to %s (%d added, %d dropped)", output.Count(len(entries), "entry", "entries"), r.baseline, len(added), len(m.Stale))
 	return nil
 }
 

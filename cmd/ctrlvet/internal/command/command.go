@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 	"runtime/pprof"
 	"slices"
+
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 )
 
 // The exit codes.
@@ -28,7 +30,7 @@ func Main(args []string, stdout, stderr io.Writer, version string) int {
 		_, err = io.WriteString(stdout, usage)
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "ctrlvet:", err)
+		output.Note(stderr, "%v", err)
 		return exitFailure
 	}
 	return code

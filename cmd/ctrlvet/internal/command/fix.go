@@ -6,7 +6,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 )
 
-// applyFixes mends the findings that the baseline does not excuse.
+// applyFixes fixes the findings that the baseline does not excuse.
 func (r *run) applyFixes(all []check.Finding) (int, error) {
 	result, err := fix.Apply(r.program, r.checker, all, r.fresh)
 	if err == nil && !r.tests {
@@ -28,6 +28,12 @@ func (r *run) applyFixes(all []check.Finding) (int, error) {
 	for _, warning := range result.Warnings {
 		r.note("%s", warning)
 	}
+	if result.Unfinished != nil && !r.diff {
+		return exitFailure, result.Unfinished
+	}
+	if result.Unfinished != nil {
+		r.note("%v", result.Unfinished)
+	}
 	return code, nil
 }
 
@@ -48,7 +54,7 @@ func (r *run) showFixes(result *fix.Result, findings []check.Finding, excused in
 	}
 	var err error
 	// The files are as they were, so what is left is shown at its old place.
-	if left := result.Unmended(findings); len(left) > 0 {
+	if left := result.Unfixed(findings); len(left) > 0 {
 		err = r.print(r.stderr, left, excused)
 	}
 	r.summarize("would fix", result, findings)
@@ -57,7 +63,7 @@ func (r *run) showFixes(result *fix.Result, findings []check.Finding, excused in
 
 func (r *run) summarize(verb string, result *fix.Result, findings []check.Finding) {
 	if len(result.Changes) > 0 {
-		mended := len(findings) - len(result.Unmended(findings))
-		r.note("%s %s in %s", verb, output.Count(mended, "finding", "findings"), output.Count(len(result.Changes), "file", "files"))
+		fixed := len(findings) - len(result.Unfixed(findings))
+		r.note("%s %s in %s", verb, output.Count(fixed, "finding", "findings"), output.Count(len(result.Changes), "file", "files"))
 	}
 }

@@ -7,11 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 )
 
 const usage = `ctrlvet finds faults in Kubernetes controllers, and mends them.
@@ -20,14 +20,15 @@ Usage:  ctrlvet [flags] [packages]      the default is ./...
         ctrlvet explain [rule]          list the rules, or describe one
         go vet -vettool=$(command -v ctrlvet) [packages]
 
-  -fix                  apply the fixes, and report what is left
-  -diff                 with -fix, print the changes instead of writing them
+  -fix [-diff]          apply the fixes, or print them; report what is left
   -unsafe-fixes         also offer fixes that need a person's judgement
   -RULE, -RULE=false    run only the rules named, or all but those
   -heavyhandler.strict  also report handlers that are heavy in memory
-  -format FORMAT        text (default), json, sarif or github
+  -format FORMAT        text, json, sarif, github, gitlab, junit or checkstyle
+  -output FORMAT=FILE   also write a report to FILE; may be repeated
   -baseline FILE        report only the findings that FILE does not list
-  -update-baseline      write today's findings to the baseline FILE
+  -update-baseline      write today's findings to FILE
+  -prune-baseline       drop the fixed ones from FILE, and add none
   -C DIR                run in DIR
   -tags LIST            build tags, separated by commas
   -test=false           leave out test files
@@ -38,15 +39,14 @@ To silence one finding:  //ctrlvet:ignore RULE reason
 Exit status: 0 clean, 1 findings, 2 could not run.
 `
 
-var formats = []string{"text", "json", "sarif", "github"}
-
 // options are what the command line says.
 type options struct {
 	dir            string // absolute
 	patterns       []string
 	tags           string
 	tests          bool
-	format         string
+	format         output.Format
+	outputs        []reportFile
 	fix, diff      bool
 	baseline       string
 	updateBaseline bool
@@ -59,11 +59,12 @@ type options struct {
 func parseFlags(args []string) (*options, error) {
 	set := flag.NewFlagSet("ctrlvet", flag.ContinueOnError)
 	set.SetOutput(io.Discard)
-	o := &options{overrides: config.NewFlags(set)}
+	o := &options{format: output.Text, overrides: config.NewFlags(set)}
 	set.StringVar(&o.dir, "C", ".", "")
 	set.StringVar(&o.tags, "tags", "", "")
 	set.BoolVar(&o.tests, "test", true, "")
-	set.StringVar(&o.format, "format", "text", "")
+	set.Var(&o.format, "format", "")
+	set.Func("output", "", o.addOutput)
 	set.BoolVar(&o.fix, "fix", false, "")
 	set.BoolVar(&o.diff, "diff", false, "")
 	set.StringVar(&o.baseline, "baseline", "", "")
@@ -95,12 +96,12 @@ func parseFlags(args []string) (*options, error) {
 
 func (o *options) validate() error {
 	switch {
-	case !slices.Contains(formats, o.format):
-		return fmt.Errorf("unknown format %q; the formats are %s", o.format, strings.Join(formats, ", "))
 	case o.diff && !o.fix:
 		return errors.New("-diff needs -fix")
-	case o.diff && o.format != "text":
+	case o.diff && o.format.String() != output.Text.String():
 		return fmt.Errorf("-diff prints a patch, so it cannot go with -format=%s", o.format)
+	case len(o.outputs) > 0 && (o.diff || o.updateBaseline || o.pruneBaseline):
+		return errors.New("-output cannot go with -diff, -update-baseline or -prune-baseline, which print no report")
 	case o.updateBaseline && o.pruneBaseline:
 		return errors.New("-update-baseline adds entries and -prune-baseline does not; give one of them")
 	case o.pruneBaseline && o.fix:

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
@@ -18,7 +17,7 @@ type run struct {
 	version        string
 
 	config   config.Config
-	known    baseline.Baseline
+	known    baseline.File
 	program  *load.Program
 	checker  *check.Checker
 	progress *output.Progress
@@ -39,7 +38,7 @@ func (r *run) execute() (int, error) {
 		return r.applyFixes(findings)
 	}
 	r.progress.Stop()
-	if r.updateBaseline {
+	if r.updateBaseline || r.pruneBaseline {
 		return exitClean, r.writeBaseline(findings)
 	}
 	fresh := r.fresh(findings)
@@ -75,30 +74,9 @@ func (r *run) analyse() (findings []check.Finding, err error) {
 	return r.checker.Run()
 }
 
-// print writes the findings to w in the chosen format.
-func (r *run) print(w io.Writer, findings []check.Finding, excused int) error {
-	var err error
-	switch terminal := output.TerminalOf(w); {
-	case r.format == "json":
-		err = output.JSON(w, findings)
-	case r.format == "sarif":
-		err = output.SARIF(w, output.InWorkspace(findings), r.version)
-	case r.format == "github":
-		err = output.GitHub(w, output.InWorkspace(findings))
-	case terminal == nil:
-		err = output.Lines(w, findings)
-	default:
-		return terminal.Print(findings, excused)
-	}
-	if n := check.CountFixes(findings, check.NeedsUnsafe); n > 0 {
-		r.note("-unsafe-fixes would offer %s", output.Count(n, "more fix", "more fixes"))
-	}
-	return err
-}
-
 // note tells the user something on standard error, where it does not disturb the format.
 func (r *run) note(format string, args ...any) {
-	fmt.Fprintf(r.stderr, "ctrlvet: "+format+"\n", args...)
+	output.Note(r.stderr, format, args...)
 }
 
 func exitCode(findings []check.Finding) int {

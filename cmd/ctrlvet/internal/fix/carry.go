@@ -6,25 +6,30 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 )
 
-// carryOver returns the findings that the batches did not mend, at their lines in the new texts.
+// carryOver returns the findings that the batches did not fix, at their lines in the new texts.
 func carryOver(findings []check.Finding, batches map[string]batch, texts map[string][]byte) []check.Finding {
-	mended := make(map[*check.Fix]bool)
+	fixed := make(map[*check.Fix]bool)
 	for _, b := range batches {
-		for _, f := range b.findings {
-			mended[f.Fix] = true
+		for _, f := range b {
+			fixed[f.Fix] = true
 		}
 	}
-	left := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return mended[f.Fix] })
+	left := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return fixed[f.Fix] })
 	revisions := make(map[string]revision)
 	for i := range left {
 		f := &left[i]
-		if texts[f.Path] == nil {
-			continue
+		if f.Fix != nil && texts[f.Origin.Path] != nil {
+			f.Fix = &check.Fix{Title: f.Fix.Title, Check: f.Fix.Check, Status: f.Fix.Status} // its edits are for the old text
 		}
-		if _, ok := revisions[f.Path]; !ok {
-			revisions[f.Path] = revision{check.NewText(texts[f.Path]), Change{Old: f.Text.Bytes, New: texts[f.Path]}.newLine()}
-		}
-		revisions[f.Path].move(f)
+		*f = f.Moved(func(s check.Site) check.Site {
+			if texts[s.Path] == nil {
+				return s
+			}
+			if _, ok := revisions[s.Path]; !ok {
+				revisions[s.Path] = revision{check.NewText(texts[s.Path]), Change{Old: s.Text.Bytes, New: texts[s.Path]}.newLine()}
+			}
+			return revisions[s.Path].move(s)
+		})
 	}
 	return left
 }
@@ -35,29 +40,27 @@ type revision struct {
 	newLine func(old int) int
 }
 
-func (r revision) move(f *check.Finding) {
-	shift := r.newLine(f.Start.Line) - f.Start.Line
-	f.Start.Line, f.End.Line, f.Text = f.Start.Line+shift, f.End.Line+shift, r.text
-	if f.Fix != nil {
-		f.Fix = &check.Fix{Title: f.Fix.Title, Unsafe: f.Fix.Unsafe, Status: f.Fix.Status} // its edits are for the old text
-	}
+func (r revision) move(s check.Site) check.Site {
+	shift := r.newLine(s.Start.Line) - s.Start.Line
+	s.Start.Line, s.End.Line, s.Text = s.Start.Line+shift, s.End.Line+shift, r.text
+	return s
 }
 
-// Unmended returns those of the original findings that are left after the fixes.
-func (r *Result) Unmended(original []check.Finding) []check.Finding {
-	left := make(map[fault]int)
+// Unfixed returns those of the original findings that are left after the fixes.
+func (r *Result) Unfixed(original []check.Finding) []check.Finding {
+	left := make(map[bug]int)
 	for _, f := range r.Left {
-		left[faultOf(f)]++
+		left[bugOf(f)]++
 	}
-	var unmended []check.Finding
+	var unfixed []check.Finding
 	for _, fixable := range []bool{false, true} { // of two alike, the one without a fix is left
 		for _, f := range original {
-			if f.Fixable() == fixable && left[faultOf(f)] > 0 {
-				left[faultOf(f)]--
-				unmended = append(unmended, f)
+			if f.Fixable() == fixable && left[bugOf(f)] > 0 {
+				left[bugOf(f)]--
+				unfixed = append(unfixed, f)
 			}
 		}
 	}
-	check.Sort(unmended)
-	return unmended
+	check.Sort(unfixed)
+	return unfixed
 }

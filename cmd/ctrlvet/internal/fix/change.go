@@ -1,10 +1,9 @@
 package fix
 
 import (
-	"bytes"
 	"fmt"
-	"os"
 	"strings"
+	"unicode"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -12,20 +11,31 @@ import (
 )
 
 // A Change is a file before and after its fixes.
-type Change struct {
-	// Path is absolute, and File relative to the working directory.
-	Path, File string
-	Old, New   []byte
-}
+type Change atomicfile.Change
 
 // Diff returns the change as a patch that git apply and patch -p1 accept.
 func (c Change) Diff() string {
-	end := ""
-	if strings.Contains(c.File, " ") {
-		end = "\t" // or patch takes the name to end at the space
-	}
-	from, to := "a/"+c.File+end, "b/"+c.File+end
+	from, to := patchName("a/"+c.File), patchName("b/"+c.File)
 	return strings.TrimPrefix(string(diff.Diff(from, c.Old, to, c.New)), "diff "+from+" "+to+"\n")
+}
+
+// patchName spells a file's name as git does.
+func patchName(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsGraphic(r) || r == '"' }) {
+		if strings.Contains(name, " ") {
+			name += "\t" // or patch takes the name to end at the space
+		}
+		return name
+	}
+	quoted := `"`
+	for _, b := range []byte(name) {
+		if b < ' ' || b > '~' || b == '"' || b == '\\' {
+			quoted += fmt.Sprintf(`\%03o`, b)
+		} else {
+			quoted += string(b)
+		}
+	}
+	return quoted + `"`
 }
 
 // newLine returns where a line of the old text is in the new one.
@@ -57,37 +67,11 @@ func (c Change) newLine() func(old int) int {
 	}
 }
 
-// Write saves the changes. It prepares every file first, so that one which
-// cannot be written, or was edited meanwhile, leaves all of them as they were.
+// Write saves all the changes, or none.
 func Write(changes []Change) error {
-	var pending []*atomicfile.Pending
-	defer func() {
-		for _, p := range pending {
-			p.Discard()
-		}
-	}()
+	var files []atomicfile.Change
 	for _, c := range changes {
-		p, err := c.prepare()
-		if err != nil {
-			return fmt.Errorf("%w; no file was changed", err)
-		}
-		pending = append(pending, p)
+		files = append(files, atomicfile.Change(c))
 	}
-	for _, p := range pending {
-		if err := p.Commit(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (c Change) prepare() (*atomicfile.Pending, error) {
-	current, err := os.ReadFile(c.Path)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(current, c.Old) {
-		return nil, fmt.Errorf("%s was edited while ctrlvet ran", c.File)
-	}
-	return atomicfile.Prepare(c.Path, c.New)
+	return atomicfile.Write(files...)
 }

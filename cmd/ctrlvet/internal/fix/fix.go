@@ -18,8 +18,10 @@ type Result struct {
 	Changes []Change
 	// Left are the findings in the fixed code.
 	Left []check.Finding
-	// Warnings say which fixes were dropped, and what the user must run next.
+	// Warnings say which fixes were dropped.
 	Warnings []string
+	// Unfinished, if set, says what the user must run before the code builds again.
+	Unfinished error
 }
 
 // A Filter picks, from all findings, those that the user cares about.
@@ -34,22 +36,32 @@ type fixer struct {
 	changes  map[string]Change
 	// careful marks directories where fixes broke the code, and now go one by one.
 	careful map[string]bool
-	// tries bounds the attempts on each fault, in case a fix does not clear it.
-	tries    map[fault]int
+	// tries bounds the attempts on each bug, in case a fix does not clear it.
+	tries map[bug]int
+	// broken holds the fixes that broke the code.
+	broken   map[attempt]bool
 	warnings []string
 }
 
-// A fault identifies a finding from one round to the next.
-type fault struct{ path, function, message string }
+// A bug identifies a finding from one round to the next. Alike findings share one.
+type bug struct{ path, function, rule, cause string }
 
-func faultOf(f check.Finding) fault { return fault{f.Path, f.Function, f.Message} }
+func bugOf(f check.Finding) bug { return bug{f.Origin.Path, f.Origin.Function, f.Rule, f.Cause} }
+
+// An attempt tells the fixes of alike findings apart.
+type attempt struct {
+	bug
+	line string
+}
+
+func attemptOf(f check.Finding) attempt { return attempt{bugOf(f), f.Origin.Line()} }
 
 // Apply fixes the findings that pass the filter. It analyses the result and goes
 // on until nothing is left to fix, since a fix may have had to wait for another.
 func Apply(program *load.Program, checker *check.Checker, findings []check.Finding, filter Filter) (*Result, error) {
 	x := &fixer{
 		program: program, checker: checker, filter: filter,
-		changes: make(map[string]Change), careful: make(map[string]bool), tries: make(map[fault]int),
+		changes: make(map[string]Change), careful: make(map[string]bool), tries: make(map[bug]int), broken: make(map[attempt]bool),
 	}
 	x.adopt(findings)
 	// A round settles a finding or makes a directory careful. Only fixes that
@@ -72,66 +84,46 @@ func Apply(program *load.Program, checker *check.Checker, findings []check.Findi
 
 func (x *fixer) adopt(findings []check.Finding) {
 	x.findings = findings
-	fresh := make(map[fault]int)
+	fresh := make(map[bug]int)
 	for _, f := range findings {
-		if _, known := x.tries[faultOf(f)]; !known && f.Fixable() {
-			fresh[faultOf(f)]++
+		if _, known := x.tries[bugOf(f)]; !known && f.Fixable() {
+			fresh[bugOf(f)]++
 		}
 	}
 	maps.Copy(x.tries, fresh)
 }
 
-// A batch is the fixes to make in one directory in one round.
-type batch struct {
-	findings []check.Finding
-	// alone is set for a single fix that is made without the others on offer.
-	alone bool
-}
+// A batch is the findings to fix in one directory in one round.
+type batch []check.Finding
 
-// pick takes every offered fix of a directory at once. If some are not wanted,
-// it takes one fix, as their import edits are right only for the whole set.
+// pick takes all the offered fixes of a directory at once. Failing those, or
+// where it has to be careful, it takes one.
 func (x *fixer) pick() map[string]batch {
-	offered := make(map[string]int)
-	for _, f := range x.findings {
-		if isOffered(f) {
-			offered[filepath.Dir(f.Path)]++
-		}
-	}
-	wanted := make(map[string][]check.Finding)
-	for _, f := range x.filter(x.findings) {
-		if f.Fixable() && x.tries[faultOf(f)] > 0 {
-			wanted[filepath.Dir(f.Path)] = append(wanted[filepath.Dir(f.Path)], f)
-		}
-	}
 	batches := make(map[string]batch)
-	for dir, findings := range wanted {
-		together := slices.DeleteFunc(slices.Clone(findings), func(f check.Finding) bool { return !isOffered(f) })
-		switch {
-		case len(together) == 0:
-			batches[dir] = batch{findings[:1], true}
-		case len(together) < offered[dir] || x.careful[dir]:
-			batches[dir] = batch{together[:1], true}
-		default:
-			batches[dir] = batch{together, false}
+	for _, f := range x.filter(x.findings) {
+		if dir := filepath.Dir(f.Origin.Path); f.Fixable() && !x.gaveUp(f) {
+			batches[dir] = append(batches[dir], f)
+		}
+	}
+	for dir, wanted := range batches {
+		offered := slices.DeleteFunc(slices.Clone(wanted), func(f check.Finding) bool { return f.Fix.Status != check.Offered })
+		if batches[dir] = offered; len(offered) == 0 || x.careful[dir] {
+			batches[dir] = append(offered, wanted...)[:1]
 		}
 	}
 	return batches
 }
 
-func isOffered(f check.Finding) bool { return f.Fix != nil && f.Fix.Status == check.Offered }
+func (x *fixer) gaveUp(f check.Finding) bool { return x.tries[bugOf(f)] <= 0 || x.broken[attemptOf(f)] }
 
 // try makes the batches' edits, and keeps them if the program still type-checks.
 func (x *fixer) try(batches map[string]batch) error {
 	edits := make(map[string][]analyzers.Edit)
 	before, after := make(map[string][]byte), make(map[string][]byte)
 	for _, b := range batches {
-		for _, f := range b.findings {
-			before[f.Path] = f.Text.Bytes
-			if b.alone {
-				edits[f.Path] = f.Fix.Alone
-			} else {
-				edits[f.Path] = append(edits[f.Path], f.Fix.Together...)
-			}
+		for _, f := range b {
+			path := f.Origin.Path
+			before[path], edits[path] = f.Origin.Text.Bytes, append(edits[path], f.Fix.Edits...)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
@@ -169,14 +161,15 @@ func (x *fixer) recheck(texts map[string][]byte, batches map[string]batch) ([]ch
 
 func (x *fixer) record(batches map[string]batch, after map[string][]byte) {
 	for _, b := range batches {
-		for _, f := range b.findings {
-			x.tries[faultOf(f)]--
-			change, ok := x.changes[f.Path]
+		for _, f := range b {
+			x.tries[bugOf(f)]--
+			at := f.Origin
+			change, ok := x.changes[at.Path]
 			if !ok {
-				change = Change{Path: f.Path, File: f.File, Old: f.Text.Bytes}
+				change = Change{Path: at.Path, File: at.File, Old: at.Text.Bytes}
 			}
-			change.New = after[f.Path]
-			x.changes[f.Path] = change
+			change.New = after[at.Path]
+			x.changes[at.Path] = change
 		}
 	}
 }
@@ -189,8 +182,8 @@ func (x *fixer) blame(batches map[string]batch, broken *load.CodeError) {
 	}
 	for _, dir := range dirs {
 		x.careful[dir] = true
-		if f := batches[dir].findings[0]; batches[dir].alone {
-			x.tries[faultOf(f)] = 0
+		if f := batches[dir][0]; len(batches[dir]) == 1 {
+			x.broken[attemptOf(f)] = true
 			x.warnings = append(x.warnings, fmt.Sprintf("%s: the fix %q in %s was not applied, as the result does not type-check:\n%v", f.File, f.Fix.Title, f.Function, broken))
 		}
 	}
@@ -199,7 +192,7 @@ func (x *fixer) blame(batches map[string]batch, broken *load.CodeError) {
 func (x *fixer) result() *Result {
 	r := &Result{Left: x.filter(x.findings), Warnings: x.warnings}
 	for _, f := range r.Left {
-		if f.Fixable() && x.tries[faultOf(f)] <= 0 {
+		if f.Fixable() && x.gaveUp(f) {
 			f.Fix.Status = check.Rejected
 		}
 	}
@@ -208,7 +201,7 @@ func (x *fixer) result() *Result {
 	}
 	unavailable := x.program.Unavailable()
 	for _, path := range slices.Sorted(maps.Keys(unavailable)) {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("a fix imports %s, which is not available yet; run %q", path, unavailable[path]))
+		r.Unfinished = errors.Join(r.Unfinished, fmt.Errorf("a fix imports %s, so the code does not build until you run %q", path, unavailable[path]))
 	}
 	return r
 }

@@ -49,7 +49,7 @@ func rewriteCall(fset *token.FileSet, file *ast.File, call *ast.CallExpr) analyz
 	text, _ := strconv.Unquote(types.ExprString(call.Args[0]))
 	r := analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: call.Pos(), End: call.End(), Message: "todo " + text}}
 	r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(fset, call), Message: r.Message}}
-	r.Cause, r.Origin = text, r.Routes[0].Place
+	r.Cause, r.Place, r.Origin = text, r.Routes[0].Place, r.Routes[0].Place
 	if text == "" {
 		return r
 	}
@@ -169,7 +169,7 @@ func TestNewImportIsLoadedAndChecked(t *testing.T) {
 func TestImportThatVendorLacks(t *testing.T) {
 	got, result := fixCode(t, `var _ = todo("sub.F()", "example.com/lib/sub")`+"\n"+`var _ = todo("")`, all)
 	assert.Equal(t, "import \"example.com/lib/sub\"\nvar _ = sub.F()\nvar _ = todo(\"\")", got)
-	assert.Equal(t, []string{`a fix imports example.com/lib/sub, which is not available yet; run "go mod vendor"`}, result.Warnings)
+	require.EqualError(t, result.Unfinished, `a fix imports example.com/lib/sub, so the code does not build until you run "go mod vendor"`)
 	require.Len(t, result.Left, 1)
 	assert.Equal(t, `var _ = todo("")`, result.Left[0].Text.Line(result.Left[0].Start.Line))
 }
@@ -216,7 +216,7 @@ func TestFileEditedMeanwhileStopsAllWrites(t *testing.T) {
 	assert.Equal(t, "--- a/a.go\n+++ b/a.go\n@@ -1,2 +1,2 @@\n package m\n-var _ = todo(\"1\")\n+var _ = 1\n", result.Changes[0].Diff())
 	tree.Write("b.go", "package m\n")
 
-	require.EqualError(t, Write(result.Changes), "b.go was edited while ctrlvet ran; no file was changed")
+	require.EqualError(t, Write(result.Changes), "cannot write b.go: it was edited while ctrlvet ran; no file was changed")
 	assert.Equal(t, code, tree.Read("a.go"))
 	leftovers, err := filepath.Glob(tree.Path(".ctrlvet*"))
 	require.NoError(t, err)

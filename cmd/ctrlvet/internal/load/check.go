@@ -19,18 +19,19 @@ import (
 // A Unit is a package that has been read in full and has no errors.
 type Unit struct {
 	*Package
-	Syntax []*ast.File
-	Info   *types.Info
-	Sizes  types.Sizes
-	parsed map[string][]byte
+	Syntax  []*ast.File
+	Info    *types.Info
+	Sizes   types.Sizes
+	parsed  map[string][]byte
+	program *Program
 }
 
-// ReadFile returns the very bytes that were parsed, or else the file on disk.
+// ReadFile returns the very bytes that were parsed, or else the file as it stands.
 func (u *Unit) ReadFile(name string) ([]byte, error) {
 	if text, ok := u.parsed[name]; ok {
 		return text, nil
 	}
-	return os.ReadFile(name)
+	return u.program.read(name)
 }
 
 // A CodeError says that packages do not parse or type-check.
@@ -131,7 +132,7 @@ func (p *Program) unchecked() (waiting map[*Package]int, importers map[*Package]
 }
 
 func (p *Program) check(pkg *Package, visit func(*Unit) error) error {
-	unit := &Unit{Package: pkg, Sizes: p.sizes, parsed: make(map[string][]byte)}
+	unit := &Unit{program: p, Package: pkg, Sizes: p.sizes, parsed: make(map[string][]byte)}
 	if err := p.parse(unit); err != nil {
 		return err
 	}
@@ -230,7 +231,12 @@ func newInfo() *types.Info {
 
 // short makes the file name that starts a message relative to the working directory.
 func (p *Program) short(message string) string {
-	return strings.TrimPrefix(message, p.options.Dir+string(filepath.Separator))
+	// The type checker goes on after a line break and a tab. Any other break is the user's text.
+	lines := strings.Split(strings.TrimPrefix(message, p.options.Dir+string(filepath.Separator)), "\n\t")
+	for i, line := range lines {
+		lines[i] = strings.ReplaceAll(line, "\n", `\n`)
+	}
+	return strings.Join(lines, "\n\t")
 }
 
 // errUnavailable is no failure: go/types carries on, and accepts any use of the import.

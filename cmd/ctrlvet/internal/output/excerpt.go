@@ -5,6 +5,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/width"
+
+	"github.com/ctrlvet/ctrlvet/internal/printable"
 )
 
 // excerpt fits a source line into room cells, keeping the start of the marked
@@ -12,7 +14,7 @@ import (
 func excerpt(line string, start, end, room int) (text string, offset, length int) {
 	start = min(start, len(line))
 	end = min(max(start, end), len(line))
-	show := func(s string) string { return Printable(strings.ReplaceAll(s, "\t", " ")) }
+	show := func(s string) string { return printable.Line(strings.ReplaceAll(s, "\t", " ")) }
 	before := show(strings.TrimLeft(line[:start], "\uFEFF \t"))
 	marked, after := show(line[start:end]), show(line[end:])
 	if spare := max(room-cells(marked+after), room/3); cells(before) > spare {

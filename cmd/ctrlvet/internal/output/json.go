@@ -1,51 +1,72 @@
 package output
 
-import (
-	"encoding/json"
-	"io"
-
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
-)
+import "github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 
 type jsonFinding struct {
-	Rule      string   `json:"rule"`
-	File      string   `json:"file"`
-	Line      int      `json:"line"`
-	Column    int      `json:"column"`
-	EndLine   int      `json:"endLine"`
-	EndColumn int      `json:"endColumn"`
-	Package   string   `json:"package"`
-	Function  string   `json:"function"`
-	Message   string   `json:"message"`
-	Chain     []string `json:"chain,omitempty"`
-	Fix       *jsonFix `json:"fix,omitempty"`
+	Rule string `json:"rule"`
+	jsonPlace
+	EndLine   int         `json:"endLine"`
+	EndColumn int         `json:"endColumn"`
+	Package   string      `json:"package"`
+	Function  string      `json:"function"`
+	Cause     string      `json:"cause"`
+	Message   string      `json:"message"`
+	Chain     []string    `json:"chain,omitempty"`
+	Steps     []jsonStep  `json:"steps,omitempty"`
+	Related   []jsonRoute `json:"related,omitempty"`
+	Fix       *jsonFix    `json:"fix,omitempty"`
+	NoFix     string      `json:"noFix,omitempty"`
+}
+
+type jsonPlace struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+}
+
+type jsonStep struct {
+	Name string `json:"name"`
+	jsonPlace
+}
+
+type jsonRoute struct {
+	jsonPlace
+	Package  string     `json:"package"`
+	Function string     `json:"function"`
+	Steps    []jsonStep `json:"steps,omitempty"`
 }
 
 type jsonFix struct {
 	Title  string       `json:"title"`
 	Unsafe bool         `json:"unsafe"`
+	Check  string       `json:"check,omitempty"`
 	Status check.Status `json:"status"`
 }
 
-// JSON writes one document that holds all findings.
-func JSON(w io.Writer, findings []check.Finding) error {
-	list := make([]jsonFinding, len(findings))
-	for i, f := range findings {
+func jsonDocument(r Report) (string, error) {
+	list := make([]jsonFinding, len(r.Findings))
+	for i, f := range r.Findings {
 		list[i] = jsonFinding{
-			Rule: f.Rule, File: f.File,
-			Line: f.Start.Line, Column: f.Start.Column, EndLine: f.End.Line, EndColumn: f.End.Column,
-			Package: f.Package, Function: f.Function, Message: f.Message, Chain: f.Chain,
+			Rule: f.Rule, jsonPlace: jsonPlaceOf(f.Site), EndLine: f.End.Line, EndColumn: f.End.Column,
+			Package: f.Package, Function: f.Function, Cause: f.Cause, Message: f.Message,
+			Chain: names(f.Chain), Steps: jsonSteps(f.Chain), NoFix: f.NoFix,
+		}
+		for _, route := range f.OtherRoutes() {
+			list[i].Related = append(list[i].Related, jsonRoute{jsonPlaceOf(route.Site), route.Package, route.Function, jsonSteps(route.Chain)})
 		}
 		if f.Fix != nil {
-			list[i].Fix = &jsonFix{f.Fix.Title, f.Fix.Unsafe, f.Fix.Status}
+			list[i].Fix = &jsonFix{f.Fix.Title, f.Fix.Check != "", f.Fix.Check, f.Fix.Status}
 		}
 	}
-	return writeJSON(w, map[string][]jsonFinding{"findings": list})
+	return encodeJSON(map[string][]jsonFinding{"findings": list})
 }
 
-func writeJSON[T any](w io.Writer, document T) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
+func jsonPlaceOf(s check.Site) jsonPlace { return jsonPlace{s.File, s.Start.Line, s.Start.Column} }
+
+func jsonSteps(chain []check.Step) []jsonStep {
+	var steps []jsonStep
+	for _, step := range chain {
+		steps = append(steps, jsonStep{step.Name, jsonPlaceOf(step.Site)})
+	}
+	return steps
 }

@@ -3,8 +3,9 @@ package output
 import (
 	"bytes"
 	"encoding/json"
-	"io"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -17,76 +18,149 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 )
 
-var ordinary = check.Finding{
-	Rule: "ignore", Package: "example.com/m", File: "pkg/a.go", Function: "T.Sync",
-	Start: check.Position{Line: 2, Column: 10}, End: check.Position{Line: 2, Column: 19},
-	Message: "pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)",
-	Chain:   []string{"Sync", "save"},
-	Text:    check.NewText([]byte("package m\r\n\t\terr := save(pod)\r\n")),
-	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Alone: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
+var source = check.NewText([]byte("package m\r\n\t\terr := save(pod)\r\n"))
+
+func site(file, function string, line int) check.Site {
+	return check.Site{
+		Path: "/src/" + file, File: file, Package: "example.com/m", Function: function, Text: source,
+		Start: check.Position{Line: line, Column: 10}, End: check.Position{Line: line, Column: 19},
+	}
 }
+
+// complete gives a finding its origin, and its place as the first route.
+func complete(f check.Finding) check.Finding {
+	f.Origin, f.Routes = f.Site, append([]check.Route{{Site: f.Site, Message: f.Message, Chain: f.Chain}}, f.Routes...)
+	return f
+}
+
+var ordinary = complete(check.Finding{
+	Rule: "ignore", Cause: "stale", Site: site("pkg/a.go", "T.Sync", 2),
+	Message: "pod is sent again (save → Update) after a conflict, so every attempt fails (ignore)",
+	Chain:   []check.Step{{Name: "save", Site: site("pkg/a.go", "", 2)}, {Name: "Update", Site: site("pkg/b.go", "", 7)}},
+	Routes:  []check.Route{{Site: site("cmd/c.go", "main", 5)}},
+	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Edits: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
+})
 
 // awkward has text that means something in one format or another.
-var awkward = check.Finding{
-	Rule: "ignore", Package: "example.com/m", File: "a:b, c%#?\n\x1b[2J.go",
-	Start: check.Position{Line: 1, Column: 16}, End: check.Position{Line: 2, Column: 2},
+var awkward = complete(check.Finding{
+	Rule: "ignore", Cause: "odd",
+	Site: check.Site{
+		Package: "example.com/m", File: "a:b, c%#?\n\x1b[2J.go",
+		Start: check.Position{Line: 1, Column: 16}, End: check.Position{Line: 2, Column: 2},
+		Text: check.NewText([]byte("\uFEFF\"世😀\x1b\"\t f(\n)")),
+	},
 	Message: "100% of m[k](x) and {0}\n::warning::\x1b[0m (ignore)",
-	Text:    check.NewText([]byte("\uFEFF\"世😀\x1b\"\t f(\n)")),
-	Fix:     &check.Fix{Title: "Risk it", Unsafe: true, Status: check.NeedsUnsafe},
+	Fix:     &check.Fix{Title: "Risk it", Check: "check <that>", Status: check.NeedsUnsafe},
+})
+
+var unfixable = complete(check.Finding{Rule: "ignore", Site: site("d.go", "F", 2), Message: "it waits (ignore)", NoFix: "F is exported; add a queue"})
+
+func written(t *testing.T, name string, findings ...check.Finding) string {
+	t.Helper()
+	return writtenReport(t, name, Report{Findings: findings, Version: "v1.2.3"})
 }
 
-func written(t *testing.T, format func(io.Writer, []check.Finding) error, findings ...check.Finding) string {
+func writtenReport(t *testing.T, name string, r Report) string {
 	t.Helper()
+	var format Format
+	require.NoError(t, format.Set(name))
 	var out bytes.Buffer
-	require.NoError(t, format(&out, findings))
+	require.NoError(t, format.Write(&out, r))
 	return out.String()
 }
 
-func TestLines(t *testing.T) {
-	assert.Equal(t, `pkg/a.go:2:10: pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)
-a:b, c%#?\n\x1b[2J.go:1:16: 100% of m[k](x) and {0}\n::warning::\x1b[0m (ignore)
-`, written(t, Lines, ordinary, awkward))
+// TestMain keeps these findings out of the summary of our own CI job.
+func TestMain(m *testing.M) {
+	_ = os.Unsetenv("GITHUB_STEP_SUMMARY")
+	m.Run()
+}
+
+func TestText(t *testing.T) {
+	assert.Equal(t, `pkg/a.go:2:10: pod is sent again after a conflict, so every attempt fails [chain: save at pkg/a.go:2 → Update at pkg/b.go:7] [from: main at cmd/c.go:5] (ignore)
+a:b, c%#?\n\x1b[2J.go:1:16: 100% of m[k](x) and {0}\n::warning::\x1b[0m [unsafe fix: check <that>] (ignore)
+d.go:2:10: it waits [no fix: F is exported; add a queue] (ignore)
+`, written(t, "text", ordinary, awkward, unfixable))
 }
 
 func TestJSON(t *testing.T) {
-	assert.JSONEq(t, `{"findings": []}`, written(t, JSON))
+	assert.JSONEq(t, `{"findings": []}`, written(t, "json"))
 	assert.JSONEq(t, `{"findings": [{
 		"rule": "ignore", "file": "pkg/a.go", "line": 2, "column": 10, "endLine": 2, "endColumn": 19,
-		"package": "example.com/m", "function": "T.Sync", "chain": ["Sync", "save"],
-		"message": "pod is sent again (Sync → save) after a conflict, so every attempt fails (ignore)",
+		"package": "example.com/m", "function": "T.Sync", "cause": "stale", "chain": ["save", "Update"],
+		"steps": [{"name": "save", "file": "pkg/a.go", "line": 2, "column": 10}, {"name": "Update", "file": "pkg/b.go", "line": 7, "column": 10}],
+		"related": [{"file": "cmd/c.go", "line": 5, "column": 10, "package": "example.com/m", "function": "main"}],
+		"message": "pod is sent again (save → Update) after a conflict, so every attempt fails (ignore)",
 		"fix": {"title": "Get pod again", "unsafe": false, "status": "offered"}
-	}]}`, written(t, JSON, ordinary))
+	}]}`, written(t, "json", ordinary))
 
 	var document struct{ Findings []jsonFinding }
-	require.NoError(t, json.Unmarshal([]byte(written(t, JSON, awkward)), &document))
+	require.NoError(t, json.Unmarshal([]byte(written(t, "json", awkward, unfixable)), &document))
 	assert.Equal(t, awkward.File, document.Findings[0].File)
+	assert.Equal(t, &jsonFix{"Risk it", true, "check <that>", check.NeedsUnsafe}, document.Findings[0].Fix)
+	assert.Equal(t, unfixable.NoFix, document.Findings[1].NoFix)
 }
 
 func TestGitHub(t *testing.T) {
-	assert.Equal(t, "::error file=pkg/a.go,line=2,col=10,endColumn=19,title=ctrlvet ignore::"+ordinary.Message+"\n"+
-		"::error file=a%3Ab%2C c%25#?%0A\x1b[2J.go,line=1,col=16,title=ctrlvet ignore::100%25 of m[k](x) and {0}%0A::warning::\x1b[0m (ignore)\n",
-		written(t, GitHub, ordinary, awkward))
+	assert.Equal(t, `::error file=pkg/a.go,line=2,col=10,endColumn=19,title=ctrlvet ignore::pkg/a.go:2:10: `+
+		`pod is sent again after a conflict, so every attempt fails (ignore)%0Achain: save at pkg/a.go:2 → Update at pkg/b.go:7%0Afrom: main at cmd/c.go:5
+::error file=a%3Ab%2C c%25#?\n\x1b[2J.go,line=1,col=16,title=ctrlvet ignore::a:b, c%25#?\n\x1b[2J.go:1:16: `+
+		`100%25 of m[k](x) and {0}\n::warning::\x1b[0m (ignore)%0Aunsafe fix: check <that>
+`, written(t, "github", ordinary, awkward))
 }
 
-func TestInWorkspace(t *testing.T) {
-	root := t.TempDir()
-	findings := []check.Finding{{Path: filepath.Join(root, "operator", "a.go"), File: "a.go"}, {Path: root + "2/b.go", File: "b.go"}}
-	t.Setenv("GITHUB_WORKSPACE", "")
-	assert.Equal(t, findings, InWorkspace(findings))
-	t.Setenv("GITHUB_WORKSPACE", root)
-	assert.Equal(t, "operator/a.go", InWorkspace(findings)[0].File)
-	assert.Equal(t, "b.go", InWorkspace(findings)[1].File)
+func TestJobSummaryListsEveryFinding(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "summary")
+	t.Setenv("GITHUB_STEP_SUMMARY", name)
+	require.NoError(t, os.WriteFile(name, []byte("earlier\n"), 0o644))
+	markup := unfixable
+	markup.Message = "</td>\n\n<img>"
+	written(t, "github", append(slices.Repeat([]check.Finding{ordinary}, 11), markup)...)
+
+	summary, err := os.ReadFile(name)
+	require.NoError(t, err)
+	assert.Contains(t, string(summary), "earlier\n\n### ctrlvet: 12 findings")
+	assert.Equal(t, 11, strings.Count(string(summary), "<code>pkg/a.go:2:10</code>"))
+	assert.Contains(t, string(summary), `<td>&lt;/td&gt;\n\n&lt;img&gt;</td>`)
+
+	long := jobSummary(Report{Findings: slices.Repeat([]check.Finding{ordinary}, 10000)})
+	assert.Less(t, len(long), 1<<20)
+	assert.Contains(t, long, "The log has the other ")
+}
+
+func TestFilesAreNamedFromTheCheckout(t *testing.T) {
+	for format, variable := range map[string]string{"github": "GITHUB_WORKSPACE", "sarif": "GITHUB_WORKSPACE", "gitlab": "CI_PROJECT_DIR"} {
+		t.Setenv(variable, "/")
+		assert.Contains(t, written(t, format, ordinary), "src/pkg/b.go", format)
+		assert.NotContains(t, written(t, "text", ordinary), "src/")
+		t.Setenv(variable, "/elsewhere")
+		assert.NotContains(t, written(t, format, ordinary), "src/", format)
+	}
+}
+
+func TestNoFormatSteersATerminalOrARunner(t *testing.T) {
+	const text = "::warning::\x1b[2J\u009b\u202e\r\n::warning:: ##[warning]"
+	at := site(text, text, 2)
+	f := complete(check.Finding{Rule: "ignore", Site: at, Message: text, NoFix: text, Chain: []check.Step{{Name: text, Site: at}}})
+	var shown bytes.Buffer
+	Note(&shown, "%v", text)
+	require.NoError(t, (&Terminal{out: &shown, width: 40}).Print(Report{Findings: []check.Finding{f}}))
+	for _, format := range formats {
+		shown.WriteString(written(t, format.name, f))
+	}
+	assert.NotRegexp(t, `(?m)[\x1b\x{9b}\x{202e}\r]|^\s*::warning|##\[`, shown.String())
 }
 
 func TestTerminal(t *testing.T) {
 	var out bytes.Buffer
-	require.NoError(t, (&Terminal{out: &out, width: 56}).Print([]check.Finding{ordinary, awkward}, 3))
+	require.NoError(t, (&Terminal{out: &out, width: 56}).Print(Report{Findings: []check.Finding{ordinary, awkward, unfixable}, Excused: 3}))
 	assert.Equal(t, `pkg/a.go:2:10: ignore in T.Sync
   pod is sent again after a conflict, so every attempt
   fails
      2 | err := save(pod)
        |        ^^^^^^^^^
-  chain: Sync → save
+  chain: save at pkg/a.go:2
+         Update at pkg/b.go:7
+   from: main at cmd/c.go:5
     fix: Get pod again (-fix)
 
 a:b, c%#?\n\x1b[2J.go:1:16: ignore
@@ -94,16 +168,23 @@ a:b, c%#?\n\x1b[2J.go:1:16: ignore
      1 | "世😀\x1b"  f(
        |             ^^
     fix: Risk it (-fix -unsafe-fixes)
+         check <that>
 
-2 new findings, and 3 in the baseline
-     2  ignore
--fix mends 1.
+d.go:2:10: ignore in F
+  it waits
+     2 | err := save(pod)
+       |        ^^^^^^^^^
+    fix: by hand: F is exported; add a queue
+
+3 new findings, and 3 in the baseline
+     3  ignore
+-fix fixes 1.
 -unsafe-fixes would offer 1 more fix.
 "ctrlvet explain RULE" describes a rule.
 `, out.String())
 
 	out.Reset()
-	require.NoError(t, (&Terminal{out: &out, width: 80, colour: true}).Print(nil, 0))
+	require.NoError(t, (&Terminal{out: &out, width: 80, colour: true}).Print(Report{}))
 	assert.Equal(t, "\x1b[32mNo findings\x1b[0m\n", out.String())
 }
 

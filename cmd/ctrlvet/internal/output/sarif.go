@@ -1,7 +1,6 @@
 package output
 
 import (
-	"io"
 	"net/url"
 	"regexp"
 	"slices"
@@ -25,8 +24,12 @@ type (
 		Tool struct {
 			Driver sarifDriver `json:"driver"`
 		} `json:"tool"`
-		ColumnKind string        `json:"columnKind"`
-		Results    []sarifResult `json:"results"`
+		Invocations []sarifInvocation `json:"invocations"`
+		ColumnKind  string            `json:"columnKind"`
+		Results     []sarifResult     `json:"results"`
+	}
+	sarifInvocation struct {
+		Successful bool `json:"executionSuccessful"`
 	}
 	sarifDriver struct {
 		Name           string      `json:"name"`
@@ -51,6 +54,8 @@ type (
 		Level               string            `json:"level"`
 		Message             sarifText         `json:"message"`
 		Locations           []sarifLocation   `json:"locations"`
+		Related             []sarifLocation   `json:"relatedLocations,omitempty"`
+		CodeFlows           []sarifCodeFlow   `json:"codeFlows,omitempty"`
 		PartialFingerprints map[string]string `json:"partialFingerprints"`
 		Fixes               []sarifFix        `json:"fixes,omitempty"`
 	}
@@ -60,6 +65,16 @@ type (
 			Region   sarifRegion   `json:"region"`
 		} `json:"physicalLocation"`
 		Logical []sarifName `json:"logicalLocations,omitempty"`
+		Message sarifText   `json:"message,omitzero"`
+	}
+	sarifCodeFlow struct {
+		Threads []sarifThread `json:"threadFlows"`
+	}
+	sarifThread struct {
+		Steps []sarifStep `json:"locations"`
+	}
+	sarifStep struct {
+		Location sarifLocation `json:"location"`
 	}
 	sarifName struct {
 		Name      string `json:"name"`
@@ -88,71 +103,105 @@ type (
 	}
 )
 
-// SARIF writes a SARIF 2.1.0 log, with the help of every rule.
-func SARIF(w io.Writer, findings []check.Finding, version string) error {
-	driver := sarifDriver{Name: "ctrlvet", Version: version, InformationURI: "https://github.com/ctrlvet/ctrlvet"}
+// sarifDocument returns a SARIF 2.1.0 log, with the help of every rule.
+func sarifDocument(r Report) (string, error) {
+	driver := sarifDriver{Name: "ctrlvet", Version: r.Version, InformationURI: "https://github.com/ctrlvet/ctrlvet"}
 	for _, rule := range analyzers.All() {
 		summary := sarifMessage(rule.Name + " " + manual.Summary(rule))
 		help := sarifText{Text: manual.Text(rule), Markdown: manual.Markdown(rule)}
 		driver.Rules = append(driver.Rules, sarifRule{rule.Name, summary, summary, help, rule.URL})
 	}
-	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
+	run := sarifRun{Invocations: []sarifInvocation{{!r.Incomplete}}, ColumnKind: "utf16CodeUnits", Results: []sarifResult{}}
 	run.Tool.Driver = driver
-	for i, fingerprint := range baseline.Fingerprints(findings) {
-		f := findings[i]
+	for i, fingerprint := range baseline.Fingerprints(r.Findings) {
+		f := r.Findings[i]
 		run.Results = append(run.Results, sarifResult{
-			RuleID:              f.Rule,
-			RuleIndex:           slices.IndexFunc(driver.Rules, func(r sarifRule) bool { return r.ID == f.Rule }),
-			Level:               "error",
-			Message:             sarifMessage(f.Message),
-			Locations:           []sarifLocation{locationOf(f)},
-			PartialFingerprints: map[string]string{"ctrlvet/v1": fingerprint},
+			RuleID:    f.Rule,
+			RuleIndex: slices.IndexFunc(driver.Rules, func(r sarifRule) bool { return r.ID == f.Rule }),
+			Level:     "error",
+			Message:   sarifMessage(f.Message),
+			Locations: []sarifLocation{locationOf(f.Site, "")},
+			Related:   relatedOf(f),
+			CodeFlows: codeFlowsOf(f),
+			// GitHub reads no key but its own.
+			PartialFingerprints: map[string]string{"ctrlvet/v2": fingerprint, "primaryLocationLineHash": fingerprint},
 			Fixes:               fixesOf(f),
 		})
 	}
 	const schema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
-	return writeJSON(w, sarifLog{schema, "2.1.0", []sarifRun{run}})
+	return encodeJSON(sarifLog{schema, "2.1.0", []sarifRun{run}})
 }
 
-func locationOf(f check.Finding) sarifLocation {
-	var l sarifLocation
-	l.Physical.Artifact, l.Physical.Region = artifactOf(f), regionOf(f, f.Start, f.End)
-	if f.Function != "" {
-		l.Logical = []sarifName{{f.Function, f.Package + "." + f.Function}}
+func locationOf(s check.Site, message string) sarifLocation {
+	l := sarifLocation{Message: sarifMessage(message)}
+	l.Physical.Artifact, l.Physical.Region = artifactOf(s), regionOf(s.Text, s.Start, s.End)
+	if s.Function != "" {
+		l.Logical = []sarifName{{s.Function, s.Package + "." + s.Function}}
 	}
 	return l
 }
 
-func fixesOf(f check.Finding) []sarifFix {
-	if !f.Fixable() || len(f.Fix.Alone) == 0 {
-		return nil
+func relatedOf(f check.Finding) []sarifLocation {
+	var related []sarifLocation
+	for _, r := range f.OtherRoutes() {
+		related = append(related, locationOf(r.Site, "reached from "+r.Function))
 	}
-	change := sarifChange{Artifact: artifactOf(f)}
-	for _, e := range f.Fix.Alone {
-		deleted := regionOf(f, f.Text.Position(e.Start), f.Text.Position(e.End))
-		change.Replacements = append(change.Replacements, sarifReplacement{deleted, sarifText{Text: e.Text}})
-	}
-	return []sarifFix{{sarifMessage(f.Fix.Title), []sarifChange{change}}}
+	return related
 }
 
-func artifactOf(f check.Finding) sarifArtifact {
-	return sarifArtifact{(&url.URL{Path: f.File}).String()}
+// codeFlowsOf returns a flow for each route that has a chain.
+func codeFlowsOf(f check.Finding) []sarifCodeFlow {
+	var flows []sarifCodeFlow
+	for _, r := range f.Routes {
+		var steps []sarifStep
+		for _, step := range r.Chain {
+			if step.Path != "" {
+				steps = append(steps, sarifStep{locationOf(step.Site, step.Name)})
+			}
+		}
+		if len(steps) > 0 {
+			flows = append(flows, sarifCodeFlow{[]sarifThread{{steps}}})
+		}
+	}
+	return flows
+}
+
+func fixesOf(f check.Finding) []sarifFix {
+	if !f.Fixable() || len(f.Fix.Edits) == 0 {
+		return nil
+	}
+	change, text := sarifChange{Artifact: artifactOf(f.Origin)}, f.Origin.Text
+	for _, e := range f.Fix.Edits {
+		deleted := regionOf(text, text.Position(e.Start), text.Position(e.End))
+		change.Replacements = append(change.Replacements, sarifReplacement{deleted, sarifText{Text: e.Text}})
+	}
+	description := f.Fix.Title
+	if f.Fix.Check != "" {
+		description += "; " + f.Fix.Check
+	}
+	return []sarifFix{{sarifMessage(description), []sarifChange{change}}}
+}
+
+func artifactOf(s check.Site) sarifArtifact {
+	return sarifArtifact{(&url.URL{Path: s.File}).String()}
 }
 
 // regionOf converts columns from bytes to UTF-16 code units, which leave out a BOM.
-func regionOf(f check.Finding, start, end check.Position) sarifRegion {
+func regionOf(text *check.Text, start, end check.Position) sarifRegion {
 	column := func(p check.Position) int {
-		line := f.Text.Line(p.Line)
+		line := text.Line(p.Line)
 		before := strings.TrimPrefix(line[:min(p.Column-1, len(line))], "\uFEFF")
 		return len(utf16.Encode([]rune(before))) + 1
 	}
 	return sarifRegion{start.Line, column(start), end.Line, column(end)}
 }
 
+var sarifPlaceholder = regexp.MustCompile(`\{\d+\}|\{\{|\}\}`)
+
 // sarifMessage escapes text in which a viewer would see a placeholder or a link.
 // Other text is left alone, as many viewers show the escapes.
 func sarifMessage(text string) sarifText {
-	if regexp.MustCompile(`\{\d+\}|\{\{|\}\}`).MatchString(text) {
+	if sarifPlaceholder.MatchString(text) {
 		text = strings.NewReplacer("{", "{{", "}", "}}").Replace(text)
 	}
 	if strings.Contains(text, "](") {

@@ -13,8 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/xeipuuv/gojsonschema"
-
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 )
 
 // sarifSchema returns the OASIS schema, which go-sarif holds in an unexported
@@ -30,13 +28,6 @@ func sarifSchema(t *testing.T) *gojsonschema.Schema {
 	return schema
 }
 
-func sarifOf(t *testing.T, findings ...check.Finding) string {
-	t.Helper()
-	var out strings.Builder
-	require.NoError(t, SARIF(&out, findings, "v1.2.3"))
-	return out.String()
-}
-
 func TestSARIFObeysTheSchema(t *testing.T) {
 	schema := sarifSchema(t)
 	violations := func(log string) []gojsonschema.ResultError {
@@ -44,7 +35,7 @@ func TestSARIFObeysTheSchema(t *testing.T) {
 		require.NoError(t, err)
 		return result.Errors()
 	}
-	clean, faulty := sarifOf(t), sarifOf(t, ordinary, awkward)
+	clean, faulty := written(t, "sarif"), written(t, "sarif", ordinary, awkward)
 	assert.Contains(t, clean, `"results": []`)
 	assert.Empty(t, violations(clean))
 	assert.Empty(t, violations(faulty))
@@ -52,7 +43,7 @@ func TestSARIFObeysTheSchema(t *testing.T) {
 }
 
 func TestSARIFContent(t *testing.T) {
-	log, err := sarif.FromString(sarifOf(t, ordinary, awkward))
+	log, err := sarif.FromString(written(t, "sarif", ordinary, awkward))
 	require.NoError(t, err)
 	run := log.Runs[0]
 	first, second := run.Results[0], run.Results[1]
@@ -60,7 +51,13 @@ func TestSARIFContent(t *testing.T) {
 	rule := run.Tool.Driver.Rules[first.RuleIndex]
 	assert.Equal(t, "ignore", *rule.ID)
 	assert.Contains(t, *rule.Help.Markdown, "//ctrlvet:ignore <rule>")
-	assert.NotEqual(t, first.PartialFingerprints, second.PartialFingerprints)
+	assert.NotEqual(t, first.PartialFingerprints["primaryLocationLineHash"], second.PartialFingerprints["primaryLocationLineHash"])
+	assert.Equal(t, "cmd/c.go", *first.RelatedLocations[0].PhysicalLocation.ArtifactLocation.URI)
+	step := first.CodeFlows[0].ThreadFlows[0].Locations[1].Location
+	assert.Equal(t, "Update", *step.Message.Text)
+	assert.Equal(t, "pkg/b.go", *step.PhysicalLocation.ArtifactLocation.URI)
+	assert.Equal(t, 7, *step.PhysicalLocation.Region.StartLine)
+	assert.Contains(t, writtenReport(t, "sarif", Report{Incomplete: true}), `"executionSuccessful": false`)
 
 	bounds := func(r *sarif.Region) []int { return []int{*r.StartLine, *r.StartColumn, *r.EndLine, *r.EndColumn} }
 	edits := first.Fixes[0].ArtifactChanges[0].Replacements

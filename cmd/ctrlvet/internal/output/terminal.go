@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
+	"github.com/ctrlvet/ctrlvet/internal/printable"
 )
 
 // A Terminal shows findings to a person.
@@ -54,29 +55,33 @@ func (t *Terminal) paint(s style, text string) string {
 }
 
 // Print shows each finding with its source line, and closes with the counts.
-// Excused is the number of findings that a baseline hides.
-func (t *Terminal) Print(findings []check.Finding, excused int) error {
+func (t *Terminal) Print(r Report) error {
 	var out strings.Builder
-	for _, f := range findings {
+	for _, f := range r.Findings {
 		out.WriteString(t.finding(f) + "\n")
 	}
-	out.WriteString(t.counts(findings, excused))
+	if len(r.Findings) > 0 || !r.Incomplete {
+		out.WriteString(t.counts(r.Findings, r.Excused))
+	}
 	_, err := io.WriteString(t.out, out.String())
 	return err
 }
 
 func (t *Terminal) finding(f check.Finding) string {
-	text := t.paint(bold, place(f)+":") + " " + t.paint(red, f.Rule)
+	text := t.paint(bold, printable.Line(place(f.Site))+":") + " " + t.paint(red, f.Rule)
 	if f.Function != "" {
-		text += " in " + Printable(f.Function)
+		text += " in " + printable.Line(f.Function)
 	}
-	message, chain := strings.TrimSuffix(f.Message, " ("+f.Rule+")"), ""
-	if len(f.Chain) > 1 {
-		// The chain gets a line of its own, so the sentence can do without it.
-		calls := strings.Join(f.Chain, " → ")
-		message, chain = strings.Replace(message, " ("+calls+")", "", 1), t.labelled(cyan, "chain:", calls)
+	return text + "\n" + t.wrap("  ", "  ", sentence(f)) + t.source(f) + t.list(chainDetail(f)) + t.list(routesDetail(f)) + t.fix(f)
+}
+
+// list gives each item a line, and breaks none, so that its place can be clicked.
+func (t *Terminal) list(d detail) string {
+	text, lead := "", t.label(cyan, d.label+":")
+	for _, item := range d.items {
+		text, lead = text+lead+printable.Line(item)+"\n", indent
 	}
-	return text + "\n" + t.wrap("  ", "  ", message) + t.source(f) + chain + t.fix(f)
+	return text
 }
 
 func (t *Terminal) source(f check.Finding) string {
@@ -93,34 +98,41 @@ func (t *Terminal) source(f check.Finding) string {
 func (t *Terminal) fix(f check.Finding) string {
 	switch {
 	case f.Fix == nil:
-		return t.labelled(faint, "fix:", "by hand")
+		return t.labelled(faint, "fix:", strings.TrimSuffix("by hand: "+f.NoFix, ": "))
 	case f.Fix.Status == check.InDependency:
 		return t.labelled(faint, "fix:", f.Fix.Title+" (not applied to a dependency)")
 	case f.Fix.Status == check.Rejected:
 		return t.labelled(faint, "fix:", "by hand, as the automatic one did not work")
-	case f.Fix.Unsafe:
-		return t.labelled(yellow, "fix:", f.Fix.Title+" (-fix -unsafe-fixes)")
+	case f.Fix.Check != "":
+		return t.labelled(yellow, "fix:", f.Fix.Title+" (-fix -unsafe-fixes)") + t.wrap(indent, indent, f.Fix.Check)
 	}
 	return t.labelled(green, "fix:", f.Fix.Title+" (-fix)")
 }
 
+// indent is as wide as a label.
+const indent = "         "
+
+func (t *Terminal) label(s style, label string) string {
+	return t.paint(s, fmt.Sprintf("%*s", len(indent)-1, label)) + " "
+}
+
 func (t *Terminal) labelled(s style, label, text string) string {
-	const indent = "         "
-	return t.wrap(t.paint(s, fmt.Sprintf("%*s", len(indent)-1, label))+" ", indent, text)
+	return t.wrap(t.label(s, label), indent, text)
 }
 
 // wrap breaks text between words. The first line starts with lead, which is as wide as indent.
 func (t *Terminal) wrap(lead, indent, text string) string {
 	room := min(t.width-1, 100) - len(indent)
 	var lines []string
-	for word := range strings.FieldsSeq(Printable(text)) {
+	for word := range strings.FieldsSeq(printable.Line(text)) {
 		if last := len(lines) - 1; last >= 0 && cells(lines[last])+1+cells(word) <= room {
 			lines[last] += " " + word
 		} else {
 			lines = append(lines, word)
 		}
 	}
-	return lead + strings.Join(lines, "\n"+indent) + "\n"
+	// A break may have put a command at the start of a line.
+	return lead + printable.Text(strings.Join(lines, "\n"+indent)) + "\n"
 }
 
 func (t *Terminal) counts(findings []check.Finding, excused int) string {
@@ -141,7 +153,7 @@ func (t *Terminal) counts(findings []check.Finding, excused int) string {
 		fmt.Fprintf(&out, "%6d  %s\n", perRule[rule], rule)
 	}
 	if n := check.CountFixes(findings, check.Offered, check.Deferred); n > 0 {
-		fmt.Fprintf(&out, "-fix mends %d.\n", n)
+		fmt.Fprintf(&out, "-fix fixes %d.\n", n)
 	}
 	if n := check.CountFixes(findings, check.NeedsUnsafe); n > 0 {
 		fmt.Fprintf(&out, "-unsafe-fixes would offer %s.\n", Count(n, "more fix", "more fixes"))
@@ -161,11 +173,7 @@ func Diff(w io.Writer, diff string) error {
 func (t *Terminal) diff(diff string) string {
 	var out strings.Builder
 	for i, line := range slices.Collect(strings.Lines(diff)) {
-		fields := strings.Split(strings.TrimRight(line, "\r\n"), "\t")
-		for i, field := range fields {
-			fields[i] = Printable(field)
-		}
-		text := strings.Join(fields, "\t")
+		text := printable.Text(strings.TrimRight(line, "\r\n"))
 		switch {
 		case i < 2:
 			text = t.paint(bold, text)

@@ -1,47 +1,108 @@
-// Package output writes findings in each of the command's formats.
 package output
 
 import (
+	"cmp"
 	"fmt"
-	"io"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
+	"github.com/ctrlvet/ctrlvet/internal/printable"
 )
 
-// Lines writes one line for each finding, as compilers do.
-func Lines(w io.Writer, findings []check.Finding) error {
+// lines gives one line to each finding, as compilers do.
+func lines(r Report) (string, error) {
 	var out strings.Builder
-	for _, f := range findings {
-		fmt.Fprintf(&out, "%s: %s\n", place(f), Printable(f.Message))
+	for _, f := range r.Findings {
+		out.WriteString(line(f) + "\n")
 	}
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String(), nil
 }
 
-func place(f check.Finding) string {
-	return fmt.Sprintf("%s:%d:%d", Printable(f.File), f.Start.Line, f.Start.Column)
+func line(f check.Finding) string {
+	text := place(f.Site) + ": " + sentence(f)
+	for _, d := range details(f) {
+		text += " [" + d.String() + "]"
+	}
+	return printable.Line(text + " (" + f.Rule + ")")
 }
 
-// Printable escapes what would break a line, steer a terminal or reorder text.
-func Printable(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			out.WriteRune(r)
-		} else {
-			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+// paragraph is the finding for a reader that shows several lines.
+func paragraph(f check.Finding) string {
+	text := printable.Line(place(f.Site) + ": " + sentence(f) + " (" + f.Rule + ")")
+	for _, d := range details(f) {
+		text += "\n" + printable.Line(d.String())
+	}
+	return text
+}
+
+func place(s check.Site) string {
+	return fmt.Sprintf("%s:%d:%d", s.File, s.Start.Line, s.Start.Column)
+}
+
+// sentence returns the message without the rule, and without the chain, which is a detail.
+func sentence(f check.Finding) string {
+	message := strings.TrimSuffix(f.Message, " ("+f.Rule+")")
+	return strings.Replace(message, " ("+strings.Join(names(f.Chain), " → ")+")", "", 1)
+}
+
+func names(chain []check.Step) []string {
+	var list []string
+	for _, step := range chain {
+		if step.AfterGap {
+			list = append(list, "…")
+		}
+		list = append(list, step.Name)
+	}
+	return list
+}
+
+// A detail is something that a finding has besides its message.
+type detail struct {
+	label     string
+	items     []string
+	separator string
+}
+
+func (d detail) String() string { return d.label + ": " + strings.Join(d.items, d.separator) }
+
+func details(f check.Finding) []detail {
+	all := []detail{chainDetail(f), routesDetail(f), fixDetail(f)}
+	return slices.DeleteFunc(all, func(d detail) bool { return cmp.Or(d.items...) == "" })
+}
+
+func chainDetail(f check.Finding) detail {
+	d := detail{label: "chain", separator: " → "}
+	for _, step := range f.Chain {
+		if step.AfterGap {
+			d.items = append(d.items, "…")
+		}
+		d.items = append(d.items, named(step.Name, step.Site))
+	}
+	return d
+}
+
+// routesDetail lists the routes that neither the finding's place nor its chain shows.
+func routesDetail(f check.Finding) detail {
+	d := detail{label: "from", separator: ", "}
+	for _, r := range f.OtherRoutes() {
+		if !slices.ContainsFunc(f.Chain, func(step check.Step) bool { return step.Same(r.Site) }) {
+			d.items = append(d.items, named(r.Function, r.Site))
 		}
 	}
-	return out.String()
+	return d
 }
 
-// Count returns "1 finding" or "2 findings".
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
+func fixDetail(f check.Finding) detail {
+	if f.Fix == nil {
+		return detail{label: "no fix", items: []string{f.NoFix}}
 	}
-	return fmt.Sprintf("%d %s", n, many)
+	return detail{label: "unsafe fix", items: []string{f.Fix.Check}}
+}
+
+func named(name string, s check.Site) string {
+	if s.Path == "" {
+		return name
+	}
+	return fmt.Sprintf("%s at %s:%d", name, s.File, s.Start.Line)
 }
