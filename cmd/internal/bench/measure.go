@@ -12,11 +12,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"github.com/ctrlvet/ctrlvet/cmd/internal/cost"
 )
 
 // repeats is how often the command is timed. go vet takes too long to repeat.
@@ -124,11 +124,7 @@ func (b bench) timed(ctx context.Context, cache string, goodExits []int, program
 	if !slices.Contains(goodExits, cmd.ProcessState.ExitCode()) {
 		return u, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
-	u.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	u.peakBytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // int32 on some systems
-	if runtime.GOOS != "darwin" {
-		u.peakBytes *= 1024
-	}
+	u.cpu, u.peakBytes = cost.Of(cmd.ProcessState)
 	return u, nil
 }
 
