@@ -160,6 +160,11 @@ func TestVersion(t *testing.T) {
 		"require " + lib + " v0.0.0\nreplace " + lib + " => " + lib + " v0.34.1":    "v0.34.1",
 		"require " + lib + " v0.30.0\nreplace " + lib + " => ./staging":             "",
 		"require " + lib + " v0.30.0\nreplace " + lib + " v0.29.0 => x.io/y v0.1.0": "v0.30.0",
+
+		"require " + lib + " v0.0.0\nreplace " + lib + " => x.io/k3s/staging v1.34.1-k3s1": "v0.34.1",
+		"require " + lib + " v0.30.0\nreplace " + lib + " => x.io/fork v0.31.0-patched":    "v0.31.0",
+		"require " + lib + " v0.30.0\nreplace " + lib + " => x.io/fork v1.2.0":             "",
+		"require " + lib + " v0.30.0\nreplace " + lib + " => x.io/fork/v2 v2.31.0":         "",
 	} {
 		mod, err := modfile.Parse("go.mod", []byte(text), nil)
 		require.NoError(t, err)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -42,21 +43,44 @@ func versionIn(mod *modfile.File, modulePath string) Version {
 			required = r.Mod.Version
 		}
 	}
-	version := required
+	used := module.Version{Path: modulePath, Version: required}
 	for _, r := range mod.Replace {
 		if r.Old.Path == modulePath && r.Old.Version == required {
-			version = r.New.Version
+			used = r.New
 			break
 		}
 		if r.Old.Path == modulePath && r.Old.Version == "" {
-			version = r.New.Version
+			used = r.New
 		}
+	}
+	version := used.Version
+	if used.Path != modulePath {
+		version = forkedFrom(modulePath, version, required)
 	}
 	// A bare commit, and client-go's old v12.0.0+incompatible, say nothing about the release.
 	if base, err := module.PseudoVersionBase(version); version == "v0.0.0" || err == nil && base == "" || semver.Build(version) != "" {
 		return ""
 	}
 	return Version(version)
+}
+
+// forkedFrom returns the release that a fork's version stands for, or "" if the
+// fork counts its own way. Forks of Kubernetes tag its libraries as they tag the
+// whole: client-go v1.32.1-k3s1 is v0.32.1.
+func forkedFrom(modulePath, fork, required string) string {
+	release := strings.TrimSuffix(semver.Canonical(fork), semver.Prerelease(fork))
+	if strings.HasPrefix(modulePath, "k8s.io/") {
+		if rest, ok := strings.CutPrefix(release, "v1."); ok {
+			release = "v0." + rest
+		}
+		if semver.Major(release) == "v0" && semver.Compare(release, "v0.17") >= 0 { // the first such tag
+			return release
+		}
+	}
+	if semver.MajorMinor(release) == semver.MajorMinor(required) {
+		return release
+	}
+	return ""
 }
 
 // provides reports whether the user's module can import pkgPath without a new requirement.
