@@ -4,8 +4,8 @@ import "github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 
 // The ways in which the rows say that operand f is called, and with what.
 
-func once(f int, args ...callgraph.Argument) []callgraph.Callback {
-	return []callgraph.Callback{{Func: f, Args: args, When: callgraph.Once}}
+func once(f int) []callgraph.Callback {
+	return []callgraph.Callback{{Func: f, When: callgraph.Once}}
 }
 
 func repeatedly(f int, args ...callgraph.Argument) []callgraph.Callback {
@@ -37,6 +37,4 @@ func elementOf(operand int) callgraph.Argument {
 	return callgraph.Argument{Operand: operand, Part: callgraph.Element}
 }
 
-func keyOf(operand int) callgraph.Argument {
-	return callgraph.Argument{Operand: operand, Part: callgraph.Key}
-}
+var keyOfFirst = callgraph.Argument{Operand: 0, Part: callgraph.Key}

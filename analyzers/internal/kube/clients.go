@@ -36,21 +36,28 @@ const (
 	// Runtime is controller-runtime's client. It decodes into its argument,
 	// and its type does not say whether it reads from a cache.
 	Runtime
+	// PatchHelper is Cluster API's or Flux's. It sends how its argument differs
+	// from the copy that it took, with no lock, and leaves the argument as it is.
+	// Its error is an aggregate, which hides a conflict.
+	PatchHelper
 )
 
 // A Request is what a method of a client does.
 type Request struct {
 	Verb   Verb
 	Client Client
-	// Object is the index among the call's arguments of the object that is
-	// sent or read into, or -1.
+	// Object is the argument that is sent or read into, or -1. For an Apply it
+	// may be an apply configuration.
 	Object int
 }
 
-// byShape describes the methods of clients and listers, and those that lead to a lister.
+// byShape describes the methods of clients, listers and queues, and those that lead to a lister.
 func byShape(fn *types.Func) *Entry {
 	if r, ok := requestOf(fn); ok {
 		return &Entry{Request: r, Work: r.work(fn)}
+	}
+	if use := queueUses[fn.Name()]; use != 0 && fn.Signature().Recv() != nil && IsQueue(fn.Signature().Recv().Type()) {
+		return &Entry{Queue: use}
 	}
 	if results := fn.Signature().Results(); results.Len() == 1 && hasListerList(results.At(0).Type()) {
 		return &Entry{Informer: NarrowsLister}
@@ -141,7 +148,7 @@ func verbOf(name string) Verb {
 func objectParam(sig *types.Signature) int {
 	for i := range sig.Params().Len() {
 		t := sig.Params().At(i).Type()
-		if _, generic := t.(*types.TypeParam); generic || IsObject(t) {
+		if _, generic := t.(*types.TypeParam); generic || IsObject(t) || IsApplyConfiguration(t) {
 			return i
 		}
 	}

@@ -21,12 +21,8 @@ func (e *Entry) applyConventions(callee types.Object) {
 		e.ReadOnly = results > 0 && !e.Synchronizes()
 	}
 	switch {
-	case results > 0:
-		e.Ends = 0 // zerolog's Fatal and its like only begin a message
-	case strings.HasPrefix(name, "Fatal"):
+	case results == 0 && strings.HasPrefix(name, "Fatal"):
 		e.fill(&Entry{Ends: Exits})
-	}
-	switch {
 	case strings.HasPrefix(name, "Marshal"):
 		e.fill(&Entry{Data: Encodes})
 	case results == 1 && matches("Unmarshal* Decode DecodeInto", name):
@@ -35,13 +31,33 @@ func (e *Entry) applyConventions(callee types.Object) {
 	if e.Work.Blocks() || matches("Marshal* Encode* JSONToYAML ToUnstructured Write*", name) {
 		e.fill(&Entry{Fails: Independently})
 	}
+	if e.Effect == Pure && e.mayWriteMore(sig) {
+		e.Effect = Confined
+	}
+}
+
+// mayWriteMore reports whether a function from a package of pure ones may yet
+// write what no row lists: it has no result to show, or can reach its receiver.
+func (e *Entry) mayWriteMore(sig *types.Signature) bool {
+	switch {
+	case e.Work != 0:
+		return true
+	case len(e.Mutates) > 0 || e.NewError || e.Errors != 0 || e.Accessor.Field != "" && !e.Accessor.Sets:
+		return false
+	case sig.Results().Len() == 0 || sig.Results().Len() == 1 && returnsError(sig):
+		return true
+	case sig.Recv() == nil || e.ReadOnly:
+		return false
+	}
+	_, byAddress := sig.Recv().Type().(*types.Pointer)
+	return byAddress || types.IsInterface(sig.Recv().Type())
 }
 
 // anyMethod holds for the methods of every type, by their names alone.
 var anyMethod = []row{
 	{"DeepCopy DeepCopyObject", Entry{Object: ReturnsCopy}},
 	{"DeepCopyInto", Entry{Object: CopiesInto, Mutates: secondPointee}},
-	{"DeepCopy*", Entry{Copy: Deep, Data: Copies}},
+	{"DeepCopy*", Entry{Copy: Deep, Data: Copies, Effect: Pure}},
 	{"GetName GetNamespace", Entry{Data: Names}},
 	{"GetUID GetResourceVersion GetKind GetAPIVersion GetObjectKind GroupVersionKind", Entry{Data: Sanitizes}},
 	{"Add* Insert* LoadOrStore* Push* Store*", Entry{Keeps: true}},
@@ -63,9 +79,60 @@ func (e *Entry) applyMethodConventions(fn *types.Func) {
 	switch {
 	case startsInformers(fn):
 		e.fill(&Entry{Informer: StartsInformers})
+	case registersSync(fn):
+		e.fill(&Entry{Callback: Sync})
+	case leadsToClient(fn):
+		e.Effect, e.ReadOnly = Pure, true
+	case strings.HasPrefix(fn.Name(), "With") && IsApplyConfiguration(fn.Signature().Recv().Type()):
+		e.fill(&Entry{Step: configurationStep(fn.Name()), Mutates: firstPointee, Aliases: sameValue, Effect: Pure})
 	case within(fn.Pkg().Path(), MetaV1Path):
 		e.fill(accessor(fn))
 	}
+}
+
+// registersSync matches the methods of wrangler's controllers, generic or generated.
+//
+//	OnChange(ctx, name string, sync func(key string, obj T) (T, error))
+func registersSync(fn *types.Func) bool {
+	params := fn.Signature().Params()
+	if !matches("OnChange OnRemove AddGenericHandler AddGenericRemoveHandler", fn.Name()) || params.Len() != 3 {
+		return false
+	}
+	sync, ok := params.At(2).Type().Underlying().(*types.Signature)
+	return ok && sync.Params().Len() == 2 && returnsError(sync) && IsObject(sync.Params().At(1).Type())
+}
+
+// leadsToClient matches the steps from a clientset or a lister to its methods.
+//
+//	cs.AppsV1().Deployments(ns)
+func leadsToClient(fn *types.Func) bool {
+	sig := fn.Signature()
+	if sig.Params().Len() > 1 || sig.Results().Len() != 1 {
+		return false
+	}
+	recv, result := sig.Recv().Type(), sig.Results().At(0).Type()
+	if !types.IsInterface(result) {
+		return false
+	}
+	// A generated group's interface embeds a FoosGetter for each kind.
+	generated := hasMethod(recv, "Discovery") || hasMethod(recv, "RESTClient") || strings.HasSuffix(TypeName(recv), "Getter")
+	if generated || IsLibrary(fn.Pkg()) {
+		patch := method(result, "Patch")
+		if patch != nil && byShape(patch).IsRequest() || hasMethod(result, "RESTClient") || fn.Name() == "RESTClient" {
+			return true
+		}
+	}
+	return hasListerList(recv) && hasListerList(result)
+}
+
+func configurationStep(method string) Step {
+	switch method {
+	case "WithResourceVersion":
+		return SetsVersion
+	case "WithName":
+		return SetsName
+	}
+	return Continues
 }
 
 func isMust(callee types.Object) bool {

@@ -57,7 +57,7 @@ const (
 // RejectsText reports whether malformed text in an operand may be the cause.
 func (f Failure) RejectsText() bool { return f != Independently }
 
-// Tolerance says whether a function can do its job with a kind of operand.
+// Tolerance says whether a function, or the API server, takes a kind of input.
 type Tolerance int
 
 // The tolerances.

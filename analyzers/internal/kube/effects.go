@@ -3,10 +3,12 @@ package kube
 // An Effect is what a function does besides its work and its mutations.
 type Effect int
 
-// The effects. Those from Synchronizes on are the sync packages'.
+// The effects. Those from Synchronizes on coordinate goroutines.
 const (
-	// Pure does nothing else, and its results depend on its operands alone.
+	// Pure does nothing but what its entry's Mutates and Calls list. It may read the clock.
 	Pure Effect = iota + 1
+	// Confined touches nothing but its operands, into any of which it may write.
+	Confined
 	// Logs belongs to a logger, or prints.
 	Logs
 	// HandlesError is utilruntime.HandleError or a variant of it.
@@ -15,12 +17,20 @@ const (
 	Records
 	// Asserts belongs to a testing library, and may end the test if it does not like its operands.
 	Asserts
+	// Recovers stops a panic, if it is deferred.
+	Recovers
 	// Synchronizes is any operation of the sync packages that is not named below.
 	Synchronizes
 	// Locks takes a lock.
 	Locks
 	// Unlocks releases one.
 	Unlocks
+	// CountsUp adds to a WaitGroup.
+	CountsUp
+	// CountsDown is its Done.
+	CountsDown
+	// Joins waits for the goroutines of its group.
+	Joins
 	// TestsAndSets changes its receiver and says what that held before.
 	TestsAndSets
 )

@@ -14,8 +14,14 @@ import (
 type Entry struct {
 	// Request is set for the methods of clients and listers.
 	Request Request
+	// Step is its part in a request that is built by a chain of calls.
+	Step Step
+	// Queue is what it does with a work queue, if it is a method of one.
+	Queue QueueUse
 	// Retry is set if it calls a function until that succeeds.
 	Retry Retrier
+	// Policy is how the value that it returns steers a retry.
+	Policy Policy
 	// Calls says how it calls the functions that it is given, unless it retries them.
 	Calls []callgraph.Callback
 
@@ -108,9 +114,11 @@ func (e *Entry) Changes(operand int) bool {
 	return slices.ContainsFunc(e.Mutates, func(m Mutation) bool { return m.Operand == operand })
 }
 
-// Computes reports whether its results depend on its operands alone, and it
-// changes none but those in Mutates. Logs and events do not count as changes.
-func (e *Entry) Computes() bool { return e.Effect == Pure || e.Effect == Logs || e.Effect == Records }
+// Computes reports whether it touches nothing but its operands, not even the
+// clock. Logs and events do not count.
+func (e *Entry) Computes() bool {
+	return e.Clock == 0 && slices.Contains([]Effect{Pure, Confined, Logs, Records}, e.Effect)
+}
 
 // Observes reports whether it leaves the program's state as it is.
 func (e *Entry) Observes() bool {
@@ -129,5 +137,5 @@ func (e *Entry) Reports() bool {
 	return e.Effect == Logs || e.Effect == HandlesError || e.Effect == Records || e.NewError
 }
 
-// Synchronizes reports whether it belongs to package sync or sync/atomic.
+// Synchronizes reports whether it is an operation on a lock, a counter or an atomic value.
 func (e *Entry) Synchronizes() bool { return e.Effect >= Synchronizes }

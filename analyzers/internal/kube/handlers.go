@@ -9,7 +9,7 @@ import (
 type CallbackKind int
 
 // The first five belong to client-go's informers, typed or not; the next
-// three to controller-runtime; the last two to the stores of both.
+// three to controller-runtime; the next two to the stores of both.
 const (
 	OnAdd CallbackKind = iota + 1
 	OnUpdate
@@ -22,16 +22,20 @@ const (
 	Predicate
 	Transform
 	Index
+	// Sync is a function that a library's worker calls with the cached object
+	// of each key in its queue, or with nil if that is gone.
+	Sync
 )
 
 func (k CallbackKind) String() string {
 	return [...]string{
 		"", "add handler", "update handler", "delete handler", "event handler", "filter",
-		"event handler", "map func", "predicate", "transform", "index func",
+		"event handler", "map func", "predicate", "transform", "index func", "sync handler",
 	}[k]
 }
 
-// IsHandler is false for a store's functions, whose work no queue could take.
+// IsHandler is false for a store's functions, whose work no queue could take,
+// and for those that a queue already calls.
 func (k CallbackKind) IsHandler() bool { return k < Transform }
 
 // An Object is the place where a callback receives a cached object.

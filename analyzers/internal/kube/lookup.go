@@ -96,8 +96,8 @@ type section struct {
 	// paths are separated by spaces. One that ends in /... is a whole tree, and
 	// one without a major version stands for all.
 	paths string
-	// unpinned names the library or the release that the rows describe, if that
-	// is not one that the tests build with.
+	// unpinned names what the rows describe and the tests do not build with: the
+	// releases of another library, or "before v0.27" of a pinned one.
 	unpinned string
 	// service is the work of every method that [callsService].
 	service Work
@@ -113,7 +113,7 @@ type row struct {
 // everything matches all functions, variables and methods.
 const everything = "* *.*"
 
-var table = slices.Concat(standardLibrary, apimachinery, clientGo, controllerRuntime, loggers, otherLibraries)
+var table = slices.Concat(standardLibrary, apimachinery, clientGo, controllerRuntime, loggers, retriers, frameworks, otherLibraries)
 
 var sectionsByPath = sync.OnceValue(func() map[string][]*section {
 	index := map[string][]*section{}

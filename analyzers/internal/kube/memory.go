@@ -72,7 +72,7 @@ const (
 	GetsAndUpdates
 	// GetsAndPatches is like GetsAndUpdates, with a patch that takes no lock.
 	GetsAndPatches
-	// PatchesWhole is the patch that sends the whole object.
+	// PatchesWhole is a patch that sends the whole object.
 	PatchesWhole
 	// ReplacesBody returns the option that makes a subresource write send its argument.
 	ReplacesBody

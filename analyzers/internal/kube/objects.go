@@ -120,3 +120,8 @@ func IsEventType(t types.Type) bool { return TypeName(t) == watchPath+".EventTyp
 func IsStatus(t types.Type) bool {
 	return TypeName(t) == MetaV1Path+".Status" || types.IsInterface(t) && !hasMethod(t, "GetName")
 }
+
+// IsApplyConfiguration reports whether t is, or points to, what a server-side apply sends.
+func IsApplyConfiguration(t types.Type) bool {
+	return strings.HasSuffix(TypeName(t), "ApplyConfiguration")
+}

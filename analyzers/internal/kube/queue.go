@@ -25,16 +25,33 @@ func QueueItem(t types.Type) types.Type {
 // QueueOp returns the queue on which call is made and the name of the method,
 // such as Get or AddRateLimited. The queue is nil for any other call.
 func QueueOp(info *types.Info, call *ast.CallExpr) (queue ast.Expr, method string) {
-	sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr)
-	if !ok {
-		return nil, ""
-	}
-	switch sel.Sel.Name {
-	case "Add", "AddAfter", "AddRateLimited", "AddWithOpts", "Get", "GetWithPriority", "Done", "Forget",
-		"NumRequeues", "Len", "ShutDown", "ShutDownWithDrain", "ShuttingDown":
-		if t := info.TypeOf(sel.X); t != nil && IsQueue(t) {
-			return sel.X, sel.Sel.Name
-		}
+	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && Lookup(info.Uses[sel.Sel]).Queue != 0 {
+		return sel.X, sel.Sel.Name
 	}
 	return nil, ""
+}
+
+// A QueueUse is what a method does with its work queue.
+type QueueUse int
+
+const (
+	// Enqueues adds its argument, now or later.
+	Enqueues QueueUse = iota + 1
+	// Dequeues waits for an item and returns it.
+	Dequeues
+	// Finishes lets the queue hand out its argument again.
+	Finishes
+	// Forgets resets its argument's backoff.
+	Forgets
+	// InspectsQueue changes nothing.
+	InspectsQueue
+	// ShutsDown ends the queue.
+	ShutsDown
+)
+
+var queueUses = map[string]QueueUse{
+	"Add": Enqueues, "AddAfter": Enqueues, "AddRateLimited": Enqueues, "AddWithOpts": Enqueues,
+	"Get": Dequeues, "GetWithPriority": Dequeues, "Done": Finishes, "Forget": Forgets,
+	"Len": InspectsQueue, "NumRequeues": InspectsQueue, "ShuttingDown": InspectsQueue,
+	"ShutDown": ShutsDown, "ShutDownWithDrain": ShutsDown,
 }

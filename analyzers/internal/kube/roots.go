@@ -57,6 +57,10 @@ func MethodRoot(fn *types.Func) RootKind {
 		if results.Len() == 2 && isReconcileResult(results) {
 			return RootReconcile
 		}
+	case "ReconcileKind", "FinalizeKind", "ObserveKind":
+		if results.Len() == 1 && TypeName(results.At(0).Type()) == "knative.dev/pkg/reconciler.Event" {
+			return RootReconcile
+		}
 	case "ValidateCreate", "ValidateUpdate", "ValidateDelete":
 		if results.Len() == 2 && untypedName(results.At(0).Type()) == AdmissionPath+".Warnings" {
 			return RootWebhook

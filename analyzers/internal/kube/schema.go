@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"go/types"
 	"strings"
 )
@@ -63,3 +64,38 @@ func IsIdentity(obj types.Object) bool {
 
 // IsIdentityField is [IsIdentity] for the name of a field of ObjectMeta.
 func IsIdentityField(name string) bool { return name == "Name" || name == "Namespace" || name == "UID" }
+
+// UpdateWithoutVersion returns whether the API server accepts an update with no
+// resourceVersion of an object of type t, and then overwrites whatever is
+// stored, or rejects it as invalid. It returns 0 if the type does not tell the kind.
+func UpdateWithoutVersion(t types.Type) Tolerance {
+	name := TypeName(t)
+	rest, builtIn := strings.CutPrefix(name, "k8s.io/api/")
+	switch {
+	case builtIn:
+		group, _, _ := strings.Cut(rest, "/")
+		_, kind, _ := strings.Cut(rest, ".")
+		return cmp.Or(unconditionalUpdates[group+"."+kind], unconditionalUpdates[group])
+	case !IsObject(t) || types.IsInterface(t):
+		return 0
+	case declaredIn(t, APIMachineryModule, "k8s.io/kubernetes", "github.com/openshift/api"):
+		return 0 // any kind, or one that a server with its own rules may hold
+	}
+	return Rejected // a custom resource, its definition, or an APIService
+}
+
+// unconditionalUpdates has what AllowUnconditionalUpdate returns in the API
+// server of Kubernetes 1.36, by the folder of a group and for its exceptions.
+var unconditionalUpdates = map[string]Tolerance{
+	"apps": Accepted, "autoscaling": Accepted, "batch": Accepted, "core": Accepted, "discovery": Accepted,
+	"events": Accepted, "extensions": Accepted, "flowcontrol": Accepted, "networking": Accepted, "rbac": Accepted,
+	"resource": Accepted, "scheduling": Accepted,
+
+	"admissionregistration": Rejected, "apiserverinternal": Rejected, "certificates": Rejected, "coordination": Rejected,
+	"node": Rejected, "policy": Rejected, "storage": Rejected, "storagemigration": Rejected,
+
+	"certificates.CertificateSigningRequest": Accepted,
+	"resource.ResourcePoolStatusRequest":     Rejected,
+	"storage.StorageClass":                   Accepted,
+	"storage.VolumeAttributesClass":          Accepted,
+}

@@ -6,7 +6,7 @@ var clientGo = []section{
 		{"OnError", Entry{Work: Retrying, Retry: Retrier{Kind: OnError, Func: 2, Bounded: true}}},
 	}},
 	{paths: WorkqueuePath, rows: []row{
-		{"New*", Entry{StartUp: true}},
+		{"New* TypedNew*", Entry{StartUp: true}},
 		{"ParallelizeUntil", Entry{Calls: inParallel(3)}},
 	}},
 	{paths: CachePath, rows: []row{
@@ -33,12 +33,30 @@ var clientGo = []section{
 	}},
 	{paths: "k8s.io/client-go/rest", rows: []row{
 		{"Request.Do Request.DoRaw Request.Stream Request.Watch ResponseWrapper.*", Entry{Work: APIRequest}},
-		{"Result.Into", Entry{Data: Decodes}},
+		{"Interface.Get RESTClient.Get", Entry{Step: BeginsGet}},
+		{"Interface.Post RESTClient.Post", Entry{Step: BeginsCreate}},
+		{"Interface.Put RESTClient.Put", Entry{Step: BeginsUpdate}},
+		{"Interface.Patch RESTClient.Patch", Entry{Step: BeginsPatch}},
+		{"Interface.Delete RESTClient.Delete", Entry{Step: BeginsDelete}},
+		{"Request.Name", Entry{Step: SetsName}},
+		{"Request.Body", Entry{Step: SetsBody}},
+		{"Request.Do Request.DoRaw Request.Stream Request.Watch", Entry{Step: Sends}},
+		{`Request.AbsPath Request.BackOff* Request.MaxRetries Request.Namespace* Request.*Param* Request.Prefix Request.RequestURI
+			Request.Resource Request.SetHeader Request.SubResource Request.Suffix Request.Throttle Request.Timeout Request.UseProtobuf*
+			Request.WarningHandler* Result.ContentType Result.StatusCode Result.WasCreated`, Entry{Step: Continues}},
+		{"Result.Into", Entry{Step: DecodesReply, Data: Decodes}},
+		{"Result.Error Result.Get Result.Raw", Entry{Step: ReturnsReply}},
 		{"InClusterConfig", Entry{StartUp: true}},
 	}},
-	{paths: "k8s.io/client-go/discovery", rows: []row{
-		{"DiscoveryClient.Server* ServerGroupsInterface.* ServerResourcesInterface.* ServerVersionInterface.*", Entry{Work: APIRead, WorkIf: UnlessCached}},
+	{paths: "k8s.io/client-go/kubernetes/typed/core/v1", rows: []row{
+		{"EventExpansion.Search*", Entry{Work: APIRead}},
+		{"PodExpansion.GetLogs", Entry{Step: BeginsGet}},
 	}},
+	{paths: "k8s.io/client-go/discovery", rows: []row{
+		{`*.ServerGroups* *.ServerPreferred* *.ServerResources* *.ServerVersion* *.GroupsAndMaybeResources* *.OpenAPISchema*
+			IsResourceEnabled MatchesServerVersion Server*`, Entry{Work: APIRead, WorkIf: UnlessCached}},
+	}},
+	{paths: "k8s.io/client-go/restmapper", rows: []row{{"GetAPIGroupResources*", Entry{Work: APIRead, WorkIf: UnlessCached}}}},
 	{paths: "k8s.io/client-go/tools/watch", rows: []row{
 		{"Until UntilWithoutRetry", Entry{Data: PassesEvents}},
 		{"Until*", Entry{Work: Polling}},
@@ -51,7 +69,7 @@ var clientGo = []section{
 	}},
 	{paths: "k8s.io/client-go/tools/record k8s.io/client-go/tools/events", rows: []row{{everything, Entry{Effect: Records}}}},
 	{paths: "k8s.io/client-go/tools/clientcmd", rows: []row{{"BuildConfigFromFlags LoadFromFile WriteToFile", Entry{Work: FileIO}}}},
-	{paths: "k8s.io/client-go/tools/remotecommand", unpinned: "needs modules that the tests do without", rows: []row{
+	{paths: "k8s.io/client-go/tools/remotecommand", unpinned: "its dependencies", rows: []row{
 		{"Executor.Stream*", Entry{Work: APIRequest}},
 	}},
 	{paths: "k8s.io/client-go/util/flowcontrol", rows: []row{{"RateLimiter.Accept RateLimiter.Wait", Entry{Work: Sleep}}}},

@@ -1,16 +1,21 @@
 package kube
 
+import "github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+
 var controllerRuntime = []section{
 	// The root package exports some of these again, as variables.
 	{paths: controllerutilPath + " " + RuntimeModule, rows: []row{
-		{"CreateOrUpdate", Entry{Work: APIWrite, Object: GetsAndUpdates}},
-		{"CreateOrPatch", Entry{Work: APIWrite, Object: GetsAndPatches}},
+		{"CreateOrUpdate", Entry{Object: GetsAndUpdates}},
+		{"CreateOrPatch", Entry{Object: GetsAndPatches}},
+		{"CreateOr*", Entry{Work: APIWrite, Calls: []callgraph.Callback{{Func: 3, When: callgraph.Once, Error: callgraph.Returned}}}},
 		{"AddFinalizer", Entry{Mutates: []Mutation{{0, "*.ObjectMeta.Finalizers"}}}},
 		{"RemoveFinalizer", Entry{Mutates: []Mutation{{0, "*.ObjectMeta.Finalizers.[]"}}}},
 		{"SetControllerReference SetOwnerReference", Entry{Mutates: []Mutation{{1, "*.ObjectMeta.OwnerReferences"}}}},
 		{"RemoveControllerReference RemoveOwnerReference", Entry{Mutates: []Mutation{{1, "*.ObjectMeta.OwnerReferences.[]"}}}},
 	}},
-	{paths: controllerutilPath, rows: []row{{everything, Entry{Effect: Pure}}}},
+	{paths: controllerutilPath, rows: []row{
+		{"*Finalizer *ControllerReference *OwnerReference WithBlockOwnerDeletion AlreadyOwnedError.Error", Entry{Effect: Pure}},
+	}},
 	{paths: RuntimeModule, rows: []row{
 		{"GetConfigOrDie NewControllerManagedBy NewManager NewWebhookManagedBy", Entry{StartUp: true}},
 		{"LoggerFrom", Entry{Effect: Logs}},
@@ -29,8 +34,10 @@ var controllerRuntime = []section{
 		{"IgnoreAlreadyExists", Entry{Errors: PassesOn, Reason: AlreadyExists}},
 		{"ObjectKeyFromObject", Entry{Object: ReturnsKey}},
 		{"MergeFrom MergeFromWithOptions StrategicMergeFrom", Entry{Object: PatchesFrom}},
-		{"Merge", Entry{Object: PatchesWhole}},
+		{"Apply Merge", Entry{Object: PatchesWhole}},
+		{"ApplyConfigurationFromUnstructured", Entry{Object: ReturnsSame}},
 		{"WithSubResourceBody", Entry{Object: ReplacesBody}},
+		{"Ignore* *MergeFrom* ObjectKeyFromObject RawPatch", Entry{Effect: Pure}},
 	}},
 	{paths: crPkgPath + "cache " + crPkgPath + "cache/cacheapi", rows: []row{
 		{"Informer.AddEventHandler*", Entry{Informer: AddsHandler}},

@@ -2,13 +2,19 @@ package kube
 
 var loggers = []section{
 	{paths: "log/... k8s.io/klog/... github.com/go-logr/logr/...", rows: []row{
-		{"Exit* FlushAndExit", Entry{Ends: Exits}},
+		{"Exit ExitDepth Exitf* Exitln* FlushAndExit", Entry{Ends: Exits}},
 		{"Panic* *.Panic*", Entry{Ends: Panics}},
 		{everything, Entry{Effect: Logs}},
 	}},
 	{paths: "github.com/golang/glog/... github.com/sirupsen/logrus/... go.uber.org/zap/...", unpinned: "glog, logrus and zap v1", rows: []row{
 		{"Exit* *.Exit", Entry{Ends: Exits}},
 		{"Panic* *.Panic*", Entry{Ends: Panics}},
+		{everything, Entry{Effect: Logs}},
+	}},
+	// These begin a message, and the Msg at the end of the same statement does not return.
+	{paths: "github.com/rs/zerolog/...", unpinned: "v1", rows: []row{
+		{"Fatal Logger.Fatal", Entry{Ends: Exits}},
+		{"Panic Logger.Panic", Entry{Ends: Panics}},
 		{everything, Entry{Effect: Logs}},
 	}},
 }
@@ -18,7 +24,7 @@ var otherLibraries = []section{
 	{paths: "github.com/onsi/... gotest.tools/...", unpinned: "Ginkgo, Gomega and gotest.tools", rows: []row{{everything, Entry{Effect: Asserts}}}},
 	// A metric's constructor rejects only a wrong number of labels, or text
 	// that is not UTF-8 and so cannot have come through the API server.
-	{paths: "github.com/prometheus/client_golang/...", rows: []row{{"Must* *.Must*", Entry{Fails: Independently}}}},
+	{paths: "github.com/prometheus/client_golang/prometheus/...", rows: []row{{"Must* *.Must*", Entry{Fails: Independently}}}},
 
 	{paths: "github.com/pkg/errors", unpinned: "v0.9", rows: []row{
 		{"Errorf New", Entry{Errors: Flattens, NewError: true, Data: Wraps}}, // Errorf even with %w
@@ -27,6 +33,7 @@ var otherLibraries = []section{
 		{"Is", Entry{Errors: TestsOther}},
 		{"As", Entry{Errors: FindsInChain}},
 	}},
+	{paths: "go.uber.org/multierr", unpinned: "v1", rows: []row{{"Append Combine", Entry{Errors: PassesOn, Effect: Pure}}}},
 	{paths: "github.com/google/go-cmp/...", unpinned: "v0.7", rows: []row{
 		{"Diff Equal", Entry{Data: Compares}},
 		{everything, Entry{Effect: Pure}},
@@ -41,15 +48,11 @@ var otherLibraries = []section{
 		{`Associate ContainsBy CountBy EveryBy Filter FilterMap FilterReject FilterSliceToMap Find FindDuplicatesBy FindIndexOf
 			FindLastIndexOf FindUniquesBy FlatMap ForEach ForEachWhile GroupBy KeyBy Map NoneBy PartitionBy Reject SliceToMap
 			SomeBy SumBy UniqBy UniqMap`, Entry{Calls: repeatedly(1, elementOf(0))}},
-		{"FilterKeys FilterValues FindKeyBy MapEntries MapToSlice OmitBy PickBy", Entry{Calls: repeatedly(1, keyOf(0), elementOf(0))}},
-		{"MapKeys MapValues", Entry{Calls: repeatedly(1, elementOf(0), keyOf(0))}},
+		{"FilterKeys FilterValues FindKeyBy MapEntries MapToSlice OmitBy PickBy", Entry{Calls: repeatedly(1, keyOfFirst, elementOf(0))}},
+		{"MapKeys MapValues", Entry{Calls: repeatedly(1, elementOf(0), keyOfFirst)}},
 		{"MaxBy MinBy", Entry{Calls: repeatedly(1, elementOf(0), elementOf(0))}},
 		{"FindOrElse", Entry{Calls: repeatedly(2, elementOf(0))}},
 	}},
-
-	{paths: "github.com/avast/retry-go", unpinned: "v3 to v5", rows: []row{{"Do DoWithData Retrier.Do RetrierWithData.Do", Entry{Work: Retrying}}}},
-	{paths: "github.com/cenkalti/backoff", unpinned: "v2 to v5", rows: []row{{"Retry*", Entry{Work: Retrying}}}},
-	{paths: "github.com/sethvargo/go-retry", unpinned: "v0.3", rows: []row{{"Constant Do DoValue Exponential Fibonacci", Entry{Work: Retrying}}}},
 
 	{paths: "k8s.io/kubernetes/pkg/api/v1/pod", unpinned: "v1", rows: []row{
 		{"UpdatePodCondition", Entry{Mutates: []Mutation{{0, "*.Conditions.[]"}}}},
@@ -63,7 +66,6 @@ var otherLibraries = []section{
 		{"EnsureObjectMeta", Entry{Mutates: secondPointee}},
 		{"MergeMap", Entry{Mutates: []Mutation{{1, "*.[]"}}}},
 	}},
-	{paths: "knative.dev/pkg/controller", unpinned: "any release", rows: []row{{"HandleAll", Entry{Callback: OnEvent}}}},
 
 	{paths: "github.com/go-resty/resty", unpinned: "v2", rows: []row{
 		{"Request.Delete Request.Execute Request.Get Request.Head Request.Patch Request.Post Request.Put Request.Send", Entry{Work: HTTP}},

@@ -8,13 +8,15 @@ var standardLibrary = []section{
 		{"clear copy delete", Entry{Mutates: firstElements}},
 		{everything, Entry{Effect: Pure}},
 	}},
-	{paths: "bytes/... cmp encoding/... errors maps path/... reflect regexp/... slices sort strconv strings", rows: []row{
+	{paths: "bytes/... cmp/... errors/... maps/... path/... regexp/... slices/... sort/... strconv/... strings/...", rows: []row{
 		{everything, Entry{Effect: Pure}},
 	}},
+	{paths: "encoding/... reflect/...", rows: []row{{everything, Entry{Effect: Confined}}}},
 
-	{paths: "slices golang.org/x/exp/slices", rows: []row{
+	{paths: "slices golang.org/x/exp/slices", unpinned: "x/exp", rows: []row{
 		{"Compact CompactFunc Delete DeleteFunc Replace", Entry{Mutates: firstElements, Aliases: sameValue}},
 		{"Reverse Sort SortFunc SortStableFunc", Entry{Mutates: firstElements}},
+		{"AppendSeq Insert", Entry{Effect: Confined}},
 		{"Clip", Entry{Aliases: sameValue}},
 		{"Clone", Entry{Copy: Shallow, Object: ReturnsCopy}},
 		{"All Backward Clone Collect Insert SortedFunc SortedStableFunc Values", Entry{Aliases: sameElements}},
@@ -30,12 +32,12 @@ var standardLibrary = []section{
 		{"Collect Sorted", Entry{Calls: once(0)}},
 		{"AppendSeq", Entry{Calls: once(1)}},
 	}},
-	{paths: "maps golang.org/x/exp/maps", rows: []row{
+	{paths: "maps golang.org/x/exp/maps", unpinned: "x/exp", rows: []row{
 		{"Copy DeleteFunc Insert", Entry{Mutates: firstElements}},
 		{"Clone", Entry{Copy: Shallow, Object: ReturnsCopy}},
 		{"All Clone Collect Values", Entry{Aliases: sameElements, Data: Copies}},
 		{"Equal", Entry{Data: Compares}},
-		{"DeleteFunc", Entry{Calls: repeatedly(1, keyOf(0), elementOf(0))}},
+		{"DeleteFunc", Entry{Calls: repeatedly(1, keyOfFirst, elementOf(0))}},
 		{"EqualFunc", Entry{Calls: repeatedly(2, elementOf(0), elementOf(1))}},
 		{"Collect", Entry{Calls: once(0)}},
 		{"Insert", Entry{Calls: once(1)}},
@@ -59,7 +61,10 @@ var standardLibrary = []section{
 		{"Buffer.Write*", Entry{Data: Appends}},
 		{"Equal", Entry{Data: Compares}},
 	}},
-	{paths: "strconv", rows: []row{{"Quote*", Entry{Data: Sanitizes}}}},
+	{paths: "strconv", rows: []row{
+		{"Quote*", Entry{Data: Sanitizes}},
+		{"Append*", Entry{Effect: Confined}},
+	}},
 	{paths: "regexp", rows: []row{
 		{"QuoteMeta", Entry{Data: Sanitizes}},
 		{"Match* Regexp.Match*", Entry{Data: Validates}},
@@ -67,8 +72,8 @@ var standardLibrary = []section{
 		{everything, Entry{Fails: OnTextButNames}},
 	}},
 	{paths: "reflect", rows: []row{
-		{"DeepEqual", Entry{Data: Compares}},
-		{"TypeOf ValueOf", Entry{Data: Sanitizes}},
+		{"DeepEqual", Entry{Data: Compares, Effect: Pure}},
+		{"TypeOf ValueOf", Entry{Data: Sanitizes, Effect: Pure}},
 	}},
 	{paths: "fmt", rows: []row{
 		{"Errorf", Entry{Errors: FormatsError, NewError: true, Data: Wraps}},
@@ -77,6 +82,7 @@ var standardLibrary = []section{
 		{"Fprint*", Entry{Data: Appends}},
 		{"Fprint* Fscan*", Entry{Work: FileIO, WorkIf: OnFile}},
 		{"Sscan*", Entry{Fails: OnText}},
+		{"Append* Scan* Sscan*", Entry{Effect: Confined}},
 		{everything, Entry{Effect: Pure, Fails: Independently}},
 	}},
 	{paths: "errors", rows: []row{
@@ -84,16 +90,17 @@ var standardLibrary = []section{
 		{"Join", Entry{Errors: PassesOn, Data: Wraps}},
 		{"Is", Entry{Errors: TestsOther}},
 		{"As AsType", Entry{Errors: FindsInChain}},
+		{"As", Entry{Effect: Confined}},
 	}},
 
 	{paths: "encoding/json", rows: []row{
-		{"Marshal", Entry{Object: ReturnsCopy}},
-		{"Unmarshal", Entry{Object: CopiesInto}},
+		{"Marshal", Entry{Object: ReturnsCopy, Effect: Pure}},
+		{"Unmarshal", Entry{Object: CopiesInto, Effect: Pure}},
 		{"Unmarshal Decoder.Decode", Entry{Mutates: secondPointee}},
 		{"NewDecoder NewEncoder", Entry{Work: FileIO, WorkIf: OnFile}},
 	}},
-	{paths: "encoding/hex", rows: []row{{"EncodeToString", Entry{Data: Sanitizes}}}},
-	{paths: "encoding/base32 encoding/base64", rows: []row{{"Encoding.EncodeToString", Entry{Data: Sanitizes}}}},
+	{paths: "encoding/hex", rows: []row{{"EncodeToString", Entry{Data: Sanitizes, Effect: Pure}}}},
+	{paths: "encoding/base32 encoding/base64", rows: []row{{"Encoding.EncodeToString", Entry{Data: Sanitizes, Effect: Pure}}}},
 	{paths: "text/template", rows: []row{
 		{"ParseFiles ParseGlob Template.ParseFiles Template.ParseGlob", Entry{Work: FileIO}},
 		{"Template.Execute*", Entry{Work: FileIO, WorkIf: OnFile}},
@@ -110,20 +117,24 @@ var standardLibrary = []section{
 		{"Sleep", Entry{Work: Sleep, Clock: Pauses}},
 		{"Timer.Stop", Entry{Clock: StopsTimer}},
 		{"AfterFunc", Entry{Calls: later(1)}},
+		{"Date Now Parse* Since Unix* Until Duration.* Time.*", Entry{Effect: Pure}},
 		{everything, Entry{Clock: TellsTime}},
 	}},
 	{paths: "sync", rows: []row{
 		{"*.*Lock", Entry{Effect: Locks}},
 		{"*.*Unlock", Entry{Effect: Unlocks}},
 		{"Map.*Swap Map.LoadAnd* Map.LoadOr*", Entry{Effect: TestsAndSets}},
-		{"Map.Range", Entry{Calls: repeatedly(1, keyOf(0), elementOf(0))}},
+		{"Map.Range", Entry{Calls: repeatedly(1, keyOfFirst, elementOf(0))}},
 		{"Once.Do", Entry{Calls: []callgraph.Callback{{Func: 1, When: callgraph.Perhaps}}}},
+		{"WaitGroup.Add", Entry{Effect: CountsUp}},
+		{"WaitGroup.Done", Entry{Effect: CountsDown}},
+		{"WaitGroup.Wait", Entry{Effect: Joins}},
 		{"WaitGroup.Go", Entry{Calls: joined(1)}},
 	}},
 	{paths: "sync/atomic", rows: []row{{"*Swap* *.*Swap", Entry{Effect: TestsAndSets}}}},
 	{paths: "sync/...", rows: []row{{everything, Entry{Effect: Synchronizes}}}},
 	{paths: "runtime", rows: []row{{"Goexit", Entry{Ends: EndsGoroutine}}}},
-	{paths: "testing", rows: []row{{"*.Fatal* *.FailNow *.Skip*", Entry{Ends: EndsGoroutine}}}},
+	{paths: "testing", rows: []row{{"*.Fatal* *.FailNow *.Skip *.Skipf *.SkipNow", Entry{Ends: EndsGoroutine}}}},
 
 	{paths: "os", rows: []row{
 		{"Exit", Entry{Ends: ExitsWithCode}},
@@ -170,11 +181,16 @@ var standardLibrary = []section{
 	}},
 
 	{paths: "golang.org/x/sync/errgroup", rows: []row{
+		{"Group.Wait", Entry{Effect: Joins}},
 		{"Group.Go Group.TryGo", Entry{Calls: []callgraph.Callback{{Func: 1, When: callgraph.Joined, Error: callgraph.Kept}}}},
 	}},
 	{paths: "golang.org/x/sync/singleflight", rows: []row{
 		{"Group.Do", Entry{Calls: once(2)}},
 		{"Group.DoChan", Entry{Calls: later(2)}},
+	}},
+	{paths: "golang.org/x/sync/semaphore", rows: []row{
+		{"Weighted.*Acquire", Entry{Effect: Locks}},
+		{"Weighted.Release", Entry{Effect: Unlocks}},
 	}},
 	{paths: "golang.org/x/time/rate", rows: []row{{"Limiter.Wait*", Entry{Work: Sleep}}}},
 }

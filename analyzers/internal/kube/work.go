@@ -53,7 +53,7 @@ const (
 	OnUnstructured
 	// UnlessConsole holds unless the receiver is os.Stdout or os.Stderr.
 	UnlessConsole
-	// UnlessCached holds unless the receiver is a discovery client with a cache.
+	// UnlessCached holds unless an operand is a discovery client with a cache.
 	UnlessCached
 )
 
@@ -73,7 +73,9 @@ func (c Condition) Holds(info *types.Info, operands []ast.Expr) bool {
 	case UnlessConsole:
 		return isFile(info, operands[0])
 	case UnlessCached:
-		return !hasMethod(info.TypeOf(operands[0]), "Invalidate")
+		return !slices.ContainsFunc(operands, func(e ast.Expr) bool {
+			return hasMethod(info.TypeOf(e), "Invalidate") || hasMethod(info.TypeOf(e), "InvalidateWithContext")
+		})
 	}
 	return true
 }

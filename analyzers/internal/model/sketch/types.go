@@ -123,7 +123,7 @@ func (p *Program) request(call *callgraph.Call) (kube.Request, bool) {
 // retrier recognises the library's retry helpers, and the wrappers that the
 // settings name. Those retry a func() error on conflict, or poll a condition.
 func (p *Program) retrier(call *callgraph.Call) (kube.Retrier, bool) {
-	if r := kube.Lookup(call.Callee).Retry; r.Kind != 0 {
+	if r := kube.Lookup(call.Callee).Retry; r.Kind == kube.OnConflict || r.Kind == kube.Poll || r.Kind == kube.OnError && r.Func > 0 {
 		return r, r.Func < len(call.Expr.Args)
 	}
 	fn, ok := call.Callee.(*types.Func)
