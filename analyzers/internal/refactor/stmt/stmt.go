@@ -67,12 +67,18 @@ func Own[N ast.Node](c inspector.Cursor) iter.Seq2[inspector.Cursor, N] {
 	}
 }
 
+// First returns the first node that [Own] yields.
+func First[N ast.Node](c inspector.Cursor) (inspector.Cursor, bool) {
+	for at := range Own[N](c) {
+		return at, true
+	}
+	return inspector.Cursor{}, false
+}
+
 // Has reports whether there is a node of type N at or below c, outside function literals.
 func Has[N ast.Node](c inspector.Cursor) bool {
-	for range Own[N](c) {
-		return true
-	}
-	return false
+	_, found := First[N](c)
+	return found
 }
 
 // Var returns the variable that e names, or nil.

@@ -1,0 +1,202 @@
+package effects
+
+import (
+	"go/ast"
+	"go/types"
+	"iter"
+	"slices"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
+)
+
+// Analyzer summarises the effects of the user's functions; see [Of].
+var Analyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlveteffects",
+	Doc:       "summarise what functions do for ctrlvet's fixes",
+	FactTypes: []analysis.Fact{new(summary.Fact[Summary])},
+}, func(pass *analysis.Pass, pkg *ir.Package) *Package {
+	p := &Package{Package: pkg, memories: map[*callgraph.Func]*memory{}}
+	p.summaries = model(pkg.Package).Solve(pass, pkg)
+	p.runBy = sync.OnceValue(p.findRunners)
+	return p
+})
+
+// Of returns the package of a pass whose analyzer requires [Analyzer].
+func Of(pass *analysis.Pass) *Package { return pass.ResultOf[Analyzer].(*Package) }
+
+// A Package answers questions about its statements. Rules may share it concurrently.
+type Package struct {
+	*ir.Package
+	summaries *summary.Summaries[Summary]
+	runBy     func() map[*callgraph.Func][]*callgraph.Call
+	handlings sync.Map // of each *callgraph.Call that was asked about
+
+	mu       sync.Mutex
+	memories map[*callgraph.Func]*memory // by declaration
+}
+
+// A Class is a set of things that code does besides computing and storing.
+// Pure code has none.
+type Class uint16
+
+// The classes.
+const (
+	Log     Class = 1 << iota // tells people: a log line or an event
+	Read                      // asks the API server
+	Write                     // changes the cluster
+	Enqueue                   // hands a key to a work queue
+	Wait                      // sleeps
+	Acquire                   // takes a lock, and keeps it
+	Release                   // gives back a lock or a queue's item
+	Exit                      // may panic, or end the process or the test
+	Unknown                   // may do anything
+)
+
+// An Effect is what some code may do.
+type Effect struct {
+	Classes Class
+	// Loads and Stores hold each place under all the names by which the
+	// declaration may reach it. Unknown code stores to all that it is given.
+	Loads, Stores []Place
+
+	causes []cause
+}
+
+// A cause is the first call or operation to add some classes to an effect.
+type cause struct {
+	classes Class
+	syntax  ast.Node
+}
+
+func (e *Effect) add(classes Class, syntax ast.Node) {
+	if classes&^e.Classes != 0 {
+		e.Classes, e.causes = e.Classes|classes, append(e.causes, cause{classes, syntax})
+	}
+}
+
+// Has reports whether e has any of the classes.
+func (e Effect) Has(classes Class) bool { return e.Classes&classes != 0 }
+
+// Beyond names, for a message, the first thing that e does outside the allowed
+// classes: "the call of `pool.Take`". It returns "" if there is none.
+func (e Effect) Beyond(allowed Class) string {
+	for _, c := range e.causes {
+		if c.classes&^allowed == 0 {
+			continue
+		}
+		if call, ok := c.syntax.(*ast.CallExpr); ok {
+			return "the call of `" + calleeText(call) + "`"
+		}
+		return "the channel operation"
+	}
+	return ""
+}
+
+// calleeText is short for a chain of calls: a.b().c().Update gives Update.
+func calleeText(call *ast.CallExpr) string {
+	switch fun := ast.Unparen(call.Fun).(type) {
+	case *ast.FuncLit:
+		return "func"
+	case *ast.SelectorExpr:
+		if _, chained := fun.X.(*ast.CallExpr); chained {
+			return fun.Sel.Name
+		}
+	}
+	return types.ExprString(call.Fun)
+}
+
+// Outside returns the stores that outlast the code in scope.
+func (e Effect) Outside(scope ...inspector.Cursor) []Place {
+	return slices.DeleteFunc(slices.Clone(e.Stores), func(p Place) bool { return p.diesWith(scope) })
+}
+
+// Lasting is like [Effect.Beyond], but also names a store that outlasts scope:
+// "the change to `c.busy`".
+func (e Effect) Lasting(allowed Class, scope ...inspector.Cursor) string {
+	if what := e.Beyond(allowed); what != "" {
+		return what
+	}
+	for _, p := range e.Outside(scope...) {
+		return "the change to " + p.String()
+	}
+	return ""
+}
+
+// Of returns the effect of running statements or expressions of one function.
+// A literal among them counts where it is called, and a defer where it stands.
+func (p *Package) Of(nodes ...inspector.Cursor) Effect {
+	if len(nodes) == 0 {
+		return Effect{}
+	}
+	f := p.Around(nodes[0])
+	return p.OfInstrs(f, func(instr ir.Instr) bool { return !isDeferred(instr) && In(instr, nodes...) })
+}
+
+// OfInstrs returns the effect of the chosen instructions of f.
+func (p *Package) OfInstrs(f *ir.Func, chosen func(ir.Instr) bool) Effect {
+	r := reader{f, p.memoryOf(f.Source), p.summaryIn(f)}
+	var e Effect
+	for instr := range f.Instrs() {
+		if chosen(instr) {
+			r.read(instr, &e)
+		}
+	}
+	return e
+}
+
+// Around returns the function whose own code the node is.
+func (p *Package) Around(c inspector.Cursor) *ir.Func { return p.Lower(p.Enclosing(c.Parent())) }
+
+// Call returns the instruction of a call expression, or nil if that cannot be reached.
+func (p *Package) Call(c inspector.Cursor) *ir.Call {
+	expr, _ := c.Node().(*ast.CallExpr)
+	return p.Around(c).CallAt(expr)
+}
+
+// In reports whether an instruction comes from one of the nodes.
+func In(instr ir.Instr, nodes ...inspector.Cursor) bool {
+	return slices.ContainsFunc(nodes, func(c inspector.Cursor) bool { return encloses(c.Node(), instr.Syntax()) })
+}
+
+func encloses(outer, inner ast.Node) bool {
+	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
+}
+
+func isDeferred(instr ir.Instr) bool {
+	call, ok := instr.(*ir.Call)
+	return ok && call.Mode == ir.Deferred
+}
+
+func (p *Package) summaryIn(f *ir.Func) summaryFunc {
+	return func(t callgraph.Target, operands []ir.Value) (Summary, bool) { return p.summaries.Of(f, t, operands) }
+}
+
+// memoryOf returns what the variables of f's declaration may point into.
+func (p *Package) memoryOf(f *callgraph.Func) *memory {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	f = f.Outermost()
+	if p.memories[f] == nil {
+		p.memories[f] = newMemory()
+		for g := range withLiterals(f) {
+			lowered := p.Lower(g)
+			reader{lowered, p.memories[f], p.summaryIn(lowered)}.link()
+		}
+	}
+	return p.memories[f]
+}
+
+func withLiterals(f *callgraph.Func) iter.Seq[*callgraph.Func] {
+	return func(yield func(*callgraph.Func) bool) {
+		for todo := []*callgraph.Func{f}; len(todo) > 0 && yield(todo[0]); {
+			todo = append(todo[1:], todo[0].Literals...)
+		}
+	}
+}

@@ -1,0 +1,212 @@
+package effects
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// A Handling is what code does with an error. Each text names, for a message,
+// the first code that does so, and is empty if none does.
+type Handling struct {
+	// Drops is a function that neither returns the error nor tells of it.
+	Drops string
+	// Logs is a function that tells of the error, and does not return it.
+	Logs string
+	// GoesOn is work that follows the error just as it follows success: "the call of `save`".
+	GoesOn string
+	// Acts is work that only an error leads to, such as a deletion or an exit.
+	// Log lines and a requeue do not count.
+	Acts string
+	// Tests is a function that asks which error it is, or shows it to code that may.
+	Tests string
+
+	returned Holding
+}
+
+// Returned reports whether the error is passed up on every path, and nothing else comes of it.
+func (h Handling) Returned() bool { return h.Drops+h.Logs+h.GoesOn+h.Acts == "" }
+
+// Doubt returns what a user must check before a new error takes this way, or ""
+// if the error is used and leads to nothing but a return, a log line or a requeue.
+func (h Handling) Doubt() string {
+	switch {
+	case h.Drops != "":
+		return "check that " + h.Drops + " may drop the new error"
+	case h.Acts != "":
+		return "check that the new error may lead to " + h.Acts
+	case h.GoesOn != "":
+		return "check that " + h.GoesOn + " may follow the new error"
+	}
+	return ""
+}
+
+func (h *Handling) add(other Handling) {
+	h.Drops, h.Logs, h.GoesOn = cmp.Or(h.Drops, other.Drops), cmp.Or(h.Logs, other.Logs), cmp.Or(h.GoesOn, other.GoesOn)
+	h.Acts, h.Tests = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests)
+}
+
+// Handling returns what the function around a call does with that call's error.
+func (p *Package) Handling(c inspector.Cursor) Handling {
+	f, call := p.Around(c), p.Call(c)
+	if call == nil {
+		return Handling{}
+	}
+	name := "`" + f.Source.Name + "`"
+	if call.Mode != ir.Direct {
+		return Handling{Drops: name}
+	}
+	failed, succeeded := Follow(f, call, Failure, nil), Follow(f, call, Success, nil)
+	onlyFailed := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && !succeeded.Reaches(i) && !isDeferred(i) })
+	either := p.OfInstrs(f, func(i ir.Instr) bool {
+		return failed.Reaches(i) && succeeded.Reaches(i) && !isDeferred(i) && !failed.uses(i) && !sameLoop(i, call)
+	})
+	const harmless = Log | Read | Wait | Enqueue | Acquire | Release
+	h := Handling{Acts: onlyFailed.Lasting(harmless, f.Source.Cursor), GoesOn: either.Lasting(harmless, f.Source.Cursor)}
+	if slices.ContainsFunc(failed.Instrs, failed.tests) {
+		h.Tests = name
+	}
+	// An error that no test singles out shows whether the function heeds errors at all.
+	plain := Follow(f, call, PlainError, nil)
+	passedUp := len(plain.Returns) > 0 && !slices.ContainsFunc(plain.Returns, func(ret *ir.Return) bool { return !plain.Returned(ret).Fails() })
+	for _, ret := range failed.Returns {
+		h.returned |= failed.Returned(ret)
+	}
+	switch told := onlyFailed.Has(Log|Enqueue|Exit) || slices.ContainsFunc(plain.Instrs, plain.tells); {
+	case passedUp:
+	case told:
+		h.Logs = name
+	default:
+		h.Drops = name
+	}
+	// Code that is given the error, whatever that is, decides for itself.
+	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && failed.uses(i) })
+	h.Acts = cmp.Or(h.Acts, given.Beyond(harmless))
+	return h
+}
+
+// sameLoop reports whether an instruction comes up to a call in a loop around
+// both, so that after the call it belongs to the next item.
+func sameLoop(instr ir.Instr, call *ir.Call) bool {
+	return call.Block().Loop != nil && instr.Syntax().End() <= call.Syntax().End()
+}
+
+// uses reports whether an instruction is a call that is given the error.
+func (t *Trace) uses(instr ir.Instr) bool {
+	call, ok := instr.(*ir.Call)
+	return ok && t.before[instr].among(call.Operands)&(TheError|ItsText) != 0
+}
+
+// tells reports whether an instruction logs the error.
+func (t *Trace) tells(instr ir.Instr) bool {
+	call, ok := instr.(*ir.Call)
+	if !ok || !t.uses(instr) {
+		return false
+	}
+	classes, _ := classesOf(t.Func.Pkg.Package, call.Callee)
+	return classes&(Log|Exit) != 0
+}
+
+// tests reports whether an instruction may ask which error it is.
+func (t *Trace) tests(instr ir.Instr) bool {
+	h := t.before[instr]
+	for v := range ir.Values(instr) {
+		op, ok := v.(*ir.Op)
+		if ok && (op.Kind == ir.Is || op.Kind == ir.Assert || op.Kind == ir.Equal && ir.NilTest(op) == nil) && h.among(op.Args)&TheError != 0 {
+			return true
+		}
+	}
+	switch instr := instr.(type) {
+	case *ir.Assign:
+		to, local := instr.To.(*ir.Local)
+		return h.of(instr.From)&TheError != 0 && (!local || slices.Contains(t.Func.Operands[len(t.Func.Source.Operands):], to.Var))
+	case *ir.Send:
+		return h.of(instr.Value)&TheError != 0
+	case *ir.Call:
+		if h.among(instr.Operands)&TheError == 0 {
+			return false
+		}
+		entry := kube.Lookup(instr.Callee)
+		_, described := classesOf(t.Func.Pkg.Package, instr.Callee)
+		passes := entry.Errors == 0 || entry.NewError || entry.Errors == kube.Aggregates || entry.Errors == kube.PassesOn && entry.Reason == ""
+		return !described || !passes
+	}
+	return false
+}
+
+// Callers returns what the code in sight does with an error that f returns: its
+// callers in the package, and theirs for as long as they pass the error up.
+// Tests count only for a function of a test.
+func (p *Package) Callers(f *callgraph.Func) Handling {
+	var all Handling
+	type visit struct {
+		f       *callgraph.Func
+		visible bool // a test can still see the error
+	}
+	seen := map[visit]bool{{f, true}: true}
+	for todo := []visit{{f, true}}; len(todo) > 0; todo = todo[1:] {
+		for _, call := range p.runBy()[todo[0].f] {
+			if call.In.Test && !f.Test || call.In == todo[0].f {
+				continue
+			}
+			h := p.handlingOnce(call)
+			if !todo[0].visible {
+				h.Tests = ""
+			}
+			all.add(h)
+			if next := (visit{call.In, todo[0].visible && h.returned&TheError != 0}); h.returned != Nil && h.returned != 0 && !seen[next] {
+				seen[next], todo = true, append(todo, next)
+			}
+		}
+	}
+	return all
+}
+
+// Onward is [Package.Handling] together with [Package.Callers], if the error is returned.
+func (p *Package) Onward(c inspector.Cursor) Handling {
+	h := p.Handling(c)
+	if h.returned&^Nil != 0 {
+		callers := p.Callers(p.Around(c).Source)
+		if h.returned&TheError == 0 {
+			callers.Tests = ""
+		}
+		h.add(callers)
+	}
+	return h
+}
+
+func (p *Package) handlingOnce(call *callgraph.Call) Handling {
+	h, ok := p.handlings.Load(call)
+	if !ok {
+		h, _ = p.handlings.LoadOrStore(call, p.Handling(call.Cursor))
+	}
+	return h.(Handling)
+}
+
+// findRunners returns, for each function, the calls whose error may be that
+// function's: its own, and those of the library functions that it is given to.
+func (p *Package) findRunners() map[*callgraph.Func][]*callgraph.Call {
+	runners := map[*callgraph.Func][]*callgraph.Call{}
+	for _, f := range p.Funcs {
+		for _, call := range f.Calls {
+			targets := call.List
+			if !p.Reads(call.Callee) && kube.IsError(p.Info.TypeOf(call.Expr)) {
+				for _, arg := range call.Expr.Args {
+					if _, literal := arg.(*ast.FuncLit); literal || kube.Lookup(call.Callee).Retries() {
+						targets = slices.Concat(targets, p.Resolve(arg).List)
+					}
+				}
+			}
+			for _, t := range targets {
+				runners[t.Func] = append(runners[t.Func], call)
+			}
+		}
+	}
+	return runners
+}

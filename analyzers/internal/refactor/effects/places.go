@@ -1,0 +1,237 @@
+package effects
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// A Place is a variable, or memory that it leads to.
+type Place struct {
+	// Var is nil for memory that the function has no name for, such as a cache's.
+	Var   *types.Var
+	Steps access.Steps
+}
+
+// Overlaps reports whether one of the places may be, or lead to, the other.
+func (p Place) Overlaps(q Place) bool {
+	a, b := definite(p.Steps), definite(q.Steps)
+	return p.Var == q.Var && (a.Within(b) || b.Within(a))
+}
+
+// Overlap returns a place of the first list that overlaps one of the second.
+func Overlap(these, those []Place) (Place, bool) {
+	for _, p := range these {
+		if slices.ContainsFunc(those, p.Overlaps) {
+			return p, true
+		}
+	}
+	return Place{}, false
+}
+
+// Indirect reports whether p lies outside its variable, behind a pointer, a slice or a map.
+func (p Place) Indirect() bool { return indirect(p.Steps) }
+
+// String names the place for a message.
+func (p Place) String() string {
+	if p.Var == nil {
+		return "shared memory"
+	}
+	fields, _, _ := strings.Cut(string(definite(p.Steps).Plain()), string(access.Element))
+	return "`" + p.Var.Name() + strings.ReplaceAll(fields, ".ObjectMeta.", ".") + "`"
+}
+
+func (p Place) diesWith(scope []inspector.Cursor) bool {
+	if p.Var == nil || p.Indirect() && (p.Var.Kind() == types.ParamVar || p.Var.Kind() == types.RecvVar) {
+		return false
+	}
+	return slices.ContainsFunc(scope, func(c inspector.Cursor) bool { return c.Node().Pos() <= p.Var.Pos() && p.Var.Pos() < c.Node().End() })
+}
+
+func definite(s access.Steps) access.Steps {
+	if before, last := s.Last(); last == access.Beyond || last == access.Address {
+		return before
+	}
+	return s
+}
+
+func indirect(s access.Steps) bool {
+	for step := range s.All() {
+		if step.Name() == "" && step != access.Address {
+			return true
+		}
+	}
+	return false
+}
+
+// A location is a [Place] that may also start at a temporary variable.
+type location struct {
+	local  *ir.Var
+	global *types.Var
+	steps  access.Steps
+}
+
+// shared is the memory that the function has no name for.
+var shared = location{steps: access.Beyond}
+
+func (l location) then(steps access.Steps) location {
+	l.steps = l.steps.Then(steps)
+	return l
+}
+
+// A link says that what lies at some steps from a variable is a copy of the
+// value at another location. If at is Beyond, any of it may be any part of that.
+type link struct {
+	at access.Steps
+	to location
+}
+
+// A memory holds the links of each variable.
+type memory struct {
+	links map[*ir.Var][]link
+}
+
+func newMemory() *memory { return &memory{links: map[*ir.Var][]link{}} }
+
+// names returns l with the other locations that may be the same memory.
+func (m *memory) names(l location) []location {
+	all := []location{l}
+	followed := map[*link]int{}
+	for i := 0; i < len(all); i++ {
+		links := m.links[all[i].local]
+		for j := range links {
+			next, ok := links[j].follow(all[i].steps)
+			if !ok || followed[&links[j]] > 1 {
+				continue
+			}
+			// A second time round, as for node = node.Next, stands for all that follow.
+			if followed[&links[j]]++; followed[&links[j]] > 1 {
+				next = links[j].to.then(access.Beyond)
+			}
+			all = append(all, next)
+		}
+	}
+	return all
+}
+
+// follow returns where the steps lead if they go through a pointer in the copy.
+func (k link) follow(steps access.Steps) (location, bool) {
+	at := definite(k.at)
+	switch {
+	case steps.Within(at) && indirect(steps[len(at):]):
+		if k.at.EndsIn(access.Beyond) {
+			return k.to.then(access.Beyond), true
+		}
+		return k.to.then(steps[len(at):]), true
+	case steps.EndsIn(access.Beyond) && at.Within(definite(steps)):
+		return k.to.then(access.Beyond), true
+	}
+	return location{}, false
+}
+
+// places returns the names of l that the source can spell.
+func (m *memory) places(l location) (places []Place) {
+	for _, name := range m.names(l) {
+		switch {
+		case name.local == nil:
+			places = append(places, Place{name.global, name.steps})
+		case name.local.Obj != nil:
+			places = append(places, Place{name.local.Obj, name.steps})
+		}
+	}
+	return places
+}
+
+// copy records that the value v is stored at a location.
+func (m *memory) copy(to location, v ir.Value) {
+	if !hasPointers(v.Type()) {
+		return
+	}
+	for _, k := range linksOf(v) {
+		m.link(to.then(k.at), k.to)
+	}
+}
+
+func (m *memory) link(from, to location) {
+	for _, name := range m.names(from) {
+		if k := (link{name.steps, to}); name.local != nil && !slices.Contains(m.links[name.local], k) {
+			m.links[name.local] = append(m.links[name.local], k)
+		}
+	}
+}
+
+// linksOf returns where the parts of a value come from.
+func linksOf(v ir.Value) (links []link) {
+	root, steps := ir.PathOf(v)
+	inner := func(at access.Steps, part ir.Value) {
+		if part == nil || !hasPointers(part.Type()) {
+			return
+		}
+		for _, k := range linksOf(part) {
+			switch steps {
+			case "":
+				k.at = at.Then(k.at)
+			case access.Address:
+				k.at = access.Pointee.Then(at).Then(k.at)
+			default:
+				k.at = access.Beyond
+			}
+			links = append(links, k)
+		}
+	}
+	switch root := root.(type) {
+	case *ir.Local:
+		return []link{{"", location{local: root.Var, steps: steps}}}
+	case *ir.Global:
+		return []link{{"", location{global: root.Var, steps: steps}}}
+	case *ir.Composite:
+		for _, entry := range root.Entries {
+			if entry.Field != nil {
+				inner(access.Field(entry.Field.Name()), entry.Value)
+			} else {
+				inner(access.Element, entry.Value)
+			}
+		}
+	case *ir.FuncValue:
+		inner(access.Beyond, root.Recv)
+	case *ir.Op:
+		if root.Kind == ir.Unknown {
+			return []link{{access.Beyond, shared}}
+		}
+		for _, arg := range root.Args {
+			inner("", arg)
+		}
+	}
+	return links
+}
+
+// locate returns the locations that the steps lead to from a value.
+func locate(v ir.Value, steps access.Steps) (all []location) {
+	for _, k := range linksOf(v) {
+		if k.at == "" {
+			all = append(all, k.to.then(steps))
+		} else if l, ok := k.follow(steps); ok {
+			all = append(all, l)
+		}
+	}
+	return all
+}
+
+// hasPointers reports whether a copy of a value may share memory that somebody changes.
+func hasPointers(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Basic:
+		return u.Kind() == types.Invalid
+	case *types.Array:
+		return hasPointers(u.Elem())
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return hasPointers(f.Type()) })
+	}
+	return !kube.IsError(t) && !kube.IsContext(t)
+}
