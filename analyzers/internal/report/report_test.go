@@ -27,17 +27,29 @@ import (
 func callRule(name string, inTests bool) *analysis.Analyzer {
 	return Rule{Name: name, Doc: "// Package " + name + " reports calls.\npackage " + name, InTests: inTests, Find: func(pass *analysis.Pass) []Finding {
 		var findings []Finding
-		for _, file := range pass.Files {
-			for n := range ast.Preorder(file) {
-				if call, ok := n.(*ast.CallExpr); ok && strings.Contains(firstName(call.Fun), name) {
-					edits := []analysis.TextEdit{{Pos: call.Pos(), End: call.End(), NewText: []byte("/*" + name + "*/")}}
-					f := Finding{At: call, Cause: "call", Message: "called", Fix: &edit.Fix{Title: "Delete", Check: map[bool]string{true: "check the call"}[strings.Contains(firstName(call.Fun), "risky")], Edits: edits}}
-					findings = append(findings, f, f)
-				}
+		for _, call := range calls(pass.Files, name) {
+			fix := &edit.Fix{Title: "Delete", Edits: []analysis.TextEdit{{Pos: call.Pos(), End: call.End(), NewText: []byte("/*" + name + "*/")}}}
+			if strings.Contains(firstName(call.Fun), "risky") {
+				fix.Check = "check the call"
 			}
+			f := Finding{At: call, Cause: "call", Message: "called", Fix: fix}
+			findings = append(findings, f, f)
 		}
 		return findings
 	}}.Analyzer()
+}
+
+// calls returns the calls of the functions whose names hold part.
+func calls(files []*ast.File, part string) []*ast.CallExpr {
+	var list []*ast.CallExpr
+	for _, file := range files {
+		for n := range ast.Preorder(file) {
+			if call, ok := n.(*ast.CallExpr); ok && strings.Contains(firstName(call.Fun), part) {
+				list = append(list, call)
+			}
+		}
+	}
+	return list
 }
 
 // analyse runs the rules high and low, in that rank, on a module. It describes
