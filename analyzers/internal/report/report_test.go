@@ -57,7 +57,7 @@ func calls(files []*ast.File, part string) []*ast.CallExpr {
 func analyse(t *testing.T, s settings.Settings, archive string) ([]string, []Report) {
 	t.Helper()
 	rules := Join([]*analysis.Analyzer{callRule("high", true), callRule("low", false)}, []string{"high", "low", "absent"})
-	graph, err := checker.Analyze(settings.Bind(rules, &s), []*packages.Package{load(t, archive)}, nil)
+	graph, err := checker.Analyze(settings.Bind(rules, &s), load(t, archive), nil)
 	require.NoError(t, err)
 	var lines []string
 	var reports []Report
@@ -74,21 +74,31 @@ func analyse(t *testing.T, s settings.Settings, archive string) ([]string, []Rep
 	return lines, reports
 }
 
-// load parses an archive as one package. These rules need no types.
-func load(t *testing.T, archive string) *packages.Package {
+// load parses each archive as a package that imports the one before. These rules need no types.
+func load(t *testing.T, archives ...string) []*packages.Package {
 	t.Helper()
-	pkg := &packages.Package{
-		Name: "m", PkgPath: "example.com/m", Module: &packages.Module{Path: "example.com/m"},
-		Fset: token.NewFileSet(), Types: types.NewPackage("example.com/m", "m"), TypesSizes: types.SizesFor("gc", "amd64"),
+	var pkgs []*packages.Package
+	fset := token.NewFileSet()
+	for i, archive := range archives {
+		path := fmt.Sprint("example.com/m/", i)
+		pkg := &packages.Package{
+			ID: path, Name: "m", PkgPath: path, Module: &packages.Module{Path: "example.com/m"},
+			Fset: fset, Types: types.NewPackage(path, "m"), TypesSizes: types.SizesFor("gc", "amd64"),
+		}
+		if i > 0 {
+			pkg.Imports = map[string]*packages.Package{pkgs[i-1].PkgPath: pkgs[i-1]}
+			pkg.Types.SetImports([]*types.Package{pkgs[i-1].Types})
+		}
+		dir := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(dir, "go.mod"), nil, 0o644))
+		for _, f := range txtar.Parse([]byte(archive)).Files {
+			file, err := parser.ParseFile(fset, filepath.Join(dir, f.Name), f.Data, parser.ParseComments)
+			require.NoError(t, err)
+			pkg.Syntax = append(pkg.Syntax, file)
+		}
+		pkgs = append(pkgs, pkg)
 	}
-	dir := t.TempDir()
-	require.NoError(t, os.WriteFile(filepath.Join(dir, "go.mod"), nil, 0o644))
-	for _, f := range txtar.Parse([]byte(archive)).Files {
-		file, err := parser.ParseFile(pkg.Fset, filepath.Join(dir, f.Name), f.Data, parser.ParseComments)
-		require.NoError(t, err)
-		pkg.Syntax = append(pkg.Syntax, file)
-	}
-	return pkg
+	return pkgs
 }
 
 func TestHelpTextComesFromThePackageComment(t *testing.T) {
@@ -187,7 +197,7 @@ func TestFixForAnotherFileIsAFailure(t *testing.T) {
 		edits := []analysis.TextEdit{{Pos: pass.Files[1].Pos(), NewText: []byte("x")}}
 		return []Finding{{At: pass.Files[0].Decls[0], Cause: "stray", Fix: &edit.Fix{Title: "Stray", Edits: edits}}}
 	}}.Analyzer()
-	graph, err := checker.Analyze([]*analysis.Analyzer{rule}, []*packages.Package{load(t, "-- a.go --\npackage m\nfunc f() {}\n-- b.go --\npackage m\n")}, nil)
+	graph, err := checker.Analyze([]*analysis.Analyzer{rule}, load(t, "-- a.go --\npackage m\nfunc f() {}\n-- b.go --\npackage m\n"), nil)
 	require.NoError(t, err)
 	assert.EqualError(t, graph.Roots[0].Deps[1].Err, `stray: the fix "Stray" in f edits another file`)
 }

@@ -81,29 +81,32 @@ func inOrder(pass *analysis.Pass, findings []Finding) []Finding {
 	return findings
 }
 
-// add puts a finding in the group of its bug, unless a comment excuses it.
+// add keeps a finding, unless a comment excuses it.
 func (x *found) add(f Finding, src *source) {
 	s := settings.Of(x.pass)
 	at := chain.PlaceOf(x.pass.Fset, f.At)
 	origin := cmp.Or(f.Origin, at)
-	way := append([]chain.Place{origin, at}, places(f.Chain)...)
+	way := append([]chain.Place{at, origin}, places(f.Chain)...)
 	ignored, nolint := x.excused(way)
+	// Golangci-lint drops a finding under //nolint itself, and would otherwise call the comment unused.
+	leftToDriver := s.DriverReadsNolint && (nolint == at || x.files.canReport(nolint))
+	bug := Bug{Cause: f.Cause, Origin: origin, Harm: way[len(way)-1]}
 	switch home := x.files.byName[origin.File]; {
 	case ignored:
 		return
+	case nolint != chain.Place{} && !leftToDriver:
+		return
 	case nolint != chain.Place{}:
-		// golangci-lint drops this itself, and would call the comment unused otherwise.
-		if !s.DriverReadsNolint || !x.files.canReport(nolint) && nolint != at {
-			return
-		}
-		origin, f.Fix = nolint, nil
-	case origin != at && (home != nil && home.generated || s.Excludes(x.rule, origin.File)):
-		origin, f.Fix = at, nil
+		bug.Origin, f.Fix = nolint, nil
+	case home != nil && home.generated || s.Excludes(x.rule, origin.File):
+		bug.Origin, f.Fix = at, nil
 	}
-	bug := Bug{Cause: f.Cause, Origin: origin, Harm: origin}
-	if len(f.Chain) > 0 {
-		bug.Harm = f.Chain[len(f.Chain)-1].Place
-	}
+	x.join(bug, f, src)
+}
+
+// join adds a finding to the group of its bug.
+func (x *found) join(bug Bug, f Finding, src *source) {
+	at := chain.PlaceOf(x.pass.Fset, f.At)
 	route := Route{Place: at, Function: src.function(f.At.Pos()), Message: tagged(f.Message, x.rule), Chain: f.Before.Then(f.Chain), pos: f.At.Pos()}
 	g := x.byBug[bug]
 	for ; g != nil && g.last().Place == at; g = x.byBug[bug] {
@@ -114,16 +117,19 @@ func (x *found) add(f Finding, src *source) {
 	}
 	if g == nil {
 		g = &group{Bug: bug, at: f.At, place: at, src: src}
-		if x.files.canReport(origin) {
-			g.src = x.files.byName[origin.File]
-			g.at, g.place = g.src.rangeOf(origin), origin
+		if x.files.canReport(bug.Origin) {
+			g.src = x.files.byName[bug.Origin.File]
+			g.at, g.place = g.src.rangeOf(bug.Origin), bug.Origin
 		}
 		x.byBug[bug], x.groups = g, append(x.groups, g)
 	}
 	g.routes = append(g.routes, route)
-	// In a cgo file the edits would land in cgo's copy.
-	if g.fix == nil && f.Fix != nil && x.files.canReport(origin) {
-		g.fix, g.withheld = f.Fix, f.Fix.Check != "" && !s.UnsafeFixes
+	switch {
+	case g.fix != nil || f.Fix == nil:
+	case x.files.canReport(bug.Origin):
+		g.fix, g.withheld = f.Fix, f.Fix.Check != "" && !settings.Of(x.pass).UnsafeFixes
+	case src.cgo:
+		f.NoFix = "the edits would land in cgo's copy of the file; make the change by hand"
 	}
 	g.noFix = cmp.Or(g.noFix, f.NoFix)
 }

@@ -3,17 +3,17 @@ package ruletest
 import (
 	"fmt"
 	"go/token"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
 	"golang.org/x/tools/go/packages"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/internal/cases"
 )
 
 type finding struct {
@@ -70,63 +70,22 @@ func (f *fixtures) position(pos token.Pos) token.Position {
 	return at
 }
 
-type line struct {
-	file   string
-	number int
-}
-
 // checkWants matches the findings with the fixtures' want comments, one to one.
-func checkWants(t require.TestingT, wants map[line][]*regexp.Regexp, found findings) {
+func (f *fixtures) checkWants(t require.TestingT, pkgs []*packages.Package, found findings) {
+	wants := cases.Wants{}
+	for _, pkg := range pkgs {
+		for _, file := range pkg.Syntax {
+			assert.NoError(t, wants.Read(f.position(file.Package).Filename, f.fset, file))
+		}
+	}
 	for _, f := range found {
-		at := line{f.at.Filename, f.at.Line}
-		if i := slices.IndexFunc(wants[at], func(re *regexp.Regexp) bool { return re.MatchString(f.message) }); i >= 0 {
-			wants[at] = slices.Delete(wants[at], i, i+1)
-		} else {
+		if !wants.Meet(cases.Line{File: f.at.Filename, Number: f.at.Line}, f.message) {
 			t.Errorf("%s: unexpected finding: %s", f.at, f.message)
 		}
 	}
-	var missing []string
-	for at, patterns := range wants {
-		for _, re := range patterns {
-			missing = append(missing, fmt.Sprintf("%s:%d: no finding matches %#q", at.file, at.number, re))
-		}
+	for _, unmet := range wants.Unmet() {
+		t.Errorf("%s", unmet)
 	}
-	slices.Sort(missing)
-	for _, m := range missing {
-		t.Errorf("%s", m)
-	}
-}
-
-func (f *fixtures) readWants(t require.TestingT, pkgs []*packages.Package) map[line][]*regexp.Regexp {
-	wants := map[line][]*regexp.Regexp{}
-	for _, pkg := range pkgs {
-		for _, file := range pkg.Syntax {
-			for _, group := range file.Comments {
-				for _, c := range group.List {
-					text := strings.Replace(strings.TrimSuffix(c.Text, "*/"), "/* want ", "// want ", 1)
-					if _, patterns, ok := strings.Cut(text, "// want "); ok {
-						at := f.position(c.Pos())
-						wants[line{at.Filename, at.Line}] = parsePatterns(t, at, patterns)
-					}
-				}
-			}
-		}
-	}
-	return wants
-}
-
-func parsePatterns(t require.TestingT, at token.Position, text string) []*regexp.Regexp {
-	var patterns []*regexp.Regexp
-	for text = strings.TrimSpace(text); text != ""; {
-		quoted, err := strconv.QuotedPrefix(text)
-		require.NoError(t, err, "%s: a want comment holds quoted patterns", at)
-		pattern, _ := strconv.Unquote(quoted)
-		re, err := regexp.Compile(pattern)
-		require.NoError(t, err, at.String())
-		patterns = append(patterns, re)
-		text = strings.TrimSpace(text[len(quoted):])
-	}
-	return patterns
 }
 
 // checkMended compares the findings before and after the fixes of one rule.

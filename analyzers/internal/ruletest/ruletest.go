@@ -1,7 +1,7 @@
 // Package ruletest tests a rule and its fixes on the fixtures in testdata.
 //
-// A fixture marks each finding with a `// want "regexp"` comment, as for
-// analysistest. The fixes are then applied, first the safe ones and then, from
+// The findings must meet the fixtures' want comments; see package [cases].
+// The fixes are then applied, first the safe ones and then, from
 // the original again, all of them. Each result must be gofmt-clean, compile,
 // have lost the findings that were fixed, have gained none of any rule, and
 // offer nothing more to fix.
@@ -16,8 +16,8 @@
 package ruletest
 
 import (
-	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -27,6 +27,7 @@ import (
 	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
+	"github.com/ctrlvet/ctrlvet/internal/cases"
 )
 
 // A Suite is a rule with some fixtures.
@@ -34,7 +35,8 @@ type Suite struct {
 	Rule *analysis.Analyzer
 	// Others are rules whose findings a fix must not add to: analyzers.All().
 	Others []*analysis.Analyzer
-	// Patterns name packages of the testdata module. The default is ./<rule>/...
+	// Patterns name packages of the testdata module. Without them, the suite
+	// runs each of the rule's sets of [cases], with that set's settings.
 	Patterns []string
 	Settings settings.Settings
 	// Versions are what go.mod seems to require, by module. The libraries stay the same.
@@ -44,12 +46,23 @@ type Suite struct {
 // Run checks the rule's findings and fixes.
 func (s Suite) Run(t *testing.T) {
 	t.Helper()
-	if s.Patterns == nil {
-		s.Patterns = []string{"./" + s.Rule.Name + "/..."}
-	}
 	dir := Testdata(t)
-	// The test cache sees what this process reads, and only go list would read the directories.
-	require.NoError(t, filepath.WalkDir(filepath.Join(dir, s.Rule.Name), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	// The test cache sees what this process reads, so it must list the directories in any case.
+	sets, err := cases.List(dir, s.Rule.Name)
+	require.NoError(t, err)
+	if s.Patterns != nil {
+		s.run(t, dir)
+		return
+	}
+	for _, set := range sets {
+		parsed, err := settings.Parse(set.Name, set.Settings, []string{s.Rule.Name})
+		require.NoError(t, err)
+		s.Patterns, s.Settings = set.Patterns(), *parsed
+		t.Run(path.Base(set.Name), func(t *testing.T) { s.run(t, dir) })
+	}
+}
+
+func (s Suite) run(t *testing.T, dir string) {
 	s.check(t, dir, t.TempDir())
 	if os.Getenv("ANALYSISTEST") != "" {
 		analysistest.Run(t, dir, settings.Bind([]*analysis.Analyzer{s.Rule}, &s.Settings)[0], s.Patterns...)
@@ -72,7 +85,7 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		rule := bound[slices.Index(rules, s.Rule)]
 		before := fixtures.analyze(t, bound, original)
 		if unsafe == s.Settings.UnsafeFixes {
-			checkWants(t, fixtures.readWants(t, original), before.of(rule))
+			fixtures.checkWants(t, original, before.of(rule))
 		}
 		fixed := files{}
 		// A fix may have to wait for another, as it does in the command.

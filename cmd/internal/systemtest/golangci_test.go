@@ -23,7 +23,7 @@ type golangci struct {
 	config string // the .golangci.yml that the manual recommends
 }
 
-// withSettings writes the configuration, with the plugin's settings given as one line of YAML.
+// withSettings writes the configuration, with the plugin's settings given as YAML.
 func (g golangci) withSettings(t *testing.T, settings string) golangci {
 	const plugin = "        type: module\n"
 	require.Contains(t, g.config, plugin)
@@ -67,6 +67,13 @@ func TestE2EGolangci(t *testing.T) {
 		return golangci{w, binary, config[1]}.withSettings(t, "{}")
 	}
 	t.Run("agrees with the other drivers", func(t *testing.T) { testAgreement(t, in(t, suites(t))) })
+	t.Run("cases", func(t *testing.T) {
+		runCases(t, func(t *testing.T, w workdir, settings string, patterns []string) []finding {
+			w.env = env
+			block := strings.ReplaceAll("\n"+settings, "\n", "\n          ")
+			return golangci{w, binary, config[1]}.withSettings(t, block).issues(t, append([]string{onlyOurs}, patterns...)...)
+		})
+	})
 	t.Run("settings", func(t *testing.T) { testSettings(t, in(t, suites(t))) })
 	t.Run("ignore comments", func(t *testing.T) { testIgnoring(t, in(t, fixture(t, "shapes"))) })
 	t.Run("fix", func(t *testing.T) { testFix(t, in(t, merged(suites(t), fixture(t, "demo").under("demo")))) })

@@ -175,7 +175,11 @@ func (w workdir) check(t testing.TB, args ...string) outcome {
 type finding struct {
 	Rule, File, Message string
 	Line, Column        int
-	Fix                 *struct{ Unsafe bool }
+	Related             []struct {
+		File, Message string
+		Line          int
+	}
+	Fix *struct{ Unsafe bool }
 }
 
 // findings runs the command and decodes what it reports.

@@ -83,12 +83,27 @@ func namedFrom(root string, findings []check.Finding) []check.Finding {
 	for i, f := range findings {
 		findings[i] = f.Moved(func(s check.Site) check.Site {
 			if name := check.Relative(root, s.Path); filepath.IsLocal(name) {
-				s.File = name
+				s.File = inRepository(root, name)
 			}
 			return s
 		})
 	}
 	return findings
+}
+
+// inRepository names a file from the outermost repository in root that holds
+// it, since a job may check its code out into a subdirectory.
+func inRepository(root, name string) string {
+	for dir, rest := root, name; ; {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return rest
+		}
+		first, below, ok := strings.Cut(rest, "/")
+		if !ok {
+			return name
+		}
+		dir, rest = filepath.Join(dir, first), below
+	}
 }
 
 func encodeJSON[T any](document T) (string, error) {

@@ -33,6 +33,7 @@ type jsonRoute struct {
 	jsonPlace
 	Package  string     `json:"package"`
 	Function string     `json:"function"`
+	Message  string     `json:"message"`
 	Steps    []jsonStep `json:"steps,omitempty"`
 }
 
@@ -52,7 +53,7 @@ func jsonDocument(r Report) (string, error) {
 			Chain: names(f.Chain), Steps: jsonSteps(f.Chain), NoFix: f.NoFix,
 		}
 		for _, route := range f.OtherRoutes() {
-			list[i].Related = append(list[i].Related, jsonRoute{jsonPlaceOf(route.Site), route.Package, route.Function, jsonSteps(route.Chain)})
+			list[i].Related = append(list[i].Related, jsonRoute{jsonPlaceOf(route.Site), route.Package, route.Function, route.Message, jsonSteps(route.Chain)})
 		}
 		if f.Fix != nil {
 			list[i].Fix = &jsonFix{f.Fix.Title, f.Fix.Check != "", f.Fix.Check, f.Fix.Status}

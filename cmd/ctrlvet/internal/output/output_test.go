@@ -16,6 +16,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/testtree"
 )
 
 var source = check.NewText([]byte("package m\r\n\t\terr := save(pod)\r\n"))
@@ -37,7 +38,7 @@ var ordinary = complete(check.Finding{
 	Rule: "ignore", Cause: "stale", Site: site("pkg/a.go", "T.Sync", 2),
 	Message: "pod is sent again (save → Update) after a conflict, so every attempt fails (ignore)",
 	Chain:   []check.Step{{Name: "save", Site: site("pkg/a.go", "", 2)}, {Name: "Update", Site: site("pkg/b.go", "", 7)}},
-	Routes:  []check.Route{{Site: site("cmd/c.go", "main", 5)}},
+	Routes:  []check.Route{{Site: site("cmd/c.go", "main", 5), Message: "from main"}},
 	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Edits: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
 })
 
@@ -88,7 +89,7 @@ func TestJSON(t *testing.T) {
 		"rule": "ignore", "file": "pkg/a.go", "line": 2, "column": 10, "endLine": 2, "endColumn": 19,
 		"package": "example.com/m", "function": "T.Sync", "cause": "stale", "chain": ["save", "Update"],
 		"steps": [{"name": "save", "file": "pkg/a.go", "line": 2, "column": 10}, {"name": "Update", "file": "pkg/b.go", "line": 7, "column": 10}],
-		"related": [{"file": "cmd/c.go", "line": 5, "column": 10, "package": "example.com/m", "function": "main"}],
+		"related": [{"file": "cmd/c.go", "line": 5, "column": 10, "package": "example.com/m", "function": "main", "message": "from main"}],
 		"message": "pod is sent again (save → Update) after a conflict, so every attempt fails (ignore)",
 		"fix": {"title": "Get pod again", "unsafe": false, "status": "offered"}
 	}]}`, written(t, "json", ordinary))
@@ -135,6 +136,12 @@ func TestFilesAreNamedFromTheCheckout(t *testing.T) {
 		t.Setenv(variable, "/elsewhere")
 		assert.NotContains(t, written(t, format, ordinary), "src/", format)
 	}
+}
+
+func TestFilesAreNamedFromARepositoryBelowTheCheckout(t *testing.T) {
+	tree := testtree.New(t, "-- code/.git --\n-- code/submodule/.git --\n")
+	assert.Equal(t, "submodule/a.go", inRepository(tree.Dir, "code/submodule/a.go"))
+	assert.Equal(t, "other/a.go", inRepository(tree.Dir, "other/a.go"))
 }
 
 func TestNoFormatSteersATerminalOrARunner(t *testing.T) {

@@ -98,15 +98,15 @@ func (t *Terminal) source(f check.Finding) string {
 func (t *Terminal) fix(f check.Finding) string {
 	switch {
 	case f.Fix == nil:
-		return t.labelled(faint, "fix:", strings.TrimSuffix("by hand: "+f.NoFix, ": "))
+		return t.fixLine(faint, strings.TrimSuffix("by hand: "+f.NoFix, ": "))
 	case f.Fix.Status == check.InDependency:
-		return t.labelled(faint, "fix:", f.Fix.Title+" (not applied to a dependency)")
+		return t.fixLine(faint, f.Fix.Title+" (not applied to a dependency)")
 	case f.Fix.Status == check.Rejected:
-		return t.labelled(faint, "fix:", "by hand, as the automatic one did not work")
+		return t.fixLine(faint, "by hand, as the automatic one did not work")
 	case f.Fix.Check != "":
-		return t.labelled(yellow, "fix:", f.Fix.Title+" (-fix -unsafe-fixes)") + t.wrap(indent, indent, f.Fix.Check)
+		return t.fixLine(yellow, f.Fix.Title+" (-fix -unsafe-fixes)") + t.wrap(indent, indent, f.Fix.Check)
 	}
-	return t.labelled(green, "fix:", f.Fix.Title+" (-fix)")
+	return t.fixLine(green, f.Fix.Title+" (-fix)")
 }
 
 // indent is as wide as a label.
@@ -116,8 +116,8 @@ func (t *Terminal) label(s style, label string) string {
 	return t.paint(s, fmt.Sprintf("%*s", len(indent)-1, label)) + " "
 }
 
-func (t *Terminal) labelled(s style, label, text string) string {
-	return t.wrap(t.label(s, label), indent, text)
+func (t *Terminal) fixLine(s style, text string) string {
+	return t.wrap(t.label(s, "fix:"), indent, text)
 }
 
 // wrap breaks text between words. The first line starts with lead, which is as wide as indent.

@@ -20,20 +20,20 @@ func lines(r Report) (string, error) {
 }
 
 func line(f check.Finding) string {
-	text := place(f.Site) + ": " + sentence(f)
+	parts := []string{place(f.Site) + ":", sentence(f)}
 	for _, d := range details(f) {
-		text += " [" + d.String() + "]"
+		parts = append(parts, "["+d.String()+"]")
 	}
-	return printable.Line(text + " (" + f.Rule + ")")
+	return printable.Line(strings.Join(parts, " ") + " (" + f.Rule + ")")
 }
 
 // paragraph is the finding for a reader that shows several lines.
 func paragraph(f check.Finding) string {
-	text := printable.Line(place(f.Site) + ": " + sentence(f) + " (" + f.Rule + ")")
+	lines := []string{printable.Line(place(f.Site) + ": " + sentence(f) + " (" + f.Rule + ")")}
 	for _, d := range details(f) {
-		text += "\n" + printable.Line(d.String())
+		lines = append(lines, printable.Line(d.String()))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func place(s check.Site) string {
