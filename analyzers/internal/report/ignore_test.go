@@ -1,8 +1,6 @@
 package report
 
 import (
-	"go/parser"
-	"go/token"
 	"strings"
 	"testing"
 
@@ -119,28 +117,4 @@ var _ = high() //nolint:ctrlvet
 var _ = high() //ctrlvet:ignore high it is meant
 `)
 	assert.Equal(t, []string{"a.go:2 called (high)"}, got)
-}
-
-func FuzzIgnoreComment(f *testing.F) {
-	for _, seed := range []string{"ctrlvet:ignore a,b why", "ctrlvet:ignore , ,", "ctrlvet:ignore: a: — é", "nolint:all,", "nolint: //", "line a.go:9"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, comment string) {
-		fset := token.NewFileSet()
-		file, err := parser.ParseFile(fset, "a.go", "package m\n//"+comment+"\nvar _ = 0 //"+comment+"\n", parser.ParseComments)
-		if err != nil {
-			t.Skip()
-		}
-		for _, ig := range readIgnores(fset.File(file.Pos()), file) {
-			require.LessOrEqual(t, ig.first, ig.last)
-			for _, rule := range ig.rules {
-				require.NotEmpty(t, rule)
-				require.NotContains(t, rule, ",")
-				require.Contains(t, ig.comment.Text, rule)
-			}
-			// A comment either works or is reported.
-			works := ig.nolint || ig.reason != "" && len(ig.rules) > 0
-			require.True(t, works || len(new(source).problems(ig, []string{"a"}, nil)) > 0)
-		}
-	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/spell"
@@ -29,7 +30,7 @@ func newIgnoreCheck(finders []*analysis.Analyzer, known []string) *analysis.Anal
 		Name:       "ignore",
 		Doc:        ignoreDoc,
 		URL:        pages + "settings.md#ignore-comments",
-		Requires:   append([]*analysis.Analyzer{settings.Analyzer, sourcesAnalyzer}, finders...),
+		Requires:   append([]*analysis.Analyzer{settings.Analyzer, sourcesAnalyzer, ignore.Analyzer}, finders...),
 		ResultType: reflect.TypeFor[[]Report](),
 		Run: func(pass *analysis.Pass) (any, error) {
 			return checkIgnores(pass, foundBy(pass, finders), known), nil
@@ -42,15 +43,16 @@ func checkIgnores(pass *analysis.Pass, rules []*found, known []string) []Report 
 	var reports []Report
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		src := files[name]
-		if len(src.ignores) == 0 || s.Excludes(pass.Analyzer.Name, name) {
+		comments := ignore.Of(pass).Own[src.file]
+		if len(comments) == 0 || src.generated || s.Excludes(pass.Analyzer.Name, name) {
 			continue
 		}
 		on := slices.DeleteFunc(slices.Clone(rules), func(f *found) bool { return !f.ran || s.Excludes(f.rule, name) })
-		for _, ig := range src.ignores {
-			at := chain.PlaceOf(pass.Fset, ig.comment)
-			for _, p := range src.problems(ig, known, on) {
-				route := Route{Place: at, Function: src.function(ig.comment.Pos()), Message: tagged(p.message, pass.Analyzer.Name)}
-				g := group{Bug: Bug{Cause: p.cause, Origin: at, Harm: at}, at: ig.comment, place: at, src: src, routes: []Route{route}}
+		for _, c := range comments {
+			at := chain.PlaceOf(pass.Fset, c.Node)
+			for _, p := range problems(c, known, on) {
+				route := Route{Place: at, Function: src.function(c.Node.Pos()), Message: tagged(p.message, pass.Analyzer.Name)}
+				g := group{Bug: Bug{Cause: p.cause, Origin: at, Harm: at}, at: c.Node, place: at, src: src, routes: []Route{route}}
 				r := g.report(false)
 				pass.Report(r.Diagnostic)
 				reports = append(reports, r)
@@ -63,24 +65,25 @@ func checkIgnores(pass *analysis.Pass, rules []*found, known []string) []Report 
 type problem struct{ cause, message string }
 
 // problems describes what is wrong with a comment, given the rules that are on in its file.
-func (src *source) problems(ig *ignore, known []string, on []*found) []problem {
-	if ig.nolint {
+func problems(c *ignore.Comment, known []string, on []*found) []problem {
+	if c.Nolint {
 		return nil
 	}
-	if len(ig.rules) == 0 {
+	if len(c.Rules) == 0 {
 		return []problem{{"no-rule", "the ignore comment names no rule, so it silences nothing; write //ctrlvet:ignore <rule> <reason>"}}
 	}
 	var list []problem
-	for _, rule := range ig.rules {
+	for _, rule := range c.Rules {
+		excuse := ignore.Excuse{Lines: c.Lines, Rule: rule}
 		add := func(kind, format string, args ...any) {
 			list = append(list, problem{kind + " " + rule, fmt.Sprintf(format, args...)})
 		}
 		switch {
 		case !slices.Contains(known, rule):
 			add("unknown", "the ignore comment names the unknown rule %q, which silences nothing; did you mean %s?", rule, spell.Nearest(rule, known))
-		case ig.reason == "":
+		case c.Reason == "":
 			add("no-reason", "the ignore comment for %s gives no reason, so it silences nothing; say why after the rule's name", rule)
-		case slices.ContainsFunc(on, func(f *found) bool { return f.rule == rule && !f.matched[src.excuse(ig, rule)] }):
+		case slices.ContainsFunc(on, func(f *found) bool { return f.rule == rule && !f.matched[excuse] }):
 			add("unused", "the ignore comment for %s matches no finding, so it is unused and would hide the next one; remove it", rule)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
@@ -18,8 +19,8 @@ type found struct {
 	rule   string
 	ran    bool
 	groups []*group
-	// matched holds the lines of the ignore comments that are in use.
-	matched map[excuse]bool
+	// matched holds the ignore comments that are in use.
+	matched map[ignore.Excuse]bool
 
 	pass  *analysis.Pass
 	files *sources
@@ -43,7 +44,7 @@ type group struct {
 func (r Rule) find(pass *analysis.Pass) (any, error) {
 	s := settings.Of(pass)
 	result := &found{
-		rule: r.Name, ran: s.Covers(pass) && s.Enabled(r.Name), matched: map[excuse]bool{},
+		rule: r.Name, ran: s.Covers(pass) && s.Enabled(r.Name), matched: map[ignore.Excuse]bool{},
 		pass: pass, files: sourcesOf(pass), byBug: map[Bug]*group{},
 	}
 	if !result.ran {
@@ -140,12 +141,10 @@ func (g *group) last() Route { return g.routes[len(g.routes)-1] }
 // them is the first under a //nolint. It notes the comments as used.
 func (x *found) excused(way []chain.Place) (ignored bool, nolint chain.Place) {
 	for _, p := range way {
-		for _, e := range x.files.excuses[p.File] {
-			switch {
-			case p.Line < e.First || e.Last < p.Line:
-			case e.Rule == anyRule:
+		for _, e := range ignore.Of(x.pass).At(x.rule, p) {
+			if e.Rule == "" {
 				nolint = cmp.Or(nolint, p)
-			case e.Rule == x.rule:
+			} else {
 				ignored, x.matched[e] = true, true
 			}
 		}

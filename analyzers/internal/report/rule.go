@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
@@ -40,7 +41,7 @@ func (r Rule) Analyzer() *analysis.Analyzer {
 	finder := &analysis.Analyzer{
 		Name:       r.Name + "finder",
 		Doc:        "find the bugs that " + r.Name + " reports",
-		Requires:   append([]*analysis.Analyzer{settings.Analyzer, sourcesAnalyzer}, r.Requires...),
+		Requires:   append([]*analysis.Analyzer{settings.Analyzer, sourcesAnalyzer, ignore.Analyzer}, r.Requires...),
 		ResultType: reflect.TypeFor[*found](),
 		Run:        r.find,
 	}

@@ -1,12 +1,9 @@
 package report
 
 import (
-	"cmp"
-	"fmt"
 	"go/ast"
 	"go/token"
 	"reflect"
-	"slices"
 	"sort"
 	"strings"
 
@@ -25,67 +22,32 @@ type source struct {
 	name      string
 	cgo       bool
 	generated bool
-	ignores   []*ignore
 }
 
 // sources are the files of a package.
 type sources struct {
 	byName   map[string]*source
 	byTokens map[*token.File]*source
-	// excuses holds, by file, those of the package and of all that it imports.
-	excuses map[string][]excuse
 }
-
-// excusesFact tells importers of the comments on their routes. It repeats those
-// of the package's own imports, since go vet hands on a fact only one step.
-type excusesFact struct{ List []excuse }
-
-func (*excusesFact) AFact()           {}
-func (f *excusesFact) String() string { return fmt.Sprint("excuses ", f.List) }
 
 var sourcesAnalyzer = &analysis.Analyzer{
 	Name:       "ctrlvetsources",
-	Doc:        "find generated files and ignore comments",
+	Doc:        "find generated files and cgo's copies",
 	Requires:   []*analysis.Analyzer{settings.Analyzer},
-	FactTypes:  []analysis.Fact{new(excusesFact)},
 	ResultType: reflect.TypeFor[*sources](),
-	Run:        func(pass *analysis.Pass) (any, error) { return readSources(pass), nil },
+	Run: func(pass *analysis.Pass) (any, error) {
+		files := &sources{byName: map[string]*source{}, byTokens: map[*token.File]*source{}}
+		if settings.Of(pass).Covers(pass) {
+			for _, file := range pass.Files {
+				src := newSource(pass.Fset.File(file.FileStart), file)
+				files.byName[src.name], files.byTokens[src.lines] = src, src
+			}
+		}
+		return files, nil
+	},
 }
 
 func sourcesOf(pass *analysis.Pass) *sources { return pass.ResultOf[sourcesAnalyzer].(*sources) }
-
-func readSources(pass *analysis.Pass) *sources {
-	files := &sources{byName: map[string]*source{}, byTokens: map[*token.File]*source{}, excuses: map[string][]excuse{}}
-	if !settings.Of(pass).Covers(pass) {
-		return files
-	}
-	all := importedExcuses(pass)
-	for _, file := range pass.Files {
-		src := newSource(pass.Fset.File(file.FileStart), file)
-		files.byName[src.name], files.byTokens[src.lines] = src, src
-		all = append(all, src.excuses()...)
-	}
-	slices.SortFunc(all, func(a, b excuse) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.First-b.First, a.Last-b.Last, strings.Compare(a.Rule, b.Rule))
-	})
-	if all = slices.Compact(all); len(all) > 0 {
-		pass.ExportPackageFact(&excusesFact{all})
-	}
-	for _, e := range all {
-		files.excuses[e.File] = append(files.excuses[e.File], e)
-	}
-	return files
-}
-
-func importedExcuses(pass *analysis.Pass) []excuse {
-	var all []excuse
-	for _, imported := range pass.Pkg.Imports() {
-		if fact := new(excusesFact); pass.ImportPackageFact(imported, fact) {
-			all = append(all, fact.List...)
-		}
-	}
-	return all
-}
 
 // canReport reports whether p lies in a file that the pass has as the user wrote it.
 func (files *sources) canReport(p chain.Place) bool {
@@ -107,9 +69,6 @@ func newSource(lines *token.File, file *ast.File) *source {
 			src.name, src.cgo = original, true
 			src.generated = ast.IsGenerated(&ast.File{Package: file.Package, Comments: file.Comments[1:]})
 		}
-	}
-	if !src.generated {
-		src.ignores = readIgnores(lines, file)
 	}
 	return src
 }

@@ -1,4 +1,4 @@
-package report
+package ignore
 
 import (
 	"go/ast"
@@ -10,53 +10,38 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
-// An ignore is a //ctrlvet:ignore comment, or a //nolint that includes ctrlvet.
-type ignore struct {
-	directive
-	comment *ast.Comment
-	// first and last are the lines that it covers.
-	first, last int
+// A Comment is a //ctrlvet:ignore, or a //nolint that includes ctrlvet.
+type Comment struct {
+	Directive
+	Lines
+	Node *ast.Comment
 }
 
-type directive struct {
-	nolint bool
-	rules  []string
-	reason string
+// A Directive is what a comment says.
+type Directive struct {
+	Nolint bool
+	Rules  []string
+	Reason string
 }
 
-// An excuse is what one comment does for one rule.
-type excuse struct {
-	File        string
-	First, Last int
-	Rule        string
-}
-
-// anyRule is the rule of a //nolint.
-const anyRule = ""
-
-func (src *source) excuse(ig *ignore, rule string) excuse {
-	return excuse{src.name, ig.first, ig.last, rule}
-}
-
-func (src *source) excuses() []excuse {
-	var list []excuse
-	for _, ig := range src.ignores {
-		if ig.nolint {
-			list = append(list, src.excuse(ig, anyRule))
-		} else if ig.reason != "" {
-			for _, rule := range ig.rules {
-				list = append(list, src.excuse(ig, rule))
-			}
+func (c *Comment) excuses() []Excuse {
+	if c.Nolint {
+		return []Excuse{{Lines: c.Lines}}
+	}
+	var list []Excuse
+	for _, rule := range c.Rules {
+		if c.Reason != "" {
+			list = append(list, Excuse{c.Lines, rule})
 		}
 	}
 	return list
 }
 
-// readIgnores finds the file's ignore comments. One that follows code covers
+// parseFile finds the file's ignore comments. One that follows code covers
 // its line. One on a line of its own covers the statement, element or
 // declaration below it.
-func readIgnores(lines *token.File, file *ast.File) []*ignore {
-	var ignores []*ignore
+func parseFile(lines *token.File, file *ast.File) []*Comment {
+	var found []*Comment
 	var code map[int]int
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
@@ -65,16 +50,16 @@ func readIgnores(lines *token.File, file *ast.File) []*ignore {
 					code = codeLines(lines, file)
 				}
 				line := lineOf(lines, comment.Pos())
-				ig := &ignore{directive: d, comment: comment, first: line, last: line}
+				c := &Comment{d, Lines{chain.Position(lines, comment.Pos()).Filename, line, line}, comment}
 				if _, trailing := code[line]; !trailing {
 					below := lineOf(lines, group.End()) + 1
-					ig.last = max(line, code[below])
+					c.Last = max(line, code[below])
 				}
-				ignores = append(ignores, ig)
+				found = append(found, c)
 			}
 		}
 	}
-	return ignores
+	return found
 }
 
 // codeLines maps each line with code to the last line of the longest node that
@@ -97,15 +82,15 @@ func lineOf(lines *token.File, pos token.Pos) int { return chain.Position(lines,
 
 // parseDirectives reads a comment. A line has room for only one, so an ignore
 // may follow another tool's directive. In prose or an example it does not count.
-func parseDirectives(comment string) []directive {
+func parseDirectives(comment string) []Directive {
 	const keyword = "ctrlvet:ignore"
 	text, ok := strings.CutPrefix(comment, "//")
 	if !ok {
 		return nil
 	}
-	var found []directive
+	var found []Directive
 	if includesUs(text) {
-		found = append(found, directive{nolint: true})
+		found = append(found, Directive{Nolint: true})
 	}
 	args, ok := strings.CutPrefix(strings.TrimLeft(text, " "), keyword)
 	if prose := strings.IndexAny(text, " \t") == 0; !ok && !prose {
@@ -118,8 +103,8 @@ func parseDirectives(comment string) []directive {
 }
 
 // parseIgnore reads " rule[,rule] reason".
-func parseIgnore(args string) directive {
-	var d directive
+func parseIgnore(args string) Directive {
+	var d Directive
 	rest := strings.TrimPrefix(args, ":")
 	for more := true; more; {
 		rest = strings.TrimSpace(rest)
@@ -127,12 +112,12 @@ func parseIgnore(args string) directive {
 		if end < 0 {
 			end = len(rest)
 		}
-		if rule := rest[:end]; rule != "" && !slices.Contains(d.rules, rule) {
-			d.rules = append(d.rules, rule)
+		if rule := rest[:end]; rule != "" && !slices.Contains(d.Rules, rule) {
+			d.Rules = append(d.Rules, rule)
 		}
 		rest, more = strings.CutPrefix(strings.TrimSpace(rest[end:]), ",")
 	}
-	d.reason = strings.TrimLeftFunc(rest, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	d.Reason = strings.TrimLeftFunc(rest, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	return d
 }
 
