@@ -175,11 +175,17 @@ func (w workdir) check(t testing.TB, args ...string) outcome {
 type finding struct {
 	Rule, File, Message string
 	Line, Column        int
+	Steps               []step
 	Related             []struct {
 		File, Message string
 		Line          int
 	}
 	Fix *struct{ Unsafe bool }
+}
+
+type step struct {
+	File string
+	Line int
 }
 
 // findings runs the command and decodes what it reports.
