@@ -1,10 +1,10 @@
 - id: ctrlvet
   name: ctrlvet
-  description: Find faults in Kubernetes controllers.
+  description: Find bugs in Kubernetes controllers.
   language: golang
   entry: ctrlvet
-  args: [./...]
   # A change to one file can cause a finding in another package, so the hook
-  # checks the whole module, and runs for whatever can change the verdict.
+  # checks every module. It runs on every commit, since pre-commit shows a hook
+  # no deleted file, and the settings may give the baseline any name.
   pass_filenames: false
-  files: (\.go|(^|/)go\.(mod|work)|(^|/)\.ctrlvet(\.yaml|-baseline))$
+  always_run: true

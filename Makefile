@@ -7,6 +7,7 @@ RULES    := staleretry unboundedretry retryerror lostupdate cachemutation datapa
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST      ?= dist
+VET       ?= true
 
 .PHONY: build test lint demo e2e golangci dist bench libraries servers
 
@@ -51,9 +52,10 @@ lint: golangci
 dist:
 	go run ./cmd/internal/dist -version "$(VERSION)" -out "$(DIST)" $(PLATFORMS)
 
-# Measure ctrlvet against go vet on the module in DIR. SMALL may name the small package.
+# Measure ctrlvet on the repository in DIR. SMALL may name the small package.
+# VET=false leaves out the comparisons with go vet, which take most of the time.
 bench: build
-	go run ./cmd/internal/bench -dir "$(DIR)" -small "$(SMALL)"
+	go run ./cmd/internal/bench -dir "$(DIR)" -small "$(SMALL)" -vet=$(VET)
 
 # The fixtures import the real client-go and controller-runtime, and
 # analysistest cannot download them.

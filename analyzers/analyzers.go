@@ -2,6 +2,7 @@
 package analyzers
 
 import (
+	"errors"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -42,13 +43,19 @@ func All() []*analysis.Analyzer {
 // Configure is like [All], but the analyzers run with the settings s, and the
 // rules that are off are left out. In a workspace, others are the settings of
 // the remaining modules. Analyzers from different calls can run side by side.
-func Configure(s *Settings, others ...*Settings) []*analysis.Analyzer {
+func Configure(s *Settings, others ...*Settings) ([]*analysis.Analyzer, error) {
 	all := append([]*Settings{s}, others...)
 	rules := slices.DeleteFunc(Rules(), func(rule *analysis.Analyzer) bool {
 		return !slices.ContainsFunc(all, func(s *Settings) bool { return s.Enabled(rule.Name) })
 	})
-	return settings.Bind(report.Join(rules, ruleNames()), s, others...)
+	if len(rules) == 0 {
+		return nil, ErrAllOff
+	}
+	return settings.Bind(report.Join(rules, ruleNames()), s, others...), nil
 }
+
+// ErrAllOff is the error for settings under which a run could only pass.
+var ErrAllOff = errors.New("every rule is off, so nothing was checked")
 
 func ruleNames() []string {
 	var names []string

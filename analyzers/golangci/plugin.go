@@ -26,7 +26,7 @@ func newPlugin(raw any) (register.LinterPlugin, error) {
 }
 
 func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
-	return analyzers.Configure(p.settings), nil
+	return analyzers.Configure(p.settings)
 }
 
 func (plugin) GetLoadMode() string {

@@ -41,6 +41,16 @@ func TestPlugin(t *testing.T) {
 		assert.NotContains(t, got, "staleretry")
 		assert.Len(t, got, len(analyzers.All())-1)
 	})
+	t.Run("rejects settings that turn every rule off", func(t *testing.T) {
+		off := make(map[string]any)
+		for _, name := range names(analyzers.Rules()) {
+			off[name] = false
+		}
+		plugin, err := newPlugin(map[string]any{"rules": off})
+		require.NoError(t, err)
+		_, err = plugin.BuildAnalyzers()
+		assert.ErrorIs(t, err, analyzers.ErrAllOff)
+	})
 	t.Run("rejects an unknown key", func(t *testing.T) {
 		_, err := newPlugin(map[string]any{"unsafe-fix": true})
 		assert.ErrorContains(t, err, "unsafe-fixes")

@@ -58,8 +58,8 @@ func TestJSONHasEachFindingOnce(t *testing.T) {
 
 func TestDependencyThatIsNamedIsAnalysed(t *testing.T) {
 	p := newProject(t)
-	p.Write("third/kit/faulty.go", faulty("kit", "K"))
-	assert.Equal(t, []string{"third/kit/faulty.go:10"}, p.ctrlvet(1, "example.com/kit").places())
+	p.Write("_third/kit/faulty.go", faulty("kit", "K"))
+	assert.Equal(t, []string{"_third/kit/faulty.go:10"}, p.ctrlvet(1, "example.com/kit").places())
 	assert.Contains(t, p.vet(1, "example.com/kit").stderr, "example.com/kit is a dependency")
 	assert.Contains(t, p.vet(1, "unicode/utf16").stderr, "unicode/utf16 is a dependency")
 }
@@ -106,9 +106,11 @@ func TestHelp(t *testing.T) {
 
 func TestInternalFailureFailsEveryRun(t *testing.T) {
 	p := newProject(t)
-	for _, name := range []string{"panics", "fails"} {
+	for name, want := range map[string]string{
+		"panics": "internal failure of staleretry in package example.com/m/panics: planted",
+		"fails":  "staleretry could not finish package example.com/m/fails: planted",
+	} {
 		p.Write(name+"/p.go", "package "+name+"\n")
-		want := "internal failure of " + analyzers.Rules()[0].Name + " in package example.com/m/" + name + ": planted"
 		assert.Contains(t, p.ctrlvet(2, "./"+name).stderr, want)
 		for _, flag := range []string{"-json=false", "-json=false", "-json", "-json"} {
 			assert.Contains(t, p.vet(1, flag, "./"+name).stderr, want)

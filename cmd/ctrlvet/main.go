@@ -2,7 +2,7 @@
 //
 // It runs on its own, or through go vet:
 //
-//	ctrlvet ./...
+//	ctrlvet
 //	go vet -vettool=$(command -v ctrlvet) ./...
 //
 // Run "ctrlvet -h" for the flags and "ctrlvet explain" for the rules.
@@ -10,7 +10,6 @@ package main
 
 import (
 	"os"
-	"runtime"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/command"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
@@ -21,12 +20,8 @@ import (
 var version string
 
 func main() {
-	// The ballast is never touched, and so takes no memory. It makes the heap
-	// look larger, which spares a short run most of its garbage collections.
-	ballast := make([]byte, 96<<20)
-	code := run(os.Args[1:])
-	runtime.KeepAlive(ballast)
-	os.Exit(code)
+	paceCollector()
+	os.Exit(run(os.Args[1:]))
 }
 
 func run(args []string) int {

@@ -17,7 +17,8 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/testtree"
 )
 
-// TestMain lets the test binary stand in for ctrlvet, with a rule that can be made to fail.
+// TestMain lets the test binary stand in for ctrlvet, with a rule that can be
+// made to fail, and to leave a file for each package that it analyses.
 func TestMain(m *testing.M) {
 	if os.Getenv("CTRLVET_TEST_MAIN") == "" {
 		os.Exit(m.Run())
@@ -25,6 +26,11 @@ func TestMain(m *testing.M) {
 	rule := analyzers.Rules()[0]
 	run := rule.Run
 	rule.Run = func(pass *analysis.Pass) (any, error) {
+		if dir := os.Getenv("CTRLVET_TEST_LOG"); dir != "" {
+			if err := os.WriteFile(filepath.Join(dir, pass.Pkg.Name()), nil, 0o600); err != nil {
+				return nil, err
+			}
+		}
 		switch pass.Pkg.Name() {
 		case "panics":
 			panic("planted panic")
@@ -48,24 +54,24 @@ require (
 	k8s.io/client-go v0.37.2
 )
 
-replace example.com/kit => ./third/kit
+replace example.com/kit => ./_third/kit
 
-replace k8s.io/client-go => ./third/client-go
--- third/client-go/go.mod --
+replace k8s.io/client-go => ./_third/client-go
+-- _third/client-go/go.mod --
 module k8s.io/client-go
 go 1.22
--- third/client-go/tools/cache/cache.go --
+-- _third/client-go/tools/cache/cache.go --
 package cache
 
 type ResourceEventHandlerFuncs struct{ AddFunc, DeleteFunc func(obj any) }
--- third/client-go/util/retry/retry.go --
+-- _third/client-go/util/retry/retry.go --
 package retry
 
 func RetryOnConflict(backoff int, try func() error) error { return try() }
--- third/kit/go.mod --
+-- _third/kit/go.mod --
 module example.com/kit
 go 1.22
--- third/kit/kit.go --
+-- _third/kit/kit.go --
 package kit
 
 import "k8s.io/client-go/util/retry"
@@ -106,18 +112,28 @@ func Handlers(log func(error)) cache.ResourceEventHandlerFuncs {
 // A project is a module in which b imports a, and each has one finding.
 type project struct {
 	testtree.Tree
-	t *testing.T
+	t   *testing.T
+	env []string
 }
 
 const inA, inB = "a/a.go:10", "b/b.go:10"
 
 func newProject(t *testing.T) project {
 	t.Parallel()
-	p := project{testtree.New(t, libraries), t}
+	p := project{testtree.New(t, libraries), t, []string{"CTRLVET_CACHE=" + t.TempDir()}}
 	p.Write("a/a.go", faulty("a", "A"))
 	p.Write("b/b.go", faulty("b", "B"))
 	p.Write("b/import.go", "package b\n\nimport _ \"example.com/m/a\"\n")
 	return p
+}
+
+// vendorLibraries turns them from replaced modules, which are read, into plain dependencies.
+func (p project) vendorLibraries() {
+	p.run(0, "go", "mod", "vendor")
+	replacement := regexp.MustCompile(`(?m)^(replace|#) \S+ => .*\n| => .*`)
+	for _, name := range []string{"go.mod", "vendor/modules.txt"} {
+		p.Write(name, replacement.ReplaceAllString(p.Read(name), ""))
+	}
 }
 
 // An outcome is what a program printed.
@@ -160,13 +176,19 @@ func (p project) self() string {
 
 func (p project) run(exit int, program string, args ...string) outcome {
 	p.t.Helper()
+	got, o := p.try(program, args...)
+	require.Equal(p.t, exit, got, "%v\n%s%s", args, o.stdout, o.stderr)
+	return o
+}
+
+func (p project) try(program string, args ...string) (exit int, o outcome) {
+	p.t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(p.t.Context(), program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), "CTRLVET_TEST_MAIN=1", "GOPROXY=off", "GOWORK=")
+	cmd.Env = slices.Concat(cmd.Environ(), []string{"CTRLVET_TEST_MAIN=1", "GOPROXY=off", "GOWORK="}, p.env)
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		require.NoError(p.t, err)
 	}
-	require.Equal(p.t, exit, cmd.ProcessState.ExitCode(), "%v\n%s%s", args, &stdout, &stderr)
-	return outcome{stdout.String(), stderr.String()}
+	return cmd.ProcessState.ExitCode(), outcome{stdout.String(), stderr.String()}
 }

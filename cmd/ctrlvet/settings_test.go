@@ -12,6 +12,7 @@ import (
 func TestEditedSettingsTakeEffect(t *testing.T) {
 	p := newProject(t)
 	p.Write("c/c.go", usesKit)
+	p.vendorLibraries()
 	for _, c := range []struct {
 		settings string
 		want     []string
@@ -62,7 +63,7 @@ func TestFaultySettingsStopTheRun(t *testing.T) {
 func TestSettingsThatMatchNothing(t *testing.T) {
 	p := newProject(t)
 	p.Write("c/c.go", usesKit)
-	p.Write("third/kit/types.go", "package kit\ntype Queue[T any] struct{}\nfunc (*Queue[T]) Put() {}\ntype Client struct{ Queue[int] }\n")
+	p.Write("_third/kit/types.go", "package kit\ntype Queue[T any] struct{}\nfunc (*Queue[T]) Put() {}\ntype Client struct{ Queue[int] }\n")
 	for settings, want := range map[string]string{
 		"modules: [example.com/kit, example.com/kti]":     "lists the module example.com/kti, which go.mod does not mention",
 		"exclude: [example.com/m/a]":                      `excludes "example.com/m/a", which matches nothing`,
@@ -100,7 +101,7 @@ func TestEachModuleOfAWorkspaceHasItsFile(t *testing.T) {
 	p.Write("other/o.go", faulty("other", "O"))
 	p.Write(".ctrlvet.yaml", "rules: {heavyhandler: false}")
 	assert.Equal(t, []string{"other/o.go:10"}, p.both(1, "./...", "./other/..."))
-	assert.Contains(t, p.ctrlvet(0).stderr, "name ./other/... to check it")
+	assert.Contains(t, p.ctrlvet(1, "-heavyhandler", "./...").stderr, "leave out the modules in other;")
 
 	p.Write("other/.ctrlvet.yaml", "exclude: o.go")
 	assert.Empty(t, p.both(0, "./...", "./other/..."))

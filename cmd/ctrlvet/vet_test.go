@@ -35,9 +35,9 @@ func TestVetCacheAndTestsBehindATag(t *testing.T) {
 func TestVetCacheAndAModuleFirstSeenAsADependency(t *testing.T) {
 	p := newProject(t)
 	p.Write("c/c.go", usesKit)
-	p.Write("third/kit/faulty.go", faulty("kit", "K"))
-	p.Write("third/kit/go.mod", "module example.com/kit\ngo 1.22\nrequire k8s.io/client-go v0.37.2\nreplace k8s.io/client-go => ../client-go\n")
-	p.vet(0, "./c")
-	p.Dir = p.Path("third/kit")
+	p.Write("_third/kit/faulty.go", faulty("kit", "K"))
+	p.Write("_third/kit/go.mod", "module example.com/kit\ngo 1.22\nrequire k8s.io/client-go v0.37.2\nreplace k8s.io/client-go => ../client-go\n")
+	p.vet(1, "./c")
+	p.Dir = p.Path("_third/kit")
 	assert.Equal(t, []string{"faulty.go:10"}, p.both(1, "./..."))
 }

@@ -1,13 +1,13 @@
 name: ctrlvet
-description: Find faults in Kubernetes controllers. Set up Go first.
+description: Find bugs in Kubernetes controllers. Set up Go first.
 
 inputs:
   working-directory:
-    description: The root of the module to check.
+    description: Where to run. Every module at or below it is checked.
     default: .
   packages:
-    description: Package patterns, separated by spaces.
-    default: ./...
+    description: Package patterns, separated by spaces, to check only those.
+    default: ""
   baseline:
     description: A baseline file, relative to working-directory. Only findings that it lacks fail the step.
     default: ""

@@ -2,6 +2,7 @@
 package settings
 
 import (
+	"cmp"
 	"os"
 	"path"
 	"path/filepath"
@@ -59,7 +60,8 @@ func (s *Settings) Covers(pass *analysis.Pass) bool {
 		return true
 	}
 	m := pass.Module
-	return m != nil && m.Path != "" && (m.Version == "" || slices.Contains(s.Modules, m.Path))
+	// A module without a version is a main one, or a directory that replaces one.
+	return m != nil && m.Path != "" && (cmp.Or(m.Replace, m).Version == "" || slices.Contains(s.Modules, m.Path))
 }
 
 // Enabled reports whether the rule is on.

@@ -42,6 +42,8 @@ func TestCovers(t *testing.T) {
 	assert.True(t, covers("a.b/own", &analysis.Module{Path: "a.b/own"}))
 	assert.True(t, covers("a.b/kit/x", &analysis.Module{Path: "a.b/kit", Version: "v1.0.0"}))
 	assert.True(t, covers("a.b/lib/named", &analysis.Module{Path: "a.b/lib", Version: "v1.0.0"}))
+	assert.True(t, covers("a.b/lib", &analysis.Module{Path: "a.b/lib", Version: "v1.0.0", Replace: &analysis.Module{Path: "../lib"}}))
+	assert.False(t, covers("a.b/lib", &analysis.Module{Path: "a.b/lib", Version: "v1.0.0", Replace: &analysis.Module{Path: "a.b/fork", Version: "v1.0.1"}}))
 	assert.True(t, covers("net/http", nil))
 	assert.True(t, covers("command-line-arguments", new(analysis.Module)))
 	assert.False(t, covers("a.b/lib", &analysis.Module{Path: "a.b/lib", Version: "v1.0.0"}))

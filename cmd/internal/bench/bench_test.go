@@ -47,14 +47,28 @@ func TestSmallestPrefersUsersOfClientGo(t *testing.T) {
 }
 
 func TestPrintJudgesEachFigure(t *testing.T) {
+	took := func(seconds, bytes int64) usage {
+		wall := time.Duration(seconds) * time.Second
+		return usage{wall: wall, cpu: 2 * wall, peakBytes: bytes}
+	}
 	var out strings.Builder
 	require.NoError(t, figures{
-		whole:      usage{wall: 10 * time.Second, peakBytes: 1.3e9},
-		small:      usage{wall: 6 * time.Second},
-		rulesShare: 0.1,
-		coldVet:    usage{wall: 400 * time.Second},
-		warmVet:    usage{wall: 100 * time.Second},
-		vetTool:    usage{wall: 80 * time.Second},
+		first: took(10, 0.8e9), small: took(6, 0), unchanged: took(1, 0), edited: took(3, 0), rulesShare: 0.1,
+		everyModule: took(13, 1.1e9), withoutRetries: took(10, 1e9), std: took(31, 1.4e9),
+		vet: &vetFigures{cold: took(400, 0), cached: took(4, 0), compiled: took(100, 0), asTool: took(80, 0)},
 	}.print(&out))
-	assert.Regexp(t, `1/40\.0 .* met\n.* 1\.30 GB .* MISSED\n.* 10\.0% .* met\n.* 0\.80 .* met\n.* 0\.60 .* MISSED\n`, out.String())
+	for _, row := range []string{
+		`empty caches .* 0\.025 .* MISSED`, `nothing changed.* 0\.250 .* met`, `-vettool .* 0\.800 .* met`,
+		`memory of ctrlvet \./.* 0\.80 GB .* MISSED`, `edited.* 0\.300 .* met`, `small package .* 0\.600 .* MISSED`, `share .* 10\.0% .* met`,
+		`every module .* 1\.10 GB .* met`, `CPU time that .* 30% .* MISSED`, `memory that .* 10% .* met`,
+		`ctrlvet std .* 31\.0 s .* MISSED`, `memory of ctrlvet std .* 1\.40 GB .* met`,
+	} {
+		assert.Regexp(t, row+"\n", out.String())
+	}
+}
+
+func TestEditBody(t *testing.T) {
+	name := filepath.Join(t.TempDir(), "a.go")
+	require.NoError(t, os.WriteFile(name, []byte("package a\n\nfunc asm()\n\nfunc f() {}\n"), 0o644))
+	assert.Equal(t, "package a\n\nfunc asm()\n\nfunc f() {\n\tprintln()\n}\n", string(withEditedBody(name)))
 }

@@ -1,10 +1,10 @@
 //go:build unix
 
-// Command bench measures ctrlvet against stock go vet on one module, and prints
-// each figure beside its target. Run it through "make bench DIR=<module>".
+// Command bench measures ctrlvet on one repository, alone and against stock go
+// vet, and prints each figure beside its target. Run it through "make bench DIR=<module>".
 //
-// It builds in temporary caches and leaves the user's own alone. The module is
-// compiled once, which takes minutes and gigabytes for a large one.
+// It works in temporary caches and on a copy, and leaves the user's own alone.
+// For go vet the module is compiled once, which takes minutes and gigabytes.
 package main
 
 import (
@@ -17,9 +17,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"syscall"
 	"text/tabwriter"
+	"time"
 )
 
 func main() {
@@ -27,6 +27,7 @@ func main() {
 	flag.StringVar(&b.ctrlvet, "ctrlvet", "bin/ctrlvet", "the `binary` to measure")
 	flag.StringVar(&b.dir, "dir", "", "the root `directory` of the module to measure on")
 	flag.StringVar(&b.small, "small", "", "the small `package` (default: the smallest that imports client-go)")
+	flag.BoolVar(&b.withVet, "vet", true, "also measure go vet, which takes most of the time")
 	flag.Parse()
 	if err := run(b); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -61,30 +62,49 @@ func run(b bench) (err error) {
 
 func (f figures) print(w io.Writer) error {
 	fmt.Fprintf(w, "%d packages with dependencies and tests; %s, %d cores\n\n", f.packages, f.toolchain, runtime.NumCPU())
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
-	row := func(met bool, cells ...string) {
-		verdict := "MISSED"
-		if met {
-			verdict = "met"
-		}
-		fmt.Fprintln(table, strings.Join(append(cells, verdict), "\t"))
+	t := table{tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)}
+	fmt.Fprintln(t, "Run\tMeasured\tFigure\tTarget\tResult")
+	if v := f.vet; v != nil {
+		t.times("ctrlvet ./... against go vet, empty caches", f.first.wall, v.cold.wall, 1.0/50)
+		t.times("nothing changed, against a cached go vet", f.unchanged.wall, v.cached.wall, 1.0/2)
+		t.times("go vet -vettool against go vet, all compiled", v.asTool.wall, v.compiled.wall, 1)
 	}
-	against := func(a, b usage) string {
-		return fmt.Sprintf("%.1f s against %.1f s", a.wall.Seconds(), b.wall.Seconds())
-	}
-	ratio := func(a, b usage) float64 { return a.wall.Seconds() / b.wall.Seconds() }
-
-	speedup, gigabytes := ratio(f.coldVet, f.whole), float64(f.whole.peakBytes)/1e9
-	asTool, part := ratio(f.vetTool, f.warmVet), ratio(f.small, f.whole)
-	fmt.Fprintln(table, "Run\tMeasured\tFigure\tTarget\tResult")
-	row(speedup >= 35, "ctrlvet against go vet, empty build cache", against(f.whole, f.coldVet), fmt.Sprintf("1/%.1f", speedup), "at most 1/35")
-	row(gigabytes <= 1.2, "its peak memory", "largest process", fmt.Sprintf("%.2f GB", gigabytes), "at most 1.2 GB")
-	row(f.rulesShare <= 0.15, "the rules' share of its CPU time", "CPU profile", fmt.Sprintf("%.1f%%", 100*f.rulesShare), "at most 15%")
-	row(asTool <= 1, "go vet -vettool against go vet, all compiled", against(f.vetTool, f.warmVet), fmt.Sprintf("%.2f", asTool), "at most 1")
-	row(part <= 0.5, "one small package against the whole", against(f.small, f.whole), fmt.Sprintf("%.2f", part), "at most 0.5")
-	if err := table.Flush(); err != nil {
+	t.memory("peak memory of ctrlvet ./...", f.first, 0.7)
+	t.times("one function body edited, against the first run", f.edited.wall, f.first.wall, 1.0/3)
+	t.times("one small package against the whole", f.small.wall, f.first.wall, 1.0/2)
+	t.row("the rules' share of the CPU time", "CPU profile", "%.1f%%", 100*f.rulesShare, 15)
+	t.memory("peak memory with every module", f.everyModule, 1.5)
+	with, without := f.everyModule, f.withoutRetries
+	t.row("CPU time that the retry rules add", against(with.cpu, without.cpu), "%.0f%%", 100*(with.cpu.Seconds()/without.cpu.Seconds()-1), 25)
+	t.row("memory that the retry rules add", fmt.Sprintf("%.2f GB against %.2f GB", with.gigabytes(), without.gigabytes()), "%.0f%%", 100*(with.gigabytes()/without.gigabytes()-1), 25)
+	t.row("ctrlvet std", "wall time", "%.1f s", f.std.wall.Seconds(), 30)
+	t.memory("peak memory of ctrlvet std", f.std, 1.5)
+	if err := t.Flush(); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(w, "\nThe small package is %s. The command's times are medians of %d runs.\n", f.smallPackage, repeats)
+	_, err := fmt.Fprintf(w, "\nThe small package is %s. With nothing changed, a run took %.1f s; after the slowest of %d edits, %.1f s.\nThe command's figures are medians of %d runs, except for the edits and std.\n",
+		f.smallPackage, f.unchanged.wall.Seconds(), edits, f.slowestEdit.wall.Seconds(), repeats)
 	return err
+}
+
+type table struct{ *tabwriter.Writer }
+
+func (t table) row(run, measured, format string, figure, most float64) {
+	verdict := "MISSED"
+	if figure <= most {
+		verdict = "met"
+	}
+	fmt.Fprintf(t, "%s\t%s\t"+format+"\tat most "+format+"\t%s\n", run, measured, figure, most, verdict)
+}
+
+func (t table) times(run string, a, b time.Duration, most float64) {
+	t.row(run, against(a, b), "%.3f", a.Seconds()/b.Seconds(), most)
+}
+
+func (t table) memory(run string, u usage, most float64) {
+	t.row(run, "largest process", "%.2f GB", u.gigabytes(), most)
+}
+
+func against(a, b time.Duration) string {
+	return fmt.Sprintf("%.1f s against %.1f s", a.Seconds(), b.Seconds())
 }

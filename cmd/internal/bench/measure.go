@@ -24,7 +24,8 @@ const repeats = 3
 
 type bench struct {
 	ctrlvet, dir, small string
-	scratch             string // holds the build caches
+	withVet             bool
+	scratch             string // holds the caches
 }
 
 type figures struct {
@@ -32,10 +33,15 @@ type figures struct {
 	packages     int
 	smallPackage string
 
-	whole, small              usage // the command
-	rulesShare                float64
-	coldVet, warmVet, vetTool usage
+	// These runs start from empty caches.
+	first, small, everyModule, withoutRetries, std usage
+	rulesShare                                     float64
+	// These follow a first run.
+	unchanged, edited, slowestEdit usage
+	vet                            *vetFigures
 }
+
+type vetFigures struct{ cold, cached, compiled, asTool usage }
 
 // A usage is what one run took.
 type usage struct {
@@ -43,6 +49,10 @@ type usage struct {
 	cpu       time.Duration // with that of the processes it started
 	peakBytes int64         // of its largest process
 }
+
+func (u usage) gigabytes() float64 { return float64(u.peakBytes) / 1e9 }
+
+var retriesOff = []string{"-staleretry=false", "-lostupdate=false", "-unboundedretry=false", "-retryerror=false"}
 
 func (b bench) measure(ctx context.Context) (f figures, err error) {
 	// Listing also downloads the dependencies, so that no timed run does.
@@ -57,71 +67,84 @@ func (b bench) measure(ctx context.Context) (f figures, err error) {
 	}
 	f.toolchain = strings.TrimSpace(strings.TrimPrefix(string(toolchain), "go version"))
 
-	if f.whole, err = b.median(ctx, "./..."); err != nil {
-		return f, err
+	for _, run := range []struct {
+		into *usage
+		args []string
+	}{{&f.first, []string{"./..."}}, {&f.small, []string{f.smallPackage}}, {&f.everyModule, nil}, {&f.withoutRetries, retriesOff}} {
+		if *run.into, err = median(func() (usage, error) { return b.afresh(ctx, run.args...) }); err != nil {
+			return f, err
+		}
 	}
-	if f.small, err = b.median(ctx, f.smallPackage); err != nil {
+	if f.std, err = b.afresh(ctx, "std"); err != nil {
 		return f, err
 	}
 	if f.rulesShare, err = b.rulesShare(ctx); err != nil {
 		return f, err
 	}
-
-	// The three runs of go vet share a cache, which the first fills with compiled
-	// code. Flags and the tool are part of the key of an analysis, so an idle flag
-	// makes the second analyse everything again, as the third must.
-	cache := filepath.Join(b.scratch, "vet")
-	if f.coldVet, err = b.vet(ctx, cache); err != nil {
+	if err := b.measureCached(ctx, pkgs, &f); err != nil || !b.withVet {
 		return f, err
 	}
-	if f.warmVet, err = b.vet(ctx, cache, "-printf.funcs=noSuchFunction"); err != nil {
-		return f, err
-	}
-	f.vetTool, err = b.vet(ctx, cache, "-vettool="+b.ctrlvet)
+	f.vet, err = b.measureVet(ctx)
 	return f, err
 }
 
-// median returns the middle wall time of the command, and its highest peak.
-func (b bench) median(ctx context.Context, pattern string) (usage, error) {
-	var walls []time.Duration
-	var peak int64
+// measureVet runs go vet in one cache, which the first run fills with compiled
+// code. Flags and the tool are part of the key of an analysis, so an idle flag
+// makes it analyse everything again, as it must with another tool.
+func (b bench) measureVet(ctx context.Context) (*vetFigures, error) {
+	v := new(vetFigures)
+	for _, run := range []struct {
+		into *usage
+		flag string
+	}{{&v.cold, "-json"}, {&v.cached, "-json"}, {&v.compiled, "-printf.funcs=noSuchFunction"}, {&v.asTool, "-vettool=" + b.ctrlvet}} {
+		var err error
+		// With -json it exits 0 on findings, which tells them from a failure.
+		if *run.into, err = b.timed(ctx, filepath.Join(b.scratch, "vet"), "go", "vet", "-json", run.flag, "./..."); err != nil {
+			return nil, err
+		}
+	}
+	return v, nil
+}
+
+// median repeats a run, and returns the middle value of each of its figures.
+func median(run func() (usage, error)) (usage, error) {
+	var walls, cpus []time.Duration
+	var peaks []int64
 	for range repeats {
-		u, err := b.command(ctx, pattern)
+		u, err := run()
 		if err != nil {
 			return usage{}, err
 		}
-		walls, peak = append(walls, u.wall), max(peak, u.peakBytes)
+		walls, cpus, peaks = append(walls, u.wall), append(cpus, u.cpu), append(peaks, u.peakBytes)
 	}
-	slices.Sort(walls)
-	return usage{wall: walls[repeats/2], peakBytes: peak}, nil
+	return usage{middle(walls), middle(cpus), middle(peaks)}, nil
 }
 
-// command runs ctrlvet with an empty build cache. Exit 1 means findings.
-func (b bench) command(ctx context.Context, args ...string) (usage, error) {
-	cache, err := os.MkdirTemp(b.scratch, "cache")
+func middle[T cmp.Ordered](values []T) T { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// afresh runs ctrlvet with empty caches.
+func (b bench) afresh(ctx context.Context, args ...string) (usage, error) {
+	caches, err := os.MkdirTemp(b.scratch, "caches")
 	if err != nil {
 		return usage{}, err
 	}
-	return b.timed(ctx, cache, []int{0, 1}, b.ctrlvet, args...)
+	return b.timed(ctx, caches, b.ctrlvet, args...)
 }
 
-// vet runs go vet. With -json it exits 0 on findings, which tells them from a failure.
-func (b bench) vet(ctx context.Context, cache string, flags ...string) (usage, error) {
-	return b.timed(ctx, cache, []int{0}, "go", slices.Concat([]string{"vet", "-json"}, flags, []string{"./..."})...)
-}
-
-func (b bench) timed(ctx context.Context, cache string, goodExits []int, program string, args ...string) (usage, error) {
-	var stderr bytes.Buffer
+func (b bench) timed(ctx context.Context, caches, program string, args ...string) (usage, error) {
+	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Stderr = b.dir, &stderr
-	cmd.Env = append(cmd.Environ(), "GOCACHE="+cache, "GOCACHEPROG=")
+	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
+	cmd.Env = append(cmd.Environ(), "GOCACHE="+filepath.Join(caches, "go"), "GOCACHEPROG=", "CTRLVET_CACHE="+filepath.Join(caches, "ctrlvet"))
 	fmt.Fprintf(os.Stderr, "%s %s: ", filepath.Base(program), strings.Join(args, " "))
 
 	start := time.Now()
 	err := cmd.Run()
 	u := usage{wall: time.Since(start)}
 	fmt.Fprintf(os.Stderr, "%.1f s\n", u.wall.Seconds())
-	if !slices.Contains(goodExits, cmd.ProcessState.ExitCode()) {
+	// Real repositories have findings, and some have a package that does not load.
+	checkedSome := cmd.ProcessState.ExitCode() == 1 || cmd.ProcessState.ExitCode() == 2 && stdout.Len() > 0
+	if err != nil && (program != b.ctrlvet || !checkedSome) {
 		return u, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	u.cpu, u.peakBytes = cost.Of(cmd.ProcessState)
@@ -148,7 +171,7 @@ type listed struct {
 }
 
 func (b bench) list(ctx context.Context) ([]listed, error) {
-	output, err := b.goOutput(ctx, "list", "-deps", "-test", "-json=ImportPath,Dir,Match,ForTest,GoFiles,Imports", "./...")
+	output, err := b.goOutput(ctx, "list", "-e", "-deps", "-test", "-json=ImportPath,Dir,Match,ForTest,GoFiles,Imports", "./...")
 	if err != nil {
 		return nil, err
 	}

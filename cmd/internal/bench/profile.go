@@ -17,7 +17,7 @@ const rulesPrefix = "github.com/ctrlvet/ctrlvet/analyzers/"
 // rulesShare profiles one more run of the command.
 func (b bench) rulesShare(ctx context.Context) (float64, error) {
 	profile := filepath.Join(b.scratch, "cpu.pprof")
-	run, err := b.command(ctx, "-cpuprofile", profile, "./...")
+	run, err := b.afresh(ctx, "-cpuprofile", profile, "./...")
 	if err != nil {
 		return 0, err
 	}

@@ -75,6 +75,7 @@ func TestE2EGolangci(t *testing.T) {
 		})
 	})
 	t.Run("settings", func(t *testing.T) { testSettings(t, in(t, suites(t))) })
+	t.Run("replaced module", func(t *testing.T) { testReplacedModule(t, in(t, tree{})) })
 	t.Run("ignore comments", func(t *testing.T) { testIgnoring(t, in(t, fixture(t, "shapes"))) })
 	t.Run("fix", func(t *testing.T) { testFix(t, in(t, merged(suites(t), fixture(t, "demo").under("demo")))) })
 }
@@ -86,6 +87,27 @@ func testAgreement(t *testing.T, g golangci) {
 	assert.Equal(t, want, g.vet(t, ctrlvet(t), "./..."))
 	assert.Equal(t, want, lines(g.issues(t, onlyOurs, "./...")))
 	assert.Equal(t, want, lines(g.issues(t, onlyOurs, "./...")), "from its cache")
+}
+
+func testReplacedModule(t *testing.T, g golangci) {
+	g.write(t, tree{
+		"go.mod":     g.read(t, "go.mod") + "\nrequire example.com/kit v0.0.0\n\nreplace example.com/kit => ./kit\n",
+		"kit/go.mod": "module example.com/kit\n",
+		"kit/kit.go": "package kit\n\nimport \"time\"\n\nfunc Settle() { time.Sleep(time.Minute) }\n",
+		"watch.go": `package watch
+
+import (
+	"example.com/kit"
+	"k8s.io/client-go/tools/cache"
+)
+
+func Handler() cache.ResourceEventHandler {
+	return cache.ResourceEventHandlerFuncs{AddFunc: func(any) { kit.Settle() }}
+}
+`})
+	want := lines(g.findings(t, "./..."))
+	require.Len(t, want, 1)
+	assert.Equal(t, want, lines(g.issues(t, onlyOurs, "./...")))
 }
 
 func testSettings(t *testing.T, g golangci) {

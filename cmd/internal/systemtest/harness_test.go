@@ -32,6 +32,9 @@ func TestMain(m *testing.M) {
 	if checkout, err = filepath.Abs("../../.."); err == nil {
 		binDir, err = os.MkdirTemp("", "ctrlvet-bin")
 	}
+	if err == nil {
+		err = os.Setenv("CTRLVET_CACHE", filepath.Join(binDir, "cache"))
+	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

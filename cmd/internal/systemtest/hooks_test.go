@@ -35,7 +35,7 @@ func TestE2EAction(t *testing.T) {
 		runner := user
 		runner.env = append([]string{
 			"GITHUB_ACTION_PATH=" + action, "GITHUB_WORKSPACE=" + repository.path, "RUNNER_TEMP=" + temp,
-			"PACKAGES=./...", "BASELINE=", "ARGS=", "SARIF_FILE=",
+			"PACKAGES=", "BASELINE=", "ARGS=", "SARIF_FILE=",
 		}, inputs...)
 		return runner.expect(t, exit, "bash", filepath.Join(action, "run.sh"))
 	}
@@ -44,6 +44,12 @@ func TestE2EAction(t *testing.T) {
 		annotations := step(t, 1).stdout
 		assertEveryRule(t, annotations)
 		assert.Regexp(t, `(?m)^::\w+ file=operator/sleep\.go,`, annotations)
+	})
+	t.Run("checks the modules below the working directory", func(t *testing.T) {
+		above := user
+		user = repository
+		defer func() { user = above }()
+		assertEveryRule(t, step(t, 1).stdout)
 	})
 	t.Run("writes SARIF, with more flags", func(t *testing.T) {
 		step(t, 1, "SARIF_FILE=found here.sarif", "ARGS=-test=false -staleretry")
@@ -72,8 +78,11 @@ func TestE2EPreCommitHook(t *testing.T) {
 	user.env = []string{"PRE_COMMIT_HOME=" + t.TempDir(), "GOMODCACHE=" + goEnv(t, "GOMODCACHE")}
 
 	assertEveryRule(t, user.expect(t, 1, preCommit, "run", "--all-files").stdout)
-	assert.Contains(t, user.expect(t, 0, preCommit, "run", "--files", "go.sum").stdout, "Skipped")
+	assertEveryRule(t, user.expect(t, 1, preCommit, "run").stdout) // no file is staged, as when the commit only deletes
 
 	user.expect(t, 0, ctrlvet(t), "-fix", "-unsafe-fixes", "./...")
 	assert.Contains(t, user.expect(t, 0, preCommit, "run", "--all-files").stdout, "Passed")
+
+	user.write(t, tree{"nested/go.mod": "module example.com/nested\n", "nested/n.go": "package nested\n\nvar _ = undefined\n"})
+	assert.Contains(t, user.expect(t, 1, preCommit, "run", "--all-files").stdout, "nested/n.go:3")
 }

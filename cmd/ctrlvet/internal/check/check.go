@@ -2,11 +2,14 @@
 //
 // It analyses each package as soon as it is type-checked and keeps only facts
 // and findings, where [golang.org/x/tools/go/analysis/checker] needs the syntax
-// of all packages at once.
+// of all packages at once. It keeps them by a digest of the package's sources
+// and of its imports' declarations and facts. So an edit reaches an importer
+// only if it changes one of those, in a later run or in the next round of fixes.
 package check
 
 import (
 	"fmt"
+	"go/types"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -14,20 +17,27 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
 // A Checker analyses one program, again if it is edited.
 type Checker struct {
+	// Progress, if set, is told how many packages have been checked.
+	Progress func(done, total int)
+
 	program *load.Program
 	dir     string
 	rules   []*analysis.Analyzer
 	// withFacts are the analyzers that a package which is only imported needs.
 	withFacts []*analysis.Analyzer
-	facts     factStore
+	codec     codec
 
-	mu       sync.Mutex
-	findings map[*load.Package][]Finding
+	results  sync.Map // cache.Digest to *result
+	store    *cache.Store
+	settings cache.Digest
+
+	outcomes []Outcome
 }
 
 // New returns a checker that names files relative to dir.
@@ -36,57 +46,50 @@ func New(program *load.Program, rules []*analysis.Analyzer, dir string) (*Checke
 		return nil, err
 	}
 	withFacts := slices.DeleteFunc(WithRequirements(rules), func(a *analysis.Analyzer) bool { return len(a.FactTypes) == 0 })
-	return &Checker{program: program, dir: dir, rules: rules, withFacts: withFacts, findings: make(map[*load.Package][]Finding)}, nil
+	return &Checker{program: program, dir: dir, rules: rules, withFacts: withFacts, codec: newCodec(rules)}, nil
 }
 
-// Run analyses what is new or edited, and returns all findings, sorted.
-func (c *Checker) Run() ([]Finding, error) {
-	if err := c.program.Check(c.analyse); err != nil {
-		return nil, err
-	}
-	var all []Finding
-	packages := make(map[string]string)
-	for _, root := range c.program.Roots {
-		all = append(all, c.findings[root]...)
-		for _, file := range root.Files {
-			if c.program.Asked(file) {
-				packages[file] = root.Subject
-			}
+// Declarations returns the types that the packages declare, without those that are broken.
+func (c *Checker) Declarations(pkgs []*load.Package) []*types.Package {
+	w := c.newWalk(pkgs)
+	var declared []*types.Package
+	for _, pkg := range pkgs {
+		if n := w.nodes[pkg]; w.declareAll([]*node{n}) {
+			declared = append(declared, n.types)
 		}
 	}
-	return Join(all, packages), nil
+	return declared
 }
 
-func (c *Checker) analyse(unit *load.Unit) error {
+func (c *Checker) analyse(unit *load.Unit, root bool, facts *factView) (*result, error) {
 	wanted := c.withFacts
-	if unit.Root {
+	switch {
+	case len(unit.Syntax) == 0: // a package may be nothing but tests
+		wanted = nil
+	case root:
 		wanted = c.rules
 	}
+	r := &result{Declarations: unit.Declarations()}
 	results := make(map[*analysis.Analyzer]any)
-	facts := c.facts.open(unit.Types)
-	convert := newConverter(c.program.Fset, unit, c.dir)
-	var findings []Finding
+	convert := newConverter(unit.Fset, unit, c.dir)
 	for _, a := range WithRequirements(wanted) {
-		result, err := Guard(a.Run)(c.newPass(a, unit, results, facts))
+		value, err := Guard(a.Run)(newPass(a, unit, results, facts))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		results[a] = result
-		reports, _ := result.([]analyzers.Report)
-		for _, r := range reports {
-			findings = append(findings, convert.finding(a.Name, r))
+		results[a] = value
+		reports, _ := value.([]analyzers.Report)
+		for _, report := range reports {
+			r.Findings = append(r.Findings, convert.finding(a.Name, report))
 		}
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.findings[unit.Package] = findings
-	return nil
+	return r, nil
 }
 
-func (c *Checker) newPass(a *analysis.Analyzer, unit *load.Unit, results map[*analysis.Analyzer]any, facts *factView) *analysis.Pass {
+func newPass(a *analysis.Analyzer, unit *load.Unit, results map[*analysis.Analyzer]any, facts *factView) *analysis.Pass {
 	pass := &analysis.Pass{
 		Analyzer:     a,
-		Fset:         c.program.Fset,
+		Fset:         unit.Fset,
 		Files:        unit.Syntax,
 		IgnoredFiles: unit.Ignored,
 		Pkg:          unit.Types,
@@ -98,6 +101,9 @@ func (c *Checker) newPass(a *analysis.Analyzer, unit *load.Unit, results map[*an
 	}
 	if m := unit.Module; m != nil {
 		pass.Module = &analysis.Module{Path: m.Path, Version: m.Version, Main: m.Main, Dir: m.Dir, GoMod: m.GoMod, GoVersion: m.GoVersion}
+		if r := m.Replace; r != nil {
+			pass.Module.Replace = &analysis.Module{Path: r.Path, Version: r.Version, Dir: r.Dir}
+		}
 	}
 	for _, required := range a.Requires {
 		pass.ResultOf[required] = results[required]
@@ -127,10 +133,9 @@ func Guard(run func(*analysis.Pass) (any, error)) func(*analysis.Pass) (any, err
 	return func(pass *analysis.Pass) (result any, err error) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				err = fmt.Errorf("%v\n\n%s", cause, debug.Stack())
-			}
-			if err != nil {
-				err = fmt.Errorf("internal failure of %s in package %s: %w", pass.Analyzer.Name, pass.Pkg.Path(), err)
+				err = fmt.Errorf("internal failure of %s in package %s: %v\n\n%s", pass.Analyzer.Name, pass.Pkg.Path(), cause, debug.Stack())
+			} else if err != nil {
+				err = fmt.Errorf("%s could not finish package %s: %w", pass.Analyzer.Name, pass.Pkg.Path(), err)
 			}
 		}()
 		return run(pass)

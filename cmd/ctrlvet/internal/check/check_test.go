@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/testtree"
 )
@@ -47,7 +48,8 @@ func run(t *testing.T, a *analysis.Analyzer, patterns ...string) ([]Finding, err
 	require.NoError(t, err)
 	checker, err := New(program, []*analysis.Analyzer{a}, dir)
 	require.NoError(t, err)
-	return checker.Run()
+	err = errors.Join(checker.Check()...)
+	return Group{checker}.Findings(), err
 }
 
 type declared struct{ In string }
@@ -100,12 +102,34 @@ func TestFactsFlowAsUnderVet(t *testing.T) {
 }
 
 func TestAnalyzerFailureFailsTheRun(t *testing.T) {
-	for _, fail := range []func() error{
-		func() error { panic("in a.Func: out of range") },
-		func() error { return errors.New("in a.Func: out of range") },
+	for want, fail := range map[string]func() error{
+		"internal failure of failing in package example.com/m/a: in a.Func": func() error { panic("in a.Func") },
+		"failing could not finish package example.com/m/a: in a.Func":       func() error { return errors.New("in a.Func") },
 	} {
 		failing := &analysis.Analyzer{Name: "failing", Doc: "fail", FactTypes: calls.FactTypes, Run: func(*analysis.Pass) (any, error) { return nil, fail() }}
 		_, err := run(t, failing, "./c")
-		assert.ErrorContains(t, err, "internal failure of failing in package example.com/m/a: in a.Func: out of range")
+		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestFileThatIsSavedDuringTheRunIsNotCached(t *testing.T) {
+	t.Setenv("CTRLVET_CACHE", t.TempDir())
+	tree := testtree.New(t, module)
+	original := tree.Read("c/c.go")
+	check := func(meanwhile func(*load.Program)) []Finding {
+		program, err := load.List(load.Options{Dir: tree.Dir, Patterns: []string{"./c"}})
+		require.NoError(t, err)
+		meanwhile(program)
+		checker, err := New(program, []*analysis.Analyzer{calls}, tree.Dir)
+		require.NoError(t, err)
+		checker.UseCache(cache.Open(), cache.Digest{})
+		require.NoError(t, errors.Join(checker.Check()...))
+		return Group{checker}.Findings()
+	}
+	assert.Empty(t, check(func(p *load.Program) {
+		p.Digest(p.Roots[0])
+		tree.Write("c/c.go", "package c\n")
+	}))
+	tree.Write("c/c.go", original)
+	assert.Len(t, check(func(*load.Program) {}), 1)
 }

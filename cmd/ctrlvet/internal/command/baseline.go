@@ -3,8 +3,6 @@ package command
 import (
 	"errors"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
@@ -27,15 +25,15 @@ func (r *run) readBaseline() (err error) {
 
 // fresh returns the findings that the baseline does not excuse.
 func (r *run) fresh(findings []check.Finding) []check.Finding {
-	return r.known.Match(findings, r.looked()).Fresh
+	return r.match(findings).Fresh
 }
 
 func (r *run) listStale(findings []check.Finding) {
-	m := r.known.Match(findings, r.looked())
+	m := r.match(findings)
 	if r.known.HasVersion1(m.Fresh) {
 		r.note("the baseline is of version 1, which has only one of several causes in a function; if the findings there are old, run -update-baseline")
 	}
-	if len(m.Stale) == 0 {
+	if len(m.Stale) == 0 || r.survey.Failure != nil { // broken code may hide their findings
 		return
 	}
 	r.note("%s; drop stale entries with -prune-baseline:", output.Count(len(m.Stale), "baseline entry no longer matches", "baseline entries no longer match"))
@@ -46,7 +44,7 @@ func (r *run) listStale(findings []check.Finding) {
 
 // writeBaseline drops the stale entries and, for an update, adds the new findings.
 func (r *run) writeBaseline(findings []check.Finding) error {
-	m := r.known.Match(findings, r.looked())
+	m := r.match(findings)
 	var added baseline.Baseline
 	if r.updateBaseline {
 		added = baseline.Of(m.Fresh)
@@ -59,34 +57,7 @@ func (r *run) writeBaseline(findings []check.Finding) error {
 	return nil
 }
 
-// looked returns a function that tells whether this run would have met an
-// entry's finding: its rule is on, and its file was analysed or is gone.
-func (r *run) looked() func(baseline.Entry) bool {
-	dirs, analysed := make(map[string]string), make(map[string]bool)
-	for _, root := range r.program.Roots {
-		dirs[root.Subject] = root.Dir
-		for _, file := range root.Files {
-			analysed[file] = r.program.Asked(file)
-		}
-	}
-	return func(e baseline.Entry) bool {
-		module, dir := r.config.Locate(e.Package)
-		if !module.Settings.Enabled(e.Rule) {
-			return false
-		}
-		if dirs[e.Package] == "" {
-			return dir != "" && !holdsGoFiles(dir) // the package was deleted
-		}
-		file := filepath.Join(dirs[e.Package], e.File)
-		_, err := os.Stat(file)
-		return analysed[file] || errors.Is(err, fs.ErrNotExist)
-	}
-}
-
-func holdsGoFiles(dir string) bool {
-	entries, err := os.ReadDir(dir)
-	if err != nil {
-		return !errors.Is(err, fs.ErrNotExist)
-	}
-	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return filepath.Ext(e.Name()) == ".go" })
+func (r *run) match(findings []check.Finding) baseline.Match {
+	looked := r.survey.Looked()
+	return r.known.Match(findings, func(e baseline.Entry) bool { return looked(e.Package, e.File, e.Rule) })
 }

@@ -45,6 +45,7 @@ func dispatch(args []string, stdout, stderr io.Writer, version string) (int, err
 	case o.version || slices.Equal(o.patterns, []string{"version"}):
 		_, err := fmt.Fprintf(stdout, "ctrlvet %s (%s)\n", version, runtime.Version())
 		return exitClean, err
+	case o.patterns == nil:
 	case o.patterns[0] == "help" && len(o.patterns) == 1:
 		return exitClean, flag.ErrHelp
 	case o.patterns[0] == "explain" || o.patterns[0] == "help":

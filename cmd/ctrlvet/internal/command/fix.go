@@ -8,9 +8,9 @@ import (
 
 // applyFixes fixes the findings that the baseline does not excuse.
 func (r *run) applyFixes(all []check.Finding) (int, error) {
-	result, err := fix.Apply(r.program, r.checker, all, r.fresh)
+	result, err := fix.Apply(r.survey.Checkers, all, r.fresh)
 	if err == nil && !r.tests {
-		err = fix.CheckTests(r.dir, r.tags, result.Changes)
+		err = fix.CheckTests(r.survey.Checkers, result.Changes)
 	}
 	r.progress.Stop()
 	if err != nil {

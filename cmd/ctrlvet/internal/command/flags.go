@@ -16,7 +16,7 @@ import (
 
 const usage = `ctrlvet finds faults in Kubernetes controllers, and mends them.
 
-Usage:  ctrlvet [flags] [packages]      the default is ./...
+Usage:  ctrlvet [flags] [packages]      by default, every module from here down
         ctrlvet explain [rule]          list the rules, or describe one
         go vet -vettool=$(command -v ctrlvet) [packages]
 
@@ -36,7 +36,7 @@ Usage:  ctrlvet [flags] [packages]      the default is ./...
 
 Flags win over the settings in .ctrlvet.yaml, at the module's root.
 To silence one finding:  //ctrlvet:ignore RULE reason
-Exit status: 0 clean, 1 findings, 2 could not run.
+Exit status: 0 clean, 1 findings, 2 not everything was checked.
 `
 
 // options are what the command line says.
@@ -88,9 +88,6 @@ func parseFlags(args []string) (*options, error) {
 	if given["baseline"] && (o.baseline == "" || o.baseline[0] == '-' || strings.HasSuffix(o.baseline, "...")) {
 		return nil, errors.New("-baseline needs a file name")
 	}
-	if len(o.patterns) == 0 {
-		o.patterns = []string{"./..."}
-	}
 	return o, errors.Join(o.validate(), o.resolveDir())
 }
 
@@ -114,10 +111,7 @@ func (o *options) validate() error {
 
 // chooseBaseline falls back on the file that the settings name.
 func (o *options) chooseBaseline(home config.Module) error {
-	if name := filepath.FromSlash(home.Settings.Baseline); o.baseline == "" && name != "" {
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(home.Dir, name)
-		}
+	if name := home.Baseline(); o.baseline == "" && name != "" {
 		o.baseline = check.Relative(o.dir, name)
 	}
 	switch {

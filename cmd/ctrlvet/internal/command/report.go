@@ -32,7 +32,7 @@ func (o *options) addOutput(value string) error {
 
 // print writes the findings to w in the chosen format, and to each -output file.
 func (r *run) print(w io.Writer, findings []check.Finding, excused int) error {
-	report := output.Report{Findings: findings, Excused: excused, Version: r.version}
+	report := output.Report{Findings: findings, Excused: excused, Version: r.version, Incomplete: r.survey.Failure != nil}
 	err := r.show(w, report)
 	for _, file := range r.outputs {
 		err = errors.Join(err, r.save(file, report))

@@ -1,13 +1,15 @@
 package command
 
 import (
+	"errors"
+	"fmt"
 	"io"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
-	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/survey"
 )
 
 // A run is one analysis of the packages on the command line.
@@ -16,10 +18,8 @@ type run struct {
 	stdout, stderr io.Writer
 	version        string
 
-	config   config.Config
+	survey   *survey.Survey
 	known    baseline.File
-	program  *load.Program
-	checker  *check.Checker
 	progress *output.Progress
 }
 
@@ -29,49 +29,48 @@ func (r *run) execute() (int, error) {
 	}
 	r.progress = output.StartProgress(r.stderr)
 	defer r.progress.Stop()
-	findings, err := r.analyse()
-	if err != nil {
-		return exitFailure, err
-	}
-	defer r.noteIdleSettings() // last, where it is seen
-	if r.fix {
-		return r.applyFixes(findings)
-	}
+	r.survey.Run(r.progress.Checked)
+	code, err := r.conclude(r.survey.Findings)
 	r.progress.Stop()
-	if r.updateBaseline || r.pruneBaseline {
-		return exitClean, r.writeBaseline(findings)
+	for _, note := range r.survey.Notes { // last, where they are seen
+		r.note("%s", note)
 	}
-	fresh := r.fresh(findings)
-	err = r.print(r.stdout, fresh, len(findings)-len(fresh))
-	r.listStale(findings)
-	return exitCode(fresh), err
+	return code, errors.Join(r.survey.Failure, err)
 }
 
 // prepare reads the user's files, so that a mistake in them shows at once.
 func (r *run) prepare() (err error) {
-	if r.config, err = config.Load(r.dir); err != nil {
+	r.survey, err = survey.Plan(survey.Options{
+		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests, Overrides: r.overrides, Cache: cache.Open(),
+	})
+	if err != nil {
 		return err
 	}
-	r.overrides.Override(r.config)
-	r.noteUnread()
-	if err := r.chooseBaseline(r.config[0]); err != nil {
+	if err := r.chooseBaseline(r.survey.Home); err != nil {
 		return err
 	}
 	return r.readBaseline()
 }
 
-func (r *run) analyse() (findings []check.Finding, err error) {
-	r.program, err = load.List(load.Options{
-		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests,
-		Modules: r.config.Dependencies(), Progress: r.progress.Checked,
-	})
-	if err != nil {
-		return nil, err
+// conclude does with the findings what the flags ask for.
+func (r *run) conclude(findings []check.Finding) (int, error) {
+	writesBaseline := r.updateBaseline || r.pruneBaseline
+	switch {
+	case writesBaseline && r.survey.Failure != nil:
+		return exitFailure, fmt.Errorf("%s was not written", r.baseline)
+	case !r.survey.CheckedAny(): // an empty report would read as a clean one
+		return exitFailure, nil
+	case r.fix:
+		return r.applyFixes(findings)
 	}
-	if r.checker, err = check.New(r.program, r.config.Activate(r.program.Named()), r.dir); err != nil {
-		return nil, err
+	r.progress.Stop()
+	if writesBaseline {
+		return exitClean, r.writeBaseline(findings)
 	}
-	return r.checker.Run()
+	fresh := r.fresh(findings)
+	err := r.print(r.stdout, fresh, len(findings)-len(fresh))
+	r.listStale(findings)
+	return exitCode(fresh), err
 }
 
 // note tells the user something on standard error, where it does not disturb the format.

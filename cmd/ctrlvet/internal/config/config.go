@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
+	"reflect"
+	"slices"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 )
 
 // FileName is the name of the settings file at a module's root.
@@ -24,9 +27,12 @@ type Module struct {
 	Settings *analyzers.Settings
 	// Text is the content of its settings file, if it has one.
 	Text []byte
-
-	file  string   // the settings file, as seen from the working directory
-	goMod []string // the words of go.mod
+	// GoMod is the content of its go.mod.
+	GoMod []byte
+	// Replaced holds the directory of each module that is replaced by one.
+	Replaced map[string]string
+	// File is the settings file, as seen from the working directory.
+	File string
 }
 
 // A Config holds the modules of a workspace, or the only one. The first is the
@@ -35,22 +41,23 @@ type Config []Module
 
 // Load reads the settings that are in force for a run in dir, which is absolute.
 func Load(dir string) (Config, error) {
-	roots, err := moduleRoots(dir)
+	w, err := WorkspaceOf(dir)
 	if err != nil {
 		return nil, err
 	}
-	var c Config
-	for _, root := range roots {
-		m, err := readModule(dir, root)
-		if err != nil {
-			return nil, err
-		}
-		c = append(c, m)
-	}
-	return c, nil
+	return w.Load(dir, Root(dir))
 }
 
-func readModule(dir, root string) (Module, error) {
+// Root returns the root of the module that holds dir, or dir if there is none.
+func Root(dir string) string {
+	if goMod := findUp(dir, "go.mod"); goMod != "" {
+		return filepath.Dir(goMod)
+	}
+	return dir
+}
+
+// ReadModule reads the module at root. Messages name files as seen from base.
+func ReadModule(base, root string) (Module, error) {
 	name := filepath.Join(root, FileName)
 	text, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -59,87 +66,20 @@ func readModule(dir, root string) (Module, error) {
 	if err != nil {
 		return Module{}, err
 	}
-	if short, err := filepath.Rel(dir, name); err == nil {
+	if short, err := filepath.Rel(base, name); err == nil {
 		name = short
 	}
 	s, err := analyzers.ParseSettings(name, text)
 	if err != nil {
 		return Module{}, err
 	}
-	goMod, _ := os.ReadFile(filepath.Join(root, "go.mod")) // the go command reports trouble with it
-	s.Module = modfile.ModulePath(goMod)
-	return Module{Dir: root, Settings: s, Text: text, file: name, goMod: strings.Fields(string(goMod))}, nil
-}
-
-// checkAbsent keeps settings that were meant to be there from being silently unread.
-func checkAbsent(root string) error {
-	name := filepath.Join(root, FileName)
-	if target, err := os.Readlink(name); err == nil {
-		return fmt.Errorf("%s is a link to %s, which does not exist", name, target)
+	m := Module{Dir: root, Settings: s, Text: text, File: name, Replaced: make(map[string]string)}
+	m.GoMod, _ = os.ReadFile(filepath.Join(root, "go.mod")) // the go command reports trouble with it
+	s.Module = modfile.ModulePath(m.GoMod)
+	if parsed, err := modfile.Parse("go.mod", m.GoMod, nil); err == nil {
+		addReplaced(m.Replaced, root, parsed.Replace)
 	}
-	name = filepath.Join(root, ".ctrlvet.yml")
-	if _, err := os.Stat(name); err == nil {
-		return fmt.Errorf("%s is not read; rename it to %s", name, FileName)
-	}
-	return nil
-}
-
-// Stray returns the nearest settings file in or above dir if it is not beside
-// a go.mod, and so governs no module.
-func Stray(dir string) string {
-	name := findUp(dir, FileName)
-	if _, err := os.Stat(filepath.Join(filepath.Dir(name), "go.mod")); err == nil {
-		return ""
-	}
-	return name
-}
-
-// moduleRoots finds the main modules as the go command does. Asking it would
-// cost a process for every package under go vet.
-func moduleRoots(dir string) ([]string, error) {
-	home := dir
-	if goMod := findUp(dir, "go.mod"); goMod != "" {
-		home = filepath.Dir(goMod)
-	}
-	roots := []string{home}
-	goWork := os.Getenv("GOWORK")
-	if goWork == "" || goWork == "auto" {
-		goWork = findUp(dir, "go.work")
-	}
-	if goWork == "" || goWork == "off" {
-		return roots, nil
-	}
-	text, err := os.ReadFile(goWork)
-	if err != nil {
-		return nil, err
-	}
-	work, err := modfile.ParseWork(goWork, text, nil)
-	if err != nil {
-		return nil, err
-	}
-	for _, use := range work.Use {
-		root := filepath.Clean(use.Path)
-		if !filepath.IsAbs(root) {
-			root = filepath.Join(filepath.Dir(goWork), root)
-		}
-		if root != home {
-			roots = append(roots, root)
-		}
-	}
-	return roots, nil
-}
-
-func findUp(dir, name string) string {
-	for {
-		file := filepath.Join(dir, name)
-		if info, err := os.Stat(file); err == nil && !info.IsDir() {
-			return file
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
+	return m, nil
 }
 
 // Dependencies returns the modules that the settings name to be analysed.
@@ -151,26 +91,58 @@ func (c Config) Dependencies() []string {
 	return paths
 }
 
-// Locate returns the main module that a package belongs to, and the package's
-// directory. For any other package it returns the first module and no directory.
-func (c Config) Locate(importPath string) (owner Module, dir string) {
-	owner = c[0]
+// Replaced returns the directory of each module that is replaced by one.
+func (c Config) Replaced() map[string]string {
+	all := make(map[string]string)
 	for _, m := range c {
-		below, ok := strings.CutPrefix(importPath+"/", m.Settings.Module+"/")
-		if ok && (dir == "" || len(m.Settings.Module) > len(owner.Settings.Module)) {
-			owner, dir = m, filepath.Join(m.Dir, below)
-		}
+		maps.Copy(all, m.Replaced)
 	}
-	return owner, dir
+	return all
 }
 
-// Activate puts the settings in force and returns the analyzers to run.
+// Of returns the main module with that path, or else the first.
+func (c Config) Of(modulePath string) Module {
+	return c[max(0, slices.IndexFunc(c, func(m Module) bool { return m.Settings.Module == modulePath }))]
+}
+
+// Wants reports whether any rule may report in the file.
+func (m Module) Wants(file string) bool {
+	return slices.ContainsFunc(analyzers.Rules(), func(rule *analysis.Analyzer) bool {
+		return m.Settings.Enabled(rule.Name) && !m.Settings.Excludes(rule.Name, file)
+	})
+}
+
+// Activate returns the analyzers to run, or [analyzers.ErrAllOff].
 // The named packages are analysed even if they are not the user's own.
-func (c Config) Activate(named map[string]bool) []*analysis.Analyzer {
+func (c Config) Activate(named map[string]bool) ([]*analysis.Analyzer, error) {
 	var all []*analyzers.Settings
 	for _, m := range c {
-		m.Settings.Packages = named
-		all = append(all, m.Settings)
+		s := *m.Settings
+		s.Packages = named
+		all = append(all, &s)
 	}
 	return analyzers.Configure(all[0], all[1:]...)
+}
+
+// Digest covers all in the modules that can change a package's findings.
+func (c Config) Digest() cache.Digest {
+	var texts []string
+	for _, m := range c {
+		texts = append(texts, m.Dir, string(m.GoMod), fmt.Sprintf("%#v", *m.Settings))
+	}
+	return cache.DigestOf(texts...)
+}
+
+// Baseline returns the absolute name of the baseline that the settings name, or "".
+func (m Module) Baseline() string {
+	if m.Settings.Baseline == "" {
+		return ""
+	}
+	return resolve(m.Dir, filepath.FromSlash(m.Settings.Baseline))
+}
+
+// OnlyBaseline reports whether the settings file names a baseline and says nothing else.
+func (m Module) OnlyBaseline() bool {
+	written, err := analyzers.ParseSettings(m.File, m.Text) // without the flags
+	return err == nil && written.Baseline != "" && reflect.DeepEqual(written, &analyzers.Settings{Baseline: written.Baseline})
 }

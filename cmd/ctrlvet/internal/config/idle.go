@@ -15,34 +15,46 @@ import (
 )
 
 // Idle describes the settings that are valid but match nothing, as after a slip
-// of the pen or a renaming. Loaded are the packages of the run, imports included.
+// of the pen or a renaming. Loaded are the packages of the run that [Module.Mentions].
 func (m Module) Idle(loaded []*types.Package) []string {
 	if m.Text == nil {
 		return nil
 	}
 	var notes []string
 	for _, path := range m.Settings.Modules {
-		if !slices.Contains(m.goMod, path) {
-			notes = append(notes, fmt.Sprintf("%s lists the module %s, which go.mod does not mention", m.file, path))
+		if !slices.Contains(strings.Fields(string(m.GoMod)), path) {
+			notes = append(notes, fmt.Sprintf("%s lists the module %s, which go.mod does not mention", m.File, path))
 		}
 	}
 	for _, e := range m.Settings.Exclude {
 		if !matchesAny(os.DirFS(m.Dir), e.Path) {
-			notes = append(notes, fmt.Sprintf("%s excludes %q, which matches nothing; paths start at the module's root", m.file, e.Path))
+			notes = append(notes, fmt.Sprintf("%s excludes %q, which matches nothing; paths start at the module's root", m.File, e.Path))
 		}
 	}
 	// The settings hold each function in all the spellings that it may have.
 	spellings := make(map[string][]string)
-	for _, name := range slices.Concat(m.Settings.BlockingCalls, m.Settings.HandlerConstructors, m.Settings.RetryWrappers) {
+	for _, name := range m.functions() {
 		plain := punctuation.ReplaceAllString(name, "")
 		spellings[plain] = append(spellings[plain], name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(spellings)) {
 		if why := m.whyUnknown(name, spellings[name], loaded); why != "" {
-			notes = append(notes, fmt.Sprintf("%s lists the function %s, which matches nothing; %s", m.file, name, why))
+			notes = append(notes, fmt.Sprintf("%s lists the function %s, which matches nothing; %s", m.File, name, why))
 		}
 	}
 	return notes
+}
+
+func (m Module) functions() []string {
+	return slices.Concat(m.Settings.BlockingCalls, m.Settings.HandlerConstructors, m.Settings.RetryWrappers)
+}
+
+// Mentions reports whether the settings may mean a function of the package with that path and name.
+func (m Module) Mentions(path, name string) bool {
+	return slices.ContainsFunc(m.functions(), func(function string) bool {
+		function = strings.TrimLeft(function, "(*")
+		return strings.HasPrefix(function, path+".") || strings.HasPrefix(function, name+".")
+	})
 }
 
 // punctuation is what sets (*path.Type[T]).Method apart from path.Type.Method.
@@ -73,7 +85,7 @@ func (m Module) whyUnknown(name string, spellings []string, loaded []*types.Pack
 	}
 	inModule := func(path string) bool { return strings.HasPrefix(name, path+"/") || strings.HasPrefix(name, path+".") }
 	host, _, hasSlash := strings.Cut(name, "/")
-	if why == "" && hasSlash && strings.Contains(host, ".") && !slices.ContainsFunc(m.goMod, inModule) {
+	if why == "" && hasSlash && strings.Contains(host, ".") && !slices.ContainsFunc(strings.Fields(string(m.GoMod)), inModule) {
 		return "go.mod mentions no module that could hold it"
 	}
 	return why

@@ -28,9 +28,8 @@ type Result struct {
 type Filter func([]check.Finding) []check.Finding
 
 type fixer struct {
-	program *load.Program
-	checker *check.Checker
-	filter  Filter
+	code   check.Group
+	filter Filter
 
 	findings []check.Finding
 	changes  map[string]Change
@@ -58,16 +57,16 @@ func attemptOf(f check.Finding) attempt { return attempt{bugOf(f), f.Origin.Line
 
 // Apply fixes the findings that pass the filter. It analyses the result and goes
 // on until nothing is left to fix, since a fix may have had to wait for another.
-func Apply(program *load.Program, checker *check.Checker, findings []check.Finding, filter Filter) (*Result, error) {
+func Apply(code check.Group, findings []check.Finding, filter Filter) (*Result, error) {
 	x := &fixer{
-		program: program, checker: checker, filter: filter,
+		code: code, filter: filter,
 		changes: make(map[string]Change), careful: make(map[string]bool), tries: make(map[bug]int), broken: make(map[attempt]bool),
 	}
 	x.adopt(findings)
 	// A round settles a finding or makes a directory careful. Only fixes that
 	// keep raising new findings could use up this many.
 	limit := 4 * len(findings)
-	for round := 0; len(program.Unavailable()) == 0; round++ {
+	for round := 0; len(code.Unavailable()) == 0; round++ {
 		batches := x.pick()
 		if len(batches) == 0 {
 			break
@@ -148,14 +147,14 @@ func (x *fixer) try(batches map[string]batch) error {
 }
 
 func (x *fixer) recheck(texts map[string][]byte, batches map[string]batch) ([]check.Finding, error) {
-	if err := x.program.Edit(texts); err != nil {
+	if err := x.code.Edit(texts); err != nil {
 		return nil, err
 	}
-	if len(x.program.Unavailable()) == 0 {
-		return x.checker.Run()
+	if len(x.code.Unavailable()) == 0 {
+		return x.code.Recheck()
 	}
 	// The rules need every type, so the findings that had no fix are carried over.
-	err := x.program.Check(typesOnly)
+	err := x.code.RecheckTypes()
 	return carryOver(x.findings, batches, texts), err
 }
 
@@ -199,7 +198,7 @@ func (x *fixer) result() *Result {
 	for _, path := range slices.Sorted(maps.Keys(x.changes)) {
 		r.Changes = append(r.Changes, x.changes[path])
 	}
-	unavailable := x.program.Unavailable()
+	unavailable := x.code.Unavailable()
 	for _, path := range slices.Sorted(maps.Keys(unavailable)) {
 		r.Unfinished = errors.Join(r.Unfinished, fmt.Errorf("a fix imports %s, so the code does not build until you run %q", path, unavailable[path]))
 	}

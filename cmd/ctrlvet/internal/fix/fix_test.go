@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"errors"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -88,15 +89,20 @@ import _ "example.com/m"
 
 func all(findings []check.Finding) []check.Finding { return findings }
 
-func fixTree(t *testing.T, tree testtree.Tree, filter Filter, patterns ...string) *Result {
+func checked(t *testing.T, tree testtree.Tree, tests bool, patterns ...string) check.Group {
 	t.Helper()
-	program, err := load.List(load.Options{Dir: tree.Dir, Patterns: append(patterns, "./..."), Tests: true})
+	program, err := load.List(load.Options{Dir: tree.Dir, Patterns: append(patterns, "./..."), Tests: tests})
 	require.NoError(t, err)
 	checker, err := check.New(program, []*analysis.Analyzer{rewrite}, tree.Dir)
 	require.NoError(t, err)
-	findings, err := checker.Run()
-	require.NoError(t, err)
-	result, err := Apply(program, checker, findings, filter)
+	require.NoError(t, errors.Join(checker.Check()...))
+	return check.Group{checker}
+}
+
+func fixTree(t *testing.T, tree testtree.Tree, filter Filter, patterns ...string) *Result {
+	t.Helper()
+	code := checked(t, tree, true, patterns...)
+	result, err := Apply(code, code.Findings(), filter)
 	require.NoError(t, err)
 	return result
 }
@@ -186,11 +192,11 @@ func TestCheckTests(t *testing.T) {
 	change := func(code string) []Change {
 		return []Change{{Path: tree.Path("a.go"), New: []byte("package m\n" + code)}}
 	}
-	require.NoError(t, CheckTests(tree.Dir, "", change("var v = 1")))
-	require.ErrorContains(t, CheckTests(tree.Dir, "", change("var v string")), "a_test.go:2:13: cannot use v")
+	require.NoError(t, CheckTests(checked(t, tree, false), change("var v = 1")))
+	require.ErrorContains(t, CheckTests(checked(t, tree, false), change("var v string")), "a_test.go:2:13: cannot use v")
 
 	tree.Write("broken_test.go", "package m\nvar _ = undefined\n")
-	require.NoError(t, CheckTests(tree.Dir, "", change("var v string")), "broken tests are a reason for -test=false")
+	require.NoError(t, CheckTests(checked(t, tree, false), change("var v string")), "broken tests are a reason for -test=false")
 }
 
 func TestWriteKeepsEverythingElse(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/token"
 	"maps"
-	"os"
 	"slices"
 
 	"golang.org/x/tools/go/packages"
@@ -19,9 +18,8 @@ var cgoImports = []string{"runtime/cgo", "syscall"}
 // analysed, in which every expression needs its type. Libraries do without.
 func (p *Program) runCgo() error {
 	variants := make(map[string][]*Package)
-	cgoFiles := make(map[string]bool)
 	for _, pkg := range p.byID {
-		if pkg.full && slices.ContainsFunc(pkg.Files, func(name string) bool { return isCgo(name, cgoFiles) }) {
+		if pkg.Full && slices.ContainsFunc(pkg.Files, isCgo) {
 			variants[pkg.Path] = append(variants[pkg.Path], pkg)
 		}
 	}
@@ -33,48 +31,57 @@ func (p *Program) runCgo() error {
 	if err != nil {
 		return err
 	}
-	support, err := p.goList(graphMode, false, cgoImports)
+	support, err := p.listAfresh(false, cgoImports)
 	if err != nil {
 		return err
 	}
-	if err := listErrors(slices.Concat(listed, support)); err != nil {
-		return err
-	}
+	p.learn(support)
 	for _, translated := range listed {
 		for _, pkg := range variants[translated.PkgPath] {
-			tests := slices.DeleteFunc(slices.Clone(pkg.Files), func(name string) bool { return slices.Contains(translated.GoFiles, name) })
-			pkg.compiled = slices.Concat(translated.CompiledGoFiles, tests)
-			for _, imported := range support {
-				if pkg.Imports[imported.ID] == nil && !reaches(imported, pkg.Path) {
-					pkg.Imports[imported.ID] = p.add(imported)
-				}
-			}
+			p.useTranslation(pkg, translated)
 		}
 	}
 	return nil
 }
 
+func (p *Program) useTranslation(pkg *Package, translated *packages.Package) {
+	if failures, _ := p.errorsOf(translated); failures != nil { // such as a missing header
+		pkg.errors = slices.Concat(pkg.errors, failures)
+		return
+	}
+	tests := slices.DeleteFunc(slices.Clone(pkg.Files), func(name string) bool { return slices.Contains(translated.GoFiles, name) })
+	pkg.compiled = slices.Concat(translated.CompiledGoFiles, tests)
+	for _, id := range cgoImports {
+		if imported := p.add(id); pkg.Imports[id] == nil && !reaches(imported, pkg.Path) {
+			pkg.Imports[id] = imported
+		}
+	}
+}
+
 // reaches reports whether pkg is, or imports, the package with that path.
-func reaches(pkg *packages.Package, path string) bool {
-	for below := range packages.Postorder([]*packages.Package{pkg}) {
-		if below.PkgPath == path {
+func reaches(pkg *Package, path string) bool {
+	seen := map[*Package]bool{pkg: true}
+	for queue := []*Package{pkg}; len(queue) > 0; queue = queue[1:] {
+		if queue[0].Path == path {
 			return true
+		}
+		for _, imported := range queue[0].Imports {
+			if !seen[imported] {
+				queue, seen[imported] = append(queue, imported), true
+			}
 		}
 	}
 	return false
 }
 
 // isCgo reports whether the file imports "C". If it cannot be read, the check will say so.
-func isCgo(name string, known map[string]bool) bool {
-	if cgo, ok := known[name]; ok {
-		return cgo
+func isCgo(name string) bool {
+	text, _ := header(name)
+	if !isGo(name) || !bytes.Contains(text, []byte(`"C"`)) {
+		return false
 	}
-	known[name] = false
-	if text, err := os.ReadFile(name); err == nil && bytes.Contains(text, []byte(`"C"`)) {
-		file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
-		known[name] = importsC(file)
-	}
-	return known[name]
+	file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly)
+	return importsC(file)
 }
 
 func importsC(file *ast.File) bool {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/tools/go/packages"
 )
 
 // A Remedy is the command that makes an import available.
@@ -20,17 +18,15 @@ const (
 	Tidy   Remedy = "go mod tidy"
 )
 
-// Edit replaces the text of files, in memory. The next Check covers their
-// packages and those that import them.
+// Edit replaces the text of files, in memory.
 func (p *Program) Edit(texts map[string][]byte) error {
-	maps.Copy(p.overlay, texts)
+	maps.Copy(p.sources.overlay, texts)
 	var edited []*Package
 	for _, pkg := range p.byID {
-		if pkg.full && slices.ContainsFunc(pkg.Files, func(name string) bool { return texts[name] != nil }) {
+		if pkg.Full && slices.ContainsFunc(pkg.Files, func(name string) bool { return texts[name] != nil }) {
 			edited = append(edited, pkg)
 		}
 	}
-	p.forget(edited)
 	for _, pkg := range edited {
 		for _, path := range pkg.added {
 			delete(pkg.Imports, path)
@@ -54,30 +50,14 @@ func (p *Program) Unavailable() map[string]Remedy {
 	return needed
 }
 
-// forget drops the types of the packages and of all that import them.
-func (p *Program) forget(stale []*Package) {
-	importers := make(map[*Package][]*Package)
-	for _, pkg := range p.byID {
-		for _, imported := range pkg.Imports {
-			importers[imported] = append(importers[imported], pkg)
-		}
-	}
-	for queue := slices.Clone(stale); len(queue) > 0; queue = queue[1:] {
-		if pkg := queue[0]; pkg.Types != nil {
-			pkg.Types = nil
-			queue = append(queue, importers[pkg]...)
-		}
-	}
-}
-
 // newImports returns what the package's edited files import and the go command did not list.
 func (p *Program) newImports(pkg *Package) []string {
 	var paths []string
 	for _, name := range pkg.Files {
-		if p.overlay[name] == nil {
+		if p.sources.overlay[name] == nil {
 			continue
 		}
-		file, _ := parser.ParseFile(token.NewFileSet(), name, p.overlay[name], parser.ImportsOnly) // Check reports errors
+		file, _ := parser.ParseFile(token.NewFileSet(), name, p.sources.overlay[name], parser.ImportsOnly) // Read reports errors
 		for _, spec := range file.Imports {
 			if path, err := strconv.Unquote(spec.Path.Value); err == nil && pkg.Imports[path] == nil {
 				paths = append(paths, path)
@@ -98,21 +78,23 @@ func (p *Program) link(edited []*Package) error {
 		}
 	}
 	if len(unknown) > 0 {
-		listed, err := p.goList(graphMode, false, slices.Sorted(maps.Keys(unknown)))
+		l, err := p.listAfresh(false, slices.Sorted(maps.Keys(unknown)))
 		if err != nil {
 			return err
 		}
-		for _, pkg := range listed {
-			if err := listErrors([]*packages.Package{pkg}); err == nil {
-				p.add(pkg)
+		p.learn(l)
+		for _, pkg := range l.Matched {
+			if messages := p.errorsBelow(pkg.ID, make(map[string]bool)); messages == nil {
+				p.add(pkg.ID)
 			} else {
-				p.unavailable[pkg.ID] = remedyFor(err)
+				p.unavailable[pkg.ID] = remedyFor(strings.Join(messages, "\n"))
 			}
 		}
 	}
 	for _, pkg := range edited {
 		for _, path := range pkg.added {
-			if imported := p.byID[path]; imported != nil {
+			// An import that would close a cycle stays unresolved, and so fails the type check.
+			if imported := p.byID[path]; imported != nil && !reaches(imported, pkg.Path) {
 				pkg.Imports[path] = imported
 			}
 		}
@@ -120,9 +102,22 @@ func (p *Program) link(edited []*Package) error {
 	return nil
 }
 
+// errorsBelow returns the go command's errors for a package and all that it imports.
+func (p *Program) errorsBelow(id string, seen map[string]bool) []string {
+	if seen[id] {
+		return nil
+	}
+	seen[id] = true
+	messages := slices.Clone(p.listed[id].Errors)
+	for _, imported := range p.listed[id].Imports {
+		messages = append(messages, p.errorsBelow(imported, seen)...)
+	}
+	return messages
+}
+
 // remedyFor reads the go command's error. There is none for a package that does not exist.
-func remedyFor(err error) Remedy {
-	switch text := err.Error(); {
+func remedyFor(text string) Remedy {
+	switch {
 	case strings.Contains(text, "-mod=vendor"), strings.Contains(text, "vendor/modules.txt"):
 		return Vendor
 	case strings.Contains(text, "missing go.sum entry"), strings.Contains(text, "updates to go.mod needed"):

@@ -1,44 +1,108 @@
 package load
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
-	"go/types"
 	"go/version"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"reflect"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
+
+	"golang.org/x/tools/go/packages"
 )
 
-// targetSizes returns the sizes of types on the architecture that the go command builds for.
-func (p *Program) targetSizes() (types.Sizes, error) {
-	cmd := exec.Command("go", "env", "GOARCH")
-	cmd.Dir = p.options.Dir
-	out, err := cmd.Output()
-	if err != nil {
-		return nil, fmt.Errorf("go env GOARCH: %w", err)
-	}
-	arch := strings.TrimSpace(string(out))
-	if sizes := types.SizesFor("gc", arch); sizes != nil {
-		return sizes, nil
-	}
-	return nil, fmt.Errorf("this ctrlvet binary does not know GOARCH=%s", arch)
+// A goEnv holds the settings of the go command that decide what it lists.
+type goEnv struct {
+	GOVERSION, GOROOT, GOMODCACHE, GOMOD, GOWORK, GOFLAGS, GOEXPERIMENT, GOFIPS140 string
+	GOOS, GOARCH, GOHOSTOS, GOHOSTARCH, CGO_ENABLED, CC                            string //nolint:revive // the go command's names
+	GO386, GOAMD64, GOARM, GOARM64, GOMIPS, GOMIPS64, GOPPC64, GORISCV64, GOWASM   string
 }
 
-// goCommand runs the go command for an explanation, once something has gone wrong.
-func (p *Program) goCommand(args ...string) string {
+func (p *Program) readEnv() error {
+	args := []string{"env", "-json"}
+	for field := range reflect.TypeFor[goEnv]().Fields() {
+		args = append(args, field.Name)
+	}
+	out, err := p.goCommand(args...).Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		return fmt.Errorf("go env: %w: %s", err, strings.TrimSpace(string(failed.Stderr)))
+	}
+	if err != nil {
+		return fmt.Errorf("the go command is needed to find packages: %w", err)
+	}
+	return json.Unmarshal(out, &p.env)
+}
+
+func (p *Program) goCommand(args ...string) *exec.Cmd {
 	cmd := exec.Command("go", args...)
 	cmd.Dir = p.options.Dir
-	out, _ := cmd.CombinedOutput() // a failure is an explanation too
-	return strings.TrimSpace(string(out))
+	cmd.Env = append(cmd.Environ(), p.options.Env...)
+	return cmd
 }
 
-// whyUnmatched recovers the cause that go/packages swallows, such as a missing go.mod.
-func (p *Program) whyUnmatched(pattern string) string {
-	out := p.goCommand("list", "-tags="+p.options.Tags, "--", pattern)
-	if out == "" || strings.Contains(out, "matched no packages") {
-		return ""
+// NeedCompiledGoFiles and NeedTypesSizes are left out: for either, the go command
+// hashes every file and compiles the C code of every dependency.
+const graphMode = packages.NeedName | packages.NeedFiles | packages.NeedImports | packages.NeedDeps |
+	packages.NeedModule | packages.NeedForTest
+
+func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) ([]*packages.Package, error) {
+	cfg := &packages.Config{Mode: mode, Dir: p.options.Dir, Tests: tests}
+	// go list keeps most of what it allocates, so collecting often only slows it.
+	// The user's own GOGC comes later, and wins.
+	cfg.Env = slices.Concat([]string{"GOGC=400"}, os.Environ(), p.options.Env)
+	if p.options.Tags != "" {
+		cfg.BuildFlags = []string{"-tags=" + p.options.Tags}
 	}
-	return ": " + out
+	listed, err := packages.Load(cfg, patterns...)
+	if err != nil {
+		// Keep the go command's words, and drop those that go/packages puts first.
+		text := err.Error()
+		if _, stderr, ok := strings.Cut(text, "stderr: "); ok && strings.TrimSpace(stderr) != "" {
+			text = stderr
+		}
+		return nil, errors.New(strings.TrimSpace(text))
+	}
+	return listed, nil
+}
+
+// errorsOf returns the go command's complaints about a package. It lays those
+// about the top of a test file at the door of the package itself, so they are set apart.
+func (p *Program) errorsOf(pkg *packages.Package) (own, ofTests []string) {
+	for _, err := range pkg.Errors {
+		message := strings.TrimPrefix(err.Error(), "-: ")
+		if err.Pos != "" && err.Pos != "-" && !filepath.IsAbs(err.Pos) {
+			message = filepath.Join(p.options.Dir, err.Pos) + ": " + err.Msg
+		}
+		if strings.HasPrefix(message, "# ") { // the C compiler's output
+			message = strings.ReplaceAll(strings.TrimPrefix(message, "# "), "\n", "\n\t")
+		}
+		if pkg.ForTest == "" && len(pkg.GoFiles) > 0 && aboutTest.MatchString(message) {
+			ofTests = append(ofTests, p.short(message))
+		} else {
+			own = append(own, p.short(message))
+		}
+	}
+	return own, ofTests
+}
+
+var aboutTest = regexp.MustCompile(`_test\.go:\d|^found packages .*_test\.go\)`)
+
+// whyUnmatched recovers the cause that go/packages swallows, such as a missing go.mod.
+func (p *Program) whyUnmatched(pattern string) error {
+	out, err := p.goCommand("list", "-tags="+p.options.Tags, "--", pattern).CombinedOutput()
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s matched no packages: %s", pattern, strings.TrimSpace(string(out)))
+	case p.options.MayBeEmpty:
+		return nil
+	}
+	return fmt.Errorf("%s matched no packages", pattern)
 }
 
 // OlderThan returns an error if this binary predates a Go version, whose

@@ -1,16 +1,19 @@
 package load
 
 import (
+	"cmp"
+	"go/token"
 	"go/types"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/testtree"
 )
 
@@ -19,10 +22,11 @@ const module = `
 module example.com/m
 go 1.22
 require example.com/lib v1.0.0
-replace example.com/lib => ./third/lib
--- third/lib/go.mod --
-module example.com/lib
--- third/lib/lib.go --
+-- vendor/modules.txt --
+# example.com/lib v1.0.0
+## explicit; go 1.22
+example.com/lib
+-- vendor/example.com/lib/lib.go --
 package lib
 func F() {}
 -- a/a.go --
@@ -45,24 +49,50 @@ package b
 var _ int = "text"
 `
 
+// read type-checks the program, and returns the packages that are read in full.
+func read(p *Program) (units []*Unit, err error) {
+	fset, checked := token.NewFileSet(), make(map[*Package]*types.Package)
+	var typesOf Imported
+	typesOf = func(pkg *Package) *types.Package {
+		if err = cmp.Or(err, p.ListError(pkg)); err != nil || checked[pkg] != nil {
+			return checked[pkg]
+		}
+		if pkg.Full {
+			unit, failure := p.Read(pkg, fset, typesOf)
+			if err = cmp.Or(err, failure); err == nil {
+				units, checked[pkg] = append(units, unit), unit.Types
+			}
+			return checked[pkg]
+		}
+		outline, failure := p.Outline(pkg, fset)
+		if failure == nil {
+			outline.DropUnusedImports()
+			checked[pkg], failure = outline.Check(typesOf)
+		}
+		err = cmp.Or(err, failure)
+		return checked[pkg]
+	}
+	for _, root := range p.Roots {
+		typesOf(root)
+	}
+	return units, err
+}
+
 // visited loads a program and returns the IDs of the packages that are read in full, roots marked.
 func visited(options Options) ([]string, error) {
 	p, err := List(options)
 	if err != nil {
 		return nil, err
 	}
-	var mu sync.Mutex
+	units, err := read(p)
 	var ids []string
-	err = p.Check(func(u *Unit) error {
-		mu.Lock()
-		defer mu.Unlock()
+	for _, u := range units {
 		id := strings.ReplaceAll(u.ID, "example.com/", "")
-		if u.Root {
+		if slices.Contains(p.Roots, u.Package) {
 			id += " root"
 		}
 		ids = append(ids, id)
-		return nil
-	})
+	}
 	return ids, err
 }
 
@@ -93,7 +123,7 @@ func TestFailuresNameTheCause(t *testing.T) {
 		"type error":        {tags: "broken", want: `tagged.go:4:13: cannot use "text"`},
 		"syntax error":      {files: "-- a/bad.go --\npackage a\nfunc f() { if }\n", want: "bad.go:2:15: "},
 		"error in import":   {files: "-- a/bad.go --\npackage a\nfunc f() { g() }\n", patterns: []string{"./b"}, want: "undefined: g"},
-		"error in library":  {files: "-- third/lib/bad.go --\npackage lib\nvar V Missing\n", want: "undefined: Missing"},
+		"error in library":  {files: "-- vendor/example.com/lib/bad.go --\npackage lib\nvar V Missing\n", want: "undefined: Missing"},
 		"missing import":    {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/none\"\n", want: "example.com/m/none"},
 		"import cycle":      {files: "-- a/bad.go --\npackage a\nimport _ \"example.com/m/b\"\n", want: "import cycle"},
 		"newer language":    {files: "-- a/bad.go --\npackage a\nvar _ = new(1)\n", want: "requires go1.26"},
@@ -164,14 +194,15 @@ var _ = One()
 	p, err := List(Options{Dir: tree.Dir, Patterns: []string{"."}, Tests: true})
 	require.NoError(t, err)
 	var n types.Object
-	require.NoError(t, p.Check(func(u *Unit) error {
+	units, err := read(p)
+	require.NoError(t, err)
+	for _, u := range units {
 		for id, obj := range u.Info.Defs {
 			if id.Name == "n" && obj.Parent() == u.Types.Scope().Lookup("One").(*types.Func).Scope() {
 				n = obj
 			}
 		}
-		return nil
-	}))
+	}
 	require.NotNil(t, n)
 	assert.Equal(t, types.Typ[types.Int32], n.Type().Underlying())
 }
@@ -183,10 +214,11 @@ func TestCCodeOfDependenciesIsNotCompiled(t *testing.T) {
 module example.com/m
 go 1.22
 require example.com/lib v1.0.0
-replace example.com/lib => ./third/lib
--- third/lib/go.mod --
-module example.com/lib
--- third/lib/lib.go --
+-- vendor/modules.txt --
+# example.com/lib v1.0.0
+## explicit; go 1.22
+example.com/lib
+-- vendor/example.com/lib/lib.go --
 package lib
 
 // #include "header_that_is_not_installed.h"
@@ -234,4 +266,70 @@ func TestOlderThan(t *testing.T) {
 	require.NoError(t, OlderThan("go1.12"))
 	require.NoError(t, OlderThan(""))
 	assert.ErrorContains(t, OlderThan("go1.999.2 X:experiment"), "is older than the code it was given, which uses go1.999")
+}
+
+func TestOutlineKeepsTypesAndDropsImports(t *testing.T) {
+	tree := testtree.New(t, `
+-- go.mod --
+module example.com/m
+go 1.22
+-- m.go --
+package m
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	. "math"
+	_ "net"
+	"os"
+	"sort"
+	text "strings"
+)
+
+var (
+	Table   = map[string]error{"a": os.ErrExist}
+	Counted = [...]int{1, 2, 3}
+	Typed   io.Reader = text.NewReader("")
+	Func    = func() *bytes.Buffer { sort.Ints(nil); return nil }
+	Err     = errors.New("")
+	Ratio   = Pi
+	_       = os.Args
+)
+`)
+	p, err := List(Options{Dir: tree.Dir, Patterns: []string{"."}})
+	require.NoError(t, err)
+	outline, err := p.Outline(p.Roots[0], token.NewFileSet())
+	require.NoError(t, err)
+	var used []string
+	for _, pkg := range outline.DropUnusedImports() {
+		used = append(used, pkg.Path)
+	}
+	assert.Equal(t, []string{"bytes", "errors", "io", "math"}, used)
+
+	units, err := read(p)
+	require.NoError(t, err)
+	whole := units[0].Types
+	declared, err := outline.Check(func(pkg *Package) *types.Package {
+		return whole.Imports()[slices.IndexFunc(whole.Imports(), func(i *types.Package) bool { return i.Path() == pkg.Path })]
+	})
+	require.NoError(t, err)
+	for _, name := range whole.Scope().Names() {
+		assert.Equal(t, whole.Scope().Lookup(name).String(), declared.Scope().Lookup(name).String())
+	}
+}
+
+func TestListingIsCachedUntilAnImportChanges(t *testing.T) {
+	t.Setenv("CTRLVET_CACHE", t.TempDir())
+	tree := testtree.New(t, module)
+	p, err := List(Options{Dir: tree.Dir, Patterns: []string{"./..."}, Cache: cache.Open(), Trees: []string{tree.Dir}})
+	require.NoError(t, err)
+	cached := func() bool {
+		key, _ := p.listingKey(p.options.Patterns)
+		return cache.Get[listing](p.options.Cache, key) != nil
+	}
+	tree.Write("b/b.go", tree.Read("b/b.go")+"func Added() {}\n")
+	assert.True(t, cached())
+	tree.Write("vendor/example.com/lib/lib.go", "package lib\nimport _ \"os\"\n")
+	assert.False(t, cached())
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"errors"
 	"fmt"
 	"go/build"
 	"os"
@@ -17,6 +18,9 @@ import (
 func (p *Program) resolveFiles() ([]string, error) {
 	var dirs, others []string
 	for _, pattern := range p.options.Patterns {
+		if strings.TrimSpace(pattern) == "" {
+			return nil, errors.New("a package pattern is empty; to check everything, give none")
+		}
 		name := pattern
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(p.options.Dir, name)
@@ -42,9 +46,9 @@ func (p *Program) Asked(file string) bool {
 }
 
 // checkFiles fails on a file that was named and would not be read.
-func (p *Program) checkFiles(listed []*packages.Package) error {
+func (p *Program) checkFiles(matched []*listed) error {
 	for _, file := range p.files {
-		if !slices.ContainsFunc(listed, func(pkg *packages.Package) bool { return slices.Contains(pkg.GoFiles, file) }) {
+		if !slices.ContainsFunc(matched, func(pkg *listed) bool { return slices.Contains(pkg.Files, file) }) {
 			return fmt.Errorf("%s is left out of its package; see -tags, -test, GOOS and GOARCH", p.short(file))
 		}
 	}
@@ -53,26 +57,52 @@ func (p *Program) checkFiles(listed []*packages.Package) error {
 
 // checkWildcards fails on a wildcard that matches nothing, of which the go
 // command only warns. Any other pattern comes back as a package with an error.
-func (p *Program) checkWildcards(listed []*packages.Package) error {
+func (p *Program) checkWildcards(matched []*listed) error {
 	for _, pattern := range p.options.Patterns {
-		matched := listed
-		if len(p.options.Patterns) > 1 && (strings.Contains(pattern, "...") || pattern == "tool") {
-			var err error
-			if matched, err = p.goList(packages.NeedName, false, []string{pattern}); err != nil {
+		count := len(matched)
+		if len(p.options.Patterns) > 1 && (strings.Contains(pattern, "...") || pattern == "tool") && !p.holdsAny(pattern, matched) {
+			alone, err := p.goList(packages.NeedName, false, []string{pattern})
+			if err != nil {
 				return err
 			}
+			count = len(alone)
 		}
-		if len(matched) == 0 {
-			return fmt.Errorf("%s matched no packages%s", pattern, p.whyUnmatched(pattern))
+		if count > 0 {
+			continue
+		}
+		if err := p.whyUnmatched(pattern); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+// holdsAny reports whether the pattern is dir/..., and covers one of the packages.
+func (p *Program) holdsAny(pattern string, matched []*listed) bool {
+	dir := p.wildcardDir(pattern)
+	return slices.ContainsFunc(matched, func(pkg *listed) bool { return Within(dir, pkg.Dir) })
+}
+
+func (p *Program) wildcardDir(pattern string) string { return WildcardDir(p.options.Dir, pattern) }
+
+// WildcardDir returns the directory of a pattern such as ./pkg/..., and "" for any other.
+func WildcardDir(base, pattern string) string {
+	dir, ok := strings.CutSuffix(filepath.ToSlash(pattern), "/...")
+	switch {
+	case !ok || strings.Contains(dir, "..."):
+		return ""
+	case filepath.IsAbs(dir):
+		return filepath.Clean(dir)
+	case build.IsLocalImport(dir):
+		return filepath.Join(base, dir)
+	}
+	return ""
+}
+
 // checkDirectories fails on a directory that is written without "./", and so
 // taken for an import path. "internal/..." and "cmd/..." would otherwise pass,
 // as the Go distribution has such packages.
-func (p *Program) checkDirectories(listed []*packages.Package) error {
+func (p *Program) checkDirectories(matched []*listed) error {
 	for _, pattern := range p.options.Patterns {
 		if build.IsLocalImport(pattern) || filepath.IsAbs(pattern) || slices.Contains([]string{"all", "std", "tool", "work"}, pattern) {
 			continue
@@ -82,10 +112,10 @@ func (p *Program) checkDirectories(listed []*packages.Package) error {
 		if info, err := os.Stat(dir); path == "" || err != nil || !info.IsDir() {
 			continue
 		}
-		meant := func(pkg *packages.Package) bool {
-			return strings.HasPrefix(pkg.PkgPath+"/", path+"/") && (pkg.Module != nil || strings.HasPrefix(pkg.Dir, dir))
+		meant := func(pkg *listed) bool {
+			return strings.HasPrefix(pkg.Path+"/", path+"/") && (pkg.Module != nil || strings.HasPrefix(pkg.Dir, dir))
 		}
-		if !slices.ContainsFunc(listed, meant) {
+		if !slices.ContainsFunc(matched, meant) {
 			return fmt.Errorf("%s is read as an import path; for the directory, write ./%[1]s", pattern)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
@@ -30,33 +30,22 @@ func printIdentity() error {
 	if err := leaveNote(dir, c); err != nil {
 		return err
 	}
-	hash := sha256.New()
-	if err := copyExecutable(hash); err != nil {
+	binary, err := cache.Executable()
+	if err != nil {
 		return err
 	}
+	hash := sha256.New()
+	hash.Write(binary[:])
 	// Which modules are the user's matters too: one that was passed over as a
 	// dependency must not come out clean when it is vetted itself.
 	for _, m := range c {
-		fmt.Fprintf(hash, "%q %q\n", m.Settings.Module, m.Text)
+		fmt.Fprintf(hash, "%q %q %q\n", m.Settings.Module, m.Text, m.Replaced)
 		if m.Settings.Module != "" { // or the walk might cover a home directory
 			fmt.Fprintf(hash, "%q\n", testedDirs(m.Dir, "."))
 		}
 	}
 	fmt.Printf("ctrlvet version devel buildID=%x\n", hash.Sum(nil))
 	return nil
-}
-
-func copyExecutable(w io.Writer) error {
-	name, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	file, err := os.Open(name)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(w, file)
-	return errors.Join(err, file.Close())
 }
 
 // own reports whether the package is the user's: of an unversioned module, or
@@ -67,6 +56,17 @@ func (u *unit) own() bool {
 	}
 	standard := filepath.Join(os.Getenv("GOROOT"), "src") + string(filepath.Separator)
 	return !strings.HasPrefix(u.Dir, standard) && !strings.Contains(filepath.ToSlash(u.Dir), "/vendor/")
+}
+
+// replaced reports whether the package is of a module that is replaced by a
+// directory. go vet gives only the version that is required.
+func (u *unit) replaced(c config.Config) bool {
+	return c.Replaced()[u.ModulePath] != "" && !load.Within(os.Getenv("GOMODCACHE"), u.Dir)
+}
+
+// readsDependencies reports whether packages with a version are to be analysed.
+func readsDependencies(c config.Config) bool {
+	return len(c.Dependencies()) > 0 || len(c.Replaced()) > 0
 }
 
 // settings returns those in force for the package.
@@ -84,19 +84,19 @@ func (u *unit) settings() (config.Config, error) {
 		return config.Config{{Settings: new(analyzers.Settings)}}, nil
 	}
 	c, err := config.Load(u.Dir)
-	if err == nil && len(c.Dependencies()) > 0 {
-		err = fmt.Errorf("to analyse the modules that %s names, go vet must start ctrlvet directly, not through a wrapper", config.FileName)
+	if err == nil && readsDependencies(c) {
+		err = fmt.Errorf("to read the modules that %s names or go.mod replaces, go vet must start ctrlvet directly, not through a wrapper", config.FileName)
 	}
 	return c, err
 }
 
-// leaveNote records where go vet was started, if the settings there name
-// dependencies. The call for a dependency has no other way to find them.
+// leaveNote records where go vet was started, if dependencies are to be read.
+// The call for a dependency has no other way to find the settings.
 func leaveNote(dir string, c config.Config) error {
 	if err := os.Remove(notePath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if len(c.Dependencies()) == 0 {
+	if !readsDependencies(c) {
 		return nil
 	}
 	removeOldNotes()

@@ -106,7 +106,10 @@ func (u *unit) run(overrides *config.Flags, forwarded []string) error {
 		return err
 	}
 	overrides.Override(c)
-	rules := c.Activate(map[string]bool{u.ImportPath: u.own()})
+	rules, err := c.Activate(map[string]bool{u.ImportPath: u.own() || u.replaced(c)})
+	if err != nil {
+		return err
+	}
 	for _, a := range check.WithRequirements(rules) {
 		a.Run = exitOnFailure(a.Run)
 	}

@@ -1,0 +1,78 @@
+package load
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A CodeError says that packages cannot be found, parsed or type-checked.
+type CodeError struct {
+	// Dirs are the directories of those packages.
+	Dirs     []string
+	messages []string
+	// older is set if the binary may be to blame.
+	older error
+}
+
+func (e *CodeError) Error() string {
+	return errors.Join(errors.New(strings.Join(e.messages, "\n")), e.older).Error()
+}
+
+// codeError returns the first few messages about a package as an error, if there are any.
+func (p *Program) codeError(pkg *Package, messages []string) error {
+	const most = 10
+	if len(messages) == 0 {
+		return nil
+	}
+	if more := len(messages) - most; more > 0 {
+		messages = append(messages[:most:most], fmt.Sprintf("and %d more errors in %s", more, pkg.Path))
+	}
+	return &CodeError{Dirs: []string{pkg.Dir}, messages: messages, older: OlderThan(p.env.GOVERSION)}
+}
+
+// BrokenTests returns the go command's errors about test files that it could put in no package.
+func (p *Program) BrokenTests() error {
+	if p.brokenTests == nil {
+		return nil
+	}
+	return &CodeError{messages: p.brokenTests}
+}
+
+// JoinErrors is like [errors.Join], but makes one of all code errors, without
+// the repeats that come from reading a package with and without its tests.
+func JoinErrors(errs ...error) error {
+	all, seen := new(CodeError), make(map[string]bool)
+	var others []error
+	for _, err := range errs {
+		code, ok := err.(*CodeError) //nolint:errorlint // a wrapped one has more to say
+		if !ok {
+			if err != nil && !seen[err.Error()] {
+				others, seen[err.Error()] = append(others, err), true
+			}
+			continue
+		}
+		all.Dirs, all.older = append(all.Dirs, code.Dirs...), code.older
+		for _, message := range code.messages {
+			if !seen[message] {
+				all.messages, seen[message] = append(all.messages, message), true
+			}
+		}
+	}
+	if all.messages != nil {
+		others = slices.Insert(others, 0, error(all))
+	}
+	return errors.Join(others...)
+}
+
+// short makes the file name that starts a message relative to the working directory.
+func (p *Program) short(message string) string {
+	// The type checker and the go command go on after a line break and a tab. Any other break is the user's text.
+	lines := strings.Split(strings.TrimPrefix(message, p.options.Base+string(filepath.Separator)), "\n\t")
+	for i, line := range lines {
+		lines[i] = strings.ReplaceAll(line, "\n", `\n`)
+	}
+	return strings.Join(lines, "\n\t")
+}

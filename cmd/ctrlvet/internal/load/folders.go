@@ -1,0 +1,62 @@
+package load
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Folder is a directory that holds Go files or a go.mod.
+type Folder struct {
+	Dir string
+	// Names are those of its files, Go or not, without the hidden ones.
+	Names []string
+}
+
+// Folders returns the folders at and below dir, each before those below it.
+// Like the go command it passes over testdata, vendor, links to directories,
+// and names that start with "." or "_". Unlike it, it enters nested modules.
+func Folders(dir string) []Folder {
+	entries, _ := os.ReadDir(dir) // the go command reports what it cannot read
+	here := Folder{Dir: dir}
+	var below []Folder
+	for _, e := range entries {
+		switch name := e.Name(); {
+		case name[0] == '.' || name[0] == '_':
+		case !e.IsDir():
+			here.Names = append(here.Names, name)
+		case name != "testdata" && name != "vendor":
+			below = append(below, Folders(filepath.Join(dir, name))...)
+		}
+	}
+	if !here.IsModule() && !slices.ContainsFunc(here.Names, isGo) {
+		return below
+	}
+	return append([]Folder{here}, below...)
+}
+
+// IsModule reports whether the folder is the root of a module.
+func (f Folder) IsModule() bool { return slices.Contains(f.Names, "go.mod") }
+
+// GoFiles returns the absolute names of the folder's Go files.
+func (f Folder) GoFiles() []string {
+	var files []string
+	for _, name := range f.Names {
+		if isGo(name) {
+			files = append(files, filepath.Join(f.Dir, name))
+		}
+	}
+	return files
+}
+
+// Within reports whether path is dir, or lies below it.
+func Within(dir, path string) bool {
+	const separator = string(filepath.Separator)
+	return dir != "" && strings.HasPrefix(path+separator, strings.TrimSuffix(dir, separator)+separator)
+}
+
+func isGo(name string) bool { return filepath.Ext(name) == ".go" }
+
+// IsTest reports whether a Go file belongs to the tests.
+func IsTest(name string) bool { return strings.HasSuffix(name, "_test.go") }

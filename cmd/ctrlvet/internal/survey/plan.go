@@ -1,0 +1,142 @@
+package survey
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
+)
+
+// An area is the folders of one module that lie at or below some directory.
+type area struct {
+	// root is the module's. dir is root too, unless that lies further up.
+	root, dir string
+	folders   []load.Folder
+}
+
+// areasBelow divides the folders at and below dir among their modules. The
+// first area is that of dir itself, even if it is of no module or has no folders.
+func areasBelow(dir string) []*area {
+	areas := []*area{{root: config.Root(dir), dir: dir}}
+	open := slices.Clone(areas)
+	for _, f := range load.Folders(dir) {
+		for !load.Within(open[len(open)-1].dir, f.Dir) {
+			open = open[:len(open)-1]
+		}
+		if f.IsModule() && f.Dir != dir {
+			nested := &area{root: f.Dir, dir: f.Dir}
+			areas, open = append(areas, nested), append(open, nested)
+		}
+		if a := open[len(open)-1]; f.GoFiles() != nil {
+			a.folders = append(a.folders, f)
+		}
+	}
+	return areas
+}
+
+func (a *area) isModule() bool {
+	_, err := os.Stat(filepath.Join(a.root, "go.mod"))
+	return err == nil
+}
+
+// planModules makes a part of each module, or of all those that share a workspace.
+func (s *Survey) planModules() {
+	areas := areasBelow(s.Dir)
+	// Outside any module, the go command decides: it may be in GOPATH mode.
+	if own := areas[0]; !own.isModule() && len(areas) > 1 {
+		if areas = areas[1:]; own.folders != nil {
+			s.note("no module holds the Go files in %s, so they are left out", s.someDirs(own.folders))
+		}
+	}
+	workspaces := make(map[string]*part)
+	for _, a := range areas {
+		if err := s.planModule(a, workspaces); err != nil {
+			s.fail(a.dir, err)
+		}
+	}
+}
+
+func (s *Survey) planModule(a *area, workspaces map[string]*part) error {
+	if wanted, err := s.wants(a); !wanted {
+		return err
+	}
+	w, err := config.WorkspaceOf(a.root)
+	if err != nil {
+		return err
+	}
+	var env []string
+	if w.File != "" && !slices.Contains(w.Roots, a.root) {
+		w, env = config.Workspace{}, []string{"GOWORK=off"}
+	}
+	p := workspaces[w.File]
+	if p == nil || w.File == "" {
+		p = &part{dir: a.dir, env: env}
+		if p.config, err = w.Load(s.Dir, a.root); err != nil {
+			return err
+		}
+		s.Overrides.Override(p.config)
+		s.parts, workspaces[w.File] = append(s.parts, p), p
+	}
+	p.patterns, p.folders = append(p.patterns, filepath.Join(a.dir, "...")), append(p.folders, a.folders...)
+	return nil
+}
+
+// wants reports whether the area has a Go file that the settings do not exclude.
+// A module without settings of its own can be excluded by the one around it.
+func (s *Survey) wants(a *area) (bool, error) {
+	m, err := config.ReadModule(s.Dir, a.root)
+	if err != nil {
+		return false, err
+	}
+	if m.Text == nil && a.dir != s.Dir {
+		// A mistake in the outer settings is reported for the outer module.
+		outer, err := config.ReadModule(s.Dir, config.Root(filepath.Dir(a.root)))
+		if err == nil && outer.Settings.Excludes("", a.root) {
+			return false, nil
+		}
+	}
+	s.Overrides.Override(config.Config{m})
+	return slices.ContainsFunc(a.folders, func(f load.Folder) bool { return slices.ContainsFunc(f.GoFiles(), m.Wants) }), nil
+}
+
+// planPatterns gives the patterns the go command's meaning, and names the modules that they stop at.
+func (s *Survey) planPatterns(c config.Config) {
+	p := &part{config: c, dir: s.Dir, patterns: s.Patterns}
+	s.parts = []*part{p}
+	var covered, nested []string
+	for _, pattern := range s.Patterns {
+		dir := p.wildcardDir(pattern)
+		if dir == "" {
+			continue
+		}
+		areas := areasBelow(dir)
+		covered, p.folders = append(covered, dir), append(p.folders, areas[0].folders...)
+		for _, a := range areas[1:] {
+			if wanted, err := s.wants(a); wanted || err != nil {
+				nested = append(nested, a.dir)
+			}
+		}
+	}
+	var names []string
+	for _, dir := range nested {
+		if !slices.Contains(covered, dir) {
+			names = append(names, s.short(dir))
+		}
+	}
+	if names != nil {
+		s.note("the patterns leave out the modules in %s; give no pattern to check every module", all(names))
+	}
+}
+
+// wildcardDir returns the directory of a pattern such as ./pkg/... or example.com/m/pkg/...
+func (p *part) wildcardDir(pattern string) string {
+	for _, m := range p.config {
+		if rest, ok := strings.CutPrefix(pattern, m.Settings.Module+"/"); ok && m.Settings.Module != "" {
+			return load.WildcardDir(m.Dir, "./"+rest)
+		}
+	}
+	return load.WildcardDir(p.dir, pattern)
+}
