@@ -90,7 +90,7 @@ func TestMisuse(t *testing.T) {
 func TestHelp(t *testing.T) {
 	p := newProject(t)
 	usage := strings.Split(p.ctrlvet(0, "-h").stdout, "\n")
-	assert.LessOrEqual(t, len(usage), 24)
+	assert.LessOrEqual(t, len(usage), 30)
 	for _, line := range usage {
 		assert.LessOrEqual(t, len(line), 80)
 	}

@@ -12,10 +12,10 @@ inputs:
     description: A baseline file, relative to working-directory. Only findings that it lacks fail the step.
     default: ""
   args:
-    description: More flags for ctrlvet, separated by spaces.
+    description: More flags for ctrlvet, separated by spaces. Quotes work as in a shell.
     default: ""
   sarif-file:
-    description: Write SARIF to this file, relative to working-directory, in place of annotations.
+    description: Also write SARIF to this file, relative to working-directory. There is none if nothing could be checked.
     default: ""
 
 runs:

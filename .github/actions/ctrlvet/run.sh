@@ -3,6 +3,13 @@
 # the current directory. action.yml describes the variables.
 set -euo pipefail
 
+# A step that fails must leave no earlier report to be uploaded. Like the
+# redirection of a shell, the name is not relative to a -C among the arguments.
+if [[ -n $SARIF_FILE ]]; then
+	[[ $SARIF_FILE == /* || $SARIF_FILE == ?:* ]] || SARIF_FILE="$PWD/$SARIF_FILE"
+	rm -f "$SARIF_FILE"
+fi
+
 if ! command -v go >/dev/null; then
 	echo "::error::ctrlvet needs Go: put actions/setup-go before this step"
 	exit 2
@@ -14,15 +21,21 @@ bin="$RUNNER_TEMP/ctrlvet"
 GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-buildvcs=false GOOS='' GOARCH='' \
 	go -C "$GITHUB_ACTION_PATH/../../.." build -o "$bin/" ./cmd/ctrlvet || exit 2
 
-# The lists are split at white space, but are not file patterns.
-set -o noglob
-# shellcheck disable=SC2086
-set -- $ARGS $PACKAGES
+# xargs reads quotes as a shell does, but runs and expands nothing.
+words="$bin/words"
+for list in "$ARGS" "$PACKAGES"; do
+	xargs printf '%s\0' <<<"$list" || { echo "::error::args or packages has an unmatched quote" >&2; exit 2; }
+done >"$words"
+set -- -format=github
 if [[ -n $BASELINE ]]; then
-	set -- -baseline "$BASELINE" "$@"
+	set -- "$@" -baseline "$BASELINE"
 fi
-
 if [[ -n $SARIF_FILE ]]; then
-	exec "$bin/ctrlvet" -format=sarif "$@" >"$SARIF_FILE"
+	set -- "$@" -output "sarif=$SARIF_FILE"
 fi
-exec "$bin/ctrlvet" -format=github "$@"
+while IFS= read -r -d '' word; do
+	if [[ -n $word ]]; then
+		set -- "$@" "$word"
+	fi
+done <"$words"
+exec "$bin/ctrlvet" "$@"

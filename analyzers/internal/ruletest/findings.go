@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
@@ -75,7 +74,7 @@ func (f *fixtures) checkWants(t require.TestingT, pkgs []*packages.Package, foun
 	wants := cases.Wants{}
 	for _, pkg := range pkgs {
 		for _, file := range pkg.Syntax {
-			assert.NoError(t, wants.Read(f.position(file.Package).Filename, f.fset, file))
+			require.NoError(t, wants.Read(f.position(file.Package).Filename, f.fset, file))
 		}
 	}
 	for _, f := range found {

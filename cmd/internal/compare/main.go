@@ -81,7 +81,7 @@ func run(binary, dir string, args []string) (outcome, error) {
 	}
 	var stderr bytes.Buffer
 	cmd := exec.Command(binary, append([]string{"-C", dir, "-format=json"}, args...)...)
-	cmd.Stderr = &stderr
+	cmd.Stderr, cmd.Env = &stderr, append(cmd.Environ(), "CTRLVET_CACHE=off")
 	report, err := cmd.Output()
 	if cmd.ProcessState == nil {
 		return outcome{took: "did not start"}, err

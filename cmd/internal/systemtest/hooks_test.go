@@ -35,7 +35,7 @@ func TestE2EAction(t *testing.T) {
 		runner := user
 		runner.env = append([]string{
 			"GITHUB_ACTION_PATH=" + action, "GITHUB_WORKSPACE=" + repository.path, "RUNNER_TEMP=" + temp,
-			"PACKAGES=", "BASELINE=", "ARGS=", "SARIF_FILE=",
+			"PACKAGES=", "BASELINE=", "ARGS=", "SARIF_FILE=", "GITHUB_STEP_SUMMARY=",
 		}, inputs...)
 		return runner.expect(t, exit, "bash", filepath.Join(action, "run.sh"))
 	}
@@ -56,6 +56,22 @@ func TestE2EAction(t *testing.T) {
 		sarif := user.read(t, "found here.sarif")
 		assert.Regexp(t, `"ruleId":\s*"staleretry"`, sarif)
 		assert.NotRegexp(t, `"ruleId":\s*"datapanic"`, sarif)
+	})
+	t.Run("leaves no SARIF if nothing was checked", func(t *testing.T) {
+		user.write(t, tree{"earlier.sarif": "{}"})
+		step(t, 2, "SARIF_FILE=earlier.sarif", "PACKAGES=./none/...")
+		assert.NoFileExists(t, filepath.Join(user.path, "earlier.sarif"))
+	})
+	t.Run("reads quotes and runs nothing", func(t *testing.T) {
+		step(t, 1, "ARGS=-output 'json=$(false) *.json'\n-tags \"a,b\"")
+		assert.Contains(t, user.read(t, "$(false) *.json"), `"findings"`)
+		assert.Contains(t, step(t, 2, "ARGS=-tags 'a").stderr, "unmatched quote")
+	})
+	t.Run("under a checkout path, with a job summary", func(t *testing.T) {
+		user.expect(t, 0, "git", "init", "--quiet")
+		summary := workdir{path: t.TempDir()}
+		assert.Regexp(t, `(?m)^::\w+ file=sleep\.go,`, step(t, 1, "GITHUB_STEP_SUMMARY="+filepath.Join(summary.path, "summary")).stdout)
+		assert.Contains(t, summary.read(t, "summary"), "<code>sleep.go:")
 	})
 	t.Run("honours a baseline", func(t *testing.T) {
 		assert.Contains(t, step(t, 2, "BASELINE=old findings").stderr, "old findings")

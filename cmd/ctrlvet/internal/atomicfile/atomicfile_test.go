@@ -4,9 +4,12 @@ package atomicfile
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -82,4 +85,21 @@ func TestLinksStayLinks(t *testing.T) {
 	target, err := filepath.EvalSymlinks(tree.Path("soft"))
 	require.NoError(t, err)
 	assert.Equal(t, tree.Path("b"), target)
+}
+
+func TestInterruptAfterTheFirstFileIsIgnored(t *testing.T) {
+	tree := testtree.New(t, "-- a --\nold text\n")
+	// Write has to wait for b's old content, after it has replaced a.
+	require.NoError(t, syscall.Mkfifo(tree.Path("b"), 0o644))
+	done := make(chan error)
+	go func() { done <- Write(changes(tree, "a", "b")...) }()
+	pipe, err := os.OpenFile(tree.Path("b"), os.O_WRONLY, 0)
+	require.NoError(t, err)
+
+	require.NoError(t, syscall.Kill(os.Getpid(), syscall.SIGINT))
+	time.Sleep(50 * time.Millisecond) // for the signal to arrive
+	_, err = pipe.WriteString("old text\n")
+	require.NoError(t, errors.Join(err, pipe.Close()))
+	require.NoError(t, <-done)
+	assertFiles(t, tree, map[string]string{"a": "new\n", "b": "new\n"})
 }

@@ -23,13 +23,13 @@ func (r *run) readBaseline() (err error) {
 	return err
 }
 
-// fresh returns the findings that the baseline does not excuse.
+// fresh returns the findings that are neither in the baseline nor in the revision.
 func (r *run) fresh(findings []check.Finding) []check.Finding {
-	return r.match(findings).Fresh
+	return r.match(slices.Concat(r.known.Baseline, r.earlier), findings).Fresh
 }
 
 func (r *run) listStale(findings []check.Finding) {
-	m := r.match(findings)
+	m := r.match(r.known.Baseline, findings)
 	if r.known.HasVersion1(m.Fresh) {
 		r.note("the baseline is of version 1, which has only one of several causes in a function; if the findings there are old, run -update-baseline")
 	}
@@ -44,7 +44,7 @@ func (r *run) listStale(findings []check.Finding) {
 
 // writeBaseline drops the stale entries and, for an update, adds the new findings.
 func (r *run) writeBaseline(findings []check.Finding) error {
-	m := r.match(findings)
+	m := r.match(r.known.Baseline, findings)
 	var added baseline.Baseline
 	if r.updateBaseline {
 		added = baseline.Of(m.Fresh)
@@ -57,7 +57,7 @@ func (r *run) writeBaseline(findings []check.Finding) error {
 	return nil
 }
 
-func (r *run) match(findings []check.Finding) baseline.Match {
+func (r *run) match(b baseline.Baseline, findings []check.Finding) baseline.Match {
 	looked := r.survey.Looked()
-	return r.known.Match(findings, func(e baseline.Entry) bool { return looked(e.Package, e.File, e.Rule) })
+	return b.Match(findings, func(e baseline.Entry) bool { return looked(e.Package, e.File, e.Rule) })
 }

@@ -29,6 +29,7 @@ Usage:  ctrlvet [flags] [packages]      by default, every module from here down
   -baseline FILE        report only the findings that FILE does not list
   -update-baseline      write today's findings to FILE
   -prune-baseline       drop the fixed ones from FILE, and add none
+  -new-from-rev REV     report only the findings that the git revision lacked
   -C DIR                run in DIR
   -tags LIST            build tags, separated by commas
   -test=false           leave out test files
@@ -51,6 +52,7 @@ type options struct {
 	baseline       string
 	updateBaseline bool
 	pruneBaseline  bool
+	newFromRev     string
 	version        bool
 	cpuProfile     string
 	overrides      *config.Flags
@@ -70,6 +72,7 @@ func parseFlags(args []string) (*options, error) {
 	set.StringVar(&o.baseline, "baseline", "", "")
 	set.BoolVar(&o.updateBaseline, "update-baseline", false, "")
 	set.BoolVar(&o.pruneBaseline, "prune-baseline", false, "")
+	set.StringVar(&o.newFromRev, "new-from-rev", "", "")
 	set.BoolVar(&o.version, "version", false, "")
 	set.StringVar(&o.cpuProfile, "cpuprofile", "", "")
 	// Flags may follow packages. The go command would take them for its own.
@@ -88,6 +91,9 @@ func parseFlags(args []string) (*options, error) {
 	if given["baseline"] && (o.baseline == "" || o.baseline[0] == '-' || strings.HasSuffix(o.baseline, "...")) {
 		return nil, errors.New("-baseline needs a file name")
 	}
+	if given["new-from-rev"] && o.newFromRev == "" {
+		return nil, errors.New("-new-from-rev needs a revision")
+	}
 	return o, errors.Join(o.validate(), o.resolveDir())
 }
 
@@ -99,6 +105,8 @@ func (o *options) validate() error {
 		return fmt.Errorf("-diff prints a patch, so it cannot go with -format=%s", o.format)
 	case len(o.outputs) > 0 && (o.diff || o.updateBaseline || o.pruneBaseline):
 		return errors.New("-output cannot go with -diff, -update-baseline or -prune-baseline, which print no report")
+	case o.newFromRev != "" && (o.updateBaseline || o.pruneBaseline):
+		return errors.New("-new-from-rev cannot go with -update-baseline or -prune-baseline, which need all findings")
 	case o.updateBaseline && o.pruneBaseline:
 		return errors.New("-update-baseline adds entries and -prune-baseline does not; give one of them")
 	case o.pruneBaseline && o.fix:

@@ -9,6 +9,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/revision"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/survey"
 )
 
@@ -20,6 +21,9 @@ type run struct {
 
 	survey   *survey.Survey
 	known    baseline.File
+	revision revision.Revision
+	// earlier has entries for the findings of the revision.
+	earlier  baseline.Baseline
 	progress *output.Progress
 }
 
@@ -49,7 +53,7 @@ func (r *run) prepare() (err error) {
 	if err := r.chooseBaseline(r.survey.Home); err != nil {
 		return err
 	}
-	return r.readBaseline()
+	return errors.Join(r.readBaseline(), r.findRevision())
 }
 
 // conclude does with the findings what the flags ask for.
@@ -60,7 +64,11 @@ func (r *run) conclude(findings []check.Finding) (int, error) {
 		return exitFailure, fmt.Errorf("%s was not written", r.baseline)
 	case !r.survey.CheckedAny(): // an empty report would read as a clean one
 		return exitFailure, nil
-	case r.fix:
+	}
+	if err := r.recordRevision(findings); err != nil {
+		return exitFailure, err
+	}
+	if r.fix {
 		return r.applyFixes(findings)
 	}
 	r.progress.Stop()
