@@ -55,7 +55,7 @@ type Finding struct {
 	Chain chain.Chain
 
 	// Fix edits the file of the code that must change. Of several routes' fixes
-	// the first is taken, so each mends them all.
+	// the first is taken, so each must serve them all.
 	Fix *edit.Fix
 	// NoFix says in one line why Fix is nil, and what to do by hand.
 	NoFix string

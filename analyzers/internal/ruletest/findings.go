@@ -87,9 +87,9 @@ func (f *fixtures) checkWants(t require.TestingT, pkgs []*packages.Package, foun
 	}
 }
 
-// checkMended compares the findings before and after the fixes of one rule.
+// checkFixed compares the findings before and after the fixes of one rule.
 // It reports whether all is well, and a finding that stayed now has a fix.
-func checkMended(t require.TestingT, rule *analysis.Analyzer, before, after findings) (waiting bool) {
+func checkFixed(t require.TestingT, rule *analysis.Analyzer, before, after findings) (waiting bool) {
 	type key struct {
 		rule *analysis.Analyzer
 		file string

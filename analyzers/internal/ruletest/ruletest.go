@@ -77,8 +77,8 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 	if !slices.Contains(rules, s.Rule) {
 		rules = append(slices.Clip(rules), s.Rule)
 	}
-	// mend returns the files that one tier of fixes changes.
-	mend := func(unsafe bool) files {
+	// fix returns the files that one tier of fixes changes.
+	fix := func(unsafe bool) files {
 		tier := s.Settings
 		tier.UnsafeFixes = unsafe
 		bound := settings.Bind(rules, &tier)
@@ -91,11 +91,11 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		// A fix may have to wait for another, as it does in the command.
 		for waiting := true; waiting && applyFixes(t, fixed, before.of(rule)); {
 			after := fixtures.analyze(t, bound, fixtures.build(t, fixed))
-			waiting, before = checkMended(t, rule, before, after), after
+			waiting, before = checkFixed(t, rule, before, after), after
 		}
 		return fixed
 	}
-	checkGoldens(t, dir, original, mend(false), mend(true))
+	checkGoldens(t, dir, original, fix(false), fix(true))
 }
 
 // Testdata returns the directory of the fixtures' module.

@@ -63,7 +63,7 @@ func TestRefactoringKeepsVerdicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			eachShape(t, func(t *testing.T, shape string) {
 				tr.assertVerdict(t, shape)
-				tr.assertMended(t, shape)
+				tr.assertFixed(t, shape)
 			})
 		})
 	}

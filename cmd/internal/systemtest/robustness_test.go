@@ -71,7 +71,7 @@ func TestSpellingChangesNothing(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			eachShape(t, func(t *testing.T, shape string) {
 				tr.assertVerdict(t, shape)
-				tr.assertMended(t, shape)
+				tr.assertFixed(t, shape)
 				if assert.Equal(t, byShape(plain.found, tierOf)[shape], byShape(tr.found, tierOf)[shape], tr.before.code(shape)) {
 					assert.Equal(t, plain.effect(shape), tr.effect(shape), "the fix differs: %s", tr.after.code(shape))
 				}

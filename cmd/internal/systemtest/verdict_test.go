@@ -114,9 +114,9 @@ func (tr trial) assertVerdict(t *testing.T, shape string) {
 	assert.Equal(t, want, byShape(tr.found, ruleOf)[shape], "findings in %s", tr.before.code(shape))
 }
 
-// assertMended checks that a shape's fixes clear their findings, raise no new
+// assertFixed checks that a shape's fixes clear their findings, raise no new
 // one, and leave nothing for a second run to change.
-func (tr trial) assertMended(t *testing.T, shape string) {
+func (tr trial) assertFixed(t *testing.T, shape string) {
 	t.Helper()
 	var unfixable []string
 	for _, f := range tr.found {
