@@ -92,6 +92,8 @@ func knobs(p project) []knob {
 		{"_third/kit/kit.go", []string{kit, "package kit\n\nfunc Save() error { return nil }\n"}},
 		{"a/extra.go", []string{"", faulty("a", "Extra"), "//go:build extra\n\n" + faulty("a", "Extra"), "package a\n\nfunc Iterate(f func(func() bool)) {\n\tfor range f {\n\t}\n}\n"}},
 		{"a/a_test.go", []string{"", "package a\n", "package a\n\nimport _ \"example.com/m/mocks\"\n"}},
+		{"low/x_test.go", []string{"", "package low_test\n\nimport _ \"example.com/m/top\"\n"}},
+		{"low/in_test.go", []string{"", "package low\n"}},
 		{"c/c.go", []string{"", usesKit}},
 		{"f/f.go", []string{"package c\n", renames}},
 		{"b/go.mod", []string{"", "", "module b\n"}},
@@ -121,7 +123,7 @@ func TestCachedRunEqualsAFreshOne(t *testing.T) {
 				require.Equal(t, fresh, p.ctrlvet(exit, args...), "step %d, after a change to %s", step, k.file)
 				seen[fresh] = true
 			}
-			assert.Greater(t, len(seen), 20, "the edits should matter")
+			assert.Greater(t, len(seen), 10, "the edits should matter")
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"reflect"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -99,6 +100,25 @@ func TestFactsFlowAsUnderVet(t *testing.T) {
 	findings, err = run(t, calls, "./c")
 	require.NoError(t, err)
 	assert.Equal(t, []string{inC}, describe(findings), "imports give facts, and no findings")
+}
+
+func TestPackageThatIsBuiltAgainForATestIsAnalysedOnce(t *testing.T) {
+	tree := testtree.New(t, module+"-- a/a_test.go --\npackage a\n-- a/x_test.go --\npackage a_test\nimport \"example.com/m/b\"\nvar _ = b.B\n")
+	var analysesOfB atomic.Int32
+	counting := *calls
+	counting.Run = func(pass *analysis.Pass) (any, error) {
+		if pass.Pkg.Name() == "b" {
+			analysesOfB.Add(1)
+		}
+		return calls.Run(pass)
+	}
+	program, err := load.List(load.Options{Dir: tree.Dir, Patterns: []string{"./a", "./c"}, Tests: true})
+	require.NoError(t, err)
+	checker, err := New(program, []*analysis.Analyzer{&counting}, tree.Dir)
+	require.NoError(t, err)
+	require.NoError(t, errors.Join(checker.Check()...))
+	assert.Contains(t, describe(Group{checker}.Findings()), "a/x_test.go:3:11 b.B, of 2 | var _ = b.B")
+	assert.Equal(t, int32(1), analysesOfB.Load())
 }
 
 func TestAnalyzerFailureFailsTheRun(t *testing.T) {

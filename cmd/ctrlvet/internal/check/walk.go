@@ -89,6 +89,9 @@ func (w *walk) add(pkg *load.Package) *node {
 		imported.users.Add(1)
 		n.imports = append(n.imports, imported)
 	}
+	if pkg.Original != nil {
+		w.add(pkg.Original)
+	}
 	if pkg.Full {
 		w.total.Add(1)
 	}
@@ -162,6 +165,12 @@ func (w *walk) settle(n *node) {
 
 // resultOf returns neither a result nor an error if an import is to blame.
 func (w *walk) resultOf(n *node, input cache.Digest) (r *result, err error) {
+	// The same source gives the same facts. In the standard library, two thirds of all source is such copies.
+	if original := w.nodes[n.Original]; original != nil && !n.root {
+		if w.settleAll([]*node{original}); original.result != nil {
+			return original.result, nil
+		}
+	}
 	if w.compute(func() { r = w.recall(input, n.root) }); r != nil || !w.declareAll(n.imports) {
 		return r, nil
 	}

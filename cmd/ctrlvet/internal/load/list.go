@@ -83,6 +83,9 @@ type Package struct {
 	Full bool
 	// Plain is, for a root with tests of its own, the same package without them.
 	Plain *Package
+	// Original is set for a package that is built again only because an external
+	// test imports it and it imports the package under test.
+	Original *Package
 
 	// errors are the go command's.
 	errors []string
@@ -209,6 +212,9 @@ func (p *Program) add(id string) *Package {
 	p.byID[id] = pkg
 	for path, imported := range p.listed[id].Imports {
 		pkg.Imports[path] = p.add(imported)
+	}
+	if pkg.Full && pkg.Subject != pkg.Path && p.listed[pkg.Path] != nil && !slices.ContainsFunc(pkg.Files, IsTest) {
+		pkg.Original = p.add(pkg.Path)
 	}
 	return pkg
 }
