@@ -33,7 +33,7 @@ test: libraries
 	ANALYSISTEST=1 go test -count=1 -timeout 30m ./...
 
 # Run the fixes against a real API server, and ctrlvet under the real
-# golangci-lint, pre-commit and go install. Needs git, actionlint and pre-commit.
+# golangci-lint, pre-commit, Neovim and go install. Needs git, actionlint, pre-commit and nvim.
 e2e: servers build golangci libraries
 	go -C testdata test -tags e2e -count=1 -timeout 30m ./e2e/...
 	go test -tags e2e -count=1 -timeout 30m -run '^TestE2E' ./cmd/internal/systemtest

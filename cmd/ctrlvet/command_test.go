@@ -76,6 +76,7 @@ func TestMisuse(t *testing.T) {
 		"-update-baseline -baseline ./...":   "needs a file name",
 		"-baseline -update-baseline":         "needs a file name",
 		"-baseline b -update-baseline -fix":  "cannot go with -fix",
+		"lsp ./...":                          "lsp takes no packages",
 		"-C nowhere":                         "no such directory",
 		"./nowhere/...":                      "nowhere",
 		"explain nonsense":                   `unknown rule "nonsense"`,

@@ -174,6 +174,10 @@ func (p project) self() string {
 	return name
 }
 
+func (p project) environ(cmd *exec.Cmd) []string {
+	return slices.Concat(cmd.Environ(), []string{"CTRLVET_TEST_MAIN=1", "GOPROXY=off", "GOWORK="}, p.env)
+}
+
 func (p project) run(exit int, program string, args ...string) outcome {
 	p.t.Helper()
 	got, o := p.try(program, args...)
@@ -186,7 +190,7 @@ func (p project) try(program string, args ...string) (exit int, o outcome) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(p.t.Context(), program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = p.Dir, &stdout, &stderr
-	cmd.Env = slices.Concat(cmd.Environ(), []string{"CTRLVET_TEST_MAIN=1", "GOPROXY=off", "GOWORK="}, p.env)
+	cmd.Env = p.environ(cmd)
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		require.NoError(p.t, err)
 	}

@@ -55,12 +55,14 @@ func TestPrintJudgesEachFigure(t *testing.T) {
 	require.NoError(t, figures{
 		first: took(10, 0.8e9), small: took(6, 0), unchanged: took(1, 0), edited: took(3, 0), rulesShare: 0.1,
 		everyModule: took(13, 1.1e9), withoutRetries: took(10, 1e9), std: took(31, 1.4e9),
-		vet: &vetFigures{cold: took(400, 0), cached: took(4, 0), compiled: took(100, 0), asTool: took(80, 0)},
+		editor: editorFigures{latency: 3 * time.Second, earlyMB: 100, lateMB: 110},
+		vet:    &vetFigures{cold: took(400, 0), cached: took(4, 0), compiled: took(100, 0), asTool: took(80, 0)},
 	}.print(&out))
 	for _, row := range []string{
 		`empty caches .* 0\.025 .* MISSED`, `nothing changed.* 0\.250 .* met`, `-vettool .* 0\.800 .* met`,
 		`memory of ctrlvet \./.* 0\.80 GB .* MISSED`, `edited.* 0\.300 .* met`, `small package .* 0\.600 .* MISSED`, `share .* 10\.0% .* met`,
 		`every module .* 1\.10 GB .* met`, `CPU time that .* 30% .* MISSED`, `memory that .* 10% .* met`,
+		`a save .* 0\.300 .* MISSED`, `server.s memory .* 10% .* met`,
 		`ctrlvet std .* 31\.0 s .* MISSED`, `memory of ctrlvet std .* 1\.40 GB .* met`,
 	} {
 		assert.Regexp(t, row+"\n", out.String())

@@ -27,7 +27,8 @@ func (b bench) measureCached(ctx context.Context, pkgs []listed, f *figures) err
 	if err := os.CopyFS(b.dir, os.DirFS(original)); err != nil {
 		return err
 	}
-	run := func() (usage, error) { return b.timed(ctx, filepath.Join(b.scratch, "cached"), b.ctrlvet, "./...") }
+	caches := filepath.Join(b.scratch, "cached")
+	run := func() (usage, error) { return b.timed(ctx, caches, b.ctrlvet, "./...") }
 	if _, err := run(); err != nil {
 		return err
 	}
@@ -38,11 +39,15 @@ func (b bench) measureCached(ctx context.Context, pkgs []listed, f *figures) err
 	if len(files) == 0 {
 		return errors.New("the module has no function to edit")
 	}
-	var runs []usage
-	for i := range edits { // spread over the graph, from the most imported to the least
-		name, _ := filepath.Rel(original, files[(2*i+1)*len(files)/(2*edits)])
+	// edit changes the ith of n files, spread from the most imported package to the least.
+	edit := func(i, n int) (string, error) {
+		name, _ := filepath.Rel(original, files[(2*i+1)*len(files)/(2*n)])
 		name = filepath.Join(b.dir, name)
-		if err := os.WriteFile(name, withEditedBody(name), 0o600); err != nil {
+		return name, os.WriteFile(name, withEditedBody(name), 0o600)
+	}
+	var runs []usage
+	for i := range edits {
+		if _, err := edit(i, edits); err != nil {
 			return err
 		}
 		u, err := run()
@@ -53,7 +58,8 @@ func (b bench) measureCached(ctx context.Context, pkgs []listed, f *figures) err
 	}
 	slices.SortFunc(runs, func(a, b usage) int { return cmp.Compare(a.wall, b.wall) })
 	f.edited, f.slowestEdit = runs[edits/2], runs[edits-1]
-	return nil
+	f.editor, err = b.measureEditor(ctx, caches, edit)
+	return err
 }
 
 // editable returns a hand-written file with a function from each of the module's packages.

@@ -71,6 +71,8 @@ func (f figures) print(w io.Writer) error {
 	}
 	t.memory("peak memory of ctrlvet ./...", f.first, 0.7)
 	t.times("one function body edited, against the first run", f.edited.wall, f.first.wall, 1.0/3)
+	t.times("a save in the editor, against the first run", f.editor.latency, f.first.wall, 1.0/4)
+	t.row("growth of the language server's memory", fmt.Sprintf("%.0f MB after %d saves, %.0f MB after %d", f.editor.lateMB, saves, f.editor.earlyMB, earlySaves), "%.0f%%", 100*(f.editor.lateMB/f.editor.earlyMB-1), 25)
 	t.times("one small package against the whole", f.small.wall, f.first.wall, 1.0/2)
 	t.row("the rules' share of the CPU time", "CPU profile", "%.1f%%", 100*f.rulesShare, 15)
 	t.memory("peak memory with every module", f.everyModule, 1.5)

@@ -38,6 +38,7 @@ type figures struct {
 	rulesShare                                     float64
 	// These follow a first run.
 	unchanged, edited, slowestEdit usage
+	editor                         editorFigures
 	vet                            *vetFigures
 }
 
@@ -135,7 +136,7 @@ func (b bench) timed(ctx context.Context, caches, program string, args ...string
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.dir, &stdout, &stderr
-	cmd.Env = append(cmd.Environ(), "GOCACHE="+filepath.Join(caches, "go"), "GOCACHEPROG=", "CTRLVET_CACHE="+filepath.Join(caches, "ctrlvet"))
+	cmd.Env = append(cmd.Environ(), cacheEnv(caches)...)
 	fmt.Fprintf(os.Stderr, "%s %s: ", filepath.Base(program), strings.Join(args, " "))
 
 	start := time.Now()
@@ -149,6 +150,10 @@ func (b bench) timed(ctx context.Context, caches, program string, args ...string
 	}
 	u.cpu, u.peakBytes = cost.Of(cmd.ProcessState)
 	return u, nil
+}
+
+func cacheEnv(caches string) []string {
+	return []string{"GOCACHE=" + filepath.Join(caches, "go"), "GOCACHEPROG=", "CTRLVET_CACHE=" + filepath.Join(caches, "ctrlvet")}
 }
 
 // goOutput runs the go command in the module, untimed.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+	"unicode/utf16"
 )
 
 // A Text is the content of a file, indexed by line. Findings in one file share it.
@@ -35,6 +36,13 @@ func (t *Text) Line(number int) string {
 	}
 	line, _, _ := bytes.Cut(t.Bytes[t.starts[number-1]:], []byte("\n"))
 	return strings.TrimSuffix(string(line), "\r")
+}
+
+// UTF16Column returns the column of p, from 1, in UTF-16 code units, which leave out a BOM.
+func (t *Text) UTF16Column(p Position) int {
+	line := t.Line(p.Line)
+	before := strings.TrimPrefix(line[:min(p.Column-1, len(line))], "\uFEFF")
+	return len(utf16.Encode([]rune(before))) + 1
 }
 
 // Position converts an offset.

@@ -12,6 +12,7 @@ import (
 	"runtime/pprof"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 )
 
@@ -46,6 +47,8 @@ func dispatch(args []string, stdout, stderr io.Writer, version string) (int, err
 		_, err := fmt.Fprintf(stdout, "ctrlvet %s (%s)\n", version, runtime.Version())
 		return exitClean, err
 	case o.patterns == nil:
+	case o.patterns[0] == "lsp":
+		return exitClean, serve(o, stdout, version)
 	case o.patterns[0] == "help" && len(o.patterns) == 1:
 		return exitClean, flag.ErrHelp
 	case o.patterns[0] == "explain" || o.patterns[0] == "help":
@@ -58,7 +61,7 @@ func dispatch(args []string, stdout, stderr io.Writer, version string) (int, err
 		}
 		defer stop()
 	}
-	r := &run{options: o, stdout: stdout, stderr: stderr, version: version}
+	r := &run{options: o, stdout: stdout, stderr: stderr, version: version, cache: cache.Open()}
 	return r.execute()
 }
 

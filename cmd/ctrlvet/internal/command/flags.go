@@ -18,6 +18,7 @@ const usage = `ctrlvet finds faults in Kubernetes controllers, and mends them.
 
 Usage:  ctrlvet [flags] [packages]      by default, every module from here down
         ctrlvet explain [rule]          list the rules, or describe one
+        ctrlvet [flags] lsp             serve an editor
         go vet -vettool=$(command -v ctrlvet) [packages]
 
   -fix [-diff]          apply the fixes, or print them; report what is left

@@ -18,6 +18,7 @@ type run struct {
 	*options
 	stdout, stderr io.Writer
 	version        string
+	cache          *cache.Store
 
 	survey   *survey.Survey
 	known    baseline.File
@@ -45,7 +46,7 @@ func (r *run) execute() (int, error) {
 // prepare reads the user's files, so that a mistake in them shows at once.
 func (r *run) prepare() (err error) {
 	r.survey, err = survey.Plan(survey.Options{
-		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests, Overrides: r.overrides, Cache: cache.Open(),
+		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests, Overrides: r.overrides, Cache: r.cache,
 	})
 	if err != nil {
 		return err

@@ -79,8 +79,8 @@ func (p *Program) errorsOf(pkg *packages.Package) (own, ofTests []string) {
 		if err.Pos != "" && err.Pos != "-" && !filepath.IsAbs(err.Pos) {
 			message = filepath.Join(p.options.Dir, err.Pos) + ": " + err.Msg
 		}
-		if strings.HasPrefix(message, "# ") { // the C compiler's output
-			message = strings.ReplaceAll(strings.TrimPrefix(message, "# "), "\n", "\n\t")
+		if output, ok := strings.CutPrefix(message, "# "); ok { // the C compiler's output
+			message = strings.ReplaceAll(output, "\n", "\n\t")
 		}
 		if pkg.ForTest == "" && len(pkg.GoFiles) > 0 && aboutTest.MatchString(message) {
 			ofTests = append(ofTests, p.short(message))

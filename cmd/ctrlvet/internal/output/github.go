@@ -48,7 +48,7 @@ func jobSummary(r Report) string {
 	fmt.Fprintf(&out, "\n### ctrlvet: %s\n\n", Count(len(r.Findings), "finding", "findings"))
 	out.WriteString("<table>\n<tr><th>Place</th><th>Rule</th><th>Finding</th></tr>\n")
 	for i, f := range r.Findings {
-		row := fmt.Sprintf("<tr><td><code>%s</code></td><td>%s</td><td>%s</td></tr>\n", cell(place(f.Site)), f.Rule, cell(sentence(f)))
+		row := fmt.Sprintf("<tr><td><code>%s</code></td><td>%s</td><td>%s</td></tr>\n", cell(place(f.Site)), f.Rule, cell(Sentence(f)))
 		if out.Len()+len(row) > room {
 			return fmt.Sprintf("%s</table>\n\nThe log has the other %d.\n", &out, len(r.Findings)-i)
 		}

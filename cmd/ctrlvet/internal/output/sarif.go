@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
@@ -186,14 +185,8 @@ func artifactOf(s check.Site) sarifArtifact {
 	return sarifArtifact{(&url.URL{Path: s.File}).String()}
 }
 
-// regionOf converts columns from bytes to UTF-16 code units, which leave out a BOM.
 func regionOf(text *check.Text, start, end check.Position) sarifRegion {
-	column := func(p check.Position) int {
-		line := text.Line(p.Line)
-		before := strings.TrimPrefix(line[:min(p.Column-1, len(line))], "\uFEFF")
-		return len(utf16.Encode([]rune(before))) + 1
-	}
-	return sarifRegion{start.Line, column(start), end.Line, column(end)}
+	return sarifRegion{start.Line, text.UTF16Column(start), end.Line, text.UTF16Column(end)}
 }
 
 var sarifPlaceholder = regexp.MustCompile(`\{\d+\}|\{\{|\}\}`)

@@ -72,7 +72,7 @@ func (t *Terminal) finding(f check.Finding) string {
 	if f.Function != "" {
 		text += " in " + printable.Line(f.Function)
 	}
-	return text + "\n" + t.wrap("  ", "  ", sentence(f)) + t.source(f) + t.list(chainDetail(f)) + t.list(routesDetail(f)) + t.fix(f)
+	return text + "\n" + t.wrap("  ", "  ", Sentence(f)) + t.source(f) + t.list(chainDetail(f)) + t.list(routesDetail(f)) + t.fix(f)
 }
 
 // list gives each item a line, and breaks none, so that its place can be clicked.

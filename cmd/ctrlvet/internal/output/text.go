@@ -20,7 +20,7 @@ func lines(r Report) (string, error) {
 }
 
 func line(f check.Finding) string {
-	parts := []string{place(f.Site) + ":", sentence(f)}
+	parts := []string{place(f.Site) + ":", Sentence(f)}
 	for _, d := range details(f) {
 		parts = append(parts, "["+d.String()+"]")
 	}
@@ -29,7 +29,7 @@ func line(f check.Finding) string {
 
 // paragraph is the finding for a reader that shows several lines.
 func paragraph(f check.Finding) string {
-	lines := []string{printable.Line(place(f.Site) + ": " + sentence(f) + " (" + f.Rule + ")")}
+	lines := []string{printable.Line(place(f.Site) + ": " + Sentence(f) + " (" + f.Rule + ")")}
 	for _, d := range details(f) {
 		lines = append(lines, printable.Line(d.String()))
 	}
@@ -40,8 +40,8 @@ func place(s check.Site) string {
 	return fmt.Sprintf("%s:%d:%d", s.File, s.Start.Line, s.Start.Column)
 }
 
-// sentence returns the message without the rule, and without the chain, which is a detail.
-func sentence(f check.Finding) string {
+// Sentence returns the message without the rule, and without the chain, which is a detail.
+func Sentence(f check.Finding) string {
 	message := strings.TrimSuffix(f.Message, " ("+f.Rule+")")
 	return strings.Replace(message, " ("+strings.Join(names(f.Chain), " → ")+")", "", 1)
 }

@@ -50,6 +50,28 @@ func (s *Survey) Looked() func(importPath, file, rule string) bool {
 	}
 }
 
+// Extents returns a function that tells how far a file was checked. One that
+// there was no call to check counts as complete.
+func (s *Survey) Extents() func(file string) check.Extent {
+	extents := make(map[string]check.Extent)
+	for _, p := range s.listed() {
+		for _, o := range p.checker.Outcomes() {
+			for _, file := range o.Root.Files {
+				extents[file] = max(extents[file], o.Extent)
+			}
+		}
+	}
+	return func(file string) check.Extent {
+		if extent, known := extents[file]; known {
+			return extent
+		}
+		if slices.ContainsFunc(s.failedDirs, func(dir string) bool { return load.Within(dir, file) }) {
+			return check.Unchecked
+		}
+		return check.Complete
+	}
+}
+
 // deleted reports whether the package would belong to one of the user's modules, and none has it.
 func (s *Survey) deleted(importPath string) bool {
 	owned := false

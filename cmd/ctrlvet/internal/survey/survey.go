@@ -49,6 +49,8 @@ type Survey struct {
 
 	parts    []*part
 	failures []error
+	// failedDirs are those of the modules that could not be checked at all.
+	failedDirs []string
 	// roots returns the directory of every module that a baseline may have entries of.
 	roots func() map[string][]string
 }
@@ -143,7 +145,7 @@ func (s *Survey) fail(dir string, err error) {
 	if dir != s.Dir {
 		err = fmt.Errorf("the module in %s was not checked: %w", s.short(dir), err)
 	}
-	s.failures = append(s.failures, err)
+	s.failures, s.failedDirs = append(s.failures, err), append(s.failedDirs, dir)
 }
 
 // CheckedAny reports whether a rule has looked at any file.

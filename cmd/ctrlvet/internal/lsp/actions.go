@@ -1,0 +1,79 @@
+package lsp
+
+import (
+	"strings"
+
+	protocol "github.com/tliron/glsp/protocol_3_16"
+
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
+)
+
+// codeActions offers the fixes and ignore comments for the findings on some lines.
+// They are computed for the text on disk, so a document that differs gets none;
+// and they name its version, so that the editor refuses them once it does differ.
+func (s *server) codeActions(p protocol.CodeActionParams) []protocol.CodeAction {
+	actions := []protocol.CodeAction{}
+	path := pathOf(p.TextDocument.URI)
+	d := s.documents[path]
+	for _, f := range s.byFile()[path] {
+		diagnostic := s.diagnostic(f.Finding)
+		at := diagnostic.Range
+		if d == nil || !sameText(d.text, string(f.Text.Bytes)) || at.End.Line < p.Range.Start.Line || p.Range.End.Line < at.Start.Line {
+			continue
+		}
+		offer := func(title string, preferred bool, edits []any) {
+			document := protocol.OptionalVersionedTextDocumentIdentifier{TextDocumentIdentifier: p.TextDocument, Version: new(d.version)}
+			actions = append(actions, protocol.CodeAction{
+				Title: title, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: &preferred, Diagnostics: []protocol.Diagnostic{diagnostic},
+				Edit: &protocol.WorkspaceEdit{DocumentChanges: []any{protocol.TextDocumentEdit{TextDocument: document, Edits: edits}}},
+			})
+		}
+		switch fix := f.Fix; {
+		case fix == nil, fix.Status == check.InDependency:
+		case fix.Check == "":
+			offer(fix.Title, true, editsOf(f.Finding))
+		default:
+			offer(fix.Title+" (unsafe: "+fix.Check+")", false, editsOf(f.Finding))
+		}
+		if edit, ok := ignoreComment(f.Finding); ok {
+			offer("Ignore this "+f.Rule+" finding, with a reason that you type", false, []any{edit})
+		}
+	}
+	return actions
+}
+
+// sameText allows for what editors do to a file as they load it, none of which moves a position.
+func sameText(a, b string) bool {
+	plain := func(text string) string {
+		return strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n")
+	}
+	return plain(a) == plain(b)
+}
+
+func editsOf(f check.Finding) (edits []any) {
+	for _, e := range f.Fix.Edits {
+		edits = append(edits, protocol.TextEdit{Range: rangeOf(f.Text, f.Text.Position(e.Start), f.Text.Position(e.End)), NewText: e.Text})
+	}
+	return edits
+}
+
+// ignoreComment leaves the reason out: the protocol cannot ask for one, and the
+// comment silences nothing until it has one. It goes after the code if there is
+// room, since above a statement it would cover all of that.
+func ignoreComment(f check.Finding) (edit protocol.TextEdit, ok bool) {
+	line, comment := f.Line(), "//ctrlvet:ignore "+f.Rule+" "
+	at := check.Position{Line: f.Start.Line, Column: len(line) + 1}
+	switch {
+	case f.Rule == "ignore":
+		return edit, false
+	case strings.Count(line, "`")%2 == 1, strings.Count(line, "/*") != strings.Count(line, "*/"):
+		return edit, false // the line may start or end within a string or a comment
+	case strings.Contains(line, "//"):
+		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+		at.Column, edit.NewText = 1, indent+comment+"\n"
+	default:
+		edit.NewText = " " + comment
+	}
+	edit.Range = rangeOf(f.Text, at, at)
+	return edit, true
+}
