@@ -93,7 +93,7 @@ func (g *group) related() []analysis.RelatedInformation {
 			related = append(related, analysis.RelatedInformation{Pos: r.pos, Message: "reached from " + r.Function})
 		}
 	}
-	return related
+	return slices.Compact(related)
 }
 
 // tagged adds the rule's name to a message, since go vet does not show it.

@@ -91,7 +91,10 @@ func (x *found) add(f Finding, src *source) {
 	ignored, nolint := x.excused(way)
 	// Golangci-lint drops a finding under //nolint itself, and would otherwise call the comment unused.
 	leftToDriver := s.DriverReadsNolint && (nolint == at || x.files.canReport(nolint))
-	bug := Bug{Cause: f.Cause, Origin: origin, Harm: way[len(way)-1]}
+	bug := Bug{Cause: f.Cause, Subject: f.Subject, Origin: origin}
+	if f.Subject == "" {
+		bug.Harm = way[len(way)-1]
+	}
 	switch home := x.files.byName[origin.File]; {
 	case ignored:
 		return
@@ -110,7 +113,7 @@ func (x *found) join(bug Bug, f Finding, src *source) {
 	at := chain.PlaceOf(x.pass.Fset, f.At)
 	route := Route{Place: at, Function: src.function(f.At.Pos()), Message: tagged(f.Message, x.rule), Chain: f.Before.Then(f.Chain), pos: f.At.Pos()}
 	g := x.byBug[bug]
-	for ; g != nil && g.last().Place == at; g = x.byBug[bug] {
+	for ; f.Subject == "" && g != nil && g.last().Place == at; g = x.byBug[bug] {
 		if g.last().Message == route.Message {
 			return
 		}

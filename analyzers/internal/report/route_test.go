@@ -18,6 +18,7 @@ import (
 )
 
 // crashRule has a route from each call of enter to each call of crash in the helper's files.
+// A call of enterOnce gives its findings a subject.
 func crashRule(helper []*ast.File) *analysis.Analyzer {
 	crashes := func(pass *analysis.Pass) (chains []chain.Chain) {
 		for _, call := range calls(helper, "crash") {
@@ -28,7 +29,11 @@ func crashRule(helper []*ast.File) *analysis.Analyzer {
 	return Rule{Name: "crash", Doc: "crash", Exported: crashes, Find: func(pass *analysis.Pass) (findings []Finding) {
 		for _, call := range calls(pass.Files, "enter") {
 			for _, c := range crashes(pass) {
-				findings = append(findings, Finding{At: call, Origin: c[0].Place, Cause: "crash", Message: "crashes", Chain: c})
+				f := Finding{At: call, Origin: c[0].Place, Cause: "crash", Message: "crashes", Chain: c}
+				if firstName(call.Fun) == "enterOnce" {
+					f.Subject, f.Origin = "all", crashes(pass)[0][0].Place
+				}
+				findings = append(findings, f)
 			}
 		}
 		return findings
@@ -80,6 +85,7 @@ func TestRoutesInOnePackage(t *testing.T) {
 		code string
 		want []string
 	}{
+		"one subject is one report":      {helper("") + strings.ReplaceAll(callers("", ""), "enter", "enterOnce"), []string{"helper.go:3 < A < B"}},
 		"each cause is reported once":    {helper("") + callers("", ""), []string{"helper.go:3 < A < B", "helper.go:4 < A < B"}},
 		"a comment excuses its route":    {helper("") + callers(meant, ""), []string{"helper.go:3 < B", "helper.go:4 < B"}},
 		"every route is excused":         {helper("") + callers(meant, "//nolint:ctrlvet"), nil},
