@@ -44,6 +44,9 @@ type candidate struct {
 // pairVersion1 excuses one finding for each entry, and returns the other entries.
 func pairVersion1(entries Baseline, routes []*route) Baseline {
 	used := make([]bool, len(entries))
+	hasOwnEntry := func(r *route) bool {
+		return slices.ContainsFunc(entries, func(e Entry) bool { return e.Rule == r.entry.Rule && e.Package == r.Package && fitOf(e, r) == atStart })
+	}
 	for _, c := range candidates(entries, routes) {
 		if used[c.entry] || c.route.excused {
 			continue
@@ -51,7 +54,7 @@ func pairVersion1(entries Baseline, routes []*route) Baseline {
 		used[c.entry], c.route.excused = true, true
 		// What was one finding in a helper may have a route from each caller now.
 		for _, other := range routes {
-			if other.finding == c.route.finding && other.Package == c.route.Package && fitOf(entries[c.entry], other) == onTheWay {
+			if other.finding == c.route.finding && other.Package == c.route.Package && fitOf(entries[c.entry], other) == onTheWay && !hasOwnEntry(other) {
 				other.excused = true
 			}
 		}
