@@ -33,7 +33,9 @@ func Markdown(rule *analysis.Analyzer) string {
 	var page strings.Builder
 	fmt.Fprintf(&page, "# %s\n", rule.Name)
 	for _, block := range new(comment.Parser).Parse(rule.Doc).Content {
-		if code, ok := block.(*comment.Code); ok {
+		if code, ok := block.(*comment.Code); ok && strings.HasPrefix(code.Text, "|") { // a table
+			fmt.Fprintf(&page, "\n%s", code.Text)
+		} else if ok {
 			fmt.Fprintf(&page, "\n```%s\n%s```\n", language(code.Text), code.Text)
 		} else {
 			fmt.Fprintf(&page, "\n%s", printer.Markdown(&comment.Doc{Content: []comment.Block{block}}))
@@ -42,8 +44,11 @@ func Markdown(rule *analysis.Analyzer) string {
 	return page.String()
 }
 
-// language tells an example of settings from one of Go.
+// language tells a diff and an example of settings from one of Go.
 func language(code string) string {
+	if strings.Contains(code, "\n+") {
+		return "diff"
+	}
 	if strings.Contains(code, ":\n") && !strings.ContainsAny(code, "{=") {
 		return "yaml"
 	}

@@ -41,3 +41,9 @@ func TestPresentations(t *testing.T) {
 	assert.Equal(t, "slow reports code that sleeps. It is rare.\n\n# Example\n\n    time.Sleep(d)\n\nOr set:\n\n    rules:\n      slow: false\n", Text(rule))
 	assert.Equal(t, "# slow\n\nslow reports code that sleeps. It is rare.\n\n## Example\n\n```go\ntime.Sleep(d)\n```\n\nOr set:\n\n```yaml\nrules:\n  slow: false\n```\n", Markdown(rule))
 }
+
+func TestDiffAndTable(t *testing.T) {
+	page := Markdown(&analysis.Analyzer{Name: "slow", Doc: "Fix:\n\n\t-old()\n\t+new()\n\nUnsafe:\n\n\t| When |\n\t|---|\n"})
+	assert.Contains(t, page, "\n```diff\n-old()\n+new()\n```\n")
+	assert.Contains(t, page, "Unsafe:\n\n| When |\n|---|\n")
+}
