@@ -1,19 +1,22 @@
 // Package heavyhandler reports event handlers that do blocking work inline.
 //
 // It looks at informer handlers and filters, and at controller-runtime's event
-// handlers, map funcs and predicates. It reports one that, itself or through
-// the functions it calls, writes to the API server or reads from it, makes an
-// HTTP, gRPC or SQL request, runs a command, does file I/O, sleeps, polls or
-// retries. Each callback is reported once, with the chain of calls.
+// handlers, map funcs and predicates. It reports each call in one that, itself
+// or through other functions, writes to the API server or reads from it, makes
+// an HTTP, gRPC or SQL request, runs a command, does file I/O, sleeps, polls or
+// retries. A call is one finding, however much lies behind it. Handlers that
+// lead to the same slow call share one finding.
 //
-// If the callback is slow because of a client or an implementation that another
+// If a handler is slow because of a client or an implementation that another
 // package gives it, as with "Reader: mgr.GetAPIReader()" in main, that value is
 // reported.
 //
-// It is silent on reads from a lister or from the manager's cached client, on an
-// exported getter that asks the server only when its cache misses, on event
-// recorders, locks and logging, on sync.Once, and on work that is handed to a
-// queue or to a goroutine that nobody waits for. It does not report in test files.
+// It is silent on:
+//
+//   - reads from a lister or the manager's cached client, event recorders, locks and logging;
+//   - work that is handed to a queue, or to a goroutine whose end nobody waits for;
+//   - work under a sync.Once that outlives the event, or just before the process exits;
+//   - test files.
 //
 // # Why it hurts
 //
@@ -48,35 +51,60 @@
 // # Strict mode
 //
 // With -heavyhandler.strict, or "heavyhandler: {strict: true}" in the settings,
-// it also reports callbacks that are heavy in memory or can lose the event: any
-// List from a cache, such a getter's Get, a conversion of an unstructured object
-// to a typed one, and a channel send that is not in a select with a default.
+// it also reports what is heavy in memory or seldom does harm:
+//
+//   - a List from a cache, or a conversion of an unstructured object;
+//   - a channel send that is not in a select with a default;
+//   - a look-up such as os.Stat, or a write to a file that may be the console;
+//   - the Get that an exported getter makes when its cache misses;
+//   - the handlers of an informer that selects one object by metadata.name.
 //
 // # The fix
 //
-// The fix is safe where the type's worker already calls the same function for
-// each key of its queue: the handler then adds the key to that queue. If the
-// worker does other slow work as well, or looks the object up first, or the
-// handler set a timeout or took a lock, this fix needs -unsafe-fixes.
+// The first of these that fits is offered. A read goes to the lister or the
+// cached client that is within reach, also in a map func or a predicate:
 //
-// Otherwise -unsafe-fixes adds a rate-limited queue and a worker. They live as
-// long as the type's Run or Start method's context or stop channel, or one that
-// is in scope at the registration. The handler keeps its filters and enqueues.
-// For an add or an update the worker takes the newest state from the informer's
-// store and applies the filters again; for a delete the queue holds the last
-// state; work that takes nothing from the event runs once for all that wait.
-// Helpers that only logged an error now return it too, and work that fails is
-// retried with backoff, up to 15 times. Check that the work may be repeated,
-// and that it may skip states in between.
+//	-dep, err := c.apps.Deployments(ns).Get(ctx, name, metav1.GetOptions{})
+//	+dep, err := c.deployments.Deployments(ns).Get(name)
 //
-// There is no fix for filters, predicates and controller-runtime's callbacks,
-// nor when the handler and its registration are in different files. There is
-// none when the work:
+// Work that the type's worker already does for each key is left to it, and a
+// pause before an Add becomes AddAfter:
 //
-//   - needs the old object, or is meant for objects that are being deleted;
-//   - hides its errors in a helper that others call too;
-//   - would stop early on a retry, at a mark or a Create of its own;
-//   - would run beside a callback that changes the same state.
+//	-if err := c.sync(context.TODO(), key); err != nil {
+//	-	utilruntime.HandleError(err)
+//	-}
+//	+c.queue.Add(key)
+//
+// Other work goes to a rate-limited queue, whose type of about 30 lines the fix
+// adds to the file. Its worker starts with the first event:
+//
+//	-if err := c.record(ctx, pod); err != nil {
+//	-	klog.ErrorS(err, "Cannot record the pod")
+//	-}
+//	+c.podTasks.add(obj, func() error {
+//	+	if err := c.record(ctx, pod); err != nil {
+//	+		klog.ErrorS(err, "Cannot record the pod")
+//	+		return err
+//	+	}
+//	+	return nil
+//	+})
+//
+// Work that fails is retried up to 15 times, until newer work for the object
+// comes in. Newer work also replaces what still waits, unless each event may
+// count: a Create, an HTTP request, or handlers that do different things.
+//
+//	| Fix | Needs -unsafe-fixes when | Check that |
+//	|---|---|---|
+//	| Cache | always | the cache has these objects, and a copy that lags will do |
+//	| Worker | it does more for a key, or looks the object up | that is meant for this key too |
+//	| Worker | the work changes the program's state | nothing relies on one run for each event |
+//	| Worker | the handlers do more than log and enqueue, or their HasSynced may be used | nothing relies on the work being done |
+//	| AddAfter | always | the pause is not there to space events out |
+//	| New queue | always | the work may run later, again, and on another goroutine |
+//
+// There is no fix where a filter's, predicate's or map func's answer depends on
+// work that no cache can serve, or where the work would race with or overtake
+// what stays in the handlers. The finding then says why.
 //
 // # What it cannot see
 //
@@ -85,7 +113,8 @@
 //     under blocking-calls in the settings, and a library's functions that build
 //     handlers under handler-constructors.
 //   - Which of several implementations is chosen at run time. A call through an
-//     interface or a field counts only if all that it may hold block.
+//     interface or a field counts only if all that it may hold block. In a slice
+//     or a map of them, one is enough.
 //   - Where a client or an implementation comes from, if another package's
 //     function returns it as an interface. A controller-runtime read counts only
 //     if the client is seen to be uncached, or if the callback's package asks the

@@ -16,7 +16,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	coreinformers "k8s.io/client-go/informers/core/v1"
+	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 
 	"example.com/testdata/e2e/fixtures/heavyhandler"
 	"example.com/testdata/e2e/harness"
@@ -93,9 +95,8 @@ func (o *outage) onlyWhenFixed(condition func() bool) {
 
 func startMirror(t *testing.T) *outage {
 	o := newOutage(t)
-	mirror, err := heavyhandler.NewMirror(o.Clientset, o.informer)
+	_, err := heavyhandler.NewMirror(o.Clientset, o.informer)
 	require.NoError(t, err)
-	go mirror.Run(t.Context())
 	return o
 }
 
@@ -114,19 +115,53 @@ func TestHeavyHandlerRetriesNewestStateAndServesOthers(t *testing.T) {
 	assert.False(t, exists)
 }
 
-func TestHeavyHandlerRetryAppliesFilterAgain(t *testing.T) {
-	o := startMirror(t)
-	o.put(unlucky, "withdrawn")
+func TestHeavyHandlerDropsRetryThatADeleteOvertakes(t *testing.T) {
+	o := newOutage(t)
+	require.NoError(t, heavyhandler.Shadow(t.Context(), o.Clientset, o.informer))
+	exists := func(name string) func() bool {
+		return func() bool {
+			_, exists := o.secret(name)
+			return exists
+		}
+	}
+	o.put(unlucky, "text")
 	o.await(func() bool { return o.failures.Load() > 0 })
-	o.put(unlucky, "")
+	require.NoError(t, o.Direct.Clientset.CoreV1().ConfigMaps(o.Namespace).Delete(t.Context(), unlucky, metav1.DeleteOptions{}))
 	o.put("other", "text")
-	o.await(o.mirrors("other", "text"))
+	o.await(exists("other"))
 
 	o.over.Store(true)
-	assert.Never(t, func() bool {
-		_, exists := o.secret(unlucky)
-		return exists
-	}, time.Second, 50*time.Millisecond)
+	assert.Never(t, exists(unlucky), time.Second, 50*time.Millisecond)
+}
+
+func TestHeavyHandlerRetriesInOrderedQueue(t *testing.T) {
+	o := newOutage(t)
+	require.NoError(t, heavyhandler.Shadow(t.Context(), o.Clientset, o.informer))
+	o.put(unlucky, "text")
+	o.await(func() bool { return o.failures.Load() > 0 })
+
+	o.over.Store(true)
+	o.onlyWhenFixed(o.mirrors(unlucky, "text"))
+}
+
+func TestHeavyHandlerReadsFromListerDuringOutage(t *testing.T) {
+	o := newOutage(t)
+	queue := workqueue.NewTyped[string]()
+	defer queue.ShutDown()
+	require.NoError(t, heavyhandler.FollowLinks(o.Clientset, o.informer, corelisters.NewConfigMapLister(o.informer.GetIndexer()), queue))
+	o.put(unlucky, "")
+	o.put("link", unlucky)
+	o.onlyWhenFixed(func() bool { return queue.Len() == 1 })
+}
+
+func TestHeavyHandlerDelaysKeysSideBySide(t *testing.T) {
+	o := newOutage(t)
+	queue := workqueue.NewTypedDelayingQueue[string]()
+	defer queue.ShutDown()
+	require.NoError(t, heavyhandler.Settle(o.informer, queue))
+	o.put("settling", "")
+	o.put("ready", "text")
+	o.onlyWhenFixed(func() bool { return queue.Len() == 1 })
 }
 
 func TestHeavyHandlerRetriesDeleteWithLastState(t *testing.T) {

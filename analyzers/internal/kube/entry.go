@@ -98,9 +98,6 @@ func (e *Entry) IsRequest() bool { return e.Request.Verb != 0 }
 // Retries reports whether it calls a function until that succeeds.
 func (e *Entry) Retries() bool { return e.Retry.Kind != 0 }
 
-// CallsInline reports whether each call of it may run a func operand before it returns.
-func (e *Entry) CallsInline() bool { return e.calls(callgraph.Once, callgraph.Repeatedly) }
-
 // StartsGoroutine reports whether it runs a func operand in a new goroutine,
 // where its caller cannot recover a panic.
 func (e *Entry) StartsGoroutine() bool { return e.calls(callgraph.Later, callgraph.Joined) }

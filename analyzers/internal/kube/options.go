@@ -4,6 +4,10 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // SkipsCopy reports whether e holds an option that makes controller-runtime's
@@ -51,3 +55,28 @@ func IsOptimisticLock(t types.Type) bool {
 
 // IsPatch reports whether t is controller-runtime's client.Patch.
 func IsPatch(t types.Type) bool { return TypeName(t) == ClientPath+".Patch" }
+
+// LacksCache reports whether e is a literal of client.Options that has no Cache.
+func LacksCache(e ast.Expr) bool {
+	options, ok := e.(*ast.CompositeLit)
+	return ok && !slices.ContainsFunc(options.Elts, func(option ast.Expr) bool {
+		pair, ok := option.(*ast.KeyValueExpr)
+		return !ok || pair.Key.(*ast.Ident).Name == "Cache"
+	})
+}
+
+// EmbeddedReader returns the embedded field from which the struct t has its Get, or nil.
+func EmbeddedReader(t types.Type) *types.Var {
+	fields, ok := gotype.Deref(t).Underlying().(*types.Struct)
+	if _, index, _ := types.LookupFieldOrMethod(t, true, nil, "Get"); ok && len(index) > 1 {
+		return fields.Field(index[0])
+	}
+	return nil
+}
+
+// SelectsName reports whether text is the field, or begins a field selector,
+// that picks one object by its name.
+func SelectsName(text string) bool {
+	rest, ok := strings.CutPrefix(text, "metadata.name")
+	return ok && (rest == "" || rest[0] == '=') || strings.Contains(text, ",metadata.name=")
+}

@@ -21,6 +21,7 @@ var clientGo = []section{
 		{"ListAllByNamespace", Entry{Informer: VisitsCache, Work: CacheList, Calls: repeatedly(3, elementOf(0))}},
 		{"Store.ListKeys Indexer.IndexKeys", Entry{Work: CacheList}},
 		{"MetaNamespaceKeyFunc ObjectToName", Entry{Tombstones: Rejected}},
+		{"DeletionHandling* MetaNamespaceKeyFunc *ObjectName *ObjectToName ObjectName.* SplitMetaNamespaceKey", Entry{Effect: Pure}},
 		{"DeletionHandling*", Entry{Tombstones: Accepted}},
 		{"SplitMetaNamespaceKey", Entry{Informer: SplitsKey}},
 		{"ParseObjectName SplitMetaNamespaceKey", Entry{Fails: OnTextButNames}},

@@ -141,8 +141,9 @@ var standardLibrary = []section{
 		{"Stderr Stdout", Entry{Effect: Logs}},
 		{"IsExist IsNotExist IsPermission IsTimeout", Entry{Errors: TestsOther}},
 		{"WriteFile", Entry{Data: Saves}},
-		{`Chmod Chown Chtimes CopyFS Create CreateTemp Lchown Link Lstat Mkdir* Open OpenFile OpenInRoot ReadDir ReadFile Readlink
-			Remove RemoveAll Rename Stat Symlink Truncate WriteFile Root.Create Root.Mkdir* Root.Open* Root.Re* Root.WriteFile`, Entry{Work: FileIO}},
+		{`Chmod Chown Chtimes CopyFS Create CreateTemp Lchown Link Mkdir* Open OpenFile OpenInRoot ReadDir ReadFile
+			Remove RemoveAll Rename Symlink Truncate WriteFile Root.Create Root.Mkdir* Root.Open* Root.Re* Root.WriteFile`, Entry{Work: FileIO}},
+		{"Lstat Readlink Stat", Entry{Work: FileLookup}},
 		{"File.Read* File.Sync File.Truncate File.Write*", Entry{Work: FileIO, WorkIf: UnlessConsole}},
 		{"StartProcess Process.Wait", Entry{Work: Exec}},
 	}},
@@ -154,7 +155,8 @@ var standardLibrary = []section{
 	}},
 	{paths: "io/fs", rows: []row{{"WalkDir", Entry{Calls: untilError(2)}}}},
 	{paths: "path/filepath", rows: []row{
-		{"EvalSymlinks Glob Walk WalkDir", Entry{Work: FileIO}},
+		{"EvalSymlinks Glob", Entry{Work: FileLookup}},
+		{"Walk WalkDir", Entry{Work: FileIO}},
 		{"Walk WalkDir", Entry{Calls: untilError(1)}},
 	}},
 	{paths: "os/exec k8s.io/utils/exec", rows: []row{{"Cmd.CombinedOutput Cmd.Output Cmd.Run Cmd.Start Cmd.Wait", Entry{Work: Exec}}}},

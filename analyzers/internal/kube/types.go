@@ -2,7 +2,6 @@ package kube
 
 import (
 	"go/types"
-	"slices"
 )
 
 // IsError reports whether t is the type error.
@@ -28,13 +27,6 @@ func IsDuration(t types.Type) bool { return TypeName(t) == "time.Duration" }
 func IsTimerChannel(t types.Type) bool {
 	channel, ok := t.Underlying().(*types.Chan)
 	return ok && channel.Dir() == types.RecvOnly && IsTime(channel.Elem())
-}
-
-// IsGroup reports whether t is a group of goroutines that can be waited for.
-func IsGroup(t types.Type) bool {
-	return slices.Contains([]string{
-		"sync.WaitGroup", "golang.org/x/sync/errgroup.Group", "k8s.io/apimachinery/pkg/util/wait.Group",
-	}, untypedName(t))
 }
 
 // IsParsed reports whether t is the parsed form of some text, and prints as

@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
@@ -28,6 +27,8 @@ const (
 	CacheList
 	Conversion
 	ChannelSend
+	// FileLookup asks about a file, which the kernel answers from memory.
+	FileLookup
 )
 
 // String returns a verb phrase.
@@ -36,7 +37,7 @@ func (w Work) String() string {
 		"", "writes to the API server", "reads from the API server", "calls the API server",
 		"makes an HTTP request", "makes a network call", "queries a database", "runs a command",
 		"does file I/O", "sleeps", "polls", "runs a retry", "makes a blocking call",
-		"lists a cache", "converts an unstructured object", "sends on a channel",
+		"lists a cache", "converts an unstructured object", "sends on a channel", "looks up a file",
 	}[w]
 }
 
@@ -60,31 +61,25 @@ const (
 // Presumed reports whether the condition is taken to hold where the operands are not known.
 func (c Condition) Presumed() bool { return c != OnFile && c != OnUnstructured }
 
-// Holds reports whether the operands of a call meet the condition.
-func (c Condition) Holds(info *types.Info, operands []ast.Expr) bool {
-	if len(operands) == 0 {
-		return true
-	}
+// Holds reports whether operands of these types meet the condition. OnDisk says
+// whether one that is an *os.File is a file, and not the console.
+func (c Condition) Holds(operands []types.Type, onDisk func(operand int) bool) bool {
 	switch c {
-	case OnFile:
-		return slices.ContainsFunc(operands, func(e ast.Expr) bool { return isFile(info, e) })
+	case OnFile, UnlessConsole:
+		for i, t := range operands {
+			if TypeName(t) == "os.File" && onDisk(i) {
+				return true
+			}
+		}
+		return false
 	case OnUnstructured:
-		return len(operands) == 1 || IsUnstructured(info.TypeOf(operands[1]))
-	case UnlessConsole:
-		return isFile(info, operands[0])
+		return len(operands) < 2 || IsUnstructured(operands[1])
 	case UnlessCached:
-		return !slices.ContainsFunc(operands, func(e ast.Expr) bool {
-			return hasMethod(info.TypeOf(e), "Invalidate") || hasMethod(info.TypeOf(e), "InvalidateWithContext")
+		return !slices.ContainsFunc(operands, func(t types.Type) bool {
+			return hasMethod(t, "Invalidate") || hasMethod(t, "InvalidateWithContext")
 		})
 	}
 	return true
-}
-
-func isFile(info *types.Info, e ast.Expr) bool {
-	if sel, ok := e.(*ast.SelectorExpr); ok && Lookup(info.Uses[sel.Sel]).Effect == Logs {
-		return false // os.Stdout and os.Stderr
-	}
-	return TypeName(info.TypeOf(e)) == "os.File"
 }
 
 // RemoteWork returns the work of a function whose body is out of sight but

@@ -66,6 +66,12 @@ func (r Rule) find(pass *analysis.Pass) (any, error) {
 			result.excused(places(c))
 		}
 	}
+	for _, g := range result.groups {
+		// The route that starts where the report stands gives it its message.
+		if i := slices.IndexFunc(g.routes, func(r Route) bool { return r.Place == g.Origin }); i > 0 {
+			g.routes = slices.Concat(g.routes[i:i+1], g.routes[:i], g.routes[i+1:])
+		}
+	}
 	slices.SortStableFunc(result.groups, func(a, b *group) int {
 		return cmp.Or(strings.Compare(a.src.name, b.src.name), cmp.Compare(a.at.Pos(), b.at.Pos()))
 	})

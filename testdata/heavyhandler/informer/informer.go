@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/kubernetes"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/tools/record"
@@ -16,8 +17,14 @@ import (
 	"k8s.io/klog/v2"
 )
 
+var (
+	ctx  = context.Background()
+	none = metav1.DeleteOptions{}
+)
+
 type controller struct {
 	cs       kubernetes.Interface
+	api      typedcore.PodInterface
 	pods     corelisters.PodLister
 	queue    workqueue.TypedRateLimitingInterface[string]
 	recorder record.EventRecorder
@@ -35,12 +42,11 @@ func (c *controller) methodValues() cache.ResourceEventHandler {
 }
 
 func (c *controller) added(obj any) {
-	c.evict(obj.(*corev1.Pod)) // want `^add handler controller.added writes to the API server \(controller.evict → PodInterface.Delete\), so later events wait and a failure is never retried; enqueue a key and do the work in a worker \(heavyhandler\)$`
-	c.evict(obj.(*corev1.Pod))
+	c.evict(obj.(*corev1.Pod)) // want "^add handler `controller.added` writes to the API server \\(controller.evict → PodInterface.Delete\\), so later events wait and a failure is never retried; enqueue a key and do the work in a worker \\(heavyhandler\\)$"
 }
 
 func (c *controller) updated(_, obj any) {
-	c.added(obj) // want `update handler controller.updated writes .* \(controller.added → controller.evict → PodInterface.Delete\)`
+	_ = c.api.Delete(ctx, "a", none) // want "^update handler `controller.updated` writes"
 }
 
 func (c *controller) enqueue(obj any) {
@@ -51,7 +57,7 @@ func (c *controller) enqueue(obj any) {
 
 func (c *controller) oneFunctionInTwoRoles() cache.ResourceEventHandler {
 	both := func(obj any) {
-		c.evict(obj.(*corev1.Pod)) // want `writes to the API server`
+		_ = c.api.Delete(ctx, "a", none) // want `^the add handler writes`
 	}
 	return cache.ResourceEventHandlerFuncs{AddFunc: both, DeleteFunc: both}
 }
@@ -59,14 +65,14 @@ func (c *controller) oneFunctionInTwoRoles() cache.ResourceEventHandler {
 func (c *controller) assignedField() cache.ResourceEventHandler {
 	var funcs cache.ResourceEventHandlerDetailedFuncs
 	funcs.AddFunc = func(obj any, _ bool) {
-		c.evict(obj.(*corev1.Pod)) // want `^the add handler writes`
+		_ = c.api.Delete(ctx, "a", none) // want `^the add handler writes`
 	}
 	return funcs
 }
 
 func (c *controller) throughField() cache.ResourceEventHandler {
 	c.onDelete = func(any) {
-		c.evict(&corev1.Pod{}) // want `delete handler writes`
+		_ = c.api.Delete(ctx, "a", none) // want `^the delete handler writes`
 	}
 	return cache.ResourceEventHandlerFuncs{DeleteFunc: c.onDelete}
 }
@@ -74,7 +80,7 @@ func (c *controller) throughField() cache.ResourceEventHandler {
 func (c *controller) evictor(namespace string) func(any) {
 	return func(obj any) {
 		if pod := obj.(*corev1.Pod); pod.Namespace == namespace {
-			c.evict(pod) // want `add handler writes`
+			_ = c.api.Delete(ctx, "a", none) // want `^the add handler writes`
 		}
 	}
 }
@@ -86,7 +92,7 @@ func (c *controller) returnedByCall() cache.ResourceEventHandler {
 func (c *controller) liveFilter(next cache.ResourceEventHandler) cache.ResourceEventHandler {
 	return cache.FilteringResourceEventHandler{
 		FilterFunc: func(any) bool {
-			_, err := c.cs.CoreV1().Namespaces().Get(context.TODO(), "default", metav1.GetOptions{}) // want `^the filter reads from the API server \(NamespaceInterface.Get\), .*; decide from the object or a cache, and leave the rest to the worker`
+			_, err := c.cs.CoreV1().Namespaces().Get(context.TODO(), "default", metav1.GetOptions{}) // want `^the filter reads from the API server \(NamespaceInterface.Get\), .*; read from a cache, which needs list and watch permissions, or decide from the object, and leave the rest to the worker`
 			return err == nil
 		},
 		Handler: next,
@@ -106,7 +112,7 @@ func (c *controller) cachedFilter(next cache.ResourceEventHandler) cache.Resourc
 func (c *controller) generatedAlias() coreinformers.PodHandlerFuncs {
 	return coreinformers.PodHandlerFuncs{
 		AddFunc: func(pod *corev1.Pod) {
-			c.evict(pod) // want `add handler writes`
+			_ = c.api.Delete(ctx, "a", none) // want `^the add handler writes`
 		},
 		UpdateFunc: func(_, pod *corev1.Pod) {
 			c.recorder.Event(pod, corev1.EventTypeNormal, "Seen", "seen")
@@ -120,7 +126,7 @@ type handlerType struct{ *controller }
 func (h handlerType) OnAdd(any, bool)   {}
 func (h handlerType) OnUpdate(_, _ any) {}
 func (h handlerType) OnDelete(any) {
-	h.evict(&corev1.Pod{}) // want `delete handler handlerType.OnDelete writes`
+	_ = h.api.Delete(ctx, "a", none) // want "^delete handler `handlerType.OnDelete` writes"
 }
 
 var _ cache.ResourceEventHandler = handlerType{}

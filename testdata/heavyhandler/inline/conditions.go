@@ -1,6 +1,7 @@
 package inline
 
 import (
+	"os"
 	"time"
 
 	"k8s.io/client-go/tools/cache"
@@ -15,7 +16,24 @@ func flush(now bool) {
 		debounce.Reset(time.Second)
 		return
 	}
-	save()
+	_ = os.Remove("state")
+}
+
+type eventKind string
+
+const (
+	updated  eventKind = "updated"
+	resynced eventKind = "resynced"
+	deleted  eventKind = "deleted"
+)
+
+func record(kind eventKind) {
+	if kind == updated && debounce == nil {
+		kind = resynced
+	}
+	if kind != deleted {
+		_ = os.Remove("state")
+	}
 }
 
 func dumpsIfSwitchedOn(any) {
@@ -32,17 +50,18 @@ func drainsTimer(any) {
 }
 
 func waitsForTicks(any) {
-	for range time.Tick(time.Second) { // want `polls`
+	for range time.Tick(time.Second) { // want `polls \(<-time.Tick\(time.Second\)\)`
 		check()
 	}
 }
 
 var conditional = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: func(any) { flush(false) }},
-	{AddFunc: func(any) { flush(true) }},           // want `does file I/O`
-	{AddFunc: func(obj any) { flush(obj == nil) }}, // want `does file I/O`
+	{AddFunc: func(any) { flush(true) }}, // want `\(flush → os.Remove\)`
+	{AddFunc: func(any) { record(deleted) }},
+	{AddFunc: func(any) { record(updated) }}, // want `\(record → os.Remove\)`
 	{AddFunc: dumpsIfSwitchedOn},
 	{AddFunc: drainsTimer},
-	{AddFunc: func(any) { <-debounce.C }}, // want `sleeps`
+	{AddFunc: func(any) { <-debounce.C }}, // want `sleeps \(<-debounce.C\)`
 	{AddFunc: waitsForTicks},
 }

@@ -2,15 +2,18 @@
 package inline
 
 import (
+	"context"
 	"os"
 	"slices"
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 )
 
+// save is for the handlers that do not wait for it.
 func save() { _ = os.WriteFile("state", nil, 0o600) }
 
 func locked(mu *sync.Mutex, f func()) {
@@ -19,13 +22,13 @@ func locked(mu *sync.Mutex, f func()) {
 	f()
 }
 
-func lockedTwice(f func()) { locked(new(sync.Mutex), func() { f() }) }
+func lockedTwice(work func()) { locked(new(sync.Mutex), func() { work() }) }
 
 func later(f func()) { go f() }
 
-func each[T any](items []T, f func(T)) {
+func each[T any](items []T, visit func(T)) {
 	for _, item := range items {
-		f(item)
+		visit(item)
 	}
 }
 
@@ -37,13 +40,19 @@ func ping(n int) {
 
 func pong(n int) {
 	ping(n)
-	save()
+	_ = os.Remove("state")
 }
 
-func waitsForGoroutines(any) {
+func waitsForGroup(any) {
 	var wg sync.WaitGroup
-	wg.Go(save) // want `does file I/O`
+	wg.Go(func() { _ = os.Remove("state") }) // want `waitsForGroup. does file I/O`
 	wg.Wait()
+}
+
+func waitsForErrGroup(any) {
+	g, _ := errgroup.WithContext(context.Background())
+	g.Go(func() error { return os.Remove("state") }) // want `waitsForErrGroup. does file I/O`
+	_ = g.Wait()
 }
 
 func waitsForGoStatement(any) {
@@ -51,7 +60,7 @@ func waitsForGoStatement(any) {
 	wg.Add(1)
 	go func() {
 		defer wg.Done()
-		save() // want `does file I/O`
+		_ = os.Remove("state") // want `waitsForGoStatement. does file I/O`
 	}()
 	wg.Wait()
 }
@@ -60,18 +69,46 @@ func waitsForChannel(any) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		save() // want `does file I/O`
+		_ = os.Remove("state") // want `waitsForChannel. does file I/O`
 	}()
-	<-done
+	select {
+	case <-done:
+	case <-time.After(time.Minute):
+	}
+}
+
+func produce(results chan<- error) {
+	defer close(results)
+	results <- os.Remove("state")
 }
 
 func collectsResults(any) {
-	results := make(chan int)
-	go func() {
-		defer close(results)
-		save() // want `does file I/O`
-	}()
+	results := make(chan error)
+	go produce(results) // want `collectsResults. does file I/O \(produce → os.Remove\)`
 	for range results {
+	}
+}
+
+func serve(started chan struct{}) {
+	close(started)
+	save()
+}
+
+func waitsForStartOfFunction(any) {
+	started := make(chan struct{})
+	go serve(started)
+	<-started
+}
+
+func waitsForStartOfLiteral(any) {
+	started := make(chan struct{})
+	go func() {
+		close(started)
+		save()
+	}()
+	select {
+	case <-started:
+	case <-time.After(time.Second):
 	}
 }
 
@@ -80,60 +117,71 @@ func restartsWorker(any) {
 	running.Go(save)
 }
 
-func saved(yield func(int) bool) {
-	save()
-	yield(1)
-}
+func removed(yield func(error) bool) { yield(os.Remove("state")) }
 
 func rangesOverFunc(any) {
-	for range saved { // want `does file I/O \(saved → save → os.WriteFile\)`
+	for range removed { // want `\(removed → os.Remove\)`
 	}
 }
 
 func callsLocal(any) {
-	flush := func() { save() }
-	flush() // want `does file I/O \(flush → save → os.WriteFile\)`
+	flush := func() { _ = os.Remove("state") }
+	flush() // want `\(flush → os.Remove\)`
 }
 
-type disk struct{}
+func hasItsOwnOnce(any) {
+	var once sync.Once
+	once.Do(func() { _ = os.Remove("state") }) // want `hasItsOwnOnce. does file I/O`
+}
 
-func (disk) Put()   { save() }
-func (disk) Store() { save() }
+func timed(next func()) func() { return func() { next() } }
 
-type memory struct{}
+func wrapsItself(any) {
+	run := func() { _ = os.Remove("state") }
+	run = timed(run)
+	run() // want `\(run → os.Remove\)`
+}
 
-func (memory) Store() {}
+type journal struct{}
+
+func (journal) Append() { _ = os.Remove("state") }
 
 var (
-	always    interface{ Put() }     = disk{}
-	sometimes []interface{ Store() } = []interface{ Store() }{disk{}, memory{}}
-	unknown   interface{ Write() }
-	hook      = save
-	once      sync.Once
-	running   sync.WaitGroup
-	tasks     workqueue.TypedInterface[*func()]
+	always  interface{ Append() } = journal{}
+	unknown interface{ Write() }
+	hook    = func() { _ = os.Remove("state") }
+	once    sync.Once
+	running sync.WaitGroup
+	jobs    workqueue.TypedInterface[*func()]
 )
 
 var waits = []cache.ResourceEventHandlerFuncs{
-	{AddFunc: waitsForGoroutines},
+	{AddFunc: waitsForGroup},
+	{AddFunc: waitsForErrGroup},
 	{AddFunc: waitsForGoStatement},
 	{AddFunc: waitsForChannel},
 	{AddFunc: collectsResults},
 	{AddFunc: rangesOverFunc},
 	{AddFunc: callsLocal},
-	{AddFunc: func(any) { defer save() }},                         // want `does file I/O`
-	{AddFunc: func(any) { func() { save() }() }},                  // want `does file I/O \(save → os.WriteFile\)`
-	{AddFunc: func(any) { locked(new(sync.Mutex), save) }},        // want `\(locked → save → os.WriteFile\)`
-	{AddFunc: func(any) { lockedTwice(save) }},                    // want `\(lockedTwice → locked → save → os.WriteFile\)`
-	{AddFunc: func(any) { each([]int{1}, func(int) { save() }) }}, // want `does file I/O`
-	{AddFunc: func(any) { slices.ContainsFunc([]int{1}, func(int) bool { save(); return true }) }}, // want `does file I/O`
-	{AddFunc: func(any) { ping(2) }},      // want `\(ping → pong → save → os.WriteFile\)`
-	{AddFunc: func(any) { always.Put() }}, // want `\(disk.Put → save → os.WriteFile\)`
-	{AddFunc: func(any) { hook() }},       // want `\(save → os.WriteFile\)`
+	{AddFunc: hasItsOwnOnce},
+	{AddFunc: wrapsItself},
+	{AddFunc: func(any) { defer os.Remove("state") }},            // want `file I/O \(os.Remove\)`
+	{AddFunc: func(any) { func() { _ = os.Remove("state") }() }}, // want `file I/O \(os.Remove\)`
+	{AddFunc: func(any) { locked(new(sync.Mutex), func() { _ = os.Remove("state") }) }},         // want `\(locked → f → os.Remove\)`
+	{AddFunc: func(any) { lockedTwice(func() { _ = os.Remove("state") }) }},                     // want `\(lockedTwice → locked → f → work → os.Remove\)`
+	{AddFunc: func(any) { each([]string{"state"}, func(name string) { _ = os.Remove(name) }) }}, // want `\(each → visit → os.Remove\)`
+	{AddFunc: func(any) {
+		slices.ContainsFunc([]string{"state"}, func(name string) bool { return os.Remove(name) == nil }) // want `\(func literal → os.Remove\)`
+	}},
+	{AddFunc: func(any) { ping(2) }},         // want `\(ping → pong → os.Remove\)`
+	{AddFunc: func(any) { always.Append() }}, // want `\(journal.Append → os.Remove\)`
+	{AddFunc: func(any) { hook() }},          // want `\(hook → os.Remove\)`
 }
 
 var handsOn = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: restartsWorker},
+	{AddFunc: waitsForStartOfFunction},
+	{AddFunc: waitsForStartOfLiteral},
 	{AddFunc: func(any) { go save() }},
 	{AddFunc: func(any) { go func() { save() }() }},
 	{AddFunc: func(any) { running.Go(save) }},
@@ -141,7 +189,6 @@ var handsOn = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: func(any) { locked(new(sync.Mutex), func() {}) }},
 	{AddFunc: func(any) { time.AfterFunc(time.Second, save) }},
 	{AddFunc: func(any) { once.Do(save) }},
-	{AddFunc: func(any) { task := func() { save() }; tasks.Add(&task) }},
-	{AddFunc: func(any) { sometimes[0].Store() }},
+	{AddFunc: func(any) { job := func() { save() }; jobs.Add(&job) }},
 	{AddFunc: func(any) { unknown.Write() }},
 }

@@ -1,6 +1,10 @@
 package inline
 
-import "k8s.io/client-go/tools/cache"
+import (
+	"os"
+
+	"k8s.io/client-go/tools/cache"
+)
 
 // queued runs a handler on a goroutine of its own.
 type queued struct {
@@ -35,6 +39,6 @@ func (c *counted) OnDelete(obj any)            { c.events++; c.inner.OnDelete(ob
 func wrap(informer cache.SharedInformer) {
 	_, _ = informer.AddEventHandler(newQueued(cache.ResourceEventHandlerFuncs{AddFunc: func(any) { save() }}))
 	_, _ = informer.AddEventHandler(&counted{
-		inner: cache.ResourceEventHandlerFuncs{AddFunc: func(any) { save() }}, // want `add handler does file I/O`
+		inner: cache.ResourceEventHandlerFuncs{AddFunc: func(any) { _ = os.Remove("state") }}, // want `^the add handler does file I/O`
 	})
 }

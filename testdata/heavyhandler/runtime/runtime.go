@@ -54,7 +54,7 @@ func (r *reconciler) mapFuncByResultType() handler.MapFunc {
 
 func (r *reconciler) mapFuncCallsAlias() handler.MapFunc {
 	return func(ctx context.Context, obj client.Object) []reconcile.Request {
-		_, _ = ctrl.CreateOrUpdate(ctx, r.Client, obj, nil) // want `map func writes`
+		_, _ = ctrl.CreateOrUpdate(ctx, r.Client, obj, nil) // want `map func writes .*CreateOrUpdate`
 		return nil
 	}
 }
@@ -70,7 +70,7 @@ func (r *reconciler) mapFuncReadsCache() handler.MapFunc {
 
 func (r *reconciler) mapFuncReadsUnstructured() handler.MapFunc {
 	return func(ctx context.Context, _ client.Object) []reconcile.Request {
-		_ = r.List(ctx, &unstructured.UnstructuredList{}) // want `map func reads from the API server`
+		_ = r.List(ctx, &unstructured.UnstructuredList{}) // want `map func reads from the API server \(Reader.List\)`
 		return nil
 	}
 }
@@ -86,10 +86,10 @@ func (r *reconciler) predicates(mgr ctrl.Manager) []predicate.Predicate {
 		}),
 		predicate.Funcs{
 			CreateFunc: func(event.CreateEvent) bool {
-				return r.direct.List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server`
+				return r.direct.List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server \(Reader.List\)`
 			},
 			DeleteFunc: func(event.DeleteEvent) bool {
-				return mgr.GetAPIReader().List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server`
+				return mgr.GetAPIReader().List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server \(Reader.List\)`
 			},
 			UpdateFunc: func(event.UpdateEvent) bool { return exists(context.TODO(), mgr.GetClient()) },
 		},
@@ -102,7 +102,7 @@ type predicateType struct {
 }
 
 func (p predicateType) Update(e event.UpdateEvent) bool {
-	return p.r.Delete(context.TODO(), e.ObjectNew) == nil // want `predicate predicateType.Update writes`
+	return p.r.Delete(context.TODO(), e.ObjectNew) == nil // want "^predicate `predicateType.Update` writes"
 }
 
 type handlerType struct {
@@ -111,7 +111,7 @@ type handlerType struct {
 }
 
 func (h handlerType) Create(ctx context.Context, e event.CreateEvent, _ queue) {
-	_ = h.r.Delete(ctx, e.Object) // want `event handler handlerType.Create writes .*; enqueue a request and do the work in Reconcile`
+	_ = h.r.Delete(ctx, e.Object) // want "^event handler `handlerType.Create` writes .*; enqueue a request and do the work in Reconcile"
 }
 
 func (h handlerType) Delete(_ context.Context, e event.DeleteEvent, q queue) {
@@ -121,7 +121,7 @@ func (h handlerType) Delete(_ context.Context, e event.DeleteEvent, q queue) {
 func (r *reconciler) typedFuncs() handler.TypedEventHandler[*corev1.Pod, reconcile.Request] {
 	return handler.TypedFuncs[*corev1.Pod, reconcile.Request]{
 		GenericFunc: func(ctx context.Context, e event.TypedGenericEvent[*corev1.Pod], _ queue) {
-			_ = r.Update(ctx, e.Object) // want `event handler writes`
+			_ = r.Update(ctx, e.Object) // want `^the event handler writes .*Writer.Update`
 		},
 	}
 }

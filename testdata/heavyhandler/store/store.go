@@ -18,3 +18,9 @@ func Saver() func(any) { return func(obj any) { Save(obj) } }
 func Remember(any) {}
 
 func InTransaction(f func()) { f() }
+
+func Flush(now bool) {
+	if now {
+		Save(nil)
+	}
+}

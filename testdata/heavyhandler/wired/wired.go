@@ -24,12 +24,16 @@ func constructors(informer cache.SharedInformer) {
 
 func importedWork(s store.Store) []cache.ResourceEventHandlerFuncs {
 	return []cache.ResourceEventHandlerFuncs{
-		{AddFunc: store.Save}, // want `add handler store.Save does file I/O \(os.WriteFile\)`
+		{AddFunc: store.Save}, // want "add handler `store.Save` does file I/O .store.Save → os.WriteFile"
 		{AddFunc: store.Remember},
-		{AddFunc: store.Saver()}, // want `add handler .*does file I/O`
+		{AddFunc: store.Saver()}, // want "add handler `store.Saver` does file I/O"
 		{AddFunc: wiring.Logged(func(any) { time.Sleep(time.Second) })}, // want `add handler sleeps`
 		{AddFunc: wiring.Logged(store.Remember)},
-		{AddFunc: func(obj any) { s.Save(obj) }},                                     // want `does file I/O \(.*Save → os.WriteFile\)`
-		{AddFunc: func(obj any) { store.InTransaction(func() { store.Save(obj) }) }}, // want `does file I/O`
+		{AddFunc: func(obj any) { s.Save(obj) }},                                             // want `\(Store.Save → Save → os.WriteFile\)`
+		{AddFunc: func(obj any) { store.InTransaction(func() { time.Sleep(time.Second) }) }}, // want `\(store.InTransaction → f → time.Sleep\)`
+		{AddFunc: func(obj any) { store.Flush(true) }},                                       // want `\(store.Flush → Save → os.WriteFile\)`
+		{AddFunc: func(obj any) { store.Flush(false) }},
+		{AddFunc: func(obj any) { wiring.Logged(func(any) { time.Sleep(time.Second) })(obj) }}, // want `\(wiring.Logged → next → time.Sleep\)`
+		{AddFunc: func(obj any) { wiring.Logged(store.Remember)(obj) }},
 	}
 }

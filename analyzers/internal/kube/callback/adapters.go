@@ -22,7 +22,7 @@ func (s *search) followAdapted(f *callgraph.Func, d demand) {
 		inner.adapted = true
 		hidden := s.hiddenBy(f, call)
 		inner.NoTombstone, inner.Copied = d.NoTombstone || hidden.NoTombstone, d.Copied|hidden.Copied
-		wrapped := call.Param != nil && s.owners[call.Param] == d.resultOf
+		wrapped := call.Param != nil && s.pkg.Owner(call.Param) == d.resultOf
 		if s.follow(call.Expr.Fun, inner) || wrapped {
 			s.forwards[call] = s.forwards[call] || d.Kind != 0
 		}
@@ -82,7 +82,7 @@ func (s *search) wraps(f *callgraph.Func) []slot {
 func (s *search) hiddenBy(f *callgraph.Func, call *callgraph.Call) role {
 	var hidden role
 	for i, arg := range call.Expr.Args {
-		if !s.derives(f, arg, 0) {
+		if !s.derives(f, arg) {
 			hidden.Copied |= 1 << i
 		}
 	}
@@ -90,20 +90,18 @@ func (s *search) hiddenBy(f *callgraph.Func, call *callgraph.Call) role {
 	return hidden
 }
 
-// maxAliases is more locals than anybody puts between a parameter and its use.
-const maxAliases = 8
-
 // derives reports whether e is a parameter of f, or a part of one, under any name.
-func (s *search) derives(f *callgraph.Func, e ast.Expr, aliases int) bool {
-	path, ok := access.Of(s.pkg.Info, e)
-	if !ok || aliases > maxAliases {
-		return false
+func (s *search) derives(f *callgraph.Func, e ast.Expr) bool {
+	for seen := map[*types.Var]bool{}; ; {
+		path, ok := access.Of(s.pkg.Info, e)
+		if ok && path.Var.Kind() == types.ParamVar {
+			return slices.Contains(f.Operands, path.Var)
+		}
+		if !ok || seen[path.Var] || len(s.pkg.Stores(path.Var)) == 0 {
+			return false
+		}
+		seen[path.Var], e = true, s.pkg.Stores(path.Var)[0].Value
 	}
-	if path.Var.Kind() == types.ParamVar {
-		return slices.Contains(f.Operands, path.Var)
-	}
-	stores := s.pkg.Stores(path.Var)
-	return len(stores) > 0 && s.derives(f, stores[0].Value, aliases+1)
 }
 
 // passesUnseen reports whether the argument of call is a parameter that f

@@ -11,7 +11,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/types"
-	"reflect"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -20,20 +19,19 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
 // Analyzer provides a [Result]; see [Of].
-var Analyzer = &analysis.Analyzer{
-	Name:       "ctrlvetcallback",
-	Doc:        "find informer callbacks and long-running functions for ctrlvet's rules",
-	Requires:   []*analysis.Analyzer{index.Analyzer},
-	FactTypes:  []analysis.Fact{new(use)},
-	ResultType: reflect.TypeFor[*Result](),
-	Run:        run,
-}
+var Analyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlvetcallback",
+	Doc:       "find informer callbacks and long-running functions for ctrlvet's rules",
+	FactTypes: []analysis.Fact{new(use)},
+}, run)
 
 // Of returns the result of a pass whose analyzer requires [Analyzer].
-func Of(pass *analysis.Pass) *Result { return pass.ResultOf[Analyzer].(*Result) }
+// It is empty for a library.
+func Of(pass *analysis.Pass) *Result { return cmp.Or(pass.ResultOf[Analyzer].(*Result), new(Result)) }
 
 // A Result lists a package's callbacks and roots in source order. It leaves
 // out what only tests and generated files register.
@@ -123,11 +121,7 @@ type use struct {
 func (*use) AFact()           {}
 func (u *use) String() string { return fmt.Sprintf("use %+v", *u) }
 
-func run(pass *analysis.Pass) (any, error) {
-	pkg := index.Of(pass)
-	if pkg == nil {
-		return new(Result), nil
-	}
+func run(pass *analysis.Pass, pkg *ir.Package) *Result {
 	s := newSearch(pass, pkg)
 	s.findRegistrations()
 	s.findMethods()
@@ -145,5 +139,5 @@ func run(pass *analysis.Pass) (any, error) {
 			s.Roots = append(s.Roots, root)
 		}
 	}
-	return s.Result, nil
+	return s.Result
 }

@@ -2,6 +2,7 @@ package callback
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -11,7 +12,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
 )
 
 // findRoots lists the functions that are roots by their signature or by what they do.
@@ -151,7 +151,7 @@ func (s *search) noteRecovery(literal *ast.CompositeLit) {
 			if call, ok := value.(*ast.CallExpr); ok && len(call.Args) == 1 {
 				value = call.Args[0]
 			}
-			s.recovers = s.recovers && flow.Constant(s.pkg.Info, value) != flow.False
+			s.recovers = s.recovers && s.pkg.Info.Types[value].Value != constant.MakeBool(false)
 		}
 	}
 }

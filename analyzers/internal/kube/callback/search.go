@@ -12,19 +12,19 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
 // A search follows func values back from where they are used to where they are written.
 type search struct {
 	*Result
 	pass *analysis.Pass
-	pkg  *callgraph.Package
+	pkg  *ir.Package
 
 	imported map[types.Object]*use
 	exported map[types.Object]*use
-	owners   map[*types.Var]*callgraph.Func // of the parameters of func type
-	listed   map[listing]int                // index in Callbacks
-	visited  map[visit]bool                 // whether the visit led to a parameter
+	listed   map[listing]int // index in Callbacks
+	visited  map[visit]bool  // whether the visit led to a parameter
 	// adapters holds the func values that are given a named type, whose methods may call them.
 	adapters map[string][]inspector.Cursor
 	filters  *filters
@@ -59,7 +59,7 @@ type visit struct {
 	adapted bool
 }
 
-func newSearch(pass *analysis.Pass, pkg *callgraph.Package) *search {
+func newSearch(pass *analysis.Pass, pkg *ir.Package) *search {
 	s := &search{
 		Result: &Result{
 			byFunc:   map[*callgraph.Func][]Callback{},
@@ -70,7 +70,6 @@ func newSearch(pass *analysis.Pass, pkg *callgraph.Package) *search {
 		pkg:      pkg,
 		imported: map[types.Object]*use{},
 		exported: map[types.Object]*use{},
-		owners:   map[*types.Var]*callgraph.Func{},
 		listed:   map[listing]int{},
 		visited:  map[visit]bool{},
 		adapters: map[string][]inspector.Cursor{},
@@ -80,20 +79,13 @@ func newSearch(pass *analysis.Pass, pkg *callgraph.Package) *search {
 	for _, f := range pass.AllObjectFacts() {
 		s.imported[f.Object] = f.Fact.(*use)
 	}
-	for _, f := range pkg.Funcs {
-		for _, v := range f.Operands {
-			if signature(v.Type()) != nil {
-				s.owners[v] = f
-			}
-		}
-	}
 	return s
 }
 
 // follow gives d's role to the functions that e may stand for. It reports
 // whether a caller supplies the value, as an argument.
 func (s *search) follow(e ast.Expr, d demand) bool {
-	if elements, _ := s.pkg.Elements(e); len(elements) > 0 {
+	if elements := s.pkg.Entries(e); len(elements) > 0 {
 		return s.once(e, false, d, func() (supplied bool) {
 			for _, element := range elements {
 				supplied = s.follow(element, d) || supplied
@@ -133,7 +125,7 @@ func (s *search) once(place any, results bool, d demand, follow func() bool) boo
 }
 
 func (s *search) followVariable(v *types.Var, d demand) (supplied bool) {
-	if f := s.owners[v]; f != nil && f != d.resultOf {
+	if f := s.pkg.Owner(v); f != nil && signature(v.Type()) != nil && f != d.resultOf {
 		s.followParameter(f, v, d)
 		supplied = true
 	}

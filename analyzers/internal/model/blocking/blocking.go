@@ -1,201 +1,171 @@
-// Package blocking finds the slow work that a function does before it returns,
-// itself or through the functions that it calls.
 package blocking
 
 import (
-	"fmt"
+	"cmp"
+	"go/ast"
+	"go/token"
 	"go/types"
-	"reflect"
 	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 )
 
 // Analyzer provides a [Result]; see [Of].
-var Analyzer = &analysis.Analyzer{
-	Name:       "ctrlvetblocking",
-	Doc:        "find the slow work of each function for ctrlvet's rules",
-	Requires:   []*analysis.Analyzer{index.Analyzer},
-	FactTypes:  []analysis.Fact{new(effect)},
-	ResultType: reflect.TypeFor[*Result](),
-	Run:        run,
-}
+var Analyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlvetblocking",
+	Doc:       "find the slow work of each function for ctrlvet's rules",
+	Requires:  []*analysis.Analyzer{ignore.Analyzer},
+	FactTypes: []analysis.Fact{new(summary.Fact[Summary])},
+}, run)
 
 // Of returns the result of a pass whose analyzer requires [Analyzer].
 // It returns nil for a library.
 func Of(pass *analysis.Pass) *Result { return pass.ResultOf[Analyzer].(*Result) }
 
-// A Cause is slow work and the way to it. The zero value is no work.
-type Cause struct {
-	Work kube.Work
-	// Chain names the functions called, down to the library's.
-	Chain []string
-}
-
-// A Site is a call, a send, a receive or an iterator that does slow work.
-type Site struct {
-	Cursor inspector.Cursor
-	Call   *callgraph.Call // nil for a channel operation or a range loop
-	Cause
-}
-
-// effect is what a function does before it returns.
-type effect struct {
-	Cause Cause
-	// Unless lists the arguments that spare it that.
-	Unless []flag
-	// Uses are the parameters on which it depends whether there is more.
-	Uses []paramUse
-	// Result is the work of the function that it returns.
-	Result Cause
-}
-
-type paramUse struct {
-	// Up counts the functions between a literal and the owner of the parameter.
-	Up, Operand int
-	Use         Use
-	Chain       []string
-}
-
-func (*effect) AFact()           {}
-func (e *effect) String() string { return fmt.Sprintf("blocking %v", *e) }
-
-// A Result knows the slow work of a package's functions. Work that is only
-// heavy counts under the strict setting alone. It serves one rule at a time.
+// A Result knows the slow work of a package's functions. Work that waits for
+// nothing counts only under the strict setting. Rules may share it concurrently.
 type Result struct {
-	pkg        *callgraph.Package
-	table      *summary.Table[effect]
-	statements map[*callgraph.Func]statements
-	sites      map[*callgraph.Func][]Site
-	needs      map[*callgraph.Func][]Need
-	known      map[types.Object]kube.Work
-	// settled holds the lists of targets, which an interface's callers share, that all block.
-	settled            map[*callgraph.Target]Cause
-	tracer             *tracer
+	pkg                *ir.Package
+	fset               *token.FileSet
+	comments           *ignore.Comments
 	cachesUnstructured func() bool
+	summaries          *summary.Summaries[Summary]
+
+	mu     sync.Mutex
+	inputs dataflow.Numbering[*types.Var]
 }
 
-func run(pass *analysis.Pass) (any, error) {
-	pkg := index.Of(pass)
-	if pkg == nil {
-		return (*Result)(nil), nil
+func run(pass *analysis.Pass, pkg *ir.Package) *Result {
+	r := &Result{pkg: pkg, fset: pass.Fset, comments: ignore.Of(pass)}
+	r.cachesUnstructured = sync.OnceValue(r.setsUnstructured)
+	r.summaries = summary.Model[Summary]{
+		Skip:      func(f *callgraph.Func) bool { return f.Test },
+		Summarise: r.summarise,
+		Merge:     r.merge,
+	}.Solve(pass, pkg)
+	return r
+}
+
+func (r *Result) summarise(c *summary.Context[Summary]) Summary {
+	all := c.Previous
+	for _, s := range (&scan{Result: r, f: c.Func, of: c.Of, budget: c.Budget}).instrs() {
+		all.add(s)
 	}
-	r := &Result{
-		pkg: pkg, statements: findStatements(pkg), tracer: newTracer(pkg), needs: map[*callgraph.Func][]Need{},
-		sites: map[*callgraph.Func][]Site{}, known: map[types.Object]kube.Work{}, settled: map[*callgraph.Target]Cause{},
-		cachesUnstructured: sync.OnceValue(func() bool { return setsUnstructured(pkg) }),
-	}
-	previous := make([]effect, len(pkg.Funcs))
-	r.table = summary.Solve(pass, pkg, summary.Effect[effect]{
-		Of: func(f *callgraph.Func, table *summary.Table[effect]) effect {
-			r.table = table
-			if !f.Test {
-				previous[f.Index] = r.summarise(f, previous[f.Index])
+	return all
+}
+
+// merge summarises an interface method, a field or a variable for importers.
+func (r *Result) merge(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (Summary, bool)) Summary {
+	_, isMethod := obj.(*types.Func)
+	return agreed(targets, func(t callgraph.Target) (Summary, bool) {
+		body, read := of(t)
+		if kind := r.presumed(t, read); kind != 0 {
+			body = r.along(chain.Of(r.fset, "", declaration{obj}), r.counted(kind, Name(t.Obj, r.pkg.Types)))
+		}
+		if t.Bound && !isMethod {
+			body.Uses = slices.Clone(body.Uses)
+			for i := range body.Uses {
+				body.Uses[i].Operand--
 			}
-			return previous[f.Index]
-		},
-		Merge: func(_ types.Object, targets callgraph.Targets, table *summary.Table[effect]) effect {
-			r.table = table
-			return effect{Cause: r.agreed(targets, nil)}
-		},
+		}
+		return body, true
 	})
-	return r, nil
 }
 
-// Sites returns the places where f does slow work, in source order.
-// The caller must not change the slice.
+// A declaration is the name of an object, as a range.
+type declaration struct{ types.Object }
+
+func (d declaration) End() token.Pos { return d.Pos() + token.Pos(len(d.Name())) }
+
+// A Site is a call or a channel operation that may hold a function up.
+type Site struct {
+	Node ast.Node
+	// Call is nil for a channel operation and for a range over an iterator.
+	Call *callgraph.Call
+	// Summary has chains that begin at Node. Its uses are all of inputs.
+	Summary
+}
+
+// Sites returns the sites of f in source order. It takes the operands of f to
+// be what the package gives them, as is right for a function that a library calls.
 func (r *Result) Sites(f *callgraph.Func) []Site {
-	sites, ok := r.sites[f]
-	if !ok {
-		sites = r.scan(f).sites
-		slices.SortStableFunc(sites, func(a, b Site) int { return int(a.Cursor.Index() - b.Cursor.Index()) })
-		r.sites[f] = sites
+	var sites []Site
+	at := map[ast.Node]int{}
+	for instr, s := range r.outermost(f).instrs() {
+		if _, seen := at[instr.Syntax()]; !seen {
+			at[instr.Syntax()], sites = len(sites), append(sites, Site{Node: instr.Syntax()})
+		}
+		site := &sites[at[instr.Syntax()]]
+		if call, ok := instr.(*ir.Call); ok {
+			site.Call = call.Site
+		}
+		site.add(s)
 	}
+	slices.SortStableFunc(sites, func(a, b Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 	return sites
 }
 
-// Imported returns the work of a function of another package, or of the function that it returns.
-func (r *Result) Imported(obj types.Object, result bool) Cause {
-	e, _ := r.table.Of(callgraph.Target{Obj: obj})
-	if result {
-		return e.Result
+// outermost returns a scan that has no caller to leave questions to. f may be nil.
+func (r *Result) outermost(f *callgraph.Func) *scan {
+	s := &scan{Result: r, closed: true}
+	s.of = func(t callgraph.Target, operands []ir.Value) (Summary, bool) { return r.summaries.Of(s.f, t, operands) }
+	if f != nil {
+		s.f, s.budget = r.pkg.Lower(f), dataflow.NewBudget(f)
 	}
-	return e.Cause
+	return s
 }
 
-// Worst returns the first site that blocks or, failing that, the first site.
-func Worst(sites []Site) (worst Site) {
-	for _, site := range sites {
-		if site.outranks(worst.Cause) {
-			worst = site
+// Imported returns the work of another package's function, which is named at.
+// If returned is set, it is that of the literal which the function returns.
+func (r *Result) Imported(obj types.Object, returned bool, at ast.Node) []Work {
+	t := callgraph.Target{Obj: obj}
+	if returned {
+		t.Maker = new(callgraph.Call)
+	}
+	return r.along(chain.Of(r.fset, "", at), r.outermost(nil).callee(t, nil)).Works
+}
+
+// Input returns the exported field, or the parameter of an exported function, that a use is of.
+func (r *Result) Input(u Use) *types.Var {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.inputs.Key(u.Input)
+}
+
+// Given returns what comes of another package's use of an input that is given e.
+func (r *Result) Given(e ast.Expr, result int, u Use) Summary {
+	s, from := r.outermost(nil), r.pkg.OriginsOf(e, result)
+	return r.along(u.Chain, s.act(from, u.Action, r.pkg.Methods(from, u.Method)))
+}
+
+// Excused returns the chains of the exported functions on which a comment lies.
+func (r *Result) Excused() (chains []chain.Chain) {
+	for _, f := range r.pkg.Funcs {
+		if f.Outermost().Obj == nil || !f.Outermost().Obj.Exported() || len(r.comments.Own) == 0 {
+			continue
+		}
+		for _, w := range r.summaries.Func(f).Works {
+			if w.IsExcused() {
+				chains = append(chains, w.Chain)
+			}
 		}
 	}
-	return worst
+	return chains
 }
 
-// summarise adds to what was known of f. A cause or a use keeps the chain that
-// it was first found with, so that recursion converges.
-func (r *Result) summarise(f *callgraph.Func, e effect) effect {
-	s := r.scan(f)
-	if cause := Worst(s.sites).Cause; cause.outranks(e.Cause) {
-		e.Cause = cause
+// Name returns how a message about the package from calls a function, a method or a variable.
+func Name(obj types.Object, from *types.Package) string {
+	if obj.Pkg() != nil && obj.Pkg() != from && obj.Parent() == obj.Pkg().Scope() {
+		return obj.Pkg().Name() + "." + obj.Name()
 	}
-	e.Unless = s.sparingFlags()
-	for _, u := range s.uses {
-		if !slices.ContainsFunc(e.Uses, func(v paramUse) bool { return u.Up == v.Up && u.Operand == v.Operand && u.Use == v.Use }) {
-			e.Uses = append(slices.Clip(e.Uses), u)
-		}
-	}
-	if cause := r.returned(f); cause.outranks(e.Result) {
-		e.Result = cause
-	}
-	return e
-}
-
-// returned gives the work that every function which f may return does.
-func (r *Result) returned(f *callgraph.Func) Cause {
-	if f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() != 1 || !gotype.IsFunc(f.Sig.Results().At(0).Type()) {
-		return Cause{}
-	}
-	all := callgraph.Targets{Complete: true}
-	for _, ret := range f.Returns {
-		if len(ret.Results) == 0 {
-			return Cause{}
-		}
-		targets := r.pkg.Resolve(ret.Results[0])
-		all.List, all.Complete = append(all.List, targets.List...), all.Complete && targets.Complete
-	}
-	return r.agreed(all, nil)
-}
-
-func (c Cause) outranks(d Cause) bool {
-	return c.Work != 0 && d.Work == 0 || c.Work.Blocks() && !d.Work.Blocks()
-}
-
-// through returns c as seen from a caller that gets there by way of names.
-func (c Cause) through(names ...string) Cause {
-	if c.Work != 0 {
-		c.Chain = join(names, c.Chain)
-	}
-	return c
-}
-
-// maxChain is the longest chain that a message shows in full.
-const maxChain = 8
-
-// join leaves out the middle of a long chain.
-func join(head, tail []string) []string {
-	chain := slices.DeleteFunc(slices.Concat(head, tail), func(name string) bool { return name == "" })
-	if n := len(chain); n > maxChain {
-		return slices.Concat(chain[:maxChain/2], []string{"…"}, chain[n-maxChain/2+1:])
-	}
-	return chain
+	return callgraph.NameOf(obj)
 }

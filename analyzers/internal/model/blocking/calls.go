@@ -1,286 +1,194 @@
 package blocking
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A scan is one pass over the calls of a function.
-type scan struct {
-	*Result
-	in    *callgraph.Func
-	sites []Site
-	uses  []paramUse
-	// needed and entered are the makings of [Result.Needs].
-	needed  []Need
-	entered []callee
-	// hits is filled on demand; see isFallback.
-	hits map[*callgraph.Call]bool
+func (s *scan) call(call *ir.Call) Summary {
+	entry := kube.Lookup(call.Callee)
+	switch kind := s.listed(call.Callee); {
+	case kind == kube.Configured, kind != 0 && s.meets(entry.WorkIf, call.Operands):
+		return s.counted(kind, Name(call.Callee, s.pkg.Types))
+	case kind != 0:
+		return Summary{}
+	case entry.Request.Client == kube.Runtime:
+		return s.read(call, entry.Request)
+	case len(call.List) == 0 && call.Callee != nil && kube.RemoteWork(call.Callee) != 0:
+		return does(kube.RemoteWork(call.Callee), Name(call.Callee, s.pkg.Types))
+	}
+	if use, ok := s.leave(call.Param, Action{}); ok {
+		return use
+	}
+	run := func(t callgraph.Target) (Summary, bool) { return s.target(t, s.f.OperandsOf(call, t)), true }
+	method, ok := call.Func.(*ir.FuncValue)
+	if !ok || !s.dispatches(method) {
+		return agreed(call.Targets, run)
+	}
+	from, action := s.f.Origins(method.Recv), Action{Method: method.Obj.Name()}
+	if slices.ContainsFunc(call.Args, isFunc) {
+		from.Param = nil // the callers would not see those funcs
+	}
+	return s.dispatch(from, action, func() Summary { return agreed(call.Targets, run) })
 }
 
-type callee struct {
-	*callgraph.Func
-	chain []string
+func isFunc(v ir.Value) bool { return gotype.IsFunc(v.Type()) }
+
+// dispatches reports whether fn is a method of one of the user's interfaces.
+func (s *scan) dispatches(fn *ir.FuncValue) bool {
+	return fn.Recv != nil && types.IsInterface(fn.Recv.Type()) && s.pkg.Owns(fn.Obj.Pkg())
 }
 
-func (r *Result) scan(f *callgraph.Func) *scan {
-	s := &scan{Result: r, in: f, sites: slices.Clone(r.statements[f].channels)}
-	for _, loop := range r.statements[f].iterators {
-		if cause := s.value(r.pkg.Resolve(loop.Node().(ast.Expr)), nil); cause.Work != 0 {
-			s.sites = append(s.sites, Site{Cursor: loop, Cause: cause})
+// agreed joins the summaries of some targets. It passes over those for which of returns false.
+func agreed(targets callgraph.Targets, of func(callgraph.Target) (Summary, bool)) (all Summary) {
+	if !targets.Complete && !targets.Each {
+		return Summary{}
+	}
+	for _, t := range targets.List {
+		switch one, ok := of(t); {
+		case !ok:
+		case targets.Each:
+			all.add(one)
+		case one.speed() == quick:
+			return Summary{}
+		case all.speed() == quick || one.speed() < all.speed():
+			all = one
 		}
 	}
-	last := s.lastJoin()
-	for _, call := range f.Calls {
-		joins := call.Expr.Pos() < last
-		if call.Go && !joins {
-			continue
-		}
-		if cause := s.call(call, joins); cause.Work != 0 && !s.isFallback(call) && !s.isSwitchedOff(call) {
-			s.sites = append(s.sites, Site{call.Cursor, call, cause})
-		}
-	}
-	return s
+	return all
 }
 
-// lastJoin returns where the function last waits for goroutines. The work of
-// those that it starts before counts as its own.
-func (s *scan) lastJoin() token.Pos {
-	last := s.statements[s.in].awaits
-	for _, call := range s.in.Calls {
-		if call.Callee == nil || call.Callee.Name() != "Wait" || call.Go || !s.onGroup(call) {
-			continue
-		}
-		if call.Defer {
-			return s.in.Body.End()
-		}
-		last = max(last, call.Expr.Pos())
+// callee returns the summary of t, by the table or by its code, after a step that bears its name.
+func (s *scan) callee(t callgraph.Target, operands []ir.Value) Summary {
+	body, read := s.of(t, operands)
+	kind := s.presumed(t, read)
+	if kind == 0 && body.speed() == quick {
+		return Summary{}
 	}
-	return last
-}
-
-func (s *scan) onGroup(call *callgraph.Call) bool {
-	return call.Receiver() != nil && kube.IsGroup(s.pkg.Info.TypeOf(call.Receiver()))
-}
-
-func (s *scan) call(call *callgraph.Call, joins bool) Cause {
-	if _, builtin := call.Callee.(*types.Builtin); builtin {
-		return Cause{}
+	name := ""
+	if t.Obj != nil {
+		name = Name(t.Obj, s.pkg.Types)
 	}
-	if work := s.tableWork(call.Callee); work != 0 {
-		operands := call.Expr.Args
-		if call.Receiver() != nil {
-			operands = append([]ast.Expr{call.Receiver()}, operands...)
-		}
-		if work != kube.Configured && !kube.Lookup(call.Callee).WorkIf.Holds(s.pkg.Info, operands) {
-			return Cause{}
-		}
-		return s.direct(work, call.Callee)
+	if kind != 0 {
+		return s.counted(kind, name)
 	}
-	if op := kube.Lookup(call.Callee).Request; op.Client == kube.Runtime {
-		return s.runtimeRead(call, op)
+	var named Summary
+	for _, w := range body.Works {
+		w.Chain = chain.Chain{{Name: name}}.Then(w.Chain)
+		named.Works = append(named.Works, w)
 	}
-	if fn, ok := call.Callee.(*types.Func); ok && (kube.Lookup(fn).CallsInline() || joins && s.onGroup(call)) {
-		var worst Cause
-		for _, arg := range call.Expr.Args {
-			if gotype.IsFunc(s.pkg.Info.TypeOf(arg)) {
-				worst = worse(worst, s.value(s.pkg.Resolve(arg), nil))
-			}
-		}
-		return worst
-	}
-	cause := s.resolved(call)
-	switch fn, declared := call.Callee.(*types.Func); {
-	case cause.Work.Blocks():
-	case !declared:
-		return worse(cause, s.tabled(call.Expr.Fun))
-	case isAbstract(fn) && s.pkg.Owns(fn.Pkg()):
-		return worse(cause, s.dispatch(call))
-	}
-	return cause
-}
-
-// resolved returns the work of a call by its targets.
-func (s *scan) resolved(call *callgraph.Call) Cause {
-	if len(call.List) == 0 && call.Param == nil && call.Callee != nil {
-		return s.direct(kube.RemoteWork(call.Callee), call.Callee)
-	}
-	if call.Param != nil || !call.Complete || len(call.List) != 1 {
-		return s.value(call.Targets, nil)
-	}
-	target := call.List[0]
-	name := s.nameOf(target)
-	if target.Obj == nil && call.Callee != nil {
-		name = call.Callee.Name()
-	}
-	return s.target(target, call.Operands(target), []string{name})
-}
-
-// value returns the work of calling a func value with unknown arguments. If it
-// is a parameter, that is for the callers to say.
-func (s *scan) value(targets callgraph.Targets, chain []string) Cause {
-	if s.depends(targets.Param, Use{}, chain) {
-		return Cause{}
-	}
-	if targets.Complete && len(targets.List) == 1 {
-		return s.target(targets.List[0], nil, join(chain, []string{s.nameOf(targets.List[0])}))
-	}
-	return s.agreed(targets, chain)
-}
-
-// target returns the work of calling t, which is the last of chain.
-func (s *scan) target(t callgraph.Target, operands []ast.Expr, chain []string) Cause {
-	e, read := s.effectOf(t)
-	worst := e.Cause.through(chain...)
-	if s.spares(e.Unless, operands) {
-		worst = Cause{}
-	}
-	if !read {
-		return worst
-	}
-	if t.Func != nil {
-		s.entered = append(s.entered, callee{t.Func, chain})
-	}
-	for _, u := range e.Uses {
-		via := join(chain, u.Chain)
-		switch {
-		case u.Up > 0:
-			owner := t.Func
-			for range u.Up {
-				owner = owner.Parent
-			}
-			s.depends(owner.Operands[u.Operand], u.Use, via)
-		case u.Operand >= len(operands) || operands[u.Operand] == nil:
-		case u.Use != Use{}:
-			worst = worse(worst, s.use(s.tracer.value(operands[u.Operand]), u.Use, via))
-		default:
-			worst = worse(worst, s.value(s.pkg.Resolve(operands[u.Operand]), via))
+	for _, u := range body.Uses {
+		if u.Input == 0 || t.Func != nil { // an input's number holds only in its package
+			u.Chain = chain.Chain{{Name: name}}.Then(u.Chain)
+			named.Uses = append(named.Uses, u)
 		}
 	}
-	return worst
+	return named
 }
 
-// depends records a use of param, if that belongs to the scanned function or one around it.
-func (s *scan) depends(param *types.Var, use Use, chain []string) bool {
-	for up, f := 0, s.in; f != nil && param != nil; up, f = up+1, f.Parent {
-		if i := slices.Index(f.Operands, param); i >= 0 {
-			s.uses = append(s.uses, paramUse{Up: up, Operand: i, Use: use, Chain: chain})
-			return true
+// target is [scan.callee] with the work that comes of its uses of the operands.
+func (s *scan) target(t callgraph.Target, operands []ir.Value) Summary {
+	callee := s.callee(t, operands)
+	all := Summary{Works: callee.Works}
+	for _, u := range callee.Uses {
+		if u.Input != 0 {
+			all.add(Summary{Uses: []Use{u}})
+		} else if u.Operand >= 0 && u.Operand < len(operands) && operands[u.Operand] != nil {
+			all.add(s.along(u.Chain, s.use(operands[u.Operand], u.Action)))
 		}
 	}
-	return false
+	return all
 }
 
-// agreed returns the work that all targets do: one that is quick excuses the rest.
-func (r *Result) agreed(targets callgraph.Targets, chain []string) Cause {
-	if !targets.Complete || len(targets.List) == 0 {
-		return Cause{}
+// use returns the work of an action on a value of the scanned function.
+func (s *scan) use(v ir.Value, action Action) Summary {
+	s.budget.Spend(1)
+	if action.Method != "" {
+		return s.act(s.f.Origins(v), action, s.f.Methods(v, action.Method))
 	}
-	least, settled := r.settled[&targets.List[0]]
-	if settled {
-		return least.through(chain...)
+	targets := s.f.Targets(v)
+	if use, ok := s.leave(targets.Param, action); ok {
+		return use
 	}
-	for i, t := range targets.List {
-		e, _ := r.effectOf(t)
-		if e.Cause.Work == 0 {
-			return Cause{}
+	return agreed(targets, func(t callgraph.Target) (Summary, bool) {
+		return s.follow(t, ir.Operands(s.f, v, t, unknownArguments(v.Type()), func(v ir.Value) ir.Value { return v }))
+	})
+}
+
+func unknownArguments(fn types.Type) []ir.Value {
+	if sig, ok := gotype.Core(fn).(*types.Signature); ok {
+		return make([]ir.Value, sig.Params().Len())
+	}
+	if elem := gotype.Elem(fn); elem != nil && gotype.IsFunc(elem) {
+		return unknownArguments(elem)
+	}
+	return nil
+}
+
+// act returns the work of an action on an interface value that has these methods.
+func (s *scan) act(from callgraph.Origins, action Action, methods callgraph.Targets) Summary {
+	if action.Reads {
+		return s.readFrom(from, action)
+	}
+	return s.dispatch(from, action, func() Summary {
+		return agreed(methods, func(t callgraph.Target) (Summary, bool) { return s.follow(t, nil) })
+	})
+}
+
+// dispatch leaves the call of an interface's method to whoever knows the value
+// best: the callers, this package, or else the importers.
+func (s *scan) dispatch(from callgraph.Origins, action Action, inPackage func() Summary) Summary {
+	if use, ok := s.leave(from.Param, action); ok {
+		return use
+	}
+	all := inPackage()
+	if len(all.Works) == 0 {
+		all.add(s.inputUses(from, action))
+	}
+	return all
+}
+
+// follow is [scan.target] for one that an operand leads to. It returns false if
+// that is under way, as after h = wrap(h).
+func (s *scan) follow(t callgraph.Target, operands []ir.Value) (Summary, bool) {
+	known, seen := s.followed[t]
+	if !seen {
+		if s.followed == nil {
+			s.followed = map[callgraph.Target]*Summary{}
 		}
-		if i == 0 || least.outranks(e.Cause) {
-			least = e.Cause.through(r.nameOf(t))
-		}
+		s.followed[t] = nil
+		known = new(s.target(t, operands))
+		s.followed[t] = known
 	}
-	if least.Work.Blocks() {
-		r.settled[&targets.List[0]] = least
+	if known == nil {
+		return Summary{}, false
 	}
-	return least.through(chain...)
+	return *known, true
 }
 
-// effectOf returns the effect of t by the tables or, where its code is read, by its summary.
-func (r *Result) effectOf(t callgraph.Target) (e effect, read bool) {
-	if work := r.tableWork(t.Obj); work != 0 {
-		if work != kube.Configured && !kube.Lookup(t.Obj).WorkIf.Presumed() {
-			return effect{}, false
-		}
-		return effect{Cause: Cause{Work: r.counted(work)}}, false
+// leave returns the use of param, if that is an operand and so for the callers to judge.
+func (s *scan) leave(param *types.Var, action Action) (Summary, bool) {
+	if s.closed || s.f.Operand(param) < 0 {
+		return Summary{}, false
 	}
-	if e, read = r.table.Of(t); !read && t.Obj != nil {
-		e.Cause.Work = kube.RemoteWork(t.Obj)
-	}
-	return e, read
+	return Summary{Uses: []Use{{Holder{Operand: s.f.Operand(param)}, action, here}}}, true
 }
 
-// nameOf is empty for a literal, and for what another package has wired: its chain says more.
-func (r *Result) nameOf(t callgraph.Target) string {
-	if t.Obj == nil {
-		return ""
+// inputUses returns the uses of a value that only the importers know.
+func (s *scan) inputUses(from callgraph.Origins, action Action) (all Summary) {
+	if len(from.Exprs)+len(from.Foreign) > 0 {
+		return Summary{}
 	}
-	if e, read := r.table.Of(t); read && e.Cause.Work != 0 && t.Func == nil && r.tableWork(t.Obj) == 0 && isAbstract(t.Obj) {
-		return ""
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, input := range from.Inputs {
+		all.Uses = append(all.Uses, Use{Holder{Input: s.inputs.Of(input)}, action, here})
 	}
-	return Name(t.Obj, r.pkg.Types)
-}
-
-func isAbstract(obj types.Object) bool {
-	fn, ok := obj.(*types.Func)
-	return !ok || fn.Signature().Recv() != nil && types.IsInterface(fn.Signature().Recv().Type())
-}
-
-// Name returns how a message about the package from calls a function, a method or a variable.
-func Name(obj types.Object, from *types.Package) string {
-	if obj.Pkg() != nil && obj.Pkg() != from && obj.Parent() == obj.Pkg().Scope() {
-		return obj.Pkg().Name() + "." + obj.Name()
-	}
-	return callgraph.NameOf(obj)
-}
-
-func (r *Result) direct(work kube.Work, callee types.Object) Cause {
-	if r.counted(work) == 0 {
-		return Cause{}
-	}
-	return Cause{work, []string{Name(callee, r.pkg.Types)}}
-}
-
-func (r *Result) counted(work kube.Work) kube.Work {
-	if work.Blocks() || r.pkg.Settings.Strict {
-		return work
-	}
-	return 0
-}
-
-// tableWork returns the work of any call of callee, by the settings and the library tables.
-func (r *Result) tableWork(callee types.Object) kube.Work {
-	if callee == nil {
-		return 0
-	}
-	work, ok := r.known[callee]
-	if !ok {
-		work = kube.Lookup(callee).Work
-		if fn, ok := callee.(*types.Func); ok {
-			switch named := r.pkg.Settings; {
-			case isNamedIn(named.BlockingCalls, fn):
-				work = kube.Configured
-			case isNamedIn(named.RetryWrappers, fn):
-				work = kube.Retrying
-			}
-		}
-		r.known[callee] = work
-	}
-	return work
-}
-
-func isNamedIn(names []string, fn *types.Func) bool {
-	return len(names) > 0 && slices.Contains(names, fn.Origin().FullName())
-}
-
-func worse(a, b Cause) Cause {
-	if b.outranks(a) {
-		return b
-	}
-	return a
+	return all
 }

@@ -40,8 +40,7 @@ func (x *finder) targets(call *callgraph.Call) []callgraph.Target {
 		return call.List
 	}
 	var targets []callgraph.Target
-	elements, _ := x.pkg.Elements(call.Expr.Fun)
-	for _, e := range elements {
+	for _, e := range x.pkg.Entries(call.Expr.Fun) {
 		targets = append(targets, x.pkg.Resolve(e).List...)
 	}
 	return targets

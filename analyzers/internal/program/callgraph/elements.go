@@ -5,82 +5,69 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
-
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
-// Elements returns what the package puts in the slice or map that e is taken
-// from, and whether e is the variable of a loop that takes each in turn:
+// Entries returns what the package puts in the collection that e is taken from,
+// as it is written there. It returns nil if e is no element.
 //
-//	for _, step := range c.steps      each
-//	handle, ok := c.byKind[kind]      one of them
-func (p *Package) Elements(e ast.Expr) (values []ast.Expr, each bool) {
+//	for _, step := range c.steps { step() }
+//	handle, ok := c.byKind[kind]
+func (p *Package) Entries(e ast.Expr) (all []ast.Expr) {
 	e = access.Bare(p.Info, e)
+	var container ast.Expr
 	if v := p.variable(e); v != nil && v.Kind() == types.LocalVar && len(p.stores[v]) == 1 {
-		if container := p.ranged[v]; container != nil {
-			return p.contents(container, map[*types.Var]bool{}), true
-		}
-		e = p.stores[v][0].Value
+		container, e = p.ranged[v], p.stores[v][0].Value
 	}
-	if index, ok := e.(*ast.IndexExpr); ok {
-		return p.contents(index.X, map[*types.Var]bool{}), false
+	if index, ok := e.(*ast.IndexExpr); ok && !gotype.IsFunc(p.Info.TypeOf(index.X)) {
+		container = index.X
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, from := range p.trace(container, 0).list {
+		entries, _ := p.entries(from)
+		all = append(all, entries...)
+	}
+	return all
+}
+
+// elements returns the origins of what a slice, a map or a channel holds.
+func (p *Package) elements(container *origins) *origins {
+	if p.held[container] == nil {
+		p.held[container] = new(origins) // a cycle adds none
+		u := union{origins: origins{open: container.open, each: true}}
+		for _, from := range container.list {
+			entries, known := p.entries(from)
+			u.open = u.open || !known
+			for _, e := range entries {
+				u.add(p.traceInto(types.Universe.Lookup("any").Type(), e, 0))
+			}
+		}
+		u.param = container.param
+		p.held[container] = &u.origins
+	}
+	return p.held[container]
+}
+
+// entries returns the expressions that make up a collection.
+func (p *Package) entries(from origin) ([]ast.Expr, bool) {
+	if from.inserted {
+		return []ast.Expr{from.expr}, true
+	}
+	switch e := from.expr.(type) {
+	case *ast.CompositeLit:
+		entries := slices.Clone(e.Elts)
+		for i, elt := range entries {
+			if pair, ok := elt.(*ast.KeyValueExpr); ok {
+				entries[i] = pair.Value
+			}
+		}
+		return entries, true
+	case *ast.CallExpr:
+		return nil, p.callOf(e).Callee == types.Universe.Lookup("make")
 	}
 	return nil, false
-}
-
-func (p *Package) contents(container ast.Expr, seen map[*types.Var]bool) (values []ast.Expr) {
-	switch e := access.Bare(p.Info, container).(type) {
-	case *ast.CompositeLit:
-		for _, elt := range e.Elts {
-			if pair, ok := elt.(*ast.KeyValueExpr); ok {
-				elt = pair.Value
-			}
-			values = append(values, elt)
-		}
-	case *ast.CallExpr:
-		if call := p.calls[e]; call != nil && call.Callee == types.Universe.Lookup("append") {
-			return append(p.contents(e.Args[0], seen), p.restOf(e, 1, seen)...)
-		}
-	case *ast.Ident, *ast.SelectorExpr:
-		if v := p.variable(e); v != nil && !seen[v.Origin()] {
-			seen[v.Origin()] = true
-			return p.variableContents(v.Origin(), seen)
-		}
-	}
-	return values
-}
-
-func (p *Package) variableContents(v *types.Var, seen map[*types.Var]bool) []ast.Expr {
-	values := slices.Clone(p.inserted[v])
-	for _, store := range p.stores[v] {
-		if !store.Test {
-			values = append(values, p.contents(store.Value, seen)...)
-		}
-	}
-	f := p.operands[v]
-	if f == nil || v.Kind() != types.ParamVar {
-		return values
-	}
-	i := slices.Index(f.Operands, v)
-	for _, call := range f.Callers {
-		switch operands := call.Operands(Target{Bound: call.Receiver() != nil}); {
-		case call.In.Test || i >= len(operands):
-		case operands[i] != nil:
-			values = append(values, p.contents(operands[i], seen)...)
-		case f.Sig.Variadic() && i == len(operands)-1:
-			values = append(values, p.restOf(call.Expr, f.Sig.Params().Len()-1, seen)...)
-		}
-	}
-	return values
-}
-
-// rest returns the values that a call gives to a variadic parameter, from argument i on.
-func (p *Package) restOf(call *ast.CallExpr, i int, seen map[*types.Var]bool) []ast.Expr {
-	if call.Ellipsis.IsValid() {
-		return p.contents(call.Args[len(call.Args)-1], seen)
-	}
-	return call.Args[min(i, len(call.Args)):]
 }
 
 // noteElements records what a statement takes from, or puts in, a slice or a map.

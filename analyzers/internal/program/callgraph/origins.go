@@ -19,6 +19,8 @@ type origins struct {
 	each bool
 	// param is the parameter that holds the value, if nothing else is stored in it.
 	param *types.Var
+	// inputs are the exported fields and parameters on the way that the package gives no value.
+	inputs []*types.Var
 }
 
 // An origin is where the search for a value ends: at a literal, a function's
@@ -50,6 +52,11 @@ func (u *union) add(o *origins) {
 		u.param = o.param
 	} else if u.param != o.param {
 		u.param = nil
+	}
+	for _, input := range o.inputs {
+		if !slices.Contains(u.inputs, input) {
+			u.inputs = append(u.inputs, input)
+		}
 	}
 	for _, from := range o.list {
 		if u.seen == nil {
@@ -211,7 +218,18 @@ func (p *Package) traceVariable(v *types.Var) *origins {
 		} else if v.Kind() != types.LocalVar {
 			u.param = nil // it outlives the call that stored the parameter
 		}
+		if len(u.list)+len(u.inputs) == 0 && p.importersSet(v) {
+			u.inputs = []*types.Var{v}
+		}
 	})
+}
+
+// importersSet reports whether v is an interface that the package's importers can fill.
+func (p *Package) importersSet(v *types.Var) bool {
+	if f := p.operands[v]; f != nil {
+		return types.IsInterface(v.Type()) && f.Obj != nil && f.Obj.Exported()
+	}
+	return types.IsInterface(v.Type()) && v.IsField() && v.Exported() && v.Pkg() == p.Types
 }
 
 // once remembers the origins of v. A cycle adds none.
@@ -247,42 +265,4 @@ func (p *Package) addArguments(f *Func, v *types.Var, u *union) {
 	if u.param = nil; len(p.stores[v]) == 0 {
 		u.param = v
 	}
-}
-
-// elements returns the origins of what a slice, a map or a channel holds.
-func (p *Package) elements(container *origins) *origins {
-	if p.held[container] == nil {
-		p.held[container] = new(origins) // a cycle adds none
-		u := union{origins: origins{open: container.open, each: true}}
-		for _, from := range container.list {
-			entries, known := p.entries(from)
-			u.open = u.open || !known
-			for _, e := range entries {
-				u.add(p.traceInto(types.Universe.Lookup("any").Type(), e, 0))
-			}
-		}
-		u.param = container.param
-		p.held[container] = &u.origins
-	}
-	return p.held[container]
-}
-
-// entries returns the expressions that make up a collection.
-func (p *Package) entries(from origin) ([]ast.Expr, bool) {
-	if from.inserted {
-		return []ast.Expr{from.expr}, true
-	}
-	switch e := from.expr.(type) {
-	case *ast.CompositeLit:
-		entries := slices.Clone(e.Elts)
-		for i, elt := range entries {
-			if pair, ok := elt.(*ast.KeyValueExpr); ok {
-				entries[i] = pair.Value
-			}
-		}
-		return entries, true
-	case *ast.CallExpr:
-		return nil, p.callOf(e).Callee == types.Universe.Lookup("make")
-	}
-	return nil, false
 }

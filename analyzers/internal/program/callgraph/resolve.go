@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
@@ -114,10 +115,13 @@ func (p *Package) namedTargets(e ast.Expr) (Targets, bool) {
 			t.List[i].Bound = false
 		}
 		return t, true
-	case sel != nil && p.dispatches(fn) && types.IsInterface(sel.Recv()):
-		if t := p.methodsOf(p.trace(selector.X, 0), fn); t.Complete || t.Each && len(t.List) > 0 {
-			return t, true
+	case sel != nil:
+		// A promoted method is that of whatever the embedded field holds.
+		if fields := access.Fields(sel); len(fields) > 0 {
+			embedded := fields[len(fields)-1]
+			return p.dispatch(embedded.Type(), fn, func() *origins { return p.traceVariable(embedded.Origin()) }), true
 		}
+		return p.dispatch(sel.Recv(), fn, func() *origins { return p.trace(selector.X, 0) }), true
 	}
 	return p.funcTargets(fn), true
 }

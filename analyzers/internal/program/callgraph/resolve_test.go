@@ -38,6 +38,7 @@ func wrap(next func()) func() { return func() { next() } }
 		{"wrapped in itself", `func f() { run := a; run = wrap(run); run() }`, "a wrap(made)"},
 		{"interface", `var _ = f; func f(r runner) { r.run() }`, "x.run y.run"},
 		{"interface with a known value", `func f() { var r runner = y{}; r.run() }`, "y.run"},
+		{"embedded interface", `type w struct{ runner }; func f() { w{y{}}.run() }`, "y.run"},
 		{"table of interfaces", `func f() { for _, r := range []runner{x{}, y{}} { r.run() } }`, "each x.run y.run"},
 		{"func in an interface", `func f() { var v any = a; v.(func())() }`, "a"},
 	} {

@@ -44,6 +44,18 @@ func (f *Func) Given(constants map[int]constant.Value) *Func {
 	for i, c := range constants {
 		variant.assumed[f.Operands[i]] = c
 	}
+	// An operand keeps its constant only if no assignment to it can run.
+	for again := true; again; {
+		again = false
+		for instr := range variant.Instrs() {
+			if assign, ok := instr.(*Assign); ok {
+				if to, ok := assign.To.(*Local); ok && variant.assumed[to.Var] != nil {
+					delete(variant.assumed, to.Var)
+					again = true
+				}
+			}
+		}
+	}
 	return &variant
 }
 
@@ -102,7 +114,7 @@ func (f *Func) fold(v *Op) constant.Value {
 func (f *Func) findSwitches() {
 	found := map[*Var]*Switch{}
 	for i, v := range f.Operands {
-		if _, basic := v.Type.Underlying().(*types.Basic); basic && v.Fixed() && gotype.Is(v.Type, types.IsBoolean|types.IsInteger|types.IsString) {
+		if _, basic := v.Type.Underlying().(*types.Basic); basic && (v.Fixed() || v.operand && !v.Addressed && !v.Captured) && gotype.Is(v.Type, types.IsBoolean|types.IsInteger|types.IsString) {
 			found[v] = &Switch{Operand: i}
 		}
 	}

@@ -3,6 +3,7 @@ package ir
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
@@ -13,21 +14,27 @@ func (b *builder) goStmt(s *ast.GoStmt) {
 	b.resolve(call)
 	b.calls[s.Call] = call
 	b.run(call, s.Call)
-	for _, arg := range call.Args {
-		if channel, ok := gotype.Core(arg.Type()).(*types.Chan); !ok || channel.Dir() != types.RecvOnly && isMade(arg) {
-			b.signals(call, objectOf(arg))
+	started := call.Site.Only()
+	if started == nil {
+		for _, arg := range call.Args {
+			if channel, ok := gotype.Core(arg.Type()).(*types.Chan); !ok || channel.Dir() != types.RecvOnly && isMade(arg) {
+				b.signals(call, objectOf(arg))
+			}
 		}
-	}
-	literal, ok := ast.Unparen(s.Call.Fun).(*ast.FuncLit)
-	if !ok {
 		return
 	}
-	// Only a signal that comes last says that the goroutine is done.
-	for i, stmt := range literal.Body.List {
-		if _, deferred := stmt.(*ast.DeferStmt); deferred || i == len(literal.Body.List)-1 {
-			for n := range ast.Preorder(stmt) {
-				b.signals(call, b.signalled(n))
+	// Only a signal that comes last says that the goroutine is done. An earlier one is a handshake.
+	operands := b.OperandsOf(call, call.List[0])
+	for i, stmt := range started.Body.List {
+		if _, deferred := stmt.(*ast.DeferStmt); !deferred && i < len(started.Body.List)-1 {
+			continue
+		}
+		for n := range ast.Preorder(stmt) {
+			on := b.signalled(n)
+			if k := slices.IndexFunc(started.Operands, func(v *types.Var) bool { return v == on }); k >= 0 {
+				on = objectOf(operands[k])
 			}
+			b.signals(call, on)
 		}
 	}
 }

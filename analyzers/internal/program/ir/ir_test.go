@@ -1,12 +1,15 @@
 package ir_test
 
 import (
+	"go/constant"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/programtest"
 )
 
@@ -92,6 +95,10 @@ func TestLower(t *testing.T) {
 			0: joined literal(); [t2 t3] = <-c; return;`},
 		{"handshake", `func f(c chan error) { go func() { c <- nil; work() }(); <-c }`, `
 			0: go literal(); [t2 t3] = <-c; return;`},
+		{"goroutine that is given its channel", `func f(c chan error) { go run(c); <-c }; func run(done chan error) { done <- work() }`, `
+			0: joined run(c); [t2 t3] = <-c; return;`},
+		{"handshake with a function", `func f() { c := make(chan error); go run(c); <-c }; func run(up chan error) { close(up); work() }`, `
+			0: c = chan error{}; go run(c); [t2 t3] = <-c; return;`},
 		{"iterator", `func f() { for p := range all { use(p) } }; func all(yield func(*pod) bool) {}`, `
 			0: yielded = nil; all(literal); →1
 			1: if more(all); →2 →4
@@ -105,4 +112,14 @@ func TestLower(t *testing.T) {
 			assert.Equal(t, strings.TrimSpace(strings.ReplaceAll(c.want, "\t", "")), strings.TrimSpace(got))
 		})
 	}
+}
+
+func TestGivenOperandThatIsAssigned(t *testing.T) {
+	_, pkg := programtest.Load(t, prelude+`func f(kind int) { if kind == 1 { kind = 3 }; if kind == 3 { use() } }`, nil)
+	f := pkg.Lower(programtest.Func(t, pkg, "f"))
+	for kind, want := range map[int64]bool{1: true, 2: false, 3: true} {
+		instrs := slices.Collect(f.Given(map[int]constant.Value{0: constant.MakeInt64(kind)}).Instrs())
+		assert.Equal(t, want, slices.ContainsFunc(instrs, func(i ir.Instr) bool { _, calls := i.(*ir.Call); return calls }), kind)
+	}
+	assert.Len(t, f.Switches(), 1)
 }

@@ -134,3 +134,40 @@ func (f *Func) makerOperand(maker *callgraph.Call, i int) Value {
 	}
 	return op(Unknown, f.Pkg.Info.TypeOf(e), e)
 }
+
+// Origins returns where a value of f comes from.
+func (f *Func) Origins(v Value) callgraph.Origins {
+	switch v := v.(type) {
+	case *Field:
+		return f.Pkg.OriginsIn(v.Field)
+	case *Local:
+		if v.Var.Obj != nil {
+			return f.Pkg.OriginsIn(v.Var.Obj)
+		}
+		if def, ok := v.Var.def.(*Assign); ok {
+			return f.Origins(def.From)
+		}
+		if call, i := Result(v); call != nil && call.Site != nil && call.Via == nil {
+			return f.Pkg.OriginsOf(call.Site.Expr, i)
+		}
+	default:
+		if v.Syntax() != nil {
+			origins := f.Pkg.OriginsOf(v.Syntax(), 0)
+			origins.Type = v.Type()
+			return origins
+		}
+	}
+	return callgraph.Origins{Type: v.Type()}
+}
+
+// Methods returns the targets of a call of the named method on v, or on each of its elements.
+func (f *Func) Methods(v Value, name string) callgraph.Targets {
+	if list, ok := v.(*Composite); ok && v.Syntax() == nil { // variadic arguments
+		all := callgraph.Targets{Each: true}
+		for _, entry := range list.Entries {
+			all.List = append(all.List, f.Methods(entry.Value, name).List...)
+		}
+		return all
+	}
+	return f.Pkg.Methods(f.Origins(v), name)
+}

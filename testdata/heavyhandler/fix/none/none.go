@@ -1,143 +1,150 @@
-// Package none has heavy handlers that a queue would make worse, so it has no golden.
+// Package none has slow handlers that a queue would make worse, so it has no golden.
 package none
 
 import (
 	"context"
 	"os"
+	"sync"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
-	ctrl "sigs.k8s.io/controller-runtime"
+	"k8s.io/klog/v2"
 )
 
 type funcs = cache.ResourceEventHandlerFuncs
 
-func noLifetime(informer cache.SharedInformer) {
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		utilruntime.HandleError(os.Remove(obj.(*corev1.Pod).Name)) // want `file I/O`
-	}})
-}
-
-func needsOldObject(ctx context.Context, informer cache.SharedInformer) {
-	_, _ = informer.AddEventHandler(funcs{UpdateFunc: func(oldObj, newObj any) {
-		before, after := oldObj.(*corev1.Pod), newObj.(*corev1.Pod)
-		utilruntime.HandleError(os.Rename(before.Spec.NodeName, after.Spec.NodeName)) // want `file I/O`
-	}})
-}
-
-func Remove(name string) { utilruntime.HandleError(os.Remove(name)) }
-
-func helperHidesError(ctx context.Context, informer cache.SharedInformer) {
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		Remove(obj.(*corev1.Pod).Name) // want `file I/O`
-	}})
-}
-
-func acceptsSomeErrors(ctx context.Context, informer cache.SharedInformer) {
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		if err := os.Remove(obj.(*corev1.Pod).Name); err != nil { // want `file I/O`
-			if !os.IsNotExist(err) {
-				utilruntime.HandleError(err)
-			}
+// The lister has just been asked.
+func readsOnMiss(ctx context.Context, nodes corelisters.NodeLister, api typedcore.CoreV1Interface) cache.ResourceEventHandler {
+	return cache.FilteringResourceEventHandler{FilterFunc: func(any) bool {
+		if _, err := nodes.Get("a"); err == nil {
+			return true
 		}
-	}})
+		_, err := api.Nodes().Get(ctx, "a", metav1.GetOptions{}) // want `filter reads .*NodeInterface.Get`
+		return err == nil
+	}}
 }
 
-func sharesStateWithDelete(ctx context.Context, informer cache.SharedInformer) {
+func isDeferred() funcs {
+	return funcs{AddFunc: func(any) {
+		defer os.Remove("state") // want `file I/O \(os.Remove\)`
+	}}
+}
+
+func handsErrorOn() funcs {
+	return funcs{AddFunc: func(any) {
+		report(os.Remove("state")) // want `file I/O \(os.Remove\)`
+	}}
+}
+
+func report(error) {}
+
+func onlyPauses() funcs {
+	return funcs{AddFunc: func(any) {
+		time.Sleep(time.Second) // want `sleeps \(time.Sleep\)`
+	}}
+}
+
+func holdsLock(mu *sync.Mutex) funcs {
+	return funcs{AddFunc: func(any) {
+		mu.Lock()
+		_, _ = pods.Get(context.TODO(), "a", metav1.GetOptions{}) // want `reads .*PodInterface.Get`
+		mu.Unlock()
+	}}
+}
+
+var pods typedcore.PodInterface
+
+func calledAtStart(any) {
+	_ = os.Remove("state") // want `calledAtStart. does file I/O`
+}
+
+func Start() funcs {
+	calledAtStart(nil)
+	return funcs{AddFunc: calledAtStart}
+}
+
+func sharesMapWithDelete() funcs {
 	cleaned := map[any]bool{}
-	_, _ = informer.AddEventHandler(funcs{
+	return funcs{
 		AddFunc: func(obj any) {
-			utilruntime.HandleError(os.Remove(obj.(*corev1.Pod).Name)) // want `file I/O`
+			_ = os.Remove("state") // want `file I/O \(os.Remove\)`
 			cleaned[obj] = true
 		},
 		DeleteFunc: func(obj any) { delete(cleaned, obj) },
-	})
+	}
 }
 
-func filterCannotBeAskedAgain(ctx context.Context, informer cache.SharedInformer, filter func(any) bool) {
-	_, _ = informer.AddEventHandler(cache.FilteringResourceEventHandler{FilterFunc: filter, Handler: funcs{AddFunc: func(obj any) {
-		utilruntime.HandleError(os.Remove(obj.(*corev1.Pod).Name)) // want `file I/O`
-	}}})
+// The grant would be made after it has been taken back.
+func siblingStaysInline() funcs {
+	return funcs{
+		AddFunc:    func(any) { _ = os.Mkdir("grant", 0o700) }, // want `file I/O \(os.Mkdir\)`
+		DeleteFunc: func(any) { _ = os.Remove("grant") },       //ctrlvet:ignore heavyhandler it must be gone at once
+	}
 }
 
-type reconciler struct{ informer cache.SharedInformer }
-
-// The context ends with the call, and the handler does not.
-func (r reconciler) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
-	_, err := r.informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		utilruntime.HandleError(os.Remove(obj.(*corev1.Pod).Name)) // want `file I/O`
-	}})
-	return ctrl.Result{}, err
-}
-
-// twice gives one handler to two informers, whose keys may be equal.
-type twice struct{}
-
-func (t *twice) Run(ctx context.Context, here, there cache.SharedInformer) {
-	_, _ = here.AddEventHandler(funcs{AddFunc: t.added})
-	_, _ = there.AddEventHandler(funcs{AddFunc: t.added})
-}
-
-func (t *twice) added(obj any) {
-	utilruntime.HandleError(os.Remove(obj.(*corev1.Pod).Name)) // want `file I/O`
-}
-
-// local's handler needs a constant that a method could not see.
-type local struct{ dir string }
-
-func newLocal(informer cache.SharedInformer) *local {
-	const suffix = ".lock"
-	l := &local{}
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		utilruntime.HandleError(os.Remove(l.dir + obj.(*corev1.Pod).Name + suffix)) // want `file I/O`
-	}})
-	return l
-}
-
-func (l *local) Run(ctx context.Context) { <-ctx.Done() }
-
-// A retry would find the mark and do nothing.
-func marksFirst(ctx context.Context, informer cache.SharedInformer) {
-	seen := map[string]bool{}
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		name := obj.(*corev1.Pod).Name
-		if seen[name] {
-			return
-		}
-		seen[name] = true
-		utilruntime.HandleError(os.Remove(name)) // want `file I/O`
-	}})
-}
-
-// A retry would stop at the Create, which the first try has done.
-func createsFirst(ctx context.Context, informer cache.SharedInformer, secrets typedcore.SecretInterface) {
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: obj.(*corev1.Pod).Name}}
-		if _, err := secrets.Create(ctx, secret, metav1.CreateOptions{}); err != nil { // want `writes to the API server`
-			return
-		}
-		utilruntime.HandleError(os.Remove(secret.Name))
-	}})
-}
-
-// The worker would read the map while the handler writes to it.
-func rebuildsFromState(ctx context.Context, informer cache.SharedInformer) {
-	files := map[string][]byte{}
-	_, _ = informer.AddEventHandler(funcs{AddFunc: func(any) {
-		utilruntime.HandleError(os.WriteFile("index", files["index"], 0o600)) // want `file I/O`
-	}, DeleteFunc: func(any) {
-		clear(files)
-	}})
-}
-
-// A terminating pod may be gone from the store when the worker looks.
-func servesTerminating(ctx context.Context, informer cache.SharedInformer) {
-	_, _ = informer.AddEventHandler(funcs{UpdateFunc: func(_, obj any) {
-		if pod := obj.(*corev1.Pod); pod.DeletionTimestamp != nil {
-			utilruntime.HandleError(os.Remove(pod.Name)) // want `file I/O`
+func isAwaited(informer cache.SharedInformer, known *sync.Map) cache.InformerSynced {
+	registration, _ := informer.AddEventHandler(funcs{AddFunc: func(obj any) {
+		if os.Mkdir(obj.(*corev1.Pod).Name, 0o700) == nil { // want `file I/O \(os.Mkdir\)`
+			known.Store(obj, true)
 		}
 	}})
+	return registration.HasSynced
+}
+
+func purge() { _ = os.Remove("state") }
+
+func inTwoFiles(any) {
+	purge() // want "inTwoFiles. does file I/O .purge → os.Remove., as does add handler `inOtherFile`"
+}
+
+func isLong() funcs {
+	return funcs{AddFunc: func(any) {
+		pod, _ := pods.Get(context.TODO(), "a", metav1.GetOptions{}) // want `reads .*PodInterface.Get`
+		klog.Info(`
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+
+		`, pod)
+	}}
 }

@@ -1,0 +1,179 @@
+package fix
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// returnErrors makes r the body of a func() error. It returns the error of a
+// slow call where the code gave up on it, so that the queue tries again. The
+// results are the text that must follow r, and whether an error is returned at all.
+//
+// Helpers says of each function that was looked at whether it now returns an error.
+func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.Func]bool) (end string, fails bool) {
+	results, ends := map[ast.Node]string{}, false
+	for _, site := range x.model.Sites(r.f) {
+		if !within(site.Node, r) || site.Call == nil || site.Call.In != r.f {
+			continue
+		}
+		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
+			last := stmt.Last(branch.Node().(*ast.BlockStmt))
+			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == last }) {
+				results[last], fails = err.Name(), true
+			} else if r.endsWith(branch) {
+				b.Append(branch.Node().End()-1, "return "+err.Name())
+				fails = true
+			}
+		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site.Call, helpers) {
+			fails, ends = true, ends || statementOf(site.Call.Cursor) == r.last
+		}
+		if !isRepeatable(site) {
+			break // a retry after a later failure would do this again
+		}
+	}
+	for _, exit := range r.exits(x.Info) {
+		b.Replace(exit.Node(), "return "+cmp.Or(results[exit.Node()], "nil"))
+		ends = ends || exit == r.last
+	}
+	if ends {
+		return "", fails
+	}
+	return "\nreturn nil", fails
+}
+
+// endsWith reports whether nothing of r runs after the statement around c.
+func (r *region) endsWith(c inspector.Cursor) bool {
+	inner := newRegion(r.f, c)
+	inRegion := func(c inspector.Cursor) bool { return within(c.Node(), r) }
+	return !slices.ContainsFunc(followers(inner.last), inRegion) && !slices.ContainsFunc(inner.loops(), inRegion)
+}
+
+// failureBranch returns the block that runs only if a call has failed, and the variable with its error.
+func (x *fixer) failureBranch(call *callgraph.Call) (inspector.Cursor, *types.Var) {
+	assign := call.Cursor.Parent()
+	err := stmt.ErrorOf(x.Info, assign.Node())
+	if err == nil {
+		return inspector.Cursor{}, nil
+	}
+	tests := []inspector.Cursor{assign.Parent()}
+	if stmt.Listed(assign) {
+		tests = stmt.After(assign)
+	}
+	for _, c := range tests {
+		test, ok := c.Node().(*ast.IfStmt)
+		if !ok || !stmt.Mentions(x.Info, err, c.Child(test.Cond)) || test.Init != nil && test.Init != assign.Node() {
+			break
+		}
+		for ; ok; test, ok = test.Else.(*ast.IfStmt) {
+			if x.impliesFailure(test.Cond, err) {
+				body, _ := c.FindNode(test.Body)
+				return body, err
+			}
+		}
+	}
+	return inspector.Cursor{}, nil
+}
+
+// impliesFailure reports whether cond is err != nil, or has that as a part.
+func (x *fixer) impliesFailure(cond ast.Expr, err *types.Var) bool {
+	test, ok := ast.Unparen(cond).(*ast.BinaryExpr)
+	if ok && test.Op == token.LAND {
+		return x.impliesFailure(test.X, err) || x.impliesFailure(test.Y, err)
+	}
+	return ok && test.Op == token.NEQ && stmt.IsNil(x.Info, test.Y) && slices.ContainsFunc(x.mentioned(test.X), func(v *types.Var) bool { return v == err })
+}
+
+func (x *fixer) mentioned(e ast.Expr) (vars []*types.Var) {
+	for n := range ast.Preorder(e) {
+		if id, ok := n.(*ast.Ident); ok {
+			vars = append(vars, stmt.Var(x.Info, id))
+		}
+	}
+	return vars
+}
+
+// returnCall returns the error of a call whose statement drops it, or only logs it.
+func (x *fixer) returnCall(b *edit.Builder, call *callgraph.Call, helpers map[*callgraph.Func]bool) bool {
+	at := statementOf(call.Cursor)
+	assign, _ := at.Node().(*ast.AssignStmt)
+	switch outer := x.callOf(at.Node()); {
+	case !kube.IsError(x.Info.TypeOf(call.Expr)):
+		if outer != call || !x.addResult(b, call.Only(), helpers) {
+			return false
+		}
+	case outer != nil && kube.Lookup(outer.Callee).Logs() && call.Cursor.Parent().Node() == outer.Expr:
+		err, text := b.ErrorName(at, "workErr"), b.Text(call.Expr)
+		b.Replace(call.Expr, err)
+		b.Replace(at.Node(), fmt.Sprintf("%[1]s := %[2]s\n%[3]s\nreturn %[1]s", err, text, b.Text(at.Node())))
+		return true
+	case outer != call && (assign == nil || assign.Rhs[0] != call.Expr || stmt.Var(x.Info, assign.Lhs[0]) != nil):
+		return false
+	}
+	b.Replace(at.Node(), "return "+b.Text(call.Expr))
+	return true
+}
+
+// addResult has a helper return the errors that it only logged, if nothing but
+// the handlers in its file calls it.
+func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, helpers map[*callgraph.Func]bool) bool {
+	if done, seen := helpers[f]; seen {
+		return done
+	}
+	helpers[f] = false
+	if f == nil || f.Obj == nil || f.Sig.Results().Len() > 0 || len(f.Body.List) == 0 || len(x.callbacks.For(f)) > 0 || x.mayImplement(f) ||
+		!x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}) ||
+		slices.ContainsFunc(f.Callers, func(call *callgraph.Call) bool { return !call.In.Test && fileOf(call.Cursor) != fileOf(f.Cursor) }) {
+		return false
+	}
+	body := stmt.In(f.Cursor.Child(f.Body))
+	whole := &region{f, body[0], body[len(body)-1]}
+	if _, fails := x.returnErrors(x.editor.Fix(f.Cursor), whole, maps.Clone(helpers)); fails { // a dry run
+		end, _ := x.returnErrors(b, whole, helpers)
+		b.Insert(b.Lines(whole.last, whole.last).End(), end)
+		b.Insert(f.Cursor.Node().(*ast.FuncDecl).Type.Params.End(), " error")
+		helpers[f] = true
+	}
+	return helpers[f]
+}
+
+// mayImplement reports whether an interface of the package has a method of f's name.
+func (x *fixer) mayImplement(f *callgraph.Func) bool {
+	for _, obj := range x.Info.Defs {
+		if m, ok := obj.(*types.Func); ok && m.Name() == f.Obj.Name() && m.Signature().Recv() != nil && types.IsInterface(m.Signature().Recv().Type()) {
+			return true
+		}
+	}
+	return false
+}
+
+// ownError returns the assignment by which a task begins to use an error
+// variable of the function around its handler, if it can have one of its own instead.
+func (x *fixer) ownError(t *task) *ast.AssignStmt {
+	first, scope := t.first.Node(), analysis.Range(t)
+	if branch, ok := first.(*ast.IfStmt); ok {
+		first, scope = branch.Init, branch
+	}
+	err := stmt.ErrorOf(x.Info, first)
+	if err == nil || t.f.Declares(err) || !stmt.OnlyError(first.(*ast.AssignStmt)) {
+		return nil
+	}
+	for id, v := range stmt.Vars(x.Info, t.f.Cursor) {
+		if v == err && !within(id.Node(), scope) {
+			return nil
+		}
+	}
+	return first.(*ast.AssignStmt)
+}

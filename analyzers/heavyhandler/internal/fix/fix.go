@@ -1,0 +1,217 @@
+// Package fix builds heavyhandler's fixes. It takes the smallest that fits:
+//
+//  1. read from a cache that the handler's owner has (cache.go);
+//  2. enqueue for the worker that already does the work (worker.go);
+//  3. hand the slow statements to a new queue (queue.go).
+package fix
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// A Route is a handler's way to slow work.
+type Route struct {
+	Handler callback.Callback
+	Site    blocking.Site
+	blocking.Work
+}
+
+// A Result is the fix for all the routes of a bug, or the reason why there is none.
+type Result struct {
+	Fix   *edit.Fix
+	NoFix string
+	// At is the slow call that the fix replaces, if that is not a route's own.
+	At ast.Node
+}
+
+// A fixer makes the fixes of one package.
+type fixer struct {
+	*effects.Package
+	pass      *analysis.Pass
+	callbacks *callback.Result
+	model     *blocking.Result
+	editor    *edit.Editor
+	// siblings holds the handlers that one informer calls one at a time; see registrationOf.
+	siblings map[any][]*callgraph.Func
+	// settled holds the slow sites that need no queue: fixed, or forwarding to a site that does.
+	settled map[ast.Node]bool
+	// served holds the functions that the package's workers call for each item.
+	served map[*callgraph.Func][]service
+}
+
+// All returns a result for each bug. The pass's analyzer must require those of
+// packages effects, callback and blocking.
+func All(pass *analysis.Pass, bugs [][]Route) []Result {
+	if len(bugs) == 0 {
+		return nil
+	}
+	x := &fixer{
+		Package: effects.Of(pass), pass: pass, callbacks: callback.Of(pass), model: blocking.Of(pass),
+		editor: edit.New(pass), siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{},
+	}
+	for _, c := range x.callbacks.Callbacks {
+		if key := registrationOf(c); c.Func != nil && c.Kind.IsHandler() && !slices.Contains(x.siblings[key], c.Func) {
+			x.siblings[key] = append(x.siblings[key], c.Func)
+		}
+	}
+	x.findServices()
+	bugs = slices.Clone(bugs)
+	for i := range bugs {
+		bugs[i] = x.withoutForwards(bugs[i])
+	}
+	results := make([]Result, len(bugs))
+	for i, bug := range bugs {
+		results[i] = x.smallFix(bug)
+	}
+	x.addQueues(bugs, results)
+	return results
+}
+
+// withoutForwards leaves out the routes that only lead to another, whose fix serves both.
+func (x *fixer) withoutForwards(bug []Route) []Route {
+	return slices.DeleteFunc(slices.Clone(bug), func(r Route) bool {
+		forwards := len(r.Chain) > 1 && slices.ContainsFunc(bug, func(to Route) bool {
+			return len(to.Chain) < len(r.Chain) && to.Chain[0].Place == r.Chain[1].Place
+		})
+		x.settled[r.Site.Node] = forwards
+		return forwards
+	})
+}
+
+// smallFix returns a fix that needs no new queue. Its result is zero if a queue may do.
+func (x *fixer) smallFix(bug []Route) Result {
+	switch {
+	case bug[0].IsExcused():
+		return Result{NoFix: "a comment excuses this call"}
+	case slices.ContainsFunc(bug, func(r Route) bool { return r.Handler.Func == nil }):
+		return Result{NoFix: "the handler is written in another package; move its work to a queue there"}
+	}
+	for _, try := range []func([]Route) Result{x.readCache, x.useWorker, x.delayKey} {
+		var result Result
+		if bug[0].Handler.Func.Do(func() { result = try(bug) }); result.Fix != nil {
+			for _, r := range bug {
+				x.settled[r.Site.Node] = true
+			}
+			return result
+		}
+	}
+	return Result{}
+}
+
+// registrationOf returns what a handler has in common with those that are
+// registered with it: a literal, a function, or the type of its receiver.
+func registrationOf(c callback.Callback) any {
+	if c.Func != nil && c.Func.Cursor == c.Site && c.Func.Sig.Recv() != nil {
+		return ownerType(c.Func)
+	}
+	for cur := range c.Site.Parent().Enclosing((*ast.CompositeLit)(nil), (*ast.FuncLit)(nil), (*ast.FuncDecl)(nil)) {
+		return cur.Node()
+	}
+	return c.Site.Node()
+}
+
+// ways returns the calls by which a route gets to its work, for as long as each
+// is all the slow work of a helper that only handlers call. So to fix any of them
+// fixes the route, and changes nothing for other code.
+func (x *fixer) ways(r Route) (calls []*callgraph.Call) {
+	for call := r.Site.Call; call != nil && !call.Go && !call.Defer && !slices.Contains(calls, call); {
+		if !x.servesOnlyHandlers(call.In, map[*callgraph.Func]bool{}) {
+			break
+		}
+		calls = append(calls, call)
+		if call.Only() == nil {
+			break
+		}
+		sites := x.model.Sites(call.Only())
+		if len(sites) != 1 {
+			break
+		}
+		call = sites[0].Call
+	}
+	return calls
+}
+
+// servesOnlyHandlers reports whether nothing but handlers waits for f.
+func (x *fixer) servesOnlyHandlers(f *callgraph.Func, seen map[*callgraph.Func]bool) bool {
+	if seen[f] {
+		return true
+	}
+	seen[f] = true
+	if len(x.callbacks.For(f)) == 0 && (f.Obj == nil || f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0) {
+		return false
+	}
+	return !slices.ContainsFunc(f.Callers, func(call *callgraph.Call) bool { return !call.In.Test && !x.servesOnlyHandlers(call.In, seen) })
+}
+
+// ownerType returns the type of which f is a method, or nil.
+func ownerType(f *callgraph.Func) *types.Named {
+	if f.Sig.Recv() == nil {
+		return nil
+	}
+	named, _ := types.Unalias(gotype.Deref(f.Sig.Recv().Type())).(*types.Named)
+	return named.Origin()
+}
+
+func fileOf(c inspector.Cursor) inspector.Cursor {
+	for file := range c.Enclosing((*ast.File)(nil)) {
+		return file
+	}
+	return c
+}
+
+func within(inner, outer analysis.Range) bool {
+	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
+}
+
+// callOf returns the call that e is, or nil.
+func (x *fixer) callOf(e ast.Node) *callgraph.Call {
+	if s, ok := e.(*ast.ExprStmt); ok {
+		e = s.X
+	}
+	call, _ := e.(*ast.CallExpr)
+	return x.CallAt(call)
+}
+
+// dropOrphans deletes the definitions that only the old code used, such as that
+// of a context. Kept are the parts of it that the new code repeats.
+func (x *fixer) dropOrphans(b *edit.Builder, f *callgraph.Func, old analysis.Range, kept ...ast.Expr) {
+	used, orphans := map[*types.Var]bool{}, []*types.Var(nil)
+	for id, v := range stmt.Vars(x.Info, f.Outermost().Cursor) {
+		switch n := id.Node(); {
+		case n.Pos() == v.Pos():
+		case !within(n, old) || slices.ContainsFunc(kept, func(e ast.Expr) bool { return e != nil && within(n, e) }):
+			used[v] = true
+		case !slices.Contains(orphans, v):
+			orphans = append(orphans, v)
+		}
+	}
+	for _, v := range orphans {
+		name, found := f.Cursor.FindByPos(v.Pos(), v.Pos()+1)
+		if used[v] || !found || within(name.Node(), old) {
+			continue
+		}
+		if def, ok := name.Parent().Node().(*ast.AssignStmt); ok && len(def.Lhs) == 1 && stmt.Listed(name.Parent()) && x.isPlain(name.Parent()) {
+			b.Delete(name.Parent())
+		}
+	}
+}
+
+// isPlain reports whether a definition only computes, or makes a context that never ends.
+func (x *fixer) isPlain(def inspector.Cursor) bool {
+	call := x.callOf(def.Node().(*ast.AssignStmt).Rhs[0])
+	return call != nil && kube.Lookup(call.Callee).Lifetime == kube.NeverEnds || x.Of(def).Lasting(0, def) == ""
+}

@@ -1,0 +1,153 @@
+package fix
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// newestParam returns the parameter of f that holds the newest state of an event's object, or nil.
+func newestParam(c callback.Callback, f *callgraph.Func) *types.Var {
+	if c.Func != f || len(c.Objects) == 0 {
+		return nil
+	}
+	return f.Sig.Params().At(c.Objects[len(c.Objects)-1].Param)
+}
+
+// keyOf returns the text of what a task is about: the item of its loop, or the
+// event's object. It is "" if the handler has no name for that.
+func (x *fixer) keyOf(b *edit.Builder, t *task) string {
+	explicit := func(text string) string { return b.Qualify(t.first, kube.CachePath, "ExplicitKey") + "(" + text + ")" }
+	if len(t.loops()) > 0 {
+		parts := x.itemOf(t.region)
+		var texts []string
+		for _, e := range parts {
+			texts = append(texts, b.Text(e))
+		}
+		switch item := x.Info.TypeOf(parts[0]); {
+		case !kube.IsObject(item):
+			return explicit(strings.Join(texts, `+"/"+`))
+		case gotype.IsStruct(item):
+			return "&" + texts[0]
+		}
+		return texts[0]
+	}
+	param := newestParam(t.handler, t.f)
+	switch {
+	case param == nil || b.Lookup(t.first, param.Name()) != param:
+		return ""
+	case kube.IsDeletedObject(param.Type()):
+		return explicit(param.Name() + ".GetKey()")
+	}
+	return strings.TrimSuffix(param.Name()+"."+t.handler.Objects[len(t.handler.Objects)-1].Field, ".")
+}
+
+// keyNeeds returns the loop around r, if nothing tells the work of its rounds apart.
+func (x *fixer) keyNeeds(r *region) []inspector.Cursor {
+	if loops := r.loops(); len(loops) > 0 && x.itemOf(r) == nil {
+		return loops[:1]
+	}
+	return nil
+}
+
+// itemOf returns what the one slow call in r is given in each round of its loop:
+// an object, or else strings, such as a namespace and a name.
+func (x *fixer) itemOf(r *region) (parts []ast.Expr) {
+	loop, varies := r.loops()[0], false
+	sites := slices.DeleteFunc(x.model.Sites(r.f), func(site blocking.Site) bool { return !within(site.Node, r) })
+	if len(sites) != 1 || sites[0].Call == nil {
+		return nil
+	}
+	for c := range sites[0].Call.Cursor.Preorder() {
+		e, _ := c.Node().(ast.Expr)
+		if c.ParentEdgeKind() != edge.CallExpr_Args || x.Info.Types[e].Value != nil {
+			continue
+		}
+		perRound, outside := false, !stmt.Has[*ast.CallExpr](c)
+		for _, v := range stmt.Vars(x.Info, c) {
+			perRound, outside = perRound || stmt.Declares(v, loop), outside && !within(declaration{v}, r)
+		}
+		switch t := x.Info.TypeOf(e); {
+		case perRound && outside && kube.IsObject(t) && kube.ItemOf(t) == nil:
+			return []ast.Expr{e}
+		case outside && types.Identical(t, types.Typ[types.String]):
+			parts, varies = append(parts, e), varies || perRound
+		}
+	}
+	if !varies {
+		return nil
+	}
+	return parts
+}
+
+// isLevelBased reports whether newer work for a key may replace older: all the
+// plan's tasks do the same, which brings the cluster to a state and records no event.
+func (x *fixer) isLevelBased(b *edit.Builder, p *plan) bool {
+	first := p.tasks[0]
+	return !slices.ContainsFunc(p.tasks, func(t *task) bool {
+		return t != first && (t.f == first.f || !slices.Equal(x.shape(t), x.shape(first))) ||
+			t.handler.Registrations > 1 || x.keyOf(b, t) == "" || x.usesOldObject(t) || x.countsEvents(t)
+	})
+}
+
+// shape returns the names and constants in a task, but for that of the event's object.
+func (x *fixer) shape(t *task) (words []string) {
+	for _, s := range t.statements() {
+		for n := range ast.Preorder(s.Node()) {
+			if id, ok := n.(*ast.Ident); ok && x.Info.Uses[id] != types.Object(newestParam(t.handler, t.f)) {
+				words = append(words, id.Name)
+			} else if constant, ok := n.(*ast.BasicLit); ok {
+				words = append(words, constant.Value)
+			}
+		}
+	}
+	return words
+}
+
+// usesOldObject reports whether a task may act on what an update has changed.
+func (x *fixer) usesOldObject(t *task) bool {
+	objects := t.handler.Objects
+	return len(objects) > 1 && (objects[0].Field != "" || x.dependsOn(t.region, t.f.Sig.Params().At(objects[0].Param)))
+}
+
+// countsEvents reports whether it shows how often a task has run.
+func (x *fixer) countsEvents(t *task) bool {
+	return slices.ContainsFunc(x.model.Sites(t.f), func(site blocking.Site) bool { return within(site.Node, t) && !isRepeatable(site) }) ||
+		x.stateOf(t.f, func(instr ir.Instr) bool { return within(instr.Syntax(), t) }).firstChange() != ""
+}
+
+// dependsOn reports whether r uses v, or a variable that is made from it.
+func (x *fixer) dependsOn(r *region, v *types.Var) bool {
+	made := []*types.Var{v}
+	for c, assign := range stmt.Own[*ast.AssignStmt](r.f.Cursor.Child(r.f.Body)) {
+		if slices.ContainsFunc(made, func(v *types.Var) bool { return stmt.Mentions(x.Info, v, c) }) {
+			for _, e := range assign.Lhs {
+				made = append(made, stmt.Var(x.Info, e))
+			}
+		}
+	}
+	return slices.ContainsFunc(made, func(v *types.Var) bool { return stmt.Mentions(x.Info, v, r.statements()...) })
+}
+
+// isRepeatable reports whether doing a site's work twice leaves what doing it once does.
+func isRepeatable(site blocking.Site) bool {
+	return !slices.ContainsFunc(site.Works, func(w blocking.Work) bool {
+		if w.Kind == kube.APIWrite {
+			return strings.HasSuffix(w.Callee, ".Create")
+		}
+		return w.Kind.Blocks() && !slices.Contains([]kube.Work{kube.APIRead, kube.Sleep, kube.Polling, kube.Retrying}, w.Kind)
+	})
+}

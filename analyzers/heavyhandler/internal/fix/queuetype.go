@@ -1,0 +1,147 @@
+package fix
+
+import (
+	"go/ast"
+	"go/types"
+	"go/version"
+	"os"
+	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+)
+
+// A queueKind is one of the types that a fix declares. Their zero values are
+// ready for use, so a fix needs no constructor, Run method or stop channel.
+type queueKind struct {
+	// names are those for the type, and field tells it from the other kind.
+	names []string
+	field string
+	// item is the type of the work queue's items.
+	item, source string
+}
+
+var keepsNewest = &queueKind{[]string{"taskQueue", "newestTaskQueue"}, "pending", "string", `
+// $Type runs slow work away from event handlers, and retries it with backoff if it fails.
+// Newer work for an object replaces the work that still waits.
+type $Type struct {
+	start   $Once
+	queue   $Queue
+	pending $Map // of *func() error, by object key
+}
+
+func (q *$Type) add(obj $Any, work func() error) {
+	q.start.Do(func() {
+		q.queue = $NewQueue
+		go q.run()
+	})
+	key, _ := $KeyFunc(obj)
+	q.pending.Store(key, &work)
+	q.queue.Add(key)
+}
+
+func (q *$Type) run() {
+	const maxRetries = 15
+	for key, quit := q.queue.Get(); !quit; key, quit = q.queue.Get() {
+		work, ok := q.pending.Load(key)
+		if ok && (*work.(*func() error))() != nil && q.queue.NumRequeues(key) < maxRetries {
+			q.queue.AddRateLimited(key)
+		} else {
+			q.pending.CompareAndDelete(key, work)
+			q.queue.Forget(key)
+		}
+		q.queue.Done(key)
+	}
+}`}
+
+var keepsAll = &queueKind{[]string{"taskQueue", "orderedTaskQueue"}, "newest", "*$Task", `
+// $Type runs slow work away from event handlers, in order. Work that fails is
+// retried with backoff, until newer work for the same object comes in.
+type $Type struct {
+	start  $Once
+	queue  $Queue
+	newest $Map // of *$Task, by object key
+}
+
+type $Task struct {
+	key  string
+	work func() error
+}
+
+func (q *$Type) add(obj $Any, work func() error) {
+	q.start.Do(func() {
+		q.queue = $NewQueue
+		go q.run()
+	})
+	key, _ := $KeyFunc(obj)
+	t := &$Task{key: key, work: work}
+	q.newest.Store(key, t)
+	q.queue.Add(t)
+}
+
+func (q *$Type) run() {
+	const maxRetries = 15
+	for $Item, quit := q.queue.Get(); !quit; $Item, quit = q.queue.Get() {$Assert
+		retries := q.queue.NumRequeues(t)
+		newest, _ := q.newest.Load(t.key)
+		if (retries == 0 || newest == t) && t.work() != nil && retries < maxRetries {
+			q.queue.AddRateLimited(t)
+		} else {
+			q.newest.CompareAndDelete(t.key, t)
+			q.queue.Forget(t)
+		}
+		q.queue.Done(t)
+	}
+}`}
+
+// queueType returns the name of the package's type of that kind. If no earlier
+// fix has left one, it declares it at the end of the file that holds at.
+func (x *fixer) queueType(b *edit.Builder, at inspector.Cursor, kind *queueKind) string {
+	for _, name := range kind.names {
+		if t, ok := x.Types.Scope().Lookup(name).(*types.TypeName); ok && x.isQueueType(t, kind) {
+			return name
+		}
+	}
+	last, _ := fileOf(at).LastChild()
+	name, taskName := b.PackageName(kind.names...), ""
+	if kind == keepsAll {
+		taskName = b.PackageName("task", "queuedTask")
+	}
+	workqueue := func(member string) string { return b.Qualify(last, kube.WorkqueuePath, member) }
+	item := strings.ReplaceAll(kind.item, "$Task", taskName)
+	words := map[string]string{
+		"Type": name, "Task": taskName, "Once": b.Qualify(last, "sync", "Once"), "Map": b.Qualify(last, "sync", "Map"),
+		"KeyFunc":  b.Qualify(last, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"),
+		"Queue":    workqueue("TypedRateLimitingInterface") + "[" + item + "]",
+		"NewQueue": workqueue("NewTypedRateLimitingQueue") + "(" + workqueue("DefaultTypedControllerRateLimiter") + "[" + item + "]())",
+		"Item":     "t", "Any": "any",
+	}
+	if !b.Version(kube.ClientGoModule).AtLeast("v0.31") {
+		words["Queue"] = workqueue("RateLimitingInterface")
+		words["NewQueue"] = workqueue("NewRateLimitingQueue") + "(" + workqueue("DefaultControllerRateLimiter") + "())"
+		words["Item"], words["Assert"] = "item", "\nt := item.("+item+")"
+	}
+	if x.speaksBefore("go1.18", at) {
+		words["Any"] = "interface{}"
+	}
+	b.InsertAfter(last, os.Expand(strings.TrimSpace(kind.source), func(word string) string { return words[word] }))
+	return name
+}
+
+func (x *fixer) isQueueType(t *types.TypeName, kind *queueKind) bool {
+	member := func(name string) types.Object {
+		obj, _, _ := types.LookupFieldOrMethod(t.Type(), true, x.Types, name)
+		return obj
+	}
+	add, ok := member("add").(*types.Func)
+	return ok && add.Signature().Params().Len() == 2 && gotype.IsFunc(add.Signature().Params().At(1).Type()) && member(kind.field) != nil
+}
+
+// speaksBefore reports whether the file that holds at is written in a Go older than release.
+func (x *fixer) speaksBefore(release string, at inspector.Cursor) bool {
+	language := x.Info.FileVersions[fileOf(at).Node().(*ast.File)]
+	return language != "" && version.Compare(language, release) < 0
+}

@@ -1,0 +1,139 @@
+package heavyhandler
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/fix"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// slowAnalyzer finds a package's slow handlers. It is a step of its own because it has facts.
+var slowAnalyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlvetslowhandlers",
+	Doc:       "find the handlers that are slow, or that an importer can make slow",
+	Requires:  []*analysis.Analyzer{callback.Analyzer, blocking.Analyzer},
+	FactTypes: []analysis.Fact{new(demands)},
+}, findSlow)
+
+func slowOf(pass *analysis.Pass) *slow { return pass.ResultOf[slowAnalyzer].(*slow) }
+
+// slow is what a package's handlers wait for.
+type slow struct {
+	routes   []fix.Route
+	supplies []supply
+	// exported are the chains of the demands on importers.
+	exported []chain.Chain
+}
+
+func findSlow(pass *analysis.Pass, pkg *ir.Package) *slow {
+	callbacks, model := callback.Of(pass), blocking.Of(pass)
+	found, inputs := new(slow), newInputs(pass, pkg)
+	relay, single := &relay{pkg: pkg.Package, callbacks: callbacks}, newSingles(pkg.Package)
+	seen := map[*callgraph.Func]bool{}
+	for _, c := range callbacks.Callbacks {
+		if !c.Kind.IsHandler() || seen[c.Func] {
+			continue
+		}
+		var sites []blocking.Site
+		if c.Func == nil {
+			at := c.Site.Node()
+			sites = []blocking.Site{{Node: at, Summary: blocking.Summary{Works: model.Imported(c.Imported, c.Returned, at)}}}
+		} else {
+			seen[c.Func] = true
+			c.Func.Do(func() { sites = sitesOf(pass, c.Func) })
+		}
+		if len(sites) == 0 || relay.relays(c) || single.feeds(c) {
+			continue
+		}
+		for _, site := range sites {
+			for _, w := range reported(site.Works) {
+				found.routes = append(found.routes, fix.Route{Handler: c, Site: site, Work: w})
+			}
+			inputs.demand(foreignHandler(c, pkg.Types), site.Uses)
+		}
+	}
+	found.supplies = inputs.supplies()
+	found.exported = inputs.export()
+	return found
+}
+
+// sitesOf returns the places to report in a handler. It leaves out the calls of
+// functions that are handlers themselves, and enters literals that are called on the spot.
+func sitesOf(pass *analysis.Pass, f *callgraph.Func) (sites []blocking.Site) {
+	for _, site := range blocking.Of(pass).Sites(f) {
+		switch {
+		case callback.Of(pass).Forwards(site.Call):
+		case site.Call != nil && isLiteral(site.Call.Expr.Fun):
+			sites = append(sites, sitesOf(pass, site.Call.Only())...)
+		default:
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
+func isLiteral(e ast.Expr) bool {
+	_, ok := ast.Unparen(e).(*ast.FuncLit)
+	return ok
+}
+
+// reported returns the one work that stands for all that lie behind a call,
+// since it is the call that must go. Those that a comment excuses come along,
+// so that the comment is seen to be in use.
+func reported(works []blocking.Work) (list []blocking.Work) {
+	var worst *blocking.Work
+	for _, w := range works {
+		if w.IsExcused() {
+			list = append(list, w)
+		} else if worst == nil || w.Kind.Blocks() && !worst.Kind.Blocks() {
+			worst = &w
+		}
+	}
+	if worst != nil {
+		list = append(list, *worst)
+	}
+	return list
+}
+
+// bugsOf joins the routes that end in the same slow call, and leave the package
+// by the same function. A bug is reported on its first route.
+func bugsOf(pass *analysis.Pass, routes []fix.Route) (bugs [][]fix.Route) {
+	own := map[string]bool{}
+	for _, file := range pass.Files {
+		own[chain.PlaceOf(pass.Fset, file.Name).File] = true
+	}
+	type key struct {
+		exit          string
+		harm, comment chain.Place
+	}
+	index := map[key]int{}
+	for _, r := range routes {
+		k := key{harm: r.Chain[len(r.Chain)-1].Place, comment: r.Comment}
+		for _, step := range r.Chain {
+			if own[step.File] {
+				k.exit = step.Name
+			}
+		}
+		if _, ok := index[k]; !ok {
+			index[k], bugs = len(bugs), append(bugs, nil)
+		}
+		bugs[index[k]] = append(bugs[index[k]], r)
+	}
+	for _, b := range bugs {
+		// A handler that forwards to another has the longer chain.
+		slices.SortStableFunc(b, func(x, y fix.Route) int {
+			a, b := x.Chain[0], y.Chain[0]
+			return cmp.Or(len(x.Chain)-len(y.Chain), cmp.Compare(a.File, b.File), a.Line-b.Line, a.Column-b.Column)
+		})
+	}
+	return bugs
+}

@@ -1,0 +1,108 @@
+package blocking
+
+import (
+	"go/ast"
+	"slices"
+	"sync"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// spared returns the test for the instructions whose work does no harm.
+func (s *scan) spared() func(ir.Instr) bool {
+	dying, onMiss := s.dying(), s.fallbacks()
+	drains, limits := sync.OnceValue(s.drains), sync.OnceValue(s.limits)
+	return func(instr ir.Instr) bool {
+		timer, waits := instr.(*ir.Receive)
+		return dying[instr.Block().Index] || onMiss(instr) || waits && (limits()[timer.Select] || drains()(timer))
+	}
+}
+
+// dying marks the blocks from which every path ends the process. No event is left to wait there:
+//
+//	time.Sleep(grace)
+//	os.Exit(1)
+func (s *scan) dying() []bool {
+	dying := make([]bool, len(s.f.Blocks))
+	for i, b := range slices.Backward(s.f.Blocks) {
+		if len(b.Succs) > 0 {
+			dying[i] = !slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !dying[next.Index] })
+		} else if len(b.Instrs) > 0 {
+			_, dying[i] = b.Instrs[len(b.Instrs)-1].(*ir.Call) // one that never returns
+		}
+	}
+	return dying
+}
+
+// fallbacks returns the test for the Get that a read-through getter makes when
+// its cache misses. An exported one is a cached client to its callers:
+//
+//	func GetPod(...) (*Pod, error) {
+//		pod, err := lister.Get(name)
+//		if apierrors.IsNotFound(err) {
+//			return client.Get(ctx, name, options)
+func (s *scan) fallbacks() func(ir.Instr) bool {
+	f := s.f.Source
+	if s.pkg.Settings.Strict || f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() == 0 || !kube.IsObject(f.Sig.Results().At(0).Type()) {
+		return func(ir.Instr) bool { return false }
+	}
+	onHit := dataflow.Supposition{Result: s.cacheHit}.Solve(s.f, s.budget)
+	return func(instr ir.Instr) bool {
+		call, ok := instr.(*ir.Call)
+		if !ok || kube.Lookup(call.Callee).Request.Verb != kube.Get {
+			return false
+		}
+		_, reached := onHit.Before(call)
+		return !reached
+	}
+}
+
+// cacheHit supposes that a Get from a cache finds its object.
+func (s *scan) cacheHit(call *ir.Call, i int, known dataflow.Known) dataflow.Truth {
+	request := kube.Lookup(call.Callee).Request
+	cached := request.Client == kube.Lister || request.Client == kube.Runtime && s.Reader(s.f.Origins(call.Operands[0])) != kube.APIReader
+	switch {
+	case request.Verb == kube.Get && cached && (i > 0 || len(call.Results) == 1):
+		return dataflow.True // it exists, and the error is nil
+	case len(call.Args) == 1 && kube.IsError(call.Args[0].Type()) && known.Truth(call.Args[0]) == dataflow.True:
+		return dataflow.TruthOf(kube.IsError(call.Results[i].Type)) // IgnoreNotFound(nil), IsNotFound(nil)
+	}
+	return 0
+}
+
+// drains returns the test for a receive that only empties a timer which has fired:
+//
+//	if !timer.Stop() {
+//		<-timer.C
+func (s *scan) drains() func(*ir.Receive) bool {
+	stopped := dataflow.Supposition{Result: func(call *ir.Call, _ int, _ dataflow.Known) dataflow.Truth {
+		if kube.Lookup(call.Callee).Clock == kube.StopsTimer {
+			return dataflow.True
+		}
+		return 0
+	}}.Solve(s.f, s.budget)
+	return func(r *ir.Receive) bool {
+		_, reached := stopped.Before(r)
+		return !reached
+	}
+}
+
+// limits returns the selects in which a timer is a limit and not a pause. They
+// wait for a send, or for a goroutine of the function's own, whose work counts by itself.
+func (s *scan) limits() map[*ast.SelectStmt]bool {
+	limits := map[*ast.SelectStmt]bool{}
+	for instr := range s.f.Instrs() {
+		switch instr := instr.(type) {
+		case *ir.Send:
+			limits[instr.Select] = true
+		case *ir.Receive:
+			if _, made := ir.Origin(instr.Chan).(*ir.Composite); made {
+				limits[instr.Select] = true
+			}
+		}
+	}
+	delete(limits, nil)
+	return limits
+}
