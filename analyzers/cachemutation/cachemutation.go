@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -27,20 +26,22 @@ var Analyzer = report.Rule{
 	Doc:      doc,
 	Requires: []*analysis.Analyzer{index.Analyzer, alias.Analyzer},
 	Find:     find,
+	Exported: func(pass *analysis.Pass) []chain.Chain { return alias.Of(pass).Exported },
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
 	var findings []report.Finding
 	x, editor := newDeclarations(index.Of(pass)), edit.New(pass)
-	for _, m := range x.rootCauses(alias.Of(pass)) {
+	for _, m := range x.rootCauses(alias.Of(pass).Mutations) {
 		origin, first := m.Origins[0], m.Writes[0]
 		findings = append(findings, report.Finding{
 			At:    first.At,
-			Cause: strings.Join(append([]string{"write"}, first.Fields...), " "),
+			Cause: strings.TrimSpace("write " + strings.Join(first.Fields, ".")),
 			Message: fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
 				subject(pass.TypesInfo, first.Object), source(origin), change(first)),
-			Chain: chain.Named(first.Chain.Names),
-			Fix:   fix(x, editor, m),
+			Chain:  first.Chain,
+			Before: origin.Read,
+			Fix:    fix(x, editor, m),
 		})
 	}
 	return findings
@@ -101,17 +102,19 @@ func source(o *alias.Origin) string {
 }
 
 func change(w alias.Write) string {
-	part, names := "it", w.Chain.Names
+	part, way := "it", w.Chain
 	if len(w.Fields) > 0 {
 		part = strings.Join(w.Fields, ".")
 	}
-	what := "the write to " + part
+	what, last := "the write to "+part, way[len(way)-1].Name
 	if w.Decoded {
-		what = fmt.Sprintf("the reply that %s decodes into %s", names[len(names)-1], part)
-		names = slices.Clip(names[:len(names)-1])
+		what = fmt.Sprintf("the reply that %s decodes into %s", last, part)
 	}
-	if len(names) > 0 {
-		what += " in " + alias.Chain{Names: names}.String()
+	if w.Decoded || last == alias.Assignment {
+		way = way[:len(way)-1]
+	}
+	if len(way) > 0 {
+		what += " in " + way.String()
 	}
 	return what
 }

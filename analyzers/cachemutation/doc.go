@@ -63,24 +63,14 @@
 //
 // # What it cannot see
 //
-//   - An object that one function leaves in a field, a channel or a work queue
-//     and another takes out, unless the field is unexported and all that the
-//     package puts there comes straight from a cache. A sync.Map is never followed.
-//   - Which item of a slice or a map is meant. If one is cached, all count as cached.
-//   - That an object behind an interface is an Unstructured, whose GetLabels and
-//     GetAnnotations return copies. A write to such a map is reported.
+//   - An object that goes from one package to another through a queue, a channel
+//     or a map, or through a plain field that is also given other objects.
+//   - Which item of a slice or a map is meant. If one is cached, all count as
+//     cached, until one is replaced by a copy.
 //   - UnsafeDisableDeepCopy that is set for a whole cache.
 //   - Writes by reflection, in generated code, or in a dependency other than
 //     the standard and Kubernetes libraries.
 //   - A call through an interface or a func value, unless all the functions that
-//     it may run change the object, or a loop runs each in turn.
-//   - An item that your own iterator or slices.Chunk yields, and a write in a
-//     closure that another closure wraps, as middleware does.
-//   - A write under a condition, when the object is copied under a condition too.
-//   - The result of a getter that has a boolean parameter and may copy, or ask
-//     the API server.
-//   - An object more than six pointers away from an argument, or in another than
-//     the 32 nearest allocations that a function changes for its callers.
-//   - An object that travels deep into a linked list or a tree, or that a visitor
-//     reaches only by handing itself on again and again.
+//     it may run change the object, or they are the entries of a table.
+//   - An object that is stored deep in a linked list or a tree.
 package cachemutation

@@ -269,7 +269,7 @@ var _, _ marker = byLabel{}, bySpec{}
 
 func (c *controller) implementationsChangeDifferentParts(m marker) {
 	node, _ := c.nodes.Get("a")
-	m.mark(node) // want `the write to it in byLabel.mark`
+	m.mark(node) // want `the write to Labels in byLabel.mark`
 }
 
 func withLabel(key string) func(*corev1.Node) {

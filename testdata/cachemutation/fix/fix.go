@@ -195,7 +195,7 @@ var bothArguments = cache.ResourceEventHandlerFuncs{UpdateFunc: func(before, aft
 
 var bothInOneArgument = cache.ResourceEventHandlerFuncs{UpdateFunc: func(before, after any) {
 	old, node := before.(*corev1.Node), after.(*corev1.Node)
-	strip(old, node) // want `node shares`
+	strip(old, node) // want `old shares` `node shares`
 }}
 
 // A copy would leave the field with the unchanged node.

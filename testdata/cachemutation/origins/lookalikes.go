@@ -81,7 +81,7 @@ func listerThatCopies(source copySource) {
 
 func listerThatForwards(source cacheSource) {
 	nodes, _ := source.List(labels.Everything())
-	nodes[0].Spec.Unschedulable = true // want `from cacheSource.List`
+	nodes[0].Spec.Unschedulable = true // want `from forwarding.List → NodeLister.List`
 }
 
 func getOrMake(nodes corelisters.NodeLister) (node *corev1.Node, made bool) {

@@ -4,167 +4,275 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
-// An argument is the value of an operand, and its expression if it has one.
-type argument struct {
-	value value
-	expr  ast.Expr
+// An application is that of a target's summary to the operands of one call.
+type application struct {
+	*run
+	invocation
+	target callgraph.Target
+	// before is the state at the call, in which sources are read.
+	before state
+	// returned holds the results of the func operands that the target calls.
+	returned map[int][]*value
 }
 
-// An invocation is a call whose operands have been evaluated.
-type invocation struct {
-	args []argument
-	// how tells where the call is, and through which functions it is made.
-	how how
-	// depth counts the func values that were followed to get here.
-	depth int
-	// home is that of the callee's call which this one stands for, or nil.
-	home *home
-}
-
-// apply does what a callee does, and returns its results.
-func (f *frame) apply(e effects, in invocation) []value {
-	if f.recording {
-		for _, w := range e.Writes {
-			f.applyWrite(w, in)
-		}
+// apply does what a target does, and returns its results.
+func (r *run) apply(target callgraph.Target, e effects, in invocation) []*value {
+	a := &application{r, in, target, r.state, map[int][]*value{}}
+	if a.isRecursive() {
+		e = a.cutRecursion(e)
 	}
-	for _, c := range e.Calls {
-		f.applyCall(c, in)
-	}
-	// Sources refer to the memory before the call, so look all up before storing.
-	results := make([]value, len(e.Results))
-	for i, s := range e.Results {
-		if len(s) > 0 {
-			results[i] = f.valueOfShape(s, in)
-		}
-	}
-	places, values := make([]refs, len(e.Stores)), make([]value, len(e.Stores))
 	for i, s := range e.Stores {
-		if places[i] = f.placeOf(s.Place, in).at; len(places[i]) > 0 {
-			values[i] = f.valueOfShape(s.Value, in)
+		if !s.Value.has(callback) {
+			a.applyStore(i, s)
 		}
 	}
-	for i := range e.Stores {
-		f.memory = f.memory.store(places[i], values[i])
+	for i, c := range e.Calls {
+		a.returned[c.Operand] = a.applyCall(i, c)
+	}
+	for _, w := range e.Writes {
+		a.applyWrite(w)
+	}
+	for i, s := range e.Stores {
+		if s.Value.has(callback) {
+			a.applyStore(i, s)
+		}
+	}
+	for i, k := range e.Keeps {
+		if target.Func != nil {
+			r.keep(r.holders.Key(k.Holder), a.build(allocation{role: "kept", i: i}, k.Value), true)
+		}
+	}
+	results := make([]*value, len(e.Results))
+	for i, s := range e.Results {
+		results[i] = a.build(allocation{role: "result", i: i}, s)
 	}
 	return results
 }
 
-func (f *frame) applyWrite(w write, in invocation) {
-	at, arg := f.placeOf(w.Place, in).at, in.argument(w.Place)
-	if !at.foreign() || f.excludes(w.Option, in) {
-		return
+func (a *application) isRecursive() bool {
+	return a.target.Func != nil && a.target.Func.Cycle != 0 && a.target.Func.Cycle == a.f.Source.Cycle
+}
+
+// isInline reports whether the target is a literal of the declaration that is being run.
+func (a *application) isInline() bool {
+	fn := a.target.Func
+	return fn != nil && fn.Parent != nil && a.target.Maker == nil && fn.Outermost() == a.f.Source.Outermost()
+}
+
+// cutRecursion keeps the paths in a recursion from growing. Where a call goes
+// deeper into an operand, it writes somewhere beyond. It stores nothing, and
+// returns only cached objects and its operands as they are.
+func (a *application) cutRecursion(e effects) effects {
+	cut := effects{Calls: e.Calls, Keeps: e.Keeps}
+	a.args = slices.Clone(a.args)
+	deeper, written := map[int]bool{}, map[int]bool{}
+	for i, arg := range a.args {
+		from := arg.value.refs().mapped(func(x ref) (ref, bool) {
+			if x.kind != operand || x.parent == nil || a.isCaptured(x.place) {
+				return x, true
+			}
+			if deeper[i] = true; i < len(a.target.Func.Operands) && types.Identical(a.target.Func.Operands[i].Type(), a.f.Operands[x.index].Type) {
+				return ref{place: a.then(a.roots[x.index], access.Beyond)}, true // a part of a tree is a tree
+			}
+			return ref{place: a.then(x.place, access.Beyond)}, true
+		})
+		a.args[i].value = arg.value.withRefs(from)
 	}
-	if w.Place.Path.block().within(pointee+objectMeta) && kube.IsUnstructuredObject(f.info.TypeOf(arg.expr)) {
-		return // the callee's getter returns a copy
-	}
-	if name := objectType(f.info.TypeOf(arg.expr)); name != "" && w.Type != "" && name != w.Type {
-		return // it is in another case of the callee's type switch
-	}
-	h := f.locate(w.How, in)
-	h.onlyFor = w.Type
-	if h.site == in.how.site && arg.expr != nil {
-		h.site.object = arg.expr
-		if rs := arg.value.whole(); len(rs) > 0 && isCached(rs[0]) && rs[0].path == "" {
-			f.found.whole = append(f.found.whole, arg.expr)
+	for _, w := range e.Writes {
+		if i := w.To.Index; !deeper[i] || !written[i] {
+			written[i], cut.Writes = true, append(cut.Writes, w)
 		}
 	}
-	f.write(at, h)
-}
-
-// locate returns where a callee's write or call is as seen from this function:
-// in place if it is in one of the function's own literals, else at the call.
-func (f *frame) locate(h how, in invocation) how {
-	if at := h.site.at; at != nil && contains(f.outermost, at) {
-		return h
-	} else if at != nil {
-		h.Chain = chainOf(literalName).then(h.Chain)
-	}
-	return how{Chain: in.how.Chain.then(h.Chain), Decoded: h.Decoded, site: in.how.site}
-}
-
-func contains(outer, inner ast.Node) bool {
-	return outer.Pos() <= inner.Pos() && inner.End() <= outer.End()
-}
-
-func (in invocation) argument(s source) argument {
-	if s.Kind != operand || s.Operand < 0 || s.Operand >= len(in.args) {
-		return argument{}
-	}
-	return in.args[s.Operand]
-}
-
-// placeOf returns what a callee's source is in this function.
-func (f *frame) placeOf(s source, in invocation) place {
-	var start place
-	switch {
-	case s.Kind == operand:
-		start.value = in.argument(s).value
-	case s.Kind == captured:
-		start = f.variable(s.variable)
-	case s.Kind == cached && s.origin != nil && contains(f.outermost, s.origin.At):
-		start.value = f.cachedValue(s.origin)
-	case s.Kind == cached:
-		origin := f.origin(f.call, s.Read)
-		origin.negated = s.Negated
-		start.value = f.cachedValue(origin)
-	case s.Global != "":
-		if v := f.global(s.Global); v != nil {
-			start = f.variable(v)
+	for _, result := range e.Results {
+		if slices.ContainsFunc(result, func(l link) bool {
+			return slices.ContainsFunc(l.From, func(s source) bool { return s.Kind == operand && s.Steps+l.At != "" })
+		}) {
+			result = result.only(cached)
 		}
+		cut.Results = append(cut.Results, result)
 	}
-	return f.memory.walk(start, s.Path)
+	return cut
 }
 
-// global returns the named variable of this package or of one that it imports.
-func (f *frame) global(name string) *types.Var {
-	dot := strings.LastIndexByte(name, '.')
-	for _, pkg := range slices.Concat(f.pkg.Types.Imports(), []*types.Package{f.pkg.Types}) {
-		if pkg.Path() == name[:dot] {
-			v, _ := pkg.Scope().Lookup(name[dot+1:]).(*types.Var)
-			return v
-		}
-	}
-	return nil
+// isCaptured reports whether p is what a literal's captured variable first holds.
+func (r *run) isCaptured(p *place) bool {
+	return p.index >= len(r.f.Source.Operands) && p.step == access.Pointee && p.parent.parent == nil
 }
 
-// valueOfShape builds a value of a callee's in this function's memory.
-func (f *frame) valueOfShape(s shape, in invocation) value {
-	made := f.allocate(local, f.call)
-	if len(s) == 0 {
-		return valueOf(ref{root: made})
+// An allocation names memory that a call makes.
+type allocation struct {
+	instr  any
+	target callgraph.Target
+	role   string
+	i, j   int
+}
+
+// build returns a value of the shape s.
+func (a *application) build(key allocation, s shape) *value {
+	if s == nil {
+		return nil
 	}
-	var changed value
-	for i := 0; i < len(s); {
-		var v value
-		at := s[i].At
-		for ; i < len(s) && s[i].At == at; i++ {
-			from := s[i].From
-			switch {
-			case from.Kind == local:
-				v = v.union(valueOf(ref{root: made, path: at}))
-			case from.Short:
-				v = v.union(shortened(f.memory.read(f.placeOf(from, in))))
-			default:
-				v = v.union(f.memory.read(f.placeOf(from, in)))
+	key.instr, key.target = a.instr, a.target
+	values := make([]*value, len(s))
+	for i, l := range s {
+		var all []*value
+		for _, from := range l.From {
+			if from.Kind == own {
+				all = append(all, valueOf(ref{place: a.along(a.root(key, root{}), l.At)}))
+			} else {
+				all = append(all, a.resolve(from, key))
 			}
 		}
-		changed = changed.with(at, v)
+		values[i] = a.union(all...)
 	}
-	f.memory = f.memory.set(made, changed)
-	return f.memory.load(refs{{root: made}})
+	p := a.renew(a.root(key, root{}))
+	for i, l := range s {
+		a.set(a.along(p, l.At), values[i])
+	}
+	return a.content(p)
 }
 
-// exported returns h without the positions that a declared function's callers must not see.
-func (f *frame) exported(h how) how {
-	h.onlyFor = ""
-	if f.fn.Obj != nil {
-		h.site = site{}
+// resolve returns the value that a source stands for.
+func (a *application) resolve(s source, key allocation) *value {
+	defer a.asBefore(s)()
+	v, rest := a.start(s, key, len(s.Steps))
+	if v = a.at(v, rest); s.Short {
+		v = v.withRefs(v.refs().mapped(func(x ref) (ref, bool) { return ref{x.place, x.when, x.shared()}, true }))
 	}
-	return h
+	return v
+}
+
+// placesOf returns the memory that a source stands for.
+func (a *application) placesOf(s source) refs {
+	defer a.asBefore(s)()
+	v, rest := a.start(s, allocation{}, len(s.Steps)-1)
+	places := a.placesAt(v, rest)
+	for _, g := range s.When {
+		if g.Kind == own && g.Steps == s.Steps { // it fills in a nil
+			places = places.mapped(func(x ref) (ref, bool) {
+				x.when = append(slices.Clip(x.when), condition{x.place, g.Fact})
+				return x, !a.facts.Get(x.id).contradicts(g.Fact)
+			})
+		}
+	}
+	return places
+}
+
+// asBefore goes back to the state at the call if s is an operand, until its result is called.
+func (a *application) asBefore(s source) (restore func()) {
+	now := a.state
+	if s.Kind == operand {
+		a.state = a.before
+	}
+	return func() { a.state = now }
+}
+
+// start follows a source as far as its guards lead within the first n bytes of
+// its steps. It returns the value there, and the other steps.
+func (a *application) start(s source, key allocation, n int) (v *value, rest access.Steps) {
+	switch {
+	case s.Kind == cached:
+		v = a.cachedValue(a.originOf(s, key))
+	case s.Kind == callback && s.Nth < len(a.returned[s.Index]):
+		v = a.returned[s.Index][s.Nth]
+	case s.Kind == operand && s.Index < len(a.args):
+		v = a.args[s.Index].value
+	}
+	done := 0
+	for _, g := range s.When {
+		switch {
+		case v == nil:
+		case g.Kind == own && len(g.Steps) <= n:
+			v, done = narrow(a.at(v, g.Steps[done:]), g.Fact), len(g.Steps)
+		case g.Kind == result && g.Index < len(a.results):
+			about := a.variable(a.results[g.Index])
+			about.reports = true
+			v = under(v, condition{about, g.Fact})
+		case g.Kind == operand && g.Index < len(a.args) && a.args[g.Index].source != nil:
+			if about := a.subject(a.args[g.Index].source); about != nil {
+				v = under(v, condition{about, g.Fact})
+			}
+		}
+	}
+	return v, s.Steps[done:]
+}
+
+// originOf returns the origin of a cached object that the target hands out.
+func (a *application) originOf(s source, key allocation) *Origin {
+	if a.isInline() {
+		return a.origins.Key(s.Origin)
+	}
+	o := a.origin(originKey{at: a.node, role: key.role, i: key.i}, func() chain.Chain { return a.first(a.name(a.target)).Then(s.Read) })
+	if a.target.Func != nil && s.Origin != 0 {
+		o.Kept = a.origins.Key(s.Origin).Kept
+	}
+	return o
+}
+
+func (a *application) applyWrite(w write) {
+	if w.To.Kind == operand && (w.To.Index >= len(a.args) || a.args[w.To.Index].value == nil) {
+		return
+	}
+	places := a.placesOf(w.To).filter(a.reportsHere)
+	switch {
+	case len(places) == 0:
+	case a.isInline() && w.Site != 0:
+		a.write(places, way{site: a.sites.Key(w.Site), first: w.Chain, decoded: w.Decoded})
+	default:
+		for _, x := range places {
+			a.write(refs{x}, way{site{a.node, a.objectOf(w.To, x)}, a.first(a.name(a.target)), w.Chain, w.Decoded})
+		}
+	}
+}
+
+// objectOf returns the expression by which the place x of a source was handed over.
+func (a *application) objectOf(s source, x ref) ast.Expr {
+	if s.Kind == result || s.Index >= len(a.args) {
+		return nil
+	}
+	return a.expression(a.args[s.Index], x)
+}
+
+func (a *application) applyStore(i int, s store) {
+	if to := a.placesOf(s.To); len(to) > 0 {
+		key := allocation{role: "store", i: i}
+		v := a.build(key, s.Value)
+		if key.instr, key.target = a.instr, a.target; v == nil {
+			v = a.allocate(key, "", nil)
+		}
+		a.store(to, v)
+	}
+}
+
+// applyCall calls a func as the target does, and returns its results.
+func (a *application) applyCall(i int, c call) []*value {
+	in := invocation{node: a.node, via: a.first(a.name(a.target)).Then(c.Chain), only: a.only}
+	for j, s := range c.Args {
+		arg := argument{value: a.build(allocation{role: "argument", i: i, j: j}, s)}
+		for _, l := range s {
+			if from := slices.IndexFunc(l.From, func(s source) bool { return s.Kind == operand && s.Index < len(a.args) }); from >= 0 {
+				arg.syntax = a.args[l.From[from].Index].syntax
+			}
+		}
+		in.args = append(in.args, arg)
+	}
+	if a.target.Func != nil && a.target.Obj != nil {
+		// The target's own run has reported what the func does to the objects that it reads.
+		in.only = func(x ref) bool {
+			return a.reportsHere(x) && (x.kind != cached || x.origin != a.byKey[originKey{at: a.node, role: "argument", i: i}])
+		}
+	}
+	if c.Global != "" {
+		return a.invokeGlobal(c.Global, in)
+	}
+	if c.Operand >= len(a.args) || a.args[c.Operand].source == nil {
+		return nil
+	}
+	return a.invokeOften(a.args[c.Operand].source, in)
 }

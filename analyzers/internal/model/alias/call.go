@@ -4,240 +4,365 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// evalCall makes a call and returns its results.
-func (f *frame) evalCall(e *ast.CallExpr) []value {
-	c := f.pkg.CallAt(e)
-	if c == nil { // a conversion
-		if v := f.eval(e.Args[0]); f.tracked(f.info.TypeOf(e)) {
-			return []value{v}
-		}
-		return nil
-	}
-	if builtin, ok := c.Callee.(*types.Builtin); ok {
-		return []value{f.builtin(builtin.Name(), e)}
-	}
-	sig, ok := gotype.Core(f.info.TypeOf(e.Fun)).(*types.Signature)
-	if !ok {
-		return nil
-	}
-	if f.isInert(c, sig) {
-		f.evalOperands(e.Fun)
-		for _, arg := range e.Args {
-			f.evalOperands(arg)
-		}
-		return nil
-	}
-	in := invocation{how: how{site: site{at: e}}}
-	var fn value
-	if x := c.Receiver(); x != nil {
-		in.args = append(in.args, argument{f.receiver(ast.Unparen(e.Fun).(*ast.SelectorExpr)), x})
-	} else if _, declared := c.Callee.(*types.Func); !declared {
-		fn = f.eval(e.Fun)
-	}
-	in.args = append(in.args, f.arguments(c, sig)...)
+// An invocation is a call that the function makes, or that a callee makes for it.
+type invocation struct {
+	// node is the call in the source. Via leads from there to a callee's call, if it is one.
+	node ast.Node
+	via  chain.Chain
+	args []argument
+	// results are the variables that get the results, if the source has any.
+	results []*ir.Var
+	// only says which writes count. It is nil if all do.
+	only func(ref) bool
+}
 
-	f.call, f.serial = e, 0
-	results := make([]value, sig.Results().Len())
-	copy(results, f.invoke(c, fn, in))
-	for _, arg := range in.args {
-		f.runLiterals(arg.value, in.how.site)
+// An argument is a value, with what is known of where it comes from.
+type argument struct {
+	value  *value
+	source ir.Value
+	syntax ast.Expr
+}
+
+func (in *invocation) reportsHere(x ref) bool { return x.shared() && (in.only == nil || in.only(x)) }
+
+// first returns the chain up to the call, whose callee has the given name.
+func (r *run) firstOf(in *invocation, name string) chain.Chain {
+	if in.via == nil {
+		return chain.Of(r.fset, name, in.node)
 	}
-	for i, v := range results {
-		switch t := sig.Results().At(i).Type(); {
-		case v != nil || !f.tracked(t):
-		case gotype.IsFunc(t) && len(results) == 1:
-			results[i] = f.funcValue(e)
-		default:
-			results[i] = f.fresh(local, e)
+	c := slices.Clone(in.via)
+	c[len(c)-1].Name = name
+	return c
+}
+
+func (a *application) first(name string) chain.Chain { return a.firstOf(&a.invocation, name) }
+
+func (r *run) argument(v ir.Value) argument { return argument{r.eval(v), v, syntaxOf(v)} }
+
+func (r *run) arguments(values []ir.Value) []argument {
+	args := make([]argument, len(values))
+	for i, v := range values {
+		args[i] = r.argument(v)
+	}
+	return args
+}
+
+// expression returns the argument's syntax or, of variadic ones, that of one which leads to x.
+func (r *run) expression(arg argument, x ref) ast.Expr {
+	if list, ok := arg.source.(*ir.Composite); ok && arg.syntax == nil {
+		for _, entry := range list.Entries {
+			if slices.ContainsFunc(r.eval(entry.Value).refs(), func(y ref) bool { return y.root == x.root }) {
+				return entry.Value.Syntax()
+			}
+		}
+	}
+	return arg.syntax
+}
+
+func (r *run) call(c *ir.Call) {
+	in := invocation{node: c.Syntax(), results: c.Results}
+	entry := kube.Lookup(c.Callee)
+	var results []*value
+	if targets, isRead := r.targetsOf(c, entry); isRead {
+		in.args = r.arguments(c.Args)
+		results = r.invoke(c.Func, targets, in)
+	} else if r.acts(entry, c) {
+		in.args = r.arguments(c.Operands)
+		results = r.library(c.Callee, in)
+	} else {
+		r.appendsIn(c.Args)
+	}
+	if len(entry.Calls) == 0 && (len(c.List) == 0 || !r.pkg.Reads(c.List[0].Obj) && c.List[0].Func == nil) {
+		for _, arg := range c.Args {
+			r.release(arg)
+		}
+	}
+	for i, v := range c.Results {
+		if _, basic := v.Type.(*types.Basic); basic && !isFlag(v.Type) {
+			continue
+		}
+		p := r.renew(r.variable(v))
+		p.copy = entry.Copy == kube.Deep
+		if i < len(results) && results[i] != nil && r.types.mayRefer(v.Type) {
+			r.set(p, typedResult(results[i], v.Type))
+		}
+	}
+}
+
+func typedResult(v *value, t types.Type) *value {
+	if v.refs().anyShared() && kube.IsObject(t) {
+		return typed(v, t)
+	}
+	return v
+}
+
+// appendsIn evaluates those of a harmless call's arguments that write by themselves.
+func (r *run) appendsIn(args []ir.Value) {
+	for _, arg := range args {
+		for part := range ir.Parts(arg) {
+			if op, ok := part.(*ir.Op); ok && op.Kind == ir.Append {
+				r.eval(op)
+			}
+		}
+	}
+}
+
+// targetsOf returns the functions that c may run, or false if the library table says what it does.
+func (r *run) targetsOf(c *ir.Call, entry *kube.Entry) (callgraph.Targets, bool) {
+	switch callee := c.Callee.(type) {
+	case *types.Builtin:
+		return c.Targets, false
+	case *types.Func:
+		if entry.Request.Client == kube.Lister {
+			return r.ownListers(c, callee)
+		}
+		return c.Targets, r.pkg.Owns(callee.Pkg()) && !entry.IsRequest() && entry.Copy != kube.Deep && entry.Queue == 0
+	case *types.Var:
+		return c.Targets, callee.Kind() != types.PackageVar || r.pkg.Owns(callee.Pkg())
+	}
+	return c.Targets, true
+}
+
+// release runs the literals in v, which code out of sight may call at any time.
+func (r *run) release(v ir.Value) {
+	if len(r.f.Source.Literals) == 0 {
+		return
+	}
+	for _, fn := range literals(v) {
+		in := invocation{node: fn.Syntax(), args: make([]argument, fn.(*ir.FuncValue).Literal.Sig.Params().Len())}
+		r.invokeOften(fn, in)
+	}
+}
+
+// invokeOften calls fn until it has found what it stores, as a retry may.
+func (r *run) invokeOften(fn ir.Value, in invocation) []*value {
+	before := r.memory
+	results := r.invoke(fn, r.f.Targets(fn), in)
+	if isLiteral(fn) && r.memory != before && len(r.calling) < 2 {
+		results = r.invoke(fn, r.f.Targets(fn), in)
+	}
+	return results
+}
+
+// invoke calls the func value fn, and returns its results.
+func (r *run) invoke(fn ir.Value, targets callgraph.Targets, in invocation) []*value {
+	if i := r.f.Operand(targets.Param); i >= 0 {
+		return r.invokeOperand(i, fn, targets, in)
+	}
+	if global, ok := fn.(*ir.Global); ok && len(targets.List) == 0 {
+		return r.invokeGlobal(kube.Name(global.Var), in)
+	}
+	var callees []callee
+	for _, t := range targets.List {
+		if c, known := r.callee(fn, t, in); known {
+			callees = append(callees, c)
+		} else {
+			targets.Complete = false
+		}
+	}
+	if !targets.Each {
+		if !targets.Complete || len(callees) > 1 {
+			r.unknown(in)
+		}
+		if callees = agree(callees); !targets.Complete {
+			return nil
+		}
+	}
+	var results []*value
+	for _, c := range callees {
+		for i, v := range r.run(c) {
+			if i == len(results) {
+				results = append(results, v)
+			} else {
+				results[i] = r.union(results[i], v)
+			}
 		}
 	}
 	return results
 }
 
-// isInert reports whether nothing comes of a call, so that its operands need no
-// values. Most calls are such: logging, comparing, wrapping an error.
-func (f *frame) isInert(c *callgraph.Call, sig *types.Signature) bool {
-	inert, known := f.inert[c]
-	if !known {
-		fn, ok := c.Callee.(*types.Func)
-		inert = ok && !f.pkg.Owns(fn.Pkg()) && !f.returnsTracked(sig) && !f.acts(c) && kube.Lookup(fn).Copy != kube.Deep &&
-			!slices.ContainsFunc(c.Expr.Args, func(arg ast.Expr) bool { return gotype.IsFunc(f.info.TypeOf(arg)) })
-		f.inert[c] = inert
+// invokeOperand leaves a call to the function's callers. What the funcs that
+// those of this package pass do to a cached object is reported here.
+func (r *run) invokeOperand(i int, fn ir.Value, targets callgraph.Targets, in invocation) []*value {
+	if r.leaveCall(call{Operand: i}, in).has(cached) {
+		here, before := in, r.state
+		here.only = func(x ref) bool { return x.kind == cached && in.reportsHere(x) }
+		r.invoke(fn, callgraph.Targets{List: targets.List, Each: true}, here)
+		r.state = before
 	}
-	return inert
+	t := fn.Type()
+	if !gotype.IsFunc(t) {
+		t = gotype.Elem(t)
+	}
+	var results []*value
+	if sig, ok := gotype.Core(t).(*types.Signature); ok {
+		for nth := range sig.Results().Len() {
+			results = append(results, valueOf(ref{place: r.root([2]int{i, nth}, root{kind: callback, index: i, nth: nth})}))
+		}
+	}
+	return results
 }
 
-// arguments returns the values of a call's arguments, the variadic ones in a slice.
-func (f *frame) arguments(c *callgraph.Call, sig *types.Signature) []argument {
-	e, n := c.Expr, len(c.Expr.Args)
-	if n == 1 {
-		if tuple, ok := f.info.TypeOf(e.Args[0]).(*types.Tuple); ok {
-			n = tuple.Len()
-		}
+// leaveCall puts a call in the summary, and returns the links of all its arguments.
+func (r *run) leaveCall(c call, in invocation) shape {
+	c.Chain = r.firstOf(&in, "")
+	for _, arg := range in.args {
+		c.Args = append(c.Args, r.shapeOf(arg.value))
 	}
-	args := make([]argument, n)
-	for i, v := range f.evalAll(e.Args, n) {
-		args[i].value = v
-		if n == len(e.Args) {
-			args[i].expr = e.Args[i]
-		}
+	all := slices.Concat(c.Args...)
+	if c.Global == "" || all != nil {
+		r.outcome().calls = append(r.outcome().calls, c)
 	}
-	last := sig.Params().Len() - 1
-	if !sig.Variadic() || e.Ellipsis.IsValid() || last >= n {
-		return args
-	}
-	if fn, ok := c.Callee.(*types.Func); ok && !f.pkg.Owns(fn.Pkg()) && len(kube.Lookup(fn).Aliases) == 0 {
-		return args // a logger's operands, say
-	}
-	var rest argument
-	for _, arg := range args[last:] {
-		if arg.value.whole().foreign() || rest.expr == nil {
-			rest.expr = arg.expr
-		}
-		if !f.isNew(arg.value, e) {
-			rest.value = rest.value.union(arg.value)
-		}
-	}
-	if rest.value != nil {
-		rest.value = f.holding(local, e.Fun, element, rest.value)
-	}
-	return append(args[:last], rest)
+	return all
 }
 
-// A callee is what a call resolves to.
+// invokeGlobal calls the func in a package variable, which an importer may be the one to set.
+func (r *run) invokeGlobal(name string, in invocation) []*value {
+	for _, pkg := range r.pkg.Types.Imports() {
+		if member, ok := strings.CutPrefix(name, pkg.Path()+"."); ok && pkg.Scope().Lookup(member) != nil {
+			if targets := r.pkg.Wiring(pkg.Scope().Lookup(member)); len(targets.List) > 0 {
+				return r.invoke(nil, targets, in)
+			}
+		}
+	}
+	r.leaveCall(call{Operand: -1, Global: name}, in)
+	return nil
+}
+
+// A callee is a target, with its summary and its operands.
 type callee struct {
+	callgraph.Target
 	effects
-	known bool
+	in invocation
 }
 
-func (f *frame) invoke(c *callgraph.Call, fn value, in invocation) []value {
-	if results, ok := f.library(c, in); ok {
-		return results
+// callee returns false if nothing is known of the target.
+func (r *run) callee(fn ir.Value, t callgraph.Target, in invocation) (callee, bool) {
+	explicit := len(in.args)
+	in.args = ir.Operands(r.f, fn, t, in.args, func(v ir.Value) argument { return argument{source: v} })
+	sources := make([]ir.Value, len(in.args))
+	for i, arg := range in.args {
+		sources[i] = arg.source
 	}
-	if f.recording && c.Complete && len(c.List) > 1 && f.isLoopItem(c.Receiver()) {
-		f.callEach(c, in)
+	c := callee{Target: t, in: in}
+	known := t.Obj != nil && r.isLibrary(t)
+	if !known {
+		c.effects, known = r.summaryOf(t, sources)
 	}
-	target, ok := f.callees[c]
-	if !ok && c.Param == nil {
-		target.effects, target.known = f.agreed(c.Targets, c.Receiver() != nil)
-		f.callees[c] = target
+	if t.Bound {
+		in.args[0], explicit = r.argument(sources[0]), explicit+1
 	}
-	if target.known {
-		return f.apply(target.effects, in)
+	for i := explicit; i < len(in.args); i++ {
+		in.args[i].value = r.capture(sources[i], t.Maker == nil)
 	}
-	results := f.callValue(fn, in)
-	// Unknown code may have given a shallow copy maps and slices of its own.
-	for _, arg := range in.args {
-		for _, r := range arg.value.whole() {
-			if !r.root.foreign() && f.memory.load(refs{r.then(pointee)}).whole().foreign() {
-				f.memory = f.memory.store(refs{r.then(pointee)}, f.fresh(local, c.Expr))
-			}
-		}
-	}
-	return results
+	return c, known
 }
 
-// isLoopItem reports whether e is the variable of a range clause.
-func (f *frame) isLoopItem(e ast.Expr) bool {
-	name, _ := e.(*ast.Ident)
-	return f.loopItems[f.info.Uses[name]]
+func (r *run) isLibrary(t callgraph.Target) bool {
+	return t.Func == nil && t.Maker == nil && (!r.pkg.Owns(t.Obj.Pkg()) || kube.Lookup(t.Obj).IsRequest()) || kube.Lookup(t.Obj).Copy == kube.Deep
 }
 
-// callEach notes the writes of every implementation, since a loop runs them all:
-//
-//	for _, r := range c.reconcilers { r.reconcile(obj) }
-func (f *frame) callEach(c *callgraph.Call, in invocation) {
-	for _, target := range c.List {
-		e, _ := f.effectsOf(target, true)
-		for _, w := range e.Writes {
-			f.applyWrite(w, in)
-		}
+// capture returns a pointer to a captured variable. Unless that is in sight, it is a new one that holds v.
+func (r *run) capture(v ir.Value, inSight bool) *value {
+	if _, variable := v.(*ir.Local); variable && inSight {
+		return valueOf(r.step(r.locate(v), access.Address)...)
 	}
-}
-
-// runLiterals applies to the captured variables what a function literal does.
-// It does so twice, since a retry may find what its last attempt stored.
-func (f *frame) runLiterals(v value, at site) {
-	for _, r := range v.whole() {
-		if _, literal := r.root.node.(*ast.FuncLit); literal && r.root.kind == function {
-			e, _ := f.agreed(r.root.targets, false)
-			f.apply(e, invocation{how: how{site: at}})
-			if len(e.Stores) > 0 {
-				f.apply(e, invocation{how: how{site: at}})
-			}
-		}
-	}
-}
-
-func (f *frame) builtin(name string, e *ast.CallExpr) value {
-	if len(e.Args) == 0 {
-		return nil
-	}
-	if name == "make" || name == "new" && f.info.Types[e.Args[0]].IsType() {
-		return f.fresh(local, e)
-	}
-	args := f.evalAll(e.Args, len(e.Args))
-	elements := func(v value) refs { return v.whole().then(element) }
-	switch name {
-	case "new":
-		return f.holding(local, e, pointee, args[0])
-	case "delete", "clear":
-		f.write(elements(args[0]), how{site: site{e, e.Args[0]}})
-	case "copy":
-		f.write(elements(args[0]), how{site: site{e, e.Args[0]}})
-		if len(args) == 2 && f.tracksElements(e.Args[0]) {
-			f.add(elements(args[0]), f.memory.load(elements(args[1])))
-		}
-	case "append":
-		return f.appended(e, args)
+	if held := r.eval(v); held != nil {
+		return r.allocate(allocation{instr: v, role: "captured"}, access.Pointee, held)
 	}
 	return nil
 }
 
-func (f *frame) tracksElements(slice ast.Expr) bool {
-	t, ok := gotype.Core(f.info.TypeOf(slice)).(*types.Slice)
-	return ok && f.tracked(t.Elem())
+func (r *run) run(c callee) []*value {
+	switch {
+	case c.Obj != nil && r.isLibrary(c.Target):
+		return r.library(c.Obj, c.in)
+	case slices.Contains(r.calling, c.Target):
+		return nil
+	}
+	r.calling = append(r.calling, c.Target)
+	results := r.apply(c.Target, c.effects, c.in)
+	r.calling = r.calling[:len(r.calling)-1]
+	// A literal that the callee is given and does not call, it may keep.
+	for i, arg := range c.in.args {
+		if c.in.via == nil && arg.syntax != nil && !slices.ContainsFunc(c.Calls, func(called call) bool { return called.Operand == i }) {
+			r.release(arg.source)
+		}
+	}
+	return results
 }
 
-// appended returns the result of append. Appending to the whole of another's
-// slice changes nothing that its owner can see, and may well move it, so the
-// result counts as new. Appending to a shortened one overwrites what follows.
-func (f *frame) appended(e *ast.CallExpr, args []value) value {
-	var kept, overwritten, moved refs
-	for _, r := range args[0].whole() {
-		switch {
-		case !r.root.foreign():
-			kept = append(kept, r)
-		case r.short:
-			overwritten = append(overwritten, r)
-		default:
-			moved = append(moved, r)
+// agree leaves of each callee what a call does whichever of them it runs. All
+// must write to an argument, and all return something shared. One is enough for
+// the receiver: only a type that was given a cached object can change it.
+func agree(callees []callee) []callee {
+	if len(callees) < 2 {
+		return callees
+	}
+	argument := func(c *callee, operand int) int {
+		if c.Bound {
+			return operand - 1
+		}
+		return operand
+	}
+	writers, returning := map[int]int{}, 0
+	for _, c := range callees {
+		written := map[int]bool{}
+		for _, w := range c.Writes {
+			written[argument(&c, w.To.Index)] = true
+		}
+		for i := range written {
+			writers[i]++
+		}
+		if c.Results != nil || kube.Lookup(c.Obj).Request.Client == kube.Lister {
+			returning++
 		}
 	}
-	if len(args) > 1 {
-		f.write(overwritten.then(element), how{site: site{e, e.Args[0]}})
+	var agreed []callee
+	for _, c := range callees {
+		c.Writes = slices.DeleteFunc(slices.Clone(c.Writes), func(w write) bool {
+			i := argument(&c, w.To.Index)
+			return i >= 0 && writers[i] < len(callees)
+		})
+		c.Calls = slices.DeleteFunc(slices.Clone(c.Calls), func(called call) bool { return called.Global == "" })
+		if c.Stores = nil; returning < len(callees) {
+			c.Results = nil
+		}
+		if returning == len(callees) || kube.Lookup(c.Obj).Request.Client != kube.Lister {
+			agreed = append(agreed, c)
+		}
 	}
-	var added, old value
-	if f.tracksElements(e) {
-		for _, v := range args[1:] {
-			if e.Ellipsis.IsValid() {
-				v = f.memory.load(v.whole().then(element))
+	return agreed
+}
+
+// unknown is the call of code that may have given a shallow copy maps and slices of its own.
+func (r *run) unknown(in invocation) {
+	for _, arg := range in.args {
+		for _, x := range arg.value.refs() {
+			if p := r.then(x.place, access.Pointee); !x.shared() && r.content(p).refs().anyShared() {
+				r.set(p, nil)
 			}
-			added = added.union(v)
 		}
-		old = f.memory.load(moved.then(element))
 	}
-	if len(kept) == 0 || len(moved) > 0 {
-		kept = kept.union(f.holding(local, e, element, old).whole())
+}
+
+// name returns a target's name for a chain.
+func (a *analyzer) name(t callgraph.Target) string {
+	if t.Obj == nil || t.Maker != nil {
+		return "a func literal"
 	}
-	if added != nil {
-		f.add(kept.then(element), added)
+	if pkg := t.Obj.Pkg(); pkg != nil && pkg != a.pkg.Types && t.Obj.Parent() == pkg.Scope() {
+		return pkg.Name() + "." + t.Obj.Name()
 	}
-	return valueOf(kept.union(overwritten)...)
+	return callgraph.NameOf(t.Obj)
 }

@@ -1,209 +1,199 @@
 package alias
 
 import (
-	"cmp"
-	"go/types"
 	"slices"
-	"strings"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
-// sourceOf returns r as the function's callers see it.
-func (f *frame) sourceOf(r ref) source {
-	s := source{Kind: r.root.kind, Path: r.path, Short: r.short}
-	switch r.root.kind {
-	case operand:
-		s.Operand = slices.Index(f.fn.Operands, r.root.variable)
-	case captured:
-		s.variable = r.root.variable
-	case cached:
-		s.Read, s.Negated = r.root.origin.Read, r.root.origin.negated
-		if f.fn.Obj == nil {
-			s.origin = r.root.origin
+// summarise returns the effects of a function that is solved, and its writes to cached objects.
+func (r *run) summarise() (e effects, found findings) {
+	var exit *state
+	var writes []placeWrite
+	for instr := range r.f.Instrs() {
+		o := r.outcomes[instr]
+		if o == nil {
+			continue
 		}
-	default:
-		if v := r.root.variable; v != nil && v.Kind() == types.PackageVar && r.path == "" && gotype.IsFunc(v.Type()) {
-			return source{Global: kube.Name(v)}
+		for _, w := range o.writes {
+			if w.kind == cached {
+				found.writes = append(found.writes, cacheWrite{w.origin, w.site, fieldsOf(w.steps()), r.chain(w.way), w.decoded})
+			} else {
+				writes = append(writes, w)
+			}
 		}
+		for _, c := range o.calls {
+			e.addCall(c)
+		}
+		for _, k := range o.keeps {
+			found.keeps = append(found.keeps, k)
+			e.addKeeping(r.holders.Of(k.holder), k)
+		}
+		if exit == nil {
+			exit = o.exit
+		} else if o.exit != nil {
+			*exit, _ = r.join(*exit, *o.exit)
+		}
+	}
+	e.Writes = r.exportWrites(writes)
+	if exit != nil {
+		r.state = *exit
+		e.Results, e.Stores = r.exportResults(), r.exportStores()
+	}
+	return e, found
+}
+
+// exportWrites lets one write stand for all to the same part of a block, such
+// as an object's Spec. A literal's writes are its declaration's, and all stay.
+func (r *run) exportWrites(writes []placeWrite) (out []write) {
+	type key struct {
+		part  *place
+		site  int
+		kind  string
+		ifNil bool
+	}
+	seen := map[key]bool{}
+	for _, w := range writes {
+		k := key{part: w.place}
+		for k.part != k.part.block && k.part.parent != k.part.block && k.part.step != access.Beyond {
+			k.part = k.part.parent
+		}
+		for _, c := range w.when {
+			k.kind, k.ifNil = k.kind+c.Kind, k.ifNil || c.about == w.place
+		}
+		if k.ifNil {
+			k.part = w.place
+		}
+		if r.f.Source.Parent != nil {
+			k.site = r.sites.Of(w.site)
+		}
+		if !seen[k] {
+			seen[k], out = true, append(out, write{r.export(w.ref), r.chain(w.way), w.decoded, k.site})
+		}
+	}
+	return out
+}
+
+func (r *run) export(x ref) source {
+	if !x.shared() {
 		return source{}
 	}
+	s := source{Kind: x.kind, Index: x.index, Nth: x.nth, Steps: x.steps(), Short: x.short}
+	if x.kind == cached {
+		s.Read, s.Origin = x.origin.Read, r.origins.Of(x.origin)
+	}
+	for _, c := range x.when {
+		switch {
+		case x.within(c.about) && c.Test != isTrue && c.fact != fact{Test: isNil}:
+			s.When = append(s.When, guard{Steps: c.about.steps(), Fact: c.fact})
+		case c.about.kind == result, c.about.kind == operand && c.about.parent == nil && c.Test == isTrue:
+			s.When = append(s.When, guard{Kind: c.about.kind, Index: c.about.index, Fact: c.fact})
+		}
+	}
+	slices.SortStableFunc(s.When, func(g, h guard) int { return len(g.Steps) - len(h.Steps) })
 	return s
 }
 
-// shapeOf returns v as the function's callers see it.
-func (f *frame) shapeOf(v value) shape {
-	x := exporter{frame: f, seen: map[ref]bool{}}
-	x.value("", v)
-	return x.links.normal()
+func (r *run) exportResults() []shape {
+	var results []shape
+	for i := range r.f.Source.Sig.Results().Len() {
+		if s := r.shapeOf(r.memory.Get(r.result(i).id)); s != nil {
+			results = append(append(results, make([]shape, i-len(results))...), s)
+		}
+	}
+	return results
 }
 
-// An exporter flattens the function's own memory behind a value into links.
-type exporter struct {
-	*frame
-	links shape
-	seen  map[ref]bool
+// shapeOf returns the shape of v, or nil if it leads to nothing shared.
+func (r *run) shapeOf(v *value) shape {
+	if v == nil {
+		return nil
+	}
+	var s shape
+	r.describe(&s, "", v, false, map[*place]bool{})
+	return s
 }
 
-func (x *exporter) value(at path, v value) {
-	for _, e := range v {
-		x.refs(at.then(e.path), e.refs)
+// describe adds the links for the part v at the end of some steps. InShared
+// says that the part lies in a shallow copy. Each block is described once.
+func (r *run) describe(s *shape, at access.Steps, v *value, inShared bool, seen map[*place]bool) {
+	from := v.refs().filter(r.possible)
+	if from.anyShared() || inShared {
+		l := link{At: at}
+		for _, x := range from {
+			if x.shared() || !slices.ContainsFunc(l.From, source{}.same) {
+				l.From = append(l.From, r.export(x))
+			}
+		}
+		*s = append(*s, l)
+	}
+	for key, field := range v.orNothing().fields.All() {
+		r.describe(s, at+r.fields.Key(key), field, from.anyShared(), seen)
+	}
+	for _, step := range []access.Steps{access.Pointee, access.Element} {
+		var contents []*value
+		for _, x := range from {
+			p := x.next[step]
+			if x.step == access.Address && step == access.Pointee {
+				p = x.parent
+			}
+			if !x.shared() && p != nil && !seen[p] && r.memory.Get(p.block.id) != nil {
+				seen[p], contents = true, append(contents, r.content(p))
+			}
+		}
+		if contents != nil {
+			r.describe(s, at+step, r.union(contents...), false, seen)
+		}
 	}
 }
 
-func (x *exporter) refs(at path, rs refs) {
-	if at.endsIn(beyond) {
-		return
-	}
-	if len(rs) == 0 {
-		x.links = append(x.links, link{At: at})
-	}
-	for _, r := range rs {
-		if r.root.foreign() {
-			x.links = append(x.links, link{at, x.sourceOf(r)})
-			continue
-		}
-		x.links = append(x.links, link{At: at})
-		if x.seen[r] {
-			continue
-		}
-		x.seen[r] = true
-		if r.path.endsIn(address) {
-			x.value(at.then(pointee), x.memory.load(refs{r.then(pointee)}))
-			continue
-		}
-		for _, e := range x.memory.of(r.root).below(r.path) {
-			if rest := e.path[len(r.path):]; rest.indirect() {
-				x.seen[ref{root: r.root, path: e.path}] = true
-				x.refs(at.then(rest), e.refs)
+// exportStores returns what the function leaves in its caller's memory.
+func (r *run) exportStores() (stores []store) {
+	for i := range r.f.Operands {
+		for _, block := range r.roots[i].stored {
+			if v := r.memory.Get(block.id); v != nil && !r.isFlagVariable(block) {
+				stores = r.storesTo(block, v, stores)
 			}
 		}
 	}
+	return stores
 }
 
-// normal sorts the links, and drops those to new memory that override nothing.
-func (s shape) normal() shape {
-	shared := slices.DeleteFunc(slices.Clone(s), func(l link) bool { return l.From.Kind == local })
-	slices.SortStableFunc(shared, func(a, b link) int {
-		return cmp.Or(comparePaths(a.At, b.At), compareSources(a.From, b.From), cmp.Compare(a.From.Read.Length, b.From.Read.Length))
-	})
-	same := func(a, b link) bool { return a.At == b.At && compareSources(a.From, b.From) == 0 }
-	shared = limited(slices.CompactFunc(shared, same))
-
-	var out shape
-	out = append(out, shared...)
-	for _, l := range s {
-		if l.From.Kind == local && slices.ContainsFunc(shared, func(k link) bool { return l.At.within(k.At) }) {
-			out = append(out, l)
+// storesTo appends the stores by which p comes to hold v.
+func (r *run) storesTo(p *place, v *value, stores []store) []store {
+	others := v.refs().filter(func(x ref) bool { return x.place != p })
+	if slices.ContainsFunc(others, func(x ref) bool { return x.copy && x.parent == nil }) {
+		v = v.withRefs(others) // whoever copies on some paths has thought about it
+	}
+	to := r.export(ref{place: p})
+	// What only moves about inside one operand, as in a tree, is followed only if it does so for certain.
+	matters := func(s source) bool { return s.Kind != operand || s.Index != to.Index || s.Steps.Within(to.Steps) }
+	if len(v.refs()) == len(others) {
+		s := r.shapeOf(v)
+		if len(s) > 1 || len(others) > 1 {
+			s = s.filter(matters)
 		}
+		return append(stores, store{to, s})
 	}
-	slices.SortStableFunc(out, func(a, b link) int { return cmp.Compare(a.At, b.At) })
-	return slices.CompactFunc(out, same)
+	if added := r.shapeOf(valueOf(others...)).filter(func(s source) bool { return s.Kind != operand || s.Index != to.Index }); added != nil {
+		return append(stores, store{to, r.shapeOf(v).filter(matters)})
+	}
+	for key, field := range v.fields.All() {
+		stores = r.storesTo(r.then(p, r.fields.Key(key)), field, stores)
+	}
+	return stores
 }
 
-func comparePaths(p, q path) int {
-	return cmp.Or(cmp.Compare(p.length(), q.length()), cmp.Compare(p, q))
+// isFlagVariable reports whether p is a captured variable that holds no reference.
+func (r *run) isFlagVariable(p *place) bool {
+	return p.index >= len(r.f.Source.Operands) && !r.types.mayRefer(r.f.Operands[p.index].Type)
 }
 
-func compareSources(a, b source) int {
-	c := cmp.Or(comparePaths(a.Path, b.Path), cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Operand, b.Operand), strings.Compare(a.Global, b.Global))
-	if c == 0 && a.Kind == captured {
-		return cmp.Compare(a.variable.Pos(), b.variable.Pos())
+// chain returns the steps of a way.
+func (r *run) chain(w way) chain.Chain {
+	if w.first == nil {
+		return chain.Of(r.fset, Assignment, w.at)
 	}
-	return c
-}
-
-// A block identifies one allocation of a caller's.
-type block struct {
-	operand  int
-	variable *types.Var
-	path     path
-	onlyFor  string
-	option   path
-}
-
-func blockOf(w write) block {
-	return block{w.Place.Operand, w.Place.variable, w.Place.Path.block(), w.Type, w.Option.Path}
-}
-
-// distinctWrites keeps for each block the first of the writes with the
-// shortest chain, which also lets recursion settle.
-func distinctWrites(writes []write) []write {
-	var out []write
-	index := map[block]int{}
-	for _, w := range writes {
-		if i, ok := index[blockOf(w)]; !ok {
-			index[blockOf(w)] = len(out)
-			out = append(out, w)
-		} else if w.How.Chain.Length < out[i].How.Chain.Length {
-			out[i] = w
-		}
-	}
-	slices.SortStableFunc(out, func(a, b write) int { return comparePaths(a.Place.Path.block(), b.Place.Path.block()) })
-	return limited(out)
-}
-
-func distinctCalls(calls []call) []call {
-	compare := func(a, b call) int {
-		return cmp.Or(compareSources(a.Func, b.Func), slices.CompareFunc(a.Args, b.Args, func(s, t shape) int {
-			return slices.CompareFunc(s, t, func(k, l link) int { return cmp.Or(cmp.Compare(k.At, l.At), compareSources(k.From, l.From)) })
-		}))
-	}
-	slices.SortStableFunc(calls, func(a, b call) int { return cmp.Or(compare(a, b), cmp.Compare(a.How.Chain.Length, b.How.Chain.Length)) })
-	return limited(slices.CompactFunc(calls, func(a, b call) bool { return compare(a, b) == 0 }))
-}
-
-// maxReplaced is how far from an operand a place is still followed when it gets new memory.
-const maxReplaced = 2
-
-// stores returns the callers' places that refer to something else at the end.
-func (f *frame) stores() []store {
-	var changed []part
-	var places refs
-	for _, c := range f.memory.cells.All() {
-		if c.root.foreign() {
-			for _, e := range c.changed {
-				changed, places = append(changed, e), append(places, ref{root: c.root, path: e.path})
-			}
-		}
-	}
-	var stores []store
-	for i, at := range places {
-		// A place that is replaced on some path counts as replaced: that may be
-		// the path on which it matters. Other elements do stay as they were.
-		rs := changed[i].refs
-		if !at.path.endsIn(element) {
-			rs = slices.DeleteFunc(slices.Clone(rs), func(r ref) bool { return r == at })
-		}
-		if len(rs) == 0 && len(changed[i].refs) > 0 {
-			continue
-		}
-		// New memory matters only where the caller may have put a cached object.
-		if s := f.shapeOf(valueOf(rs...)); len(s) > 0 || at.path.indirections() <= maxReplaced {
-			stores = append(stores, store{f.sourceOf(at), s})
-		}
-	}
-	slices.SortStableFunc(stores, func(a, b store) int { return compareSources(a.Place, b.Place) })
-	return limited(untangled(stores))
-}
-
-// untangled thins out stores that have too many links between them, as those
-// that rewire a list or a tree do: each caller would multiply them. The links to
-// a cache and to the front of another operand stay. The rest becomes new memory.
-func untangled(stores []store) []store {
-	links := 0
-	for _, s := range stores {
-		links += len(s.Value)
-	}
-	if links <= maxAlternatives {
-		return stores
-	}
-	for i, s := range stores {
-		stores[i].Value = slices.DeleteFunc(s.Value, func(l link) bool {
-			same := l.From.Operand == s.Place.Operand && l.From.variable == s.Place.variable
-			return l.From.Kind != cached && l.From.Kind != local && (same || l.From.Path.indirections() > 1)
-		}).normal()
-	}
-	return slices.DeleteFunc(stores, func(s store) bool { return len(s.Value) == 0 && s.Place.Path.indirections() > maxReplaced })
+	return w.first.Then(w.rest)
 }

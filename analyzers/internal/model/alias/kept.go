@@ -1,168 +1,150 @@
 package alias
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
-	"strings"
-
-	"golang.org/x/tools/go/ast/edge"
-	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A keptObject is a cached object that a function leaves in a field, where
-// another function may find it:
+// A keep leaves a value in a field or a variable, where another function may find it:
 //
-//	c.current = pod
-//	c.byName[name] = pod
-//	c.changes <- pod
-//	c.queue.Add(pod)
-type keptObject struct {
-	field  *types.Var
-	name   *ast.Ident // of the field, in the statement
-	path   path       // from the field to the object
-	origin *Origin
+//	c.byName[name] = pod     c.changes <- pod     c.queue.Add(pod)     c.current = pod
+//
+// A container holds cached objects if any is put in it. A plain field does only
+// if all that it is given is one, since its struct may have many instances.
+type keep struct {
+	holder      *types.Var
+	value       shape
+	inContainer bool
 }
 
-// noteKept looks at a store of v in holder, or in one of its elements.
-func (f *frame) noteKept(holder ast.Expr, step path, v value) {
-	rs := v.whole()
-	if !f.recording || len(rs) == 0 || slices.ContainsFunc(rs, func(r ref) bool { return r.root.kind != cached || r.path != "" }) {
-		return
-	}
-	if name, field := f.fieldOf(holder); field != nil && !field.Exported() { // importers could store anything
-		f.found.kept = append(f.found.kept, keptObject{field, name, step, rs[0].root.origin})
-	}
-}
-
-// fieldOf returns the field that a selector or a struct literal's key names, or nil.
-func (a *analyzer) fieldOf(e ast.Expr) (*ast.Ident, *types.Var) {
-	if sel, ok := e.(*ast.SelectorExpr); ok {
-		e = sel.Sel
-	}
-	name, _ := e.(*ast.Ident)
-	if field, ok := a.info.Uses[name].(*types.Var); ok && field.IsField() {
-		return name, field.Origin()
-	}
-	return nil, nil
-}
-
-// queue makes a call of a work queue's method, if it is one.
-func (f *frame) queue(c *callgraph.Call, in invocation) ([]value, bool) {
-	queue, method := kube.QueueOp(f.info, c.Expr)
+// holder returns the field or variable of this package that v is, if functions may meet there.
+func (r *run) holder(v ir.Value) *types.Var {
+	held := heldIn(v)
 	switch {
-	case queue == nil:
-		return nil, false
-	case strings.HasPrefix(method, "Add") && len(in.args) > 1:
-		f.noteKept(queue, element, in.args[1].value)
-	case strings.HasPrefix(method, "Get"):
-		if _, field := f.fieldOf(queue); f.keepers[field].field != nil {
-			item := f.keptValue(f.keepers[field])
-			item.whole()[0].root.origin.negated = true
-			return []value{item}, true
-		}
+	case held == nil || held.Pkg() != r.pkg.Types:
+		return nil
+	case held.IsField() || held.Kind() == types.PackageVar:
+		return held
 	}
-	return nil, true
+	if _, channel := held.Type().Underlying().(*types.Chan); held.Kind() == types.LocalVar && (channel || r.types.isContainer(held.Type())) {
+		return held
+	}
+	return nil
 }
 
-// findKeepers finds the fields in which the package stores nothing but cached
-// objects, and returns the functions that read them.
-func (a *analyzer) findKeepers() []*callgraph.Func {
-	keepers := map[*types.Var]keptObject{}
-	proven := map[*ast.Ident]bool{}
-	for _, found := range a.found {
-		for _, k := range found.kept {
-			if _, ok := keepers[k.field]; !ok {
-				keepers[k.field] = k
-			}
-			proven[k.name] = true
+func (r *run) keep(holder *types.Var, v *value, inContainer bool) {
+	if s := r.shapeOf(v); holder != nil && (s != nil || !inContainer) {
+		r.outcome().keeps = append(r.outcome().keeps, keep{holder, s, inContainer})
+	}
+}
+
+// put adds v to a channel or a library's container.
+func (r *run) put(container ir.Value, v *value) {
+	r.keep(r.holder(container), v, true)
+	r.add(r.placesAt(r.eval(container), access.Element), v)
+}
+
+func (r *run) keepAssigned(instr *ir.Assign, v *value) {
+	switch to := instr.To.(type) {
+	case *ir.Element:
+		if r.types.isObjectOrHolder(to.Type()) {
+			r.keep(r.holder(to.X), v, true)
+		}
+	case *ir.Field:
+		r.keepInField(to.Field, instr.From, v)
+	}
+}
+
+func (r *run) keepInField(field *types.Var, from ir.Value, v *value) {
+	switch element := gotype.Elem(field.Type()); {
+	case field.Pkg() != r.pkg.Types || ir.IsNil(from) || r.types.isContainer(field.Type()):
+	case element != nil && r.types.isObjectOrHolder(element):
+		if op, ok := from.(*ir.Op); ok && op.Kind == ir.Append && len(op.Args) > 1 && heldIn(op.Args[0]) == field.Origin() {
+			r.keep(field.Origin(), r.at(r.eval(op.Args[1]), access.Element), true)
+		}
+	case !field.Exported() && (kube.IsObject(field.Type()) || types.IsInterface(field.Type())): // importers could store anything
+		r.keep(field.Origin(), v, false)
+	}
+}
+
+// container calls a method of a work queue, a sync.Map or a store that is no informer's.
+func (r *run) container(method types.Object, in invocation) []*value {
+	container := in.args[0]
+	if kube.Fills(method) {
+		for _, arg := range in.args[1:] {
+			r.put(container.source, arg.value)
 		}
 	}
-	if len(keepers) == 0 {
+	if len(in.results) == 0 || !r.types.mayRefer(in.results[0].Type) {
 		return nil
 	}
-	var readers []*callgraph.Func
-	for cur := range a.pkg.Root.Preorder((*ast.Ident)(nil)) {
-		name, field := a.fieldOf(cur.Node().(*ast.Ident))
-		if proven[name] || keepers[field].field == nil {
-			continue
+	item := r.at(container.value, access.Element)
+	if kube.Lookup(method).Request.Verb == kube.List {
+		item = r.allocate(allocation{instr: r.instr, role: "list"}, access.Element, item)
+	}
+	return []*value{item}
+}
+
+// findKept notes the holders of cached objects, and reports whether there are new ones.
+func (a *analyzer) findKept() (more bool) {
+	var keeps []keep
+	mixed := map[*types.Var]bool{}
+	for _, f := range a.pkg.Funcs {
+		for _, k := range a.found[f].keeps {
+			isObject := len(k.value) == 1 && k.value[0].At == "" && !slices.ContainsFunc(k.value[0].From, func(s source) bool {
+				return s.Kind != cached || s.Steps != ""
+			})
+			mixed[k.holder] = mixed[k.holder] || !k.inContainer && !isObject
+			keeps = append(keeps, k)
 		}
-		switch fn := a.pkg.Enclosing(cur); {
-		case fn != nil && fn.Test:
-		case a.mayStoreOther(cur, keepers[field].path):
-			delete(keepers, field)
-		case fn != nil:
-			readers = append(readers, fn)
+	}
+	for _, k := range keeps {
+		if known := a.kept[k.holder]; known == nil && !mixed[k.holder] && k.value.has(cached) {
+			k.value = k.value.only(cached)
+			a.kept[k.holder], more = &k, true
 		}
 	}
-	a.keepers = keepers
-	slices.SortFunc(readers, func(f, g *callgraph.Func) int { return f.Index - g.Index })
-	return slices.Compact(readers)
+	return more
 }
 
-// mayStoreOther reports whether this mention of a field may put an object in it.
-func (a *analyzer) mayStoreOther(cur inspector.Cursor, step path) bool {
-	if cur.ParentEdgeKind() == edge.SelectorExpr_Sel {
-		cur = cur.Parent()
-	}
-	if cur.ParentEdgeKind() == edge.IndexExpr_X {
-		cur, step = cur.Parent(), ""
-	}
-	switch parent := cur.Parent().Node().(type) {
-	case *ast.KeyValueExpr:
-		return parent.Key == cur.Node() && !a.isEmpty(parent.Value)
-	case *ast.AssignStmt:
-		return cur.ParentEdgeKind() == edge.AssignStmt_Lhs &&
-			(len(parent.Lhs) != len(parent.Rhs) || !a.isEmpty(parent.Rhs[cur.ParentEdgeIndex()]))
-	case *ast.UnaryExpr:
-		return parent.Op == token.AND
-	case *ast.SendStmt:
-		return parent.Chan == cur.Node()
-	case *ast.CallExpr: // the callee may fill it
-		name, _ := parent.Fun.(*ast.Ident)
-		_, builtin := a.info.Uses[name].(*types.Builtin)
-		return step != "" && !builtin
-	case *ast.SelectorExpr: // the other ways to add to a queue put its own items back
-		return step != "" && parent.Sel.Name == "Add"
-	}
-	return false
-}
-
-// isEmpty matches nil, make(...), an empty map or slice literal and a new queue.
-func (a *analyzer) isEmpty(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.CompositeLit:
-		return len(e.Elts) == 0
-	case *ast.CallExpr:
-		name, _ := e.Fun.(*ast.Ident)
-		return a.info.Uses[name] == types.Universe.Lookup("make") || kube.IsQueue(a.info.TypeOf(e))
-	}
-	return a.info.Types[e].IsNil()
-}
-
-// orKept returns v, the value of e, unless e is a field that holds cached
-// objects and the function has not set it.
-func (f *frame) orKept(e ast.Expr, v value) value {
-	if len(f.keepers) == 0 {
+// orKept returns v, the value of place, unless that holds cached objects and the function has not set it.
+func (r *run) orKept(place ir.Value, v *value) *value {
+	if len(r.kept) == 0 {
 		return v
 	}
-	_, field := f.fieldOf(e)
-	k, ok := f.keepers[field]
-	if rs := v.whole(); !ok || len(rs) != 1 || rs[0].root.kind == cached || len(f.memory.of(rs[0].root).below(rs[0].path)) > 0 {
+	k := r.kept[r.holder(place)]
+	if use, ok := place.(*ir.Local); k == nil || ok && use.Var.Obj != k.holder {
 		return v
 	}
-	if k.path == "" {
-		return f.keptValue(k)
+	if at := r.locate(place); k.holder.IsField() && (len(at) != 1 || len(v.refs()) != 1 || v.refs()[0].place != at[0].place || at[0].kind == cached) {
+		return v
 	}
-	return f.holding(local, e, k.path, f.keptValue(k))
+	p := r.root(k, root{})
+	at := p
+	if k.inContainer {
+		at = r.then(p, access.Element)
+	}
+	if r.memory.Get(at.id) == nil {
+		r.set(at, valueOf(ref{place: at}))
+		for _, l := range k.value {
+			r.set(r.along(at, l.At), r.keptValue(k.holder, l.From))
+		}
+	}
+	return r.content(p)
 }
 
-func (f *frame) keptValue(k keptObject) value {
-	origin := f.intern(originKey{at: f.fn.Cursor.Node(), variable: k.field}, k.origin.Read)
-	origin.Kept = k.field
-	return f.cachedValue(origin)
+func (r *run) keptValue(holder *types.Var, from []source) *value {
+	var all refs
+	for _, s := range from {
+		origin := r.origin(originKey{at: r.f.Source.Outermost().Cursor.Node(), variable: holder}, func() chain.Chain { return s.Read })
+		origin.Kept = holder
+		all = append(all, r.at(r.cachedValue(origin), s.Steps).refs()...)
+	}
+	return valueOf(all.sorted()...)
 }

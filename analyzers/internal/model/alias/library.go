@@ -4,141 +4,252 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// library makes a call that is known by table or by shape, if it is one.
-func (f *frame) library(c *callgraph.Call, in invocation) ([]value, bool) {
-	if v, ok := c.Callee.(*types.Var); ok && len(kube.Lookup(v).Mutates) > 0 {
-		f.mutate(kube.Lookup(v).Mutates, v, in)
-		return nil, true
-	}
-	fn, ok := c.Callee.(*types.Func)
-	if !ok {
-		return nil, false
-	}
-	if op := kube.Lookup(fn).Request; op.Verb != 0 && c.Receiver() != nil {
-		return f.client(op, c, in), true
-	}
-	if results, ok := f.queue(c, in); ok {
-		return results, true
-	}
-	if kube.Lookup(fn).Copy == kube.Deep {
-		f.mutate(kube.Lookup(fn).Mutates, fn, in)
-		return []value{f.fresh(copied, c.Expr)}, true
-	}
-	if f.pkg.Owns(fn.Pkg()) {
-		return nil, false
-	}
-	entry := kube.Lookup(fn)
-	if part := entry.Accessor.Part; entry.Accessor.Sets && part != "" && len(in.args) == 2 {
-		at := f.memory.walk(place{value: in.args[0].value}, parsePart(part)).at
-		f.write(at, how{site: site{c.Expr, in.args[0].expr}})
-		if f.tracked(fn.Signature().Params().At(0).Type()) {
-			f.memory = f.memory.store(at, in.args[1].value)
+var (
+	metadata  = access.Field(kube.MetadataField)
+	listItems = access.Pointee + access.Field(kube.ItemsField)
+)
+
+// stepsOf reads a part as the table writes it.
+func stepsOf(part string) (steps access.Steps) {
+	for name := range strings.SplitSeq(part, ".") {
+		step := access.Steps(name)
+		if step != "" && step != access.Address && !isIndirection(step) {
+			step = access.Field(name)
 		}
-		return nil, true
+		steps += step
 	}
-	if i := kube.UpsertedArgument; entry.Object.Upserts() && i < len(in.args) {
-		f.overwrite(in.args[i], pointee, how{Chain: f.nameOf(fn), Decoded: true, site: in.how.site})
-	}
-	if entry.Informer == kube.VisitsCache && entry.Calls[0].Func < len(in.args) {
-		item := argument{value: f.cachedValue(f.origin(c.Expr, f.nameOf(fn)))}
-		f.callValue(in.args[entry.Calls[0].Func].value, invocation{args: []argument{item}, how: in.how})
-	}
-	f.mutate(kube.Lookup(fn).Mutates, fn, in)
-	return f.aliases(fn, in), true
+	return steps
 }
 
-func (f *frame) mutate(mutations []kube.Mutation, callee types.Object, in invocation) {
-	for _, m := range mutations {
-		if m.Operand < len(in.args) {
-			f.overwrite(in.args[m.Operand], parsePart(m.Part), how{Chain: f.nameOf(callee), site: in.how.site})
+// fieldsOf returns the fields on a way into an object, as a user would name them.
+func fieldsOf(steps access.Steps) (fields []string) {
+	for step := range steps.All() {
+		if step.Name() != "" {
+			fields = append(slices.DeleteFunc(fields, func(name string) bool { return name == kube.MetadataField }), step.Name())
 		}
 	}
+	return fields
 }
 
-// overwrite writes a part of arg, which afterwards shares nothing unless only
-// some of its elements were written.
-func (f *frame) overwrite(arg argument, part path, h how) {
-	at := f.memory.walk(place{value: arg.value}, part).at
-	h.site.object = arg.expr
-	f.write(at, h)
-	if !part.endsIn(element) {
-		f.memory = f.memory.store(at, f.fresh(local, f.call))
+// acts reports whether a library's call does anything to memory. Most only log or compare.
+func (r *run) acts(e *kube.Entry, c *ir.Call) bool {
+	return len(e.Mutates)+len(e.Aliases) > 0 || e.IsRequest() && e.Request.Client != kube.Clientset || e.Object.Upserts() ||
+		e.Informer == kube.VisitsCache || len(c.Operands) > len(c.Args) && r.types.isContainer(c.Operands[0].Type())
+}
+
+// library does what the table says of fn, and returns its results.
+func (r *run) library(fn types.Object, in invocation) []*value {
+	e, name := kube.Lookup(fn), r.name(callgraph.Target{Obj: fn})
+	switch {
+	case e.Request.Client == kube.Lister && !r.isOwnStore(in):
+		return r.lister(fn, in)
+	case e.Request.Client == kube.Runtime:
+		r.decode(fn.Name(), e.Request, in)
+	case e.Object.Upserts():
+		r.overwrite(in, kube.UpsertedArgument, access.Pointee, name, true)
+	case e.Informer == kube.VisitsCache:
+		object := r.cachedValue(r.origin(originKey{at: in.node}, func() chain.Chain { return r.firstOf(&in, name) }))
+		item := invocation{node: in.node, args: []argument{{value: object}}}
+		if visit := e.Calls[0].Func; visit < len(in.args) && in.args[visit].source != nil {
+			r.invokeOften(in.args[visit].source, item)
+		}
+	case len(in.args) > 0 && in.args[0].source != nil && r.types.isContainer(in.args[0].source.Type()):
+		return r.container(fn, in)
+	}
+	if e.Accessor.Sets || fn.Pkg() == nil {
+		name = "" // it reads like an assignment
+	}
+	for _, m := range e.Mutates {
+		r.overwrite(in, m.Operand, stepsOf(m.Part), name, false)
+	}
+	if e.Accessor.Sets && e.Accessor.Part != "" && len(in.args) == 2 && in.args[1].value != nil {
+		r.store(r.placesAt(typedObject(in.args[0].value), stepsOf(e.Accessor.Part)), in.args[1].value)
+	}
+	if to, from, ok := kube.CopiesElements(fn); ok && max(to, from) < len(in.args) && r.holdsReferences(in.args[from]) {
+		r.add(r.placesAt(in.args[to].value, access.Element), r.at(in.args[from].value, access.Element))
+	}
+	return r.aliases(e, in)
+}
+
+func (r *run) holdsReferences(arg argument) bool {
+	return arg.source != nil && r.types.mayRefer(gotype.Elem(arg.source.Type()))
+}
+
+// typedObject returns what is left of v if it is no Unstructured, whose accessors copy.
+func typedObject(v *value) *value { return narrow(v, fact{Test: isKind, Kind: kube.UnstructuredType}) }
+
+// overwrite writes a part of an operand, which then shares nothing, unless only some of its elements were written.
+func (r *run) overwrite(in invocation, operand int, part access.Steps, name string, decoded bool) {
+	if operand >= len(in.args) {
+		return
+	}
+	to := r.placesAt(in.args[operand].value, part)
+	if written := to.filter(in.reportsHere); len(written) > 0 {
+		w := way{site: site{in.node, in.args[operand].syntax}, decoded: decoded}
+		if name != "" {
+			w.first = r.firstOf(&in, name)
+		}
+		r.write(written, w)
+	}
+	if !part.EndsIn(access.Element) {
+		r.store(to, r.allocate(allocation{instr: r.instr, role: "overwritten", i: operand}, "", nil))
 	}
 }
 
-func (f *frame) aliases(fn *types.Func, in invocation) []value {
-	var results []value
-	for _, alias := range kube.Lookup(fn).Aliases {
+func (r *run) aliases(e *kube.Entry, in invocation) (results []*value) {
+	for i, alias := range e.Aliases {
 		if alias.Operand >= len(in.args) {
 			continue
 		}
-		v := f.memory.read(f.memory.walk(place{value: in.args[alias.Operand].value}, parsePart(alias.From)))
-		switch {
-		case kube.Lookup(fn).Copy == kube.Shallow:
-			v = f.holding(copied, f.call, element, v)
-		case alias.At != "":
-			v = f.holding(local, f.call, parsePart(alias.At), v)
+		v := in.args[alias.Operand].value
+		if e.Accessor.Part != "" {
+			v = typedObject(v)
 		}
-		results = append(results, make([]value, alias.Result+1-len(results))...)
+		if v = r.at(v, stepsOf(alias.From)); alias.At != "" {
+			v = r.allocate(allocation{instr: r.instr, role: "alias", i: i}, stepsOf(alias.At), v)
+		}
+		results = append(results, make([]*value, max(alias.Result+1-len(results), 0))...)
 		results[alias.Result] = v
 	}
 	return results
 }
 
-// client makes a call of a lister or an API client.
-func (f *frame) client(op kube.Request, c *callgraph.Call, in invocation) []value {
-	switch {
-	case op.Client == kube.Lister && !f.readsOwnStore(c) && !f.mayCopy(c):
-		object := f.cachedValue(f.origin(c.Expr, f.readName(c)))
-		if op.Verb == kube.List { // the slice itself is built for each call
-			object = f.holding(local, c.Expr, element, object)
+// lister returns a cache's object, or a new slice of them. There is none if the read fails.
+func (r *run) lister(fn types.Object, in invocation) []*value {
+	object := r.cachedValue(r.origin(originKey{at: in.node}, func() chain.Chain { return r.firstOf(&in, r.listerName(fn, in)) }))
+	for _, result := range in.results[min(1, len(in.results)):] {
+		found := fact{Test: isNil, Holds: true}
+		if isFlag(result.Type) {
+			found.Test = isTrue
 		}
-		return []value{object}
-	case op.Client != kube.Runtime || op.Object < 0 || op.Object+1 >= len(in.args):
-	case op.Verb != kube.Delete && op.Verb != kube.Watch:
-		target := in.args[op.Object+1]
-		f.overwrite(target, pointee, how{Chain: chainOf(c.Callee.Name()), Decoded: true, site: in.how.site})
-		if !op.Verb.Writes() && slices.ContainsFunc(c.Expr.Args, f.skipsCopy) {
-			f.readWithoutCopy(op.Verb, c, target.value)
+		r.variable(result).reports = true
+		object = under(object, condition{r.variable(result), found})
+	}
+	if kube.Lookup(fn).Request.Verb != kube.List {
+		return []*value{object}
+	}
+	if len(in.results) > 0 && gotype.Elem(in.results[0].Type) != nil {
+		object = typedResult(object, gotype.Elem(in.results[0].Type))
+	}
+	return []*value{r.allocate(allocation{instr: r.instr, role: "list"}, access.Element, object)}
+}
+
+// listerName names a lister's method by the type that the code holds, not by the embedded one that declares it.
+func (r *run) listerName(fn types.Object, in invocation) string {
+	if len(in.args) > 0 && in.args[0].syntax != nil {
+		if named, ok := types.Unalias(gotype.Deref(r.pkg.Info.TypeOf(in.args[0].syntax))).(*types.Named); ok && named.Obj().Pkg() != r.pkg.Types {
+			return named.Obj().Name() + "." + fn.Name()
 		}
+	}
+	return callgraph.NameOf(fn)
+}
+
+// decode is a request of controller-runtime's client, which decodes the reply into an argument.
+func (r *run) decode(name string, request kube.Request, in invocation) {
+	i := request.Object + 1
+	if request.Object < 0 || i >= len(in.args) || request.Verb == kube.Delete || request.Verb == kube.Watch {
+		return
+	}
+	if next := in.args[min(i+1, len(in.args)-1)].source; request.Verb == kube.Create && next != nil && kube.IsObject(next.Type()) {
+		i++ // of a subresource's parent only the name is used
+	}
+	options := r.optionsOf(in.args[len(in.args)-1].source)
+	if slices.ContainsFunc(options, r.replacesBody) {
+		return
+	}
+	r.overwrite(in, i, access.Pointee, name, true)
+	if request.Verb.Writes() || !slices.ContainsFunc(options, func(e ast.Expr) bool { return kube.SkipsCopy(r.pkg.Info, e) }) {
+		return
+	}
+	origin := r.origin(originKey{at: in.node}, func() chain.Chain { return r.firstOf(&in, name+" with "+kube.SkipCopyOption) })
+	v, part := r.at(r.cachedValue(origin), access.Pointee), access.Pointee
+	if request.Verb == kube.List {
+		v, part = r.allocate(allocation{instr: r.instr, role: "list"}, access.Element, v), listItems
+	}
+	r.store(r.placesAt(in.args[i].value, part), v)
+}
+
+// optionsOf returns the expressions from which a call's options are made.
+func (r *run) optionsOf(v ir.Value) (options []ast.Expr) {
+	if v == nil {
+		return nil
+	}
+	for part := range ir.Parts(v) {
+		if part.Syntax() != nil {
+			options = append(options, part.Syntax())
+		}
+		if use, ok := part.(*ir.Local); ok && use.Var.Obj != nil {
+			for _, s := range r.pkg.Stores(use.Var.Obj) {
+				if s.Value != nil {
+					options = append(options, s.Value)
+				}
+			}
+		}
+	}
+	return options
+}
+
+func (r *run) replacesBody(option ast.Expr) bool {
+	e, _ := option.(*ast.CallExpr)
+	c := r.pkg.CallAt(e)
+	return c != nil && kube.Lookup(c.Callee).Object == kube.ReplacesBody
+}
+
+// ownListers returns the user's methods behind a call that looks like a
+// lister's, or false if it is a lister's for all that can be seen.
+func (r *run) ownListers(c *ir.Call, method *types.Func) (callgraph.Targets, bool) {
+	if len(c.Operands) == len(c.Args) {
+		return c.Targets, false
+	}
+	targets := r.pkg.MethodsOf(heldIn(c.Operands[0]), method)
+	if narrows, _ := ir.Result(c.Operands[0]); narrows != nil && len(narrows.Operands) > len(narrows.Args) {
+		// lister.Pods(namespace).Get(name)
+		if step, ok := narrows.Callee.(*types.Func); ok {
+			targets = r.pkg.MethodsOfResult(r.pkg.MethodsOf(heldIn(narrows.Operands[0]), step), method)
+		}
+	}
+	if !targets.Complete && method.Pkg() == r.pkg.Types {
+		targets = r.pkg.Implementations(method)
+	}
+	return targets, targets.Complete && slices.ContainsFunc(targets.List, func(t callgraph.Target) bool {
+		return !r.isLibrary(t) && (t.Func == nil || !t.Func.Generated)
+	})
+}
+
+// isOwnStore reports whether a call reads a store that the package itself makes, and so no informer's.
+func (r *run) isOwnStore(in invocation) bool {
+	if len(in.args) == 0 || in.args[0].source == nil || !r.types.isContainer(in.args[0].source.Type()) {
+		return false
+	}
+	return slices.ContainsFunc(r.pkg.Makers(heldIn(in.args[0].source)), func(fn types.Object) bool {
+		return kube.Lookup(fn).Informer == kube.MakesStore
+	})
+}
+
+// heldIn returns the variable or the field that v is, or nil.
+func heldIn(v ir.Value) *types.Var {
+	switch v := v.(type) {
+	case *ir.Addr:
+		return heldIn(v.X)
+	case *ir.Field:
+		return v.Field.Origin()
+	case *ir.Global:
+		return v.Var
+	case *ir.Local:
+		if def, ok := v.Var.Def().(*ir.Assign); ok && heldIn(def.From) != nil {
+			return heldIn(def.From)
+		}
+		return v.Var.Obj
 	}
 	return nil
-}
-
-// readWithoutCopy leaves shallow copies of the cache's objects in target.
-func (f *frame) readWithoutCopy(verb kube.Verb, c *callgraph.Call, target value) {
-	origin := f.origin(c.Expr, chainOf(c.Callee.Name()+" with UnsafeDisableDeepCopy"))
-	v, part := valueOf(f.cachedValue(origin).whole().then(pointee)...), pointee
-	if verb == kube.List {
-		v, part = f.holding(local, c.Expr, element, v), pointee+field("Items")
-	}
-	f.memory = f.memory.store(target.whole().then(part), v)
-}
-
-// skipsCopy reports whether an argument is, or is a variable set once to, an
-// option that turns off controller-runtime's copying.
-func (a *analyzer) skipsCopy(arg ast.Expr) bool {
-	if p, ok := access.Of(a.info, arg); ok && p.Fields == "" {
-		if stores := a.pkg.Stores(p.Var); len(stores) > 0 && stores[0].Value != nil &&
-			!slices.ContainsFunc(stores[1:], func(s callgraph.Store) bool { return s.Value != nil }) {
-			arg = stores[0].Value
-		}
-	}
-	return kube.SkipsCopy(a.info, arg)
-}
-
-// readName names a lister's method by the type that the code holds, not by
-// the embedded one that declares it.
-func (f *frame) readName(c *callgraph.Call) Chain {
-	if named, ok := types.Unalias(gotype.Deref(f.info.TypeOf(c.Receiver()))).(*types.Named); ok && named.Obj().Pkg() != f.pkg.Types {
-		return chainOf(named.Obj().Name() + "." + c.Callee.Name())
-	}
-	return chainOf(callgraph.NameOf(c.Callee))
 }

@@ -1,157 +1,342 @@
 package alias
 
 import (
-	"go/ast"
-	"go/types"
+	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
-type rootKind uint8
-
-const (
-	local    rootKind = iota // a variable, or what an expression makes
-	copied                   // the result of DeepCopy or Clone
-	function                 // a func value
-	operand                  // what the caller passed
-	captured                 // a variable of an enclosing function
-	cached                   // an object of an informer's cache
-)
-
-// A root is a value, and the memory behind it, as one function first sees it.
-type root struct {
-	rootKey
-	id      int
-	targets callgraph.Targets // of a func value
+// A value says what a Go value may be a shallow copy of. It is never changed.
+// Nil refers to nothing.
+type value struct {
+	from refs
+	// fields are those of a struct that have been set since, by their numbers.
+	fields dataflow.Map[*value]
 }
 
-type rootKey struct {
-	kind     rootKind
-	variable *types.Var
-	origin   *Origin
-	// node is the expression that makes the value; serial tells several apart.
-	node   ast.Node
-	serial int
-}
+// nothing stands for nil in a map, where nil means unchanged.
+var nothing = new(value)
 
-// foreign reports whether others than the function itself may see the memory.
-func (r *root) foreign() bool { return r.kind >= operand }
+func valueOf(from ...ref) *value { return &value{from: from} }
 
-// holds returns what the place at p holds as a whole.
-func (r *root) holds(changed value, p path) refs {
-	if rs, ok := changed.find(p); ok {
-		return rs
+func (v *value) orNothing() *value {
+	if v == nil {
+		return nothing
 	}
-	return refs{{root: r, path: p}}
+	return v
 }
 
-// A memory records, for each root, the places that no longer hold what they
-// held at first. It is immutable.
-type memory struct{ cells dataflow.Map[*cell] }
+func (v *value) refs() refs { return v.orNothing().from }
 
-type cell struct {
-	root    *root
-	changed value
+func (v *value) withRefs(from refs) *value {
+	if slices.EqualFunc(from, v.refs(), ref.equal) {
+		return v
+	}
+	return &value{from, v.orNothing().fields}
 }
 
-func (c *cell) value() value {
-	if c == nil {
+// A state is what is known at a point of a function.
+type state struct {
+	// memory holds the blocks that have changed. Any other is a copy of itself.
+	memory dataflow.Map[*value]
+	facts  dataflow.Map[fact]
+	// looped marks a state on its way back to the top of a loop.
+	looped bool
+}
+
+// step returns the places one step from those that may be.
+func (r *run) step(from refs, step access.Steps) refs {
+	r.budget.Spend(len(from))
+	return from.mapped(func(x ref) (ref, bool) {
+		return ref{place: r.then(x.place, step), when: x.when}, r.possible(x)
+	})
+}
+
+func (r *run) field(v *value, step access.Steps) *value {
+	if v == nil {
 		return nil
 	}
-	return c.changed
-}
-
-func (m memory) of(r *root) value { return m.cells.Get(r.id).value() }
-
-func (m memory) set(r *root, changed value) memory {
-	if m.of(r).equal(changed) {
-		return m
+	if set := v.fields.Get(r.fields.Of(step)); set != nil {
+		return set
 	}
-	return memory{m.cells.Set(r.id, &cell{r, changed})}
+	return valueOf(r.step(v.from, step)...)
 }
 
-// load returns what any of the places holds.
-func (m memory) load(places refs) value {
-	if len(places) == 1 {
-		at := places[0]
-		changed := m.of(at.root)
-		return changed.extract(at.path, at.root.holds(changed, at.path))
+func (r *run) withField(v *value, step access.Steps, field *value) *value {
+	return &value{v.refs(), v.orNothing().fields.Set(r.fields.Of(step), field.orNothing())}
+}
+
+// at returns the part of v that the steps lead to.
+func (r *run) at(v *value, steps access.Steps) *value {
+	if before, last := steps.Last(); last == access.Address {
+		return valueOf(r.step(r.placesAt(v, before), last)...)
 	}
-	if half := len(places) / 2; half > 0 {
-		return m.load(places[:half]).union(m.load(places[half:]))
-	}
-	return nil
-}
-
-// store puts v in each of the places. Where it is unknown which one is meant,
-// forgetting what all of them held can hide a fault but not invent one.
-func (m memory) store(places refs, v value) memory {
-	for _, at := range places {
-		// A walk over recursive data would fill a root with ever more remote places.
-		remote := at.path.endsIn(beyond) || len(m.of(at.root)) > maxAlternatives && at.path.indirections() > maxReplaced
-		// A store into a cache is a finding already.
-		if at.root.kind != cached && !remote {
-			m = m.set(at.root, m.of(at.root).with(at.path, v))
-		}
-	}
-	return m
-}
-
-// join returns a memory that may be either, and whether it differs from m.
-func (m memory) join(other memory) (memory, bool) {
-	cells, changed := m.cells.Join(other.cells, func(_ int, old, next *cell) *cell {
-		some := old
-		if some == nil {
-			some = next
-		}
-		merged := merge(old.value(), next.value(), some.root.holds)
-		if merged.equal(old.value()) {
-			return old
-		}
-		return &cell{some.root, merged}
-	})
-	return memory{cells}, changed
-}
-
-// joinAll joins by halves, so that no memory is compared with the sum of all others.
-func joinAll(all []memory) memory {
-	if len(all) == 1 {
-		return all[0]
-	}
-	m, _ := joinAll(all[:len(all)/2]).join(joinAll(all[len(all)/2:]))
-	return m
-}
-
-// A place is what an expression denotes: locations in memory, or a value that
-// has no address.
-type place struct {
-	at    refs
-	value value
-}
-
-func (m memory) read(p place) value {
-	if len(p.at) > 0 {
-		return m.load(p.at)
-	}
-	return p.value
-}
-
-// walk follows a path from a place.
-func (m memory) walk(p place, along path) place {
-	for step := range along.steps() {
+	for step := range steps.All() {
 		switch {
-		case len(p.at) == 0 && len(p.value) == 0:
-			return place{}
-		case step == address:
-			p = place{value: valueOf(p.at.then(step)...)}
-		case step.indirect():
-			p = place{at: m.read(p).whole().then(step)}
-		case len(p.at) > 0:
-			p = place{at: p.at.then(step)}
+		case step == access.Beyond:
+			v = valueOf(r.step(v.refs().filter(ref.shared), step)...)
+		case isIndirection(step):
+			v = r.load(r.step(v.refs(), step))
 		default:
-			p = place{value: p.value.at(step)}
+			v = r.field(v, step)
 		}
 	}
+	return v
+}
+
+// placesAt returns the memory that the steps lead to from v. There is none
+// unless they leave v itself.
+func (r *run) placesAt(v *value, steps access.Steps) refs {
+	switch before, last := steps.Last(); {
+	case last == "":
+		return nil
+	case last == access.Beyond:
+		return r.at(v, steps).refs()
+	case isIndirection(last):
+		return r.step(r.at(v, before).refs(), last)
+	default:
+		return r.step(r.placesAt(v, before), last)
+	}
+}
+
+// content returns what a place holds.
+func (r *run) content(p *place) *value {
+	if p.step == access.Beyond || r.memory.Get(p.block.id) == nil {
+		return valueOf(ref{place: p})
+	}
+	if p == p.block {
+		return r.memory.Get(p.id)
+	}
+	return r.field(r.content(p.parent), p.step)
+}
+
+func (r *run) load(from refs) *value {
+	values := make([]*value, len(from))
+	for i, x := range from {
+		values[i] = under(r.content(x.place), x.when...)
+	}
+	return r.union(values...)
+}
+
+// under returns what is left of v under more conditions.
+func under(v *value, when ...condition) *value {
+	if len(when) == 0 {
+		return v
+	}
+	return v.withRefs(v.refs().mapped(func(x ref) (ref, bool) {
+		if x.shared() && x.when == nil && !slices.ContainsFunc(when, func(c condition) bool { return c.excludes(x.place) }) {
+			x.when = when
+			return x, true
+		}
+		possible := true
+		for _, c := range when {
+			if possible && x.shared() {
+				x, possible = x.with(c)
+			}
+		}
+		return x, possible
+	}))
+}
+
+// set replaces what a place holds. A cache's objects are taken to stay as they are.
+func (r *run) set(p *place, v *value) {
+	switch {
+	case p.kind == cached || p.step == access.Beyond:
+	case p != p.block:
+		r.set(p.parent, r.withField(r.content(p.parent), p.step, v))
+	default:
+		if r.memory.Get(p.id) == nil && !slices.Contains(p.stored, p) {
+			p.stored = append(p.stored, p)
+		}
+		r.memory = r.memory.Set(p.id, v.orNothing())
+	}
+}
+
+// store assigns v to one of the places, and so, for whoever looks through the
+// same name, to all. One place stands for all elements: a shared value joins
+// those that are there, and a new one is taken for their replacement.
+func (r *run) store(to refs, v *value) {
+	for _, x := range to {
+		if x.step == access.Element && (len(v.refs()) == 0 || v.refs().anyShared()) {
+			r.add(refs{x}, v)
+		} else {
+			r.set(x.place, v)
+		}
+	}
+}
+
+func (r *run) add(to refs, v *value) {
+	for _, x := range to {
+		if v != nil {
+			r.set(x.place, r.union(r.content(x.place), v))
+		}
+	}
+}
+
+// renew returns a root, and forgets what an earlier round of a loop left there.
+func (r *run) renew(p *place) *place {
+	for _, block := range p.stored {
+		r.memory = r.memory.Set(block.id, nil)
+	}
+	r.facts = r.facts.Set(p.id, fact{})
 	return p
+}
+
+// allocate returns new memory, named by key, that holds v at the end of the steps.
+func (r *run) allocate(key any, steps access.Steps, v *value) *value {
+	p := r.renew(r.root(key, root{}))
+	if v != nil {
+		r.set(r.along(p, steps), v)
+	}
+	return r.content(p)
+}
+
+// union returns the value that may be any of the values.
+func (r *run) union(values ...*value) *value {
+	switch len(values) {
+	case 0:
+		return nil
+	case 1:
+		return values[0]
+	}
+	half := len(values) / 2
+	return r.merge(r.union(values[:half]...), r.union(values[half:]...), func(a, b refs) refs { return slices.Concat(a, b).sorted() }, nil)
+}
+
+// merge joins two values field by field. It returns old itself if that has all.
+// At the top of a loop, around lists the fields in which the values lie: a
+// struct that each round wraps in another is followed only once.
+func (r *run) merge(old, next *value, join func(old, next refs) refs, around []int) *value {
+	if old == next {
+		return old
+	}
+	a, b := old.orNothing(), next.orNothing()
+	r.budget.Spend(len(a.from) + len(b.from))
+	fields, changed := a.fields.Join(b.fields, func(key int, x, _ *value) *value {
+		inner := around
+		if around != nil {
+			if x == nil && slices.Contains(around, key) {
+				return nil
+			}
+			inner = append(inner, key)
+		}
+		step := r.fields.Key(key)
+		before := r.field(a, step)
+		if joined := r.merge(before, r.field(b, step), join, inner); joined != before {
+			return joined.orNothing()
+		}
+		return x
+	})
+	from := join(a.from, b.from)
+	if !changed {
+		return old.withRefs(from)
+	}
+	return &value{from, fields}
+}
+
+// A meeting is that of two states where control flow joins.
+type meeting struct {
+	*run
+	old, next state
+	// lostOld and lostNext are the facts that only one side has.
+	lostOld, lostNext []condition
+}
+
+func (r *run) join(old, next state) (state, bool) {
+	m := meeting{run: r, old: old, next: next}
+	facts, lost := old.facts.Join(next.facts, func(id int, a, b fact) fact {
+		if a != (fact{}) {
+			m.lostOld = append(m.lostOld, condition{r.all[id], a})
+		}
+		if b != (fact{}) {
+			m.lostNext = append(m.lostNext, condition{r.all[id], b})
+		}
+		return fact{}
+	})
+	r.state = state{} // a field that one side has not set is read without the facts of either
+	memory, grown := old.memory.Join(next.memory, m.block)
+	return state{memory: memory, facts: facts}, lost || grown
+}
+
+func (m *meeting) block(id int, old, next *value) *value {
+	p := m.all[id]
+	switch {
+	case p.variable && p.parent == nil && old == nil:
+		return next // it is declared on one side only
+	case p.variable && p.parent == nil && next == nil:
+		return old
+	}
+	before, after := old, next
+	if old == nil {
+		before = valueOf(ref{place: p})
+	} else if next == nil {
+		after = valueOf(ref{place: p})
+	}
+	var around []int
+	if m.next.looped {
+		around = []int{}
+	}
+	if joined := m.merge(before, after, m.refs, around); joined != before {
+		return joined
+	}
+	return old
+}
+
+func (m *meeting) refs(old, next refs) refs {
+	if slices.EqualFunc(old, next, ref.equal) {
+		return old
+	}
+	old, next = old.filter(m.old.possible), next.filter(m.next.possible)
+	if m.next.looped {
+		next = m.widen(old, next)
+	}
+	return slices.Concat(m.side(old, next, m.lostOld), m.side(next, old, m.lostNext)).sorted()
+}
+
+// side returns the refs of one side. Those of a kind that the other side lacks
+// hold only under the facts that set the two apart, as here:
+//
+//	if !copied { pod, copied = pod.DeepCopy(), true }
+func (m *meeting) side(these, others refs, lost []condition) refs {
+	var kinds [result + 1]bool
+	for _, x := range others {
+		kinds[x.kind] = true
+	}
+	return these.mapped(func(x ref) (ref, bool) {
+		if other, both := others.find(x.place); both {
+			// A condition of the other side's stays if it is a fact on this one.
+			for _, c := range other.when {
+				if slices.Contains(lost, c) {
+					x, _ = x.with(c)
+				}
+			}
+			return x, true
+		}
+		possible := true
+		if x.shared() && !kinds[x.kind] {
+			m.budget.Spend(len(lost))
+			for _, c := range lost {
+				if possible {
+					x, possible = x.with(c)
+				}
+			}
+		}
+		return x, possible
+	})
+}
+
+// widen keeps a loop from going ever deeper: after p = p.next, p is anywhere beyond where it was.
+func (m *meeting) widen(old, next refs) refs {
+	return next.mapped(func(x ref) (ref, bool) {
+		if _, known := old.find(x.place); known {
+			return x, true
+		}
+		for outer := x.parent; outer != nil; outer = outer.parent {
+			if _, was := old.find(outer); was && x.block != outer.block {
+				return ref{place: m.then(outer, access.Beyond)}, true
+			}
+		}
+		return x, true
+	})
 }
