@@ -64,6 +64,7 @@ func TestReasons(t *testing.T) {
 		"holdsLock":                "^none: the handler holds a lock",
 		"calledAtStart":            "^none: other code calls the handler",
 		"sharesMapWithDelete":      "^none: the work shares `cleaned`",
+		"sharesObjectWithAdd":      "^none: the work shares `active`",
 		"siblingStaysInline":       "^none: the work would overtake",
 		"isAwaited":                "^none: the handler's HasSynced tells that `known`",
 		"inTwoFiles":               "^none: the handlers are in several files",

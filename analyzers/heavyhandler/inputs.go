@@ -39,13 +39,13 @@ type handler struct {
 	Subject string
 }
 
-// A demand is a handler's use of a field, or of an operand of a function.
+// A demand is a handler's use of an input.
 type demand struct {
 	Handler handler
 	Use     blocking.Use
 }
 
-// demands is the fact on such a field or function.
+// demands is the fact on such a field, or on the function of such a parameter.
 type demands struct{ List []demand }
 
 func (*demands) AFact()           {}
@@ -58,14 +58,17 @@ type supply struct {
 	blocking.Work
 }
 
-// demand leaves a handler's uses of inputs to the importers.
+// demand leaves a handler's uses of inputs to the importers. Package callback
+// does that for the funcs that a handler is given.
 func (in *inputs) demand(h handler, uses []blocking.Use) {
 	for _, u := range uses {
-		input := in.model.Input(u)
+		if u.Method == "" {
+			continue
+		}
+		input := blocking.Input(in.pkg.Types, u)
 		on := types.Object(input)
-		if u.Holder = (blocking.Holder{}); !input.IsField() {
-			f := in.pkg.Owner(input)
-			on, u.Operand = f.Obj, slices.Index(f.Operands, input)
+		if !input.IsField() {
+			on = in.pkg.Owner(input).Obj
 		}
 		if in.open[on] == nil {
 			in.objects = append(in.objects, on)
@@ -92,7 +95,7 @@ func (in *inputs) supplies() (all []supply) {
 		var works []blocking.Work
 		var handlers []handler
 		for _, d := range given.demands {
-			s := in.model.Given(given.Value, given.Result, d.Use)
+			s := in.model.With(given.Store, d.Use)
 			in.demand(d.Handler, s.Uses)
 			for _, w := range s.Works {
 				works, handlers = append(works, w), append(handlers, d.Handler)
@@ -114,27 +117,19 @@ type argument struct {
 
 // given returns, in source order, what the package's own code gives to the inputs of others.
 func (in *inputs) given() (all []argument) {
-	wanted := map[types.Object][]demand{}
+	wanted := map[*types.Var][]demand{}
 	for _, fact := range in.pass.AllObjectFacts() {
-		wanted[fact.Object] = fact.Fact.(*demands).List
-		if field, ok := fact.Object.(*types.Var); ok {
-			for _, store := range in.pkg.Stores(field) {
-				all = append(all, argument{store, wanted[field]})
+		for _, d := range fact.Fact.(*demands).List {
+			if input := blocking.Input(fact.Object.Pkg(), d.Use); input != nil {
+				wanted[input] = append(wanted[input], d)
 			}
 		}
 	}
-	for _, f := range in.pkg.Funcs {
-		for _, call := range f.Calls {
-			if wanted[call.Callee] == nil {
-				continue
-			}
-			for i, e := range call.Operands(callgraph.Target{Bound: call.Receiver() != nil}) {
-				on := slices.DeleteFunc(slices.Clone(wanted[call.Callee]), func(d demand) bool { return d.Use.Operand != i })
-				all = append(all, argument{callgraph.Store{Value: e, Test: f.Test}, on})
-			}
+	for input, list := range wanted {
+		for _, value := range in.model.Given(input) {
+			all = append(all, argument{value, list})
 		}
 	}
-	all = slices.DeleteFunc(all, func(a argument) bool { return a.Test || a.Value == nil })
 	slices.SortStableFunc(all, func(a, b argument) int {
 		x, y := chain.PlaceOf(in.pass.Fset, a.Value), chain.PlaceOf(in.pass.Fset, b.Value)
 		return cmp.Or(cmp.Compare(x.File, y.File), x.Line-y.Line, x.Column-y.Column)

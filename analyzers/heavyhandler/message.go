@@ -22,22 +22,22 @@ var causes = map[kube.Work]string{
 
 func cause(w blocking.Work) string { return strings.TrimSpace(causes[w.Kind] + " " + w.Callee) }
 
-// routeMessage describes one of a bug's routes, and names the handlers of the others.
+// routeMessage describes one of a bug's routes, and names the handlers of the first few others.
 func routeMessage(r fix.Route, bug []fix.Route, pkg *types.Package) string {
+	const most = 5
 	own, others := subject(r.Handler, pkg), []string(nil)
-	for _, other := range bug {
+	for _, other := range bug[:min(len(bug), most)] {
 		if name := subject(other.Handler, pkg); name != own && !slices.Contains(others, name) {
 			others = append(others, name)
 		}
 	}
-	const most = 3
+	if len(bug) > most && len(others) > 0 {
+		others = append(others, "more")
+	}
 	also := ""
-	switch n := len(others); {
-	case n == 1:
+	if n := len(others); n == 1 {
 		also = ", as does " + others[0]
-	case n > most:
-		also = fmt.Sprintf(", as do %s and %d more", strings.Join(others[:most], ", "), n-most)
-	case n > 1:
+	} else if n > 1 {
 		also = ", as do " + strings.Join(others[:n-1], ", ") + " and " + others[n-1]
 	}
 	return message(r.Handler.Kind, own, also, r.Work)

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler/internal/fix"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
@@ -71,7 +72,7 @@ func findSlow(pass *analysis.Pass, pkg *ir.Package) *slow {
 func sitesOf(pass *analysis.Pass, f *callgraph.Func) (sites []blocking.Site) {
 	for _, site := range blocking.Of(pass).Sites(f) {
 		switch {
-		case callback.Of(pass).Forwards(site.Call):
+		case callback.Of(pass).Forwards(site.Call), len(sites) > 0 && pacesLoop(site, sites[len(sites)-1]):
 		case site.Call != nil && isLiteral(site.Call.Expr.Fun):
 			sites = append(sites, sitesOf(pass, site.Call.Only())...)
 		default:
@@ -79,6 +80,18 @@ func sitesOf(pass *analysis.Pass, f *callgraph.Func) (sites []blocking.Site) {
 		}
 	}
 	return sites
+}
+
+// pacesLoop reports whether a site is only the pause between the rounds of a
+// loop, whose work is reported at the site before.
+func pacesLoop(site, before blocking.Site) bool {
+	if site.Call == nil || kube.Lookup(site.Call.Callee).Clock != kube.Pauses || len(before.Works) == 0 {
+		return false
+	}
+	for loop := range site.Call.Cursor.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		return loop.Node().Pos() < before.Node.Pos()
+	}
+	return false
 }
 
 func isLiteral(e ast.Expr) bool {

@@ -24,6 +24,12 @@ func oneCallWithMuchBehindIt(any) {
 	syncAll() // want `\(syncAll → os.Remove\), so`
 }
 
+func pausesBetweenTries(any) {
+	for os.Remove("state") != nil { // want `pausesBetweenTries. does file I/O`
+		time.Sleep(time.Second)
+	}
+}
+
 func forwards(_, obj any) { added(obj) }
 
 func added(any) {
@@ -56,6 +62,7 @@ var commentOnOneHandlerHidesNoOther = cache.ResourceEventHandlerFuncs{
 
 var others = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: twoCalls},
+	{AddFunc: pausesBetweenTries},
 	{AddFunc: oneCallWithMuchBehindIt},
 	{AddFunc: added, UpdateFunc: forwards},
 	{AddFunc: commentInHelperHidesNoOtherWork},

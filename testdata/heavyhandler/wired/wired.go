@@ -37,3 +37,19 @@ func importedWork(s store.Store) []cache.ResourceEventHandlerFuncs {
 		{AddFunc: func(obj any) { wiring.Logged(store.Remember)(obj) }},
 	}
 }
+
+func runsImportedTable(obj any) {
+	for _, step := range store.Steps {
+		step(obj) // want `\(store.Steps → os.Remove\)`
+	}
+}
+
+func importedValues() []cache.ResourceEventHandlerFuncs {
+	notifier := store.NewNotifier(func() { time.Sleep(time.Second) })
+	return []cache.ResourceEventHandlerFuncs{
+		{AddFunc: store.Remover()}, // want "add handler `store.Remover` does file I/O"
+		{AddFunc: runsImportedTable},
+		{AddFunc: func(any) { notifier.Changed() }}, // want `\(Notifier.Changed → notify → time.Sleep\)`
+		{AddFunc: func(any) { notifier.ChangedLater() }},
+	}
+}

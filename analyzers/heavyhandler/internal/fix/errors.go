@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -25,9 +26,12 @@ import (
 // Helpers says of each function that was looked at whether it now returns an error.
 func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.Func]bool) (end string, fails bool) {
 	results, ends := map[ast.Node]string{}, false
-	for _, site := range x.model.Sites(r.f) {
-		if !within(site.Node, r) || site.Call == nil || site.Call.In != r.f {
+	for _, site := range x.sitesIn(r) {
+		if site.Call == nil || site.Call.In != r.f {
 			continue
+		}
+		if !onlyPauses(site) && slices.ContainsFunc(site.Works, keepsOwnPace) {
+			break // its error says that the author's patience has run out
 		}
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
 			last := stmt.Last(branch.Node().(*ast.BlockStmt))
@@ -40,7 +44,7 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site.Call, helpers) {
 			fails, ends = true, ends || statementOf(site.Call.Cursor) == r.last
 		}
-		if !isRepeatable(site) {
+		if !isRepeatable(site) && !x.looksUp(site.Call) {
 			break // a retry after a later failure would do this again
 		}
 	}
@@ -52,6 +56,14 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		return "", fails
 	}
 	return "\nreturn nil", fails
+}
+
+func keepsOwnPace(w blocking.Work) bool { return w.Kind == kube.Sleep || w.Kind == kube.Polling }
+
+// looksUp reports whether a helper is called for a value that it returns.
+func (x *fixer) looksUp(call *callgraph.Call) bool {
+	assign, ok := call.Cursor.Parent().Node().(*ast.AssignStmt)
+	return ok && call.Only() != nil && !stmt.OnlyError(assign)
 }
 
 // endsWith reports whether nothing of r runs after the statement around c.

@@ -9,6 +9,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -17,6 +18,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -50,7 +52,8 @@ type fixer struct {
 	// settled holds the slow sites that need no queue: fixed, or forwarding to a site that does.
 	settled map[ast.Node]bool
 	// served holds the functions that the package's workers call for each item.
-	served map[*callgraph.Func][]service
+	served  map[*callgraph.Func][]service
+	unkeyed func() map[string]bool
 }
 
 // All returns a result for each bug. The pass's analyzer must require those of
@@ -68,6 +71,7 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 			x.siblings[key] = append(x.siblings[key], c.Func)
 		}
 	}
+	x.unkeyed = sync.OnceValue(x.findUnkeyed)
 	x.findServices()
 	bugs = slices.Clone(bugs)
 	for i := range bugs {
@@ -83,10 +87,12 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 
 // withoutForwards leaves out the routes that only lead to another, whose fix serves both.
 func (x *fixer) withoutForwards(bug []Route) []Route {
+	lengths := map[chain.Place]int{}
+	for _, r := range bug {
+		lengths[r.Chain[0].Place] = len(r.Chain)
+	}
 	return slices.DeleteFunc(slices.Clone(bug), func(r Route) bool {
-		forwards := len(r.Chain) > 1 && slices.ContainsFunc(bug, func(to Route) bool {
-			return len(to.Chain) < len(r.Chain) && to.Chain[0].Place == r.Chain[1].Place
-		})
+		forwards := len(r.Chain) > 1 && lengths[r.Chain[1].Place] == len(r.Chain)-1
 		x.settled[r.Site.Node] = forwards
 		return forwards
 	})

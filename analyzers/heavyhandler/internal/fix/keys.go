@@ -67,7 +67,7 @@ func (x *fixer) keyNeeds(r *region) []inspector.Cursor {
 // an object, or else strings, such as a namespace and a name.
 func (x *fixer) itemOf(r *region) (parts []ast.Expr) {
 	loop, varies := r.loops()[0], false
-	sites := slices.DeleteFunc(x.model.Sites(r.f), func(site blocking.Site) bool { return !within(site.Node, r) })
+	sites := x.sitesIn(r)
 	if len(sites) != 1 || sites[0].Call == nil {
 		return nil
 	}
@@ -125,7 +125,7 @@ func (x *fixer) usesOldObject(t *task) bool {
 
 // countsEvents reports whether it shows how often a task has run.
 func (x *fixer) countsEvents(t *task) bool {
-	return slices.ContainsFunc(x.model.Sites(t.f), func(site blocking.Site) bool { return within(site.Node, t) && !isRepeatable(site) }) ||
+	return slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !isRepeatable(site) }) ||
 		x.stateOf(t.f, func(instr ir.Instr) bool { return within(instr.Syntax(), t) }).firstChange() != ""
 }
 

@@ -46,6 +46,7 @@ type plan struct {
 // make one fix, since they share the queue's type.
 func (x *fixer) addQueues(bugs [][]Route, results []Result) {
 	var plans []*plan
+	byRegistration := map[any]*plan{}
 	for i, bug := range bugs {
 		if results[i] != (Result{}) {
 			continue
@@ -53,11 +54,12 @@ func (x *fixer) addQueues(bugs [][]Route, results []Result) {
 		var tasks []*task
 		bug[0].Handler.Func.Do(func() { tasks, results[i].NoFix = x.tasksFor(bug, i) })
 		for _, t := range tasks {
-			at := slices.IndexFunc(plans, func(p *plan) bool { return p.registration == registrationOf(t.handler) })
-			if at < 0 {
-				at, plans = len(plans), append(plans, &plan{registration: registrationOf(t.handler)})
+			key := registrationOf(t.handler)
+			if byRegistration[key] == nil {
+				byRegistration[key] = &plan{registration: key}
+				plans = append(plans, byRegistration[key])
 			}
-			x.addTask(plans[at], t)
+			x.addTask(byRegistration[key], t)
 		}
 	}
 	byFile := map[inspector.Cursor][]*plan{}
@@ -113,6 +115,12 @@ func (x *fixer) soundPlans(plans []*plan, results []Result) []*plan {
 // longest is the most lines that read well as a literal in a handler.
 const longest = 40
 
+// The reasons that are given in several places.
+const (
+	tooLong      = "most of the handler depends on the work; have it enqueue a key, and move the rest to the worker"
+	severalFiles = "the handlers are in several files; have each enqueue a key, and do the work in a worker"
+)
+
 // tasksFor returns a task for each route of a bug, or else why there are none.
 func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 	for _, r := range bug {
@@ -120,6 +128,8 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 		at, _ := f.Cursor.FindNode(r.Site.Node)
 		t := &task{newRegion(f, at), r.Handler, []int{index}}
 		switch {
+		case len(x.model.Sites(f)) > longest:
+			return nil, tooLong
 		case !r.Kind.Blocks():
 			return nil, "a queue would not make the work lighter; do it in the worker, or add an index"
 		case x.Enclosing(at) != f || r.Site.Call != nil && (r.Site.Call.Defer || r.Site.Call.Go || kube.Lookup(r.Site.Call.Callee).StartsGoroutine()):
@@ -127,7 +137,7 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 		case r.Site.Call != nil && x.handsErrorOn(r.Site.Call):
 			return nil, "the work's error goes to a function that may act on it; move both to a worker by hand"
 		case fileOf(at) != fileOf(bug[0].Handler.Func.Cursor):
-			return nil, "the handlers are in several files; have each enqueue a key, and do the work in a worker"
+			return nil, severalFiles
 		case !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}):
 			return nil, "other code calls the handler and waits for its work; give the informer a function that only enqueues"
 		}
@@ -153,18 +163,31 @@ func onlyPauses(site blocking.Site) bool {
 func (x *fixer) complete(t *task) string {
 	t.grow(x.variablesNeed, x.exitsNeed, x.defersNeed, x.orderNeeds, x.keyNeeds)
 	lines := x.pass.Fset.Position(t.End()).Line - x.pass.Fset.Position(t.Pos()).Line + 1
-	returns := slices.ContainsFunc(t.exits(x.Info), func(exit inspector.Cursor) bool { return !continues(exit.Node()) })
+	answers := slices.ContainsFunc(t.exits(x.Info), func(exit inspector.Cursor) bool {
+		early, returns := exit.Node().(*ast.ReturnStmt)
+		_, last := followersAndReturn(t.last)
+		return returns && (last == nil || !slices.EqualFunc(early.Results, last.Results, x.sameAnswer))
+	})
 	switch {
-	case t.f.Sig.Results().Len() > 0 && (returns || x.setsResult(t.region)):
+	case t.f.Sig.Results().Len() > 0 && (answers || x.setsResult(t.region)):
 		return fmt.Sprintf("the %s's answer depends on the work; answer from the object or a cache, and do the work where the key is handled", t.handler.Kind)
 	case len(x.Pending(t.last)) > 0:
 		return "the handler holds a lock during the work; move both to a worker by hand"
-	case !slices.ContainsFunc(x.model.Sites(t.f), func(site blocking.Site) bool { return within(site.Node, t) && !onlyPauses(site) }):
+	case !slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !onlyPauses(site) }):
 		return "a queue would only pause in the handler's place; enqueue a key with AddAfter"
 	case lines > longest:
-		return "most of the handler depends on the work; have it enqueue a key, and move the rest to the worker"
+		return tooLong
 	}
 	return ""
+}
+
+// sameAnswer reports whether two results are one constant, or both no requests.
+func (x *fixer) sameAnswer(a, b ast.Expr) bool {
+	isEmpty := func(e ast.Expr) bool {
+		literal, ok := e.(*ast.CompositeLit)
+		return ok && len(literal.Elts) == 0 || stmt.IsNil(x.Info, e)
+	}
+	return isEmpty(a) && isEmpty(b) || x.Info.Types[a].Value != nil && x.Info.Types[a].Value == x.Info.Types[b].Value
 }
 
 func (x *fixer) setsResult(r *region) bool {
@@ -201,7 +224,7 @@ func (x *fixer) harm(p *plan) string {
 			return why
 		}
 		if fileOf(t.first) != fileOf(p.tasks[0].first) {
-			return "the handlers are in several files; have each enqueue a key, and do the work in a worker"
+			return severalFiles
 		}
 		own := x.ownError(t)
 		for v, u := range x.stateOf(t.f, func(instr ir.Instr) bool { return within(instr.Syntax(), t) }) {

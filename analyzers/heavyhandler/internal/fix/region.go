@@ -82,16 +82,22 @@ func isOutermost(c inspector.Cursor) bool {
 }
 
 // followers returns the statements that run after c in its function, but for a last return.
-func followers(c inspector.Cursor) (all []inspector.Cursor) {
+func followers(c inspector.Cursor) []inspector.Cursor {
+	all, _ := followersAndReturn(c)
+	return all
+}
+
+// followersAndReturn also gives that return, or nil.
+func followersAndReturn(c inspector.Cursor) (all []inspector.Cursor, last *ast.ReturnStmt) {
 	for {
 		for _, next := range stmt.After(c) {
-			if _, returns := next.Node().(*ast.ReturnStmt); returns {
-				return all
+			if last, returns := next.Node().(*ast.ReturnStmt); returns {
+				return all, last
 			}
 			all = append(all, next)
 		}
 		if isOutermost(c) {
-			return all
+			return all, nil
 		}
 		c = statementOf(c.Parent())
 	}
@@ -232,7 +238,7 @@ func (x *fixer) shareVariable(a, b inspector.Cursor) bool {
 // Those that are slow go to the same queue anyway.
 func (x *fixer) orderNeeds(r *region) (needs []inspector.Cursor) {
 	sites := x.model.Sites(r.f)
-	if !slices.ContainsFunc(sites, func(site blocking.Site) bool { return within(site.Node, r) && !reads(site) }) {
+	if !slices.ContainsFunc(x.sitesIn(r), func(site blocking.Site) bool { return !reads(site) }) {
 		return nil
 	}
 	for _, next := range followers(r.last) {
@@ -242,6 +248,11 @@ func (x *fixer) orderNeeds(r *region) (needs []inspector.Cursor) {
 		}
 	}
 	return needs
+}
+
+// sitesIn returns the slow sites of a region.
+func (x *fixer) sitesIn(r *region) []blocking.Site {
+	return slices.DeleteFunc(slices.Clone(x.model.Sites(r.f)), func(site blocking.Site) bool { return !within(site.Node, r) })
 }
 
 // reads reports whether a site does nothing slow but read.

@@ -23,15 +23,18 @@ type usage struct {
 	changes bool
 	// bare says that there is a use under no lock.
 	bare bool
-	// by is the method of a concurrent container that makes all the uses, or nil.
+	// by is the one method that makes all the changes, or nil.
 	by types.Object
 }
 
 func (s state) note(v *types.Var, u usage) {
 	if old, seen := s[v]; seen {
-		if u.changes, u.bare = u.changes || old.changes, u.bare || old.bare; u.by != old.by {
+		if !u.changes {
+			u.by = old.by
+		} else if old.changes && u.by != old.by {
 			u.by = nil
 		}
+		u.changes, u.bare = u.changes || old.changes, u.bare || old.bare
 	}
 	if v != nil {
 		s[v] = u
@@ -56,7 +59,7 @@ func (s state) firstChange() string {
 func (s state) firstClash(other state) string {
 	return s.first(func(v *types.Var, a usage) bool {
 		b, shared := other[v]
-		races := (a.changes || b.changes) && (a.bare || b.bare)
+		races := (a.changes && a.by == nil || b.changes && b.by == nil) && (a.bare || b.bare)
 		return shared && (races || a.changes && b.changes && (a.by == nil || a.by != b.by))
 	})
 }
@@ -89,6 +92,10 @@ func (t stateTrace) read(f *callgraph.Func, chosen func(ir.Instr) bool, locked b
 			}
 			continue
 		}
+		if isCall && t.commands(call) {
+			t.state.note(t.holder(call.Operands[0]), usage{changes: true, by: call.Callee})
+			continue
+		}
 		for v := range ir.Values(instr) {
 			t.state.note(t.holder(v), usage{bare: !locked})
 		}
@@ -118,6 +125,17 @@ func (t stateTrace) call(call *ir.Call, locked bool) {
 			t.read(target.Func, everything, locked)
 		}
 	}
+}
+
+// commands reports whether a call tells an object of another of the user's
+// packages to do something in memory, as throttler.Remove(key) does.
+func (t stateTrace) commands(call *ir.Call) bool {
+	method, ok := call.Func.(*ir.FuncValue)
+	if !ok || method.Recv == nil || len(call.Results) > 0 || method.Obj.Pkg() == t.Types || !t.Owns(method.Obj.Pkg()) {
+		return false
+	}
+	entry := kube.Lookup(call.Callee)
+	return !entry.Reports() && entry.Queue == 0
 }
 
 // holder returns the long-lived variable or field that v is, or is an element of, or nil.

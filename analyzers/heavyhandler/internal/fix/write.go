@@ -7,6 +7,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/tools/go/ast/inspector"
 
@@ -125,19 +127,25 @@ func (x *fixer) openStruct(owner *types.Named, file inspector.Cursor) *ast.Struc
 	}) {
 		return nil
 	}
-	for c := range x.Root.Preorder((*ast.CompositeLit)(nil)) {
-		if literal := c.Node().(*ast.CompositeLit); len(literal.Elts) > 0 && kube.TypeName(x.Info.TypeOf(literal)) == kube.TypeName(owner) {
-			if _, keyed := literal.Elts[0].(*ast.KeyValueExpr); !keyed {
-				return nil
-			}
-		}
-	}
 	name, found := file.FindByPos(owner.Obj().Pos(), owner.Obj().Pos()+1)
-	if !found {
+	if !found || x.unkeyed()[kube.TypeName(owner)] {
 		return nil
 	}
 	fields, _ := name.Parent().Node().(*ast.TypeSpec).Type.(*ast.StructType)
 	return fields
+}
+
+// findUnkeyed returns the names of the types that have a literal which a new field would break.
+func (x *fixer) findUnkeyed() map[string]bool {
+	unkeyed := map[string]bool{}
+	for c := range x.Root.Preorder((*ast.CompositeLit)(nil)) {
+		if literal := c.Node().(*ast.CompositeLit); len(literal.Elts) > 0 {
+			if _, keyed := literal.Elts[0].(*ast.KeyValueExpr); !keyed {
+				unkeyed[kube.TypeName(x.Info.TypeOf(literal))] = true
+			}
+		}
+	}
+	return unkeyed
 }
 
 // ownerIn returns the variable by which a task's statements point to owner, or nil.
@@ -152,12 +160,17 @@ func (x *fixer) ownerIn(t *task, owner *types.Named) *types.Var {
 
 // queueNames returns names for a plan's queue, after the objects that its handlers get: podTasks.
 func (x *fixer) queueNames(p *plan) []string {
+	after := func(name string) string {
+		first, size := utf8.DecodeRuneInString(name)
+		return string(unicode.ToLower(first)) + name[size:] + "Tasks"
+	}
+	function := p.tasks[0].f.Name
+	function = after(function[strings.LastIndex(function, ".")+1:])
 	for _, v := range stmt.Vars(x.Info, p.tasks[0].f.Cursor) {
 		named, ok := types.Unalias(gotype.Deref(v.Type())).(*types.Named)
-		if ok && gotype.IsStruct(named) && kube.IsObject(named) && kube.ItemOf(named) == nil && !kube.IsUnstructured(named) {
-			name := named.Obj().Name()
-			return []string{strings.ToLower(name[:1]) + name[1:] + "Tasks", "tasks"}
+		if ok && !within(declaration{v}, p.tasks[0]) && gotype.IsStruct(named) && kube.IsObject(named) && kube.ItemOf(named) == nil && !kube.IsUnstructured(named) {
+			return []string{after(named.Obj().Name()), function}
 		}
 	}
-	return []string{"tasks", "eventTasks"}
+	return []string{"tasks", function}
 }

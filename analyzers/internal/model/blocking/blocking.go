@@ -40,13 +40,17 @@ type Result struct {
 	cachesUnstructured func() bool
 	summaries          *summary.Summaries[Summary]
 
-	mu     sync.Mutex
-	inputs dataflow.Numbering[*types.Var]
+	// given returns what the package gives to the inputs of others.
+	given func() map[*types.Var][]callgraph.Store
+
+	paths sync.Map // the objectpath.Path of each input, or "" if importers cannot name it
+	sites sync.Map // the []Site of each *callgraph.Func that was asked about
 }
 
 func run(pass *analysis.Pass, pkg *ir.Package) *Result {
 	r := &Result{pkg: pkg, fset: pass.Fset, comments: ignore.Of(pass)}
 	r.cachesUnstructured = sync.OnceValue(r.setsUnstructured)
+	r.given = sync.OnceValue(r.findArguments)
 	r.summaries = summary.Model[Summary]{
 		Skip:      func(f *callgraph.Func) bool { return f.Test },
 		Summarise: r.summarise,
@@ -97,8 +101,11 @@ type Site struct {
 
 // Sites returns the sites of f in source order. It takes the operands of f to
 // be what the package gives them, as is right for a function that a library calls.
-func (r *Result) Sites(f *callgraph.Func) []Site {
-	var sites []Site
+// The caller must not change the slice.
+func (r *Result) Sites(f *callgraph.Func) (sites []Site) {
+	if known, ok := r.sites.Load(f); ok {
+		return known.([]Site)
+	}
 	at := map[ast.Node]int{}
 	for instr, s := range r.outermost(f).instrs() {
 		if _, seen := at[instr.Syntax()]; !seen {
@@ -111,6 +118,7 @@ func (r *Result) Sites(f *callgraph.Func) []Site {
 		site.add(s)
 	}
 	slices.SortStableFunc(sites, func(a, b Site) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
+	r.sites.Store(f, sites)
 	return sites
 }
 
@@ -132,19 +140,6 @@ func (r *Result) Imported(obj types.Object, returned bool, at ast.Node) []Work {
 		t.Maker = new(callgraph.Call)
 	}
 	return r.along(chain.Of(r.fset, "", at), r.outermost(nil).callee(t, nil)).Works
-}
-
-// Input returns the exported field, or the parameter of an exported function, that a use is of.
-func (r *Result) Input(u Use) *types.Var {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.inputs.Key(u.Input)
-}
-
-// Given returns what comes of another package's use of an input that is given e.
-func (r *Result) Given(e ast.Expr, result int, u Use) Summary {
-	s, from := r.outermost(nil), r.pkg.OriginsOf(e, result)
-	return r.along(u.Chain, s.act(from, u.Action, r.pkg.Methods(from, u.Method)))
 }
 
 // Excused returns the chains of the exported functions on which a comment lies.

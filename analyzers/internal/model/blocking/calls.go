@@ -28,6 +28,9 @@ func (s *scan) call(call *ir.Call) Summary {
 	}
 	run := func(t callgraph.Target) (Summary, bool) { return s.target(t, s.f.OperandsOf(call, t)), true }
 	method, ok := call.Func.(*ir.FuncValue)
+	if !ok && len(call.List) == 0 {
+		return s.inputUses(s.f.Origins(call.Func), Action{})
+	}
 	if !ok || !s.dispatches(method) {
 		return agreed(call.Targets, run)
 	}
@@ -84,9 +87,10 @@ func (s *scan) callee(t callgraph.Target, operands []ir.Value) Summary {
 		named.Works = append(named.Works, w)
 	}
 	for _, u := range body.Uses {
-		if u.Input == 0 || t.Func != nil { // an input's number holds only in its package
-			u.Chain = chain.Chain{{Name: name}}.Then(u.Chain)
+		if u.Chain = (chain.Chain{{Name: name}}).Then(u.Chain); u.Input == "" || t.Func != nil {
 			named.Uses = append(named.Uses, u)
+		} else {
+			named.add(s.answer(t.Obj.Pkg(), u))
 		}
 	}
 	return named
@@ -97,7 +101,7 @@ func (s *scan) target(t callgraph.Target, operands []ir.Value) Summary {
 	callee := s.callee(t, operands)
 	all := Summary{Works: callee.Works}
 	for _, u := range callee.Uses {
-		if u.Input != 0 {
+		if u.Input != "" {
 			all.add(Summary{Uses: []Use{u}})
 		} else if u.Operand >= 0 && u.Operand < len(operands) && operands[u.Operand] != nil {
 			all.add(s.along(u.Chain, s.use(operands[u.Operand], u.Action)))
@@ -178,17 +182,4 @@ func (s *scan) leave(param *types.Var, action Action) (Summary, bool) {
 		return Summary{}, false
 	}
 	return Summary{Uses: []Use{{Holder{Operand: s.f.Operand(param)}, action, here}}}, true
-}
-
-// inputUses returns the uses of a value that only the importers know.
-func (s *scan) inputUses(from callgraph.Origins, action Action) (all Summary) {
-	if len(from.Exprs)+len(from.Foreign) > 0 {
-		return Summary{}
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, input := range from.Inputs {
-		all.Uses = append(all.Uses, Use{Holder{Input: s.inputs.Of(input)}, action, here})
-	}
-	return all
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"golang.org/x/tools/go/types/objectpath"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
@@ -37,9 +39,12 @@ type Use struct {
 	Chain chain.Chain
 }
 
-// A Holder is an operand or else, if Input is not zero, a variable that only
-// importers fill; see [Result.Input].
-type Holder struct{ Operand, Input int }
+// A Holder is an operand or else, if Input is set, a field or a parameter that
+// only the package's importers fill.
+type Holder struct {
+	Operand int
+	Input   objectpath.Path
+}
 
 // An Action is what is done with a value. The zero Action calls a func.
 type Action struct {

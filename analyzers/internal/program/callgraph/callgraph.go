@@ -41,7 +41,7 @@ type Package struct {
 	mu           sync.Mutex              // guards resolution after run has returned
 	initializers map[*ast.CallExpr]*Call // calls outside functions
 	traced       map[*types.Var]*origins
-	held         map[*origins]*origins
+	held         map[slot]*origins
 	resolved     map[question]Targets
 	resolving    map[ast.Expr]bool
 	impls        map[*types.Func][]*types.Func
@@ -70,7 +70,7 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		makers:       map[*types.Func]*maker{},
 		initializers: map[*ast.CallExpr]*Call{},
 		traced:       map[*types.Var]*origins{},
-		held:         map[*origins]*origins{},
+		held:         map[slot]*origins{},
 		resolved:     map[question]Targets{},
 		resolving:    map[ast.Expr]bool{},
 	}

@@ -42,9 +42,9 @@ func (p *Package) shareCaptures() {
 	}
 }
 
-// Made returns the one literal of its own that the exported function f returns, or nil.
+// Made returns the one literal of its own, or function of the package, that the exported function f returns, or nil.
 func (p *Package) Made(f *Func) *Func {
-	if f.Obj == nil || !f.Obj.Exported() || len(f.Literals) == 0 || f.Sig.Results().Len() == 0 || !gotype.IsFunc(f.Sig.Results().At(0).Type()) {
+	if f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() == 0 || !gotype.IsFunc(f.Sig.Results().At(0).Type()) {
 		return nil
 	}
 	p.mu.Lock()
@@ -55,6 +55,9 @@ func (p *Package) Made(f *Func) *Func {
 	}
 	if literal := p.byNode[returned.list[0].expr]; literal != nil && literal.Outermost() == f {
 		return literal
+	}
+	if fn, ok := p.named(returned.list[0].expr).(*types.Func); ok && fn.Signature().Recv() == nil {
+		return p.FuncOf(fn)
 	}
 	return nil
 }

@@ -2,8 +2,8 @@ package callgraph
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/types"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
@@ -26,41 +26,59 @@ func (p *Package) Entries(e ast.Expr) (all []ast.Expr) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, from := range p.trace(container, 0).list {
-		entries, _ := p.entries(from)
+		entries, _ := p.entries(from, "")
 		all = append(all, entries...)
 	}
 	return all
 }
 
 // elements returns the origins of what a slice, a map or a channel holds.
-func (p *Package) elements(container *origins) *origins {
-	if p.held[container] == nil {
-		p.held[container] = new(origins) // a cycle adds none
+func (p *Package) elements(container *origins) *origins { return p.elementsAt(container, nil) }
+
+// A slot is the place in some collections that a key selects, or any place if that is "".
+type slot struct {
+	container *origins
+	key       string
+}
+
+// elementsAt is elements without those that a literal gives another key. The key may be nil.
+func (p *Package) elementsAt(container *origins, key constant.Value) *origins {
+	at := slot{container: container}
+	if key != nil {
+		at.key = key.ExactString()
+	}
+	if p.held[at] == nil {
+		p.held[at] = new(origins) // a cycle adds none
 		u := union{origins: origins{open: container.open, each: true}}
 		for _, from := range container.list {
-			entries, known := p.entries(from)
+			if p.imported[from.wired] != nil { // its package has summarised the entries
+				u.add(&origins{list: []origin{from}})
+				continue
+			}
+			entries, known := p.entries(from, at.key)
 			u.open = u.open || !known
 			for _, e := range entries {
 				u.add(p.traceInto(types.Universe.Lookup("any").Type(), e, 0))
 			}
 		}
 		u.param = container.param
-		p.held[container] = &u.origins
+		p.held[at] = &u.origins
 	}
-	return p.held[container]
+	return p.held[at]
 }
 
-// entries returns the expressions that make up a collection.
-func (p *Package) entries(from origin) ([]ast.Expr, bool) {
+// entries returns the expressions that make up a collection, and may be at key.
+func (p *Package) entries(from origin, key string) (entries []ast.Expr, known bool) {
 	if from.inserted {
 		return []ast.Expr{from.expr}, true
 	}
 	switch e := from.expr.(type) {
 	case *ast.CompositeLit:
-		entries := slices.Clone(e.Elts)
-		for i, elt := range entries {
-			if pair, ok := elt.(*ast.KeyValueExpr); ok {
-				entries[i] = pair.Value
+		for _, elt := range e.Elts {
+			if pair, ok := elt.(*ast.KeyValueExpr); !ok {
+				entries = append(entries, elt)
+			} else if own := p.Info.Types[pair.Key].Value; key == "" || own == nil || own.ExactString() == key {
+				entries = append(entries, pair.Value)
 			}
 		}
 		return entries, true

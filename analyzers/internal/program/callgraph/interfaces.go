@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/refactor/satisfy"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // implementations returns the methods of the types that this package converts
@@ -52,8 +54,8 @@ func (p *Package) findConversions() {
 	}
 }
 
-// isDynamic reports whether obj is an interface method, or a func-valued field
-// or package variable.
+// isDynamic reports whether obj is an interface method, a func-valued field,
+// or a package variable that holds a func or a table of them.
 func isDynamic(obj types.Object) bool {
 	switch obj := obj.(type) {
 	case *types.Func:
@@ -61,7 +63,7 @@ func isDynamic(obj types.Object) bool {
 		return recv != nil && types.IsInterface(recv.Type())
 	case *types.Var:
 		_, isFunc := obj.Type().Underlying().(*types.Signature)
-		return isFunc && (obj.IsField() || obj.Kind() == types.PackageVar)
+		return isFunc && obj.IsField() || (isFunc || gotype.IsFunc(gotype.Elem(obj.Type()))) && obj.Kind() == types.PackageVar
 	}
 	return false
 }

@@ -83,7 +83,7 @@ func (p *Package) trace(e ast.Expr, i int) *origins {
 		}
 	case *ast.IndexExpr:
 		if !gotype.IsFunc(p.Info.TypeOf(e.X)) {
-			return p.elements(p.trace(e.X, 0))
+			return p.elementsAt(p.trace(e.X, 0), p.Info.Types[e.Index].Value)
 		}
 	case *ast.UnaryExpr:
 		if e.Op == token.ARROW {
@@ -151,8 +151,28 @@ func (p *Package) traceCall(e *ast.CallExpr, i int) *origins {
 		return p.returnedBy(call, p.FuncOf(fn), i)
 	case i > 0:
 		return unknownOrigins
+	case !ok && gotype.IsFunc(p.Info.TypeOf(e)):
+		if made := p.madeByValue(call); made != nil {
+			return made
+		}
 	}
 	return &origins{list: []origin{{expr: e, maker: call}}}
+}
+
+// madeByValue returns the origins of the func that a call of a func value
+// returns, as in h = middleware(h), or nil if that value is not known.
+func (p *Package) madeByValue(call *Call) *origins {
+	makers := p.targets(call.Expr.Fun)
+	if !makers.Complete || makers.Param != nil || slices.ContainsFunc(makers.List, func(t Target) bool {
+		return t.Func == nil || t.Func.Obj == nil || t.Bound || t.Func.Sig.Results().Len() != 1
+	}) {
+		return nil
+	}
+	var u union
+	for _, t := range makers.List {
+		u.add(p.returnedBy(call, t.Func, 0))
+	}
+	return &u.origins
 }
 
 // rest returns the collection that a call gives to a variadic parameter, from argument i on.
@@ -224,12 +244,15 @@ func (p *Package) traceVariable(v *types.Var) *origins {
 	})
 }
 
-// importersSet reports whether v is an interface that the package's importers can fill.
+// importersSet reports whether v is an interface or a func that the package's importers can fill.
 func (p *Package) importersSet(v *types.Var) bool {
-	if f := p.operands[v]; f != nil {
-		return types.IsInterface(v.Type()) && f.Obj != nil && f.Obj.Exported()
+	if !types.IsInterface(v.Type()) && !gotype.IsFunc(v.Type()) {
+		return false
 	}
-	return types.IsInterface(v.Type()) && v.IsField() && v.Exported() && v.Pkg() == p.Types
+	if f := p.operands[v]; f != nil {
+		return f.Obj != nil && f.Obj.Exported()
+	}
+	return v.IsField() && v.Exported() && v.Pkg() == p.Types
 }
 
 // once remembers the origins of v. A cycle adds none.

@@ -55,6 +55,9 @@ func (p *Package) Wiring(obj types.Object) Targets {
 	case *types.Func:
 		return p.funcTargets(obj)
 	case *types.Var:
+		if gotype.IsFunc(gotype.Elem(obj.Type())) {
+			return p.funcsOf(p.elements(p.traceVariable(obj.Origin())))
+		}
 		return p.funcsOf(p.traceVariable(obj.Origin()))
 	}
 	return Targets{}

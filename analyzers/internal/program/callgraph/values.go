@@ -16,7 +16,7 @@ type Origins struct {
 	Exprs []ast.Expr
 	// Foreign are the variables of other packages that it may be, such as os.Stdout.
 	Foreign []types.Object
-	// Inputs are the interfaces on the way that only importers fill: exported
+	// Inputs are the interfaces and funcs on the way that only importers fill: exported
 	// fields, and parameters of exported functions.
 	Inputs []*types.Var
 	// Param is the parameter that holds the value, as in [Targets].

@@ -14,27 +14,42 @@ func (b *builder) goStmt(s *ast.GoStmt) {
 	b.resolve(call)
 	b.calls[s.Call] = call
 	b.run(call, s.Call)
-	started := call.Site.Only()
-	if started == nil {
+	if call.Site.Only() == nil {
 		for _, arg := range call.Args {
 			if channel, ok := gotype.Core(arg.Type()).(*types.Chan); !ok || channel.Dir() != types.RecvOnly && isMade(arg) {
 				b.signals(call, objectOf(arg))
 			}
 		}
+	}
+	b.lastSignals(call)
+}
+
+// lastSignals notes how a goroutine whose code is in sight tells of its end.
+// Only a signal that comes last says so. An earlier one is a handshake.
+func (b *builder) lastSignals(goroutine *Call) {
+	if !goroutine.Complete || len(goroutine.List) != 1 || goroutine.List[0].Func == nil {
 		return
 	}
-	// Only a signal that comes last says that the goroutine is done. An earlier one is a handshake.
-	operands := b.OperandsOf(call, call.List[0])
+	started, operands := goroutine.List[0].Func, b.OperandsOf(goroutine, goroutine.List[0])
+	// One that waits for a group ends after the group's goroutines.
+	ending := []*Call{goroutine}
+	for _, call := range started.Calls {
+		if call.Callee != nil && call.Callee.Name() == "Wait" {
+			ending = append(ending, b.goroutines[b.named(call.Receiver())]...)
+		}
+	}
 	for i, stmt := range started.Body.List {
 		if _, deferred := stmt.(*ast.DeferStmt); !deferred && i < len(started.Body.List)-1 {
 			continue
 		}
 		for n := range ast.Preorder(stmt) {
 			on := b.signalled(n)
-			if k := slices.IndexFunc(started.Operands, func(v *types.Var) bool { return v == on }); k >= 0 {
+			if k := slices.IndexFunc(started.Operands, func(v *types.Var) bool { return v == on }); k >= 0 && k < len(operands) {
 				on = objectOf(operands[k])
 			}
-			b.signals(call, on)
+			for _, call := range ending {
+				b.signals(call, on)
+			}
 		}
 	}
 }
@@ -59,6 +74,11 @@ func (b *builder) signalled(n ast.Node) types.Object {
 			x = site.Receiver()
 		}
 	}
+	return b.named(x)
+}
+
+// named returns the variable or field that x names, or nil.
+func (b *builder) named(x ast.Expr) types.Object {
 	if field, ok := x.(*ast.SelectorExpr); ok {
 		x = field.Sel
 	}

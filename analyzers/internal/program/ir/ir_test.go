@@ -97,6 +97,10 @@ func TestLower(t *testing.T) {
 			0: go literal(); [t2 t3] = <-c; return;`},
 		{"goroutine that is given its channel", `func f(c chan error) { go run(c); <-c }; func run(done chan error) { done <- work() }`, `
 			0: joined run(c); [t2 t3] = <-c; return;`},
+		{"group behind a channel", `func f(g *group, c chan error) { g.Go(work); go func() { g.Wait(); close(c) }(); <-c }`, `
+			0: t4 = nil; g.Go(work); [t3] = joined work(); if equal(t3, nil); →2 →1
+			1: t4 = t3; →2
+			2: joined literal(); [t5 t6] = <-c; return;`},
 		{"handshake with a function", `func f() { c := make(chan error); go run(c); <-c }; func run(up chan error) { close(up); work() }`, `
 			0: c = chan error{}; go run(c); [t2 t3] = <-c; return;`},
 		{"iterator", `func f() { for p := range all { use(p) } }; func all(yield func(*pod) bool) {}`, `

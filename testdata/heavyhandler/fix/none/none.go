@@ -13,6 +13,8 @@ import (
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
+
+	"example.com/testdata/heavyhandler/store"
 )
 
 type funcs = cache.ResourceEventHandlerFuncs
@@ -75,6 +77,16 @@ func sharesMapWithDelete() funcs {
 			cleaned[obj] = true
 		},
 		DeleteFunc: func(obj any) { delete(cleaned, obj) },
+	}
+}
+
+func sharesObjectWithAdd(active *store.Set) funcs {
+	return funcs{
+		AddFunc: func(obj any) { active.Add(obj) },
+		DeleteFunc: func(obj any) {
+			_ = os.Remove("state") // want `file I/O \(os.Remove\)`
+			active.Remove(obj)
+		},
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	"k8s.io/apimachinery/pkg/util/wait"
 	coreinformers "k8s.io/client-go/informers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -85,5 +86,24 @@ func predicateWithOuterError(ctx context.Context, c client.Client) (p predicate.
 func contextEndsWithHandler(c client.Client) handler.EventHandler {
 	return handler.Funcs{DeleteFunc: func(ctx context.Context, e event.DeleteEvent, _ workqueue.TypedRateLimitingInterface[reconcile.Request]) {
 		_ = c.Delete(ctx, e.Object) // want `event handler writes .*Writer.Delete`
+	}}
+}
+
+func answersAlike(c client.Client) handler.MapFunc {
+	return func(_ context.Context, obj client.Object) []reconcile.Request {
+		if err := c.Create(context.TODO(), &corev1.Secret{}); err != nil { // want `map func writes .*Writer.Create`
+			klog.ErrorS(err, "Creating a secret")
+			return nil
+		}
+		return []reconcile.Request{}
+	}
+}
+
+// A poll that has given up is not begun again.
+func hasItsOwnPatience(ctx context.Context, isReady wait.ConditionWithContextFunc) funcs {
+	return funcs{AddFunc: func(obj any) {
+		if err := wait.PollUntilContextTimeout(ctx, time.Second, time.Hour, true, isReady); err != nil { // want `add handler polls`
+			klog.ErrorS(err, "Giving up")
+		}
 	}}
 }
