@@ -29,12 +29,18 @@ var Analyzer = report.Rule{
 var messages = map[retry.Kind]string{
 	retry.VersionOnly: "%s is sent%s with a fresh resourceVersion on its old content, " +
 		"so the retry undoes the write that caused the conflict; redo the change on the object that was just read",
-	retry.Unlocked: "%s is sent%s with its old content and no resourceVersion, " +
-		"so the retry overwrites the write that caused the conflict; read it again and redo the change",
 	retry.NotRedone: "%s is read again and sent%s without the change that was made to it before, " +
 		"so the retry succeeds and the change is lost; redo the change after each read",
 	retry.OldPart: "%s is sent%s with a map or list taken from an earlier read, " +
 		"so the retry erases the entries that another writer added; edit the one that was just read",
+}
+
+func message(pass *analysis.Pass, f retry.Fault) string {
+	if f.Kind == retry.Unlocked {
+		return "%s is sent%s with its old content and no resourceVersion, so " +
+			f.WithoutVersion(pass.TypesInfo) + "; read it again and redo the change"
+	}
+	return messages[f.Kind]
 }
 
 func find(pass *analysis.Pass) []report.Finding {
@@ -42,7 +48,7 @@ func find(pass *analysis.Pass) []report.Finding {
 	return retry.Findings(pass, func(f retry.Fault) report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
-			Message: fmt.Sprintf(messages[f.Kind], f.Object(pass.TypesInfo), f.Through()),
+			Message: fmt.Sprintf(message(pass, f), f.Object(pass.TypesInfo), f.Through()),
 			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
 		}
 	}, retry.VersionOnly, retry.Unlocked, retry.NotRedone, retry.OldPart)

@@ -35,7 +35,7 @@ func find(pass *analysis.Pass) []report.Finding {
 			at = f.Site // the cause is in another package
 		}
 		return report.Finding{At: at.Node(), Message: message(f), Fix: fix(editor, index.Of(pass), f)}
-	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped, retry.ExhaustionHidden)
+	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped, retry.ExhaustionHidden, retry.NoSteps)
 }
 
 func message(f retry.Fault) string {
@@ -57,6 +57,8 @@ func message(f retry.Fault) string {
 			callee(f.Cause))
 	case retry.PollStops:
 		return fmt.Sprintf("the condition returns the conflict of its write%s, so the poll stops instead of trying again; return false, nil for a conflict", way)
+	case retry.NoSteps:
+		return "the backoff has no Steps, so the attempt is never made, not even once; set Steps or use retry.DefaultBackoff"
 	case retry.ResultDropped:
 		return fmt.Sprintf("the result of %s is dropped, so a write that never went through passes for done; return or handle the error",
 			callee(f.Cause))

@@ -30,18 +30,18 @@ func find(pass *analysis.Pass) []report.Finding {
 	return retry.Findings(pass, func(f retry.Fault) report.Finding {
 		return report.Finding{
 			At:      f.Site.Node(),
-			Message: fmt.Sprintf(message(f), f.Object(pass.TypesInfo), f.Through()),
+			Message: fmt.Sprintf(message(pass, f), f.Object(pass.TypesInfo), f.Through()),
 			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
 		}
 	}, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind)
 }
 
 // message returns a format for the object and the way to the write.
-func message(f retry.Fault) string {
+func message(pass *analysis.Pass, f retry.Fault) string {
 	switch {
 	case f.Kind == retry.Blind:
-		return "%s is sent%s without a resourceVersion while the retry drops what it reads, " +
-			"so the write overwrites other writers' changes blindly; change and send the object that was read"
+		return "%s is sent%s without a resourceVersion while the retry drops what it reads, so " +
+			f.WithoutVersion(pass.TypesInfo) + "; change and send the object that was read"
 	case f.Kind == retry.Emptied:
 		return "%s is replaced by the empty result of the failed write%s, so the next attempt cannot succeed; " +
 			"keep the result in another variable and get the object inside the retry"

@@ -32,11 +32,14 @@ var Analyzer = report.Rule{
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
 	return retry.Findings(pass, func(f retry.Fault) report.Finding {
+		way, remedy := f.Through(), "use retry.RetryOnConflict"
+		if f.Inherited {
+			way, remedy = "", "give it a context that ends, or a timeout"
+		}
 		return report.Finding{
 			At: head(f.Entry.Node()),
 			Message: fmt.Sprintf("%s retries a conflict%s with no attempt limit, deadline or cancellation, "+
-				"so an object that keeps changing holds it up for ever; use retry.RetryOnConflict",
-				subject(index.Of(pass), f), f.Through()),
+				"so an object that keeps changing holds it up for ever; %s", subject(index.Of(pass), f), way, remedy),
 			Fix: fix(pass, editor, f),
 		}
 	}, retry.Endless)

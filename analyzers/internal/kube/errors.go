@@ -20,6 +20,8 @@ const (
 	HasStatus
 	// PassesOn returns an error that wraps its operands, or nil if they are nil.
 	PassesOn
+	// Unwraps returns the error that its operand wraps, or nil.
+	Unwraps
 	// FormatsError returns a new error, which wraps the operands of %w.
 	FormatsError
 	// Flattens returns a new error that keeps only the text of its operands.

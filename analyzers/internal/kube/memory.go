@@ -1,5 +1,11 @@
 package kube
 
+import (
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+)
+
 // A Mutation is a library function's write into one of its operands.
 type Mutation struct {
 	Operand int
@@ -8,6 +14,18 @@ type Mutation struct {
 	// and any other step is a field. An API object behind an interface is
 	// taken to embed an ObjectMeta.
 	Part string
+}
+
+// Steps returns Part as an access path.
+func (m Mutation) Steps() (steps access.Steps) {
+	for step := range strings.SplitSeq(m.Part, ".") {
+		if step == "" || step == "*" || step == "[]" {
+			steps += access.Steps(step)
+		} else {
+			steps += access.Field(step)
+		}
+	}
+	return steps
 }
 
 // An Alias says that a part of a library function's result is a shallow copy

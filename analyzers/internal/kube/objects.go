@@ -4,6 +4,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // IsObject reports whether t is, or points to, an API object: a type with a
@@ -125,3 +127,6 @@ func IsStatus(t types.Type) bool {
 func IsApplyConfiguration(t types.Type) bool {
 	return strings.HasSuffix(TypeName(t), "ApplyConfiguration")
 }
+
+// IsAPIType reports whether t is, or points to, an API object or a struct inside one.
+func IsAPIType(t types.Type) bool { return declares(gotype.Deref(t), "DeepCopyInto") }

@@ -1,5 +1,13 @@
 package kube
 
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
 // RetryKind is the protocol between a retry helper and its function.
 type RetryKind int
 
@@ -95,4 +103,27 @@ type Release interface {
 // OnError may return nil when the first try fails with a context's error.
 func RetryHidesCancellation(clientGo Release) bool {
 	return !clientGo.Below("v0.34") && !clientGo.AtLeast("v0.37")
+}
+
+// BackoffSteps is the field of a wait.Backoff that counts the attempts.
+const BackoffSteps = "Steps"
+
+// IsBackoff reports whether t is wait.Backoff.
+func IsBackoff(t types.Type) bool { return TypeName(t) == APIMachineryModule+"/pkg/util/wait.Backoff" }
+
+// RetrierByName describes a function of an unknown library that takes a func which
+// returns an error, and speaks of retrying in its name, package or signature.
+func RetrierByName(fn *types.Func) (Retrier, bool) {
+	sig, attempt := fn.Signature(), -1
+	words := fn.FullName()
+	for i, param := range slices.Collect(sig.Params().Variables()) {
+		if given, ok := param.Type().Underlying().(*types.Signature); !ok {
+			words += param.Type().String()
+		} else if results := given.Results(); attempt < 0 && returnsError(given) && !gotype.Is(results.At(0).Type(), types.IsBoolean) {
+			attempt = i
+		}
+	}
+	words = strings.ToLower(words)
+	speaks := strings.Contains(words, "retry") || strings.Contains(words, "retrier") || strings.Contains(words, "backoff")
+	return Retrier{Kind: OnAnyError, Func: attempt, Bounded: true}, attempt >= 0 && returnsError(sig) && speaks
 }

@@ -99,3 +99,9 @@ var unconditionalUpdates = map[string]Tolerance{
 	"storage.StorageClass":                   Accepted,
 	"storage.VolumeAttributesClass":          Accepted,
 }
+
+// IsBookkeeping reports whether a field of an API object is one that says what
+// the object is, and not what it holds. Setting it changes nothing in the cluster.
+func IsBookkeeping(field string) bool {
+	return matches("TypeMeta Kind APIVersion GroupVersionKind ObjectKind ManagedFields UID", field)
+}

@@ -44,8 +44,8 @@ var retriers = []section{
 	{paths: "github.com/onsi/gomega github.com/onsi/gomega/types github.com/onsi/gomega/internal", unpinned: "v1", rows: []row{
 		{"Eventually *.Eventually", Entry{Retry: Retrier{Kind: UntilMatch, Bounded: true}}},
 		{"EventuallyWithOffset *.EventuallyWithOffset", Entry{Retry: Retrier{Kind: UntilMatch, Func: 1, Bounded: true}}},
-		{"AsyncAssertion.Should AsyncAssertion.To", Entry{Policy: Expects}},
-		{"AsyncAssertion.NotTo AsyncAssertion.ShouldNot AsyncAssertion.ToNot", Entry{Policy: ExpectsNot}},
+		{"*Assertion.Should *Assertion.To", Entry{Policy: Expects}},
+		{"*Assertion.NotTo *Assertion.ShouldNot *Assertion.ToNot", Entry{Policy: ExpectsNot}},
 		{"BeNil BeTrue BeTrueBecause Succeed", Entry{Policy: MatchesSuccess}},
 		{"BeFalse BeFalseBecause HaveOccurred MatchError", Entry{Policy: MatchesFailure}},
 		{"StopTrying", Entry{Policy: MarksPermanent, NewError: true}},

@@ -88,6 +88,7 @@ var standardLibrary = []section{
 	{paths: "errors", rows: []row{
 		{"New", Entry{Errors: Flattens, NewError: true, Data: Wraps}},
 		{"Join", Entry{Errors: PassesOn, Data: Wraps}},
+		{"Unwrap", Entry{Errors: Unwraps}},
 		{"Is", Entry{Errors: TestsOther}},
 		{"As AsType", Entry{Errors: FindsInChain}},
 		{"As", Entry{Effect: Confined}},

@@ -33,6 +33,10 @@ var throughStep = map[string]int{"staleretry": 1, "heavyhandler": 1, "cachemutat
 var growths = []growth{
 	{"retries", 2000, manyRetries, map[string]int{"staleretry": 500, "unboundedretry": 500, "retryerror": 500, "lostupdate": 500}},
 	{"branches", 2000, manyBranches, map[string]int{"staleretry": 1}},
+	{"loop", 1000, retriesInOneLoop, map[string]int{"staleretry": 1}},
+	{"writes", 1000, manyWrites, map[string]int{"staleretry": 1}},
+	{"logged", 1000, manyLoggedWrites, map[string]int{"staleretry": 1}},
+	{"decorators", 1000, manyDecorators, throughStep},
 	{"chain", 5000, callChain, throughStep},
 	{"cycle", 1000, recursionCycle, map[string]int{"unboundedretry": 1}},
 	{"closures", 300, nestedClosures, throughStep},
@@ -84,6 +88,36 @@ func manyBranches(n int) string {
 		return fmt.Sprintf("if value%[1]d, ok := node.Annotations[\"a%[1]d\"]; ok {\nnode.Labels[\"l%[1]d\"] = value%[1]d\n}\n", i)
 	})
 	return function("Label", 0, byName, get+retried(branches+update+"return err"))
+}
+
+// attempt reads, changes and writes a node, and then does onError if that fails.
+func attempt(i int, onError string) string {
+	return fmt.Sprintf("{\n%snode.Labels[\"l%d\"] = name\n%sif err != nil {\n%s\n}\n}\n", get, i, update, onError)
+}
+
+func retriesInOneLoop(n int) string {
+	retries := repeat(n, func(i int) string {
+		return "if err := func() error {\n" + retried(attempt(i, "return err")+"return nil") + "\n}(); err != nil {\nreturn err\n}\n"
+	})
+	return function("Seed", 0, byName, "for ctx.Err() == nil {\n"+retries+"}\n"+get+retried(update+"return err"))
+}
+
+func manyWrites(n int) string {
+	return function("Seed", 0, byName, get+retried(repeat(n, func(i int) string { return attempt(i, "return err") })+update+"return err"))
+}
+
+func manyLoggedWrites(n int) string {
+	writes := repeat(n, func(i int) string { return attempt(i, "utilruntime.HandleError(err)") })
+	return function("Seed", 0, byName, writes+get+retried(update+"return err"))
+}
+
+func manyDecorators(n int) string {
+	return aroundStep + "\ntype auditor interface{ audit(name string) }\n\nvar Auditor auditor\n" +
+		function("step", 0, byObject, "Auditor.audit(node.Name)\n"+leaf) +
+		repeat(n, func(i int) string {
+			return fmt.Sprintf("\ntype filter%[1]d struct{ inner auditor }\n\nvar _ auditor = filter%[1]d{}\n\n"+
+				"func (f filter%[1]d) audit(name string) {\nif name != \"%[1]d\" {\nf.inner.audit(name)\n}\n}\n", i)
+		})
 }
 
 func recursionCycle(n int) string {

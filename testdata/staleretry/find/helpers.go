@@ -61,8 +61,14 @@ func (w carefulWriter) write(ctx context.Context, pod *corev1.Pod) error {
 	return w.c.Update(ctx, pod)
 }
 
-func OneImplementationReads(ctx context.Context, i int, pod *corev1.Pod) error {
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return writers[i].write(ctx, pod) })
+func OneImplementationReads(ctx context.Context, w writer, pod *corev1.Pod) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return w.write(ctx, pod) })
+}
+
+func OneEntryOfATableDoesNotRead(ctx context.Context, i int, pod *corev1.Pod) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return writers[i].write(ctx, pod) // want `pod is sent again through plainWriter.write`
+	})
 }
 
 type Syncer struct {

@@ -1,196 +1,213 @@
 package retry
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// call runs a Call step.
-func (r *run) call(f *frame, n *sketch.Node, s state) states {
-	operands := r.evalAll(f, &s, n.Args)
-	callees := []value{operands[0]}
-	if n.Is(sketch.Method) || operands[0].fn == nil {
-		callees = r.targets(nil, n.Targets)
-	}
-	if len(callees) > 1 && f.dispatch == nil {
-		dispatching := *f
-		dispatching.dispatch = n
-		f = &dispatching
-	}
-	r.checkPredicate(f, &s, n, callees, operands)
+// call runs a call in each of the states.
+func (r *run) call(f *frame, call *ir.Call, all states) states {
+	at, known := step{run: r, frame: f, instr: call}, kube.Lookup(call.Callee)
 	var out states
-	unfollowed := len(callees) == 0
-	for _, callee := range callees {
-		if callee.fn == nil {
-			unfollowed = true
-			continue
-		}
-		args := operands[1:]
-		if n.Is(sketch.Method) {
-			args = operands
-		}
-		if !r.isWorthFollowing(f, n, &s, callee, args) {
-			out = append(out, r.opaque(f, n, s, operands, callee.fn)...)
-			continue
-		}
-		exits, followed := r.enter(f, n, aroundOf(f, n), callee, args, s)
-		if !followed {
-			out = append(out, r.opaque(f, n, s, operands, callee.fn)...)
-		}
-		for _, e := range expected(exits) {
-			r.setResults(f, &e.state, n, e.results...)
-			if n.Is(sketch.Unused) && callee.fn.Traits&(sketch.Requests|sketch.Writes) == sketch.Requests {
-				e.dropped = n
+	if call.Mode == ir.Go && !slices.ContainsFunc(call.List, at.isInCycle) {
+		return r.each(f, call, all, func(x *step) { x.giveAway(call) })
+	} else if op := requestOf(call); op.Verb != 0 {
+		out = r.each(f, call, all, func(x *step) { x.libraryCall(call, known).request(op) })
+	} else if h := r.helperOf(f, call); h != nil {
+		out = h.run(all)
+	} else {
+		out = r.ordinaryCall(f, call, known, all)
+	}
+	return r.thin(r.gather(out), at.here())
+}
+
+// giveAway evaluates the operands of a call that runs at some other time.
+func (x *step) giveAway(call *ir.Call) {
+	x.pass()
+	if call.Func != nil {
+		x.eval(call.Func)
+	}
+	x.look(x.evalAll(call.Args)...)
+}
+
+func (r *run) ordinaryCall(f *frame, call *ir.Call, known *kube.Entry, all states) (out states) {
+	// A body says more than a name does, but a DeepCopy is a copy however it is written.
+	if len(call.List) == 0 || !r.pkg.Reads(call.List[0].Obj) || known.Copy == kube.Deep || known.Queue != 0 {
+		var rest states
+		out = r.each(f, call, all, func(x *step) {
+			if before := x.state; !x.libraryCall(call, known).run() {
+				x.ended, rest = true, append(rest, before)
 			}
-			out = append(out, e.state)
+		})
+		if all = rest; len(all) == 0 {
+			return out
 		}
 	}
-	if unfollowed {
-		out = append(out, r.opaque(f, n, s, operands, nil)...)
-	}
-	return r.gatherAll(out)
-}
-
-// isWorthFollowing reports whether a call can tell something about a retry
-// that the callee's own run does not.
-func (r *run) isWorthFollowing(f *frame, n *sketch.Node, s *state, callee value, args []value) bool {
-	fn := callee.fn
-	// A predicate of the user's must be asked about success too, or the loop would seem to go on.
-	isOutcome := func(v value) bool { return v.failed() || v.is(quoted) || v.kind == failure && s.via != nil && !s.over }
-	if fn.ID != fn.Decl || slices.ContainsFunc(args, func(v value) bool { return v.kind == closure || isOutcome(v) }) {
-		return true
-	}
-	inRetry := aroundOf(f, n) != nil || s.scenario != nil || f.fn.Traits&sketch.TestsConflict != 0
-	inRoot := f.fn.Decl == r.root.Decl
-	if fn.Traits&sketch.Writes != 0 && (inRetry || inRoot && fn.Traits&(sketch.Repeats|sketch.TestsConflict) != 0) {
-		return true
-	}
-	if !inRetry && !inRoot && f.depth > maxLookups {
-		return false
-	}
-	return fn.Traits&sketch.SetsVersion != 0 && fn.Holds || fn.Gives
-}
-
-// maxLookups is how many calls deep the origin of an object is looked for
-// before a retry starts. Further down it counts as given by a caller.
-const maxLookups = 4
-
-func (r *run) targets(callees []value, ids []string) []value {
-	for _, id := range ids {
-		fn := r.program.Func(id)
-		if fn != nil && fn.Targets != nil {
-			callees = r.targets(callees, fn.Targets)
-		} else {
-			callees = append(callees, value{fn: fn})
-		}
-	}
-	return callees
-}
-
-func (r *run) setResults(f *frame, s *state, n *sketch.Node, results ...value) {
-	for i, v := range results[:min(len(results), len(n.Results))] {
-		r.bind(f, s, n.Results[i], v)
-	}
-}
-
-// expected leaves out the exits on which something else has gone wrong, while
-// a write is assumed to fail.
-func expected(exits []exit) []exit {
-	unexpected := func(e exit) bool {
-		return e.scenario != nil && e.ret.Sort == sketch.Error && e.results[len(e.results)-1] == errorValue(unrelated)
-	}
-	usual := map[phase]bool{}
+	in := invocation{run: r, frame: f, call: call, fn: call.Func, targets: call.Targets, results: call.Results}
+	in.around, in.spelled = r.cycleOf(f, call.Block().Loop), call.Args
+	exits := in.invoke(all, func(x *step) []value {
+		x.pass()
+		return x.evalAll(call.Args)
+	})
 	for _, e := range exits {
-		usual[e.phase] = usual[e.phase] || !unexpected(e)
+		x := step{run: r, state: e.state, frame: f, instr: call}
+		for i, result := range call.Results {
+			x.bind(result, x.result(e.results, i, result))
+		}
+		out = append(out, x.state)
 	}
-	return slices.DeleteFunc(exits, func(e exit) bool { return unexpected(e) && usual[e.phase] })
+	return out
 }
 
-// opaque runs a call that is not followed. Unless the callee's traits say
-// otherwise, it may have read an object again.
-func (r *run) opaque(f *frame, n *sketch.Node, s state, operands []value, callee *sketch.Func) states {
-	var (
-		all    marks
-		traits sketch.Traits
-	)
-	if callee != nil {
-		traits = callee.Traits
+func (x *step) result(results []value, i int, variable *ir.Var) value {
+	if i < len(results) && results[i].Kind != 0 {
+		return results[i]
 	}
-	own := n.Is(sketch.Own) && traits&(sketch.SetsVersion|sketch.CallsUnknown) == 0
-	onData, hasContext := false, false
-	for i, v := range operands {
-		all |= v.marks
-		if v.stepped >= s.since && v.born < s.since {
-			all |= counted
-		}
-		onData = onData || v.kind == part || n.Args[i].Sort == sketch.Object
-		hasContext = hasContext || n.Args[i].Sort == sketch.Ctx && !v.is(endless)
-	}
-	fallible := len(n.Results) > 0 && n.Results[len(n.Results)-1].Sort == sketch.Error
-	r.expose(f, &s, n, operands, own, fallible || hasContext)
-	switch {
-	case n.Is(sketch.Clock):
-		all |= counted
-	case all&counted != 0 && n.Is(sketch.Asserts):
-		s.flags |= limited
-	}
-	if !onData && !operands[0].is(endless) {
-		all |= volatile
-	}
-	for _, result := range n.Results {
-		v := r.compute(f, &s, result, operands, all)
-		// A context that is only handed on to requests is no limit.
-		if v.kind == failure && (!hasContext || traits&sketch.Requests != 0) {
-			v.marks &^= volatile
-		}
-		if v.marks |= operands[0].marks & endless; !n.Is(sketch.Library) {
-			v.marks |= outside
-		}
-		r.bind(f, &s, result, v)
-	}
-	s.look(operands...)
-	if fallible && !n.Is(sketch.Own|sketch.Library|sketch.Asserts) && callee == nil && expectsConflict(f, n) {
-		// Beside the write, such a call may be there to wait: limiter.Wait(ctx).
-		if hasContext && !onData && len(n.Results) == 1 && s.scenario != nil && s.scenario.write != n {
-			s.flags |= limited
-		}
-		return r.attempt(f, n, s, object{version: noVersion}, presumed, func(*state) {})
-	}
-	return states{s}
+	return x.fresh(i, x.info(variable.Type))
 }
 
-// expose applies to the operands of a call what the callee may do to them.
-func (r *run) expose(f *frame, s *state, n *sketch.Node, operands []value, own, mayRead bool) {
-	hasObject := false
-	for i, v := range operands {
-		isObject := n.Args[i].Sort == sketch.Object
-		hasObject = hasObject || isObject || v.kind == part && v.path != "Name" && v.path != "Namespace"
-		switch {
-		case i > 0 && v.kind == closure:
-			s.flags |= blind
-		case isObject && v.kind == thing && !own && mayRead:
-			o := r.object(s, v.cell)
-			o.version, o.readAt, o.changed, o.lent = r.fresh(f, s, n).cell, s.epoch, true, nil
-			s.objects = s.objects.Set(v.cell, o)
-		case own && n.Is(sketch.Stores) && (isObject || v.kind == part && n.Args[i].Sort != sketch.Truth && v.path != "Name"):
-			r.mutate(s, n, v, "*")
-		case !own || n.Is(sketch.Changes):
-			r.escape(s, v)
-		}
-		if i == 0 && v.kind == thing && !isObject && s.scenario != nil && n.Is(sketch.Method) && n.Is(sketch.Library|sketch.Stores) {
-			r.setField(s, v.cell, "stepped", value{kind: thing}) // as by backoff.Step()
-		}
+// An invocation is a call of a func, by the code itself or by a retry helper.
+type invocation struct {
+	*run
+	frame *frame
+	call  *ir.Call
+	// fn is what is called. If its value is not known, the call graph's targets serve.
+	fn      ir.Value
+	targets callgraph.Targets
+	// held gives fn's value where the code does not spell it.
+	held func(*step) value
+	// spelled are the arguments, if the code spells them.
+	spelled []ir.Value
+	results []*ir.Var
+	around  *cycle
+
+	all     states
+	exits   []exit
+	frames  dataflow.Numbering[*frame]
+	pending map[*frame]states
+}
+
+// invoke makes the call in each of the states, and returns the ways out of it.
+func (in invocation) invoke(all states, args func(*step) []value) []exit {
+	in.all, in.pending = all, map[*frame]states{}
+	for _, s := range all {
+		in.budget.Spend(1)
+		x := &step{run: in.run, state: s, frame: in.frame, instr: in.call}
+		in.dispatch(x, args(x))
 	}
-	// A callback of the caller's can reach the object without being given it.
-	if !own && !hasObject && !n.Is(sketch.Method) && (operands[0].is(outside) || operands[0].kind == closure) {
-		s.flags |= blind
+	for f := range in.frames.All() {
+		in.exits = append(in.exits, in.enter(f, in.pending[f])...)
+	}
+	return in.exits
+}
+
+func (in *invocation) leave(x *step, results []value) {
+	if !x.ended {
+		in.exits = append(in.exits, exit{state: x.state, results: results})
 	}
 }
 
-// expectsConflict reports whether the author believes that a step may conflict.
-func expectsConflict(f *frame, n *sketch.Node) bool {
-	around := aroundOf(f, n)
-	return around != nil && (f.fn.Traits&sketch.TestsConflict != 0 || around.Retrier.Kind == kube.OnConflict)
+func (in *invocation) dispatch(x *step, args []value) {
+	var fn value
+	if named, ok := in.fn.(*ir.FuncValue); in.held != nil {
+		fn = in.held(x)
+	} else if in.fn != nil && (!ok || named.Literal != nil) {
+		fn = x.eval(in.fn)
+	}
+	_, known := x.targetOf(fn)
+	switch list := in.targets.List; {
+	case known:
+		in.reach(x, x.closureCallee(fn, args), 0)
+	case fn.Kind == thing && x.cells[fn.Cell].kind == operandCell, fn.Kind == thing && x.isOuter(fn.Cell) && in.targets.Param != nil:
+		in.callOperand(x, fn, args)
+	case len(list) == 0 || in.targets.Param != nil:
+		in.unknown(x, fn, args)
+	case len(list) == 1 && in.targets.Complete:
+		c := x.staticCallee(in.fn, list[0], args)
+		if in.spelled != nil {
+			c.values = in.frame.fn.OperandsOf(in.call, list[0])
+		}
+		in.reach(x, c, 0)
+	default:
+		for i, target := range in.distinct(x) {
+			each := *x
+			if !in.targets.Each {
+				i = -1
+			}
+			in.reach(&each, each.staticCallee(in.fn, target, args), i)
+		}
+		if !in.targets.Complete {
+			in.unknown(x, fn, args)
+		}
+	}
+}
+
+// distinct returns one of the targets for each way in which they behave.
+func (in *invocation) distinct(x *step) []callgraph.Target {
+	list := in.targets.List
+	distinct, known := in.representatives[&list[0]]
+	if known {
+		return distinct
+	}
+	in.representatives[&list[0]] = nil // decorators call the same list, and add nothing to it
+	seen := map[string]bool{}
+	for i, target := range list {
+		key := fmt.Sprint(i)
+		if target.Func == nil || target.Func.Parent == nil {
+			all, read := in.context.Of(target, nil)
+			key = fmt.Sprint(all.anonymous(), read, target.Bound, x.isInCycle(target))
+		}
+		if !seen[key] {
+			seen[key], distinct = true, append(distinct, target)
+		}
+	}
+	in.representatives[&list[0]] = distinct
+	return distinct
+}
+
+// reach runs one callee. Its place among the entries of a table is nth, or -1
+// if it is one of several alternatives, of which one that is right excuses all.
+func (in *invocation) reach(x *step, c callee, nth int) {
+	if c.Func != nil && c.Func.Obj != nil {
+		x.noteOperands(c)
+	}
+	var f *frame
+	switch recursive := c.Func != nil && x.frame.running(c.Func) != nil && !x.needsSolving(c); {
+	case recursive, x.isInCycle(c.Target) && (c.Func.Parent == nil || x.frame.running(c.Func) != nil):
+		if f = x.recur(c, in.all); f == nil && (x.frame.running(c.Func) != nil || !in.isSolved(c.Func)) {
+			in.unknown(x, value{}, c.operands)
+			return
+		}
+	case x.needsSolving(c) && x.mayEnter(c):
+		f = x.activate(in.around, c)
+	}
+	if f != nil {
+		in.frames.Of(f)
+		in.pending[f] = append(in.pending[f], x.state)
+		return
+	}
+	if known := kube.Lookup(c.Obj); known.Errors != 0 && !in.pkg.Reads(c.Obj) {
+		in.leave(x, []value{x.errorResult(known, c.operands)})
+		return
+	}
+	all, read := in.context.Of(c.Target, c.values)
+	if len(all) == 0 {
+		in.opaque(x, c.operands, read)
+		return
+	}
+	if c.Func != nil && c.Func.Parent != nil && in.does[c.Func]&requests != 0 {
+		x.flags |= mayReread | mayChange // a summary does not show its assignments to captured variables
+	}
+	if len(all) > 1 {
+		nth = -1
+	}
+	for i := range all {
+		each := *x
+		in.apply(&each, &all[i], x.withCaptured(c), nth)
+	}
 }

@@ -2,194 +2,198 @@ package retry
 
 import (
 	"cmp"
+	"go/ast"
 	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
-// failure returns the result of a library function that tests or makes an error.
-func (r *run) failure(f *frame, s *state, n *sketch.Node, args []value) value {
-	role := kube.ErrorRole(n.Var)
-	switch {
+// errorResult returns the result of a library function that tests or makes an error.
+func (x *step) errorResult(known *kube.Entry, args []value) value {
+	switch role := known.Errors; {
 	case role == kube.MakesConflict:
 		return errorValue(conflict)
 	case len(args) == 0:
 		return errorValue(noError)
 	case role == kube.TestsConflict:
-		r.checkTest(f, s, n, args[0])
-		return isConflict(s, args[0])
+		x.checkTest(args[0])
+		return x.isConflict(args[0])
 	case role == kube.TestsOther:
-		s.look(args[0])
-		if args[0].asError()&(setback|unrelated) == 0 {
-			return truthValue(flow.False, 0)
-		}
-		return truthValue(flow.Unknown, args[0].marks)
+		return x.isOther(args[0])
 	case role == kube.GivesReason:
-		return r.status(f, s, n, args[0], "Reason")
+		return x.status(args[0], "Reason", typeInfo{})
+	case role == kube.GivesStatus:
+		return args[0]
 	case role == kube.HasStatus:
 		return hasStatus(args[0])
+	case role == kube.Unwraps:
+		return args[0].join(errorValue(noError))
 	case role == kube.PassesOn:
-		return passOn(args)
+		return passOn(args, known.Policy)
 	}
 	i := slices.IndexFunc(args, func(v value) bool { return v.failed() || v.is(quoted) })
 	switch {
-	case i < 0 && role == kube.Aggregates:
+	case i < 0 && known.Errors == kube.Aggregates:
 		return errorValue(args[0].asError())
 	case i < 0:
 		return errorValue(unrelated)
-	case role == kube.FormatsError:
-		return format(n, args, i)
+	case known.Errors == kube.FormatsError:
+		return x.format(args, i)
 	}
-	return flatten(n, args[i])
+	return flatten(x.syntax(), args[i])
 }
 
 // checkTest notes a test for a conflict that cannot be true, although the
 // write has just had one.
-func (r *run) checkTest(f *frame, s *state, n *sketch.Node, err value) {
-	if s.outcome != conflict || s.last != nil || s.over || s.has(tested|unclear) {
+func (x *step) checkTest(err value) {
+	if x.outcome != conflict || x.retry != nil || x.stage != reacting || x.has(tested|unclear) {
 		return
 	}
 	switch {
-	case err.kind == failure && err.errs&(conflict|flattened) == flattened:
-		s.scenario.note(Flattened, err.cause)
-	case err.isNil() == flow.True && s.via != nil && f.fn.Decl == r.root.Decl:
-		s.scenario.note(WrongError, n)
+	case err.Kind == failure && err.Errs&(conflict|flattened) == flattened:
+		x.noteBreak(Flattened, err.cause)
+	case err.isNil() == dataflow.True && x.own != nil && x.frame.leadsTo(x.own.frame) && x.frame.inRoot:
+		x.noteBreak(WrongError, x.syntax())
 	}
 }
 
-// checkPredicate is checkTest for a call of the user's own test.
-func (r *run) checkPredicate(f *frame, s *state, n *sketch.Node, callees, operands []value) {
-	if len(callees) == 1 && callees[0].fn != nil && callees[0].fn.Traits&sketch.TestsConflict != 0 &&
-		len(operands) == 2 && n.Args[1].Sort == sketch.Error && len(n.Results) == 1 && n.Results[0].Sort == sketch.Truth {
-		r.checkTest(f, s, n, operands[1])
-	}
-}
-
-func isConflict(s *state, err value) value {
+func (s *state) isConflict(err value) value {
 	s.look(err)
 	switch {
-	case err.is(murky), err.kind == thing && s.outcome == conflict: // an error type of the user's may unwrap
-		return truthValue(flow.Unknown, murky)
-	case err.kind != failure || err.errs&conflict == 0:
-		return truthValue(flow.False, 0)
+	case err.is(obscure), err.Kind == thing && s.outcome == conflict: // an error type of the user's may unwrap
+		return boolValue(dataflow.Unknown, obscure)
+	case err.Kind != failure || err.Errs&conflict == 0:
+		return boolValue(dataflow.False, 0)
 	}
-	s.flags |= tested
-	if err.errs == conflict {
-		return truthValue(flow.True, 0)
+	if s.flags |= tested; err.Errs == conflict {
+		return boolValue(dataflow.True, 0)
 	}
-	return truthValue(flow.Unknown, 0)
+	return boolValue(dataflow.Unknown, 0)
+}
+
+// isOther returns the result of a test for some error that is no conflict.
+func (s *state) isOther(err value) value {
+	s.look(err)
+	if err.asError()&(otherError|unrelated) == 0 {
+		return boolValue(dataflow.False, 0)
+	}
+	return boolValue(dataflow.Unknown, err.Marks)
 }
 
 func hasStatus(err value) value {
 	switch {
-	case err.kind == failure && err.errs == conflict && !err.is(murky):
-		return truthValue(flow.True, 0)
-	case err.asError()&(conflict|setback|unrelated) == 0:
-		return truthValue(flow.False, 0)
+	case err.Kind == failure && err.Errs == conflict && !err.is(obscure):
+		return boolValue(dataflow.True, 0)
+	case err.asError()&(conflict|otherError|unrelated) == 0:
+		return boolValue(dataflow.False, 0)
 	}
-	return truthValue(flow.Unknown, err.marks)
+	return boolValue(dataflow.Unknown, err.Marks)
 }
 
 // status returns a field of an error, or of its status.
-func (r *run) status(f *frame, s *state, n *sketch.Node, err value, field string) value {
-	s.look(err)
-	ofConflict, known := conflictStatus[field]
+func (x *step) status(err value, field string, typ typeInfo) value {
+	x.look(err)
+	ofConflict, known := map[string]access.Steps{"Reason": kube.ConflictReason, "Code": kube.ConflictCode}[field]
+	name := cellName{frame: x.frame, instr: x.instr, steps: access.Field(field), born: x.epoch}
 	switch {
 	case field == "ErrStatus":
 		return err
 	case !known:
-		return r.compute(f, s, n, []value{err}, murky)
-	case err.kind == failure && err.errs == conflict && !err.is(murky):
-		return value{kind: text, path: ofConflict, marks: quoted}
-	case err.asError()&(conflict|setback|unrelated) == 0:
-		return value{kind: text}
+		return x.compute(name, typ, []value{err}, obscure)
+	case err.Errs == conflict && !err.is(obscure):
+		return value{Kind: constant, Path: ofConflict, Marks: quoted}
+	case err.asError()&(conflict|otherError|unrelated) == 0:
+		return value{Kind: constant}
 	}
-	return r.compute(f, s, n, []value{err}, err.marks)
+	return x.compute(name, typ, []value{err}, err.Marks)
 }
 
-var conflictStatus = map[string]string{"Reason": kube.ConflictReason, "Code": kube.ConflictCode}
-
-func mentions(s *state, message value) value {
+// mentions returns whether a message holds part of a conflict's text.
+func (s *state) mentions(message value) value {
 	if message.is(quoted) {
 		s.flags |= tested
 	}
-	return truthValue(flow.TruthOf(message.is(quoted)), 0)
+	return boolValue(dataflow.TruthOf(message.is(quoted)), 0)
 }
 
-func equal(s *state, x, y value, all marks) value {
-	s.look(x, y)
-	if x.kind == none {
-		x, y = y, x
+func (x *step) equal(a, b value) value {
+	x.look(a, b)
+	if a.Kind == null {
+		a, b = b, a
 	}
+	v := x.decision(dataflow.Unknown, []value{a, b})
 	switch {
-	case y.kind == none:
-		return truthValue(x.isNil(), all&^quoted)
-	case x.kind == thing && x.is(raised) && all&counted != 0 && y.is(endless): // attempt == 0
-		return truthValue(flow.False, 0)
-	case x.kind == text && y.kind == text:
-		if all&quoted != 0 && x.path == y.path {
-			s.flags |= tested
+	case b.Kind == null:
+		v.Truth, v.Marks = a.isNil(), v.Marks&^quoted
+	case a.Kind == thing && a.is(raised) && v.is(counted) && b.is(endless): // attempt == 0
+		return boolValue(dataflow.False, 0)
+	case a.Kind == constant && b.Kind == constant:
+		if v.is(quoted) && a.Path == b.Path {
+			x.flags |= tested
 		}
-		return truthValue(flow.TruthOf(x.path == y.path), 0)
-	case x.kind == truth && y.kind == truth && x.truth != flow.Unknown && y.truth != flow.Unknown:
-		return truthValue(flow.TruthOf(x.truth == y.truth), 0)
-	case x.kind == failure && y.kind == failure && x.errs&y.errs == 0 && (x.errs|y.errs)&setback == 0:
-		return truthValue(flow.False, 0)
-	case all&quoted != 0:
-		all |= murky
+		return boolValue(dataflow.TruthOf(a.Path == b.Path), 0)
+	case a.isTrue() != dataflow.Unknown && b.isTrue() != dataflow.Unknown:
+		return boolValue(dataflow.TruthOf(a.Truth == b.Truth), 0)
+	case a.Kind == failure && b.Kind == failure && a.Errs&b.Errs == 0 && (a.Errs|b.Errs)&otherError == 0:
+		return boolValue(dataflow.False, 0)
+	case v.is(quoted):
+		v.Marks |= obscure
 	}
-	return truthValue(flow.Unknown, all)
+	return v
 }
 
-func passOn(args []value) value {
+func passOn(args []value, policy kube.Policy) value {
 	out := errorValue(noError)
-	for _, v := range args {
-		switch {
-		case v.failed():
-			v.marks |= wrapped
-			return v
-		case v.kind == failure:
-			out = v
-		}
+	if i := slices.IndexFunc(args, value.failed); i >= 0 {
+		out = args[i]
+		out.Marks |= wrapped
+	} else if i := slices.IndexFunc(args, func(v value) bool { return v.Kind == failure && v.Errs != noError }); i >= 0 {
+		out = args[i]
+	}
+	switch policy {
+	case kube.MarksPermanent:
+		out.Marks |= permanent
+	case kube.MarksRetryable:
+		out.Marks |= retryable
 	}
 	return out
 }
 
-func flatten(n *sketch.Node, err value) value {
-	if err.kind == failure && err.errs&(conflict|flattened) == 0 {
-		return errorValue(setback)
+// flatten returns an error that keeps only the text of err.
+func flatten(at ast.Node, err value) value {
+	if err.Kind == failure && err.Errs&(conflict|flattened) == 0 {
+		return errorValue(otherError)
 	}
-	out := errorValue(flattened)
-	out.marks = err.marks & murky
-	out.cause = n
-	if err.errs&conflict == 0 {
-		out.cause = cmp.Or(err.cause, n)
+	out := value{Kind: failure, Errs: flattened, Marks: err.Marks & obscure, cause: at}
+	if err.Errs&conflict == 0 {
+		out.cause = cmp.Or(err.cause, at)
 	}
 	return out
 }
 
 // format returns the result of Errorf, of whose arguments i is the first to
 // hold the write's error or its text.
-func format(n *sketch.Node, args []value, i int) value {
-	if args[0].kind != text && !args[0].is(quoted) {
-		return value{kind: failure, errs: conflict | unrelated, marks: murky}
+func (x *step) format(args []value, i int) value {
+	if args[0].Kind != constant && !args[0].is(quoted) {
+		return value{Kind: failure, Errs: conflict | unrelated, Marks: obscure}
 	}
-	verbs := verbsOf(args[0].path)
-	for j, err := range args {
-		at := j - 1
-		if n.Is(sketch.Spread) {
-			at += int(err.index)
-		}
-		if j > 0 && err.failed() && (at < len(verbs) && verbs[at] == 'w' || strings.Contains(args[0].path, "]w")) {
-			err.errs &^= noError
-			err.marks |= wrapped
+	text := string(args[0].Path)
+	verbs := verbsOf(text)
+	for j, err := range args[1:] {
+		j += int(err.index) // the arguments may have been handed on as one
+		if err.failed() && (j < len(verbs) && verbs[j] == 'w' || strings.Contains(text, "]w")) {
+			err.Errs, err.Marks, err.index = err.Errs&^noError, err.Marks|wrapped, 0
 			return err
 		}
 	}
-	return flatten(n, args[i])
+	out := flatten(x.syntax(), args[i])
+	if slices.Contains(verbs, 'w') {
+		out.Errs |= otherError // a test may know the error that it wraps instead
+	}
+	return out
 }
 
 // verbsOf returns the verb that formats each operand.

@@ -1,335 +1,265 @@
 package retry
 
 import (
-	"strings"
+	goconstant "go/constant"
+	"go/types"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-func (r *run) evalAll(f *frame, s *state, nodes []*sketch.Node) []value {
-	values := make([]value, len(nodes))
-	for i, n := range nodes {
-		values[i] = r.eval(f, s, n)
+const anyElement = access.Element
+
+func (x *step) evalAll(list []ir.Value) []value {
+	values := make([]value, len(list))
+	for i, v := range list {
+		values[i] = x.evalCopy(v)
 	}
 	return values
 }
 
-// eval returns the value of an expression.
-func (r *run) eval(f *frame, s *state, n *sketch.Node) value {
-	switch n.Op {
-	case sketch.Nil:
-		return value{kind: none}
-	case sketch.Bool:
-		return truthValue(flow.TruthOf(n.Name != ""), 0)
-	case sketch.Text:
-		return value{kind: text, path: n.Name}
-	case sketch.Number:
-		v := r.fresh(f, s, n)
-		if n.Is(sketch.Zero) {
-			v.marks |= endless
-		}
-		return v
-	case sketch.Load:
-		return r.load(f, s, n)
-	case sketch.Global:
-		return r.global(s, n)
-	case sketch.New:
-		return r.literal(f, s, n)
-	case sketch.Closure:
-		return r.closure(f, s, n)
+// evalCopy evaluates a value that is assigned or passed, which copies a struct.
+func (x *step) evalCopy(v ir.Value) value {
+	if _, made := v.(*ir.Composite); made || !gotype.IsStruct(v.Type()) {
+		return x.eval(v)
 	}
-	return r.combine(f, s, n, r.evalAll(f, s, n.Args))
+	return x.copyOf(x.eval(v), x.place(v), x.info(v.Type()))
 }
 
-// combine returns the value of an expression from those of its operands.
-func (r *run) combine(f *frame, s *state, n *sketch.Node, args []value) value {
-	var all marks
-	for _, v := range args {
-		all |= v.marks
-		if v.stepped >= s.since && v.born < s.since {
-			all |= counted
+func (x *step) eval(v ir.Value) value {
+	switch v := v.(type) {
+	case *ir.Const:
+		return x.constant(v.Value)
+	case *ir.Local:
+		if c := x.frame.fn.Constant(v); c != nil && v.Var.Fixed() {
+			return x.constant(c)
 		}
-	}
-	switch n.Op {
-	case sketch.Field, sketch.Part, sketch.Element:
-		v := r.inside(f, s, n, args)
-		if n.Sort == sketch.Error && s.has(stowed) && !v.failed() {
-			// Copies and lists of results are not followed, so this may be where the error went.
-			v = value{kind: failure, errs: noError | s.outcome, marks: murky}
+		return x.load(v.Var)
+	case *ir.Global:
+		return x.global(v.Var)
+	case *ir.Field:
+		return x.inside(x.eval(v.X), access.Field(v.Field.Name()), 0, x.info(v.Type()), x.class(v.X.Type()) == objectClass)
+	case *ir.Element:
+		var index cell
+		if v.Key != nil {
+			index = x.identity(x.eval(v.Key))
 		}
-		return v
-	case sketch.Copy:
-		return r.copyOf(f, s, n, args[0])
-	case sketch.Not:
-		return truthValue(args[0].isTrue().Not(), all)
-	case sketch.And:
-		return truthValue(args[0].isTrue().And(args[1].isTrue()), all)
-	case sketch.Or:
-		return truthValue(args[0].isTrue().Or(args[1].isTrue()), all)
-	case sketch.Equal:
-		return equal(s, args[0], args[1], all)
-	case sketch.Count:
-		return r.count(f, s, n, args)
-	case sketch.Resize:
-		return r.resized(f, s, n, args)
-	case sketch.Narrow:
-		client := args[0]
-		client.space = r.namespace(s, args[1])
-		return client
-	case sketch.Context:
-		return r.context(f, s, n, args)
-	case sketch.Patch:
-		return r.patchOf(args, all)
-	case sketch.Failure:
-		return r.failure(f, s, n, args)
-	case sketch.Mentions:
-		return mentions(s, args[0])
-	case sketch.Signal:
-		if args[0].kind != none && !args[0].is(endless) || n.Sort == sketch.Error {
-			all |= volatile
+		return x.inside(x.eval(v.X), anyElement, index, x.info(v.Type()), false)
+	case *ir.Deref:
+		return x.pointee(x.eval(v.X))
+	case *ir.Addr:
+		if use, ok := v.X.(*ir.Local); ok && !gotype.IsStruct(use.Type()) {
+			return value{Kind: pointer, Marks: present, index: int32(x.variableKey(use.Var))}
 		}
+		return x.eval(v.X)
+	case *ir.Composite:
+		return x.composite(v)
+	case *ir.FuncValue:
+		return x.closure(v)
 	}
-	if n.Is(sketch.Counted) && f.fn.Loops[n.Loop-1] == s.last {
-		all |= counted
-	}
-	return r.compute(f, s, n, args, all)
+	return x.operation(v.(*ir.Op))
 }
 
-// compute returns a value of which it is only known what went into it.
-func (r *run) compute(f *frame, s *state, n *sketch.Node, args []value, all marks) value {
-	s.look(args...)
-	if old, ok := newestCollection(n, args); ok {
-		return old
-	}
-	v := r.fresh(f, s, n)
-	v.marks |= all & derived
-	for _, arg := range args {
-		v.stamp(arg)
-		if arg.kind == failure && arg.errs&(conflict|flattened) != 0 {
-			v.marks |= quoted
-		}
-	}
-	if v.is(quoted) && (v.kind == truth || v.kind == failure) {
-		v.marks |= murky
-	}
-	if v.kind == failure && v.is(murky) {
-		v.errs |= conflict
+// place names what the expression v makes now.
+func (x *step) place(v ir.Value) cellName { return cellName{frame: x.frame, value: v, born: x.epoch} }
+
+// fresh returns the nth thing that the instruction makes now.
+func (x *step) fresh(n int, typ typeInfo) value {
+	return x.unknown(cellName{frame: x.frame, instr: x.instr, n: n, born: x.epoch}, typ)
+}
+
+func (x *step) constant(c goconstant.Value) value {
+	v := value{Kind: constant, born: x.epoch}
+	switch {
+	case c == nil:
+		v.Kind = null
+	case c.Kind() == goconstant.Bool:
+		return boolValue(dataflow.TruthOf(goconstant.BoolVal(c)), 0)
+	case c.Kind() == goconstant.String:
+		v.Path = access.Steps(goconstant.StringVal(c))
+	case goconstant.Sign(c) == 0:
+		v.Path, v.Marks = "0", endless
+	default:
+		v.Path = access.Steps(c.ExactString())
 	}
 	return v
 }
 
-// newestCollection returns the map or list of an object that a new map or list
-// is derived from.
-func newestCollection(n *sketch.Node, args []value) (from value, ok bool) {
-	if n.Sort != sketch.Collection {
-		return value{}, false
-	}
-	for _, v := range args {
-		if v.kind == part && (!ok || v.born > from.born) {
-			from, ok = v, true
-		}
-	}
-	from.path = strings.TrimSuffix(from.path, "[]")
-	from.marks |= edited | detached
-	return from, ok
-}
-
-func (r *run) global(s *state, n *sketch.Node) value {
-	if v := r.field(s, 0, n.Name); v.kind != 0 {
-		return v
-	}
-	if n.Sort == sketch.Error {
+func (x *step) global(obj *types.Var) value {
+	known, typ := kube.Lookup(obj), x.info(obj.Type())
+	switch stored := x.field(0, globalName(obj)); {
+	case stored.Kind != 0:
+		return stored
+	case known.Object == kube.PatchesWhole:
+		return value{Kind: patch}
+	case typ.Class == errorClass:
 		return errorValue(unrelated)
 	}
-	v := r.unknown(cell{name: n.Name}, n, object{})
-	v.marks |= outside
+	v := x.unknown(cellName{kind: namedCell, steps: globalName(obj)}, typ)
+	if v.Marks |= foreign; known.Lifetime == kube.NeverEnds {
+		v.Marks |= endless
+	}
 	return v
 }
 
-// inside returns a field or an element of args[0].
-func (r *run) inside(f *frame, s *state, n *sketch.Node, args []value) value {
-	x, name, index := args[0], n.Name, 0
-	if n.Op == sketch.Element {
-		name = "[]"
-		if len(args) > 1 {
-			index = r.identity(s, args[1])
+func globalName(obj *types.Var) access.Steps { return access.Field(kube.Name(obj)) }
+
+// pointee returns what v points to. That is v itself, unless it is a variable's address.
+func (x *step) pointee(v value) value {
+	if v.Kind == pointer {
+		return x.values.Get(int(v.index))
+	}
+	if v.Kind == thing {
+		if stored := x.field(v.Cell, access.Pointee); stored.Kind != 0 {
+			return stored
 		}
 	}
-	switch {
-	case n.Op == sketch.Element && (x.kind == failure || x.kind == closure):
-		return x
-	case x.kind == failure:
-		return r.status(f, s, n, x, name)
-	case x.kind != thing && x.kind != part:
-		return r.fresh(f, s, n)
-	case n.Sort != sketch.Object && (x.kind == part || n.Op == sketch.Part):
-		return r.partOf(s, x, name)
+	return v
+}
+
+// inside returns a field or an element of owner, which is an API object if inObject is set.
+func (x *step) inside(owner value, step access.Steps, index cell, typ typeInfo, inObject bool) value {
+	v := x.selected(owner, step, index, typ, inObject)
+	if typ.Class == errorClass && x.has(stored) && !v.failed() {
+		// Copies and lists of results are not followed, so this may be where the error went.
+		return value{Kind: failure, Errs: noError | x.outcome, Marks: obscure}
 	}
-	if stored := r.field(s, x.cell, name); stored.kind != 0 && x.kind == thing {
+	return v
+}
+
+func (x *step) selected(owner value, step access.Steps, index cell, typ typeInfo, inObject bool) value {
+	switch {
+	case step == anyElement && (owner.Kind == failure || owner.Kind == closure):
+		return owner
+	case owner.Kind == failure:
+		return x.status(owner, step.Name(), typ)
+	case owner.Kind != thing && owner.Kind != part:
+		return x.fresh(-1, typ)
+	case typ.Class != objectClass && (owner.Kind == part || inObject):
+		return x.partOf(owner, step)
+	}
+	if stored := x.field(owner.Cell, step); stored.Kind != 0 && owner.Kind == thing {
 		return stored
 	}
-	if n.Sort == sketch.Error && r.object(s, x.cell).origin == built {
+	o := x.object(owner.Cell)
+	if typ.Class == errorClass && o.Origin == built {
 		return errorValue(noError)
 	}
-	return r.child(s, x, name, index, n)
+	// What nothing has been stored in is another thing each time its owner is read again.
+	name := cellName{kind: fieldCell, parent: o.Source, index: index, steps: step, born: o.readAt}
+	if owner.Kind == part {
+		name.kind, name.steps = partCell, extend(owner.Path, step)
+	} else if earlier := x.ancestor(o.Source, step); earlier != 0 {
+		name = x.cells[earlier].cellName // a walk down a recursive type
+	}
+	v := x.unknown(name, typ)
+	if v.Kind == thing && o.Origin == fetched {
+		x.cells[v.Cell].origin, x.cells[v.Cell].client = fetched, o.Client
+	}
+	if v.Marks |= owner.Marks & (foreign | derived); x.field(owner.Cell, stepped).Kind != 0 {
+		v.Marks |= volatile
+	}
+	return v
 }
 
-func (r *run) partOf(s *state, x value, name string) value {
-	o := r.object(s, x.cell)
-	if x.kind == thing {
-		x = value{kind: part, cell: x.cell, version: o.version, born: o.readAt}
-	}
-	x.path = extend(x.path, name)
-	x.marks &^= edited
-	if o.touched&r.bit(x.path) != 0 {
-		x.marks |= edited
-	}
-	return x
-}
+// stepped is a field that says that a method has changed its receiver, as backoff.Step does.
+const stepped = access.Beyond
 
-// extend adds a step to a path. Metadata fields are named without ObjectMeta,
-// as their accessors name them.
-func extend(path, name string) string {
-	switch {
-	case name == "*":
-		return path
-	case path == "" || path == "ObjectMeta":
-		return name
-	case name == "[]":
-		return strings.TrimSuffix(path, name) + name
-	case strings.Count(path, ".") > 8: // a walk down a recursive type
-		return path
-	}
-	return path + "." + name
-}
-
-func (r *run) literal(f *frame, s *state, n *sketch.Node) value {
-	v := r.unknown(cell{frame: f.id, node: n, born: s.epoch}, &sketch.Node{}, object{})
-	v.marks |= present
-	if n.Is(sketch.Locked) {
-		v.marks |= locked
-	}
-	if n.Is(sketch.Filled) && n.Sort != sketch.Object {
-		v.marks |= edited
-	}
-	s.objects = s.objects.Set(v.cell, object{version: noVersion, origin: built, readAt: s.epoch, key: v.cell, typ: n.Type})
-	for _, init := range n.Args {
-		x := r.eval(f, s, init.Args[0])
-		if n.Sort != sketch.Object {
-			v.stamp(x)
+// ancestor returns the cell on the way to id that was reached by the same field, or 0.
+func (m *memory) ancestor(id cell, step access.Steps) cell {
+	for elements := step == anyElement; m.cells[id].kind == fieldCell; id = m.cells[id].parent {
+		c := &m.cells[id]
+		if c.steps == step && (!elements || m.cells[c.parent].steps == anyElement) {
+			return id
 		}
-		switch {
-		case n.Sort == sketch.Collection && x.failed():
-			return x
-		case n.Is(sketch.Opaque) && (x.failed() || x.is(quoted)):
-			s.look(x)
-			return flatten(n, x)
-		case n.Sort == sketch.Object && init.Args[0].Sort != sketch.Object:
-			r.storePart(s, n, v.cell, init.Name, x, init.Args[0].Sort)
+		elements = elements || step == anyElement
+	}
+	return 0
+}
+
+func (x *step) partOf(owner value, steps access.Steps) value {
+	o := x.object(owner.Cell)
+	if owner.Kind == thing {
+		owner = value{Kind: part, Cell: owner.Cell, Version: o.Version, born: o.readAt}
+	}
+	owner.Path = extend(owner.Path, steps)
+	owner.Marks &^= edited
+	if x.paths.Has(owner.Path) && o.changes.Get(x.paths.Of(owner.Path)).at != nil {
+		owner.Marks |= edited
+	}
+	return owner
+}
+
+func (x *step) composite(c *ir.Composite) value {
+	typ := x.info(c.Type())
+	v := value{Kind: thing, Cell: x.cell(x.place(c), typ), Marks: present, born: x.epoch}
+	if kube.IsOptimisticLock(c.Type()) {
+		v.Marks |= locked
+	}
+	if len(c.Entries) > 0 && typ.Class != objectClass {
+		v.Marks |= edited
+	}
+	x.cells[v.Cell].origin = built
+	if typ.Class == objectClass {
+		x.setObject(v.Cell, object{Source: v.Cell, Version: noVersion, Origin: built, Type: typ, Key: v.Cell, readAt: x.epoch})
+	}
+	for i, entry := range c.Entries {
+		step := anyElement
+		if entry.Field != nil {
+			step = access.Field(entry.Field.Name())
+		}
+		// Most of a large literal is constants, which matter only as a name.
+		if _, ok := entry.Value.(*ir.Const); ok && step != name && step != namespace && step != resourceVersion && x.class(entry.Value.Type()) != boolClass {
+			continue
+		}
+		switch e := x.pointee(x.evalCopy(entry.Value)); {
+		case typ.Class == collectionClass && e.failed():
+			e.index = int32(i)
+			return e
+		case (e.failed() || e.is(quoted)) && kube.HidesCause(c.Type()):
+			x.look(e)
+			return flatten(c.Syntax(), e)
+		case typ.Class == objectClass && x.class(entry.Value.Type()) != objectClass:
+			x.fill(v.Cell, step, e)
 		default:
-			r.keep(s, v.cell, init.Name, x)
+			x.hold(&v, step, e)
 		}
 	}
 	return v
 }
 
-func (r *run) closure(f *frame, s *state, n *sketch.Node) value {
-	v := value{kind: closure, cell: f.env, born: s.epoch}
-	if len(n.Targets) == 1 {
-		v.fn = r.program.Func(n.Targets[0])
+// hold puts e into the new thing v.
+func (x *step) hold(v *value, step access.Steps, e value) {
+	if x.cells[v.Cell].typ.Class != objectClass {
+		v.takeVersion(e)
 	}
-	switch {
-	case len(n.Args) > 0:
-		v.cell = r.fresh(f, s, n).cell
-		r.setField(s, v.cell, "receiver", r.eval(f, s, n.Args[0]))
-	case v.fn != nil && s.scenario == nil:
-		r.remember(v, *s)
+	if v.Marks |= e.Marks & (locked | quoted); e.Kind == closure && x.doneByFunc(e)&writes != 0 || e.is(holdsFunc) {
+		v.Marks |= holdsFunc
 	}
-	return v
+	if old := x.field(v.Cell, step); step == anyElement && old.Kind == closure {
+		e = old.join(e)
+	}
+	x.keep(v.Cell, step, e)
 }
 
-func (r *run) copyOf(f *frame, s *state, n *sketch.Node, x value) value {
-	if x.kind == part {
-		x.marks |= detached
+func (x *step) copyOf(v value, name cellName, typ typeInfo) value {
+	if v.Kind == part {
+		v.Marks |= detached
 	}
-	if x.kind != thing {
-		return x
+	if v.Kind != thing {
+		return v
 	}
-	if _, isObject := r.initial[x.cell]; !isObject && n.Sort != sketch.Object && s.objects.Get(x.cell).typ == "" {
-		return x
+	o := x.object(v.Cell)
+	if typ.Class == objectClass {
+		o.Type = typeInfo{objectClass, max(typ.Name, o.Type.Name)}
 	}
-	v := r.unknown(cell{frame: f.id, node: n, born: s.epoch}, &sketch.Node{Sort: sketch.Object}, object{})
-	o := r.object(s, x.cell)
-	s.objects = s.objects.Set(v.cell, o)
-	v.born, v.marks = o.readAt, x.marks&present
-	return v
-}
-
-func (r *run) count(f *frame, s *state, n *sketch.Node, args []value) value {
-	v := r.fresh(f, s, n)
-	if args[0].kind == thing {
-		v.cell = args[0].cell
+	if o.Type.Class != objectClass {
+		return v
 	}
-	for _, x := range args {
-		if x.kind == part {
-			return r.fresh(f, s, n) // the object's numbers count nothing
-		}
-		if x.kind == thing {
-			v.born = min(v.born, x.born)
-		}
-		v.marks |= x.marks & derived
-	}
-	v.stepped = s.epoch
-	switch old := args[0]; {
-	case old.stepped == s.epoch && (n.Is(sketch.Up) && old.is(lowered) || n.Is(sketch.Down) && old.is(raised)):
-		v.stepped = 0 // the attempt is given back
-	case old.stepped == s.epoch:
-	case n.Is(sketch.Up):
-		v.marks |= raised
-	case n.Is(sketch.Down):
-		v.marks |= lowered
-	}
-	return v
-}
-
-func (r *run) resized(f *frame, s *state, n *sketch.Node, args []value) value {
-	if len(args) == 1 && args[0].kind == part {
-		return args[0]
-	}
-	v, ok := newestCollection(n, args)
-	if !ok {
-		v = r.count(f, s, n, args[:1])
-	}
-	for _, x := range args {
-		if x.failed() {
-			v = x
-		}
-		r.escape(s, x)
-	}
-	if v.kind != part { // the length of a list can count attempts
-		v.born, v.stepped = args[0].born, s.epoch
-	}
-	return v
-}
-
-func (r *run) context(f *frame, s *state, n *sketch.Node, args []value) value {
-	if len(args) > 0 && args[0].is(deadline) {
-		return args[0]
-	}
-	v := r.fresh(f, s, n)
-	v.marks = deadline
-	if n.Is(sketch.Endless) {
-		v.marks = endless
-	}
-	return v
-}
-
-func (r *run) patchOf(args []value, all marks) value {
-	v := value{kind: patch, marks: all & locked}
-	if len(args) > 0 {
-		v.cell, v.born = args[0].cell, args[0].born
-		v.marks |= present
-	}
-	return v
+	id := x.cell(name, o.Type)
+	x.setObject(id, o)
+	return value{Kind: thing, Cell: id, Marks: v.Marks & present, born: o.readAt}
 }

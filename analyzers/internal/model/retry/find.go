@@ -2,141 +2,215 @@ package retry
 
 import (
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
+	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 )
 
-// A finder runs a package's functions and reports each fault once: in the
-// innermost function that has it whatever its caller does.
-type finder struct {
-	pkg     *callgraph.Package
-	program *sketch.Program
-	// own holds the faults that each declaration has by itself.
-	own      map[string]map[faultKey]bool
-	reported map[faultKey]bool
+// A program is what the runs of one package share.
+type program struct {
+	pkg      *ir.Package
+	fset     *token.FileSet
+	types    map[types.Type]typeInfo
+	does     map[*callgraph.Func]activities
+	imported map[types.Object]activities
+	// doneByList holds the activities of the lists of targets, which an interface's callers share.
+	doneByList map[*callgraph.Target]activities
+	nodes      map[chain.Place]ast.Node
+	// representatives holds the result of [invocation.distinct], by the list of targets.
+	representatives map[*callgraph.Target][]callgraph.Target
+	// forTests says that the package is one that only tests use.
+	forTests bool
+
+	// solved holds the functions whose runs have ended, with the bugs that each has by itself.
+	solved   map[*ir.Func]map[bugKey]bool
+	reported map[bugKey]bool
 	faults   []Fault
+	// builtOnly says of an operand whether every call that was seen gives it a newly built object.
+	builtOnly map[*types.Var]bool
 }
 
-type faultKey struct {
-	kind          Kind
-	first, second *sketch.Node
+// A bugKey is the same for the ways in which callers and callees see one bug.
+type bugKey struct {
+	kind Kind
+	at   ast.Node
+	n    int
 }
 
-// key is the same for the ways in which callers and callees see one fault.
-func (f fault) key() faultKey {
-	switch f.kind {
-	case Endless, ExhaustionHidden:
-		return faultKey{f.kind, f.loop, nil}
-	case ResultDropped, Flattened, Swallowed, WrongError, PollStops:
-		return faultKey{f.kind, f.cause, nil}
+func find(pass *analysis.Pass, pkg *ir.Package) []Fault {
+	p := &program{
+		pkg: pkg, fset: pass.Fset,
+		types:           map[types.Type]typeInfo{},
+		does:            map[*callgraph.Func]activities{},
+		doneByList:      map[*callgraph.Target]activities{},
+		imported:        map[types.Object]activities{},
+		nodes:           map[chain.Place]ast.Node{},
+		representatives: map[*callgraph.Target][]callgraph.Target{},
+		solved:          map[*ir.Func]map[bugKey]bool{},
+		builtOnly:       map[*types.Var]bool{},
+		reported:        map[bugKey]bool{},
+		forTests:        kube.IsAside(pkg.Types.Path()) && slices.ContainsFunc(pkg.Types.Imports(), isTestFramework),
 	}
-	return faultKey{f.kind, nil, f.write}
+	p.survey(pass)
+	all := summary.Model[behaviours]{Skip: p.isIdle, Summarise: p.summarise, Merge: mergeBehaviours}.Solve(pass, pkg)
+	for _, f := range pkg.CalleesFirst() {
+		if f.Parent == nil && p.does[f]&(writes|testsConflicts) != 0 {
+			all.Func(f)
+		}
+		p.checkBackoffs(f)
+	}
+	// A parameter that is only ever given desired state is no stale read.
+	return slices.DeleteFunc(p.faults, func(f Fault) bool { return p.builtOnly[f.operand] && !f.In.Obj.Exported() && !f.In.Escapes() })
 }
 
-func find(pkg *callgraph.Package, program *sketch.Program) []Fault {
-	d := &finder{pkg: pkg, program: program, own: map[string]map[faultKey]bool{}, reported: map[faultKey]bool{}}
-	// One run covers a whole recursion. It starts where the write is, if it can.
-	roots := program.Roots()
-	slices.SortStableFunc(roots, func(a, b *callgraph.Func) int { return d.rank(a) - d.rank(b) })
-	covered := map[*sketch.Func]int{}
-	for _, root := range roots {
-		if root.Cycle != 0 && covered[program.Of(root)] == root.Cycle {
+// noteOperands records which of a callee's operands are newly built objects.
+func (x *step) noteOperands(c callee) {
+	for i, v := range c.operands[:min(len(c.operands), len(c.Func.Operands))] {
+		if operand := c.Func.Operands[i]; x.class(operand.Type()) == objectClass {
+			only, seen := x.builtOnly[operand]
+			x.builtOnly[operand] = (only || !seen) && v.Kind == thing && x.object(v.Cell).Version == noVersion
+		}
+	}
+}
+
+func isTestFramework(pkg *types.Package) bool { return kube.IsTestFramework(pkg.Path()) }
+
+func (p *program) isTest(f *callgraph.Func) bool { return f.Test || p.forTests }
+
+func (p *program) isSolved(f *callgraph.Func) bool { return p.solved[p.pkg.Lower(f)] != nil }
+
+// summarise solves a function, once: within a recursion, the calls of those
+// that are not yet solved are unknown.
+func (p *program) summarise(c *summary.Context[behaviours]) behaviours {
+	if p.solved[c.Func] != nil {
+		return c.Previous
+	}
+	r := newRun(p, c)
+	exits := r.solve()
+	bugs := slices.DeleteFunc(r.bugs(), r.isCalleesOwn)
+	own := map[bugKey]bool{}
+	for _, b := range bugs {
+		key := b.key()
+		if own[key] = b.condition == 0; b.condition != 0 || c.Func.IsVariant() || c.Func.Source.Parent != nil {
 			continue
 		}
-		root.Do(func() {
-			for fn := range d.search(root).entered {
-				if root.Cycle != 0 {
-					covered[fn] = root.Cycle
-				}
+		if key.at == b.write.instr.Syntax() {
+			key.at = b.write.frame.siteOf(key.at)
+		}
+		if !p.reported[key] {
+			p.reported[key], p.faults = true, append(p.faults, r.locate(b))
+		}
+	}
+	p.solved[c.Func] = own
+	return behaviours{r.behaviour(exits, bugs)}
+}
+
+func (b bug) key() bugKey {
+	switch {
+	case b.write.inherited != nil:
+	case b.kind == Endless || b.kind == ExhaustionHidden:
+		return bugKey{kind: b.kind, at: b.loop}
+	case b.kind >= Flattened:
+		return bugKey{kind: b.kind, at: b.cause}
+	}
+	return bugKey{b.kind, b.write.instr.Syntax(), b.write.n}
+}
+
+// isCalleesOwn reports whether a function that was solved on the way to the
+// write has the bug whatever its caller does. It is reported there.
+func (r *run) isCalleesOwn(b bug) bool {
+	for f := b.write.frame; f != nil; f = f.parent {
+		if decl := f.fn.Source.Outermost(); !f.inRoot && (decl.Cycle == 0 || decl.Cycle != r.root.fn.Source.Cycle) {
+			r.context.Of(callgraph.Target{Func: decl}, nil)
+			if r.solved[r.pkg.Lower(decl)][b.key()] {
+				return true
 			}
-		})
-	}
-	return d.faults
-}
-
-func (d *finder) rank(f *callgraph.Func) int {
-	if f.Cycle != 0 && !slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool {
-		op := kube.Lookup(c.Callee).Request
-		return op.Verb.Writes()
-	}) {
-		return 1
-	}
-	return 0
-}
-
-func (d *finder) search(root *callgraph.Func) *run {
-	r := simulate(d.program, d.program.Of(root))
-	if r.steps > maxSteps {
-		d.faults = append(d.faults, Fault{Kind: tooLarge, In: root, Site: root.Cursor})
-		return r
-	}
-	faults := r.faults()
-	d.own[r.root.ID] = keys(faults)
-	for _, f := range faults {
-		key := f.key()
-		if key.first == nil {
-			key.second = f.site
-		}
-		if !d.reported[key] && !d.isInherited(root, r, f) {
-			d.reported[key] = true
-			d.faults = append(d.faults, d.locate(root, r, f))
-		}
-	}
-	return r
-}
-
-func keys(faults []fault) map[faultKey]bool {
-	set := map[faultKey]bool{}
-	for _, f := range faults {
-		set[f.key()] = true
-	}
-	return set
-}
-
-// isInherited reports whether a function on the way to the write has the fault by itself.
-func (d *finder) isInherited(root *callgraph.Func, r *run, f fault) bool {
-	for g := f.frame; g != nil; g = g.parent {
-		decl := d.program.Func(g.fn.Decl)
-		if decl == nil || decl == r.root || !decl.Traits.MayRetry() || decl.Recursive && root.Cycle != 0 {
-			continue
-		}
-		if d.own[decl.ID] == nil {
-			d.own[decl.ID] = keys(simulate(d.program, decl).faults())
-		}
-		if d.own[decl.ID][f.key()] {
-			return true
 		}
 	}
 	return false
 }
 
-func (d *finder) locate(root *callgraph.Func, r *run, f fault) Fault {
-	at := func(n *sketch.Node) inspector.Cursor {
-		cur, _ := d.program.Syntax(n)
-		return cur
-	}
+func (r *run) locate(b bug) Fault {
+	w := b.write
 	out := Fault{
-		Kind: f.kind, In: root, Site: at(f.site), Write: at(f.write), Read: at(f.read),
-		Loop: at(f.loop), Entry: at(f.entry), Cause: at(f.cause),
+		Kind: b.kind, In: r.root.fn.Source, Site: r.cursorOf(w.frame.siteOf(w.instr.Syntax())), Chain: r.chainTo(w),
+		Read: r.cursorOf(w.sent.read), Loop: r.cursorOf(b.loop), Entry: r.cursorOf(b.entry), Cause: r.cursorOf(b.cause),
+		Inherited: w.inherited != nil,
+	}
+	if out.Write = r.cursorOf(w.instr.Syntax()); len(w.through) > 1 {
+		out.Write = r.cursorOf(r.nodeAt(w.through[len(w.through)-1].Place))
+	}
+	if b.source > 0 && r.cells[b.source].kind == operandCell && out.In.Obj != nil {
+		out.operand = out.In.Operands[r.cells[b.source].n]
 	}
 	if !out.Entry.Valid() {
 		out.Entry = out.Site
 	}
-	for g := f.frame; g.fn.Decl != r.root.Decl; g = g.parent {
-		if g.fn.ID == g.fn.Decl {
-			out.Chain = append(out.Chain, d.program.NameOf(g.fn))
-		}
+	for i := range out.Chain {
+		out.Chain[i].Name = strings.TrimPrefix(out.Chain[i].Name, r.pkg.Types.Name()+".")
 	}
-	slices.Reverse(out.Chain)
 	if call, ok := out.Site.Node().(*ast.CallExpr); ok {
-		if i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return kube.IsObject(d.pkg.Info.TypeOf(arg)) }); i >= 0 {
-			out.Sent = call.Args[i]
+		objects := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool { return !kube.IsObject(r.pkg.Info.TypeOf(arg)) })
+		if len(objects) > 0 {
+			out.Sent = objects[0]
+		}
+		if w.argument != nil && w.frame.inRoot {
+			out.Sent = w.argument
 		}
 	}
 	return out
+}
+
+// cursorOf returns the place of some code, which is not valid if that is nil or in another package.
+func (p *program) cursorOf(n ast.Node) inspector.Cursor {
+	if _, elsewhere := n.(remote); n == nil || elsewhere {
+		return inspector.Cursor{}
+	}
+	inner, _ := p.pkg.Root.FindByPos(n.Pos(), n.End())
+	for c := range inner.Enclosing() {
+		if c.Node() == n {
+			return c
+		}
+	}
+	return inner
+}
+
+// chainTo returns the calls that lead from the function of the run to a write.
+func (r *run) chainTo(w *write) chain.Chain {
+	way := slices.Clone(w.through)
+	for f := w.frame; !f.inRoot; f = f.parent {
+		if f.source.Obj != nil {
+			way = chain.Chain{{Name: r.nameOf(f.source.Obj), Place: r.placeOf(f.call.Syntax())}}.Then(way)
+		}
+	}
+	return way
+}
+
+// stepTo returns the instruction as the call of a function of that name, or nothing for a literal.
+func (x *step) stepTo(name string) chain.Chain {
+	if name == "" {
+		return chain.Chain{}
+	}
+	return chain.Chain{{Name: name, Place: x.placeOf(x.syntax())}}
+}
+
+// nameOf returns how a chain in any package names a function.
+func (p *program) nameOf(obj types.Object) string {
+	if fn, ok := obj.(*types.Func); obj == nil || ok && fn == nil {
+		return ""
+	}
+	if obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() {
+		return obj.Pkg().Name() + "." + obj.Name()
+	}
+	return callgraph.NameOf(obj)
 }

@@ -4,12 +4,12 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -19,26 +19,20 @@ var causes = map[Kind]string{
 	Endless:     "endless",
 	VersionOnly: "copied-version", Unlocked: "cleared-version", NotRedone: "not-reapplied", OldPart: "stale-field",
 	Flattened: "flattened", Swallowed: "swallowed", WrongError: "wrong-error", PollStops: "poll-stops",
-	ResultDropped: "result-dropped", ExhaustionHidden: "exhaustion-hidden",
+	ResultDropped: "result-dropped", ExhaustionHidden: "exhaustion-hidden", NoSteps: "no-steps",
 }
 
-// Findings words the faults of the given kinds with describe, for a pass whose
-// analyzer requires [Analyzer]. A function that was too large to follow is a
-// finding of every retry rule, so that none passes it by accident.
+// Findings words the bugs of the given kinds with describe, for a pass whose
+// analyzer requires [Analyzer].
 func Findings(pass *analysis.Pass, describe func(Fault) report.Finding, kinds ...Kind) []report.Finding {
 	var findings []report.Finding
 	for _, f := range pass.ResultOf[Analyzer].([]Fault) {
-		switch {
-		case f.Kind == tooLarge:
-			findings = append(findings, report.Finding{
-				At:      f.Site.Node(),
-				Cause:   "too-large",
-				Message: f.In.Name + " has too many paths to follow, so its retries are not checked; split it up",
-			})
-		case slices.Contains(kinds, f.Kind):
+		if slices.Contains(kinds, f.Kind) {
 			f.In.Do(func() {
 				finding := describe(f)
-				finding.Cause, finding.Chain = causes[f.Kind], chain.Named(f.Chain)
+				if finding.Cause = causes[f.Kind]; len(f.Chain) > 1 {
+					finding.Chain = f.Chain
+				}
 				findings = append(findings, finding)
 			})
 		}
@@ -61,12 +55,22 @@ func (f Fault) Object(info *types.Info) string {
 // Through names the functions that lead to the write, as in " through a → b",
 // or returns "" if the site is the write.
 func (f Fault) Through() string {
-	names := f.Chain
-	if len(names) == 0 {
+	if len(f.Chain) < 2 {
 		return ""
 	}
-	if len(names) > 4 {
-		names = slices.Concat(names[:2], []string{"…"}, names[len(names)-1:])
+	return " through " + f.Chain[:len(f.Chain)-1].String()
+}
+
+// WithoutVersion says what the server makes of the object if that has no resourceVersion.
+func (f Fault) WithoutVersion(info *types.Info) string {
+	const overwrites, refuses = "the write overwrites other writers' changes", "the server refuses the write as invalid"
+	if f.Sent != nil {
+		switch kube.UpdateWithoutVersion(info.TypeOf(f.Sent)) {
+		case kube.Accepted:
+			return overwrites
+		case kube.Rejected:
+			return refuses
+		}
 	}
-	return " through " + strings.Join(names, " → ")
+	return overwrites + " or, for a custom resource, " + refuses
 }

@@ -1,171 +1,243 @@
 package retry
 
 import (
+	"go/ast"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
+// A frame is a function that is solved where it is called.
+type frame struct {
+	frameKey
+	fn *ir.Func
+	// env is the cell of its variables, which a literal shares with the function that made it.
+	env cell
+	// inRoot says that it is the function of the run, or a literal of that.
+	inRoot bool
+	// site is the innermost call on the way to it that lies in the function of the run.
+	site ast.Node
+	// around is the innermost cycle that it lies in.
+	around *cycle
+	// wraps says that it is given a func that writes.
+	wraps bool
+}
+
 type frameKey struct {
-	parent int
-	call   *sketch.Node
-	fn     *sketch.Func
+	parent *frame
+	call   ir.Instr
+	source *callgraph.Func
 }
 
-// An activation is a function on the stack. A wrapper that is entered again
-// with another function to run is not recursive.
-type activation struct{ fn, wrapped *sketch.Func }
-
-type visit struct {
-	call, site *sketch.Node
-	activation
-	scenario *scenario
-	outcome  errs
-	epoch    epoch
-}
-
-// maxVisits is how often one call is followed from one place in the root. By
-// then every write below it has been seen, and only the ways there differ.
-const maxVisits = 16
-
-// recursion stands in frame.around for a recursive call that has yet to be made.
-var recursion = &sketch.Node{Op: sketch.Call}
-
-// An entry is all that the exits of a call depend on. Calls with more
-// arguments than fit are not remembered.
+// An entry is a function with the func that it is given, as one call in the
+// function of the run reaches it.
 type entry struct {
-	call, site, around, dispatch *sketch.Node
-
-	callee value
-	args   [6]value
-	state  state
+	site    ast.Node
+	source  *callgraph.Func
+	wrapped int32
 }
 
-// enter follows the call n into callee. It returns false if it declines to.
-func (r *run) enter(f *frame, n, around *sketch.Node, callee value, args []value, s state) ([]exit, bool) {
-	a := activation{fn: callee.fn}
-	if i := slices.IndexFunc(args, func(v value) bool { return v.kind == closure }); i >= 0 {
-		a.wrapped = args[i].fn
-	}
-	if len(callee.fn.Blocks) == 0 || !r.recur(f, n, a, &s) {
-		return nil, false
-	}
-	if callee.fn.Recursive {
-		around = recursion
-	}
-	key := entry{call: n, site: r.siteOf(f, n), around: around, dispatch: f.dispatch, callee: callee, state: s}
-	key.state.vars, key.state.via = dataflow.Map[value]{}, nil
-	copy(key.args[:], args)
-	exits, known := r.entries[key]
-	if !known {
-		v := visit{n, key.site, a, s.scenario, s.outcome, s.epoch}
-		if r.visits[v]++; r.visits[v] > maxVisits {
-			return nil, false
-		}
-		exits = r.activate(f, key, a, args)
-		if len(args) <= len(key.args) && !callee.fn.Recursive {
-			r.entries[key] = exits
-		}
-	}
-	exits = slices.Clone(exits)
-	for i := range exits {
-		exits[i].returnTo(f, n, s, a.wrapped)
-	}
-	if aroundOf(f, n) != nil || n.Op != sketch.Call {
-		return exits, true
-	}
-	// Outside all loops, only a conflict that the caller may answer is of interest.
-	return slices.DeleteFunc(exits, func(e exit) bool {
-		return e.scenario != s.scenario && e.holder == nil && (e.outcome != conflict || e.over)
-	}), true
+// shares reports whether a literal's variables are those of the frame.
+func (f *frame) shares(literal *callgraph.Func) bool {
+	return literal.Outermost() == f.fn.Source.Outermost()
 }
 
-// recur reports whether to enter a function that may be on the stack already.
-// Only a call that is made after the write's outcome can repeat the write.
-func (r *run) recur(f *frame, n *sketch.Node, a activation, s *state) bool {
-	stack := r.active[a]
+// leadsTo reports whether inner is f or is called from it.
+func (f *frame) leadsTo(inner *frame) bool {
+	for inner != nil && inner != f {
+		inner = inner.parent
+	}
+	return inner != nil
+}
+
+// running returns the frame of source on the way to f, or nil.
+func (f *frame) running(source *callgraph.Func) *frame {
+	for f != nil && f.fn.Source != source {
+		f = f.parent
+	}
+	return f
+}
+
+// siteOf returns n if that lies in the function of the run, or else the call that leads to it.
+func (f *frame) siteOf(n ast.Node) ast.Node {
+	if f.inRoot {
+		return n
+	}
+	return f.site
+}
+
+func (x *step) isInCycle(t callgraph.Target) bool {
+	return t.Func != nil && t.Func.Cycle != 0 && t.Func.Cycle == x.frame.fn.Source.Cycle
+}
+
+// needsSolving reports whether what a callee does depends on more than its
+// summary can say: it is a literal, or is given a func or the text of the error.
+func (x *step) needsSolving(c callee) bool {
 	switch {
-	case len(stack) == 0:
-		return true
-	case stack[len(stack)-1] == s.epoch || s.over:
+	case c.Func == nil || c.Func.Generated:
 		return false
-	case s.last != nil && s.last.Op == sketch.Call && s.last != n:
-		return true // of the calls that form a cycle, the first to close it stands for all
+	case c.Func.Parent != nil:
+		return true
 	}
-	return r.repeat(f, s, n)
-}
-
-func (r *run) activate(f *frame, e entry, a activation, args []value) []exit {
-	s := e.state
-	g := &frame{
-		id: r.frames.Of(frameKey{f.id, e.call, a.fn}), fn: a.fn, parent: f, depth: f.depth + 1,
-		env: e.callee.cell, site: e.site, around: e.around, dispatch: e.dispatch,
-	}
-	if g.fn.ID == g.fn.Decl || g.env == 0 {
-		g.env = r.cells.Of(cell{frame: g.id, born: s.epoch})
-	}
-	r.bindOperands(g, &s, e.call, e.callee, args)
-	r.entered[g.fn] = true
-	r.active[a] = append(r.active[a], s.epoch)
-	defer func() { r.active[a] = r.active[a][:len(r.active[a])-1] }()
-	return r.walk(g, s)
-}
-
-// returnTo makes e a state of the caller f, which was in the state before.
-func (e *exit) returnTo(f *frame, call *sketch.Node, before state, wrapped *sketch.Func) {
-	e.vars = before.vars
-	if e.via != nil {
-		e.via = call
-	} else {
-		e.via = before.via
-	}
-	if e.spent == 0 || e.holder != nil {
-		return
-	}
-	// To the caller of a wrapper, the wrapper is the retry helper.
-	if e.scenario.isBelow(wrapped) && slices.ContainsFunc(e.results, func(v value) bool { return v.kind == failure && v.isNil() == flow.False }) {
-		e.spent, e.holder, e.result = byHelper, f.fn, call
-		e.flags &^= noticed
-	} else {
-		e.spent = 0
-	}
-}
-
-func (r *run) bindOperands(g *frame, s *state, call *sketch.Node, callee value, args []value) {
-	params := g.fn.Params
-	if g.fn.Method && !call.Is(sketch.Method) && (callee.kind == closure || len(args) < len(params)) {
-		if receiver := r.field(s, callee.cell, "receiver"); receiver.kind != 0 || len(args) < len(params) {
-			args = slices.Concat([]value{receiver}, args)
+	params := c.Func.Operands
+	for i, v := range c.operands[:min(len(c.operands), len(params))] {
+		_, known := x.targetOf(v)
+		hidesError := v.is(quoted) || v.failed() && !x.isError(params[i].Type())
+		if v.is(holdsFunc) || known && (x.doneByFunc(v) != 0 || x.does[c.Func]&requests != 0) ||
+			hidesError && c.Func.Sig.Results().Len() > 0 || v.Kind == pointer && x.pointee(v).failed() {
+			return true
 		}
 	}
-	if last := len(params) - 1; g.fn.Variadic && !call.Is(sketch.Spread) && len(args) >= last && g.site != nil {
-		args = append(args[:last:last], r.pack(s, args[last:]))
+	return false
+}
+
+// mayEnter reports whether this is the one way by which a call in the function
+// of the run enters the callee. On all others its summary serves, which keeps
+// the cost from growing with the number of ways.
+func (x *step) mayEnter(c callee) bool {
+	e := entry{site: x.frame.siteOf(x.syntax()), source: c.Func}
+	if i := slices.IndexFunc(c.operands, func(v value) bool { return v.Kind == closure }); i >= 0 {
+		e.wrapped = c.operands[i].index
 	}
-	for i, param := range params {
-		if i < len(args) && args[i].kind != 0 {
-			r.bind(g, s, param, args[i])
+	key := frameKey{x.frame, x.instr, c.Func}
+	if _, known := x.entered[e]; !known {
+		x.entered[e] = key
+	}
+	return x.entered[e] == key
+}
+
+// activate returns the frame in which a callee runs inside the cycle around, and binds its operands.
+func (x *step) activate(around *cycle, c callee) *frame {
+	key := frameKey{x.frame, x.instr, c.Func}
+	f := x.frames[key]
+	if f == nil {
+		f = &frame{frameKey: key, fn: x.pkg.Lower(c.Func), env: c.env, around: around, inRoot: x.root.shares(c.Func)}
+		if x.instr != nil {
+			f.site = x.frame.siteOf(x.syntax())
+		}
+		if c.Func.Parent == nil {
+			f.env = x.cell(cellName{frame: f}, typeInfo{})
+		}
+		x.frames[key] = f
+	}
+	if c.Func.Parent != nil && f.env != c.env {
+		x.copyCaptured(c, f)
+	}
+	if l, ok := x.made[c.Func]; ok {
+		l.ran = true
+		x.made[c.Func] = l
+	}
+	x.bindOperands(f, c)
+	return f
+}
+
+// copyCaptured gives a frame the variables of a closure that has been made anew.
+func (x *step) copyCaptured(c callee, f *frame) {
+	for i := range c.Func.Captured {
+		x.values = x.values.Set(x.boundKey(f.env, c.Target, i), x.values.Get(x.boundKey(c.env, c.Target, i)))
+	}
+}
+
+func (x *step) bindOperands(f *frame, c callee) {
+	inside := step{run: x.run, state: x.state, frame: f}
+	for i, operand := range f.fn.Operands[:len(c.Func.Operands)] {
+		if i < len(c.operands) && c.operands[i].Kind != 0 {
+			inside.bind(operand, c.operands[i])
+			f.wraps = f.wraps || c.operands[i].Kind == closure && x.doneByFunc(c.operands[i])&writes != 0
 			continue
 		}
-		v := r.fresh(g, s, param)
-		v.marks |= outside
-		r.bind(g, s, param, v)
+		v := x.unknown(cellName{frame: f, n: operand.Index, born: x.epoch}, x.info(operand.Type))
+		v.Marks |= foreign
+		inside.bind(operand, v)
 	}
+	x.state = inside.state
 }
 
-// pack returns the value that stands for variadic arguments: the one that matters.
-func (r *run) pack(s *state, args []value) value {
-	if i := slices.IndexFunc(args, value.failed); i >= 0 {
-		err := args[i]
-		err.index = uint8(min(i, 255)) //nolint:gosec // it is at most 255
-		return err
+// recur returns the frame in which a call within a recursion goes on, or nil if
+// the call is no way back to a write. It is one if a failure leads to it and
+// success does not; others are the states that have come to the call.
+func (x *step) recur(c callee, others states) *frame {
+	running := x.frame.running(c.Func)
+	switch searching := x.retry != nil && x.retry.isRecursion() && x.stage == returning; {
+	case x.outcome&ofWrite == 0:
+		return nil
+	case searching && x.retry.call != x.instr:
+	case searching || x.stage != reacting && x.retry == nil || !x.leaveOutSuccesses(others):
+		return nil
+	default:
+		outermost := x.frame
+		for outermost.parent != nil && outermost.parent.fn.Source.Cycle == c.Func.Cycle {
+			outermost = outermost.parent
+		}
+		if x.goRound(x.cycle(cycleKey{frame: x.frame, call: x.instr.(*ir.Call)}, outermost.around, 1)); x.stage != returning {
+			return nil
+		}
+		if running != nil {
+			x.reporter = running
+		}
 	}
-	if len(args) == 1 && args[0].kind == closure {
-		return args[0]
+	if running == nil {
+		if !x.mayEnter(c) {
+			return nil
+		}
+		return x.activate(x.frame.around, c)
 	}
-	for _, v := range args {
-		r.escape(s, v)
+	if x.restarted[running] == x.epoch {
+		return nil
 	}
-	return value{}
+	x.bindOperands(running, c)
+	return running
+}
+
+// leaveOutSuccesses drops the writes whose success leads here too, and reports whether any is left.
+func (x *step) leaveOutSuccesses(others states) bool {
+	failed := x.state.writes
+	for w := range x.writesOf(&x.state) {
+		if w.role == errorOperand || slices.ContainsFunc(others, func(s state) bool { return s.outcome == noError && s.writes.Get(w.id) != nil }) {
+			failed = failed.Set(w.id, nil)
+		}
+	}
+	if !failed.IsEmpty() {
+		x.state.writes = failed
+	}
+	return !failed.IsEmpty()
+}
+
+// enter solves a frame for the states that have come to it, and returns its exits as the caller sees them.
+func (r *run) enter(f *frame, all states) []exit {
+	before := r.restarted[f]
+	r.restarted[f] = all[0].epoch
+	exits := r.expected(r.walk(f, r.gather(all)))
+	r.restarted[f] = before
+	for i := range exits {
+		e := &exits[i]
+		if e.ranOut == 0 || e.reporter != nil {
+			continue
+		}
+		// To the caller of a wrapper, the wrapper is the retry helper.
+		if call, ok := f.call.(*ir.Call); ok && f.wraps && slices.ContainsFunc(e.results, value.isError) {
+			e.exhaustion, e.flags = exhaustion{byHelper, f.parent, call}, e.flags&^noticed
+		} else {
+			e.exhaustion = exhaustion{}
+		}
+	}
+	return exits
+}
+
+func (v value) isError() bool { return v.Kind == failure && v.Errs&noError == 0 }
+
+// expected leaves out the exits on which something else has gone wrong, while
+// a write's outcome is assumed.
+func (r *run) expected(exits []exit) []exit {
+	usual := map[phase]bool{}
+	for _, e := range exits {
+		usual[e.phase] = usual[e.phase] || !e.failsOtherwise()
+	}
+	return slices.DeleteFunc(exits, func(e exit) bool { return e.outcome != 0 && e.failsOtherwise() && usual[e.phase] })
+}
+
+func (e *exit) failsOtherwise() bool {
+	n := len(e.results)
+	return n > 0 && e.results[n-1].Kind == failure && e.results[n-1].Errs == unrelated
 }

@@ -1,206 +1,321 @@
 package retry
 
 import (
+	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A helperCall is one call of a retry helper or a poller.
-type helperCall struct {
-	*run
-	f    *frame
-	n    *sketch.Node
-	args []value
-	via  *sketch.Node // of the state before the call
+// A helper is one call of a retry helper or a poller, or of a function whose
+// summary says how it calls a func.
+type helper struct {
+	// attempt is the call of that func.
+	attempt invocation
+	cycle   *cycle
+	// begin returns the helper's protocol, and prepare the arguments of an attempt.
+	begin      func(*step) protocol
+	prepare    func(*step) []value
+	predicates []ir.Value
+	// end gives a state the results of the helper's call.
+	end func(x *step, results []value, err value)
 
-	limited bool // something can end it
-	runsOut bool // and that is a number of steps or a timeout
-	entries states
-	work    states
-	out     states
+	next states
 }
 
-// helper runs a Retry step.
-func (r *run) helper(f *frame, n *sketch.Node, s state) states {
-	h := &helperCall{run: r, f: f, n: n, args: r.evalAll(f, &s, n.Args), via: s.via}
-	h.limited, h.runsOut = n.Retrier.Bounded, n.Retrier.Bounded
-	for _, i := range n.Retrier.Limits {
-		if limit := h.args[i]; limit.kind != none && !limit.is(endless) {
-			h.limited = true
-			h.runsOut = h.runsOut || limit.is(deadline) || n.Args[i].Sort != sketch.Ctx && i < n.Retrier.Func
-		}
+// helperOf returns the helper that a call runs, or nil. The helper gathers its states in out.
+func (r *run) helperOf(f *frame, call *ir.Call) *libraryHelper {
+	retrier, guessed := r.retrierOf(call)
+	args := spread(call.Args)
+	if retrier.Kind == 0 || retrier.Func >= len(args) {
+		return nil
 	}
-	before := s
-	s.via = nil
-	for h.schedule(s); len(h.work) > 0; h.work = h.work[1:] {
-		for _, e := range h.try(h.work[0]) {
-			h.finish(e)
-		}
+	i := slices.IndexFunc(args[retrier.Func:], func(arg ir.Value) bool { return gotype.IsFunc(arg.Type()) })
+	if i < 0 {
+		return nil
 	}
+	retrier.Func += i
+	fn := args[retrier.Func]
+	sig := gotype.Core(fn.Type()).(*types.Signature)
+	h := &libraryHelper{helper: r.newHelper(f, call, sig)}
+	h.attempt.fn, h.attempt.targets = fn, f.fn.Targets(fn)
+	h.predicates = predicates(retrier, args)
+	h.begin = func(x *step) protocol {
+		p := x.protocol(retrier, args)
+		p.Guessed = guessed
+		return p
+	}
+	h.prepare = func(x *step) []value {
+		params := make([]value, sig.Params().Len())
+		if len(params) > 0 && r.class(sig.Params().At(0).Type()) == contextClass && r.class(args[0].Type()) == contextClass {
+			if params[0] = x.eval(args[0]); h.cycle.helper.RunsOut {
+				params[0].Marks, params[0].born, params[0].until = deadline, 0, 0
+			}
+		}
+		return params
+	}
+	h.end = func(x *step, results []value, err value) {
+		for i, result := range call.Results {
+			switch {
+			case r.class(result.Type) == errorClass:
+				x.bind(result, err)
+			case len(results) == len(call.Results):
+				x.bind(result, results[i])
+			default:
+				x.bind(result, x.fresh(i, r.info(result.Type)))
+			}
+		}
+		h.out = append(h.out, x.state)
+	}
+	return h
+}
+
+type libraryHelper struct {
+	helper
+	out states
+}
+
+func (h *libraryHelper) run(all states) states {
+	h.repeat(all)
 	// A poll that only waits for something does end.
-	if !slices.ContainsFunc(h.out, func(s state) bool { return s.scenario == before.scenario }) {
-		r.setResults(f, &before, n, errorValue(noError|unrelated))
-		h.out = r.gather(h.out, before)
+	if i := all.index(phase{}); i >= 0 && h.out.index(phase{}) < 0 {
+		h.end(h.stepIn(all[i]), nil, errorValue(noError|unrelated))
 	}
 	return h.out
 }
 
-func (h *helperCall) schedule(s state) {
-	var changed bool
-	if h.entries, changed = h.add(h.entries, s); changed {
-		i := slices.IndexFunc(h.entries, func(e state) bool { return e.phase == s.phase })
-		h.work = append(h.work, h.entries[i])
+func (r *run) newHelper(f *frame, call *ir.Call, attempt *types.Signature) helper {
+	c := r.cycle(cycleKey{frame: f, call: call}, r.cycleOf(f, call.Block().Loop), 2)
+	h := helper{cycle: c, attempt: invocation{run: r, frame: f, call: call, around: c}}
+	for result := range attempt.Results().Variables() {
+		h.attempt.results = append(h.attempt.results, &ir.Var{Type: result.Type()})
 	}
+	return h
 }
 
-// try runs the helper's function once.
-func (h *helperCall) try(s state) []exit {
-	fn := h.args[h.n.Retrier.Func]
-	if fn.fn != nil {
-		var args []value
-		if len(fn.fn.Params) > 0 && h.n.Args[0].Sort == sketch.Ctx {
-			args = []value{h.args[0]}
-			if h.runsOut {
-				args[0].marks, args[0].born = deadline, 0
+func (h *helper) stepIn(s state) *step {
+	return &step{run: h.attempt.run, state: s, frame: h.attempt.frame, instr: h.attempt.call}
+}
+
+// repeat runs attempts until no state is new.
+func (h *helper) repeat(pending states) {
+	r := h.attempt.run
+	if len(pending) > 0 {
+		h.cycle.helper = h.begin(h.stepIn(pending[0]))
+	}
+	for begun := pending; len(pending) > 0; {
+		for _, e := range h.attempt.invoke(pending, h.prepare) {
+			h.finish(e)
+		}
+		pending = nil
+		for _, s := range r.gather(h.next) {
+			var changed bool
+			if begun, changed = r.merge(begun, states{s}); changed {
+				pending = append(pending, begun[begun.index(s.phase)])
 			}
 		}
-		if exits, followed := h.enter(h.f, h.n, h.n, fn, args, s); followed {
-			return expected(exits)
-		}
+		h.next = nil
 	}
-	s.flags |= blind
-	tries := states{s}
-	if h.n.Retrier.Kind == kube.OnConflict {
-		tries = h.attempt(h.f, h.n, s, object{version: noVersion}, presumed, func(*state) {})
-	}
-	var exits []exit
-	for _, s := range tries {
-		err := errorValue(noError)
-		if s.via == h.n {
-			err = errorValue(s.outcome)
-		}
-		exits = append(exits, exit{s, []value{truthValue(flow.True, 0), err}, h.n})
-	}
-	return exits
 }
 
 // finish decides, as the helper does, whether an attempt is the last.
-func (h *helperCall) finish(e exit) {
-	if len(e.results) == 0 {
+func (h *helper) finish(e exit) {
+	x, err := h.stepIn(e.state), errorValue(noError)
+	if h.attempt.isFallible() && len(e.results) > 0 {
+		err = e.results[len(e.results)-1]
+	}
+	if h.cycle.holds(x.around) && x.outcome == conflict && !x.has(unclear) && !err.is(obscure) {
+		h.checkAttempt(x, e, err)
+	}
+	if h.predicates == nil {
+		h.decide(x, h.goesOn(x, e.results, err), e.results, err)
 		return
 	}
-	err := e.results[len(e.results)-1]
-	if e.via != nil && e.outcome == conflict && e.last == nil && e.scenario.around == h.n && !e.has(unclear) && !err.is(murky) {
-		h.checkAttempt(e, err)
+	if err.isNil().May(true) {
+		h.leave(h.stepIn(x.state), e.results, errorValue(noError))
 	}
-	switch h.n.Retrier.Kind {
-	case kube.OnConflict:
-		again := isConflict(&e.state, err)
-		h.decide(e.state, again, err)
-	case kube.OnError:
-		if err.isNil().May(true) {
-			h.leave(e.state, errorValue(noError))
+	if err.Errs &^= noError; err.isNil().May(false) && err.Errs != 0 || err.Kind == thing {
+		for _, verdict := range h.ask(x.state, err) {
+			h.decide(h.stepIn(verdict.state), verdict.results[0], e.results, err)
 		}
-		if err.isNil().May(false) {
-			err.errs &^= noError
-			for _, verdict := range h.ask(e.state, err) {
-				h.decide(verdict.state, verdict.results[0], err)
-			}
-		}
-	case kube.Poll:
-		done := e.results[0]
-		h.decide(e.state, truthValue(err.isNil().And(done.isTrue().Not()), err.marks|done.marks), err)
 	}
 }
 
-// ask calls the predicate of OnError.
-func (h *helperCall) ask(s state, err value) []exit {
-	if retriable := h.args[h.n.Retrier.Func-1]; retriable.fn != nil {
-		if exits, followed := h.enter(h.f, retriable.fn.Params[0], nil, retriable, []value{err}, s); followed {
-			return exits
+// goesOn returns whether a helper without predicates tries again.
+func (h *helper) goesOn(x *step, results []value, err value) value {
+	failed := boolValue(err.isNil().Not(), err.Marks)
+	switch p := h.cycle.helper; p.Kind {
+	case kube.OnConflict:
+		return x.isConflict(err)
+	case kube.Poll:
+		if len(results) < 2 {
+			return boolValue(dataflow.False, 0)
+		}
+		return x.decision(err.isNil().And(results[0].isTrue().Not()), results)
+	case kube.OnAnyError:
+		failed.Truth = failed.Truth.And(dataflow.TruthOf(!err.is(permanent)))
+	case kube.OnMarkedError:
+		failed.Truth = failed.Truth.And(dataflow.TruthOf(err.is(retryable)))
+	case kube.UntilMatch:
+		return boolValue(h.mismatches(x, results, failed.Truth), failed.Marks)
+	default:
+		errs := err.asError()
+		if errs&(flattened|unrelated) != 0 {
+			errs = errs&^(flattened|unrelated) | otherError
+		}
+		failed.Truth = dataflow.TruthOf(errs&p.Again != 0) | dataflow.TruthOf(errs&^p.Again == 0)
+		if errs == conflict && p.Again == conflict {
+			x.flags |= tested
 		}
 	}
-	return []exit{{state: s, results: []value{truthValue(flow.Unknown, murky)}}}
+	return failed
+}
+
+// mismatches returns whether Gomega's Eventually tries again for want of success.
+func (h *helper) mismatches(x *step, results []value, failed dataflow.Truth) dataflow.Truth {
+	switch {
+	case !expectsSuccess(h.attempt.call):
+		return dataflow.TruthOf(len(results) > 1).And(failed)
+	case x.has(asserted):
+		return dataflow.True
+	case len(results) > 0 && results[0].Kind == boolean:
+		return failed.Or(results[0].Truth.Not())
+	}
+	return failed
+}
+
+// ask calls the predicates, of which one must accept the error.
+func (h *helper) ask(s state, err value) (verdicts []exit) {
+	for _, predicate := range h.predicates {
+		in := h.attempt
+		in.fn, in.targets, in.results = predicate, in.frame.fn.Targets(predicate), []*ir.Var{{Type: types.Typ[types.Bool]}}
+		verdicts = append(verdicts, in.invoke(states{s}, func(*step) []value { return []value{err} })...)
+	}
+	return slices.DeleteFunc(verdicts, func(e exit) bool { return len(e.results) == 0 })
 }
 
 // checkAttempt notes why an attempt that had a conflict does not ask for another.
-func (h *helperCall) checkAttempt(e exit, err value) {
-	if h.n.Retrier.Kind == kube.Poll {
-		goesOn := h.args[h.n.Retrier.Func].fn.GoesOn
-		switch done := e.results[0].isTrue(); {
-		case done == flow.False && err.errs == conflict && e.has(tested) && !err.is(wrapped),
-			done == flow.False && err.failed() && !goesOn:
-			e.scenario.note(PollStops, e.ret)
-		case done == flow.True && err.isNil() == flow.True && !e.has(noticed) && !e.scenario.write.Is(sketch.Blank):
-			e.scenario.note(Swallowed, e.ret)
+func (h *helper) checkAttempt(x *step, e exit, err value) {
+	at := h.attempt.call.Syntax()
+	if e.ret != nil {
+		at = e.ret.Syntax()
+	}
+	switch p := h.cycle.helper; {
+	case p.Guessed || p.Kind == kube.UntilMatch:
+	case x.retry == h.cycle:
+		// if tries++; tries == 3 { return true, nil }
+		if x.ranOut == byLimit && !x.has(noticed) && err.isNil() == dataflow.True && (p.Kind != kube.Poll || e.results[0].isTrue() == dataflow.True) {
+			x.hide(hiddenFailure{at: at})
 		}
-		return
-	}
-	if err.asError()&conflict != 0 || err.kind == thing || !h.retriesConflicts(e.state) {
-		return
-	}
-	if err.asError()&flattened != 0 {
-		e.scenario.note(Flattened, err.cause)
-	} else if !e.has(tested) || e.has(reread) { // otherwise the author leaves it to the next sync
-		e.scenario.note(Swallowed, e.ret)
+	case x.retry != nil || x.around.mayRetry() != h.cycle:
+	case p.Kind == kube.Poll && len(e.results) == 2:
+		switch done := e.results[0].isTrue(); {
+		case done == dataflow.False && err.Errs == conflict && x.has(tested) && !err.is(wrapped):
+			x.noteBreak(PollStops, at)
+		case done == dataflow.False && err.failed() && e.ret != nil && !x.mayGoOn(e.ret):
+			x.noteBreak(PollStops, at)
+		case done == dataflow.True && err.isNil() == dataflow.True && !x.has(noticed):
+			x.noteBreak(Swallowed, at)
+		}
+	case err.asError()&conflict != 0 || err.Kind == thing || !h.retriesConflicts(x.state):
+	case err.asError()&flattened != 0:
+		x.noteBreak(Flattened, err.cause)
+	// Otherwise the author has seen the conflict, and leaves it to the next sync.
+	case !x.has(tested) || x.has(reread) || e.ret != nil && x.holder != nil && returnsShadowed(e.ret, x.holder):
+		x.noteBreak(Swallowed, at)
 	}
 }
 
-func (h *helperCall) retriesConflicts(s state) bool {
-	if h.n.Retrier.Kind == kube.OnConflict {
-		return true
-	}
-	return slices.ContainsFunc(h.ask(s, errorValue(conflict)), func(e exit) bool { return e.results[0].isTrue() == flow.True })
+// returnsShadowed reports whether ret returns another variable of the name of the one that holds the error.
+func returnsShadowed(ret *ir.Return, holder *ir.Var) bool {
+	root, _ := ir.PathOf(ret.Results[len(ret.Results)-1])
+	use, ok := root.(*ir.Local)
+	return ok && use.Syntax() != nil && use.Var != holder && use.Var.Obj != nil && use.Var.Obj.Name() == holder.Obj.Name()
 }
 
-func (h *helperCall) decide(s state, again, err value) {
-	if again.isTrue() == flow.Unknown && s.scenario != nil {
-		s.choose(again, true)
+func (h *helper) retriesConflicts(s state) bool {
+	if h.predicates == nil {
+		p := h.cycle.helper
+		return p.Kind == kube.OnConflict || p.Kind == kube.OnAnyError || p.Again&conflict != 0
+	}
+	return slices.ContainsFunc(h.ask(s, errorValue(conflict)), func(e exit) bool { return e.results[0].isTrue() == dataflow.True })
+}
+
+func (h *helper) decide(x *step, again value, results []value, err value) {
+	if again.isTrue() == dataflow.Unknown {
+		x.choose(again, func() bool { return true })
 	}
 	if again.isTrue().May(false) {
-		h.leave(s, err)
+		h.leave(h.stepIn(x.state), results, err)
 	}
 	if !again.isTrue().May(true) {
 		return
 	}
-	if s.via == nil {
-		h.schedule(s)
-		return
-	}
-	if !h.repeat(h.f, &s, h.n) {
-		return
-	}
-	if h.limited && s.last == h.n {
-		s.flags |= limited
-	}
-	if h.runsOut && s.outcome != noError {
-		spent := s
-		spent.spent, spent.result = byHelper, h.n
-		spent.flags &^= noticed
-		if h.n.Retrier.Kind == kube.Poll {
-			err = errorValue(setback)
+	if p := h.cycle.helper; x.outcome != 0 && h.cycle.holds(x.around) {
+		if x.goRound(h.cycle); x.retry == h.cycle && (p.Limited || p.Until != 0) {
+			if x.limit(p.Until); p.Limited {
+				x.limit(0)
+			}
 		}
-		h.leave(spent, err)
+		if p.RunsOut && p.Kind != kube.UntilMatch && x.outcome != noError {
+			h.runOut(h.stepIn(x.state), results, err)
+		}
 	}
-	s.via = nil
-	h.schedule(s)
+	h.next = append(h.next, x.state)
 }
 
-func (h *helperCall) leave(s state, err value) {
-	if s.via != nil || s.last == h.n {
-		s.via = h.n
-		s.moveOn()
-		if s.spent != byHelper {
-			s.spent, s.holder = 0, nil
+func (h *helper) runOut(x *step, results []value, err value) {
+	if x.retry == h.cycle {
+		x.ranOut, x.told, x.flags = byHelper, h.attempt.call, x.flags&^noticed
+	}
+	if h.cycle.helper.Kind == kube.Poll {
+		err = errorValue(otherError)
+	}
+	h.leave(x, results, err)
+}
+
+func (h *helper) leave(x *step, results []value, err value) {
+	if x.outcome != 0 && h.cycle.holds(x.around) {
+		if x.stage = movedOn; x.ranOut != byHelper {
+			x.exhaustion = exhaustion{}
 		}
-	} else {
-		s.via = h.via
 	}
-	if len(h.n.Results) > 0 {
-		h.bind(h.f, &s, h.n.Results[len(h.n.Results)-1], err)
+	h.end(x, results, err)
+}
+
+// mayGoOn reports whether the condition that holds ret has a way to tell a poller to try again.
+func (x *step) mayGoOn(ret *ir.Return) bool {
+	cursor, _ := x.pkg.Root.FindByPos(ret.Syntax().Pos(), ret.Syntax().End())
+	f := x.pkg.Lower(x.pkg.Enclosing(cursor))
+	for instr := range f.Instrs() {
+		if ret, ok := instr.(*ir.Return); ok && len(ret.Results) == 2 && !x.stops(f, ret) {
+			return true
+		}
 	}
-	h.out = h.gather(h.out, s)
+	return false
+}
+
+// stops matches the returns that end a poll for certain:
+//
+//	return true, ...
+//	if err != nil { return false, err }
+//	return err == nil, err
+func (x *step) stops(f *ir.Func, ret *ir.Return) bool {
+	done, err := ret.Results[0], ret.Results[1]
+	if done := f.Constant(done); done != nil && done.String() == "true" {
+		return true
+	}
+	if call, _ := ir.Result(err); call != nil && kube.Lookup(call.Callee).Errors != 0 {
+		return true
+	}
+	same := func(v ir.Value) bool {
+		a, ok := v.(*ir.Local)
+		b, alike := err.(*ir.Local)
+		return ok && alike && a.Var == b.Var
+	}
+	test := x.shapeOf(f).onError[ret.Block()]
+	return test != nil && same(ir.NilTest(test.Cond)) || same(ir.NilTest(done))
 }

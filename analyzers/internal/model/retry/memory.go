@@ -1,215 +1,211 @@
 package retry
 
 import (
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A cell is named by where and when it was made, or by the way to it from
-// another cell. Evaluating the same thing twice so gives the same identity.
-type cell struct {
-	frame int
-	node  *sketch.Node
-	born  epoch
+// A cell is the identity of a value. Evaluating the same thing twice gives the same one.
+type cell int32
 
-	parent int
-	name   string
-	index  int
+// A cellName says where a cell comes from.
+type cellName struct {
+	kind cellKind
+	born epoch
+
+	// A cell is made by an instruction or an expression in a frame. N tells
+	// several of them apart, or is the index of an operand.
+	frame *frame
+	instr ir.Instr
+	value ir.Value
+	n     int
+
+	// Others lie at the end of steps from a parent, at an index if that is known.
+	parent, index cell
+	steps         access.Steps
 }
 
-// A slot is a field of a cell, or a variable that closures share.
-type slot struct {
-	cell, variable int
-	name           string
-}
-
-// An object is what is known about an API object.
-type object struct {
-	// version is the cell of the read that its resourceVersion came from.
-	version int
-	readAt  epoch // of its content
-	origin  origin
-	typ     string
-	key     int // the identity of its name
-	space   int // the identity of its namespace, or 0
-	client  int // the identity of the client that read it, or 0
-	read    *sketch.Node
-
-	changed bool         // it may differ from what was read
-	touched uint64       // the parts that were changed; see run.bit
-	lent    *sketch.Node // where it got another object's resourceVersion
-	cleared *sketch.Node // where it lost its own
-	spoiled *sketch.Node // where it got an older read's map or list
-}
-
-const noVersion = -1
-
-type origin uint8
+type cellKind uint8
 
 const (
-	given   origin = iota // by a caller, or by code that is not in sight
-	built                 // from desired state
-	read                  // from the server or a cache
-	emptied               // the result of a write that failed
+	madeCell    cellKind = iota
+	operandCell          // of the function that is being solved
+	namedCell            // a package's variable, or a constant; steps is its name
+	fieldCell            // a field or an element of a thing
+	partCell             // one of an API object
 )
 
-// memory names cells and slots for one run.
+type cellInfo struct {
+	cellName
+	typ typeInfo
+	// outer says that the function's caller knows the cell too.
+	outer bool
+	// origin and client are those of the list that an item was read with.
+	origin origin
+	client cell
+	// fields lists what has been stored in it.
+	fields []access.Steps
+}
+
+// A slot is a field of a cell, or a variable of the frame whose cell it is.
+// Variable -1 holds a mark; see [step.markUnsent].
+type slot struct {
+	cell     cell
+	variable int
+	field    access.Steps
+}
+
+// memory names the cells and slots of one run.
 type memory struct {
-	cells   dataflow.Numbering[cell]
+	numbers map[cellName]cell
+	cells   []cellInfo
 	slots   dataflow.Numbering[slot]
-	paths   dataflow.Numbering[string]
-	initial map[int]object // what an object is until a state says otherwise
+	paths   dataflow.Numbering[access.Steps]
+	// touched are the outer cells that the function has stored in.
+	touched dataflow.Numbering[cell]
 }
 
-// fresh returns a value that n makes now.
-func (r *run) fresh(f *frame, s *state, n *sketch.Node) value {
-	return r.unknown(cell{frame: f.id, node: n, born: s.epoch}, n, object{})
+func (m *memory) cell(name cellName, typ typeInfo) cell {
+	id, ok := m.numbers[name]
+	if !ok {
+		id = cell(len(m.cells))
+		outer := name.kind != madeCell && m.cells[name.parent].outer && m.cells[name.index].outer
+		m.numbers[name], m.cells = id, append(m.cells, cellInfo{cellName: name, typ: typ, outer: outer})
+	}
+	return id
 }
 
-// unknown returns a value of n's sort about which only its identity is known.
-func (r *run) unknown(c cell, n *sketch.Node, like object) value {
-	switch n.Sort {
-	case sketch.Truth:
-		return truthValue(flow.Unknown, 0)
-	case sketch.Error:
-		return errorValue(noError | unrelated)
+// unknown returns a value of which only the identity is known.
+func (m *memory) unknown(name cellName, typ typeInfo) value {
+	switch typ.Class {
+	case boolClass:
+		return boolValue(dataflow.Unknown, 0)
+	case errorClass:
+		return value{Kind: failure, Errs: noError | unrelated, born: name.born}
 	}
-	id := r.cells.Of(c)
-	if _, known := r.initial[id]; !known && n.Sort == sketch.Object {
-		r.initial[id] = object{version: id, readAt: c.born, key: id, typ: n.Type, origin: like.origin, client: like.client}
-	}
-	return value{kind: thing, cell: id, born: c.born}
+	return value{Kind: thing, Cell: m.cell(name, typ), born: name.born}
 }
 
-// child returns the field or element of v that nothing has been stored in.
-// It is another one each time v is read again.
-func (r *run) child(s *state, v value, name string, index int, n *sketch.Node) value {
-	o := r.object(s, v.cell)
-	like := object{}
-	if o.origin == read {
-		like = o
-	}
-	if o.version == noVersion {
-		o.version = v.cell
-	}
-	out := r.unknown(cell{parent: o.version, name: v.path + "." + name, index: index, born: o.readAt}, n, like)
-	out.marks |= v.marks & (outside | derived)
-	if r.field(s, v.cell, "stepped").kind != 0 {
-		out.marks |= volatile
-	}
-	return out
-}
-
-func (r *run) object(s *state, id int) object {
-	if o := s.objects.Get(id); o.version != 0 {
-		return o
-	}
-	return r.initially(id)
-}
-
-func (r *run) initially(id int) object {
-	if o, ok := r.initial[id]; ok {
-		return o
-	}
-	if id == 0 {
-		return object{version: noVersion}
-	}
-	return object{version: id, key: id, readAt: r.cells.Key(id).born}
-}
-
-// versionAt returns when a version was read.
-func (r *run) versionAt(version int) epoch {
-	if version == noVersion {
+// bornAt returns when a cell was made, and so when a version was read.
+func (m *memory) bornAt(id cell) epoch {
+	if id == noVersion {
 		return 0
 	}
-	return r.cells.Key(version).born
+	return m.cells[id].born
 }
 
-// joinObjects keeps the newer of two states of an object, as joinValues does.
-func (r *run) joinObjects(_ int, a, b object) object {
-	switch {
-	case b.version == 0:
-		return a
-	case a.version == 0, b.readAt > a.readAt:
-		return b
-	case b.readAt < a.readAt:
-		return a
+func (m *memory) isOuter(id cell) bool { return id > 0 && m.cells[id].outer }
+
+// initially returns what an object is until a state says otherwise.
+func (m *memory) initially(id cell) object {
+	if id == 0 {
+		return object{Version: noVersion}
 	}
-	if r.versionAt(b.version) > r.versionAt(a.version) || a.origin == built && b.origin == read {
-		a.version, a.lent, a.origin = b.version, b.lent, b.origin
-	}
-	a.changed, a.touched = a.changed || b.changed, a.touched|b.touched
-	if a.spoiled == nil {
-		a.spoiled = b.spoiled
-	}
-	return a
+	c := &m.cells[id]
+	return object{Source: id, Version: id, Key: id, Origin: c.origin, Type: c.typ, Client: c.client, readAt: c.born}
 }
 
-func (r *run) field(s *state, id int, name string) value {
-	return s.fields.Get(r.slots.Of(slot{cell: id, name: name}))
+func (x *step) object(id cell) object {
+	if o := x.objects.Get(int(id)); o.Version != 0 {
+		return o
+	}
+	return x.initially(id)
 }
 
-func (r *run) setField(s *state, id int, name string, v value) {
-	s.fields = s.fields.Set(r.slots.Of(slot{cell: id, name: name}), v)
+func (x *step) setObject(id cell, o object) {
+	if id == 0 {
+		return
+	}
+	if x.objects = x.objects.Set(int(id), o); x.isOuter(id) {
+		x.touched.Of(id)
+	}
 }
 
-func (r *run) load(f *frame, s *state, n *sketch.Node) value {
-	v := s.vars.Get(n.Var)
-	if n.Is(sketch.Shared) {
-		v = s.fields.Get(r.slots.Of(slot{cell: f.env, variable: n.Var}))
-		// A literal that runs later finds what other literals have stored by then.
-		if r.later && v.kind == none && n.Sort != sketch.Error {
-			v = value{}
-		}
+// The keys of [state.values] are even for the variables of the function that is
+// being solved, which need no numbering, and odd for all other slots.
+func (m *memory) key(s slot) int {
+	if s.cell == 0 && s.variable > 0 {
+		return 2 * s.variable
 	}
-	if v.kind == 0 {
-		v = r.unknown(cell{parent: f.env, index: n.Var}, n, object{})
-		v.marks |= outside
+	return 2*m.slots.Of(s) + 1
+}
+
+func (x *step) field(id cell, field access.Steps) value {
+	if !x.slots.Has(slot{cell: id, field: field}) {
+		return value{}
 	}
-	// While a write is assumed to fail, everything else is assumed to work.
-	if s.scenario != nil && v.kind == failure && v.errs != unrelated && !v.is(volatile|counted|murky) {
-		v.errs &^= unrelated
+	return x.values.Get(x.key(slot{cell: id, field: field}))
+}
+
+func (x *step) setField(id cell, field access.Steps, v value) {
+	at := slot{cell: id, field: field}
+	if !x.slots.Has(at) {
+		x.cells[id].fields = append(x.cells[id].fields, field)
+	}
+	x.values = x.values.Set(x.key(at), v)
+	if x.isOuter(id) {
+		x.touched.Of(id)
+	}
+}
+
+// joinValues joins the values of a slot. A field has one even if a path stored none.
+func (m *memory) joinValues(key int, a, b value) value {
+	if (a.Kind == 0 || b.Kind == 0) && max(a.Kind, b.Kind) == boolean && key%2 == 1 && m.slots.Key(key/2).variable == 0 {
+		return boolValue(dataflow.Unknown, a.Marks|b.Marks)
+	}
+	return a.join(b)
+}
+
+func (x *step) variableKey(v *ir.Var) int { return x.key(slot{cell: x.frame.env, variable: v.Index}) }
+
+func (x *step) bind(v *ir.Var, to value) { x.values = x.values.Set(x.variableKey(v), to) }
+
+func (x *step) load(variable *ir.Var) value {
+	v := x.values.Get(x.variableKey(variable))
+	// A literal that runs later finds what other literals have stored by then.
+	if v.Kind == 0 || x.later && variable.Captured && v.Kind == null && x.class(variable.Type) != errorClass && x.frame.fn.Operand(variable.Obj) >= 0 {
+		v = x.unknown(cellName{parent: x.frame.env, n: variable.Index}, x.info(variable.Type))
+		v.Marks |= foreign
+	}
+	// While a write has an assumed outcome, everything else is assumed to work.
+	if x.outcome != 0 && v.Kind == failure && v.Errs != unrelated && !v.is(volatile|counted|obscure) {
+		v.Errs &^= unrelated
 	}
 	return v
-}
-
-func (r *run) bind(f *frame, s *state, n *sketch.Node, v value) {
-	if n.Is(sketch.Shared) {
-		s.fields = s.fields.Set(r.slots.Of(slot{cell: f.env, variable: n.Var}), v)
-	} else {
-		s.vars = s.vars.Set(n.Var, v)
-	}
 }
 
 // nameIn returns the name that v gives, which may be an object key.
-func (r *run) nameIn(s *state, v value) value {
-	if v.kind == thing {
-		if name := r.field(s, v.cell, "Name"); name.kind != 0 {
-			return name
+func (x *step) nameIn(v value) value {
+	if v.Kind == thing {
+		if stored := x.field(v.Cell, name); stored.Kind != 0 {
+			return stored
 		}
 	}
 	return v
 }
 
-// namespace is identity for a namespace. That of an object may be unknown, and 0.
-func (r *run) namespace(s *state, v value) int {
-	if v.kind == part && v.path == "Namespace" {
-		return r.object(s, v.cell).space
+// spaceOf is identity for a namespace. That of an object may be unknown, and 0.
+func (x *step) spaceOf(v value) cell {
+	if v.Kind == part && v.Path == namespace {
+		return x.object(v.Cell).Space
 	}
-	return r.identity(s, v)
+	return x.identity(v)
 }
 
-// identity returns a number that is the same for values known to be equal.
-func (r *run) identity(s *state, v value) int {
+// identity returns a cell that is the same for values known to be equal.
+func (x *step) identity(v value) cell {
 	switch {
-	case v.kind == part && v.path == "Name":
-		return r.object(s, v.cell).key
-	case v.kind == part, v.kind == text, v.stepped > 0:
-		return r.cells.Of(cell{parent: v.cell, name: v.path, index: int(v.stepped), born: v.born})
+	case v.Kind == part && v.Path == name:
+		return x.object(v.Cell).Key
+	case v.Kind == part && v.Path == resourceVersion:
+		return v.Version
+	case v.Kind == part:
+		return x.cell(cellName{kind: partCell, parent: v.Cell, steps: v.Path, born: v.born}, typeInfo{})
+	case v.Kind == constant:
+		return x.cell(cellName{kind: namedCell, steps: v.Path}, typeInfo{})
+	case v.stepped > 0:
+		return x.cell(cellName{parent: v.Cell, n: -int(v.stepped), born: v.born}, typeInfo{})
 	}
-	return v.cell
+	return v.Cell
 }
-
-// bit returns the bit of a part in object.touched.
-func (r *run) bit(path string) uint64 { return 1 << (r.paths.Of(path) % 64) }

@@ -2,188 +2,331 @@ package retry
 
 import (
 	"cmp"
+	"go/types"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// strength says how sure it is that a step can have a conflict.
-type strength uint8
-
-const (
-	presumed  strength = iota // a call that is not in sight, where the author expects a conflict
-	requested                 // a write that is not known to send a resourceVersion
-	versioned                 // a write that sends one
-)
-
-// request notes that the code asks the server, and returns the client's identity.
-func (s *state) request(client, ctx value) int {
-	if ctx.is(deadline) && ctx.born < s.since {
-		s.flags |= limited
-	}
-	if s.spent == byLimit {
-		s.spent = 0
-	}
-	return client.cell
+// A request is a call to the server or a cache.
+type request struct {
+	kube.Request
+	client, context value
+	// name says which object is read. Target is what is sent or read into.
+	name, target value
+	// rest are the arguments of a write that may hold a patch or a precondition.
+	rest []value
 }
 
-// read runs a Read step.
-func (r *run) read(f *frame, s *state, n *sketch.Node) {
-	args := r.evalAll(f, s, n.Args)
-	client, name := s.request(args[0], args[1]), r.nameIn(s, args[2])
-	if name.kind == part && s.outcome == conflict && r.object(s, name.cell).origin == emptied {
-		s.scenario.nameless = n
+// requestOf recognises a call to a client, also through a func value.
+func requestOf(call *ir.Call) kube.Request {
+	if known := kube.Lookup(call.Callee); known.IsRequest() || call.Func == nil {
+		return known.Request
 	}
-	if n.Is(sketch.Cached) {
-		client = 0
+	if _, named := call.Callee.(*types.Func); !named && (len(call.List) == 0 || call.Param != nil || call.List[0].Func == nil) {
+		if sig, ok := gotype.Core(call.Func.Type()).(*types.Signature); ok {
+			op, _ := kube.RequestBySignature(sig)
+			return op
+		}
 	}
-	if n.Is(sketch.Unused) {
-		s.dropped = n
+	return kube.Request{}
+}
+
+func (c libraryCall) request(op kube.Request) {
+	q := request{Request: op}
+	if len(c.operands) > len(c.args) {
+		q.client = c.operands[0]
 	}
-	reply := r.fresh(f, s, n)
-	reply.marks |= present
-	o := object{version: reply.cell, readAt: s.epoch, origin: read, key: r.identity(s, name), client: client, read: n}
-	if o.space = args[0].space; o.space == 0 && args[2].kind == thing {
-		o.space = r.namespace(s, r.field(s, args[2].cell, "Namespace"))
+	if len(c.args) > 0 && c.class(c.Args[0].Type()) == contextClass {
+		q.context = c.args[0]
 	}
-	if s.outcome == conflict && (o.key == s.refused.key || len(n.Results) > 1 && n.Results[0].Type == s.refused.typ && s.refused.typ != "") {
+	if op.Object >= 0 && op.Object < len(c.args) {
+		q.target = c.args[op.Object]
+	}
+	if op.Verb.Writes() {
+		c.writeRequest(q)
+		return
+	}
+	for i, arg := range slices.Backward(c.Args) {
+		if op.Verb == kube.Get && (gotype.Is(arg.Type(), types.IsString) || op.Client == kube.Runtime && i == 1) && i < len(c.args) {
+			q.name = c.args[i]
+		}
+	}
+	if op.Client != kube.Runtime && len(c.Results) > 1 && c.Results[0].Unused || op.Client == kube.Runtime && op.Object >= 0 && c.isThrowaway(c.Args[op.Object]) {
+		c.dropped = c.syntax()
+	}
+	c.returns(c.read(q))
+	c.mayFail()
+}
+
+// isThrowaway reports whether nothing looks at what is read into target.
+func (c libraryCall) isThrowaway(target ir.Value) bool {
+	root, steps := ir.PathOf(target)
+	use, ok := root.(*ir.Local)
+	if !ok || use.Var.Obj == nil {
+		_, literal := root.(*ir.Composite)
+		return literal
+	}
+	return steps.Plain() == "" && use.Var.Obj.Kind() == types.LocalVar && c.uses(use.Var) == 1
+}
+
+func (c libraryCall) writeRequest(q request) {
+	switch {
+	case q.Client == kube.PatchHelper:
+	case q.Client == kube.Runtime && q.Verb == kube.Patch:
+		q.rest = c.args[2:3]
+	case q.Verb == kube.Patch || q.Verb == kube.Delete || q.Verb == kube.Apply:
+		q.rest = c.args
+	}
+	for i, arg := range spread(c.Args) {
+		if option, _ := ir.Result(arg); option != nil && kube.Lookup(option.Callee).Object == kube.ReplacesBody {
+			q.target = c.args[i]
+		}
+	}
+	c.write(c.Call, q)
+}
+
+// upsert runs CreateOrUpdate(ctx, client, object, mutate). The call of mutate follows in the IR.
+func (c libraryCall) upsert() {
+	q := request{client: c.args[1], context: c.args[0], target: c.args[kube.UpsertedArgument]}
+	q.Client, q.name = kube.Runtime, c.inside(q.target, name, 0, typeInfo{}, true)
+	c.read(q)
+	c.escape(q.target)
+	if q.Verb = kube.Patch; c.known.Object == kube.GetsAndUpdates {
+		q.Verb = kube.Update
+	}
+	c.write(c.Call, q)
+}
+
+// The fields in which a raw request is put together.
+const (
+	bodyField = content
+)
+
+// build runs a call in the chain that makes a raw request or an apply configuration.
+func (c libraryCall) build() {
+	v := c.operands[0]
+	if verb := c.known.Step.Verb(); verb != 0 {
+		v = c.fresh(0, typeInfo{})
+		v.index = int32(verb)
+	}
+	switch step := c.known.Step; {
+	case v.Kind != thing:
+	case step == kube.SetsName:
+		c.setField(v.Cell, name, c.args[0])
+	case step == kube.SetsBody:
+		c.setField(v.Cell, bodyField, c.args[0])
+	case step == kube.SetsVersion:
+		v.takeVersion(c.args[0])
+		c.setField(v.Cell, resourceVersion, c.args[0])
+	case step == kube.DecodesReply || step == kube.ReturnsReply:
+		q := request{Request: kube.Request{Verb: kube.Verb(v.index), Client: kube.Clientset}, name: c.field(v.Cell, name)}
+		if q.Verb.Writes() {
+			q.target = c.field(v.Cell, bodyField)
+			q.rest = []value{q.target, q.name}
+			c.write(c.Call, q)
+			return
+		}
+		if step == kube.DecodesReply {
+			q.target = c.args[0]
+		}
+		v = c.read(q)
+	}
+	if len(c.Results) > 0 && c.class(c.Results[0].Type) == errorClass {
+		v = value{}
+	}
+	c.returns(v)
+}
+
+// mayFail lets a read fail, as long as no write is assumed to.
+func (c libraryCall) mayFail() {
+	if n := len(c.Results); c.class(c.Results[n-1].Type) == errorClass {
+		c.bindError(c.Call, noError|unrelated)
+	}
+}
+
+// ask notes that the code asks the server.
+func (s *state) ask(q request) {
+	if q.context.is(deadline) && q.context.born < s.since {
+		s.limit(0)
+	}
+	if s.ranOut == byLimit {
+		s.ranOut = 0
+	}
+}
+
+// read returns the reply, unless that is decoded into the target.
+func (c libraryCall) read(q request) value {
+	c.ask(q)
+	key := c.nameIn(q.name)
+	if key.Kind == part && c.outcome == conflict && c.stage != movedOn && c.object(key.Cell).Origin == emptied {
+		for w := range c.writesOf(&c.state) {
+			w.nameless = c.syntax()
+		}
+	}
+	typ := c.info(c.Results[0].Type)
+	if q.target.Kind == thing {
+		typ = c.object(q.target.Cell).Type
+	}
+	if typ.Class != collectionClass {
+		typ.Class = objectClass
+	}
+	reply := c.fresh(-2, typ)
+	reply.Marks |= present
+	o := object{
+		Source: reply.Cell, Version: reply.Cell, Origin: fetched, Type: typ,
+		Key: c.identity(key), Space: q.client.Space, Client: q.client.Cell, readAt: c.epoch, read: c.syntax(),
+	}
+	if q.Client == kube.Lister {
+		o.Client = 0
+	}
+	if o.Space == 0 && q.name.Kind == thing {
+		o.Space = c.spaceOf(c.field(q.name.Cell, namespace))
+	}
+	c.noteRead(o)
+	if q.target.Kind == thing {
+		c.overwrite(q.target.Cell, o)
+		return value{}
+	}
+	c.setObject(reply.Cell, o)
+	if c.class(c.Results[0].Type) == errorClass {
+		return value{}
+	}
+	return reply
+}
+
+func (s *state) noteRead(o object) {
+	if s.outcome == conflict && (o.Key == s.refused.Key || o.Type.Name == s.refused.Type.Name && o.Type.Name != "") {
 		s.flags |= reread
 	}
-	for i, result := range n.Results {
-		switch {
-		case i == 0 && result.Sort != sketch.Error:
-			o.typ = result.Type
-			s.objects = s.objects.Set(reply.cell, o)
-			r.bind(f, s, result, reply)
-		default:
-			r.bind(f, s, result, r.fresh(f, s, result))
-		}
-	}
-	if len(args) > 3 && args[3].kind == thing {
-		o.typ = r.object(s, args[3].cell).typ
-		s.objects = s.objects.Set(args[3].cell, o)
-	}
 }
 
-// write runs a Write step.
-func (r *run) write(f *frame, n *sketch.Node, s state) states {
-	args := r.evalAll(f, &s, n.Args)
-	client, target := s.request(args[0], args[1]), args[2]
-	if target.kind != thing {
-		target = r.fresh(f, &s, n.Args[2])
+func (x *step) write(call *ir.Call, q request) {
+	x.ask(q)
+	if q.target.Kind != thing {
+		q.target = x.fresh(-3, typeInfo{})
 	}
-	sent, strength := r.sent(&s, n, target, args[3:])
-	if !sameClient(sent, object{client: client}) && sent.lent != nil {
-		sent.origin = built // one cluster's object is another's desired state
+	sent, precondition := x.sent(q)
+	if !mayEqual(sent.Client, q.client.Cell) && sent.Swap != 0 {
+		sent.Origin = built // one cluster's object is another's desired state
 	}
-	reply := r.fresh(f, &s, n)
-	reply.marks |= present
-	return r.attempt(f, n, s, sent, strength, func(s *state) {
-		o := r.object(s, target.cell)
-		stored := object{version: reply.cell, readAt: reply.born, origin: read, key: o.key, space: o.space, typ: o.typ, client: client}
-		failed := s.via == n && s.outcome != noError
-		if failed {
-			stored.origin = emptied
-		} else if o.changed && strength != presumed {
-			r.markUnsent(s, o, value{})
+	if q.Verb == kube.Create && sent.Origin == given {
+		x.created.Of(sent.Source)
+	}
+	old, reply := x.object(q.target.Cell), x.fresh(-4, typeInfo{Class: objectClass})
+	reply.Marks |= present
+	saved := object{
+		Source: reply.Cell, Version: reply.Cell, Origin: fetched, Type: old.Type,
+		Key: old.Key, Space: old.Space, Client: q.client.Cell, readAt: reply.born,
+	}
+	w := x.writeHere(0, precondition)
+	if w.client = q.client.Cell; w.through == nil {
+		w.through = x.stepTo(cmp.Or(x.nameOf(call.Callee), "a write"))
+	}
+	x.attempt(w, sent, func(x *step, outcome errs) {
+		o := saved
+		if outcome&ofWrite != 0 {
+			o.Origin = emptied
+		} else {
+			x.markSent(q.target.Cell)
 		}
-		switch {
-		case !n.Is(sketch.InPlace):
-			s.objects = s.objects.Set(reply.cell, stored)
-			r.setResults(f, s, n, reply)
-		case !failed:
-			s.objects = s.objects.Set(target.cell, stored)
+		if q.Client == kube.Runtime && o.Origin != emptied && q.Verb != kube.Delete {
+			x.setObject(q.target.Cell, o)
+		}
+		if n := len(call.Results); n > 1 && q.Client != kube.Runtime {
+			x.setObject(reply.Cell, o)
+			x.bind(call.Results[0], reply)
+		}
+		if q.Client == kube.PatchHelper && outcome == conflict {
+			outcome = otherError
+		}
+		if x.bindError(call, outcome); x.outcome == 0 {
+			x.keepForError(call, q, old)
 		}
 	})
 }
 
-// sent returns the object as a write sends it: with the resourceVersion that
-// the server will check.
-func (r *run) sent(s *state, n *sketch.Node, target value, rest []value) (object, strength) {
-	o := r.object(s, target.cell)
-	switch version := r.precondition(s, o, rest); {
-	case n.Is(sketch.Versions):
-		return o, versioned
-	case version != 0:
-		return object{version: version, readAt: r.versionAt(version), origin: built, lent: n, changed: true}, versioned
-	case len(rest) == 0 || rest[0].kind != patch:
-		return o, requested
-	case rest[0].cell == 0: // the patch is the whole object
-		return o, versioned
+// keepForError ties to a write's error what its object is if the write fails; see [step.findsError].
+func (x *step) keepForError(call *ir.Call, q request, old object) {
+	if q.Verb == kube.Create && old.Origin == given {
+		old.Version, old.Origin = noVersion, built // it is still desired state
 	}
-	base := r.object(s, rest[0].cell)
-	switch {
-	case rest[0].is(locked):
-		if base.version != o.version {
-			o.version, o.lent = base.version, n
-		}
-		return o, versioned
-	case base.origin == read && o.version != base.version && o.origin != built && o.readAt <= base.readAt && o.key == base.key:
-		// The object's own resourceVersion differs from the base's, so it lands in the patch.
-		return o, versioned
-	}
-	return o, requested
+	kept := x.fresh(-6, old.Type).Cell
+	x.setObject(kept, old)
+	x.bind(call.Results[len(call.Results)-1], value{Kind: failure, Errs: noError | unrelated, Cell: q.target.Cell, Version: kept})
 }
 
-// precondition returns the resourceVersion in the arguments of a patch or a
-// delete of o, or 0. One of another object is only data, as in an annotation.
-func (r *run) precondition(s *state, o object, args []value) int {
-	i := slices.IndexFunc(args, func(v value) bool { return v.is(stamped) })
+func (x *step) bindError(call *ir.Call, outcome errs) {
+	if n := len(call.Results); n > 0 {
+		x.bind(call.Results[n-1], value{Kind: failure, Errs: outcome, born: x.epoch})
+	}
+}
+
+// sent returns the object as a write sends it: with the resourceVersion that
+// the server will check.
+func (x *step) sent(q request) (object, precondition) {
+	o := x.object(q.target.Cell)
+	switch version := x.rawVersion(o, q); {
+	case q.Verb == kube.Update:
+		return o, hasVersion
+	case version != 0:
+		return object{Source: version, Version: version, Origin: built, Swap: rawVersion, Escaped: true, readAt: x.bornAt(version)}, hasVersion
+	case len(q.rest) == 0 || q.rest[0].Kind != patch:
+		return o, mayHaveVersion
+	case q.rest[0].Cell == 0: // the patch is the whole object
+		return o, hasVersion
+	}
+	base := x.object(q.rest[0].Cell)
+	switch {
+	case q.rest[0].is(locked):
+		if base.Version != o.Version {
+			o.Version, o.Swap, o.swappedAt = base.Version, baseVersion, x.syntax()
+		}
+		return o, hasVersion
+	case base.Origin == fetched && o.Version != base.Version && o.Origin != built && o.readAt <= base.readAt && o.Key == base.Key:
+		// The object's own resourceVersion differs from the base's, so it lands in the patch.
+		return o, hasVersion
+	}
+	return o, mayHaveVersion
+}
+
+// rawVersion returns the resourceVersion in the arguments of a patch, an apply
+// or a delete of o, or 0. One of another object is only data, as in an annotation.
+func (x *step) rawVersion(o object, q request) cell {
+	if q.Verb == kube.Apply {
+		return x.field(q.target.Cell, resourceVersion).Version
+	}
+	i := slices.IndexFunc(q.rest, func(v value) bool { return v.is(versioned) })
 	if i < 0 {
 		return 0
 	}
-	version := args[i].version
+	version := q.rest[i].Version
 	namesOwner := func(v value) bool {
-		return v.kind == part && v.path == "Name" && v.version == version || r.identity(s, v) == r.object(s, version).key
+		return v.Kind == part && v.Path == name && v.Version == version || version > 0 && x.identity(v) == x.object(version).Key
 	}
-	if o.version != version && !slices.ContainsFunc(args, namesOwner) {
+	if o.Version != version && !slices.ContainsFunc(q.rest, namesOwner) {
 		return 0
 	}
 	return version
 }
 
-// attempt runs a step that may conflict. It continues the current phase with
-// the step's success, and starts the phases that assume each outcome. The
-// function apply gives a state the step's results, except for the error.
-func (r *run) attempt(f *frame, n *sketch.Node, s state, sent object, strength strength, apply func(*state)) states {
-	sc := r.scenarioAt(f, n, strength)
-	finish := func(s state, outcome errs) state {
-		apply(&s)
-		if len(n.Results) > 0 && n.Op != sketch.Retry {
-			r.bind(f, &s, n.Results[len(n.Results)-1], errorValue(outcome))
+// uses counts the places that use a variable.
+func (x *step) uses(v *ir.Var) int {
+	if v.Captured {
+		return 2
+	}
+	s := x.shapeOf(x.frame.fn)
+	if s.uses == nil {
+		s.uses = map[*ir.Var]int{}
+		for instr := range x.frame.fn.Instrs() {
+			for value := range ir.Values(instr) {
+				if use, ok := value.(*ir.Local); ok {
+					s.uses[use.Var]++
+				}
+			}
 		}
-		return s
 	}
-	assume := func(s state, outcome errs) state {
-		s.outcome, s.via, s.loop, s.refused, s.dropped = outcome, n, nil, sent, nil
-		s.epoch++
-		s.flags &^= noticed | stowed | blind | reread
-		return finish(s, outcome)
-	}
-	if s.scenario == sc && s.loop != nil {
-		if !r.again(&s, sent) {
-			return nil
-		}
-		s.repeated = true
-		return states{assume(s, s.outcome)}
-	}
-
-	r.secondWrite(&s, sc, sent)
-	passed := s
-	passed.via, passed.flags = nil, s.flags&^reread
-	passed = finish(passed, noError|unrelated)
-	passed.via = s.via
-	out := states{passed}
-	// A write that only a conflict leads to has a scenario of its own too.
-	if s.scenario != nil && (sc.started || s.outcome != conflict || s.epoch > 1) || sc.around == nil && strength != versioned {
-		return out
-	}
-	sc.started = sc.started || s.scenario == nil
-	sc.read = cmp.Or(sc.read, sent.read)
-	s.phase, s.notes = phase{scenario: sc, epoch: s.epoch}, notes{since: s.epoch + 1}
-	out = append(out, assume(s, conflict))
-	if sc.around != nil {
-		out = append(out, assume(s, setback), assume(s, noError))
-	}
-	return out
+	return s.uses[v] - 1 // but for its declaration
 }

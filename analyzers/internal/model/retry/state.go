@@ -2,151 +2,227 @@ package retry
 
 import (
 	"cmp"
+	"go/ast"
+	"iter"
 	"slices"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
 // A state is what holds on the paths that share a phase.
 type state struct {
 	phase
 	notes
-	vars    dataflow.Map[value] // of the current function
-	fields  dataflow.Map[value]
+	// writes holds what was sent by each write whose outcome is assumed, by its id.
+	writes  dataflow.Map[*object]
+	values  dataflow.Map[value]
 	objects dataflow.Map[object]
 }
 
-// A phase says what is assumed about one write, and how far the code has come
-// since. States of different phases are never merged. In the zero phase
-// nothing is assumed yet.
+// A phase says which outcome is assumed, and how far the code has come since.
+// States of different phases are not joined. In the zero phase nothing has failed.
 type phase struct {
-	scenario *scenario
-	outcome  errs // conflict, setback or noError
-	epoch    epoch
+	outcome errs // conflict, otherError or noError
+	// epoch is now, and since is the epoch of the first failure in the current retry.
+	epoch, since epoch
+	stage        stage
+	// own keeps a write's phases apart from those of others, until a later write is met.
+	own *write
 
-	// via is the step of the current function in which the write had its
-	// outcome, or nil if that was elsewhere.
-	via *sketch.Node
-	// loop is what has led back towards the write since then. The first and
-	// the last loop to have done so stay set.
-	loop, first, last *sketch.Node
-	// items is a loop over items in which the write's item has had its turn.
-	items    *sketch.Node
-	loops    uint8 // how many loops, from the inside out, have repeated it
-	repeated bool  // last has already brought a second attempt
-	over     bool  // the code has moved on to something else
-	spent    spent
+	// around is the innermost cycle around the write, and retry the one under examination.
+	around, retry *cycle
+	// repeated says that retry has already brought a second attempt.
+	repeated bool
+	// turn is a loop over items in which the write's item has had its turn.
+	turn *cycle
+
+	exhaustion
 }
 
-// spent says that the attempts may have run out.
-type spent uint8
+type stage uint8
 
 const (
-	byLimit  spent = iota + 1 // the last thing tested was a counter or the clock
-	byHelper                  // a retry helper has given up
+	reacting  stage = iota // to the write's outcome
+	returning              // to the write, round the retry
+	movedOn                // to something else
+)
+
+// exhaustion says that a retry's attempts may have run out.
+type exhaustion struct {
+	ranOut ranOut
+	// reporter is the function that should tell its caller so, and told the call
+	// whose result has told it, if any.
+	reporter *frame
+	told     *ir.Call
+}
+
+type ranOut uint8
+
+const (
+	byLimit  ranOut = iota + 1 // the last thing tested was a counter or the clock
+	byHelper                   // a retry helper has given up
 )
 
 // notes are what the paths of a phase have passed.
 type notes struct {
 	flags flags
-	// since is the epoch in which the current loop first failed.
-	since   epoch
-	refused object // what the write sent
-
-	// holder is the function that should tell its caller when attempts are
-	// spent, and result the call that told holder, if any.
-	holder *sketch.Func
-	result *sketch.Node
+	// until is the caller's context or channel, if only that can end the retry.
+	until cell
+	// refused is what the latest write sent, and holder the variable that took its error.
+	refused *object
+	holder  *ir.Var
 	// notice is the first call after a limit was reached.
-	notice *sketch.Node
+	notice ir.Instr
+	// skipped is a test that found no error after that.
+	skipped ast.Node
 	// dropped is a read whose result nothing uses.
-	dropped *sketch.Node
+	dropped ast.Node
 }
 
-type flags uint8
+type flags uint16
 
 const (
-	tested  flags = 1 << iota // the error was recognised as a conflict
-	noticed                   // something has looked at the error
-	limited                   // a counter, clock or channel could have ended the loop
-	unclear                   // a branch depended on the error in an unknown way
-	reread                    // the refused object has been read again, and not yet written
-	stowed                    // the error has been put into a field or an element
-	blind                     // code that is not in sight may have touched any object
+	// What has become of the error.
+
+	tested   flags = 1 << iota // it was recognised as a conflict
+	noticed                    // something has looked at it
+	stored                     // it is in a field or an element
+	unclear                    // a branch depended on it in an unknown way
+	shadowed                   // a test has asked another variable of its variable's name
+	asserted                   // it has failed the assertion of an attempt
+
+	// What else has happened.
+
+	limited   // a counter, a clock or a channel could have ended the retry
+	reread    // the refused object has been read again, and not yet written
+	mayReread // code that is out of sight may have read any object again
+	mayChange // or may have changed it
 )
 
 func (n notes) has(f flags) bool { return n.flags&f != 0 }
 
+// look notes that the code has used the values.
+func (s *state) look(values ...value) {
+	if slices.ContainsFunc(values, value.failed) {
+		s.flags |= noticed
+	}
+}
+
+// limit notes something that can end the retry: the caller's context or channel
+// until, or anything else if that is 0.
+func (s *state) limit(until cell) {
+	if until == 0 || !mayEqual(s.until, until) {
+		s.flags |= limited
+	}
+	s.until = cmp.Or(s.until, until)
+}
+
+// writesOf yields the writes whose outcome s assumes.
+func (r *run) writesOf(s *state) iter.Seq[*write] {
+	return func(yield func(*write) bool) {
+		for id := range s.writes.All() {
+			if r.budget.Spend(1); !yield(r.writes[id]) {
+				return
+			}
+		}
+	}
+}
+
 // states holds at most one state for each phase.
 type states []state
 
-// add merges s into a copy of all, and reports whether that changed anything.
-func (r *run) add(all states, s state) (states, bool) {
-	for i, old := range all {
-		if old.phase != s.phase {
-			continue
+func (all states) index(p phase) int {
+	for i := range all {
+		if all[i].phase == p {
+			return i
 		}
-		joined, changed := r.join(old, s)
-		if !changed {
-			return all, false
-		}
-		out := append(states(nil), all...)
-		out[i] = joined
-		return out, true
 	}
-	return append(slices.Clip(all), s), true
+	return -1
 }
 
-// gather is like merge, for a list that nothing else refers to.
-func (r *run) gather(all states, more ...state) states {
+// merge joins more into a copy of all, and reports whether that changed anything.
+func (r *run) merge(all, more states) (states, bool) {
+	out, changed := all, false
 	for _, s := range more {
-		if i := slices.IndexFunc(all, func(old state) bool { return old.phase == s.phase }); i >= 0 {
-			all[i], _ = r.join(all[i], s)
+		r.budget.Spend(1 + len(out)/16)
+		i := out.index(s.phase)
+		if i >= 0 {
+			if s = r.join(out[i], s); s == out[i] {
+				continue
+			}
+		}
+		if !changed {
+			out, changed = slices.Clone(all), true
+		}
+		if i >= 0 {
+			out[i] = s
 		} else {
-			all = append(all, s)
+			out = append(out, s)
 		}
 	}
-	return all
+	return out, changed
 }
 
-// gatherAll gathers by halves, so that no state is joined with the sum of all others.
-func (r *run) gatherAll(all states) states {
+// gather joins the states of each phase. It does so by halves, since a join
+// costs as much as two states differ, and neighbours differ least.
+func (r *run) gather(all states) states {
 	half := len(all) / 2
 	if half == 0 {
-		return slices.Clip(all)
+		return all
 	}
-	return r.gather(r.gatherAll(all[:half]), r.gatherAll(all[half:])...)
+	// A new phase has just left the state in which nothing failed, and so shares most with those to come.
+	out, _ := r.merge(r.gather(all[half:]), r.gather(all[:half]))
+	return out
 }
 
-func (r *run) merge(all, more states) (states, bool) {
-	changed := false
-	for _, s := range more {
-		var grew bool
-		all, grew = r.add(all, s)
-		changed = changed || grew
-	}
-	return all, changed
-}
-
-func (r *run) join(old, next state) (state, bool) {
+func (r *run) join(old, next state) state {
 	out := old
-	out.flags |= next.flags
-	out.notice, out.dropped = cmp.Or(old.notice, next.notice), cmp.Or(old.dropped, next.dropped)
-	out.vars, _ = old.vars.Join(next.vars, joinValues)
-	out.fields, _ = old.fields.Join(next.fields, joinFields)
-	out.objects, _ = old.objects.Join(next.objects, r.joinObjects)
-	return out, out != old
+	if out.flags |= next.flags; next.until != 0 {
+		out.limit(next.until)
+	}
+	out.notice, out.skipped = cmp.Or(old.notice, next.notice), cmp.Or(old.skipped, next.skipped)
+	out.dropped = cmp.Or(old.dropped, next.dropped)
+	out.writes, _ = r.writeJoiner.Join(old.writes, next.writes)
+	out.values, _ = r.valueJoiner.Join(old.values, next.values)
+	out.objects, _ = r.objectJoiner.Join(old.objects, next.objects)
+	return out
 }
 
-// moveOn notes that whatever the code does next is no attempt of this loop.
-func (s *state) moveOn() { s.loop, s.over = nil, true }
-
-// look notes that the code has used the values.
-func (s *state) look(values ...value) {
-	for _, v := range values {
-		if v.failed() {
-			s.flags |= noticed
+// thin lets all but the latest write share their phases, so that their number
+// does not grow with the writes. Here is the innermost cycle around the code.
+func (r *run) thin(all states, here *cycle) states {
+	latest := 0
+	for i := range all {
+		if own := all[i].own; own != nil {
+			latest = max(latest, own.order)
 		}
+	}
+	out, changed := all, false
+	for i, s := range all {
+		if s.outcome == 0 || s.own != nil && (s.own.order == latest || s.own.role == errorOperand) {
+			continue
+		}
+		if s.share(here); s.phase != all[i].phase {
+			if !changed {
+				out, changed = slices.Clone(all), true
+			}
+			out[i] = s
+		}
+	}
+	if changed {
+		return r.gather(out)
+	}
+	return out
+}
+
+// share takes from a phase all that ties it to code that it has left behind.
+func (s *state) share(here *cycle) {
+	s.own = nil
+	for s.around != nil && !s.around.holds(here) {
+		s.around = s.around.parent
+	}
+	if left := s.retry != nil && !s.retry.isRecursion() && !s.retry.holds(here); left && s.ranOut == 0 {
+		s.retry, s.repeated, s.stage, s.exhaustion = nil, false, movedOn, exhaustion{}
 	}
 }

@@ -1,233 +1,273 @@
 package retry
 
 import (
-	"strings"
+	"go/ast"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// assign runs an Assign step.
-func (r *run) assign(f *frame, s *state, step *sketch.Node) {
-	to, from := step.Args[0], step.Args[1]
-	v := r.eval(f, s, from)
-	switch to.Op {
-	case sketch.Load:
-		if to.Is(sketch.Shared) && f.fn.ID != f.fn.Decl {
-			s.look(v) // the enclosing function may look at it later
+func (x *step) assign(a *ir.Assign) {
+	v, class := x.evalCopy(a.From), x.class(a.To.Type())
+	// Pointers to a struct see its new content.
+	_, throughPointer := a.To.(*ir.Deref)
+	if gotype.IsStruct(a.To.Type()) && (throughPointer || class == objectClass && !a.Declares) {
+		x.replace(x.eval(a.To), v, class)
+		return
+	}
+	switch to := a.To.(type) {
+	case *ir.Local:
+		if to.Var.Captured && x.frame.fn.Operand(to.Var.Obj) >= 0 {
+			x.look(v) // the enclosing function may look at it later
 		}
-		r.bind(f, s, to, v)
-	case sketch.Global:
-		r.keep(s, 0, to.Name, v)
-	case sketch.Whole:
-		r.replace(s, step, r.eval(f, s, to.Args[0]), v, from.Sort)
-	case sketch.Field, sketch.Part, sketch.Element:
-		r.storeInside(f, s, step, v)
+		if v.failed() && to.Var.Obj != nil && x.holder == nil {
+			x.holder = to.Var
+		}
+		x.bind(to.Var, v)
+	case *ir.Global:
+		x.keep(0, globalName(to.Var), v)
+	case *ir.Field:
+		x.storeInside(to.X, access.Field(to.Field.Name()), v, class)
+	case *ir.Element:
+		x.storeInside(to.X, anyElement, v, class)
+	case *ir.Deref:
+		x.storeInside(to.X, access.Pointee, v, class)
 	}
 }
 
-func (r *run) storeInside(f *frame, s *state, step *sketch.Node, v value) {
-	to := step.Args[0]
-	x, name := r.eval(f, s, to.Args[0]), to.Name
-	if to.Op == sketch.Element {
-		name = "[]"
-	}
-	switch {
-	case x.kind == part:
-		r.editInPlace(f, s, to.Args[0], x)
-		if !x.is(detached) {
-			r.storePart(s, step, x.cell, extend(x.path, name), v, to.Sort)
-		}
-	case x.kind != thing:
-	case to.Op == sketch.Part:
-		r.storePart(s, step, x.cell, name, v, to.Sort)
-	case to.Op == sketch.Element && v.kind == part && strings.HasSuffix(v.path, "[]"):
+func (x *step) storeInside(place ir.Value, step access.Steps, v value, class class) {
+	owner := x.eval(place)
+	if owner.Kind == thing && step == anyElement && v.Kind == part && v.Path.EndsIn(anyElement) {
 		// A map that is filled entry by entry from an object's map.
-		v.path, v.marks = strings.TrimSuffix(v.path, "[]"), v.marks|detached
-		r.editInPlace(f, s, to.Args[0], v)
+		owner = v
+		owner.Path, owner.Marks = collection(v.Path), v.Marks|detached
+	}
+	if owner.Kind == part {
+		x.markEdited(place, owner)
+	}
+	x.storeIn(owner, step, v, class, x.class(place.Type()) == objectClass)
+}
+
+// storeIn stores v in owner, which is an API object if inObject is set.
+func (x *step) storeIn(owner value, steps access.Steps, v value, class class, inObject bool) {
+	switch {
+	case owner.Kind == pointer:
+		x.values = x.values.Set(int(owner.index), v)
+	case owner.Kind == part && !owner.is(detached):
+		x.storePart(owner.Cell, extend(owner.Path, steps), v, class)
+	case owner.Kind != thing:
+	case inObject && class != objectClass:
+		x.storePart(owner.Cell, extend("", steps), v, class)
 	default:
-		r.escape(s, x)
-		r.keep(s, x.cell, name, v)
+		// To a caller the thing may be a part of an object.
+		if x.isOuter(owner.Cell) && class != objectClass {
+			x.mutate(owner, steps)
+		}
+		x.keep(owner.Cell, steps, v)
 	}
 }
 
-// editInPlace notes that the part which the variable n holds has been changed.
-func (r *run) editInPlace(f *frame, s *state, n *sketch.Node, v value) {
-	if n.Op == sketch.Load {
-		v.marks |= edited
-		r.bind(f, s, n, v)
+// markEdited notes that the part which a variable holds has been changed.
+func (x *step) markEdited(place ir.Value, v value) {
+	if use, ok := place.(*ir.Local); ok {
+		v.Marks |= edited
+		x.bind(use.Var, v)
 	}
 }
 
 // keep stores v in a field of something that is not an API object.
-func (r *run) keep(s *state, id int, name string, v value) {
+func (x *step) keep(id cell, field access.Steps, v value) {
 	if v.failed() {
-		s.flags |= noticed | stowed
+		x.flags |= noticed | stored
 	}
-	r.escape(s, v)
-	r.setField(s, id, name, v)
+	if v.Kind == part || field == anyElement {
+		x.escape(v)
+	}
+	x.setField(id, field, v)
 }
 
 // escape notes that v may be changed in ways that are not followed.
-func (r *run) escape(s *state, v value) {
-	if v.kind != thing && v.kind != part || v.is(detached) || v.path == "Name" || v.path == "Namespace" {
+func (x *step) escape(v value) {
+	if v.Kind != thing && v.Kind != part || v.is(detached) || kube.IsIdentityField(v.Path.Name()) || v.Path == resourceVersion {
 		return
 	}
-	if o := s.objects.Get(v.cell); o.version != 0 {
-		o.changed = true
-		s.objects = s.objects.Set(v.cell, o)
+	if o := x.object(v.Cell); o.Type.Class == objectClass || v.Kind == part {
+		o.Escaped = true
+		x.setObject(v.Cell, o)
 	}
 }
 
 // replace runs *to = v.
-func (r *run) replace(s *state, step *sketch.Node, to, v value, sort sketch.Sort) {
+func (x *step) replace(to, v value, class class) {
 	switch {
-	case to.kind == part && !to.is(detached):
-		r.storePart(s, step, to.cell, to.path, v, sort)
-	case to.kind != thing:
-	case r.isContent(s, v), v.kind == thing && sort == sketch.Object:
-		s.objects = s.objects.Set(to.cell, r.object(s, v.cell))
+	case to.Kind == part && !to.is(detached):
+		x.storePart(to.Cell, to.Path, v, class)
+	case to.Kind != thing:
+	case x.isContent(v), v.Kind == thing && class == objectClass:
+		x.overwrite(to.Cell, x.object(v.Cell))
+	case x.object(to.Cell).Type.Class != objectClass:
+		x.mutate(to, "")
 	default:
 		// Bytes from elsewhere are decoded over the object.
-		o := r.object(s, to.cell)
-		if o.changed = true; v.born > o.readAt && v.cell != 0 {
-			o.version, o.readAt, o.origin = v.cell, v.born, given
+		o := x.object(to.Cell)
+		if o.Escaped = true; v.born > o.readAt && v.Cell != 0 {
+			o.Source, o.Version, o.readAt, o.Origin = v.Cell, v.Cell, v.born, given
 		}
-		s.objects = s.objects.Set(to.cell, o)
+		x.setObject(to.Cell, o)
 	}
 }
 
-// isContent reports whether v is a whole object in another form: a map or bytes.
-func (r *run) isContent(s *state, v value) bool {
-	return v.kind == part && v.path == "Object" || v.kind == thing && s.objects.Get(v.cell).version > 0
+// overwrite replaces the content of an object.
+func (x *step) overwrite(id cell, next object) {
+	if old := x.object(id); next.Origin == fetched && old.Origin != built {
+		next.overwritten, _ = old.overwritten.Join(old.changes, firstChange)
+	}
+	x.setObject(id, next)
+}
+
+// isContent reports whether v is a whole object, also in another form: a map or bytes.
+func (x *step) isContent(v value) bool {
+	return v.Kind == part && v.Path == content || v.Kind == thing && x.object(v.Cell).Type.Class == objectClass
+}
+
+// fill gives a field of a new object its value.
+func (x *step) fill(id cell, path access.Steps, v value) {
+	o := x.object(id)
+	if !x.storeMetadata(&o, path, v) {
+		o.Escaped = true
+	}
+	x.setObject(id, o)
 }
 
 // storePart stores v in a part of an API object.
-func (r *run) storePart(s *state, step *sketch.Node, id int, path string, v value, sort sketch.Sort) {
-	o := r.object(s, id)
-	switch first, _, _ := strings.Cut(path, "."); first {
-	case "TypeMeta", "Kind", "APIVersion", "GroupVersionKind", "ObjectKind", "ManagedFields", "UID":
-	case "ResourceVersion":
-		r.setVersion(s, step, &o, v)
-	case "ObjectMeta":
-		r.setMetadata(s, step, &o, v)
-	case "Name", "Namespace":
-		if first == "Name" {
-			o.key = r.identity(s, v)
-		}
-		o.origin = built // it serves as a template for another object
-	default:
-		if path == "Object" && r.isContent(s, v) {
-			o = r.object(s, v.cell)
-			break
-		}
-		if sort == sketch.Collection && first != "Status" && r.isOutdated(s, o, path, v) {
-			o.spoiled = step
-		}
-		r.change(s, step, &o, path, v)
+func (x *step) storePart(id cell, path access.Steps, v value, class class) {
+	o := x.object(id)
+	if !x.storeMetadata(&o, path, v) {
+		x.change(&o, path, v, class)
 	}
-	s.objects = s.objects.Set(id, o)
+	x.setObject(id, o)
 }
 
-func (r *run) setVersion(s *state, step *sketch.Node, o *object, v value) {
-	version := r.identity(s, v)
-	switch {
-	case v.kind == part && (v.path == "ResourceVersion" || v.path == "ObjectMeta"):
-		version = v.version
-	case v.kind == text && v.path == "", version == 0:
-		if o.version != noVersion && o.origin != built {
-			o.cleared = step
+// storeMetadata handles the stores that give an object another identity,
+// version or whole content, and reports whether it was one of them.
+func (x *step) storeMetadata(o *object, path access.Steps, v value) bool {
+	switch first, _ := path.Cut(); {
+	case kube.IsBookkeeping(first.Name()):
+	case first == resourceVersion:
+		x.setVersion(o, v)
+	case first == objectMeta:
+		x.setMetadata(o, v)
+	case first == name || first == namespace:
+		if first == name {
+			o.Key = x.identity(v)
 		}
-		o.version, o.origin = noVersion, built
+		o.Origin = built // it serves as a template for another object
+	case path == content && x.isContent(v):
+		*o = x.object(v.Cell)
+	default:
+		return false
+	}
+	return true
+}
+
+func (x *step) setVersion(o *object, v value) {
+	version := x.identity(v)
+	switch {
+	case v.Kind == part && v.Path == objectMeta:
+		version = v.Version
+	case v.Kind == constant && v.Path == "", version == 0:
+		if o.Version != noVersion && o.Origin != built {
+			o.Swap, o.swappedAt = clearedVersion, x.syntax()
+		}
+		o.Version, o.Origin = noVersion, built
 		return
 	}
-	if version != o.version {
-		o.version, o.lent = version, step
+	if version != o.Version {
+		o.Version, o.Swap, o.swappedAt = version, copiedVersion, x.syntax()
 	}
 }
 
-func (r *run) setMetadata(s *state, step *sketch.Node, o *object, v value) {
-	o.changed = true
+func (x *step) setMetadata(o *object, v value) {
+	o.Escaped = true
 	switch {
-	case v.kind == part && v.path == "ObjectMeta":
-		r.setVersion(s, step, o, v)
-	case v.kind == thing:
-		if name := r.field(s, v.cell, "Name"); name.kind != 0 {
-			o.key = r.identity(s, name)
+	case v.Kind == part && v.Path == objectMeta:
+		x.setVersion(o, v)
+	case v.Kind == thing:
+		if stored := x.field(v.Cell, name); stored.Kind != 0 {
+			o.Key = x.identity(stored)
 		}
-		o.version, o.origin = noVersion, built
-		if version := r.field(s, v.cell, "ResourceVersion"); version.kind != 0 {
-			r.setVersion(s, step, o, version)
+		o.Version, o.Origin = noVersion, built
+		if version := x.field(v.Cell, resourceVersion); version.Kind != 0 {
+			x.setVersion(o, version)
 		}
 	}
 }
 
-// isOutdated reports whether v, which replaces a map or a list of o, is that
-// same map or list as an earlier read of the same object had it.
-func (r *run) isOutdated(s *state, o object, path string, v value) bool {
-	if v.kind != part || v.path != path || o.origin != read || v.born >= o.readAt {
-		return false
+// staleness tells whether v, which replaces a map or a list of o, is that same
+// map or list as an earlier read of the same object had it.
+func (x *step) staleness(o object, path access.Steps, v value) staleField {
+	if v.Kind != part || v.Path != path || o.Origin != fetched || v.born >= o.readAt {
+		return staleField{}
 	}
-	old := r.object(s, v.cell)
-	if old.key != o.key || old.origin == built || !sameClient(old, o) || !sameNamespace(old, o) {
-		return false
-	}
+	switch old := x.object(v.Cell); {
+	case old.Origin == built || !o.isCopyOf(old):
 	// What a caller gives may be desired state, unless it is treated as a read.
-	return old.origin == read || v.is(edited) || v.version == s.refused.version && s.refused.lent == nil
+	case old.Origin == fetched || v.is(edited) || x.refused != nil && v.Version == x.refused.Version && x.refused.Swap == 0:
+		return staleField{at: x.syntax(), source: old.Source}
+	case x.isOuter(old.Source):
+		return staleField{x.syntax(), old.Source, wasFetched}
+	}
+	return staleField{}
 }
-
-// sameClient is false when two objects may be copies in different clusters.
-func sameClient(a, b object) bool { return a.client == 0 || b.client == 0 || a.client == b.client }
-
-// sameNamespace is false when one object may be a copy of the other in another namespace.
-func sameNamespace(a, b object) bool { return a.space == 0 || b.space == 0 || a.space == b.space }
 
 // change notes a change to a part of o, which is lost unless it is written.
-func (r *run) change(s *state, step *sketch.Node, o *object, path string, v value) {
-	o.changed = true
-	if step.Op == sketch.New {
+func (x *step) change(o *object, path access.Steps, v value, class class) {
+	if class == collectionClass && !path.Within(status) && o.staleField.at == nil {
+		o.staleField = x.staleness(*o, path, v)
+	}
+	if v.Kind != part && !x.isOuter(v.Cell) {
+		v = value{}
+	}
+	o.changes = o.changes.Set(x.paths.Of(collection(path)), change{x.syntax(), v, class})
+	if o.Type.Class == objectClass && o.Origin != built {
+		x.markUnsent(*o, x.syntax())
+	}
+}
+
+// markUnsent records under o's name and type the change that awaits a write, or that none does.
+func (x *step) markUnsent(o object, at ast.Node) {
+	x.values = x.values.Set(x.key(slot{cell: o.Key, variable: -1}), value{Kind: thing, cause: at})
+	if o.Type.Name != "" {
+		x.values = x.values.Set(x.key(slot{variable: -1, field: access.Steps(o.Type.Name)}), value{Kind: thing, cause: at})
+	}
+}
+
+func (x *step) unsent(o object) ast.Node {
+	if mark := x.values.Get(x.key(slot{cell: o.Key, variable: -1})); mark.Kind != 0 {
+		return mark.cause
+	}
+	return x.values.Get(x.key(slot{variable: -1, field: access.Steps(o.Type.Name)})).cause
+}
+
+// markSent notes that the changes of an object have been written.
+func (x *step) markSent(id cell) {
+	if o := x.object(id); o.isChanged() {
+		o.Escaped, o.changes = true, dataflow.Map[change]{}
+		x.setObject(id, o)
+		x.markUnsent(o, nil)
+	}
+}
+
+// mutate notes that something at the end of steps from v is changed.
+func (x *step) mutate(v value, steps access.Steps) {
+	if v.Kind != thing && v.Kind != part || v.is(detached) {
 		return
 	}
-	path = strings.TrimSuffix(path, "[]")
-	o.touched |= r.bit(path)
-	if v.kind != part && isOwnContent(path) {
-		o.touched |= r.bit(contentEdited)
+	if o := x.object(v.Cell); v.Kind == part || o.Type.Class == objectClass || x.isOuter(v.Cell) {
+		x.change(&o, extend(v.Path, steps), value{}, otherClass)
+		x.setObject(v.Cell, o)
 	}
-	r.markUnsent(s, *o, value{kind: thing, cause: step})
-}
-
-// contentEdited is a path in object.touched that stands for any edit by which
-// code treats an object as read from the cluster, not as desired state.
-const contentEdited = "*"
-
-func isOwnContent(path string) bool {
-	return path == "Finalizers" || strings.HasPrefix(path, "Spec.") || path == "Data"
-}
-
-// markUnsent records under o's name and type the change that awaits a write.
-func (r *run) markUnsent(s *state, o object, change value) {
-	r.setField(s, o.key, "unsent", change)
-	if o.typ != "" {
-		r.setField(s, 0, "unsent "+o.typ, change)
-	}
-}
-
-func (r *run) unsent(s *state, o object) value {
-	if change := r.field(s, o.key, "unsent"); change.kind != 0 {
-		return change
-	}
-	return r.field(s, 0, "unsent "+o.typ)
-}
-
-// mutate runs a Change step, or notes that a call changes its operand.
-func (r *run) mutate(s *state, step *sketch.Node, v value, where string) {
-	if v.kind != thing && v.kind != part || v.is(detached) {
-		return
-	}
-	path := v.path
-	for name := range strings.SplitSeq(where, ".") {
-		path = extend(path, name)
-	}
-	o := r.object(s, v.cell)
-	r.change(s, step, &o, path, value{})
-	s.objects = s.objects.Set(v.cell, o)
 }

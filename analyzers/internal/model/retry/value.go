@@ -1,175 +1,196 @@
 package retry
 
 import (
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"go/ast"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
-// An epoch counts the writes that have been assumed to fail so far. What is
-// read in epoch 0 is old; what is read after the first conflict is not.
-type epoch uint8
+// An epoch counts the failures that have been assumed so far. What is read in
+// epoch 0 is old; what is read after the first conflict is not.
+type epoch int32
 
-// A value is what is known about a variable or an expression.
+// A value is what is known about a variable or an expression. A summary keeps
+// the exported fields.
 type value struct {
-	kind  kind
-	marks marks
-	truth flow.Truth // of a truth
-	errs  errs       // of a failure
-	index uint8      // of a failure among variadic arguments
+	Kind  kind
+	Truth dataflow.Truth // of a boolean
+	Errs  errs           // of a failure
+	Marks marks
+
+	// Cell is the identity of a thing, the owner of a part, the variables of a
+	// closure, the base of a patch, or the object of a failure's write.
+	Cell cell
+	// Path leads to a part, or is a constant's text.
+	Path access.Steps
+	// Version is the resourceVersion that a part's owner had when the part was
+	// taken, or that a versioned value holds. For a failure it is the object before the write.
+	Version cell
+	// Space is the identity of a client's namespace, or 0.
+	Space cell
 
 	// born is when the value was made, and stepped when it was last counted up or down.
 	born, stepped epoch
-
-	// cell identifies a thing, the owner of a part, the variables of a
-	// closure, or the base of a patch.
-	cell    int
-	path    string // of a part, or the content of a text
-	version int    // that the owner of a part had when the part was taken, or that is stamped
-	space   int    // the identity of a client's namespace, or 0
-	fn      *sketch.Func
-	cause   *sketch.Node // where a conflict was flattened
+	// until is the caller's context or channel, if only that makes the value volatile.
+	until cell
+	// index is a closure's target, a pointer's slot, or a failure's place among variadic arguments.
+	index int32
+	// cause is where a conflict was flattened.
+	cause ast.Node
 }
 
 type kind uint8
 
 // A join of two kinds of the same age keeps the later one.
 const (
-	none  kind = iota + 1 // nil
-	text                  // a constant string
-	truth                 // a boolean
-	thing                 // anything with only an identity, API objects included
-	part                  // something inside an API object
+	null     kind = iota + 1
+	constant      // a string or a number
+	boolean
+	thing // anything with only an identity, API objects included
+	part  // something inside an API object
 	patch
+	pointer // to a variable that is no struct
 	closure
 	failure // an error, or a list of them
 )
 
-type marks uint16
+type marks uint32
 
 const (
+	// What is known of a value's age and fate.
+
 	present  marks = 1 << iota // not nil
-	outside                    // comes from code that is not in sight
+	foreign                    // comes from code that is out of sight
 	volatile                   // may differ from one evaluation to the next
-	counted                    // depends on a counter that each attempt changes, or on the clock
-	murky                      // depends on the failed write's error in a way that is not understood
-	quoted                     // holds the text of a conflict
-	wrapped                    // a conflict with a message of the author's around it
-	endless                    // a context that never ends, or a timeout of 0
-	deadline                   // a context that ends by itself
-	locked                     // a patch that sends its base's resourceVersion
-	edited                     // a part with changes in it
+	counted                    // depends on the clock, or on a counter that each attempt changes
 	raised                     // a counter whose only change in this epoch is x++
 	lowered                    // or x--
-	stamped                    // holds an object's resourceVersion, as a raw patch or a precondition may
-	detached                   // a part that no longer shares memory with its owner
+
+	// What has become of the write's error.
+
+	obscure   // depends on it in a way that is not understood
+	quoted    // holds the text of a conflict
+	wrapped   // has a message of the author's around it
+	permanent // is marked to end a library's retry
+	retryable // is marked to go on with one
+
+	// Contexts, timeouts and backoffs.
+
+	endless  // never ends; 0 as a timeout
+	deadline // ends by itself
+
+	// Parts and requests.
+
+	edited    // has changes in it
+	detached  // no longer shares memory with its owner
+	locked    // a patch that sends its base's resourceVersion
+	versioned // holds a resourceVersion, as a raw patch or a precondition may
+	holdsFunc // a struct or a list with a closure in it
 
 	// derived are the marks that a result takes from its operands.
-	derived = volatile | counted | murky | quoted
+	derived = volatile | counted | obscure | quoted
+	// certain are those that survive a join only if both values have them.
+	certain = present | endless | locked | raised | lowered | versioned | detached
 )
 
-func (v value) is(m marks) bool { return v.marks&m != 0 }
+func (v value) is(m marks) bool { return v.Marks&m != 0 }
 
 // errs is the set of errors that a value may be.
 type errs uint8
 
 const (
-	noError   errs = 1 << iota
-	conflict       // the conflict that the write is assumed to return
-	flattened      // that conflict, no longer recognisable
-	setback        // the write's failure when that is assumed not to be a conflict, or a timeout
-	unrelated      // any other error
+	noError    errs = 1 << iota
+	conflict        // the conflict that the write is assumed to return
+	flattened       // that conflict, no longer recognisable
+	otherError      // the write's error when that is assumed to be no conflict, or a timeout
+	unrelated       // any error of something else
 
-	ofWrite = conflict | flattened | setback
+	ofWrite = conflict | flattened | otherError
 )
 
-func errorValue(e errs) value { return value{kind: failure, errs: e} }
+func errorValue(e errs) value { return value{Kind: failure, Errs: e} }
 
-func truthValue(t flow.Truth, m marks) value { return value{kind: truth, truth: t, marks: m & derived} }
+func boolValue(t dataflow.Truth, m marks) value {
+	return value{Kind: boolean, Truth: t, Marks: m & derived}
+}
 
 // failed reports whether v may be the error of the write.
-func (v value) failed() bool { return v.kind == failure && v.errs&ofWrite != 0 }
+func (v value) failed() bool { return v.Kind == failure && v.Errs&ofWrite != 0 }
 
-// stamp notes that v is made from x, if that holds a resourceVersion.
-func (v *value) stamp(x value) {
-	if v.kind == thing && (x.is(stamped) || x.kind == part && x.path == "ResourceVersion") {
-		v.marks, v.version = v.marks|stamped, x.version
+// takeVersion notes that v is made from x, if that holds a resourceVersion.
+func (v *value) takeVersion(x value) {
+	if v.Kind == thing && (x.is(versioned) || x.Kind == part && x.Path == resourceVersion) {
+		v.Marks, v.Version = v.Marks|versioned, x.Version
 	}
 }
 
-func (v value) isTrue() flow.Truth {
-	if v.kind == truth {
-		return v.truth
+func (v value) isTrue() dataflow.Truth {
+	if v.Kind == boolean {
+		return v.Truth
 	}
-	return flow.Unknown
+	return dataflow.Unknown
 }
 
-func (v value) isNil() flow.Truth {
+func (v value) isNil() dataflow.Truth {
 	switch {
-	case v.kind == none, v.kind == failure && v.errs == noError:
-		return flow.True
-	case v.kind == failure && v.errs&noError == 0, v.kind == closure, v.is(present):
-		return flow.False
+	case v.Kind == null, v.Kind == failure && v.Errs == noError:
+		return dataflow.True
+	case v.Kind == failure && v.Errs&noError == 0, v.Kind == closure, v.is(present):
+		return dataflow.False
 	}
-	return flow.Unknown
-}
-
-// joinValues merges the values that two paths give a variable. Of two objects
-// it keeps the newer: one path that reads again is enough to excuse a retry.
-func joinValues(_ int, a, b value) value {
-	switch {
-	case a.kind == 0:
-		return b
-	case b.kind == 0:
-		return a
-	}
-	out := a
-	if a.kind != b.kind && (a.kind < thing || b.kind < thing || a.kind == failure || b.kind == failure || a.born == b.born) {
-		if b.kind > a.kind {
-			out = b
-		}
-	} else if b.born > a.born && a.stepped == 0 {
-		out = b
-	}
-	const certain = present | endless | locked | raised | lowered | stamped | detached
-	out.marks = (a.marks|b.marks)&^certain | a.marks&b.marks&certain
-	out.stepped = max(a.stepped, b.stepped)
-	switch out.kind {
-	case truth:
-		out.truth = a.isTrue() | b.isTrue()
-	case failure:
-		out.errs = a.asError() | b.asError()
-		if out.cause == nil {
-			out.cause = b.cause
-		}
-	case text:
-		if a.path != b.path || a.kind != b.kind {
-			out.kind = thing
-		}
-	case closure:
-		if a.kind == b.kind && a.fn != b.fn {
-			out.fn = nil
-		}
-	}
-	return out
+	return dataflow.Unknown
 }
 
 func (v value) asError() errs {
-	switch v.kind {
+	switch v.Kind {
 	case failure:
-		return v.errs
-	case none:
+		return v.Errs
+	case null:
 		return noError
 	}
 	return noError | unrelated
 }
 
-// joinFields is joinValues for fields, which have a value even if a path
-// stored none.
-func joinFields(slot int, a, b value) value {
-	for _, v := range []*value{&a, &b} {
-		if v.kind == 0 && (a.kind == truth || b.kind == truth) {
-			*v = truthValue(flow.Unknown, 0)
+// join merges the values that two paths give a variable. Of two objects it
+// keeps the newer.
+func (v value) join(w value) value {
+	switch {
+	case v.Kind == 0:
+		return w
+	case w.Kind == 0:
+		return v
+	}
+	out := v
+	if v.Kind != w.Kind && (min(v.Kind, w.Kind) < thing || max(v.Kind, w.Kind) == failure || v.born == w.born) {
+		if w.Kind > v.Kind {
+			out = w
+		}
+	} else if w.born > v.born && v.stepped == 0 {
+		out = w
+	}
+	out.Marks = (v.Marks|w.Marks)&^certain | v.Marks&w.Marks&certain
+	out.stepped = max(v.stepped, w.stepped)
+	switch out.Kind {
+	case boolean:
+		out.Truth = v.isTrue() | w.isTrue()
+	case failure:
+		if v.Version != w.Version {
+			out.Cell, out.Version = 0, 0
+		}
+		if out.Errs = v.asError() | w.asError(); v.cause != nil {
+			out.cause = v.cause
+		} else {
+			out.cause = w.cause
+		}
+	case constant:
+		if v.Path != w.Path || v.Kind != w.Kind {
+			out.Kind = thing
+		}
+	case closure:
+		if v.Kind == w.Kind && v.index != w.index {
+			out.index = 0
 		}
 	}
-	return joinValues(slot, a, b)
+	return out
 }

@@ -22,21 +22,22 @@ type Package struct {
 	// Funcs are the functions and literals that have a body, in source order.
 	Funcs []*Func
 
-	pass      *analysis.Pass
-	own       map[string]bool
-	byObject  map[*types.Func]*Func
-	byNode    map[ast.Node]*Func
-	calls     map[*ast.CallExpr]*Call
-	stores    map[*types.Var][]Store
-	ranged    map[*types.Var]ast.Expr   // what a loop variable is an element of
-	inserted  map[*types.Var][]ast.Expr // the values of v[key] = value
-	operands  map[*types.Var]*Func
-	escapes   map[*types.Func]bool // used as a value, so some callers are unseen
-	imported  map[types.Object]*wired
-	makers    map[*types.Func]*maker
-	noReturns map[*types.Func]bool
-	declared  []types.Object // interface methods and func-valued fields and variables
-	order     []*Func
+	pass        *analysis.Pass
+	own         map[string]bool
+	byObject    map[*types.Func]*Func
+	byNode      map[ast.Node]*Func
+	calls       map[*ast.CallExpr]*Call
+	stores      map[*types.Var][]Store
+	ranged      map[*types.Var]ast.Expr   // what a loop variable is an element of
+	inserted    map[*types.Var][]ast.Expr // the values of v[key] = value
+	operands    map[*types.Var]*Func
+	escapes     map[*types.Func]bool // used as a value, so some callers are unseen
+	imported    map[types.Object]*wired
+	makers      map[*types.Func]*maker
+	noReturns   map[*types.Func]bool
+	declared    []types.Object // interface methods and func-valued fields and variables
+	dispatchers map[*Target]*Func
+	order       []*Func
 
 	mu           sync.Mutex              // guards resolution after run has returned
 	initializers map[*ast.CallExpr]*Call // calls outside functions
@@ -67,6 +68,7 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		escapes:      map[*types.Func]bool{},
 		imported:     map[types.Object]*wired{},
 		noReturns:    map[*types.Func]bool{},
+		dispatchers:  map[*Target]*Func{},
 		makers:       map[*types.Func]*maker{},
 		initializers: map[*ast.CallExpr]*Call{},
 		traced:       map[*types.Var]*origins{},
@@ -82,7 +84,7 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 			p.link(call)
 		}
 	}
-	p.order = calleesFirst(p.Funcs)
+	p.order = p.calleesFirst()
 	p.shareCaptures()
 	p.findNoReturns()
 	p.exportFacts()

@@ -30,16 +30,21 @@ func (p *Package) shareCaptures() {
 	for changed := true; changed; {
 		changed = false
 		for _, f := range p.order {
-			for _, callee := range f.callees {
-				if f.Parent == nil || callee.Parent == nil || callee.Outermost() != f.Outermost() {
-					continue
-				}
-				for _, v := range callee.Captured {
-					changed = f.capture(v) || changed
-				}
-			}
+			changed = f.Parent != nil && f.captureFor(f.callees) || changed
 		}
 	}
+}
+
+func (f *Func) captureFor(callees []*Func) (added bool) {
+	for _, callee := range callees {
+		if callee.Body == nil {
+			added = f.captureFor(callee.callees) || added
+		}
+		for _, v := range callee.Captured {
+			added = callee.Outermost() == f.Outermost() && f.capture(v) || added
+		}
+	}
+	return added
 }
 
 // Made returns the one literal of its own, or function of the package, that the exported function f returns, or nil.

@@ -13,7 +13,7 @@ func (f *Func) GiveUp(reason string) {
 	panic(refusal{fmt.Errorf("%s: %s %s", f.pkg.pass.Fset.Position(f.Cursor.Node().Pos()), f.Name, reason)})
 }
 
-// Catch, when deferred by an analyzer, turns [Func.GiveUp] into its error.
+// Catch turns [Func.GiveUp] into the error of the analyzer that defers it.
 func Catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:

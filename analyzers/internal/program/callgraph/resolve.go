@@ -39,6 +39,21 @@ type Target struct {
 	Maker *Call
 }
 
+// fits reports whether t takes and returns as many values as sig.
+func (t Target) fits(sig *types.Signature) bool {
+	var own *types.Signature
+	if t.Func != nil {
+		own = t.Func.Sig
+	} else if own, _ = gotype.Core(t.Obj.Type()).(*types.Signature); own == nil || t.Maker != nil {
+		return true
+	}
+	params := own.Params().Len()
+	if own.Recv() != nil && !t.Bound {
+		params++
+	}
+	return params == sig.Params().Len() && own.Results().Len() == sig.Results().Len()
+}
+
 // Resolve returns the functions that e may stand for: a func, or a slice or map
 // of them. What tests store in fields and convert to interfaces is left out.
 func (p *Package) Resolve(e ast.Expr) Targets {
@@ -88,6 +103,13 @@ func (p *Package) targets(e ast.Expr) Targets {
 		from = p.elements(from)
 	}
 	t := p.funcsOf(from)
+	// An interface may have held funcs of other types, which an assertion has ruled out.
+	if sig, ok := gotype.Core(p.Info.TypeOf(e)).(*types.Signature); ok {
+		if misfit := func(t Target) bool { return !t.fits(sig) }; slices.ContainsFunc(t.List, misfit) {
+			t.List = slices.DeleteFunc(slices.Clone(t.List), misfit)
+			t.Complete = t.Complete && len(t.List) > 0
+		}
+	}
 	// A field of a table's row, as in step.run(), is that table's column.
 	if field, ok := e.(*ast.SelectorExpr); ok && len(t.List) > 1 && p.Info.Selections[field] != nil {
 		t.Each = t.Each || p.trace(field.X, 0).each

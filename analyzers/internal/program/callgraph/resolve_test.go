@@ -42,7 +42,7 @@ func wrap(next func()) func() { return func() { next() } }
 		{"interface with a known value", `func f() { var r runner = y{}; r.run() }`, "y.run"},
 		{"embedded interface", `type w struct{ runner }; func f() { w{y{}}.run() }`, "y.run"},
 		{"table of interfaces", `func f() { for _, r := range []runner{x{}, y{}} { r.run() } }`, "each x.run y.run"},
-		{"func in an interface", `func f() { var v any = a; v.(func())() }`, "a"},
+		{"func in an interface", `func f() { var v any = a; v = wrap; v.(func())() }`, "a"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, pkg := programtest.Load(t, prelude+c.src, nil)

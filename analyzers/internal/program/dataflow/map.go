@@ -29,19 +29,15 @@ func (m Map[V]) Get(key int) V {
 	return n.copy().value
 }
 
+// IsEmpty reports whether m has no entries.
+func (m Map[V]) IsEmpty() bool { return m.root == nil }
+
 // Set returns a map in which key has the value v.
 func (m Map[V]) Set(key int, v V) Map[V] {
 	if m.Get(key) == v {
 		return m
 	}
 	return Map[V]{m.root.set(key, v)}
-}
-
-// Join returns the map with join(key, old, next) for each key on which m and
-// next differ, and whether that map differs from m.
-func (m Map[V]) Join(next Map[V], join func(key int, old, next V) V) (Map[V], bool) {
-	root := m.root.join(next.root, 0, 0, join)
-	return Map[V]{root}, root != m.root
 }
 
 // All yields the entries in an order that depends only on their keys.
@@ -63,28 +59,10 @@ func (n *node[V]) set(key int, v V) *node[V] {
 	} else {
 		out.next[key%fan] = out.next[key%fan].set(key>>fanBits, v)
 	}
+	if out == (node[V]{}) {
+		return nil
+	}
 	return &out
-}
-
-func (n *node[V]) join(m *node[V], key, shift int, join func(int, V, V) V) *node[V] {
-	if n == m {
-		return n
-	}
-	old, next := n.copy(), m.copy()
-	out := old
-	if old.value != next.value {
-		out.value = join(key, old.value, next.value)
-	}
-	for i := range fan {
-		out.next[i] = old.next[i].join(next.next[i], key|i<<shift, shift+fanBits, join)
-	}
-	switch out {
-	case old:
-		return n
-	case next:
-		return m
-	}
-	return new(out)
 }
 
 func (n *node[V]) all(key, shift int, yield func(int, V) bool) bool {
@@ -126,3 +104,16 @@ func (n *Numbering[K]) Of(key K) int {
 
 // Key returns the key that has the given number.
 func (n *Numbering[K]) Key(number int) K { return n.keys[number-1] }
+
+// Has reports whether key has a number.
+func (n *Numbering[K]) Has(key K) bool { return n.numbers[key] != 0 }
+
+// All yields the keys in the order of their numbers, those that are added meanwhile too.
+func (n *Numbering[K]) All() iter.Seq[K] {
+	return func(yield func(K) bool) {
+		i := 0
+		for i < len(n.keys) && yield(n.keys[i]) {
+			i++
+		}
+	}
+}

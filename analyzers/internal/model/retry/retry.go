@@ -1,40 +1,24 @@
-// Package retry is the one model of a retry: a write that can reach itself
-// again when its error is assumed to be a conflict.
-//
-// It runs each function that may hold a retry on abstract values, following
-// calls and closures through their sketches. At every write the run forks into
-// a conflict, another failure and a success, with everything else assumed to
-// work. What the code does up to the next attempts answers the questions of
-// the four retry rules: which resourceVersion it sends, what could have ended
-// it, and where the error went.
 package retry
 
 import (
 	"go/ast"
-	"reflect"
+	"go/types"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/sketch"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 )
 
-// Analyzer finds the faults of a package's retries; see [Findings].
-var Analyzer = &analysis.Analyzer{
-	Name:       "ctrlvetattempt",
-	Doc:        "follow conflicts through retries for ctrlvet's rules",
-	Requires:   []*analysis.Analyzer{index.Analyzer, sketch.Analyzer},
-	ResultType: reflect.TypeFor[[]Fault](),
-	Run: func(pass *analysis.Pass) (any, error) {
-		pkg := index.Of(pass)
-		if pkg == nil {
-			return []Fault(nil), nil
-		}
-		return find(pkg, pass.ResultOf[sketch.Analyzer].(*sketch.Program)), nil
-	},
-}
+// Analyzer finds the bugs in a package's retries; see [Findings].
+var Analyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlvetretry",
+	Doc:       "follow conflicts through retries for ctrlvet's rules",
+	FactTypes: []analysis.Fact{new(activities), new(summary.Fact[behaviours])},
+}, find)
 
 // Kind is what is wrong with a retry. Each says what [Fault.Cause] is.
 type Kind int
@@ -80,9 +64,8 @@ const (
 	// ExhaustionHidden reports success at the return Cause, when the attempts
 	// have run out.
 	ExhaustionHidden
-
-	// tooLarge is a function that could not be followed to its end.
-	tooLarge
+	// NoSteps gives a helper the backoff Cause, which allows no attempt at all.
+	NoSteps
 )
 
 // A Fault is a retry with something wrong. Its cursors are not valid where
@@ -91,10 +74,10 @@ type Fault struct {
 	Kind Kind
 	// In is the declaration in which the fault comes about.
 	In *callgraph.Func
-	// Site is the call in In that is the write or leads to it, and Chain names
-	// the functions from there down to the write.
+	// Site is the call in In that is the write or leads to it, and Chain leads
+	// from there down to the write.
 	Site  inspector.Cursor
-	Chain []string
+	Chain chain.Chain
 	Write inspector.Cursor
 	// Sent is the API object among the arguments of Site, or nil.
 	Sent ast.Expr
@@ -105,4 +88,9 @@ type Fault struct {
 	// for a single second write. Entry is Loop, or the call in In that leads to it.
 	Loop, Entry inspector.Cursor
 	Cause       inspector.Cursor
+	// Inherited says that the retry lies in a callee, and is wrong only for what Site gives that.
+	Inherited bool
+
+	// operand is the one whose old content is sent, if any.
+	operand *types.Var
 }

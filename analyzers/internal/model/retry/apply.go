@@ -1,0 +1,293 @@
+package retry
+
+import (
+	"cmp"
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+// apply runs a call by the callee's summary; see [invocation.reach] for nth.
+func (in *invocation) apply(x *step, b *behaviour, operands []value, nth int) {
+	if b.Unbound {
+		operands = slices.Insert(slices.Clone(operands), 0, value{})
+	}
+	c := newInstance(x, b, operands)
+	if b.Does&dequeues != 0 && x.outcome != 0 {
+		return // the next item says nothing about this one
+	}
+	if x.outcome == 0 {
+		c.inherit()
+	}
+	if in.repeatsFunc(x, c) {
+		return
+	}
+	if b.Does&testsConflicts != 0 && len(operands) == 1 && operands[0].Kind != thing && len(in.results) == 1 && x.class(in.results[0].Type) == boolClass {
+		x.checkTest(operands[0])
+	}
+	if b.Does&requests != 0 {
+		x.ask(request{context: c.context()})
+	}
+	for _, call := range b.Calls {
+		in.giveFunc(x, c.valueOf(call.Func))
+	}
+	for i := range b.Writes {
+		in.forkAt(x, c, i, nth)
+	}
+	if len(b.Writes) > 0 {
+		x.passWrite()
+	}
+	if !x.ended {
+		in.finishNormally(x, c)
+	}
+}
+
+// forkAt starts the phases that assume an outcome of the callee's ith write.
+func (in *invocation) forkAt(x *step, c *instance, i, nth int) {
+	write := &c.Writes[i]
+	n := 1
+	if nth >= 0 {
+		n += nth<<16 + 1 + i
+	}
+	w := x.writeHere(n, write.Precondition)
+	if w.retried, w.around = w.retried || write.Retried, in.around; w.through == nil {
+		w.through, w.client = x.stepTo(c.Name).Then(write.Chain), c.valueOf(write.Client).Cell
+	}
+	if source := write.Sent.Object.Source; c.isOuter(source) && c.Cells[source-1].Kind == operandCell {
+		if i := c.Cells[source-1].Operand - (len(c.operands) - len(in.spelled)); i >= 0 && i < len(in.spelled) {
+			w.argument = in.spelled[i].Syntax()
+		}
+	}
+	at := *x
+	if at.flags |= write.Passed; x.marksOf(c.operands)&counted != 0 {
+		at.limit(0)
+	}
+	scratch := at
+	sent := c.objectOf(&scratch, write.Sent)
+	if !mayEqual(sent.Client, w.client) && sent.Swap != 0 {
+		sent.Origin = built
+	}
+	for _, s := range at.reach(w, sent) {
+		for _, exit := range write.Exits {
+			if exit.Outcome == s.outcome {
+				fork := &step{run: x.run, state: s, frame: x.frame, instr: x.instr}
+				if s.outcome == conflict && s.retry == nil && write.Flattened.File != "" {
+					fork.noteBreak(Flattened, x.nodeAt(write.Flattened))
+				}
+				fork.flags |= exit.Effect.Flags
+				in.leave(fork, in.complete(fork, c.at(fork.epoch).apply(fork, &exit.Effect)))
+			}
+		}
+	}
+	if nth >= 0 || i == len(c.Writes)-1 { // alternatives share one write
+		x.state.writes = at.state.writes
+	}
+}
+
+// finishNormally runs a call in which no write is assumed to fail.
+func (in *invocation) finishNormally(x *step, c *instance) {
+	if in.handleError(x, c) {
+		return
+	}
+	results := in.complete(x, c.apply(x, &c.Normal))
+	for i := range results {
+		switch v := &results[i]; {
+		case v.Kind == thing && x.class(in.results[i].Type) == collectionClass && x.cells[v.Cell].instr == x.instr && !x.isContent(*v) && !v.is(versioned):
+			*v = x.compute(x.cells[v.Cell].cellName, x.cells[v.Cell].typ, c.operands, v.Marks)
+		case v.Kind == boolean && v.Truth == dataflow.Unknown, v.Kind == failure && v.Errs&unrelated != 0, v.Kind == thing && x.cells[v.Cell].instr == x.instr && !x.isContent(*v) && !v.is(endless):
+			in.markResult(x, v, c.operands, c.Does&requests != 0)
+		}
+	}
+	for _, w := range c.Writes {
+		if x.flags |= c.Normal.Flags & limited; c.isOuter(w.Sent.Object.Source) {
+			x.markSent(c.valueOf(w.Sent.Object.Source).Cell)
+		}
+	}
+	if c.Does&(requests|writes) == requests && len(in.results) > 1 && in.results[0].Unused && x.class(in.results[0].Type) == objectClass {
+		x.dropped = x.syntax()
+	}
+	in.leave(x, results)
+}
+
+// handleError runs a call that is given the write's error, and reports whether this is one.
+func (in *invocation) handleError(x *step, c *instance) bool {
+	if x.outcome == 0 {
+		return false
+	}
+	x.look(c.operands...)
+	i := slices.IndexFunc(c.operands, func(v value) bool { return v.failed() || v.is(quoted) || v.Kind == pointer && x.pointee(v).failed() })
+	if i < 0 {
+		i = slices.IndexFunc(c.Given, func(g givenError) bool {
+			return g.Operand < len(c.operands) && c.operands[g.Operand].isNil() == dataflow.True
+		})
+		if i < 0 {
+			return false
+		}
+		i = c.Given[i].Operand
+	}
+	err, handled := c.operands[i], false
+	for _, given := range c.Given {
+		if given.Operand != i || err.Kind == thing || err.is(obscure) || err.asError()&given.Err == 0 {
+			continue
+		}
+		each := *x
+		if x.stage != movedOn || given.Err != noError {
+			each.flags |= given.Effect.Flags & (tested | unclear | stored)
+		}
+		results := in.complete(&each, c.apply(&each, &given.Effect))
+		for j := range results {
+			if v := &results[j]; v.failed() {
+				v.Marks, v.cause = v.Marks|err.Marks, cmp.Or(err.cause, v.cause)
+			}
+		}
+		in.leave(&each, results)
+		handled = true
+	}
+	if !handled && err.isNil() != dataflow.True {
+		c.apply(x, &c.Normal)
+		in.leave(x, in.guess(x, c.operands, true))
+		return true
+	}
+	return handled
+}
+
+// complete gives a value to each result of which the summary knows nothing.
+func (in *invocation) complete(x *step, known []value) []value {
+	results := make([]value, len(in.results))
+	for i, result := range in.results {
+		results[i] = x.result(known, i, result)
+		if x.class(result.Type) == funcClass && in.fn == in.call.Func {
+			if made, ok := x.madeBy(in.call, i); ok {
+				results[i] = made
+			}
+		}
+	}
+	return results
+}
+
+// giveFunc notes that a callee calls a func, where that call is not followed.
+func (in *invocation) giveFunc(x *step, fn value) {
+	if x.expose(fn, false); fn.Kind == thing && x.isOuter(fn.Cell) {
+		x.flags |= mayChange | mayReread
+	}
+}
+
+// repeatsFunc runs a callee as a retry helper, if it is given a func that makes
+// requests, and reports whether it is.
+func (in *invocation) repeatsFunc(x *step, c *instance) bool {
+	i := slices.IndexFunc(c.Calls, func(call calleeCall) bool {
+		fn := c.valueOf(call.Func)
+		_, known := x.targetOf(fn)
+		return known && x.doneByFunc(fn)&writes != 0 || len(c.Writes) == 0 && (known && x.doneByFunc(fn) != 0 || fn.Kind == thing && x.isOuter(fn.Cell))
+	})
+	sig := x.signatureOf(c, i)
+	if sig == nil {
+		return false
+	}
+	call, fn := &c.Calls[i], c.valueOf(c.Calls[i].Func)
+	h := x.newHelper(x.frame, in.call, sig)
+	if call.Protocol.Kind == 0 && call.Protocol.Again == 0 {
+		h.cycle.overItems = true
+	}
+	h.attempt.held = func(*step) value { return fn }
+	h.begin = func(*step) protocol {
+		p := call.Protocol
+		if until := c.valueOf(p.Until); p.Until != 0 {
+			p.Until, p.Limited = until.until, p.Limited || until.until == 0 && !until.is(endless)
+		}
+		return p
+	}
+	h.prepare = func(x *step) []value {
+		for j, other := range c.Calls {
+			if j != i {
+				in.giveFunc(x, c.valueOf(other.Func))
+			}
+		}
+		return newInstance(x, c.behaviour, c.operands).apply(x, &call.Before)
+	}
+	h.end = func(x *step, given []value, err value) {
+		results := in.complete(x, nil)
+		if len(given) == len(results) && h.cycle.overItems {
+			copy(results, given)
+		}
+		if in.isFallible() {
+			results[len(results)-1] = x.relay(err, call.Conflict)
+		}
+		in.leave(x, results)
+	}
+	h.repeat(states{x.state})
+	return true
+}
+
+// relay returns what becomes of a func's error in a function that returns ofConflict for its conflict.
+func (x *step) relay(err value, ofConflict errs) value {
+	switch {
+	case !err.failed() || ofConflict&conflict != 0:
+		return err
+	case ofConflict&flattened != 0:
+		return flatten(x.syntax(), err)
+	}
+	x.flags |= noticed | tested // that is the wrapper's choice
+	return errorValue(ofConflict)
+}
+
+// signatureOf returns the type of the func that a callee calls as its ith, or nil.
+func (x *step) signatureOf(c *instance, i int) *types.Signature {
+	if i < 0 {
+		return nil
+	}
+	var t types.Type
+	switch fn := c.valueOf(c.Calls[i].Func); {
+	case fn.Kind == thing && x.cells[fn.Cell].kind == operandCell:
+		t = x.root.fn.Operands[x.cells[fn.Cell].n].Type
+	case fn.Kind != closure:
+	case x.targets.Key(int(fn.index)).Func != nil:
+		t = x.targets.Key(int(fn.index)).Func.Sig
+	case x.targets.Key(int(fn.index)).Maker == nil:
+		t = x.targets.Key(int(fn.index)).Obj.Type()
+	}
+	sig, _ := gotype.Core(t).(*types.Signature)
+	return sig
+}
+
+// inherit takes over what a callee leaves for its caller to judge.
+func (c *instance) inherit() {
+	x := &c.before
+	for _, id := range c.Created {
+		if o := x.object(c.valueOf(id).Cell); o.Origin == given {
+			x.created.Of(o.Source)
+		}
+	}
+	for i, risk := range c.Risks {
+		w := x.writeHere(-1-i, presumed)
+		w.through, w.client = x.stepTo(c.Name).Then(risk.Chain), c.valueOf(risk.Client).Cell
+		j := judgement{kind: risk.Kind, cause: x.nodeAt(risk.Cause)}
+		if j.source, j.condition = x.meets(c.valueOf(risk.Cell), risk, w); j.source != 0 {
+			w.inherited = &bug{judgement: j, write: w, loop: x.nodeAt(risk.Loop), entry: x.frame.siteOf(x.syntax())}
+		} else {
+			w.inherited = nil
+		}
+	}
+}
+
+// meets returns 0 if v does not meet the condition of a risk. Otherwise it
+// returns v's source, with the condition if that is left to a further caller.
+func (x *step) meets(v value, r risk, w *write) (cell, condition) {
+	if r.Condition == neverEnds {
+		if v.is(endless) {
+			return noVersion, 0
+		}
+		return v.until, neverEnds
+	}
+	switch o := x.object(v.Cell); {
+	case v.Kind != thing || o.Origin == built || !mayEqual(o.Client, w.client):
+	case r.Condition == wasChanged && !o.changes.IsEmpty() && x.unsent(o) != nil,
+		r.Condition == wasFetched && (o.Origin == fetched || r.Kind == VersionOnly && x.isEditedInPlace(o)):
+		return o.Source, 0
+	case x.isOuter(o.Source):
+		return o.Source, r.Condition
+	}
+	return 0, 0
+}

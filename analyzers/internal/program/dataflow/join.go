@@ -1,0 +1,74 @@
+package dataflow
+
+// Join returns the map with join(key, old, next) for each key on which m and
+// next differ, and whether that map differs from m.
+func (m Map[V]) Join(next Map[V], join func(key int, old, next V) V) (Map[V], bool) {
+	return (&Joiner[V]{Values: join, forgets: true}).Join(m, next)
+}
+
+// A Joiner is [Map.Join] with a memory. Two states that have drifted apart, and
+// then meet again and again, cost it only what has changed since they last met.
+type Joiner[V comparable] struct {
+	Values func(key int, old, next V) V
+	// Budget pays for each node that is visited. It may be nil.
+	Budget *Budget
+
+	// covers holds the pairs of nodes of which the first is the join of both.
+	covers  map[[2]*node[V]]bool
+	forgets bool
+	work    int
+}
+
+// Join is [Map.Join].
+func (j *Joiner[V]) Join(old, next Map[V]) (Map[V], bool) {
+	j.work = 0
+	root := j.join(old.root, next.root, 0, 0)
+	if j.Budget != nil {
+		j.Budget.Spend(j.work)
+	}
+	return Map[V]{root}, root != old.root
+}
+
+// worthKeeping is the size of the first join that makes a Joiner start to remember.
+const worthKeeping = 256
+
+func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
+	switch {
+	case n == m:
+		return n
+	case j.covers == nil:
+	case j.covers[[2]*node[V]{n, m}]:
+		return n
+	case j.covers[[2]*node[V]{m, n}]:
+		return m
+	}
+	before := j.work
+	j.work++
+	old, next := n.copy(), m.copy()
+	out := old
+	if old.value != next.value {
+		out.value = j.Values(key, old.value, next.value)
+	}
+	for i := range fan {
+		if old.next[i] != next.next[i] {
+			out.next[i] = j.join(old.next[i], next.next[i], key|i<<shift, shift+fanBits)
+		}
+	}
+	var joined *node[V]
+	switch out {
+	case old:
+		joined = n
+	case next:
+		joined = m
+	case node[V]{}:
+	default:
+		joined = new(out)
+	}
+	if j.covers == nil && !j.forgets && j.work > worthKeeping {
+		j.covers = map[[2]*node[V]]bool{}
+	}
+	if j.covers != nil && j.work > before+1 {
+		j.covers[[2]*node[V]{joined, n}], j.covers[[2]*node[V]{joined, m}] = true, true
+	}
+	return joined
+}
