@@ -49,7 +49,7 @@ func TestReasons(t *testing.T) {
 		"reaper.sameKey":           "^fix: $",
 		"reloader.getsOne":         "^fix: check that the cache watches these objects",
 		"reconciler.usesClientset": "^fix: .*scheme has this kind",
-		"stepper.namespaceAndName": "^fix: check that the rest of what the worker does",
+		"stepper.namespaceAndName": "^fix: check that the log lines which follow.*the rest of what the worker does",
 		"stepper.wholeObject":      "^fix: .*in place of the event's",
 		"stepper.changesState":     "^fix: .*`synced` changing once for each event",
 		"stepper.hasBusySibling":   "^fix: .*the change to `s.gone` in the handlers",

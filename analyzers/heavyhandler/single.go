@@ -102,25 +102,24 @@ func (s *singles) selectsName(e ast.Node) (found bool) {
 		if known.Type != nil && kube.IsInformerHandler(known.Type) {
 			return false
 		}
-		if obj := s.own(part); obj != nil {
+		obj := s.named(part)
+		if obj != nil && obj.Pkg() == s.pkg.Types {
 			found = s.holdsSelector(obj)
 			return false
 		}
+		found = kube.Lookup(obj).Informer == kube.SelectsOne
 		return true
 	})
 	return found
 }
 
-// own returns the variable, field or function of this package that e names, or nil.
-func (s *singles) own(e ast.Expr) types.Object {
+// named returns what e names, or nil.
+func (s *singles) named(e ast.Expr) types.Object {
 	if selector, ok := e.(*ast.SelectorExpr); ok {
 		e = selector.Sel
 	}
 	id, _ := e.(*ast.Ident)
-	if obj := s.pkg.Info.Uses[id]; obj != nil && obj.Pkg() == s.pkg.Types {
-		return obj
-	}
-	return nil
+	return s.pkg.Info.Uses[id]
 }
 
 // holdsSelector is selectsName for all the values of a variable, or all the results of a function.

@@ -181,6 +181,8 @@ const (
 	NarrowsLister
 	// MakesStore makes a store that is no informer's.
 	MakesStore
+	// SelectsOne returns the options for a watch of one object.
+	SelectsOne
 	// SplitsKey returns the namespace and the name in a store's key.
 	SplitsKey
 )

@@ -65,6 +65,7 @@ var apimachinery = []section{
 
 	{paths: MetaV1Path, rows: []row{
 		{"ObjectMeta.GetObjectMeta ObjectMetaAccessor.GetObjectMeta TypeMeta.GetObjectKind", Entry{Aliases: sameValue}},
+		{"SingleObject", Entry{Informer: SelectsOne}},
 		{"GetControllerOfNoCopy", Entry{Aliases: []Alias{{From: "*.ObjectMeta.OwnerReferences.[].&"}}}},
 		{"SetMetaDataAnnotation", Entry{Mutates: []Mutation{{0, "*.Annotations.[]"}}}},
 		{"SetMetaDataLabel", Entry{Mutates: []Mutation{{0, "*.Labels.[]"}}}},

@@ -112,6 +112,18 @@ func waitsForStartOfLiteral(any) {
 	}
 }
 
+func waitsForStartOrFailure(any) {
+	started, failed := make(chan struct{}), make(chan error)
+	go func() {
+		close(started)
+		failed <- os.Remove("state")
+	}()
+	select {
+	case <-failed:
+	case <-started:
+	}
+}
+
 func restartsWorker(any) {
 	running.Wait()
 	running.Go(save)
@@ -180,6 +192,7 @@ var waits = []cache.ResourceEventHandlerFuncs{
 
 var handsOn = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: restartsWorker},
+	{AddFunc: waitsForStartOrFailure},
 	{AddFunc: waitsForStartOfFunction},
 	{AddFunc: waitsForStartOfLiteral},
 	{AddFunc: func(any) { go save() }},

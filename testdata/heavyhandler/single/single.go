@@ -23,6 +23,11 @@ func filteredByName(cs kubernetes.Interface, name string) {
 	_, _ = informer.AddEventHandler(funcs{AddFunc: func(any) { _ = os.Remove("state") }})
 }
 
+func singleObject(cs kubernetes.Interface, pod *corev1.Pod) {
+	informer := coreinformers.NewFilteredPodInformer(cs, pod.Namespace, 0, nil, func(o *metav1.ListOptions) { *o = metav1.SingleObject(pod.ObjectMeta) })
+	_, _ = informer.AddEventHandler(funcs{AddFunc: func(any) { _ = os.Remove("state") }})
+}
+
 func filteredByNamespace(cs kubernetes.Interface, namespace string) {
 	informer := coreinformers.NewFilteredConfigMapInformer(cs, "", 0, nil, func(o *metav1.ListOptions) {
 		o.FieldSelector = "metadata.namespace=" + namespace

@@ -82,6 +82,7 @@ var harmless = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: func(any) { _, _ = os.Stat("state") }},
 	{AddFunc: func(obj any) { fmt.Fprintln(printer.out, obj); _, _ = printer.given.WriteString("added") }},
 	{AddFunc: func(any) { restart() }},
+	{AddFunc: func(any) { countDown() }},
 	{AddFunc: func(any) { _, _ = os.Stderr.WriteString("added") }},
 	{AddFunc: func(obj any) { fmt.Println(obj); log.Print(obj) }},
 	{AddFunc: func(any) { mu.Lock(); defer mu.Unlock() }},
@@ -93,6 +94,15 @@ func restart() {
 	log.Print("the configuration has changed")
 	time.Sleep(time.Second)
 	os.Exit(1)
+}
+
+var exit = os.Exit
+
+func countDown() {
+	for range 3 {
+		time.Sleep(time.Second)
+	}
+	exit(1)
 }
 
 func pause() {

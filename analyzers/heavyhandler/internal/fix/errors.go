@@ -25,7 +25,7 @@ import (
 //
 // Helpers says of each function that was looked at whether it now returns an error.
 func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.Func]bool) (end string, fails bool) {
-	results, ends := map[ast.Node]string{}, false
+	results, last, ends := map[ast.Node]string{}, "nil", false
 	for _, site := range x.sitesIn(r) {
 		if site.Call == nil || site.Call.In != r.f {
 			continue
@@ -34,13 +34,15 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 			break // its error says that the author's patience has run out
 		}
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
-			last := stmt.Last(branch.Node().(*ast.BlockStmt))
-			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == last }) {
-				results[last], fails = err.Name(), true
+			leave := stmt.Last(branch.Node().(*ast.BlockStmt))
+			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == leave }) {
+				results[leave], fails = err.Name(), true
 			} else if r.endsWith(branch) {
 				b.Append(branch.Node().End()-1, "return "+err.Name())
 				fails = true
 			}
+		} else if err := x.loggedError(site.Call, r); err != nil {
+			last, fails = err.Name(), true
 		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site.Call, helpers) {
 			fails, ends = true, ends || statementOf(site.Call.Cursor) == r.last
 		}
@@ -55,7 +57,17 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 	if ends {
 		return "", fails
 	}
-	return "\nreturn nil", fails
+	return "\nreturn " + last, fails
+}
+
+// loggedError returns the variable with a call's error, if r ends by logging that.
+func (x *fixer) loggedError(call *callgraph.Call, r *region) *types.Var {
+	assign, log := call.Cursor.Parent(), x.callOf(r.last.Node())
+	next, _ := assign.NextSibling()
+	if err := stmt.ErrorOf(x.Info, assign.Node()); next == r.last && log != nil && kube.Lookup(log.Callee).Logs() && stmt.Mentions(x.Info, err, next) {
+		return err
+	}
+	return nil
 }
 
 func keepsOwnPace(w blocking.Work) bool { return w.Kind == kube.Sleep || w.Kind == kube.Polling }
@@ -89,14 +101,32 @@ func (x *fixer) failureBranch(call *callgraph.Call) (inspector.Cursor, *types.Va
 		if !ok || !stmt.Mentions(x.Info, err, c.Child(test.Cond)) || test.Init != nil && test.Init != assign.Node() {
 			break
 		}
-		for ; ok; test, ok = test.Else.(*ast.IfStmt) {
-			if x.impliesFailure(test.Cond, err) {
-				body, _ := c.FindNode(test.Body)
-				return body, err
-			}
+		if block := x.failureIn(test, err); block != nil {
+			body, _ := c.FindNode(block)
+			return body, err
 		}
 	}
 	return inspector.Cursor{}, nil
+}
+
+// failureIn returns the block of an if statement, or of those chained to it, that deals with a failure, or nil.
+func (x *fixer) failureIn(test *ast.IfStmt, err *types.Var) *ast.BlockStmt {
+	if x.impliesFailure(test.Cond, err) {
+		// It may let some errors pass.
+		if inner, ok := stmt.Last(test.Body).(*ast.IfStmt); ok && len(test.Body.List) == 1 && inner.Else == nil && slices.Contains(x.mentioned(inner.Cond), err) {
+			return inner.Body
+		}
+		return test.Body
+	}
+	switch otherwise := test.Else.(type) {
+	case *ast.IfStmt:
+		return x.failureIn(otherwise, err)
+	case *ast.BlockStmt:
+		if success, ok := test.Cond.(*ast.BinaryExpr); ok && success.Op == token.EQL && stmt.Var(x.Info, success.X) == err {
+			return otherwise
+		}
+	}
+	return nil
 }
 
 // impliesFailure reports whether cond is err != nil, or has that as a part.
@@ -105,7 +135,7 @@ func (x *fixer) impliesFailure(cond ast.Expr, err *types.Var) bool {
 	if ok && test.Op == token.LAND {
 		return x.impliesFailure(test.X, err) || x.impliesFailure(test.Y, err)
 	}
-	return ok && test.Op == token.NEQ && stmt.IsNil(x.Info, test.Y) && slices.ContainsFunc(x.mentioned(test.X), func(v *types.Var) bool { return v == err })
+	return ok && test.Op == token.NEQ && stmt.IsNil(x.Info, test.Y) && slices.Contains(x.mentioned(test.X), err)
 }
 
 func (x *fixer) mentioned(e ast.Expr) (vars []*types.Var) {

@@ -216,8 +216,9 @@ func (x *fixer) dropOrphans(b *edit.Builder, f *callgraph.Func, old analysis.Ran
 	}
 }
 
-// isPlain reports whether a definition only computes, or makes a context that never ends.
+// isPlain reports whether a definition only computes, narrows a client, or makes a context that never ends.
 func (x *fixer) isPlain(def inspector.Cursor) bool {
 	call := x.callOf(def.Node().(*ast.AssignStmt).Rhs[0])
-	return call != nil && kube.Lookup(call.Callee).Lifetime == kube.NeverEnds || x.Of(def).Lasting(0, def) == ""
+	return call != nil && (kube.Lookup(call.Callee).Lifetime == kube.NeverEnds || kube.TalksToCluster(x.Info.TypeOf(call.Expr)) && !x.Reads(call.Callee)) ||
+		x.Of(def).Lasting(0, def) == ""
 }

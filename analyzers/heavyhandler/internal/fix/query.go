@@ -30,15 +30,15 @@ type query struct {
 	result *types.Var
 	// object is the type that a lister returns: *corev1.Pod.
 	object types.Type
-	// Each is nil if the request has none. Name is nil for a List, and selector
-	// is a labels.Selector or a labels.Set.
-	namespace, name, selector ast.Expr
+	// Each is nil if the request has none. Name is nil for a List.
+	namespace, name ast.Expr
+	selector        *selector
 }
 
 func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 	q = query{call: call, assign: call.Cursor.Parent(), object: x.objectOf(call)}
 	assign, assigned := q.assign.Node().(*ast.AssignStmt)
-	scope, args := x.callOf(call.Receiver()), call.Expr.Args
+	scope, args := x.scopeOf(call.Receiver()), call.Expr.Args
 	options, literal := args[len(args)-1].(*ast.CompositeLit)
 	if !assigned || len(assign.Lhs) != 2 || scope == nil || len(scope.Expr.Args) > 1 || !literal || kube.IsUnstructured(q.object) {
 		return q, false
@@ -59,30 +59,25 @@ func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 	return q, false
 }
 
-// selectorIn returns s for the option LabelSelector: s.String(), and otherwise nil.
-func (x *fixer) selectorIn(option ast.Expr) ast.Expr {
-	pair, ok := option.(*ast.KeyValueExpr)
-	if !ok || pair.Key.(*ast.Ident).Name != "LabelSelector" {
+// scopeOf returns the call that narrows a client to a resource, Pods(namespace),
+// which e is or holds. It returns nil unless its argument still means the same.
+func (x *fixer) scopeOf(e ast.Expr) *callgraph.Call {
+	v := stmt.Var(x.Info, e)
+	if v == nil {
+		return x.callOf(e)
+	}
+	stores := x.Stores(v)
+	if len(stores) != 1 || stores[0].In == nil || v.Kind() != types.LocalVar {
 		return nil
 	}
-	if text := x.callOf(pair.Value); text != nil && text.Receiver() != nil && text.Callee.Name() == "String" {
-		if name := kube.TypeName(x.Info.TypeOf(text.Receiver())); name == labelsPath+".Selector" || name == labelsPath+".Set" {
-			return text.Receiver()
+	scope, changes := x.callOf(stores[0].Value), x.changes(stores[0].In)
+	for id, used := range stmt.Vars(x.Info, stores[0].In.Cursor) {
+		isLater := id.Node().Pos() > v.Pos() && (changes[id.Node()] || id.Node().Pos() == used.Pos())
+		if scope != nil && isLater && slices.ContainsFunc(x.mentioned(scope.Expr), func(m *types.Var) bool { return m != nil && m.Name() == used.Name() }) {
+			return nil
 		}
 	}
-	return nil
-}
-
-const labelsPath = "k8s.io/apimachinery/pkg/labels"
-
-func (x *fixer) selectorText(b *edit.Builder, q query) string {
-	switch {
-	case q.selector == nil:
-		return b.Qualify(q.assign, labelsPath, "Everything") + "()"
-	case types.IsInterface(x.Info.TypeOf(q.selector)):
-		return b.Text(q.selector)
-	}
-	return b.Text(q.selector) + ".AsSelector()"
+	return scope
 }
 
 // listerFor returns the text of a lister within reach that answers q, narrowed to its namespace, or "".
@@ -106,10 +101,10 @@ func (x *fixer) listerFor(q query) string {
 }
 
 func (x *fixer) readLister(b *edit.Builder, q query, lister string) *edit.Fix {
-	x.dropOrphans(b, q.call.In, q.call.Expr, q.namespace, q.name, q.selector)
+	x.dropOrphans(b, q.call.In, q.call.Expr, append(q.selector.parts(), q.namespace, q.name)...)
 	shares := q.result != nil && x.mayChange(q)
 	if q.name == nil {
-		if b.Replace(q.call.Expr, fmt.Sprintf("%s.List(%s)", lister, x.selectorText(b, q))); shares || !x.usePointers(b, q) {
+		if b.Replace(q.call.Expr, fmt.Sprintf("%s.List(%s)", lister, q.selector.text(b, q.assign))); shares || !x.usePointers(b, q) {
 			return nil
 		}
 	} else if b.Replace(q.call.Expr, fmt.Sprintf("%s.Get(%s)", lister, b.Text(q.name))); shares {
@@ -204,7 +199,7 @@ func (x *fixer) readClient(b *edit.Builder, q query) *edit.Fix {
 		args = append(args, client("InNamespace")+"("+b.Text(q.namespace)+")")
 	}
 	if q.selector != nil {
-		args = append(args, client("MatchingLabelsSelector")+"{Selector: "+x.selectorText(b, q)+"}")
+		args = append(args, client("MatchingLabelsSelector")+"{Selector: "+q.selector.text(b, q.assign)+"}")
 	}
 	operator := "="
 	if err := stmt.Var(x.Info, assign.Lhs[1]); err != nil && err.Pos() == assign.Lhs[1].Pos() {

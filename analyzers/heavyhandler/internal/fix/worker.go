@@ -68,6 +68,9 @@ func (x *fixer) enqueueInstead(b *edit.Builder, call *callgraph.Call, bug []Rout
 	}
 	x.dropOrphans(b, call.In, r, append(kept, owner.X)...)
 	b.Replace(r, fmt.Sprintf("%s%s.%s.Add(%s)", b.Comments(r), b.Text(owner.X), s.queue.Name(), key))
+	if x.Of(followers(r.last)...).Has(effects.Log) {
+		b.Unsafe("check that the log lines which follow do not say that the work is done")
+	}
 	if !s.alone {
 		b.Unsafe("check that the rest of what the worker does for a key is meant for this one too")
 	}

@@ -27,11 +27,22 @@ func (s *scan) spared() func(ir.Instr) bool {
 func (s *scan) dying() []bool {
 	dying := make([]bool, len(s.f.Blocks))
 	for i, b := range slices.Backward(s.f.Blocks) {
+		goesOn := func(next *ir.Block) bool {
+			if next.Index <= i && len(next.Succs) == 2 && !next.Loop.Holds(next.Succs[1].Loop) {
+				next = next.Succs[1] // a loop with a condition comes to its end
+			}
+			return !dying[next.Index]
+		}
 		if len(b.Succs) > 0 {
-			dying[i] = !slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !dying[next.Index] })
+			dying[i] = !slices.ContainsFunc(b.Succs, goesOn)
 		} else if len(b.Instrs) > 0 {
 			_, dying[i] = b.Instrs[len(b.Instrs)-1].(*ir.Call) // one that never returns
 		}
+		// As through var exit = os.Exit, which tests replace.
+		dying[i] = dying[i] || slices.ContainsFunc(b.Instrs, func(instr ir.Instr) bool {
+			call, ok := instr.(*ir.Call)
+			return ok && call.Mode == ir.Direct && !s.pkg.Reads(call.Callee) && kube.Lookup(call.Callee).Ends != 0
+		})
 	}
 	return dying
 }

@@ -27,6 +27,7 @@ type builder struct {
 	scope   ast.Node // the innermost list of statements
 
 	goroutines map[types.Object][]*Call // by the variable on which they signal their end
+	handshakes map[*Call]types.Object   // the channel on which a goroutine signals its start
 	keptErrors map[types.Object]*Var    // by the group whose Wait returns them
 }
 

@@ -281,7 +281,7 @@ func (b *builder) receive(syntax ast.Expr, channel Value, in *ast.SelectStmt) []
 	r.OK.assignedBy(r)
 	b.emit(r, syntax)
 	if !HasDefault(in) {
-		b.join(channel)
+		b.join(channel, in)
 	}
 	return []Value{local(r.Value, syntax), local(r.OK, nil)}
 }

@@ -38,20 +38,38 @@ func (b *builder) lastSignals(goroutine *Call) {
 			ending = append(ending, b.goroutines[b.named(call.Receiver())]...)
 		}
 	}
+	signal := func(n ast.Node) types.Object {
+		on := b.signalled(n)
+		if k := slices.IndexFunc(started.Operands, func(v *types.Var) bool { return v == on }); k >= 0 && k < len(operands) {
+			return objectOf(operands[k])
+		}
+		return on
+	}
 	for i, stmt := range started.Body.List {
 		if _, deferred := stmt.(*ast.DeferStmt); !deferred && i < len(started.Body.List)-1 {
+			if plain, ok := stmt.(*ast.ExprStmt); ok {
+				b.handshake(goroutine, signal(plain.X))
+			}
+			b.handshake(goroutine, signal(stmt))
 			continue
 		}
 		for n := range ast.Preorder(stmt) {
-			on := b.signalled(n)
-			if k := slices.IndexFunc(started.Operands, func(v *types.Var) bool { return v == on }); k >= 0 && k < len(operands) {
-				on = objectOf(operands[k])
-			}
 			for _, call := range ending {
-				b.signals(call, on)
+				b.signals(call, signal(n))
 			}
 		}
 	}
+}
+
+// handshake notes that a goroutine tells of its start through a channel. It may be nil.
+func (b *builder) handshake(goroutine *Call, on types.Object) {
+	if on == nil {
+		return
+	}
+	if b.handshakes == nil {
+		b.handshakes = map[*Call]types.Object{}
+	}
+	b.handshakes[goroutine] = on
 }
 
 func isMade(v Value) bool {
@@ -118,16 +136,26 @@ func (b *builder) signals(goroutine *Call, on types.Object) {
 	b.goroutines[on] = append(b.goroutines[on], goroutine)
 }
 
-// join notes that the function waits for a channel or a group.
-func (b *builder) join(on Value) {
+// join notes that the function waits for a channel or a group, in a select that may be nil.
+// One that also takes a goroutine's handshake waits no longer than for that.
+func (b *builder) join(on Value, in *ast.SelectStmt) {
 	for _, goroutine := range b.goroutines[objectOf(on)] {
-		goroutine.Mode = Joined
+		if in == nil || b.handshakes[goroutine] == nil || !b.receives(in, b.handshakes[goroutine]) {
+			goroutine.Mode = Joined
+		}
 	}
+}
+
+func (b *builder) receives(s *ast.SelectStmt, channel types.Object) bool {
+	return slices.ContainsFunc(s.Body.List, func(clause ast.Stmt) bool {
+		comm, ok := clause.(*ast.CommClause).Comm.(*ast.ExprStmt)
+		return ok && b.named(ast.Unparen(comm.X).(*ast.UnaryExpr).X) == channel
+	})
 }
 
 // wait lowers what a group's Wait does.
 func (b *builder) wait(call *Call) {
-	b.join(call.Operands[0])
+	b.join(call.Operands[0], nil)
 	if kept := b.keptErrors[objectOf(call.Operands[0])]; kept != nil && len(call.Results) == 1 {
 		b.assign(call.syntax, local(call.Results[0], nil), local(kept, nil))
 	}

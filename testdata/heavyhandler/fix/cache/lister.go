@@ -3,6 +3,7 @@ package cache
 
 import (
 	"context"
+	"fmt"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -47,6 +48,19 @@ func (r *reloader) listsBySelector(obj any) {
 	}
 }
 
+func (r *reloader) listsByText(obj any) {
+	config := obj.(*corev1.ConfigMap)
+	api := r.cs.AppsV1().Deployments(config.Namespace)
+	users, _ := api.List(context.TODO(), metav1.ListOptions{LabelSelector: "example.com/config=" + config.Name}) // want `listsByText. reads .*DeploymentInterface.List`
+	klog.InfoS("Reloading", "count", len(users.Items))
+}
+
+func (r *reloader) listsByFormat(obj any) {
+	const label = "example.com/zone"
+	nodes, _ := r.cs.CoreV1().Nodes().List(context.TODO(), metav1.ListOptions{LabelSelector: fmt.Sprintf("%s=%s", label, obj.(*corev1.Pod).Labels[label])}) // want `listsByFormat. reads .*NodeInterface.List`
+	klog.InfoS("Placing", "choices", len(nodes.Items))
+}
+
 func isPaused(d appsv1.Deployment) bool { return d.Spec.Paused }
 
 func (r *reloader) filtersByHelper(obj any) bool {
@@ -73,6 +87,7 @@ func (r *reloader) handlers() []cache.ResourceEventHandler {
 		cache.ResourceEventHandlerFuncs{AddFunc: r.getsOne},
 		cache.ResourceEventHandlerFuncs{AddFunc: r.listsBySelector},
 		cache.ResourceEventHandlerFuncs{AddFunc: r.changesWhatItGets},
+		cache.ResourceEventHandlerFuncs{AddFunc: r.listsByText, DeleteFunc: r.listsByFormat},
 		cache.FilteringResourceEventHandler{FilterFunc: r.filtersByHelper},
 	}
 }

@@ -107,3 +107,26 @@ func hasItsOwnPatience(ctx context.Context, isReady wait.ConditionWithContextFun
 		}
 	}}
 }
+
+func dealsWithErrorsOtherwise() funcs {
+	return funcs{
+		AddFunc: func(obj any) {
+			err := os.Mkdir("state", 0o700) // want `add handler does file I/O \(os.Mkdir\)`
+			utilruntime.HandleError(err)
+		},
+		UpdateFunc: func(_, obj any) {
+			if err := os.Chmod("state", 0o700); err == nil { // want `update handler does file I/O \(os.Chmod\)`
+				klog.InfoS("Protected the state")
+			} else {
+				klog.ErrorS(err, "Protecting the state")
+			}
+		},
+		DeleteFunc: func(obj any) {
+			if err := os.Remove("state"); err != nil { // want `delete handler does file I/O \(os.Remove\)`
+				if !os.IsNotExist(err) {
+					utilruntime.HandleError(err)
+				}
+			}
+		},
+	}
+}

@@ -11,6 +11,7 @@ import (
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+	"k8s.io/klog/v2"
 )
 
 // stepper's worker takes several steps for each key.
@@ -62,6 +63,7 @@ func (s *stepper) tag(ctx context.Context, key string) {
 func (s *stepper) namespaceAndName(obj any) {
 	if pod, ok := obj.(*corev1.Pod); ok && pod.Spec.NodeName != "" {
 		_ = s.unlink(context.TODO(), pod.Namespace, pod.Name) // want `\(stepper.unlink → SecretInterface.Delete\)`
+		klog.InfoS("Unlinked", "pod", pod.Name)
 	}
 }
 
