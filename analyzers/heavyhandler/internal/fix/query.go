@@ -101,6 +101,9 @@ func (x *fixer) listerFor(q query) string {
 }
 
 func (x *fixer) readLister(b *edit.Builder, q query, lister string) *edit.Fix {
+	if q.name != nil && x.usedAfterFailure(q) {
+		return nil
+	}
 	x.dropOrphans(b, q.call.In, q.call.Expr, append(q.selector.parts(), q.namespace, q.name)...)
 	shares := q.result != nil && x.mayChange(q)
 	if q.name == nil {
@@ -118,6 +121,20 @@ func (x *fixer) readLister(b *edit.Builder, q query, lister string) *edit.Fix {
 		b.InsertAfter(last, fmt.Sprintf("%[1]s = %[1]s.DeepCopy()", q.result.Name()))
 	}
 	return b.Done("Read from the lister")
+}
+
+// usedAfterFailure reports whether the result of a Get that fails is looked at.
+// A clientset gives an empty object then, and a lister nil.
+func (x *fixer) usedAfterFailure(q query) bool {
+	f := x.Lower(q.call.In)
+	return slices.ContainsFunc(effects.Follow(f, f.CallAt(q.call.Expr), effects.Failure, nil).Instrs, func(instr ir.Instr) bool {
+		for v := range ir.Values(instr) {
+			if use, ok := v.(*ir.Local); ok && q.result != nil && use.Var.Obj == q.result && instr.Syntax() != q.assign.Node() {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // mayChange reports whether the result may be changed, which a lister's must not be.

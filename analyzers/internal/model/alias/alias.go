@@ -148,7 +148,7 @@ func (a *analyzer) merge(obj types.Object, targets callgraph.Targets, of func(ca
 
 // asCallOf returns a callee's effects with the operands of obj, through which it is called.
 func (a *analyzer) asCallOf(obj types.Object, c callee) effects {
-	shift, count := 0, obj.Type().Underlying().(*types.Signature).Params().Len()
+	shift, count := 0, callgraph.SignatureOf(obj).Params().Len()
 	if _, method := obj.(*types.Func); method {
 		count++
 	} else if c.Bound {

@@ -67,3 +67,11 @@ func isDynamic(obj types.Object) bool {
 	}
 	return false
 }
+
+// SignatureOf returns the signature by which one of [Package.Declared] is called, or its elements are.
+func SignatureOf(obj types.Object) *types.Signature {
+	if elem := gotype.Elem(obj.Type()); elem != nil {
+		return gotype.Core(elem).(*types.Signature)
+	}
+	return obj.Type().Underlying().(*types.Signature)
+}

@@ -30,6 +30,14 @@ func readsOnMiss(ctx context.Context, nodes corelisters.NodeLister, api typedcor
 	}}
 }
 
+// A lister would give nil where the client gives an empty node.
+func ignoresError(ctx context.Context, nodes corelisters.NodeLister, api typedcore.CoreV1Interface) cache.ResourceEventHandler {
+	return cache.FilteringResourceEventHandler{FilterFunc: func(any) bool {
+		node, _ := api.Nodes().Get(ctx, "a", metav1.GetOptions{}) // want `filter reads .*NodeInterface.Get`
+		return node.Spec.Unschedulable
+	}}
+}
+
 func isDeferred() funcs {
 	return funcs{AddFunc: func(any) {
 		defer os.Remove("state") // want `file I/O \(os.Remove\)`
