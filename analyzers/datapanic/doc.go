@@ -1,14 +1,19 @@
 // Package datapanic reports panics and exits that cluster data can set off in long-running code.
 //
-// It finds a panic, a Fatal or an os.Exit that depends on an API object or on
-// the error of a request; a Must or OrDie function, a library's or your own,
-// that is given such data; and an unchecked type assertion on a tombstone, a
-// watch event, an API error or unstructured content. It follows the data
-// through variables, fields, closures, iterators, callees and your other packages.
+// It finds
 //
-// It is silent on start-up code, on a panic that guards the program's own
-// state, on operands that cannot be malformed or were checked before, and on
-// assertions that cannot fail, as in an add or update handler.
+//   - a panic, a Fatal or an os.Exit that depends on an API object or on the error of a request;
+//   - a Must or OrDie function, a library's or your own, that is given such data;
+//   - an unchecked type assertion on a tombstone, a watch event, an API error or unstructured content.
+//
+// It follows the data field by field, through closures, callees and your other
+// packages, and through the queues, channels and maps of one package. It reports
+// the line that must change, with the calls that lead there as related places.
+//
+// It is silent on start-up code and test doubles, under a recover, on a panic
+// that guards the program's own state, and on data that cannot be malformed:
+// because the code has checked it, or a kubebuilder marker (Enum, Pattern,
+// Format, a validation rule) has the API server do so.
 //
 // # Why it matters
 //
@@ -28,64 +33,64 @@
 //		queue.Add(pod.Spec.NodeName)
 //	},
 //
-// # Right
-//
-//	size, err := resource.ParseQuantity(db.Spec.Size)
-//	if err != nil {
-//		return ctrl.Result{}, fmt.Errorf("invalid db.Spec.Size: %w", err)
-//	}
-//
-//	DeleteFunc: func(obj any) {
-//		if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
-//			obj = tombstone.Obj
-//		}
-//		pod, ok := obj.(*corev1.Pod)
-//		if !ok {
-//			utilruntime.HandleError(fmt.Errorf("obj is %T, not *corev1.Pod", obj))
-//			return
-//		}
-//		queue.Add(pod.Spec.NodeName)
-//	},
-//
 // # The fix
 //
-// The crash becomes an error. A Must call is replaced by its checked twin, an
-// assertion gains its comma-ok, and a panic or a Fatal becomes a return of what
-// it said. A delete handler or a filter first unwraps the tombstone, so that the
-// delete is still handled. No zero value ever stands in for the bad one.
+// The crash becomes an error. No zero value ever stands in for the bad one.
 //
-// The fix is safe where the function already returns an error, and in an
-// informer's handler or filter, which logs the error and returns. It needs
-// -unsafe-fixes where it
+//	-size := resource.MustParse(db.Spec.Size)
+//	+size, err := resource.ParseQuantity(db.Spec.Size)
+//	+if err != nil {
+//	+	return ctrl.Result{}, fmt.Errorf("invalid db.Spec.Size: %w", err)
+//	+}
 //
-//   - gives an unexported helper, whose callers are all in the file, an error result;
-//   - makes a queue worker requeue its item, or a webhook or HTTP handler reply with status 500;
-//   - logs and skips the object in a map func, a periodic function or a loop that
-//     runs as long as the process, where a return would stop the other objects too;
-//   - logs a failed request in a handler, which nothing retries;
-//   - returns between two steps that act on the same thing, or on the cluster;
-//   - releases a lock, evaluates something ahead of another call, or takes your
-//     own MustX for X without its error.
+//	 DeleteFunc: func(obj any) {
+//	-	pod := obj.(*corev1.Pod)
+//	+	if tombstone, ok := obj.(cache.DeletedFinalStateUnknown); ok {
+//	+		obj = tombstone.Obj
+//	+	}
+//	+	pod, ok := obj.(*corev1.Pod)
+//	+	if !ok {
+//	+		utilruntime.HandleError(fmt.Errorf("obj is %T, not *corev1.Pod", obj))
+//	+		return
+//	+	}
+//	 	queue.Add(pod.Spec.NodeName)
+//	 },
 //
-// There is none if an exported function would need an error result, if a caller
-// drops the error or crashes on it, in a predicate, in an index func, whose error
-// is a panic too, where a loop or a queue would try again without a pause, or where
-// the return would skip a release other than a plain Unlock.
+// An unexported helper gains an error result and loses the "must" in its name,
+// and its callers pass the error up. A worker requeues its item.
+//
+//	| The fix is unsafe when | Check that |
+//	|---|---|
+//	| the return skips a store, an unknown call or the other rounds of a loop | that work may be skipped |
+//	| a caller goes on, or acts, after an error | it may do so after this one |
+//	| a failed request is only logged | something repeats it, as the restart did |
+//	| a lock is released on the way out | what it guards may be left half done |
+//	| a helper's signature changes | no file outside the build calls it |
+//	| a worker, a map func or a loop goes on with the next object | this one may be skipped |
+//	| your own Must function or Fatal is no longer called | it did no more than crash |
+//
+// There is no fix if an exported function would need an error result, or if a
+// caller would drop the error or crash on it. The finding then says what to do by hand.
+//
+// # Strict mode
+//
+// With -datapanic.strict, or "datapanic: {strict: true}" in the settings, it also reports
+//
+//   - a crash on the status of your own kinds, which your program writes itself;
+//   - a watchdog: a periodic exit on a read whose reply is dropped, or after several failures;
+//
+// and, where no Reconcile, handler, webhook, worker or endless loop is seen to lead there,
+//
+//   - a panic in a function that is given no object, or on a field that the API server validates;
+//   - an assertion on the type of an unstructured value that is there, which its kind's schema may guarantee.
 //
 // # What it cannot see
 //
 //   - Nil pointers and indexes out of range.
-//   - Data that goes through a queue, into a map of structs that outlives the
-//     call, or to a function that only an importer wires in.
-//   - An assertion on an object that was decoded from a manifest.
-//   - A Fatal on a failed request or on meta.Accessor, unless a Reconcile, handler,
-//     webhook, worker or endless loop is seen to reach it: at start-up that is
-//     the right thing to do.
-//   - Validation by a webhook or a schema, except kubebuilder's Enum marker.
+//   - Data that one package stores and another reads back later.
+//   - Validation by a webhook, or by a schema that is not made from markers.
 //     Ignore such a finding, and give the validation as the reason.
-//   - Whether an exported function without callers runs in a controller at all.
-//     It assumes so, except under directories such as test, e2e, fake, examples and hack.
-//
-// It tells up to 64 fields and keys of one value apart; beyond that, cluster
-// data in one counts for all.
+//   - Whether an exported function without callers runs in a controller at all. It
+//     assumes so for data but not for a failed request, and not under directories
+//     such as test, e2e, fake, examples and hack.
 package datapanic

@@ -7,100 +7,111 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 )
 
 // A fixer makes the fixes of one package.
 type fixer struct {
-	pkg       *callgraph.Package
+	pass      *analysis.Pass
+	pkg       *effects.Package
 	info      *types.Info
 	callbacks *callback.Result
 	editor    *edit.Editor
 
-	faulty map[ast.Node]bool
-	// mendable has the faults that are known to have a fix.
-	mendable map[ast.Node]bool
-	survives map[*callgraph.Func]bool
-	methods  map[string]bool // of the interfaces that the package spells out
+	crashes map[ast.Node]bool
+	methods map[string]bool // of the interfaces that the package spells out
 }
 
-// A mend is one fix in the making. It covers all the faults whose edits are in
+// A rewrite turns crashes into errors. It covers all those whose edits are in
 // the same functions, so that they share their names and new signatures.
-type mend struct {
+type rewrite struct {
 	*fixer
 	*edit.Builder
 	title string
-	cause taint.Kind // of the fault at hand
+	crash crash.Crash // the one at hand
 
-	locals    []local
-	nested    map[ast.Node]bool // the if statements that were split
-	unwrapped map[*types.Var]bool
-	removed   map[ast.Node]bool        // the statements that are gone
-	forgets   map[*callgraph.Func]bool // the workers that gain a Forget
-	edited    []*callgraph.Func
-	depth     map[*callgraph.Func]int // of a grown function above its fault
-	grown     []*callgraph.Func       // that gain an error result
-	later     []func()                // edits that must follow those around them
+	locals []local
+	// done has the nodes that are edited already, in a way that must not be repeated.
+	done   map[ast.Node]bool
+	edited []*callgraph.Func
+	grown  []grown
+	depth  int      // of a function that would grow now
+	later  []func() // edits that must follow those around them
 }
 
-// fixes returns the fix of each fault that has one.
-func fixes(pass *analysis.Pass, faults []crash.Fault) map[ast.Node]*edit.Fix {
+// An offer is a fix, or the reason why there is none.
+type offer struct {
+	*edit.Fix
+	whyNot string
+}
+
+// fixes returns an offer for each crash.
+func fixes(pass *analysis.Pass, crashes []crash.Crash) []offer {
+	if len(crashes) == 0 {
+		return nil
+	}
 	x := &fixer{
-		pkg: index.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
-		faulty: map[ast.Node]bool{}, mendable: map[ast.Node]bool{},
+		pass: pass, pkg: effects.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
+		crashes: map[ast.Node]bool{},
 	}
-	for _, fault := range crash.Of(pass) {
-		x.faulty[fault.At.Node()] = true
+	for _, c := range crashes {
+		x.crashes[c.At] = true
 	}
-	// An inner expression must be moved before the one around it.
-	faults = slices.SortedFunc(slices.Values(faults), func(a, b crash.Fault) int { return cmp.Compare(a.At.Node().End(), b.At.Node().End()) })
-	found := map[ast.Node]*edit.Fix{}
-	for _, group := range x.groups(faults, x.drafts(faults)) {
-		group[0].In.Do(func() {
-			if m := x.mend(group...); m != nil {
-				fix := m.Done(m.title)
-				for _, fault := range group {
-					found[fault.At.Node()] = fix
-				}
-			}
-		})
-	}
-	return found
-}
-
-// drafts mends each fault on its own, where that can be done. A fault whose
-// error would end in another can be mended once that one is.
-func (x *fixer) drafts(faults []crash.Fault) []*mend {
-	drafts := make([]*mend, len(faults))
-	for more := true; more; {
-		more, x.survives = false, map[*callgraph.Func]bool{}
-		for i, fault := range faults {
-			if drafts[i] != nil || fault.In == nil {
-				continue
-			}
-			if fault.In.Do(func() { drafts[i] = x.mend(fault) }); drafts[i] != nil {
-				more, x.mendable[fault.At.Node()] = true, true
+	offers, drafts := make([]offer, len(crashes)), make([]*rewrite, len(crashes))
+	for i, c := range crashes {
+		if offers[i].whyNot = x.elsewhere(c); offers[i].whyNot == "" {
+			if draft := x.rewrite(c); draft.Withheld() == "" {
+				drafts[i] = draft
+			} else {
+				offers[i].whyNot = draft.Withheld()
 			}
 		}
 	}
-	return drafts
+	for _, group := range x.groups(drafts) {
+		joint := drafts[group[0]]
+		if len(group) > 1 {
+			var together []crash.Crash
+			for _, i := range group {
+				together = append(together, crashes[i])
+			}
+			// An inner expression must be moved before the one around it.
+			slices.SortStableFunc(together, func(a, b crash.Crash) int { return cmp.Compare(a.At.End(), b.At.End()) })
+			joint = x.rewrite(together...)
+		}
+		made := joint.offer()
+		for _, i := range group {
+			if offers[i] = made; made.Fix == nil && len(group) > 1 {
+				offers[i] = drafts[i].offer()
+			}
+		}
+	}
+	return offers
 }
 
-// groups puts the faults whose drafts edit a function in common together. A safe
-// fix does not wait for an unsafe one that the user has not asked for.
-func (x *fixer) groups(faults []crash.Fault, drafts []*mend) [][]crash.Fault {
+// elsewhere says why there is no fix, if the code that must change is not at the crash's own place.
+func (x *fixer) elsewhere(c crash.Crash) string {
+	if c.In != nil && (c.Origin.File == "" || c.Origin == c.Chain[0].Place) {
+		return ""
+	}
+	return "only the callers of this code show that it is given cluster data, and a fix cannot edit both; return an error from it, and pass that up"
+}
+
+// groups returns the drafts that edit a function in common, by index. A safe fix
+// does not wait for an unsafe one that the user has not asked for.
+func (x *fixer) groups(drafts []*rewrite) [][]int {
 	type key struct {
 		*callgraph.Func
 		withheld bool
 	}
-	leader := make([]int, len(faults))
+	leader := make([]int, len(drafts))
 	find := func(i int) int {
 		for ; leader[i] != i; i = leader[i] {
 			leader[i] = leader[leader[i]]
@@ -109,8 +120,7 @@ func (x *fixer) groups(faults []crash.Fault, drafts []*mend) [][]crash.Fault {
 	}
 	first := map[key]int{}
 	for i, draft := range drafts {
-		leader[i] = i
-		if draft == nil {
+		if leader[i] = i; draft == nil {
 			continue
 		}
 		for _, f := range draft.edited {
@@ -122,63 +132,71 @@ func (x *fixer) groups(faults []crash.Fault, drafts []*mend) [][]crash.Fault {
 			}
 		}
 	}
-	groups := make([][]crash.Fault, len(faults))
+	groups := make([][]int, len(drafts))
 	for i, draft := range drafts {
 		if draft != nil {
-			groups[find(i)] = append(groups[find(i)], faults[i])
+			groups[find(i)] = append(groups[find(i)], i)
 		}
 	}
-	return slices.DeleteFunc(groups, func(group []crash.Fault) bool { return group == nil })
+	return slices.DeleteFunc(groups, func(group []int) bool { return group == nil })
 }
 
-// mend makes the edits for faults of one file, or returns nil.
-func (x *fixer) mend(faults ...crash.Fault) *mend {
-	m := &mend{
-		fixer: x, Builder: x.editor.Fix(faults[0].At),
-		nested: map[ast.Node]bool{}, unwrapped: map[*types.Var]bool{},
-		removed: map[ast.Node]bool{}, forgets: map[*callgraph.Func]bool{}, depth: map[*callgraph.Func]int{},
-	}
-	for _, fault := range faults {
-		if !m.fault(fault) {
-			return nil
+// rewrite makes the edits for crashes of one file.
+func (x *fixer) rewrite(crashes ...crash.Crash) *rewrite {
+	r := &rewrite{fixer: x, Builder: x.editor.Fix(crashes[0].In.Cursor), done: map[ast.Node]bool{}}
+	for _, r.crash = range crashes {
+		// One call may lead to several sites.
+		if !r.done[r.crash.At] {
+			r.done[r.crash.At] = true
+			r.crash.In.Do(r.fixCrash)
 		}
 	}
-	if !m.grow() {
-		return nil
-	}
-	return m
+	r.grow()
+	return r
 }
 
-func (m *mend) fault(f crash.Fault) bool {
-	m.cause = f.Cause
+func (r *rewrite) offer() offer {
+	fix := r.Done(r.title)
+	return offer{fix, r.Withheld()}
+}
+
+func (r *rewrite) fixCrash() {
+	c := r.crash
+	at, _ := c.In.Cursor.FindNode(c.At)
 	switch {
-	case f.Cause&taint.Failure != 0 && m.wouldResend(f.In):
-		return false
-	case f.Cause == taint.Tombstone:
-		return m.tombstone(f)
-	case f.Always:
-		m.Unsafe("check that nothing needs what the callee does before it stops")
-	case len(f.Inside) > 0 || f.Form == crash.Must:
-		call, ok := f.At.Node().(*ast.CallExpr)
-		return ok && m.must(m.pkg.CallAt(call))
-	case f.Form == crash.Assertion:
-		return m.assertion(f.In, f.At)
-	}
-	return m.stop(m.pkg.CallAt(f.At.Node().(*ast.CallExpr)))
-}
-
-// name gives the fix its title, unless an earlier fault has.
-func (m *mend) name(title string) {
-	if m.title == "" {
-		m.title = title
+	case c.Cause == taint.Errors && r.wouldResend(c.In):
+		r.Withhold("a returned conflict would be retried with the same stale object; get it inside the retry, and return the error")
+	case c.Cause == taint.Tombstone:
+		r.tombstone(at)
+	default:
+		r.replace(at)
 	}
 }
 
-// wouldResend reports whether f is an attempt that updates an object without
-// reading it, so that returning a conflict would make a stale retry of it.
+// replace turns the crash at hand into an error.
+func (r *rewrite) replace(at inspector.Cursor) {
+	e, isCall := at.Node().(*ast.CallExpr)
+	switch call := r.pkg.CallAt(e); {
+	case !isCall:
+		r.assertion(at)
+	case r.pkg.NeverReturns(e) || r.crash.Form == crash.Stop && len(r.crash.Chain) == 1:
+		if len(r.crash.Chain) > 1 {
+			r.Unsafe("check that nothing needs what `" + r.crash.Chain[0].Name + "` does before it stops")
+		}
+		r.stop(call)
+	default:
+		r.must(call)
+	}
+}
+
+// name gives the fix its title, unless an earlier crash has.
+func (r *rewrite) name(title string) { r.title = cmp.Or(r.title, title) }
+
+// wouldResend reports whether f is an attempt that updates an object without reading it.
 func (x *fixer) wouldResend(f *callgraph.Func) bool {
 	does := func(verb kube.Verb) bool {
-		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { op := kube.Lookup(c.Callee).Request; return op.Verb == verb })
+		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).Request.Verb == verb })
 	}
-	return f.Obj == nil && len(x.callersOf(f)) > 0 && does(kube.Update) && !does(kube.Get)
+	e, _ := f.Cursor.Parent().Node().(*ast.CallExpr)
+	return x.pkg.CallAt(e) != nil && kube.Lookup(x.pkg.CallAt(e).Callee).Retries() && does(kube.Update) && !does(kube.Get)
 }

@@ -2,7 +2,9 @@ package datapanic
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -10,29 +12,42 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// maxDepth is through how many callers a new error result may go. More is a redesign.
-const maxDepth = 3
-
-// private reports whether all calls of f are in sight.
-func (x *fixer) private(f *callgraph.Func) bool {
-	return f.Obj != nil && !f.Obj.Exported() && !f.Escapes() && len(f.Callers) > 0
+// A grown function gains an error result.
+type grown struct {
+	*callgraph.Func
+	// depth counts the functions below it that do too.
+	depth int
 }
 
-// canGrow reports whether f can be given an error result.
-func (m *mend) canGrow(f *callgraph.Func) bool {
-	if slices.Contains(m.grown, f) {
-		return true
-	}
+// maxDepth is through how many functions a new error result may go. More is a redesign.
+const maxDepth = 3
+
+// cannotGrow says why f cannot be given an error result, or returns "".
+func (r *rewrite) cannotGrow(f *callgraph.Func) string {
+	const byHand = "; give it an error result, and pass that up"
 	results := f.Sig.Results()
-	if !m.private(f) || f.Cycle != 0 || m.depth[f] >= maxDepth || results.Len() > 0 && results.At(0).Name() != "" || m.implements(f) {
-		return false
+	switch name := "`" + f.Name + "`"; {
+	case r.isGrown(f):
+	case f.Obj == nil || f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f):
+		return name + " returns no error, and its signature is used out of sight" + byHand
+	case slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !sameFile(c.Cursor, f.Cursor) }):
+		return name + " returns no error, and is called in another file" + byHand
+	case r.depth >= maxDepth || f.Cycle != 0:
+		return "the error would have to pass through too many functions; handle it in " + name
+	case results.Len() > 0 && results.At(0).Name() != "",
+		slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return len(ret.Results) != results.Len() }):
+		return name + " does not spell out what each return gives" + byHand
 	}
-	return !slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return len(ret.Results) != results.Len() }) &&
-		!slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool {
-			return c.Go || c.Defer || !sameFile(c.Cursor, f.Cursor)
-		})
+	return ""
+}
+
+func (r *rewrite) isGrown(f *callgraph.Func) bool {
+	return slices.ContainsFunc(r.grown, func(g grown) bool { return g.Func == f })
 }
 
 // implements reports whether an interface of the package has a method like f.
@@ -51,63 +66,167 @@ func (x *fixer) implements(f *callgraph.Func) bool {
 }
 
 // growingReturn returns the statement by which f returns err once it has grown.
-func (m *mend) growingReturn(f *callgraph.Func, at inspector.Cursor, err string) string {
-	if !slices.Contains(m.grown, f) {
-		m.grown = append(m.grown, f)
+func (r *rewrite) growingReturn(f *callgraph.Func, at inspector.Cursor, err string) string {
+	if !r.isGrown(f) {
+		r.grown = append(r.grown, grown{f, r.depth})
 	}
-	m.Unsafe("check that every caller handles the new error")
+	r.Unsafe("check that no file outside this build calls `" + f.Name + "`, whose signature changes")
 	var values []string
 	for result := range f.Sig.Results().Variables() {
-		values = append(values, m.Zero(at, result.Type()))
+		values = append(values, r.Zero(at, result.Type()))
 	}
 	return "return " + strings.Join(append(values, err), ", ")
 }
 
 // grow gives the functions that need it their error result, and has their
 // callers handle it, which may make those grow too.
-func (m *mend) grow() bool {
-	for done := 0; done < len(m.grown); {
-		f := m.grown[done]
-		done++
+func (r *rewrite) grow() {
+	var kept []*callgraph.Func
+	for done := 0; done < len(r.grown); { // the list grows on the way
+		f := r.grown[done].Func
+		r.depth, done = r.grown[done].depth+1, done+1
+		callee, name := r.wrapped(f), r.withoutMust(f)
 		for _, call := range f.Callers {
-			if !slices.Contains(m.grown, call.In) {
-				m.depth[call.In] = m.depth[f] + 1
+			if callee != nil {
+				r.Replace(call.Expr.Fun, r.Text(callee))
+			} else if name != f.Obj.Name() {
+				r.Replace(calleeName(call.Expr), name)
 			}
-			if !m.check(call, m.Text(call.Expr), nil) {
-				return false
-			}
+			r.check(call, r.Text(call.Expr), nil)
 		}
+		if callee != nil {
+			r.remove(f)
+			continue
+		}
+		r.rename(f, name)
+		kept = append(kept, f)
 	}
-	for _, f := range m.grown {
-		m.addErrorResult(f)
+	for _, f := range kept {
+		r.addErrorResult(f)
 	}
-	for _, edit := range m.later {
+	for _, edit := range r.later {
 		edit()
+	}
+}
+
+// remove deletes the declaration of f, with its comment and the space above that.
+func (r *rewrite) remove(f *callgraph.Func) {
+	previous, _ := f.Cursor.PrevSibling()
+	lines := r.Lines(f.Cursor, f.Cursor)
+	above := r.Text(edit.Range(previous.Node().End(), lines.Pos()))
+	r.Replace(edit.Range(previous.Node().End()+token.Pos(len(strings.TrimRight(above, " \t\r\n"))), lines.End()), "")
+}
+
+// wrapped returns g if f, a plain function, only hands its parameters to that and panics on its error:
+//
+//	key, err := g(pod)
+//	if err != nil {
+//		panic(err)
+//	}
+//	return key
+func (r *rewrite) wrapped(f *callgraph.Func) ast.Expr {
+	if len(f.Body.List) != 3 || len(f.Calls) != 2 || len(f.Returns) != 1 || f.Sig.Recv() != nil || f.Sig.Variadic() || f.Sig.TypeParams() != nil ||
+		f.Sig.Results().Len() != 1 || !r.crashes[f.Calls[1].Expr] || !r.stopsOnlyOn(f, f.Calls[0]) {
+		return nil
+	}
+	lowered := r.pkg.Lower(f)
+	call := lowered.CallAt(f.Calls[0].Expr)
+	fn, named := call.Func.(*ir.FuncValue)
+	if !named || fn.Obj == nil || fn.Recv != nil || len(call.Results) != 2 || !types.Identical(call.Results[0].Type, f.Sig.Results().At(0).Type()) ||
+		!slices.EqualFunc(f.Calls[0].Expr.Args, f.Operands, func(arg ast.Expr, param *types.Var) bool { return stmt.Var(r.info, arg) == param }) {
+		return nil
+	}
+	// Each caller must see the callee by the same name.
+	for first := range f.Calls[0].Cursor.Preorder((*ast.Ident)(nil)) {
+		name := first.Node().(*ast.Ident)
+		if slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return r.Lookup(c.Cursor, name.Name) != r.info.Uses[name] }) {
+			return nil
+		}
+		break
+	}
+	return f.Calls[0].Expr.Fun
+}
+
+// stopsOnlyOn reports whether f tests nothing but the error of a call, and returns its first result.
+func (x *fixer) stopsOnlyOn(f *callgraph.Func, call *callgraph.Call) bool {
+	for instr := range x.pkg.Lower(f).Instrs() {
+		var v ir.Value
+		switch instr := instr.(type) {
+		case *ir.Branch:
+			v = ir.NilTest(instr.Cond)
+		case *ir.Return:
+			v = instr.Results[0]
+		default:
+			continue
+		}
+		if from, _ := ir.Result(v); from == nil || from.Site != call {
+			return false
+		}
 	}
 	return true
 }
 
-func (m *mend) addErrorResult(f *callgraph.Func) {
+var mustAffix = regexp.MustCompile(`^must([A-Z].*)$|^(.+)OrDie$`)
+
+// withoutMust returns the name that f is to have once it no longer panics.
+func (r *rewrite) withoutMust(f *callgraph.Func) string {
+	match := mustAffix.FindStringSubmatch(f.Obj.Name())
+	if match == nil {
+		return f.Obj.Name()
+	}
+	base := identifier(match[1] + match[2])
+	wishes := []string{base, base + "Of", "get" + upper(base)}
+	if recv := f.Sig.Recv(); recv != nil {
+		return r.MemberName(recv.Type(), wishes...)
+	}
+	// A caller's variable must not hide it, nor the one that will hold its result.
+	if match[1] != "" && f.Sig.Results().Len() > 0 && base == strings.ToLower(base) {
+		wishes = wishes[1:]
+	}
+	return r.PackageName(slices.DeleteFunc(wishes, func(name string) bool {
+		return slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return len(r.mentions(c.In.Cursor, c.In.Cursor, name)) > 0 })
+	})...)
+}
+
+var saysPanic = regexp.MustCompile(`\b(panics|dies|exits)\b`)
+
+// rename gives f and its comment the new name, and has the comment say that f returns an error.
+func (r *rewrite) rename(f *callgraph.Func, name string) {
+	decl := f.Cursor.Node().(*ast.FuncDecl)
+	if name != decl.Name.Name {
+		r.Replace(decl.Name, name)
+	}
+	if decl.Doc == nil {
+		return
+	}
+	for _, line := range decl.Doc.List {
+		if text := saysPanic.ReplaceAllString(strings.ReplaceAll(line.Text, decl.Name.Name, name), "returns an error"); text != line.Text {
+			r.Replace(edit.Range(line.Pos(), line.End()), text)
+		}
+	}
+}
+
+func (r *rewrite) addErrorResult(f *callgraph.Func) {
 	typ := f.Cursor.Node().(*ast.FuncDecl).Type
 	switch {
 	case f.Sig.Results().Len() == 0:
-		m.Insert(typ.End(), " error")
+		r.Insert(typ.End(), " error")
 	case typ.Results.Opening.IsValid():
-		m.Insert(typ.Results.List[len(typ.Results.List)-1].End(), ", error")
+		r.Insert(typ.Results.List[len(typ.Results.List)-1].End(), ", error")
 	default:
-		m.Replace(typ.Results, "("+m.Text(typ.Results)+", error)")
+		r.Replace(typ.Results, "("+r.Text(typ.Results)+", error)")
 	}
 	for _, ret := range f.Returns {
 		switch {
-		case m.removed[ret]:
+		case r.done[ret]:
 		case len(ret.Results) == 0:
-			m.Insert(ret.End(), " nil")
+			r.Insert(ret.End(), " nil")
 		default:
-			m.Insert(ret.End(), ", nil")
+			r.Insert(ret.End(), ", nil")
 		}
 	}
 	last := f.Cursor.Child(f.Body).ChildAt(edge.BlockStmt_List, len(f.Body.List)-1)
-	if _, returns := last.Node().(*ast.ReturnStmt); f.Sig.Results().Len() == 0 && !returns && !m.removed[last.Node()] {
-		m.Append(f.Body.Rbrace, "return nil")
+	if _, returns := last.Node().(*ast.ReturnStmt); f.Sig.Results().Len() == 0 && !returns && !r.done[last.Node()] {
+		r.Append(f.Body.Rbrace, "return nil")
 	}
 }

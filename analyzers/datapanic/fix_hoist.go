@@ -10,7 +10,9 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -20,8 +22,10 @@ type test struct {
 	// flag is "ok" or "err".
 	values, flags []string
 	// leave returns the statements to run if it fails.
-	leave func(at inspector.Cursor, flag string) (string, bool)
+	leave func(at inspector.Cursor, flag string) string
 }
+
+const noRoom = "there is no place for a check before this expression; take it out into a statement, and check that"
 
 func (t test) failure(flag string) string {
 	if t.flags[0] == "ok" {
@@ -35,51 +39,48 @@ func (t test) failure(flag string) string {
 //	v := f(x)        v, err := g(x)        use(f(x))        v, err := g(x)
 //	                 if err != nil {...}                    if err != nil {...}
 //	                                                        use(v)
-func (m *mend) checked(at inspector.Cursor, text string, t test) bool {
-	if statement := at.Parent(); m.defines(at) {
+func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
+	if statement := at.Parent(); r.defines(at) {
 		assign := statement.Node().(*ast.AssignStmt)
-		flag := m.flag(statement, statement, t.flags)
-		exit, ok := t.leave(statement, flag)
-		m.Replace(at.Node(), text)
-		m.Insert(assign.Lhs[len(assign.Lhs)-1].End(), ", "+flag)
-		m.InsertAfter(statement, fmt.Sprintf("if %s {\n%s\n}", t.failure(flag), exit))
-		return ok
+		flag := r.flag(statement, statement, t.flags)
+		exit := t.leave(statement, flag)
+		r.Replace(at.Node(), text)
+		r.Insert(assign.Lhs[len(assign.Lhs)-1].End(), ", "+flag)
+		r.InsertAfter(statement, fmt.Sprintf("if %s {\n%s\n}", t.failure(flag), exit))
+		return
 	}
-	if _, several := m.info.TypeOf(at.Node().(ast.Expr)).(*types.Tuple); several {
-		return false
-	}
-	statement, conjunct, ok := m.slot(at)
-	if !ok {
-		return false
+	statement, conjunct, ok := r.slot(at)
+	if _, several := r.info.TypeOf(at.Node().(ast.Expr)).(*types.Tuple); several || !ok {
+		r.Withhold(noRoom)
+		return
 	}
 	from := statement
 	if conjunct.Valid() {
 		from = conjunct
 	}
-	if m.overtakes(at, from) {
-		m.Unsafe("check that the moved expression may run before the calls to its left")
+	if what := r.overtaken(at, from).Lasting(0, from); what != "" {
+		r.Unsafe("check that the expression may run before " + what)
 	}
-	value, flag := m.local(statement, from, t.values...), m.flag(statement, from, t.flags)
-	exit, ok := t.leave(from, flag)
-	m.Replace(at.Node(), value)
-	lines := fmt.Sprintf("%s, %s := %s\nif %s {\n%s\n}", value, flag, text, t.failure(flag), exit)
-	if !conjunct.Valid() {
-		m.InsertBefore(statement, lines)
-		return ok
+	value, flag := r.local(statement, from, t.values...), r.flag(statement, from, t.flags)
+	lines := fmt.Sprintf("%s, %s := %s\nif %s {\n%s\n}", value, flag, text, t.failure(flag), t.leave(from, flag))
+	r.Replace(at.Node(), value)
+	if conjunct.Valid() {
+		r.nest(statement, conjunct, lines)
+	} else {
+		r.InsertBefore(statement, lines)
 	}
-	return m.nest(statement, conjunct, lines) && ok
 }
 
 // defines reports whether at is the whole right side of a := that declares all on its left.
-func (m *mend) defines(at inspector.Cursor) bool {
+func (r *rewrite) defines(at inspector.Cursor) bool {
 	assign, ok := at.Parent().Node().(*ast.AssignStmt)
 	return ok && assign.Tok == token.DEFINE && len(assign.Rhs) == 1 && stmt.Listed(at.Parent()) &&
-		!slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return m.info.Uses[e.(*ast.Ident)] != nil })
+		!slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return r.info.Uses[e.(*ast.Ident)] != nil })
 }
 
 // slot returns the statement before which the expression at can be evaluated.
 // If that depends on the first tests of an if, it also returns the one that holds at.
-func (m *mend) slot(at inspector.Cursor) (statement, conjunct inspector.Cursor, ok bool) {
+func (r *rewrite) slot(at inspector.Cursor) (statement, conjunct inspector.Cursor, ok bool) {
 	for ; !stmt.Listed(at); at = at.Parent() {
 		parent := at.Parent()
 		switch at.ParentEdgeKind() {
@@ -127,35 +128,24 @@ func splittable(and inspector.Cursor) (inspector.Cursor, bool) {
 //	                           lines
 //	                           if b {...}
 //	                       }
-func (m *mend) nest(statement, conjunct inspector.Cursor, lines string) bool {
-	if m.nested[statement.Node()] {
-		return false
-	}
-	m.nested[statement.Node()] = true
+func (r *rewrite) nest(statement, conjunct inspector.Cursor, lines string) {
 	and := conjunct.Parent().Node().(*ast.BinaryExpr)
 	between := edit.Range(and.X.End(), and.Y.Pos())
-	if hasComment(m.Text(between)) {
-		return false
+	if r.done[statement.Node()] || r.Comments(between) != "" {
+		r.Withhold(noRoom)
+		return
 	}
-	m.Replace(between, " {\n"+lines+"\nif ")
-	m.Insert(statement.Node().End(), "\n}")
-	return true
+	r.done[statement.Node()] = true
+	r.Replace(between, " {\n"+lines+"\nif ")
+	r.Insert(statement.Node().End(), "\n}")
 }
 
-func hasComment(text string) bool { return slices.Contains([]byte(text), '/') }
-
-// overtakes reports whether moving at to the front of from passes a call that stays.
-func (m *mend) overtakes(at, from inspector.Cursor) bool {
-	passes := false
-	from.Inspect([]ast.Node{(*ast.CallExpr)(nil)}, func(each inspector.Cursor) bool {
-		call := each.Node().(*ast.CallExpr)
-		if call.Pos() >= at.Node().Pos() || m.mendable[call] {
-			return false
-		}
-		passes = passes || call.End() <= at.Node().Pos() && hasCall(m.info, call)
-		return true
+// overtaken returns the effect of the calls that stay, which at passes on its way to the front of from.
+func (r *rewrite) overtaken(at, from inspector.Cursor) effects.Effect {
+	return r.pkg.OfInstrs(r.pkg.Around(at), func(instr ir.Instr) bool {
+		_, isCall := instr.(*ir.Call)
+		return isCall && effects.In(instr, from) && instr.Syntax().End() <= at.Node().Pos() && !r.crashes[instr.Syntax()]
 	})
-	return passes
 }
 
 func hasCall(info *types.Info, e ast.Expr) bool {

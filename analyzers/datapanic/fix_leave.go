@@ -15,126 +15,173 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// leave returns the statements by which f gives up its work at a place, and
-// hands the error err to whatever can report it or try again.
-func (m *mend) leave(f *callgraph.Func, at inspector.Cursor, err string) (string, bool) {
-	m.edited = append(m.edited, f)
-	scope, lines := f.Cursor, []string(nil)
-	returnsError := edit.ReturnsError(m.info, at)
-	switch root, isRoot := m.callbacks.RootOf(f); {
-	case m.inService(f, at) && (!returnsError || m.cause != taint.Event): // an Error event ends its watch anyway
-		scope, lines = m.leaveRound(f, at, err)
-	case returnsError:
-		if !m.errorSurvives(f) || slices.ContainsFunc(m.callersOf(f), dropsError) {
-			return "", false
-		}
-		lines = []string{m.Return(at, err)}
-	case isRoot:
-		scope, lines = m.leaveRoot(root, at, err)
-	case m.canGrow(f):
-		lines = []string{m.growingReturn(f, at, err)}
-	}
-	releases, ok := m.held(f, scope, at)
-	if !ok || lines == nil {
-		return "", false
-	}
-	// What was changed under a lock, or begun above, may be half done.
-	if len(releases) > 0 || stmt.Interrupts(m.pkg, at) {
-		m.Unsafe("check that leaving here leaves no work half done")
-	}
-	return strings.Join(slices.Insert(lines, len(lines)-1, releases...), "\n"), true
+// An exit is a way to give up the work on an object.
+type exit struct {
+	// scope is the function or loop that the last of the lines leaves.
+	scope inspector.Cursor
+	lines []string
 }
 
-// leaveRoot is leave for a function that has nobody to return an error to. It
-// also returns the function or loop that the last of the statements leaves.
-func (m *mend) leaveRoot(root callback.Root, at inspector.Cursor, err string) (inspector.Cursor, []string) {
+// leave returns the statements by which a function gives up its work at a
+// place, and hands the error err to whatever can report it or try again.
+func (r *rewrite) leave(at inspector.Cursor, err string) string {
+	f := r.pkg.Enclosing(at)
+	r.edited = append(r.edited, f)
+	way := exit{scope: f.Cursor}
+	returnsError := edit.ReturnsError(r.info, at)
+	switch root, isRoot := r.callbacks.RootOf(f); {
+	case r.inService(f, at) && (!returnsError || r.crash.Cause != taint.Event): // an Error event ends its watch anyway
+		way = r.leaveRound(f, at, err)
+	case returnsError:
+		r.proveCallers(f)
+		way.lines = []string{r.Return(at, err)}
+	case isRoot:
+		way = r.leaveRoot(root, at, err)
+	case r.cannotGrow(f) == "":
+		way.lines = []string{r.growingReturn(f, at, err)}
+	default:
+		if way.lines = r.likeOthers(f, at, err); way.lines == nil {
+			r.Withhold(r.cannotGrow(f))
+		}
+	}
+	if way.lines == nil {
+		r.Withhold("this code can neither return an error nor skip the object; log the error, and choose what it should do then")
+		return ""
+	}
+	r.proveSkipped(f, at, way)
+	return strings.Join(slices.Insert(way.lines, len(way.lines)-1, r.releases(at, way)...), "\n")
+}
+
+// leaveRoot is leave for a function that has nobody to return an error to.
+func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string) exit {
 	f := root.Func
-	log := func() string { return m.logged(at, err) }
-	status := func() string { return m.Qualify(at, "net/http", "StatusInternalServerError") }
+	logged := func(scope inspector.Cursor, jump string) exit { return exit{scope, []string{r.logged(at, err), jump}} }
+	status := func() string { return r.Qualify(at, "net/http", "StatusInternalServerError") }
 	results := f.Sig.Results().Len()
-	loop, inLoop := m.loopOverObjects(f, at)
-	// The restart used to make up for a failed request, and nothing retries a handler.
-	if m.cause&taint.Failure != 0 {
-		m.Unsafe("check that something repeats the failed request")
+	loop, inLoop := r.loopOverObjects(f, at)
+	if r.crash.Cause == taint.Errors && root.Kind == kube.RootCallback {
+		r.Unsafe(checkRepeated)
 	}
 	switch {
-	case m.is(f, kube.OnAdd, kube.OnUpdate, kube.OnDelete, kube.OnEvent, kube.EventHandler) && results == 0 && !inLoop:
-		return f.Cursor, []string{log(), "return"}
-	case m.is(f, kube.Filter) && !inLoop:
-		return f.Cursor, []string{log(), "return false"}
+	case r.is(f, kube.OnAdd, kube.OnUpdate, kube.OnDelete, kube.OnEvent, kube.EventHandler) && results == 0 && !inLoop:
+		return logged(f.Cursor, "return")
+	case r.is(f, kube.Filter) && !inLoop:
+		return logged(f.Cursor, "return false")
 	}
-	m.Unsafe("check that the object may be skipped")
+	r.Unsafe(checkSkipped)
 	switch {
 	case root.Kind == kube.RootWorker:
-		return m.requeue(f, at, log())
-	case root.Kind == kube.RootHTTP && f.Sig.Params().At(0).Name() != "_" && m.Lookup(at, f.Sig.Params().At(0).Name()) == f.Sig.Params().At(0):
-		reply := fmt.Sprintf("%s(%s, %s.Error(), %s)", m.Qualify(at, "net/http", "Error"), f.Sig.Params().At(0).Name(), err, status())
-		return f.Cursor, []string{reply, "return"}
+		return r.requeue(f, at, r.logged(at, err))
+	case root.Kind == kube.RootHTTP && r.Lookup(at, f.Sig.Params().At(0).Name()) == f.Sig.Params().At(0):
+		reply := fmt.Sprintf("%s(%s, %s.Error(), %s)", r.Qualify(at, "net/http", "Error"), f.Sig.Params().At(0).Name(), err, status())
+		return exit{f.Cursor, []string{reply, "return"}}
 	case root.Kind == kube.RootWebhook && results == 1:
-		errored := m.Qualify(at, kube.AdmissionPath, "Errored")
-		return f.Cursor, []string{fmt.Sprintf("return %s(%s, %s)", errored, status(), err)}
-	case m.is(f, kube.Predicate, kube.Filter), root.Kind == kube.RootHTTP:
+		return exit{f.Cursor, []string{fmt.Sprintf("return %s(%s, %s)", r.Qualify(at, kube.AdmissionPath, "Errored"), status(), err)}}
+	case r.is(f, kube.Predicate, kube.Filter), root.Kind == kube.RootHTTP:
 	case inLoop:
-		return loop, []string{log(), "continue"}
-	case m.is(f, kube.MapFunc):
-		return f.Cursor, []string{log(), "return nil"}
+		return logged(loop, "continue")
+	case r.is(f, kube.MapFunc):
+		return logged(f.Cursor, "return nil")
 	case root.Kind == kube.RootUntil:
-		return f.Cursor, []string{log(), "return"}
+		return logged(f.Cursor, "return")
 	}
-	return f.Cursor, nil
+	return exit{}
 }
 
-func (m *mend) logged(at inspector.Cursor, err string) string {
-	return m.Qualify(at, kube.UtilRuntimePath, "HandleError") + "(" + err + ")"
+const (
+	checkSkipped  = "check that the object may be skipped"
+	checkRepeated = "check that something repeats the failed request, as the restart did"
+)
+
+func (r *rewrite) logged(at inspector.Cursor, err string) string {
+	return r.Qualify(at, kube.UtilRuntimePath, "HandleError") + "(" + err + ")"
+}
+
+// likeOthers returns the statement by which f has last left with an error, made
+// to leave with err; or nil. That serves a function with a status for a result:
+//
+//	if err != nil {
+//		return nil, framework.AsStatus(err)
+//	}
+func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string) []string {
+	for _, earlier := range slices.Backward(before(f.Cursor, at)) {
+		test, ok := earlier.Node().(*ast.IfStmt)
+		if !ok || len(test.Body.List) != 1 {
+			continue
+		}
+		ret := earlier.Child(test.Body).Child(test.Body.List[0])
+		failed := r.failed(ret)
+		if _, returns := ret.Node().(*ast.ReturnStmt); !returns || failed == nil || stmt.Has[*ast.BasicLit](ret) {
+			continue
+		}
+		var uses []ast.Node
+		for use, v := range stmt.Vars(r.info, ret) {
+			if v == failed {
+				uses = append(uses, use.Node())
+			} else if v.Kind() == types.LocalVar {
+				return nil
+			}
+		}
+		if len(uses) == 1 {
+			r.Unsafe("check that the function's way of reporting an earlier error suits this one")
+			return []string{r.Text(edit.Range(ret.Node().Pos(), uses[0].Pos())) + err + r.Text(edit.Range(uses[0].End(), ret.Node().End()))}
+		}
+	}
+	return nil
+}
+
+// before returns the statements inside scope that run before at on every path to it.
+func before(scope, at inspector.Cursor) (statements []inspector.Cursor) {
+	for ; at != scope; at = at.Parent() {
+		if stmt.Listed(at) {
+			statements = append(stmt.Before(at), statements...)
+		}
+	}
+	return statements
 }
 
 // inService reports whether at is in a loop of f that is meant to run for as
 // long as the process. To return from there would stop the good objects too.
-func (m *mend) inService(f *callgraph.Func, at inspector.Cursor) bool {
+func (x *fixer) inService(f *callgraph.Func, at inspector.Cursor) bool {
+	lowered := x.pkg.Lower(f)
 	for loop, ok := innermostLoop(f, at); ok; loop, ok = innermostLoop(f, loop) {
-		if crash.Serves(m.pkg, loop) || m.works(loop, at) {
+		if slices.ContainsFunc(lowered.Loops, func(l *ir.Loop) bool { return l.Syntax == loop.Node() && crash.Serves(lowered, l) }) ||
+			slices.ContainsFunc(before(loop, at), func(statement inspector.Cursor) bool { return x.takes(statement) != nil }) {
 			return true
 		}
 	}
 	return false
 }
 
-// works reports whether a loop has taken an item from a queue on the way to at.
-func (m *mend) works(loop, at inspector.Cursor) bool {
-	return slices.ContainsFunc(before(loop, at), func(statement inspector.Cursor) bool {
-		queue, _ := m.takes(statement)
-		return queue != nil
-	})
-}
-
-// leaveRound is leave inside a service's loop, which goes on with the next
-// object, event or tick. It also returns the loop.
-func (m *mend) leaveRound(f *callgraph.Func, at inspector.Cursor, err string) (inspector.Cursor, []string) {
-	m.Unsafe("check that the object may be skipped")
-	loop, overObjects := m.loopOverObjects(f, at)
-	switch root, _ := m.callbacks.RootOf(f); {
+// leaveRound is leave inside a service's loop, which goes on with the next object, event or tick.
+func (r *rewrite) leaveRound(f *callgraph.Func, at inspector.Cursor, err string) exit {
+	r.Unsafe(checkSkipped)
+	loop, overObjects := r.loopOverObjects(f, at)
+	switch root, _ := r.callbacks.RootOf(f); {
 	case root.Kind == kube.RootWorker:
-		return m.requeue(f, at, m.logged(at, err))
-	case overObjects || m.waits(loop, at):
-		return loop, []string{m.logged(at, err), "continue"}
+		return r.requeue(f, at, r.logged(at, err))
+	case overObjects || r.waits(loop, at):
+		return exit{loop, []string{r.logged(at, err), "continue"}}
 	}
-	return loop, nil
+	r.Withhold("to go on with the next round would skip the loop's pause; log the error, pause, and then go on")
+	return exit{}
 }
 
 // waits reports whether each round of a loop blocks on the way to at, so that
 // to skip the rest of it cannot make the loop spin.
-func (m *mend) waits(loop, at inspector.Cursor) bool {
+func (x *fixer) waits(loop, at inspector.Cursor) bool {
 	if each, ok := loop.Node().(*ast.RangeStmt); ok {
-		_, isChannel := gotype.Core(m.info.TypeOf(each.X)).(*types.Chan)
+		_, isChannel := gotype.Core(x.info.TypeOf(each.X)).(*types.Chan)
 		return isChannel
 	}
 	for _, statement := range append(before(loop, at), slices.Collect(at.Enclosing((*ast.SelectStmt)(nil)))...) {
 		choice, ok := statement.Node().(*ast.SelectStmt)
-		if ok && loop.Contains(statement) && !slices.ContainsFunc(choice.Body.List, m.mayNotBlock) {
+		if ok && loop.Contains(statement) && !slices.ContainsFunc(choice.Body.List, x.mayNotBlock) {
 			return true
 		}
 	}
@@ -143,10 +190,10 @@ func (m *mend) waits(loop, at inspector.Cursor) bool {
 
 // mayNotBlock reports whether a clause of a select is its default, or takes
 // events from a watch without asking whether that has ended.
-func (m *mend) mayNotBlock(clause ast.Stmt) bool {
+func (x *fixer) mayNotBlock(clause ast.Stmt) bool {
 	comm := clause.(*ast.CommClause).Comm
 	assign, ok := comm.(*ast.AssignStmt)
-	return comm == nil || ok && len(assign.Lhs) == 1 && kube.IsEvent(m.info.TypeOf(assign.Rhs[0]))
+	return comm == nil || ok && len(assign.Lhs) == 1 && kube.IsEvent(x.info.TypeOf(assign.Rhs[0]))
 }
 
 func (x *fixer) is(f *callgraph.Func, kinds ...kube.CallbackKind) bool {
@@ -162,13 +209,12 @@ func innermostLoop(f *callgraph.Func, at inspector.Cursor) (inspector.Cursor, bo
 }
 
 // loopOverObjects returns the innermost loop if it serves one object or event after another.
-func (m *mend) loopOverObjects(f *callgraph.Func, at inspector.Cursor) (inspector.Cursor, bool) {
+func (x *fixer) loopOverObjects(f *callgraph.Func, at inspector.Cursor) (inspector.Cursor, bool) {
 	loop, ok := innermostLoop(f, at)
 	each, isRange := loop.Node().(*ast.RangeStmt)
 	if !ok || !isRange {
 		return loop, false
 	}
-	over := m.info.TypeOf(each.X)
-	container, ok := gotype.Core(over).(interface{ Elem() types.Type })
-	return loop, kube.IsWatchChannel(over) || ok && kube.IsObject(container.Elem())
+	over := x.info.TypeOf(each.X)
+	return loop, kube.IsWatchChannel(over) || kube.IsObject(gotype.Elem(over))
 }

@@ -28,15 +28,15 @@ type local struct {
 // local returns a name to declare at from, which is statement or a test of its
 // condition. Unlike [edit.Builder.Name] it uses a name again in a block of its
 // own, as people do.
-func (m *mend) local(statement, from inspector.Cursor, wishes ...string) string {
+func (r *rewrite) local(statement, from inspector.Cursor, wishes ...string) string {
 	block := blockOf(statement, from)
 	for _, name := range wishes {
-		if m.Lookup(from, name) == nil && !m.declares(block, name) && len(m.mentions(block, from, name)) == 0 {
-			m.locals = append(m.locals, local{name, block})
+		if r.Lookup(from, name) == nil && !r.declares(block, name) && len(r.mentions(block, from, name)) == 0 {
+			r.locals = append(r.locals, local{name, block})
 			return name
 		}
 	}
-	return m.Name(from, wishes...)
+	return r.Name(from, wishes...)
 }
 
 func blockOf(statement, from inspector.Cursor) inspector.Cursor {
@@ -46,14 +46,14 @@ func blockOf(statement, from inspector.Cursor) inspector.Cursor {
 	return statement
 }
 
-func (m *mend) declares(block inspector.Cursor, name string) bool {
-	return slices.ContainsFunc(m.locals, func(l local) bool {
+func (r *rewrite) declares(block inspector.Cursor, name string) bool {
+	return slices.ContainsFunc(r.locals, func(l local) bool {
 		return l.name == name && (l.block.Contains(block) || block.Contains(l.block))
 	})
 }
 
 // mentions returns the identifiers of that name in block, starting at from.
-func (m *mend) mentions(block, from inspector.Cursor, name string) []inspector.Cursor {
+func (r *rewrite) mentions(block, from inspector.Cursor, name string) []inspector.Cursor {
 	var found []inspector.Cursor
 	for at := range block.Preorder((*ast.Ident)(nil)) {
 		if id := at.Node().(*ast.Ident); id.Name == name && id.Pos() >= from.Node().Pos() && at.ParentEdgeKind() != edge.SelectorExpr_Sel {
@@ -65,31 +65,31 @@ func (m *mend) mentions(block, from inspector.Cursor, name string) []inspector.C
 
 // flag returns the name for an err or an ok that is declared together with a new
 // variable. It is the usual one unless that would change what another line means.
-func (m *mend) flag(statement, from inspector.Cursor, wishes []string) string {
+func (r *rewrite) flag(statement, from inspector.Cursor, wishes []string) string {
 	name, block := wishes[0], blockOf(statement, from)
-	existing := m.Lookup(from, name)
-	if existing == nil && m.allowsDeclaring(block, from, name) || existing != nil && statement == from && m.spent(statement, existing) {
+	existing := r.Lookup(from, name)
+	if existing == nil && r.allowsDeclaring(block, from, name) || existing != nil && statement == from && r.spent(statement, existing) {
 		return name
 	}
-	for _, l := range m.locals { // this fix has no further use for its own
+	for _, l := range r.locals { // this fix has no further use for its own
 		if l.block == block && slices.Contains(wishes[1:], l.name) {
 			return l.name
 		}
 	}
-	return m.local(statement, from, wishes[1:]...)
+	return r.local(statement, from, wishes[1:]...)
 }
 
 // allowsDeclaring reports whether the later declarations of name in block can share it.
-func (m *mend) allowsDeclaring(block, from inspector.Cursor, name string) bool {
-	return !slices.ContainsFunc(m.mentions(block, from, name), func(at inspector.Cursor) bool {
-		v, ok := m.info.Defs[at.Node().(*ast.Ident)].(*types.Var)
+func (r *rewrite) allowsDeclaring(block, from inspector.Cursor, name string) bool {
+	return !slices.ContainsFunc(r.mentions(block, from, name), func(at inspector.Cursor) bool {
+		v, ok := r.info.Defs[at.Node().(*ast.Ident)].(*types.Var)
 		if !ok || v.Parent() == nil || v.Parent().Pos() >= from.Node().Pos() {
 			return false
 		}
 		assign, ok := at.Parent().Node().(*ast.AssignStmt)
 		return !ok || !isFlag(v) || !slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool {
 			id := e.(*ast.Ident)
-			return id != at.Node() && id.Name != "_" && m.info.Defs[id] != nil
+			return id != at.Node() && id.Name != "_" && r.info.Defs[id] != nil
 		})
 	})
 }
@@ -99,23 +99,23 @@ func isFlag(v types.Object) bool {
 }
 
 // spent reports whether v is a variable of the block of statement whose value nothing reads from there on.
-func (m *mend) spent(statement inspector.Cursor, obj types.Object) bool {
+func (r *rewrite) spent(statement inspector.Cursor, obj types.Object) bool {
 	v, ok := obj.(*types.Var)
 	block := statement.Parent()
 	if !ok || v.Kind() != types.LocalVar || !isFlag(v) || v.Pos() < block.Node().Pos() {
 		return false
 	}
-	f := m.pkg.Enclosing(statement)
+	f := r.pkg.Enclosing(statement)
 	first := true
-	for _, at := range m.mentions(block, block, v.Name()) {
-		if m.info.Uses[at.Node().(*ast.Ident)] != v {
+	for _, at := range r.mentions(block, block, v.Name()) {
+		if r.info.Uses[at.Node().(*ast.Ident)] != v {
 			continue
 		}
-		if m.pkg.Enclosing(at) != f || at.ParentEdgeKind() == edge.UnaryExpr_X && at.Parent().Node().(*ast.UnaryExpr).Op == token.AND {
+		if r.pkg.Enclosing(at) != f || at.ParentEdgeKind() == edge.UnaryExpr_X && at.Parent().Node().(*ast.UnaryExpr).Op == token.AND {
 			return false
 		}
 		if first && at.Node().Pos() >= statement.Node().Pos() {
-			if at.ParentEdgeKind() != edge.AssignStmt_Lhs || at.Parent().Parent() != block || len(m.mentions(at.Parent(), at.Parent(), v.Name())) > 1 {
+			if at.ParentEdgeKind() != edge.AssignStmt_Lhs || at.Parent().Parent() != block || len(r.mentions(at.Parent(), at.Parent(), v.Name())) > 1 {
 				return false
 			}
 			first = false
@@ -125,21 +125,21 @@ func (m *mend) spent(statement inspector.Cursor, obj types.Object) bool {
 }
 
 // valueNames returns wishes for the name of the value of e, which has the type t.
-func (m *mend) valueNames(e ast.Expr, t types.Type) []string {
+func (r *rewrite) valueNames(e ast.Expr, t types.Type) []string {
 	kind := noun(t)
 	var wishes []string
 	switch e := e.(type) {
 	case *ast.TypeAssertExpr:
-		wishes = m.keyNames(e.X, kind)
+		wishes = r.keyNames(e.X, kind)
 	case *ast.CallExpr:
-		if name := calleeName(e); name != nil && m.info.Uses[name].Pkg() == m.pkg.Types {
+		if name := calleeName(e); name != nil && r.info.Uses[name].Pkg() == r.pkg.Types {
 			wishes = []string{identifier(helperAffixes.ReplaceAllString(name.Name, "$1"))}
 		} else if len(e.Args) > 0 {
-			wishes = m.keyNames(e.Args[0], kind)
+			wishes = r.keyNames(e.Args[0], kind)
 		}
 	}
 	plain := cmp.Or(plainNames[kind], kind)
-	wishes = append(wishes, plain, strings.TrimSuffix(identifier(m.describe(e)), upper(plain))+upper(plain))
+	wishes = append(wishes, plain, strings.TrimSuffix(identifier(r.describe(e)), upper(plain))+upper(plain))
 	return slices.DeleteFunc(wishes, func(name string) bool { return !token.IsIdentifier(name) })
 }
 
@@ -150,22 +150,22 @@ var (
 )
 
 // keyNames returns names for a value that is found under a constant key.
-func (m *mend) keyNames(e ast.Expr, kind string) []string {
-	if key, ok := m.key(e); ok {
+func (r *rewrite) keyNames(e ast.Expr, kind string) []string {
+	if key, ok := r.key(e); ok {
 		return []string{identifier(key), identifier(key) + upper(kind)}
 	}
 	return nil
 }
 
 // key returns the constant key that e, or the local variable that e is, was looked up by.
-func (m *mend) key(e ast.Expr) (string, bool) {
+func (r *rewrite) key(e ast.Expr) (string, bool) {
 	if name, ok := e.(*ast.Ident); ok {
-		if v, ok := m.info.Uses[name].(*types.Var); ok && v.Kind() == types.LocalVar && len(m.pkg.Stores(v)) == 1 {
-			e = m.pkg.Stores(v)[0].Value
+		if v, ok := r.info.Uses[name].(*types.Var); ok && v.Kind() == types.LocalVar && len(r.pkg.Stores(v)) == 1 {
+			e = r.pkg.Stores(v)[0].Value
 		}
 	}
 	if index, ok := e.(*ast.IndexExpr); ok {
-		return m.constant(index.Index)
+		return r.constant(index.Index)
 	}
 	return "", false
 }
@@ -192,33 +192,33 @@ func noun(t types.Type) string {
 }
 
 // describe returns the words for e in an error: its last key, or its own text.
-func (m *mend) describe(e ast.Expr) string {
-	e = access.Bare(m.info, e)
-	if key, ok := m.key(e); ok {
+func (r *rewrite) describe(e ast.Expr) string {
+	e = access.Bare(r.info, e)
+	if key, ok := r.key(e); ok {
 		return key
 	}
 	switch e := e.(type) {
 	case *ast.IndexExpr:
-		if _, isMap := gotype.Core(m.info.TypeOf(e.X)).(*types.Map); !isMap {
-			return m.describe(e.X) + "[" + types.ExprString(e.Index) + "]"
+		if _, isMap := gotype.Core(r.info.TypeOf(e.X)).(*types.Map); !isMap {
+			return r.describe(e.X) + "[" + types.ExprString(e.Index) + "]"
 		}
-		return m.describe(e.X) + " entry"
+		return r.describe(e.X) + " entry"
 	case *ast.BinaryExpr:
-		if m.info.Types[e.Y].Value != nil {
-			return m.describe(e.X)
+		if r.info.Types[e.Y].Value != nil {
+			return r.describe(e.X)
 		}
-		return m.describe(e.Y)
+		return r.describe(e.Y)
 	case *ast.CallExpr:
 		for _, arg := range e.Args {
-			if m.info.Types[arg].Value == nil {
-				return m.describe(arg)
+			if r.info.Types[arg].Value == nil {
+				return r.describe(arg)
 			}
 		}
 		if sel, ok := e.Fun.(*ast.SelectorExpr); ok {
-			return m.describe(sel.X)
+			return r.describe(sel.X)
 		}
 	case *ast.SelectorExpr:
-		return m.describe(e.X) + "." + e.Sel.Name
+		return r.describe(e.X) + "." + e.Sel.Name
 	case *ast.Ident:
 		return e.Name
 	}

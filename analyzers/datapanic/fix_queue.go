@@ -10,84 +10,88 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
+// A take is the statement item, closed := queue.Get().
+type take struct {
+	inspector.Cursor
+	queue ast.Expr
+	item  *ast.Ident
+}
+
+// takes returns the take that a statement is, or nil.
+func (x *fixer) takes(statement inspector.Cursor) *take {
+	assign, ok := statement.Node().(*ast.AssignStmt)
+	if !ok {
+		return nil
+	}
+	e, _ := assign.Rhs[0].(*ast.CallExpr)
+	item, named := assign.Lhs[0].(*ast.Ident)
+	if call := x.pkg.CallAt(e); call != nil && named && item.Name != "_" && kube.Lookup(call.Callee).Queue == kube.Dequeues {
+		return &take{statement, call.Receiver(), item}
+	}
+	return nil
+}
+
 // requeue is leaveRoot for a worker, which puts its item back on the queue.
-func (m *mend) requeue(f *callgraph.Func, at inspector.Cursor, log string) (inspector.Cursor, []string) {
+func (r *rewrite) requeue(f *callgraph.Func, at inspector.Cursor, log string) exit {
 	for _, statement := range slices.Backward(before(f.Cursor, at)) {
-		queue, item := m.takes(statement)
-		if queue == nil {
+		t := r.takes(statement)
+		if t == nil {
 			continue
 		}
-		if limited, _, _ := types.LookupFieldOrMethod(m.info.TypeOf(queue), true, nil, "AddRateLimited"); limited == nil ||
-			m.Lookup(at, item.Name) != m.info.ObjectOf(item) || m.forgotten(f, at) {
+		if limited, _, _ := types.LookupFieldOrMethod(r.info.TypeOf(t.queue), true, nil, "AddRateLimited"); limited == nil || r.forgotten(f, at) {
+			r.Withhold("the queue would hand out the item again without a pause; put it back with AddRateLimited, and Forget it only on success")
+		}
+		if r.Lookup(at, t.item.Name) != r.info.ObjectOf(t.item) || !r.forget(f, t) {
 			break
 		}
-		lines := []string{log, fmt.Sprintf("%s.AddRateLimited(%s)", m.Text(queue), item.Name)}
+		lines := []string{log, r.queueCall(t, "AddRateLimited")}
 		loop, inLoop := innermostLoop(f, at)
 		switch results := f.Sig.Results(); {
-		case inLoop && loop.Contains(statement) && m.forget(f, statement, queue, item):
-			return loop, append(lines, "continue")
-		case !inLoop && results.Len() == 1 && types.Identical(results.At(0).Type(), types.Typ[types.Bool]) && m.forget(f, statement, queue, item):
-			return f.Cursor, append(lines, "return true")
+		case inLoop && loop.Contains(statement):
+			return exit{loop, append(lines, "continue")}
+		case !inLoop && results.Len() == 1 && gotype.Is(results.At(0).Type(), types.IsBoolean):
+			return exit{f.Cursor, append(lines, "return true")}
 		}
 		break
 	}
-	return f.Cursor, nil
+	return exit{}
 }
 
-// forgotten reports whether a worker resets its item's backoff whatever happens
-// at a place, so that an item put back there would be tried again at once.
-func (m *mend) forgotten(f *callgraph.Func, at inspector.Cursor) bool {
+func (r *rewrite) queueCall(t *take, method string) string {
+	return fmt.Sprintf("%s.%s(%s)", r.Text(t.queue), method, t.item.Name)
+}
+
+// forgotten reports whether a worker resets its item's backoff whatever happens at a place.
+func (x *fixer) forgotten(f *callgraph.Func, at inspector.Cursor) bool {
 	return slices.ContainsFunc(before(f.Cursor, at), func(statement inspector.Cursor) bool {
-		if _, branches := statement.Node().(*ast.IfStmt); branches {
-			return false
-		}
-		for each := range statement.Preorder((*ast.CallExpr)(nil)) {
-			if _, method := kube.QueueOp(m.info, each.Node().(*ast.CallExpr)); method == "Forget" {
-				return true
-			}
-		}
-		return false
+		_, branches := statement.Node().(*ast.IfStmt)
+		return !branches && slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool {
+			return statement.Contains(c.Cursor) && kube.Lookup(c.Callee).Queue == kube.Forgets
+		})
 	})
-}
-
-// takes returns q and item if statement is item, closed := q.Get().
-func (m *mend) takes(statement inspector.Cursor) (queue ast.Expr, item *ast.Ident) {
-	assign, ok := statement.Node().(*ast.AssignStmt)
-	if !ok {
-		return nil, nil
-	}
-	call, isCall := assign.Rhs[0].(*ast.CallExpr)
-	item, named := assign.Lhs[0].(*ast.Ident)
-	if !isCall || !named || item.Name == "_" {
-		return nil, nil
-	}
-	if queue, method := kube.QueueOp(m.info, call); method == "Get" {
-		return queue, item
-	}
-	return nil, nil
 }
 
 // forget makes sure that a worker resets the backoff of an item that it has
 // dealt with. It reports whether that is so.
-func (m *mend) forget(f *callgraph.Func, take inspector.Cursor, queue ast.Expr, item *ast.Ident) bool {
-	calls := func(method string) bool {
-		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { _, op := kube.QueueOp(m.info, c.Expr); return op == method })
+func (r *rewrite) forget(f *callgraph.Func, t *take) bool {
+	calls := func(use kube.QueueUse) bool {
+		return slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).Queue == use })
 	}
-	if m.forgets[f] || calls("Forget") {
+	if r.done[t.Node()] || calls(kube.Forgets) {
 		return true
 	}
-	if calls("AddRateLimited") {
+	if calls(kube.Enqueues) {
 		return false // some path to the end has failed
 	}
-	m.forgets[f] = true
-	line := fmt.Sprintf("%s.Forget(%s)", m.Text(queue), item.Name)
-	last, _ := take.Parent().LastChild()
-	if _, returns := last.Node().(*ast.ReturnStmt); returns || m.Text(last.Node()) == fmt.Sprintf("%s.Done(%s)", m.Text(queue), item.Name) {
-		m.later = append(m.later, func() { m.InsertBefore(last, line) })
-	} else {
-		m.later = append(m.later, func() { m.InsertAfter(last, line) })
+	r.done[t.Node()] = true
+	last, _ := t.Parent().LastChild()
+	insert := r.InsertAfter
+	if _, returns := last.Node().(*ast.ReturnStmt); returns || r.Text(last.Node()) == r.queueCall(t, "Done") {
+		insert = r.InsertBefore
 	}
+	r.later = append(r.later, func() { insert(last, r.queueCall(t, "Forget")) })
 	return true
 }

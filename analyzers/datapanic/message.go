@@ -9,70 +9,83 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
-// message names the thing, the consequence and the remedy.
-func message(f crash.Fault) string {
-	thing, trigger := cause(f)
-	if names := names(f); len(names) > 1 || len(f.Inside) > 0 {
-		thing += " (" + strings.Join(names, " → ") + ")"
-	}
-	return fmt.Sprintf("%s, so %s %s; %s", thing, trigger, consequence(f), remedy(f))
+// A wording holds the words for one kind of data.
+type wording struct {
+	// key is stored in baselines.
+	key string
+	// asserted says what an asserted value is, and subject what leads to a call.
+	asserted, subject string
+	trigger           string
 }
 
-func names(f crash.Fault) []string { return slices.Compact(slices.Concat(f.Reach.Chain, f.Inside)) }
+var wordings = map[taint.Kind]wording{
+	taint.Tombstone: {"tombstone", "can be a tombstone", "a tombstone leads", "one missed delete"},
+	taint.Emptied:   {"empty-tombstone", "is nil in some tombstones", "a tombstone without an object leads", "one missed delete"},
+	taint.Event:     {"event", "is a Status in an Error event", "a watch's Error event leads", "an expired watch"},
+	taint.Transport: {"client-error", "need not come from the API server", "a client's error leads", "a timeout or a refused connection"},
+	taint.Dynamic:   {"unstructured", "is unstructured content", "unstructured content of another type leads", "one bad object"},
+	taint.Errors:    {"api-error", "", "an error from the API server leads", "one failed request"},
+	taint.Content:   {"content", "", "cluster data can lead", "one bad object"},
+}
 
-// cause says what is wrong, and what it takes to set it off.
-func cause(f crash.Fault) (thing, trigger string) {
-	call := f.Name
-	if call == "panic" {
-		call = "a panic"
+func cause(c crash.Crash) string {
+	switch c.Form {
+	case crash.Assertion:
+		return "assertion-" + wordings[c.Cause].key
+	case crash.Must:
+		return "must " + c.Name
 	}
-	asserted := f.Form == crash.Assertion
-	choose := func(ifAsserted, otherwise string) string {
-		if asserted {
-			return fmt.Sprintf(ifAsserted, f.Name)
-		}
-		return fmt.Sprintf(otherwise, call)
-	}
+	return "stop " + c.Name
+}
+
+// message names the thing, the consequence and the remedy.
+func message(c crash.Crash) string {
+	words := wordings[c.Cause]
+	var thing string
 	switch {
-	case f.Cause&taint.Tombstone != 0:
-		return choose("%s is asserted without a check but can be a tombstone", "a tombstone leads to %s"), "one missed delete"
-	case f.Cause&taint.Emptied != 0:
-		return choose("%s is asserted without a check but is nil in some tombstones", "a tombstone without an object leads to %s"), "one missed delete"
-	case f.Cause&taint.Event != 0:
-		return choose("%s is asserted without a check but is a Status in an Error event", "a watch's Error event leads to %s"), "an expired watch"
-	case f.Cause&taint.Transport != 0:
-		return choose("%s is asserted without a check but need not come from the API server", "a client's error leads to %s"), "a timeout or a refused connection"
-	case f.Cause&taint.Untyped != 0:
-		return choose("%s is asserted without a check but is unstructured content", "unstructured content of another type leads to %s"), "one bad object"
-	case f.Cause&taint.Failure != 0:
-		return "an error from the API server leads to " + call, "one failed request"
-	case f.Form == crash.Must:
-		return call + " is given cluster data" + operand(f), "one bad object"
+	case c.Form == crash.Assertion:
+		thing = fmt.Sprintf("`%s` is asserted without a check but %s", c.Name, words.asserted)
+	case c.Form == crash.Must && c.Cause == taint.Content:
+		thing = fmt.Sprintf("`%s` is given cluster data%s", c.Name, operand(c))
+	case c.Name == "panic":
+		thing = words.subject + " to a panic"
+	default:
+		thing = fmt.Sprintf("%s to `%s`", words.subject, c.Name)
 	}
-	return "cluster data can lead to " + call, "one bad object"
+	if way := functions(c); len(way) > 1 {
+		thing += " (" + way.String() + ")"
+	}
+	return fmt.Sprintf("%s, so %s %s; %s", thing, words.trigger, consequence(c), remedy(c))
+}
+
+// functions returns the functions on the way to a crash. A literal has the name of the one around it.
+func functions(c crash.Crash) chain.Chain {
+	steps := slices.Concat(c.Reach.Chain, c.Chain[:len(c.Chain)-1])
+	return slices.CompactFunc(steps, func(a, b chain.Step) bool { return a.Name == b.Name })
 }
 
 // operand names the argument of a Must call, if it is short enough to help.
-func operand(f crash.Fault) string {
+func operand(c crash.Crash) string {
 	const longest = 48
-	call, ok := f.At.Node().(*ast.CallExpr)
-	if !ok || len(f.Inside) > 0 || len(call.Args) != 1 || len(types.ExprString(call.Args[0])) > longest {
+	call, ok := c.At.(*ast.CallExpr)
+	if !ok || len(c.Chain) > 1 || len(call.Args) != 1 || len(types.ExprString(call.Args[0])) > longest {
 		return ""
 	}
-	return " in " + types.ExprString(call.Args[0])
+	return " in `" + types.ExprString(call.Args[0]) + "`"
 }
 
-func consequence(f crash.Fault) string {
+func consequence(c crash.Crash) string {
 	switch {
-	case f.Exits:
+	case c.Exits:
 		return "ends the process"
-	case f.Reach.Fate == crash.Crashes:
-		return "crashes the process from " + withArticle(f.Reach.Root)
-	case f.Reach.Fate == crash.FailsReconcile:
+	case c.Reach.Outcome == crash.Crashes:
+		return "crashes the process from " + withArticle(c.Reach.Root)
+	case c.Reach.Outcome == crash.FailsReconcile:
 		return "aborts Reconcile with a panic that controller-runtime has to recover"
-	case f.Reach.Fate == crash.FailsRequest:
+	case c.Reach.Outcome == crash.FailsRequest:
 		return "fails the request with a panic that the server has to recover"
 	}
 	return "panics whatever calls it"
@@ -88,19 +101,19 @@ func withArticle(noun string) string {
 	return "a " + noun
 }
 
-func remedy(f crash.Fault) string {
+func remedy(c crash.Crash) string {
 	switch {
-	case f.Cause&taint.Tombstone != 0:
-		return "unwrap cache.DeletedFinalStateUnknown first"
-	case f.Cause&taint.Transport != 0:
-		return "use errors.As or the comma-ok form"
-	case f.Form == crash.Assertion:
+	case c.Cause == taint.Tombstone:
+		return "unwrap `cache.DeletedFinalStateUnknown` first"
+	case c.Cause == taint.Transport:
+		return "use `errors.As` or the comma-ok form"
+	case c.Form == crash.Assertion:
 		return "use the comma-ok form and handle the other case"
-	case f.Cause&taint.Emptied != 0:
+	case c.Cause == taint.Emptied:
 		return "log it and return"
-	case f.Twin != "":
-		return "use " + f.Twin + " and return its error"
-	case f.Cause&taint.Failure != 0:
+	case c.Variant != "":
+		return "use `" + c.Variant + "` and return its error"
+	case c.Cause == taint.Errors:
 		return "return the error and let the work be retried"
 	}
 	return "return an error instead"

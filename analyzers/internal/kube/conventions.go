@@ -23,18 +23,25 @@ func (e *Entry) applyConventions(callee types.Object) {
 	switch {
 	case results == 0 && strings.HasPrefix(name, "Fatal"):
 		e.fill(&Entry{Ends: Exits})
-	case strings.HasPrefix(name, "Marshal"):
+	case matches("Marshal* Encode EncodeOrDie", name):
 		e.fill(&Entry{Data: Encodes})
 	case results == 1 && matches("Unmarshal* Decode DecodeInto", name):
-		e.fill(&Entry{Data: Decodes})
+		e.fill(&Entry{Data: Decodes, Fails: OnTextButNames})
 	}
 	if e.Work.Blocks() || matches("Marshal* Encode* JSONToYAML ToUnstructured Write*", name) {
 		e.fill(&Entry{Fails: Independently})
+	}
+	if returnsError(sig) && matches(parsers, name) {
+		e.fill(&Entry{Fails: OnText})
 	}
 	if e.Effect == Pure && e.mayWriteMore(sig) {
 		e.Effect = Confined
 	}
 }
+
+// parsers matches the functions that fail if the text which they are given is malformed.
+const parsers = `*Parse* Unmarshal* Decode* Compile* Validate* Unquote* Split* *FromString FromUnstructured* *ToJSON *AsSelector *AsMap
+	LoadLocation Load NewVersion NewConstraint* NewRequirement New*ForConfig* *ClientConfig *FromKubeConfig *KeyPair`
 
 // mayWriteMore reports whether a function from a package of pure ones may yet
 // write what no row lists: it has no result to show, or can reach its receiver.
@@ -58,8 +65,8 @@ var anyMethod = []row{
 	{"DeepCopy DeepCopyObject", Entry{Object: ReturnsCopy}},
 	{"DeepCopyInto", Entry{Object: CopiesInto, Mutates: secondPointee}},
 	{"DeepCopy*", Entry{Copy: Deep, Data: Copies, Effect: Pure}},
-	{"GetName GetNamespace", Entry{Data: Names}},
-	{"GetUID GetResourceVersion GetKind GetAPIVersion GetObjectKind GroupVersionKind", Entry{Data: Sanitizes}},
+	{"GetName", Entry{Data: Names}},
+	{"GetNamespace GetUID GetResourceVersion GetKind GetAPIVersion GetObjectKind GroupVersionKind", Entry{Data: Sanitizes}},
 	{"Add* Insert* LoadOrStore* Push* Store*", Entry{Keeps: true}},
 	{`After* Before* Cmp* Contains* DeepCopy* DeepEqual* Empty* Enabled* Equal* Error* Get* Has* Is* Len* Lister* Load
 		Lock* Match* RLock* RUnlock* String* Unlock* Value*`, Entry{ReadOnly: true}},

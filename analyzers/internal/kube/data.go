@@ -11,7 +11,7 @@ const (
 	Copies
 	// Sanitizes returns what is well formed whatever it was given.
 	Sanitizes
-	// Names returns the name or the namespace of its receiver.
+	// Names returns the name of its receiver.
 	Names
 	// Formats takes a format and its arguments.
 	Formats
@@ -43,10 +43,18 @@ const (
 type Failure int
 
 const (
-	// OnText fails on malformed text. It is assumed where nothing else is known.
+	// OnText fails on malformed text.
 	OnText Failure = iota + 1
-	// OnTextButNames does too, but takes an object's name: in a pattern, a key or a selector.
+	// OnTextButNames does too, but takes an object's name: in a key, a selector or a document.
 	OnTextButNames
+	// OnQuantity fails on all text but a resource quantity.
+	OnQuantity
+	// OnInteger fails on all text but a number.
+	OnInteger
+	// OnDuration fails on all text but a duration.
+	OnDuration
+	// OnPattern fails on all text but a regular expression.
+	OnPattern
 	// OnType fails on its operand's Go type alone, whatever is in it.
 	OnType
 	// Independently fails for reasons of its own, as a disk or a network does.
@@ -55,7 +63,7 @@ const (
 )
 
 // RejectsText reports whether malformed text in an operand may be the cause.
-func (f Failure) RejectsText() bool { return f != Independently }
+func (f Failure) RejectsText() bool { return f != 0 && f < OnType }
 
 // Tolerance says whether a function, or the API server, takes a kind of input.
 type Tolerance int

@@ -2,6 +2,7 @@ package kube
 
 import (
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -132,6 +133,21 @@ func IsAside(path string) bool {
 	return slices.ContainsFunc(strings.Split(path, "/"), func(dir string) bool {
 		return matches("test tests testing* testutil* testhelper* e2e fake fakes mock mocks examples hack", dir)
 	})
+}
+
+// IsTestDouble reports whether the name of a file, a type or a function says that it stands in for another in tests.
+func IsTestDouble(name string) bool { return testDouble.MatchString(name) }
+
+var testDouble = regexp.MustCompile(`(^|_)(fake|mock|stub)s?($|[_.A-Z])|Fake|Mock|Stub|^test_?(util|help)|^testing`)
+
+// StartsWork reports whether the name of a function says that a process calls it once, as it starts.
+func StartsWork(name string) bool {
+	return matches("Run Run[A-Z]* Start* Init* Setup* SetUp* Bootstrap* Main Serve Complete Configure* PreStart* PostStart*", name)
+}
+
+// HandlesItem reports whether the name of a function says that it is called for each key or object.
+func HandlesItem(name string) bool {
+	return matches("Reconcile* Sync* Handle* Process* On[A-Z]*", name)
 }
 
 func within(path, root string) bool {

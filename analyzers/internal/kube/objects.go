@@ -29,6 +29,30 @@ func IsObject(t types.Type) bool {
 	return false
 }
 
+// WrapsObject reports whether t is a struct that is an API object only in that it embeds one.
+func WrapsObject(t types.Type) bool {
+	fields, ok := t.Underlying().(*types.Struct)
+	return ok && slices.ContainsFunc(slices.Collect(fields.Fields()), func(v *types.Var) bool { return v.Embedded() && IsObject(v.Type()) })
+}
+
+// HoldsData reports whether a library's struct or interface is one from which code reads back data.
+func HoldsData(t types.Type) bool {
+	return HoldsObjects(t) || IsQueue(t) || ConfigFields(t) != nil ||
+		matches("sync.Map sync/atomic.Value sync/atomic.Pointer "+ClientGoModule+"/rest.TLSClientConfig "+APIMachineryModule+"/pkg/types.NamespacedName", TypeName(t))
+}
+
+// SeesCluster reports whether pkg imports the API's types, directly or not.
+func SeesCluster(pkg *types.Package) bool {
+	seen := map[*types.Package]bool{}
+	var sees func(*types.Package) bool
+	sees = func(pkg *types.Package) bool {
+		first := !seen[pkg]
+		seen[pkg] = true
+		return first && (within(pkg.Path(), APIMachineryModule) || slices.ContainsFunc(pkg.Imports(), sees))
+	}
+	return sees(pkg)
+}
+
 // embeddedMetas counts the embedded fields that are TypeMeta, ObjectMeta or ListMeta, and the others.
 func embeddedMetas(s *types.Struct) (metas, others int) {
 	for field := range s.Fields() {

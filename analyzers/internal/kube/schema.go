@@ -6,44 +6,69 @@ import (
 	"strings"
 )
 
-// A Field says who writes a field of an object's metadata.
+// A Field says what the API server lets into a field of an API object.
 type Field int
 
 // The kinds of field.
 const (
-	// FreeField is any field that users fill as they like.
-	FreeField Field = iota
-	// NameField holds a name, which the API server has validated.
+	// OtherField belongs to no built-in kind.
+	OtherField Field = iota
+	// BuiltInField is checked by the server.
+	BuiltInField
+	// FreeField is one of a built-in kind that users fill as they like.
+	FreeField
+	// NameField holds an object's name.
 	NameField
-	// ServerField is filled by the API server.
+	// ServerField is filled by the server, or is as plain as a namespace.
 	ServerField
 )
 
-// FieldOf classifies a field of an API object.
+// FieldOf classifies a field.
 func FieldOf(field *types.Var) Field {
-	switch {
-	case field.Pkg() == nil || field.Pkg().Path() != MetaV1Path:
-		return FreeField
-	case matches("Name Namespace", field.Name()):
-		return NameField
-	case matches("UID ResourceVersion TypeMeta", field.Name()):
-		return ServerField
+	if field.Pkg() == nil {
+		return OtherField
 	}
-	return FreeField
+	switch path, name := field.Pkg().Path(), field.Name(); {
+	case path == MetaV1Path && name == "Name":
+		return NameField
+	case path == MetaV1Path && matches("UID ResourceVersion TypeMeta Namespace", name), path == APIMachineryModule+"/pkg/types" && name == "Namespace":
+		return ServerField
+	case path != MetaV1Path && !within(path, "k8s.io/api"):
+		return OtherField
+	case matches("Annotations Labels *Data Object OldObject Value Args Command Image Message Parameters VolumeAttributes", name):
+		return FreeField
+	}
+	return BuiltInField
 }
 
-// IsStoredKey reports whether every stored object has a value of the right
-// type at the end of these keys.
-func IsStoredKey(keys []string) bool {
-	return matches("apiVersion kind metadata metadata.name metadata.uid metadata.resourceVersion metadata.creationTimestamp",
-		strings.Join(keys, "."))
+// IsStatusField reports whether a field of an API object is its status.
+func IsStatusField(field *types.Var) bool { return field.Name() == "Status" }
+
+// IsContentField reports whether a field of an unstructured object, or of a list, leads to whole objects.
+func IsContentField(name string) bool { return name == "Object" || name == "Items" }
+
+// The names in the API that the models ask about.
+const (
+	KindField      = "Kind"
+	MetadataKey    = "metadata"
+	TombstoneField = "Obj"
+	ErrorEvent     = "ERROR"
+)
+
+// IsStoredKey reports whether every object has a string under this key.
+func IsStoredKey(key string) bool { return key == "apiVersion" || key == "kind" }
+
+// IsStoredMetadataKey is [IsStoredKey] for the keys of the metadata.
+func IsStoredMetadataKey(key string) bool {
+	return matches("name uid resourceVersion creationTimestamp", key)
 }
 
-// IsOptionalKey reports whether an object has a value of the right type at the
-// end of these keys if it has any.
-func IsOptionalKey(keys []string) bool {
-	return matches("spec status data metadata.namespace metadata.labels metadata.annotations metadata.finalizers "+
-		"metadata.ownerReferences metadata.generation metadata.deletionTimestamp", strings.Join(keys, "."))
+// IsSectionKey reports whether an object has a map under this key, if it has anything.
+func IsSectionKey(key string) bool { return key == "spec" || key == "status" || key == "data" }
+
+// IsConventionalKey reports whether all kinds give the same shape to what they have under this key.
+func IsConventionalKey(key string) bool {
+	return matches("metadata conditions containers initContainers ephemeralContainers", key)
 }
 
 // IsBuiltInKind reports whether kind is one of the common kinds whose schema is

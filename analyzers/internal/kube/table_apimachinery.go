@@ -102,6 +102,7 @@ var apimachinery = []section{
 	}},
 	{paths: resourcePath, rows: []row{
 		{"MustParse", Entry{Variant: "ParseQuantity"}},
+		{"MustParse ParseQuantity", Entry{Fails: OnQuantity}},
 		{"Quantity.Add Quantity.Mul Quantity.Neg Quantity.RoundUp Quantity.Set* Quantity.Sub", Entry{Mutates: firstPointee}},
 	}},
 
@@ -128,7 +129,7 @@ var apimachinery = []section{
 		{"*Decoder.Decode", Entry{Mutates: secondPointee}},
 	}},
 	{paths: watchPath, rows: []row{{"Interface.ResultChan", Entry{Data: Watches}}}},
-	{paths: "k8s.io/apimachinery/pkg/fields k8s.io/apimachinery/pkg/labels", rows: []row{{everything, Entry{Fails: OnTextButNames}}}},
+	{paths: "k8s.io/apimachinery/pkg/fields", rows: []row{{"Parse*", Entry{Fails: OnTextButNames}}}},
 	{paths: "k8s.io/apimachinery/pkg/util/sets", rows: []row{
 		{"Set.Has String.Has", Entry{Data: Validates}},
 		{"Insert *.Clear *.Delete *.Insert *.PopAny", Entry{Mutates: firstElements}},

@@ -80,6 +80,7 @@ var otherLibraries = []section{
 	{paths: "gorm.io/gorm", unpinned: "v1", rows: []row{
 		{"DB.Count DB.Create* DB.Delete DB.Exec DB.Find* DB.First* DB.Last DB.Save DB.Scan DB.Take DB.Transaction DB.Update*", Entry{Work: SQL}},
 	}},
+	{paths: "github.com/spf13/pflag", unpinned: "v1", rows: []row{{"Parse FlagSet.Parse", Entry{StartUp: true}}}},
 	{paths: "github.com/spf13/afero", unpinned: "v1", rows: []row{{"ReadDir ReadFile WriteFile", Entry{Work: FileIO}}}},
 	{service: HTTP, unpinned: "any release", paths: `github.com/Azure/azure-sdk-for-go/... github.com/aws/aws-sdk-go/service/...
 		github.com/aws/aws-sdk-go-v2/service/... github.com/docker/docker/client/... github.com/google/go-github/...

@@ -63,13 +63,14 @@ var standardLibrary = []section{
 	}},
 	{paths: "strconv", rows: []row{
 		{"Quote*", Entry{Data: Sanitizes}},
+		{"Atoi ParseFloat ParseInt ParseUint", Entry{Fails: OnInteger}},
 		{"Append*", Entry{Effect: Confined}},
 	}},
 	{paths: "regexp", rows: []row{
 		{"QuoteMeta", Entry{Data: Sanitizes}},
 		{"Match* Regexp.Match*", Entry{Data: Validates}},
 		{"Regexp.ReplaceAll*Func", Entry{Calls: repeatedly(2, elementOf(1))}},
-		{everything, Entry{Fails: OnTextButNames}},
+		{"*Compile*", Entry{Fails: OnPattern}},
 	}},
 	{paths: "reflect", rows: []row{
 		{"DeepEqual", Entry{Data: Compares, Effect: Pure}},
@@ -116,6 +117,7 @@ var standardLibrary = []section{
 	}},
 	{paths: "time", rows: []row{
 		{"Sleep", Entry{Work: Sleep, Clock: Pauses}},
+		{"ParseDuration", Entry{Fails: OnDuration}},
 		{"Timer.Stop", Entry{Clock: StopsTimer}},
 		{"AfterFunc", Entry{Calls: later(1)}},
 		{"Date Now Parse* Since Unix* Until Duration.* Time.*", Entry{Effect: Pure}},
@@ -134,6 +136,7 @@ var standardLibrary = []section{
 	}},
 	{paths: "sync/atomic", rows: []row{{"*Swap* *.*Swap", Entry{Effect: TestsAndSets}}}},
 	{paths: "sync/...", rows: []row{{everything, Entry{Effect: Synchronizes}}}},
+	{paths: "flag", rows: []row{{"Parse FlagSet.Parse", Entry{StartUp: true}}}},
 	{paths: "runtime", rows: []row{{"Goexit", Entry{Ends: EndsGoroutine}}}},
 	{paths: "testing", rows: []row{{"*.Fatal* *.FailNow *.Skip *.Skipf *.SkipNow", Entry{Ends: EndsGoroutine}}}},
 

@@ -11,6 +11,11 @@ func IsError(t types.Type) bool {
 
 var errorType = types.Universe.Lookup("error").Type()
 
+// ImplementsError reports whether a value of type t is an error.
+func ImplementsError(t types.Type) bool {
+	return types.Implements(t, errorType.Underlying().(*types.Interface))
+}
+
 // IsContext reports whether t is context.Context.
 func IsContext(t types.Type) bool {
 	named, ok := types.Unalias(t).(*types.Named)
@@ -29,6 +34,12 @@ func IsTimerChannel(t types.Type) bool {
 	return ok && channel.Dir() == types.RecvOnly && IsTime(channel.Elem())
 }
 
+// IsSignalChannel reports whether t is a channel of the operating system's signals.
+func IsSignalChannel(t types.Type) bool {
+	channel, ok := t.Underlying().(*types.Chan)
+	return ok && TypeName(channel.Elem()) == "os.Signal"
+}
+
 // IsParsed reports whether t is the parsed form of some text, and prints as
 // text that is well formed.
 func IsParsed(t types.Type) bool {
@@ -42,7 +53,7 @@ func IsParsed(t types.Type) bool {
 
 // IsPlumbing reports whether a value of type t holds no data that code reads back.
 func IsPlumbing(t types.Type) bool {
-	return matches("context.Context github.com/go-logr/logr.Logger go.uber.org/zap.* sync.*", TypeName(t)) || declaredIn(t, "k8s.io/klog")
+	return matches("context.Context github.com/go-logr/logr.Logger go.uber.org/zap.*", TypeName(t)) || declaredIn(t, "k8s.io/klog")
 }
 
 // IsWiringParam reports whether only start-up code or a command-line tool

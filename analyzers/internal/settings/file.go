@@ -95,6 +95,7 @@ func (r *reader) settings(n *yaml.Node, s *Settings) {
 		"exclude":              func(n *yaml.Node) { s.Exclude = list(n, r.exclusion) },
 		"unsafe-fixes":         func(n *yaml.Node) { s.UnsafeFixes = r.boolean(n) },
 		"heavyhandler":         func(n *yaml.Node) { s.Strict = r.strict(n) },
+		"datapanic":            func(n *yaml.Node) { s.StrictPanics = r.strict(n) },
 		"blocking-calls":       func(n *yaml.Node) { s.BlockingCalls = r.functions(n) },
 		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = r.functions(n) },
 		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = r.functions(n) },

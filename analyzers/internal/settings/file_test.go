@@ -95,7 +95,7 @@ func TestParseNamesTheMistake(t *testing.T) {
 		"\uFEFFrules:\r\n  stalretry: false\r\n":  `f.yaml:2: unknown rule "stalretry"; did you mean "staleretry"?`,
 		"heavyhandler:\n  strikt: true":           `f.yaml:2: unknown key "strikt"; did you mean "strict"?`,
 		"strict: true":                            `f.yaml:1: unknown key here: "strict" belongs under "heavyhandler"`,
-		"datapanic: false":                        `f.yaml:1: unknown key here: "datapanic" belongs under "rules"`,
+		"staleretry: false":                       `f.yaml:1: unknown key here: "staleretry" belongs under "rules"`,
 		"exclude:\n- path: a\n  rules: [panic]":   `f.yaml:3: unknown rule "panic"; did you mean "datapanic"?`,
 		"exclude:\n- rules: [datapanic]":          `f.yaml:2: the exclusion has no path`,
 		"exclude:\n- path: a\n  rules: []":        `f.yaml:3: want at least one rule`,

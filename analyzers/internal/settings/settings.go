@@ -21,7 +21,8 @@ type Settings struct {
 	Exclude []Exclusion
 
 	UnsafeFixes bool
-	Strict      bool
+	// Strict is the strict setting of heavyhandler, and StrictPanics that of datapanic.
+	Strict, StrictPanics bool
 
 	BlockingCalls       []string
 	HandlerConstructors []string

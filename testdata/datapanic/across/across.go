@@ -25,16 +25,17 @@ type Reconciler struct {
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	var b api.Backup
 	if err := r.Get(ctx, req.NamespacedName, &b); err != nil {
-		manifests.Die(err) // want `klog.Fatal .*manifests.Die`
+		manifests.Die(err) // want `an error from the API server leads to .klog\.Fatal.`
 	}
 	klog.Info(manifests.Claim(b.Name, manifests.Options{Class: b.Spec.Format, Size: "1Gi"}))
-	claim := manifests.Claim(b.Name, manifests.Options{Size: b.Spec.Size}) // want `resource.MustParse .*manifests.Claim .*storage`
-	manifests.Create(ctx, r.cs, claim)                                     // want `klog.Fatal .*manifests.Create`
+	claim := manifests.Claim(b.Name, manifests.Options{Size: b.Spec.Size}) // want `MustParse. is given cluster data .*manifests.Claim → storage`
+	manifests.Create(ctx, r.cs, claim)                                     // want `leads to .klog.Fatal. .*manifests.Create`
 	manifests.Create(ctx, r.cs, claim)
 	klog.Info(relay.Scratch("1Gi"))
-	klog.Info(relay.Scratch(b.Spec.Size))                               // want `relay.Scratch .*manifests.Claim`
-	klog.Info(b.Spec.Filter.MustMatcher())                              // want `MustMatcher`
-	klog.Info(resource.MustParse(manifests.Setting(ctx, r.cs, "size"))) // want `resource.MustParse`
+	klog.Info(relay.Scratch(b.Spec.Size))                               // another route to the line above that must change
+	klog.Info(relay.Spill(b.Spec.Size))                                 // want `relay.Spill → manifests.Limits`
+	klog.Info(b.Spec.Filter.MustMatcher())                              // want `cluster data can lead to a panic`
+	klog.Info(resource.MustParse(manifests.Setting(ctx, r.cs, "size"))) // want `.resource\.MustParse. is given cluster data in .manifests\.Setting\(ctx, r\.cs, "size"\).`
 	return reconcile.Result{}, nil
 }
 
@@ -46,5 +47,5 @@ func createdWithoutRoot(ctx context.Context, cs kubernetes.Interface) {
 
 var Handler = cache.ResourceEventHandlerFuncs{
 	AddFunc:    manifests.Forget,
-	DeleteFunc: manifests.Forget, // want `tombstone`
+	DeleteFunc: manifests.Forget, // want `can be a tombstone.* from a delete handler`
 }

@@ -105,15 +105,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 }
 
 func content(u *unstructured.Unstructured) string {
-	return u.Object["spec"].(map[string]any)["host"].(string) // want `unstructured content`
-}
-
-func presentButUntyped(u *unstructured.Unstructured) int64 {
-	spec, _, _ := unstructured.NestedMap(u.UnstructuredContent(), "spec")
-	if size, ok := spec["size"]; ok && size != nil {
-		return size.(int64) // want `unstructured content`
-	}
-	return 0
+	return u.Object["spec"].(map[string]any)["host"].(string) // want `is asserted .* is unstructured content`
 }
 
 func serverFields(u *unstructured.Unstructured) (string, string) {
@@ -123,7 +115,7 @@ func serverFields(u *unstructured.Unstructured) (string, string) {
 
 func optionalMetadata(u *unstructured.Unstructured) map[string]any {
 	metadata := u.Object["metadata"].(map[string]any)
-	return metadata["labels"].(map[string]any) // want `unstructured content`
+	return metadata["labels"].(map[string]any) // want `.metadata\["labels"\]. is asserted .* is unstructured content`
 }
 
 func testedFirst(u *unstructured.Unstructured, key string) string {
@@ -131,7 +123,7 @@ func testedFirst(u *unstructured.Unstructured, key string) string {
 	case string:
 		return u.Object[key].(string)
 	default:
-		return fmt.Sprint(u.Object[key].(int64)) // want `unstructured content`
+		return fmt.Sprint(u.Object[key].(int64)) // want `.u\.Object\[key\]. is asserted .* is unstructured content`
 	}
 }
 
@@ -147,13 +139,6 @@ func storedFirst(u *unstructured.Unstructured) {
 		u.Object["status"] = map[string]any{}
 	}
 	u.Object["status"].(map[string]any)["ready"] = true
-}
-
-func elementOfCustomList(u *unstructured.Unstructured) {
-	rules, _, _ := unstructured.NestedSlice(u.Object, "spec", "rules")
-	for _, rule := range rules {
-		fmt.Println(rule.(map[string]any)) // want `unstructured content`
-	}
 }
 
 func elementOfBuiltInList(u *unstructured.Unstructured) {
@@ -173,7 +158,7 @@ func decode(raw []byte) (map[string]any, error) {
 
 func decodedContent(b *api.Backup) float64 {
 	m, _ := decode(b.Spec.Extra.Raw)
-	return m["retries"].(float64) // want `unstructured content`
+	return m["retries"].(float64) // want `.m\["retries"\]. is asserted .* is unstructured content`
 }
 
 func decodedConstant() float64 {
@@ -213,7 +198,7 @@ func panicOnErrorEvent(w watch.Interface) {
 }
 
 func lookUp[T any](m map[string]any, key string) T {
-	return m[key].(T) // want `unstructured content`
+	return m[key].(T) // want `.m\[key\]. is asserted .* is unstructured content`
 }
 
 func lookUpOwn(m map[string]any, key string) string { return m[key].(string) }
@@ -224,7 +209,7 @@ func inHelpers(u *unstructured.Unstructured) string {
 
 func assertedTwice(u *unstructured.Unstructured) {
 	size := u.Object["size"]
-	fmt.Println(size.(int64)) // want `unstructured content`
+	fmt.Println(size.(int64)) // want `.size. is asserted .* is unstructured content`
 	fmt.Println(size.(int64))
 }
 
@@ -242,6 +227,6 @@ func commands(u *unstructured.Unstructured) {
 		if container["command"] != nil {
 			fmt.Println(container["command"].([]any))
 		}
-		fmt.Println(container["args"].([]any)) // want `unstructured content`
+		fmt.Println(container["args"].([]any)) // want `.container\["args"\]. is asserted .* is unstructured content`
 	}
 }

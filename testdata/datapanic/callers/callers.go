@@ -46,9 +46,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	klog.Info(outer(b.Spec), inner(b.Spec.Format), r.sizer.size(b.Spec.Size), r.match(b.Spec.Format))
 	klog.Info(resource.MustParse(identity("1Gi")), identity(b.Spec.Size))
 	klog.Info(must(time.ParseDuration("1h")))
-	klog.Info(must(time.ParseDuration(b.Spec.Format))) // want `must`
+	klog.Info(must(time.ParseDuration(b.Spec.Format))) // want `cluster data can lead to a panic`
 	klog.Info(MustDuration("1h"))
-	klog.Info(MustDuration(b.Spec.Format)) // want `MustDuration`
+	klog.Info(MustDuration(b.Spec.Format)) // want `cluster data can lead to a panic`
 	klog.Info(shielded(b.Spec.Size))
 	return ctrl.Result{}, nil
 }
@@ -58,7 +58,7 @@ func onlyAtStartUp(cm *corev1.ConfigMap) resource.Quantity {
 }
 
 func atStartUpAndLater(cm *corev1.ConfigMap) resource.Quantity {
-	return resource.MustParse(cm.Data["limit"]) // want `resource.MustParse`
+	return resource.MustParse(cm.Data["limit"]) // want `.resource\.MustParse. is given cluster data in .cm\.Data\["limit"\].`
 }
 
 func dataOnlyAtStartUp(text string) resource.Quantity { return resource.MustParse(text) }
@@ -68,7 +68,7 @@ func onlyConstants(text string) resource.Quantity { return resource.MustParse(te
 func outer(spec api.BackupSpec) resource.Quantity { return inner(spec.Size) }
 
 func inner(text string) resource.Quantity {
-	return resource.MustParse(text) // want `resource.MustParse .*Reconcile`
+	return resource.MustParse(text) // want `.resource\.MustParse. is given cluster data in .text.`
 }
 
 type sizer interface {
@@ -78,11 +78,11 @@ type sizer interface {
 type parser struct{}
 
 func (parser) size(text string) resource.Quantity {
-	return resource.MustParse(text) // want `resource.MustParse`
+	return resource.MustParse(text) // want `.resource\.MustParse. is given cluster data in .text.`
 }
 
 func inField(text string) *regexp.Regexp {
-	return regexp.MustCompile(text) // want `regexp.MustCompile`
+	return regexp.MustCompile(text) // want `.regexp\.MustCompile. is given cluster data in .text.`
 }
 
 func identity[T any](v T) T { return v }

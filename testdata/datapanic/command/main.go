@@ -27,8 +27,8 @@ func main() {
 		time.Sleep(time.Second)
 	}
 	for range time.Tick(time.Minute) {
-		if _, err := cs.CoreV1().Pods("home").List(ctx, metav1.ListOptions{}); err != nil {
-			klog.Fatal(err) // want `klog.Fatal`
+		if err := cs.CoreV1().Pods("home").Delete(ctx, "expired", metav1.DeleteOptions{}); err != nil {
+			klog.Fatal(err) // want `an error from the API server leads to .klog\.Fatal.`
 		}
 	}
 }

@@ -1,8 +1,11 @@
 package fix
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
+
+	"example.com/testdata/datapanic/api"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -15,19 +18,23 @@ func Chained(u *unstructured.Unstructured) (int, error) {
 	secrets, _, err := unstructured.NestedSlice(u.Object, "secrets")
 	tokens := 0
 	for _, secret := range secrets {
-		if strings.Contains(secret.(map[string]any)["name"].(string), "-token-") { // want `unstructured content`
+		if strings.Contains(secret.(map[string]any)["name"].(string), "-token-") { // want `.secret\.\(map\[string\]any\)\["name"\]. is asserted .* is unstructured content`
 			tokens++
 		}
 	}
 	return tokens, err
 }
 
-func OKIsTaken(u *unstructured.Unstructured) (phase, reason string, err error) {
-	if v, ok := u.Object["phase"]; ok {
-		phase = v.(string) // want `unstructured content`
+func OKIsTaken(b *api.Backup) (phase, reason string, err error) {
+	var extra map[string]any
+	if err := json.Unmarshal(b.Spec.Extra.Raw, &extra); err != nil {
+		return "", "", err
 	}
-	if v, ok := u.Object["reason"]; ok {
-		reason = v.(string) // want `unstructured content`
+	if v, ok := extra["phase"]; ok {
+		phase = v.(string) // want `.v. is asserted .* is unstructured content`
+	}
+	if v, ok := extra["reason"]; ok {
+		reason = v.(string) // want `.v. is asserted .* is unstructured content`
 	}
 	return phase, reason, nil
 }
@@ -54,7 +61,7 @@ func (n *Nodes) Handlers() []cache.ResourceEventHandler {
 		},
 		cache.FilteringResourceEventHandler{
 			FilterFunc: func(obj any) bool {
-				return obj.(*corev1.Pod).Spec.NodeName != "" // want `tombstone`
+				return obj.(*corev1.Pod).Spec.NodeName != "" // want `.obj. is asserted .* can be a tombstone`
 			},
 			Handler: cache.ResourceEventHandlerFuncs{AddFunc: n.enqueue},
 		},
@@ -63,14 +70,14 @@ func (n *Nodes) Handlers() []cache.ResourceEventHandler {
 
 func (n *Nodes) deleted(obj any) {
 	// Only bound pods count.
-	pod := obj.(*corev1.Pod) // want `tombstone`
+	pod := obj.(*corev1.Pod) // want `.obj. is asserted .* can be a tombstone`
 	n.queue.Add(pod.Spec.NodeName)
 }
 
 func (n *Nodes) deletedOrPanic(obj any) {
 	pod, ok := obj.(*corev1.Pod)
 	if !ok {
-		panic(fmt.Sprintf("got a %T", obj)) // want `tombstone`
+		panic(fmt.Sprintf("got a %T", obj)) // want `a tombstone leads to a panic`
 	}
 	n.queue.Add(pod.Spec.NodeName)
 }
@@ -85,5 +92,5 @@ func (n *Nodes) unwrapped(obj any) {
 func (n *Nodes) enqueue(obj any) { n.queue.Add(nodeOf(obj)) }
 
 func nodeOf(obj any) string {
-	return obj.(*corev1.Pod).Spec.NodeName // want `tombstone`
+	return obj.(*corev1.Pod).Spec.NodeName // want `.obj. is asserted .* can be a tombstone`
 }

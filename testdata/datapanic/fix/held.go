@@ -11,7 +11,7 @@ import (
 
 func ReleasedByFunc(cm *corev1.ConfigMap, hold func() func(), use func(resource.Quantity)) error {
 	done := hold()
-	size := resource.MustParse(cm.Data["size"]) // want "datapanic"
+	size := resource.MustParse(cm.Data["size"]) // want `.resource\.MustParse. is given cluster data in .cm\.Data\["size"\].`
 	use(size)
 	done()
 	return nil
@@ -19,7 +19,7 @@ func ReleasedByFunc(cm *corev1.ConfigMap, hold func() func(), use func(resource.
 
 func FinishedByGoroutine(cm *corev1.ConfigMap, wg *sync.WaitGroup, use func(resource.Quantity)) error {
 	wg.Add(1)
-	size := resource.MustParse(cm.Data["size"]) // want "datapanic"
+	size := resource.MustParse(cm.Data["size"]) // want `.resource\.MustParse. is given cluster data in .cm\.Data\["size"\].`
 	go func() {
 		defer wg.Done()
 		use(size)
@@ -29,7 +29,7 @@ func FinishedByGoroutine(cm *corev1.ConfigMap, wg *sync.WaitGroup, use func(reso
 
 func MarkedBusy(cm *corev1.ConfigMap, state *struct{ busy bool }, use func(resource.Quantity)) error {
 	state.busy = true
-	size := resource.MustParse(cm.Data["size"]) // want "datapanic"
+	size := resource.MustParse(cm.Data["size"]) // want `.resource\.MustParse. is given cluster data in .cm\.Data\["size"\].`
 	use(size)
 	state.busy = false
 	return nil

@@ -21,7 +21,7 @@ import (
 func mustShard(pod *corev1.Pod) int {
 	shard, err := strconv.Atoi(pod.Labels["shard"])
 	if err != nil {
-		panic(err) // want `panic`
+		panic(err) // want `cluster data can lead to a panic`
 	}
 	return shard
 }
@@ -41,7 +41,7 @@ func CountEven(pods []*corev1.Pod) (int, error) {
 }
 
 func calledFromExported(pod *corev1.Pod) resource.Quantity {
-	return resource.MustParse(pod.Labels["size"]) // want `MustParse`
+	return resource.MustParse(pod.Labels["size"]) // want `.resource\.MustParse. is given cluster data in .pod\.Labels\["size"\].`
 }
 
 func Size(pod *corev1.Pod) resource.Quantity { return calledFromExported(pod) }
@@ -67,24 +67,24 @@ func (r *Reaper) reap(ctx context.Context, name string) {
 		return
 	}
 	if err := r.cs.CoreV1().Pods("home").Delete(ctx, name, metav1.DeleteOptions{}); err != nil {
-		klog.Fatalf("deleting %s: %v", name, err) // want `klog.Fatalf`
+		klog.Fatalf("deleting %s: %v", name, err) // want `an error from the API server leads to .klog\.Fatalf.`
 	}
 }
 
 func (r *Reaper) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if err := r.cs.CoreV1().Pods("home").Delete(req.Context(), req.URL.Path, metav1.DeleteOptions{}); err != nil {
 		klog.ErrorS(err, "deleting")
-		os.Exit(1) // want `os.Exit`
+		os.Exit(1) // want `an error from the API server leads to .os\.Exit.`
 	}
 	w.WriteHeader(http.StatusNoContent)
 }
 
 var Requests = handler.EnqueueRequestsFromMapFunc(func(_ context.Context, o client.Object) []reconcile.Request {
-	size := resource.MustParse(o.GetLabels()["size"]) // want `MustParse`
+	size := resource.MustParse(o.GetLabels()["size"]) // want `.resource\.MustParse. is given cluster data in .o\.GetLabels\(\)\["size"\].`
 	return make([]reconcile.Request, size.Value())
 })
 
-var Indexers = cache.Indexers{"size": func(obj any) ([]string, error) {
+var indexers = cache.Indexers{"size": func(obj any) ([]string, error) {
 	size := resource.MustParse(obj.(*corev1.Pod).Labels["size"]) // want `from an index func`
 	return []string{size.String()}, nil
 }}

@@ -30,7 +30,7 @@ func (s *Service) Start(ctx context.Context) error {
 			return nil
 		case <-ticker.C:
 			if err := s.List(ctx, &corev1.PodList{}); err != nil {
-				klog.Fatal(err) // want `klog.Fatal`
+				klog.Fatal(err) // want `an error from the API server leads to .klog\.Fatal.`
 			}
 		}
 	}
@@ -40,7 +40,7 @@ func (s *Service) Start(ctx context.Context) error {
 func (s *Service) Sweep(ctx context.Context) error {
 	for {
 		if err := s.List(ctx, &corev1.PodList{}); err != nil {
-			klog.Fatal(err) // want `klog.Fatal`
+			klog.Fatal(err) // want `an error from the API server leads to .klog\.Fatal.`
 		}
 		time.Sleep(time.Minute)
 	}
@@ -53,7 +53,7 @@ func (s *Service) Work() error {
 			return nil
 		}
 		if pod, err := s.pods.Pods("home").Get(name); err == nil {
-			klog.Info(resource.MustParse(pod.Labels["size"])) // want `MustParse`
+			klog.Info(resource.MustParse(pod.Labels["size"])) // want `.resource\.MustParse. is given cluster data in .pod\.Labels\["size"\].`
 		}
 		s.queue.Done(name)
 	}
@@ -68,14 +68,14 @@ func (s *Service) Next() bool {
 	defer s.queue.Done(name)
 	defer s.queue.Forget(name)
 	if pod, err := s.pods.Pods("home").Get(name); err == nil {
-		klog.Info(resource.MustParse(pod.Labels["size"])) // want `MustParse`
+		klog.Info(resource.MustParse(pod.Labels["size"])) // want `.resource\.MustParse. is given cluster data in .pod\.Labels\["size"\].`
 	}
 	return true
 }
 
 // Reconcile has no fix: a return of the error would not let NotFound pass.
 func (s *Service) Reconcile(ctx context.Context, _ ctrl.Request) (ctrl.Result, error) {
-	mustUnlessGone(s.Delete(ctx, &corev1.Pod{})) // want `mustUnlessGone`
+	mustUnlessGone(s.Delete(ctx, &corev1.Pod{})) // want `an error from the API server leads to a panic`
 	return ctrl.Result{}, nil
 }
 

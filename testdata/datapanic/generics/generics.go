@@ -22,7 +22,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	}
 	compileAll(config.Data)
 	if _, ok := lookup(config.Data, "pattern"); !ok {
-		panic("no pattern") // want `panic`
+		panic("no pattern") // want `cluster data can lead to a panic`
 	}
 	if _, ok := lookup(map[string]int{"replicas": 1}, "replicas"); !ok {
 		panic("no default")
@@ -37,6 +37,6 @@ func lookup[M ~map[K]V, K comparable, V any](m M, key K) (V, bool) {
 
 func compileAll[M ~map[string]S, S ~string](patterns M) {
 	for _, pattern := range patterns {
-		regexp.MustCompile(string(pattern)) // want `MustCompile`
+		regexp.MustCompile(string(pattern)) // want `.regexp\.MustCompile. is given cluster data in .string\(pattern\).`
 	}
 }

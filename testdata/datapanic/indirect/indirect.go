@@ -51,14 +51,14 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	})
 	group.Wait()
 	if cm.Data["owner"] == "" {
-		fatalf("%s has no owner", cm.Name) // want `klog.Fatalf`
+		fatalf("%s has no owner", cm.Name) // want `cluster data can lead to .klog\.Fatalf.`
 	}
 	return ctrl.Result{}, nil
 }
 
 func (r *Reconciler) save(ctx context.Context, cm *corev1.ConfigMap) error {
 	if err := r.Update(ctx, cm); err != nil {
-		klog.Fatal(err) // want `klog.Fatal`
+		klog.Fatal(err) // want `an error from the API server leads to .klog\.Fatal.`
 	}
 	return nil
 }
@@ -79,7 +79,7 @@ func (r *Reconciler) usage(ctx context.Context, _ *corev1.ConfigMap) error {
 	if err != nil {
 		return err
 	}
-	klog.Info(resource.MustParse(string(reply))) // want `MustParse`
+	klog.Info(resource.MustParse(string(reply))) // want `.resource\.MustParse. is given cluster data in .string\(reply\).`
 	return nil
 }
 
@@ -91,17 +91,17 @@ func (r *Reconciler) Seed(ctx context.Context) {
 }
 
 var parsers = map[string]func(string) any{
-	"size": func(text string) any { return resource.MustParse(text) }, // want `MustParse`
+	"size": func(text string) any { return resource.MustParse(text) }, // want `.resource\.MustParse. is given cluster data in .text.`
 }
 
 func Dispatch(cm *corev1.ConfigMap) any { return parsers["size"](cm.Data["size"]) }
 
 func Iterators(cm *corev1.ConfigMap) {
 	for _, pattern := range maps.All(cm.Data) {
-		klog.Info(regexp.MustCompile(pattern)) // want `MustCompile`
+		klog.Info(regexp.MustCompile(pattern)) // want `.regexp\.MustCompile. is given cluster data in .pattern.`
 	}
 	for pattern := range patterns(cm) {
-		klog.Info(regexp.MustCompile(pattern)) // want `MustCompile`
+		klog.Info(regexp.MustCompile(pattern)) // want `.regexp\.MustCompile. is given cluster data in .pattern.`
 	}
 	for pattern := range literals(cm) {
 		klog.Info(regexp.MustCompile(pattern))
@@ -129,10 +129,11 @@ func literals(cm *corev1.ConfigMap) iter.Seq[string] {
 }
 
 func Elements(u *unstructured.Unstructured) bool {
-	hosts, _, _ := unstructured.NestedSlice(u.Object, "spec", "hosts")
+	var hosts []any
+	_ = json.Unmarshal([]byte(u.GetAnnotations()["hosts"]), &hosts)
 	known := []any{"localhost", u.GetName()}
 	return slices.ContainsFunc(known, func(host any) bool { return host.(string) == "" }) ||
-		slices.ContainsFunc(hosts, func(host any) bool { return host.(string) == "" }) // want `unstructured content`
+		slices.ContainsFunc(hosts, func(host any) bool { return host.(string) == "" }) // want `.host. is asserted .* is unstructured content`
 }
 
 func Collected(cm *corev1.ConfigMap) {
@@ -144,7 +145,7 @@ func Collected(cm *corev1.ConfigMap) {
 		}
 	}
 	if len(errs) > 0 {
-		panic(errors.Join(errs...)) // want `cluster data`
+		panic(errors.Join(errs...)) // want `cluster data can lead to a panic`
 	}
 }
 
@@ -156,7 +157,7 @@ func Admit(w http.ResponseWriter, req *http.Request) {
 	}
 	var pod corev1.Pod
 	if err := json.Unmarshal(review.Request.Object.Raw, &pod); err != nil {
-		klog.Fatal(err) // want `klog.Fatal`
+		klog.Fatal(err) // want `cluster data can lead to .klog\.Fatal.`
 	}
 }
 
@@ -194,7 +195,7 @@ func Poll(ctx context.Context, c client.Client) {
 			return
 		}
 		if err := c.List(ctx, &corev1.PodList{}); err != nil {
-			klog.Fatal(err) // want `klog.Fatal`
+			klog.Fatal(err) // want `an error from the API server leads to .klog\.Fatal.`
 		}
 		time.Sleep(time.Minute)
 	}
@@ -202,5 +203,5 @@ func Poll(ctx context.Context, c client.Client) {
 
 func Claims(b *api.Backup) {
 	klog.Info(new(manifests.Volume).WithSize("1Gi").WithClass(b.Spec.Format).Size())
-	klog.Info(new(manifests.Volume).WithSize(b.Spec.Size).Size()) // want `MustParse`
+	klog.Info(new(manifests.Volume).WithSize(b.Spec.Size).Size()) // want `is given cluster data .Claims → Volume.Size`
 }

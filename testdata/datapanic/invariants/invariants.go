@@ -49,7 +49,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 		klog.Info(resource.MustParse(size))
 	}
 	if _, err := meta.Accessor(&pod); err != nil {
-		panic(err) // want `cluster data`
+		panic(err)
 	}
 	return ctrl.Result{}, nil
 }
@@ -89,11 +89,11 @@ func Sections(u *unstructured.Unstructured) {
 	if status, ok := u.Object["status"]; ok {
 		klog.Info(status.(map[string]any))
 	}
-	klog.Info(u.Object["spec"].(map[string]any)) // want `unstructured content`
+	klog.Info(u.Object["spec"].(map[string]any)) // want `.u\.Object\["spec"\]. is asserted .* is unstructured content`
 
 	klog.Info(u.Object["kind"].(string))
 	target, _, _ := unstructured.NestedMap(u.Object, "spec", "target")
-	klog.Info(target["kind"].(string)) // want `unstructured content`
+	klog.Info(target["kind"].(string)) // want `.target\["kind"\]. is asserted .* is unstructured content`
 }
 
 func Follow(w watch.Interface) {

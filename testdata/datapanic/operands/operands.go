@@ -26,7 +26,7 @@ import (
 )
 
 func annotation(node *corev1.Node) resource.Quantity {
-	return resource.MustParse(node.Annotations["spare"]) // want `resource.MustParse .* use resource.ParseQuantity`
+	return resource.MustParse(node.Annotations["spare"]) // want `.resource\.MustParse. is given cluster data in .node\.Annotations\["spare"\].`
 }
 
 func constant(*corev1.Node) resource.Quantity {
@@ -34,7 +34,7 @@ func constant(*corev1.Node) resource.Quantity {
 }
 
 func formattedText(node *corev1.Node) resource.Quantity {
-	return resource.MustParse(fmt.Sprintf("%sm", node.Annotations["spare"])) // want `resource.MustParse`
+	return resource.MustParse(fmt.Sprintf("%sm", node.Annotations["spare"])) // want `.resource\.MustParse. is given cluster data`
 }
 
 func formattedInteger(b *api.Backup) []resource.Quantity {
@@ -51,7 +51,7 @@ func printedQuantity(node *corev1.Node) resource.Quantity {
 }
 
 func pattern(b *api.Backup) *regexp.Regexp {
-	return regexp.MustCompile("^" + strings.TrimSpace(b.Spec.Format)) // want `regexp.MustCompile .* use regexp.Compile`
+	return regexp.MustCompile("^" + strings.TrimSpace(b.Spec.Format)) // want `.regexp\.MustCompile. is given cluster data`
 }
 
 func quotedPattern(b *api.Backup) *regexp.Regexp {
@@ -63,22 +63,22 @@ func nameAsPattern(pod *corev1.Pod) *regexp.Regexp {
 }
 
 func nameAsAddress(node *corev1.Node) netip.Addr {
-	return netip.MustParseAddr(node.GetName()) // want `netip.MustParseAddr`
+	return netip.MustParseAddr(node.GetName()) // want `.netip\.MustParseAddr. is given cluster data in .node\.GetName\(\).`
 }
 
 func kubeletVersion(nodes []corev1.Node) (versions []*version.Version) {
 	for _, node := range nodes {
-		versions = append(versions, version.MustParseSemantic(node.Status.NodeInfo.KubeletVersion)) // want `use version.ParseSemantic`
+		versions = append(versions, version.MustParseSemantic(node.Status.NodeInfo.KubeletVersion)) // want `.version\.MustParseSemantic. is given cluster data`
 	}
 	return versions
 }
 
 func selector(cm *corev1.ConfigMap) fields.Selector {
-	return fields.ParseSelectorOrDie(cm.Data["selector"]) // want `use fields.ParseSelector `
+	return fields.ParseSelectorOrDie(cm.Data["selector"]) // want `.fields\.ParseSelectorOrDie. is given cluster data in .cm\.Data\["selector"\].`
 }
 
 func templateText(cm *corev1.ConfigMap) *template.Template {
-	return template.Must(template.New("page").Parse(cm.Data["page"])) // want `template.Must`
+	return template.Must(template.New("page").Parse(cm.Data["page"])) // want `.template\.Must. is given cluster data`
 }
 
 func templateName(cm *corev1.ConfigMap) *template.Template {
@@ -97,7 +97,7 @@ func defaulted(b *api.Backup) resource.Quantity {
 	if b.Spec.Size != "" {
 		size = b.Spec.Size
 	}
-	return resource.MustParse(size) // want `resource.MustParse`
+	return resource.MustParse(size) // want `.resource\.MustParse. is given cluster data in .size.`
 }
 
 func chosenByData(b *api.Backup) resource.Quantity {
@@ -119,14 +119,14 @@ func parsedFirstButOnlyLogged(b *api.Backup) resource.Quantity {
 	if _, err := resource.ParseQuantity(b.Spec.Size); err != nil {
 		fmt.Println(err)
 	}
-	return resource.MustParse(b.Spec.Size) // want `resource.MustParse`
+	return resource.MustParse(b.Spec.Size) // want `.resource\.MustParse. is given cluster data in .b\.Spec\.Size.`
 }
 
 func otherFieldParsedFirst(b *api.Backup) (resource.Quantity, error) {
 	if _, err := resource.ParseQuantity(b.Spec.Format); err != nil {
 		return resource.Quantity{}, err
 	}
-	return resource.MustParse(b.Spec.Size), nil // want `resource.MustParse`
+	return resource.MustParse(b.Spec.Size), nil // want `.resource\.MustParse. is given cluster data in .b\.Spec\.Size.`
 }
 
 func validate(b *api.Backup) error {
@@ -166,7 +166,7 @@ func fieldOfLocalStruct(b *api.Backup) []resource.Quantity {
 	l := limits{wanted: b.Spec.Size, fallback: "1Gi"}
 	return []resource.Quantity{
 		resource.MustParse(l.fallback),
-		resource.MustParse(l.wanted), // want `resource.MustParse`
+		resource.MustParse(l.wanted), // want `.resource\.MustParse. is given cluster data in .l\.wanted.`
 	}
 }
 
@@ -175,18 +175,18 @@ func decoded(cm *corev1.ConfigMap) (resource.Quantity, error) {
 	if err := json.Unmarshal([]byte(cm.Data["settings"]), &settings); err != nil {
 		return resource.Quantity{}, err
 	}
-	return resource.MustParse(settings.Size), nil // want `resource.MustParse`
+	return resource.MustParse(settings.Size), nil // want `.resource\.MustParse. is given cluster data in .settings\.Size.`
 }
 
 func built(b *api.Backup) *regexp.Regexp {
 	var text strings.Builder
 	text.WriteString(b.Spec.Format)
-	return regexp.MustCompile(text.String()) // want `regexp.MustCompile`
+	return regexp.MustCompile(text.String()) // want `.regexp\.MustCompile. is given cluster data in .text\.String\(\).`
 }
 
 func nested(content map[string]any) resource.Quantity {
 	text, _, _ := unstructured.NestedString(content, "spec", "limit")
-	return resource.MustParse(text) // want `resource.MustParse`
+	return resource.MustParse(text) // want `.resource\.MustParse. is given cluster data in .text.`
 }
 
 func ownObject() resource.Quantity {
@@ -199,26 +199,26 @@ func readIntoObject(ctx context.Context, c client.Reader, key client.ObjectKey) 
 	if c.Get(ctx, key, cm) != nil {
 		return resource.Quantity{}
 	}
-	return resource.MustParse(cm.Data["size"]) // want `resource.MustParse`
+	return resource.MustParse(cm.Data["size"]) // want `.resource\.MustParse. is given cluster data in .cm\.Data\["size"\].`
 }
 
 func captured(b *api.Backup, each func(func())) {
 	size := b.Spec.Size
 	each(func() {
-		fmt.Println(resource.MustParse(size)) // want `resource.MustParse`
+		fmt.Println(resource.MustParse(size)) // want `.resource\.MustParse. is given cluster data in .size.`
 	})
 }
 
 func setInClosure(b *api.Backup, each func(func())) resource.Quantity {
 	var size string
 	each(func() { size = b.Spec.Size })
-	return resource.MustParse(size) // want `resource.MustParse`
+	return resource.MustParse(size) // want `.resource\.MustParse. is given cluster data in .size.`
 }
 
 func configFromSecret(secret *corev1.Secret) kubernetes.Interface {
 	config := &rest.Config{Host: "https://member.example.com"}
 	config.CAData = secret.Data["ca.crt"]
-	return kubernetes.NewForConfigOrDie(config) // want `use kubernetes.NewForConfig `
+	return kubernetes.NewForConfigOrDie(config) // want `.kubernetes\.NewForConfigOrDie. is given cluster data in .config.`
 }
 
 type impersonator struct{ own *rest.Config }
@@ -242,7 +242,7 @@ func (m *matcher) configure(cm *corev1.ConfigMap) {
 func (m *matcher) keptInField(name string) bool {
 	return regexp.MustCompile(m.builtIn).MatchString(name) ||
 		regexp.MustCompile(m.checked).MatchString(name) ||
-		regexp.MustCompile(m.pattern).MatchString(name) // want `regexp.MustCompile`
+		regexp.MustCompile(m.pattern).MatchString(name) // want `.regexp\.MustCompile. is given cluster data in .m\.pattern.`
 }
 
 // MustSize is no library function, so its name means nothing.
@@ -255,7 +255,7 @@ func ownMustThatCannotPanic(b *api.Backup) int {
 func throughIterators(nodes []*corev1.Node) {
 	for _, node := range slices.All(nodes) {
 		for part := range strings.SplitSeq(node.Annotations["sizes"], ",") {
-			fmt.Println(resource.MustParse(part)) // want `resource.MustParse`
+			fmt.Println(resource.MustParse(part)) // want `.resource\.MustParse. is given cluster data in .part.`
 		}
 	}
 }
@@ -272,5 +272,5 @@ func (r *reloader) reload(cm *corev1.ConfigMap) error {
 }
 
 func (r *reloader) keptInStruct() *regexp.Regexp {
-	return regexp.MustCompile(r.current.Pattern) // want `regexp.MustCompile`
+	return regexp.MustCompile(r.current.Pattern) // want `.regexp\.MustCompile. is given cluster data in .r\.current\.Pattern.`
 }

@@ -62,18 +62,18 @@ func (c *Controller) delete(ctx context.Context, name string) error {
 func (c *Controller) fatal(ctx context.Context, name string) {
 	err := c.cs.CoreV1().Pods("home").Delete(ctx, name, metav1.DeleteOptions{})
 	if err != nil && !apierrors.IsNotFound(err) {
-		klog.Fatal(err) // want `an error from the API server leads to klog.Fatal`
+		klog.Fatal(err) // want `an error from the API server leads to .klog\.Fatal.`
 	}
 }
 
 func (c *Controller) must(ctx context.Context, name string) {
-	utilruntime.Must(c.delete(ctx, name)) // want `runtime.Must`
+	utilruntime.Must(c.delete(ctx, name)) // want `an error from the API server leads to .runtime\.Must.`
 }
 
 func (c *Controller) wrapped(ctx context.Context, name string) {
 	if err := c.delete(ctx, name); err != nil {
 		if c.queue.NumRequeues(name) > 5 {
-			panic(err) // want `panic`
+			panic(err) // want `an error from the API server leads to a panic`
 		}
 	}
 }
@@ -81,7 +81,7 @@ func (c *Controller) wrapped(ctx context.Context, name string) {
 func (c *Controller) afterRetry(ctx context.Context, name string) {
 	err := retry.OnError(retry.DefaultRetry, apierrors.IsTimeout, func() error { return c.delete(ctx, name) })
 	if err != nil {
-		panic(err) // want `panic`
+		panic(err) // want `an error from the API server leads to a panic`
 	}
 }
 
@@ -93,14 +93,14 @@ func (c *Controller) afterPoll(ctx context.Context, name string) {
 		return true, nil
 	})
 	if err != nil {
-		os.Exit(1) // want `os.Exit`
+		os.Exit(1) // want `an error from the API server leads to .os\.Exit.`
 	}
 }
 
 func (c *Controller) missingFromLister(name string) *corev1.Pod {
 	pod, err := c.pods.Get(name)
 	if err != nil {
-		panic(err) // want `panic`
+		panic(err) // want `an error from the API server leads to a panic`
 	}
 	return pod
 }
@@ -127,12 +127,12 @@ func check(err error) {
 
 func (c *Controller) throughCheck(ctx context.Context, name string) {
 	check(os.Setenv("LAST", name))
-	check(c.delete(ctx, name)) // want `check`
+	check(c.delete(ctx, name)) // want `an error from the API server leads to .klog\.Fatal.`
 }
 
 func (c *Controller) ServeHTTP(_ http.ResponseWriter, r *http.Request) {
 	if err := c.delete(r.Context(), r.URL.Path); err != nil {
-		os.Exit(1) // want `os.Exit`
+		os.Exit(1) // want `an error from the API server leads to .os\.Exit.`
 	}
 }
 

@@ -45,11 +45,11 @@ var Predicate = predicate.Funcs{
 func added(obj any) { fmt.Println(obj.(*corev1.Pod).Name) }
 
 func asserted(obj any) {
-	fmt.Println(obj.(*corev1.Pod).Name) // want `obj is asserted without a check but can be a tombstone`
+	fmt.Println(obj.(*corev1.Pod).Name) // want `.obj. is asserted .* can be a tombstone`
 }
 
 func assertedToInterface(obj any) {
-	fmt.Println(obj.(metav1.Object).GetName()) // want `tombstone`
+	fmt.Println(obj.(metav1.Object).GetName()) // want `.obj. is asserted .* can be a tombstone`
 }
 
 func unwrapped(obj any) {
@@ -66,7 +66,7 @@ func unwrappedButMayBeEmpty(obj any) {
 	pod, ok := obj.(*corev1.Pod)
 	if !ok {
 		tombstone := obj.(cache.DeletedFinalStateUnknown)
-		pod = tombstone.Obj.(*corev1.Pod) // want `tombstone.Obj .* is nil`
+		pod = tombstone.Obj.(*corev1.Pod) // want `.tombstone\.Obj. is asserted .* is nil in some tombstones`
 	}
 	fmt.Println(pod.Name)
 }
@@ -95,14 +95,14 @@ func onlyLogged(obj any) {
 	if _, missed := obj.(cache.DeletedFinalStateUnknown); missed {
 		fmt.Println("missed a delete")
 	}
-	fmt.Println(obj.(*corev1.Pod).Name) // want `tombstone`
+	fmt.Println(obj.(*corev1.Pod).Name) // want `.obj. is asserted .* can be a tombstone`
 }
 
 func testedForPointer(obj any) {
 	if _, missed := obj.(*cache.DeletedFinalStateUnknown); missed {
 		return
 	}
-	fmt.Println(obj.(*corev1.Pod).Name) // want `tombstone`
+	fmt.Println(obj.(*corev1.Pod).Name) // want `.obj. is asserted .* can be a tombstone`
 }
 
 func insideTypeSwitch(obj any) {
@@ -124,7 +124,7 @@ func defaultOfTypeSwitch(obj any) {
 func panicUnlessPod(obj any) {
 	pod, ok := obj.(*corev1.Pod)
 	if !ok {
-		panic("not a pod") // want `tombstone`
+		panic("not a pod") // want `a tombstone leads to a panic`
 	}
 	fmt.Println(pod.Name)
 }
@@ -141,19 +141,19 @@ func panicInTypeSwitch(obj any) {
 	switch obj.(type) {
 	case *corev1.Pod:
 	default:
-		panic("not a pod") // want `tombstone`
+		panic("not a pod") // want `a tombstone leads to a panic`
 	}
 }
 
 func keyFuncThatRejects(obj any) {
 	if _, err := cache.MetaNamespaceKeyFunc(obj); err != nil {
-		panic(err) // want `tombstone`
+		panic(err) // want `a tombstone leads to a panic`
 	}
 }
 
 func keyFuncThatUnwraps(obj any) {
 	if _, err := cache.DeletionHandlingMetaNamespaceKeyFunc(obj); err != nil {
-		panic(err) // want `cluster data can lead`
+		panic(err) // want `cluster data can lead to a panic`
 	}
 }
 
@@ -165,15 +165,15 @@ func accessorFirst(obj any) {
 }
 
 func generic[T metav1.Object](obj any) {
-	fmt.Println(obj.(T).GetName()) // want `tombstone`
+	fmt.Println(obj.(T).GetName()) // want `.obj. is asserted .* can be a tombstone`
 }
 
 func inCallee(obj any) {
-	fmt.Println(obj.(*corev1.Pod).Name) // want `tombstone`
+	fmt.Println(obj.(*corev1.Pod).Name) // want `.obj. is asserted .* can be a tombstone`
 }
 
 func filterAsserts(obj any) bool {
-	return obj.(*corev1.Pod).Spec.HostNetwork // want `tombstone`
+	return obj.(*corev1.Pod).Spec.HostNetwork // want `.obj. is asserted .* can be a tombstone`
 }
 
 func behindFilter(obj any) { fmt.Println(obj.(*corev1.Pod).Name) }

@@ -1,63 +1,70 @@
-// Package crash finds the places where cluster data decides whether
-// long-running code panics or exits.
-//
-// A fault has two halves: a site that crashes on some value, and a place where
-// that value is cluster data. They may be many calls apart. What a package
-// cannot put together by itself, it leaves to its importers as facts.
 package crash
 
 import (
-	"reflect"
+	"go/ast"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 )
 
-// Analyzer provides the faults of a package; see [Of].
-var Analyzer = &analysis.Analyzer{
-	Name:       "ctrlvetcrash",
-	Doc:        "find the crashes that cluster data decides, for ctrlvet's rules",
-	Requires:   []*analysis.Analyzer{index.Analyzer, taint.Analyzer, callback.Analyzer},
-	FactTypes:  []analysis.Fact{new(hazards)},
-	ResultType: reflect.TypeFor[[]Fault](),
-	Run:        run,
+// Analyzer provides a [Result]; see [Of].
+var Analyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlvetcrash",
+	Doc:       "find the crashes that cluster data decides, for ctrlvet's rules",
+	Requires:  []*analysis.Analyzer{taint.Analyzer, callback.Analyzer},
+	FactTypes: []analysis.Fact{new(summary.Fact[Summary])},
+}, run)
+
+// Of returns the result of a pass whose analyzer requires [Analyzer].
+func Of(pass *analysis.Pass) Result { return pass.ResultOf[Analyzer].(Result) }
+
+// A Result holds what is found in a package.
+type Result struct {
+	Crashes []Crash
+	// Exported are the ways to the sites that are left to importers.
+	Exported []chain.Chain
 }
 
-// Of returns the faults found by a pass whose analyzer requires [Analyzer].
-func Of(pass *analysis.Pass) []Fault { return pass.ResultOf[Analyzer].([]Fault) }
-
-// A Fault is a crash that cluster data can bring about.
-type Fault struct {
-	// At is the call or the assertion, or the registration of an imported callback.
-	At inspector.Cursor
+// A Crash is a site that cluster data can set off.
+type Crash struct {
+	// At is the site itself, the call that leaves the package for it or gives
+	// it its data, or the registration of an imported callback.
+	At ast.Node
 	// In is nil for a registration.
 	In *callgraph.Func
-	Act
+	Site
+	// Cause is the kind of data that sets it off.
+	Cause taint.Kind
 	Reach Reach
-	// Callbacks are those that are given the tombstone, if that is the cause.
-	Callbacks []*callgraph.Func
+	// Handlers are those that are given the tombstone, if that is the cause.
+	Handlers []*callgraph.Func
+
+	// standing says that the callee crashes whatever this call gives it.
+	standing bool
 }
 
-// An Act is the thing that crashes, and what makes it.
-type Act struct {
+// A Site is a call or an assertion that crashes, as seen from some caller.
+type Site struct {
 	Form Form
 	// Name is that of the function, such as "klog.Fatalf", or the operand of the assertion.
 	Name string
-	// Twin is the name of the function that returns an error instead, if there is one.
-	Twin  string
-	Exits bool
-	// Cause is the kind of data that sets it off.
-	Cause taint.Kind
-	// Inside names the callees that lead to it, if it is not at the fault itself.
-	Inside []string
-	// Always says that the first of those crashes whenever it is called.
-	Always bool
+	// Variant names the function that returns an error instead, if there is one.
+	Variant string
+	Exits   bool
+	// Origin is the code that must change. It is zero behind a function whose
+	// purpose is to crash, where that is the call of the function.
+	Origin chain.Place
+	// Chain leads from the caller to the site.
+	Chain chain.Chain
+	// StartUp says that the chain leads through start-up code.
+	StartUp bool
 }
 
 // A Form is a way to crash.
@@ -73,53 +80,47 @@ const (
 	Assertion
 )
 
-// causes are the kinds of data that a fault can have as its cause, the most
-// specific first.
-var causes = []taint.Kind{
-	taint.Tombstone, taint.Emptied, taint.Event, taint.Transport, taint.Untyped | taint.Unset,
-	taint.Failure | taint.Absent, taint.Content, taint.Rejected,
-}
-
 // A finder holds the state of one package's search.
 type finder struct {
 	pass      *analysis.Pass
-	pkg       *callgraph.Package
-	origins   *taint.Result
+	pkg       *ir.Package
+	taint     *taint.Result
 	callbacks *callback.Result
+	summaries *summary.Summaries[Summary]
 
-	traces  map[*callgraph.Func]*taint.Trace
-	hazards map[*callgraph.Func][]hazard
-	callers map[*callgraph.Func][]caller
-	reaches map[bool]*reaches // for exits and for panics
+	leaves   map[leafKey]*node
+	builders map[*summary.Context[Summary]]*builder // of the functions in a recursion
+	// ways are the links of each function, with how its own code comes to run.
+	ways map[*callgraph.Func][]way
+	// called has the functions that are seen to be called from outside their recursion.
+	called map[*callgraph.Func]bool
+	// reported has the places of the crashes, and the assertions inside those.
+	reported map[ast.Node]bool
+	startUp  map[*callgraph.Func]bool
+	serves   map[*ir.Loop]bool
 }
 
-func run(pass *analysis.Pass) (any, error) {
-	pkg := index.Of(pass)
-	if pkg == nil {
-		return []Fault(nil), nil
-	}
+func run(pass *analysis.Pass, pkg *ir.Package) Result {
 	x := &finder{
-		pass: pass, pkg: pkg, origins: pass.ResultOf[taint.Analyzer].(*taint.Result), callbacks: callback.Of(pass),
-		traces:  map[*callgraph.Func]*taint.Trace{},
-		hazards: map[*callgraph.Func][]hazard{},
-		callers: map[*callgraph.Func][]caller{},
-		reaches: map[bool]*reaches{},
+		pass: pass, pkg: pkg, taint: pass.ResultOf[taint.Analyzer].(*taint.Result), callbacks: callback.Of(pass),
+		leaves: map[leafKey]*node{}, builders: map[*summary.Context[Summary]]*builder{}, ways: map[*callgraph.Func][]way{},
+		called: map[*callgraph.Func]bool{}, reported: map[ast.Node]bool{}, startUp: map[*callgraph.Func]bool{}, serves: map[*ir.Loop]bool{},
 	}
-	var sites []site
-	for _, f := range pkg.CalleesFirst() {
-		f.Do(func() { sites = append(sites, x.sites(f)...) })
+	x.summaries = summary.Model[Summary]{Skip: x.forTests, Summarise: x.summarise, Merge: x.merge}.New(pass, pkg)
+	var result Result
+	if x.taint.SeesCluster {
+		for _, f := range pkg.CalleesFirst() {
+			x.summaries.Func(f)
+		}
+		result.Crashes = x.crashes()
 	}
-	faults := append(x.connect(sites), x.importedCallbacks()...)
-	summary.Solve(pass, pkg, summary.Effect[hazards]{
-		Of:    func(f *callgraph.Func, _ *summary.Table[hazards]) hazards { return hazards{x.hazards[f]} },
-		Merge: merge,
+	listed := map[*node]bool{}
+	x.summaries.Export(pass, func(s Summary) Summary {
+		return x.exported(s, func(leaf *node) {
+			if !listed[leaf] {
+				listed[leaf], result.Exported = true, append(result.Exported, leaf.crash.Chain)
+			}
+		})
 	})
-	return faults, nil
-}
-
-func (x *finder) trace(f *callgraph.Func) *taint.Trace {
-	if x.traces[f] == nil {
-		f.Do(func() { x.traces[f] = x.origins.Trace(f) })
-	}
-	return x.traces[f]
+	return result
 }

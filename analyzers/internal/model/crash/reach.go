@@ -1,22 +1,25 @@
 package crash
 
 import (
-	"go/ast"
-	"strings"
-
-	"golang.org/x/tools/go/ast/inspector"
+	"go/constant"
+	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/guard"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A Fate is what becomes of a panic. It is zero in code that runs only at start-up.
-type Fate int
+// An Outcome is what becomes of a panic.
+type Outcome int
 
-// The fates, the worst last.
+// The outcomes, the worst last.
 const (
 	// Unknown is that of code whose callers are out of sight.
-	Unknown Fate = iota + 1
+	Unknown Outcome = iota + 1
 	// FailsRequest is that of a webhook or an HTTP handler.
 	FailsRequest
 	// FailsReconcile is that of a Reconcile which controller-runtime guards.
@@ -25,115 +28,148 @@ const (
 	Crashes
 )
 
-// A Reach says how a place comes to run.
+// A Reach says how a place comes to run again and again. It is zero if it does not.
 type Reach struct {
-	Fate Fate
+	Outcome Outcome
 	// Root is the kind of long-running code that leads to it, such as "map func".
 	Root string
-	// Chain names the functions from there.
-	Chain []string
+	// Chain leads from there to the place.
+	Chain chain.Chain
+
+	// periodic says that a clock drives it, and no object.
+	periodic bool
 }
 
-func (r Reach) inGoroutine() Reach {
-	switch r.Fate {
-	case 0:
-		r.Fate = Unknown // it outlives the start-up
-	case FailsRequest, FailsReconcile:
-		r.Fate, r.Root = Crashes, "goroutine"
-	}
-	return r
-}
-
-// reaches has the worst reach of each function, either for exits or for panics,
-// which do not get past a function that recovers.
-type reaches struct {
-	*finder
-	exits bool
-	// aside says that the package is not part of what the module ships.
-	aside  bool
-	of     []Reach
-	wiring map[*callgraph.Func]bool
-	loops  map[ast.Node]bool
-}
-
-// reach returns how the place at in f comes to run.
-func (x *finder) reach(f *callgraph.Func, at inspector.Cursor, exits bool) Reach {
-	if x.reaches[exits] == nil {
-		x.reaches[exits] = x.spread(exits)
-	}
-	return x.reaches[exits].at(f, at)
-}
-
-func (x *finder) spread(exits bool) *reaches {
-	r := &reaches{
-		finder: x, exits: exits, aside: kube.IsAside(strings.TrimPrefix(x.pkg.Types.Path(), x.pass.Module.Path)),
-		of: make([]Reach, len(x.pkg.Funcs)), wiring: map[*callgraph.Func]bool{}, loops: map[ast.Node]bool{},
-	}
-	var work []*callgraph.Func
-	raise := func(f *callgraph.Func, reach Reach) {
-		if reach.Fate > r.of[f.Index].Fate && (reach.Fate > Unknown || !r.wiring[f]) {
-			reach.Chain = chain(reach.Chain, []string{f.Name})
-			r.of[f.Index], work = reach, append(work, f)
-		}
-	}
-	for _, f := range x.pkg.Funcs {
-		if !f.Test && !f.Generated && !x.supportsTests(f) {
-			r.wiring[f], work = x.wires(f), append(work, f)
-			if len(x.callers[f]) == 0 && !x.runsInline(f.Cursor) && !r.aside {
-				raise(f, Reach{Fate: Unknown})
-			}
-		} else {
-			r.of[f.Index].Fate = Crashes + 1 // never raised, and never read
-		}
-	}
-	for ; len(work) > 0; work = work[1:] {
-		f := work[0]
-		shields := !exits && x.recovers(f)
-		for _, call := range f.Calls {
-			reach := r.at(f, call.Cursor)
-			if call.Go || kube.Lookup(call.Callee).StartsGoroutine() {
-				reach = reach.inGoroutine()
-			} else if shields {
-				continue
-			}
-			for _, g := range x.callees(call) {
-				raise(g, reach)
-			}
-		}
-	}
-	return r
-}
-
-func (r *reaches) at(f *callgraph.Func, at inspector.Cursor) Reach {
-	reach := r.of[f.Index]
-	if reach.Fate > Crashes {
+// reachAt returns how an instruction comes to run, whoever calls its function.
+func (b *builder) reachAt(instr ir.Instr) Reach {
+	root, isRoot := b.callbacks.RootOf(b.f)
+	reach := Reach{Outcome: Crashes, Root: root.Kind.String(), periodic: root.Kind == kube.RootUntil}
+	takesItems := root.Kind == kube.RootWorker || root.Kind == kube.RootWatchLoop
+	switch {
+	case root.Recovered && root.Kind == kube.RootReconcile:
+		reach.Outcome = FailsReconcile
+	case root.Recovered:
+		reach.Outcome = FailsRequest
+	case root.Kind == kube.RootCallback && len(b.callbacks.For(b.f)) > 0:
+		reach.Root = b.callbacks.For(b.f)[0].Kind.String()
+	case isRoot && root.Kind != kube.RootRunnable && (!takesItems || !b.outsideLoop(instr)):
+	case b.inService(instr):
+		return Reach{Outcome: Crashes, Root: "loop", periodic: true}
+	default:
 		return Reach{}
-	}
-	own := r.rootAt(f, at)
-	if own.Fate == 0 && reach.Fate <= Unknown && !r.aside && r.inServiceLoop(f, at) {
-		own = Reach{Fate: Crashes, Root: "loop"}
-	}
-	if own.Fate != 0 && own.Fate >= reach.Fate {
-		own.Chain = []string{f.Name}
-		return own
 	}
 	return reach
 }
 
-// rootAt returns the reach that a place has from its function being a root.
-func (r *reaches) rootAt(f *callgraph.Func, at inspector.Cursor) Reach {
-	root, ok := r.callbacks.RootOf(f)
-	switch {
-	case !ok:
-		return Reach{}
-	case root.Recovered && root.Kind == kube.RootReconcile:
-		return Reach{Fate: FailsReconcile, Root: root.Kind.String()}
-	case root.Recovered:
-		return Reach{Fate: FailsRequest, Root: root.Kind.String()}
-	case root.Kind == kube.RootCallback && len(r.callbacks.For(f)) > 0:
-		return Reach{Fate: Crashes, Root: r.callbacks.For(f)[0].Kind.String()}
-	case root.Kind == kube.RootRunnable, r.beforeLoop(f, at) && (root.Kind == kube.RootWorker || root.Kind == kube.RootWatchLoop):
-		return Reach{} // it runs once, however long that takes
+// outsideLoop reports whether the function takes its items in a loop, and instr runs once.
+func (b *builder) outsideLoop(instr ir.Instr) bool {
+	if instr.Block().Loop != nil {
+		return false
 	}
-	return Reach{Fate: Crashes, Root: root.Kind.String()}
+	for other := range b.Func.Instrs() {
+		_, receives := other.(*ir.Receive)
+		if call, ok := other.(*ir.Call); other.Block().Loop != nil && (receives || ok && kube.Lookup(call.Callee).Queue == kube.Dequeues) {
+			return true
+		}
+	}
+	return false
+}
+
+// inService reports whether instr is in a loop that runs until it is told to stop.
+func (b *builder) inService(instr ir.Instr) bool {
+	if instr.Block().Loop != nil && b.onSignal(instr) {
+		return false
+	}
+	for loop := instr.Block().Loop; loop != nil; loop = loop.Parent {
+		serves, known := b.serves[loop]
+		if !known {
+			serves = Serves(b.Func, loop)
+			b.serves[loop] = serves
+		}
+		if serves {
+			return true
+		}
+	}
+	return b.pollsForever()
+}
+
+// onSignal reports whether an instruction runs when the process is told to start over, or to end.
+func (b *builder) onSignal(instr ir.Instr) bool {
+	for g := range b.trace.Guard(instr).Outwards() {
+		if op, ok := g.Edges[0].Branch.Cond.(*ir.Op); ok && op.Kind == ir.Ready {
+			return g.Edges[0].Holds && kube.IsSignalChannel(op.Args[0].Type())
+		}
+	}
+	return false
+}
+
+// Serves reports whether a loop of f runs until it is told to stop, or fails.
+func Serves(f *ir.Func, loop *ir.Loop) bool {
+	if loop.Over != nil {
+		// A local channel may collect the results of goroutines.
+		_, isChannel := gotype.Core(loop.Over.Type()).(*types.Chan)
+		if _, local := ir.Origin(loop.Over).(*ir.Composite); !isChannel || local {
+			return false
+		}
+	}
+	guards := guard.Of(f)
+	for _, block := range f.Blocks {
+		if !loop.Holds(block.Loop) {
+			continue
+		}
+		exits := slices.DeleteFunc(slices.Collect(f.Edges(block)), func(e ir.Edge) bool { return loop.Holds(e.To.Loop) })
+		if len(exits) == 0 && !returns(block) {
+			continue
+		}
+		if len(exits) == 0 || exits[0].Branch == nil {
+			if guards[block.Index] == nil {
+				return false
+			}
+			exits = guards[block.Index].Edges
+		}
+		if !slices.ContainsFunc(exits, func(e ir.Edge) bool { return signals(e, returns(block)) }) {
+			return false
+		}
+	}
+	return true
+}
+
+func returns(block *ir.Block) bool {
+	if len(block.Instrs) == 0 {
+		return false
+	}
+	_, ok := block.Instrs[len(block.Instrs)-1].(*ir.Return)
+	return ok
+}
+
+// signals reports whether an edge is taken when a channel or a context says to
+// stop, or, on the way to a return, when something has failed.
+func signals(e ir.Edge, returns bool) bool {
+	cond := ir.Origin(e.Branch.Cond)
+	if err := ir.NilTest(cond); err != nil {
+		call, _ := ir.Result(err)
+		return !e.Holds && kube.IsError(err.Type()) && (returns || call != nil && kube.Lookup(call.Callee).Lifetime == kube.TellsEnd)
+	}
+	if use, ok := cond.(*ir.Local); ok {
+		_, received := use.Var.Def().(*ir.Receive)
+		return received && !e.Holds
+	}
+	op, ok := cond.(*ir.Op)
+	return ok && op.Kind == ir.Ready && e.Holds && !kube.IsTimerChannel(op.Args[0].Type())
+}
+
+// pollsForever reports whether the function is the condition of a poll without a limit, and is never done.
+func (b *builder) pollsForever() bool {
+	if b.f.Parent == nil || b.f.Sig.Results().Len() != 2 {
+		return false
+	}
+	for instr := range b.Func.Instrs() {
+		if ret, ok := instr.(*ir.Return); ok && b.Func.Constant(ret.Results[0]) != constant.MakeBool(false) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(b.f.Parent.Calls, func(call *callgraph.Call) bool {
+		poller := kube.Lookup(call.Callee).Retry
+		return poller.Kind == kube.Poll && !poller.Bounded && call.Cursor == b.f.Cursor.Parent()
+	})
 }

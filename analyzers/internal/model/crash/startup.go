@@ -3,6 +3,7 @@ package crash
 import (
 	"go/ast"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -11,8 +12,12 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
-// supportsTests reports whether the file of f imports a test framework.
-func (x *finder) supportsTests(f *callgraph.Func) bool {
+// forTests reports whether f is generated, or is there for tests: in a file that
+// imports a test framework, or as a method of a test double.
+func (x *finder) forTests(f *callgraph.Func) bool {
+	if recv := f.Outermost().Sig.Recv(); f.Test || f.Generated || recv != nil && kube.IsTestDouble(typeName(recv.Type())) {
+		return true
+	}
 	for file := range f.Cursor.Enclosing((*ast.File)(nil)) {
 		return slices.ContainsFunc(file.Node().(*ast.File).Imports, func(spec *ast.ImportSpec) bool {
 			path, _ := strconv.Unquote(spec.Path.Value)
@@ -22,14 +27,48 @@ func (x *finder) supportsTests(f *callgraph.Func) bool {
 	return false
 }
 
-// wires reports whether f is start-up code by what it is or does.
-func (x *finder) wires(f *callgraph.Func) bool {
-	if f.Obj != nil && f.Sig.Recv() == nil && (f.Name == "init" || f.Name == "main" && x.pkg.Types.Name() == "main") {
-		return true
+func typeName(t types.Type) string {
+	if named, ok := types.Unalias(gotype.Deref(t)).(*types.Named); ok {
+		return named.Obj().Name()
 	}
-	return slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return kube.IsWiringParam(v.Type()) }) ||
-		slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).StartUp }) ||
-		x.constructs(f)
+	return ""
+}
+
+// isEntry reports whether f may be called for cluster data by code out of sight.
+func (x *finder) isEntry(f *callgraph.Func) bool {
+	file := filepath.Base(x.pass.Fset.File(f.Body.Pos()).Name())
+	if x.called[f] || x.wires(f) || kube.IsTestDouble(f.Name) || kube.IsTestDouble(file) {
+		return false
+	}
+	return x.perObject(f) || !x.wires(f.Outermost()) && !launches(f.Outermost())
+}
+
+// perObject reports whether f looks like the work on one object.
+func (x *finder) perObject(f *callgraph.Func) bool {
+	return x.takesObject(f) || f.Obj != nil && f.Sig.Params().Len() > 0 && kube.HandlesItem(f.Obj.Name())
+}
+
+func (x *finder) takesObject(f *callgraph.Func) bool {
+	return slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return x.taint.ByType(v.Type()) != nil })
+}
+
+// launches reports whether f sets long-running work going, which a process does once.
+func launches(f *callgraph.Func) bool {
+	return f.Obj != nil && kube.StartsWork(f.Obj.Name()) ||
+		slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).Root != 0 })
+}
+
+// wires reports whether f, which may be nil, is start-up code by what it is or does.
+func (x *finder) wires(f *callgraph.Func) bool {
+	wires, known := x.startUp[f]
+	if !known && f != nil {
+		wires = f.Obj != nil && f.Sig.Recv() == nil && (f.Name == "init" || f.Name == "main" && x.pkg.Types.Name() == "main") ||
+			slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return kube.IsWiringParam(v.Type()) }) ||
+			slices.ContainsFunc(f.Calls, func(c *callgraph.Call) bool { return kube.Lookup(c.Callee).StartUp }) ||
+			x.constructs(f)
+		x.startUp[f] = wires
+	}
+	return wires
 }
 
 // constructs reports whether f makes a component: a struct of this package with

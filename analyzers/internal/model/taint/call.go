@@ -1,271 +1,275 @@
 package taint
 
 import (
-	"go/ast"
+	"cmp"
 	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// call returns the results of a call or a conversion.
-func (t *Trace) call(s state, e *ast.CallExpr) []Value {
-	call := t.pkg.CallAt(e)
-	if call == nil {
-		return []Value{t.converted(s, e)}
-	}
-	if builtin, ok := call.Callee.(*types.Builtin); ok {
-		return []Value{t.builtin(s, builtin.Name(), e)}
-	}
-	typs := TypesOf(t.info.TypeOf(e))
-	if len(typs) == 0 {
+// A Call is a run of one of the user's functions that an instruction brings
+// about: its callee, or a func that the callee is given and calls.
+type Call struct {
+	Target callgraph.Target
+	// Operands has a value for each operand of the target, and Sources what that
+	// is in the function at hand, or nil.
+	Operands []*Value
+	Sources  []ir.Value
+	Setting  Setting
+	Route    Route
+	// Recursive says that the target may call the function at hand.
+	Recursive bool
+}
+
+// A Route is how an instruction comes to run a function.
+type Route int
+
+// The routes.
+const (
+	Directly      Route = iota
+	ThroughCallee       // which is seen to call it
+	Presumably          // since code out of sight is given it
+)
+
+// Calls returns the calls of an instruction.
+func (t *Trace) Calls(instr *ir.Call) []Call { return t.calls[instr] }
+
+// Library returns what the table says of a call's callee, or nil if its code counts instead.
+func (r *Result) Library(call *ir.Call) *kube.Entry {
+	if call.Callee == nil {
 		return nil
 	}
-	var results []Value
-	if op := kube.Lookup(call.Callee).Request; op.Verb != 0 {
-		results = reply(op, typs)
-	} else if fn := t.library(call); fn != nil {
-		results = t.libraryResults(s, call, fn, typs)
-	} else {
-		results = t.ownResults(s, call, typs)
+	e := kube.Lookup(call.Callee)
+	if !r.pkg.Owns(call.Callee.Pkg()) || e.IsRequest() || e.Copy == kube.Deep {
+		return e
 	}
-	for i, typ := range typs {
-		if kube.IsError(typ) {
-			results[i] = results[i].Join(t.relayed(s, e))
-		}
-		results[i] = t.fit(results[i], typ)
-	}
-	return results
-}
-
-// converted returns the value of a conversion. Text that is put together as one
-// of the program's own types, as in Key(namespace + "/" + name), is in a form
-// that the program can take apart again.
-func (t *Trace) converted(s state, e *ast.CallExpr) Value {
-	value := t.eval(s, e.Args[0])
-	named, ok := types.Unalias(t.info.TypeOf(e)).(*types.Named)
-	if _, joined := e.Args[0].(*ast.BinaryExpr); ok && joined && IsText(named) && t.pkg.Owns(named.Obj().Pkg()) {
-		return value.turn(Content, Encoded)
-	}
-	return value
-}
-
-// TypesOf returns the types in a tuple, or else t.
-func TypesOf(t types.Type) []types.Type {
-	tuple, ok := t.(*types.Tuple)
-	if !ok {
-		return []types.Type{t}
-	}
-	var typs []types.Type
-	for v := range tuple.Variables() {
-		typs = append(typs, v.Type())
-	}
-	return typs
-}
-
-func (t *Trace) callee(e *ast.CallExpr) types.Object {
-	if call := t.pkg.CallAt(e); call != nil {
-		return call.Callee
+	// A generated client's NewForConfigOrDie is a library's function in all but its place.
+	if e.Must && len(call.Args) == 1 && kube.ConfigFields(call.Args[0].Type()) != nil {
+		return e
 	}
 	return nil
 }
 
-// library returns the callee if it is known by table and not by its code.
-func (t *Trace) library(call *callgraph.Call) *types.Func {
-	fn, ok := call.Callee.(*types.Func)
-	if ok && (!t.pkg.Owns(fn.Pkg()) || kube.Lookup(fn).Copy == kube.Deep) {
-		return fn
-	}
-	return nil
+// An argument is a value, with what it is in the function at hand if that is known.
+type argument struct {
+	value  *Value
+	source ir.Value
 }
 
-func (t *Trace) builtin(s state, name string, e *ast.CallExpr) Value {
-	var value Value
-	switch name {
-	case "len":
-		if kube.IsError(elementOf(t.info.TypeOf(e.Args[0]))) {
-			return t.eval(s, e.Args[0]).Derived() // an error is collected only if there is one
-		}
-		return t.eval(s, e.Args[0]).Part(entirety).Derived()
-	case "append":
-		for i, arg := range e.Args {
-			if v := t.eval(s, arg); i == 0 || e.Ellipsis.IsValid() {
-				value = value.Join(v)
-			} else {
-				value = value.Join(v.within(element))
-			}
-		}
-	case "new":
-		return t.eval(s, e.Args[0])
-	case "min", "max":
-		for _, arg := range e.Args {
-			value = value.Join(t.eval(s, arg))
-		}
-	}
-	return value
+// A run is the transfer of one call instruction.
+type run struct {
+	*Trace
+	instr   *ir.Call
+	s       state
+	results []*Value
+	seen    map[callgraph.Target]bool // the funcs that callees have called
 }
 
-// reply returns the results of a client's method.
-func reply(op kube.Request, typs []types.Type) []Value {
-	results := make([]Value, len(typs))
-	for i, typ := range typs {
-		switch {
-		case !kube.IsError(typ):
-			if !wellFormed(typ) && op.Verb != kube.Watch {
-				results[i] = Of(Object)
-			}
-		case op.Client != kube.Lister:
-			results[i] = Of(Failure | Transport)
-		case op.Verb == kube.Get && len(typs) == 2:
-			results[i] = Of(Absent)
-		}
-	}
-	return results
-}
+func (x *run) argument(v ir.Value) argument { return argument{x.eval(x.s, v), v} }
 
-// relayed returns what decides the errors of the functions that a call is
-// given, which a retry, a poll or a wrapper of those returns in turn.
-func (t *Trace) relayed(s state, e *ast.CallExpr) Value {
-	var value Value
-	for _, arg := range e.Args {
-		sig, ok := gotype.Core(t.info.TypeOf(arg)).(*types.Signature)
-		if !ok || sig.Results().Len() == 0 || sig.Results().Len() > 2 || !kube.IsError(sig.Results().At(sig.Results().Len()-1).Type()) {
-			continue
-		}
-		targets := t.pkg.Resolve(arg)
-		if targets.Param != nil {
-			continue
-		}
-		for _, target := range targets.List {
-			effect, _ := t.effects.Of(target)
-			for i, result := range effect.Results {
-				if typ := sig.Results().At(i).Type(); kube.IsError(typ) || types.Identical(typ, types.Typ[types.Bool]) {
-					value = value.Join(remote(t.substitute(s, result, nil)))
-				}
-			}
-		}
-	}
-	return value
-}
-
-// remote returns the verdict of a function that went and got the data itself.
-func remote(v Value) Value {
-	const content = Content | Untyped | Unset
-	return v.Only(^content).Join(v.turn(content, Rejected))
-}
-
-// targets returns the effects that a call of the user's code may have.
-func (t *Trace) targets(call *callgraph.Call) (targets []callgraph.Target, effects []effect) {
-	if call.Param != nil {
-		return nil, nil // its targets are those of all callers
-	}
-	for _, target := range call.List {
-		if e, read := t.effects.Of(target); read {
-			targets, effects = append(targets, target), append(effects, e)
-		}
-	}
-	return targets, effects
-}
-
-func (t *Trace) ownResults(s state, call *callgraph.Call, typs []types.Type) []Value {
-	results := make([]Value, len(typs))
-	targets, effects := t.targets(call)
-	if len(targets) == 0 {
-		return t.unknownResults(s, call, typs)
-	}
-	given := map[bool][]Value{} // by whether the receiver is among them
-	for i, target := range targets {
-		if effects[i].Results == nil {
-			continue
-		}
-		operands, ok := given[target.Bound]
-		if !ok {
-			operands = t.operands(s, call, target)
-			given[target.Bound] = operands
-		}
-		for j, result := range effects[i].Results {
-			if kube.IsError(typs[j]) && !t.givesObject(call, target) {
-				result = result.rewrite(fromInputs).Join(remote(Of(result.Kinds())))
-			}
-			results[j] = results[j].Join(t.substitute(s, result, operands))
-		}
-	}
-	return results
-}
-
-func fromInputs(f Flow) Flow {
-	if f.From == 0 {
-		f.Kinds = 0
-	}
-	return f
-}
-
-// givesObject reports whether an operand of the call is an API object.
-func (t *Trace) givesObject(call *callgraph.Call, target callgraph.Target) bool {
-	return slices.ContainsFunc(call.Operands(target), func(e ast.Expr) bool {
-		return e != nil && t.nature(t.info.TypeOf(e)).given != nil
-	})
-}
-
-// unknownResults returns the results of a function that is out of sight.
-func (t *Trace) unknownResults(s state, call *callgraph.Call, typs []types.Type) []Value {
-	results := make([]Value, len(typs))
-	for i, typ := range typs {
-		results[i] = t.nature(typ).given
-		if !kube.IsError(typ) {
-			continue
-		}
-		for _, arg := range call.Expr.Args {
-			if t.nature(t.info.TypeOf(arg)).object {
-				results[i] = results[i].Join(remote(t.eval(s, arg).Derived()))
-			}
-		}
-	}
-	return results
-}
-
-// operands returns one value for each operand of target.
-func (t *Trace) operands(s state, call *callgraph.Call, target callgraph.Target) []Value {
-	sig, ok := gotype.Core(t.info.TypeOf(call.Expr.Fun)).(*types.Signature)
-	args := t.arguments(s, call.Expr)
-	if ok && sig.Variadic() && !call.Expr.Ellipsis.IsValid() {
-		fixed := sig.Params().Len() - 1
-		rest := normal(slices.Concat(args[fixed:]...)).within(element)
-		args = append(args[:fixed], rest)
-	}
-	if target.Bound {
-		return slices.Insert(args, 0, t.eval(s, call.Receiver()))
+func (x *run) arguments(values []ir.Value) []argument {
+	args := make([]argument, len(values))
+	for i, v := range values {
+		args[i] = x.argument(v)
 	}
 	return args
 }
 
-// arguments evaluates the arguments of a call, which may be one call's results.
-func (t *Trace) arguments(s state, e *ast.CallExpr) []Value {
-	return t.values(s, e.Args, len(t.argumentTypes(e)))
-}
-
-func (t *Trace) argumentTypes(e *ast.CallExpr) []types.Type {
-	var typs []types.Type
-	for _, arg := range e.Args {
-		typs = append(typs, TypesOf(t.info.TypeOf(arg))...)
+func (t *Trace) call(s state, instr *ir.Call) state {
+	x := &run{Trace: t, instr: instr, s: s, results: make([]*Value, len(instr.Results))}
+	delete(t.calls, instr)
+	delete(t.tests, instr)
+	if e := t.Library(instr); e != nil {
+		x.library(e, x.arguments(instr.Operands))
+		if len(e.Calls) == 0 {
+			x.presume(e)
+		}
+	} else if !x.own(x.arguments(instr.Args)) {
+		for i, result := range instr.Results {
+			x.results[i] = t.ByType(result.Type)
+		}
+		x.presume(new(kube.Entry))
 	}
-	return typs
-}
-
-// substitute returns a callee's value in the terms of its caller.
-func (t *Trace) substitute(s state, v Value, operands []Value) Value {
-	var flows Value
-	for _, f := range v {
-		switch variable := t.Variable(f.From); {
-		case f.From == 0 || variable != nil && t.Kept(variable):
-			flows = append(flows, f)
-		case variable != nil:
-			flows = append(flows, f.Given(t.variable(s, variable))...)
-		case int(f.From) <= len(operands):
-			flows = append(flows, f.Given(operands[f.From-1])...)
+	for i, result := range instr.Results {
+		x.s = x.s.Set(result.Index, cell{value: x.results[i]})
+	}
+	if via := instr.Via; via != nil {
+		for _, result := range via.Results {
+			value := x.s.Get(result.Index).value.Join(relayed(tuple(x.results), instr.Func.Type(), result.Type))
+			x.s = x.s.Set(result.Index, cell{value: value})
 		}
 	}
-	return normal(flows)
+	return x.s
+}
+
+// own runs a call of the user's code, and reports whether that is in sight.
+func (x *run) own(args []argument) (read bool) {
+	call := Call{Setting: x.Setting(x.instr)}
+	if i := x.f.Operand(x.instr.Param); i >= 0 {
+		x.passUp(i, args, call.Setting)
+		// An option fills in what it is given, and the rest of the function needs to know.
+		if len(args) == 1 && shares(args[0].source.Type()) {
+			for _, call.Target = range x.instr.List {
+				x.apply(&call, x.instr.Func, args)
+			}
+		}
+		return false
+	}
+	for _, call.Target = range x.instr.List {
+		s, ok := x.invoke(call, x.instr.Func, args)
+		for i := range x.results {
+			x.results[i] = x.results[i].Join(s.Results.part(nth(i).Step))
+		}
+		if s.Fails && len(x.instr.List) == 1 {
+			x.results[0] = x.results[0].Only(Errors).Join(x.decides(x.s, x.instr))
+		}
+		read = read || ok
+	}
+	return read
+}
+
+// passUp leaves a call of the func operand i to the callers.
+func (x *run) passUp(i int, args []argument, setting Setting) {
+	values := make([]*Value, len(args))
+	for i, arg := range args {
+		values[i] = arg.value
+	}
+	x.summary.addCall(FuncCall{i, setting, tuple(values)})
+}
+
+// apply fills in the operands of a call and makes its writes. It returns the
+// callee's summary with the results in terms of the function at hand.
+func (x *run) apply(call *Call, fn ir.Value, args []argument) (Summary, bool) {
+	operands := ir.Operands(x.f, fn, call.Target, args, x.argument)
+	call.Operands, call.Sources = make([]*Value, len(operands)), make([]ir.Value, len(operands))
+	for i, operand := range operands {
+		call.Operands[i], call.Sources[i] = operand.value, operand.source
+	}
+	if literal := call.Target; literal.Maker != nil || literal.Func != nil && literal.Func.Outermost() != x.f.Source.Outermost() {
+		first := len(args)
+		for i := first; i < len(operands) && !literal.Bound; i++ {
+			call.Operands[i] = call.Operands[i].Join(x.eval(x.s, fn).part(captureStep(literal, i-first)))
+		}
+	}
+	s, read := x.of(call.Target, call.Sources)
+	call.Recursive = call.Target.Func != nil && x.f.Source.Cycle != 0 && call.Target.Func.Cycle == x.f.Source.Cycle
+	if call.Target.Bound && len(x.instr.List) > 1 && len(operands) > 0 {
+		// Which of several types lies behind an operand's interface is not known, so neither are its fields.
+		call.Operands[0] = call.Operands[0].rewrite(withoutPath)
+	}
+	if call.Recursive {
+		// A recursion builds trees, of which the fields of the root are enough.
+		const tupleAndFields = 2
+		s.Results, s.Writes = s.Results.cut(tupleAndFields), s.Writes.cut(tupleAndFields)
+	}
+	s.Results = x.substitute(s.Results, call)
+	writes := x.substitute(s.Writes, call)
+	for i, source := range call.Sources {
+		if writes != nil && source != nil {
+			x.s = x.add(x.s, source, writes.part(nth(i).Step))
+		}
+	}
+	return s, read
+}
+
+func (t *Trace) substitute(v *Value, call *Call) *Value {
+	v = v.mapped(func(f Flow) *Value { return f.Across(call.Operands, call.Recursive || t.recursive) })
+	t.budget.Spend(v.sizeBeside(nil))
+	return v
+}
+
+// invoke is apply, followed by the calls that the callee makes of its operands.
+func (x *run) invoke(call Call, fn ir.Value, args []argument) (Summary, bool) {
+	s, read := x.apply(&call, fn, args)
+	if read && x.calls != nil {
+		x.calls[x.instr] = append(x.calls[x.instr], call)
+	}
+	if call.Route == Directly && !call.Recursive {
+		x.noteChecks(s.Checks, call.Sources)
+	}
+	for _, inner := range s.Calls {
+		if inner.Operand < len(call.Sources) && call.Sources[inner.Operand] != nil {
+			given := x.substitute(inner.Args, &call)
+			x.callFunc(Call{Setting: cmp.Or(inner.Setting, call.Setting), Route: max(call.Route, ThroughCallee)}, call.Sources[inner.Operand],
+				func(i int, _ types.Type) *Value { return given.part(nth(i).Step) })
+		}
+	}
+	return s, read
+}
+
+// callFunc runs the func value fn, or each in a table of them, for a callee.
+func (x *run) callFunc(call Call, fn ir.Value, given func(int, types.Type) *Value) {
+	typ := cmp.Or(gotype.Elem(fn.Type()), fn.Type())
+	sig, ok := gotype.Core(typ).(*types.Signature)
+	if !ok {
+		return
+	}
+	args := make([]argument, sig.Params().Len())
+	for i := range args {
+		args[i].value = given(i, sig.Params().At(i).Type())
+	}
+	targets := x.f.Targets(fn)
+	if i := x.f.Operand(targets.Param); i >= 0 {
+		x.passUp(i, args, call.Setting)
+		return
+	}
+	for _, call.Target = range targets.List {
+		if x.seen[call.Target] {
+			continue
+		}
+		if x.seen == nil {
+			x.seen = map[callgraph.Target]bool{}
+		}
+		x.seen[call.Target] = true
+		s, _ := x.invoke(call, fn, args)
+		for i, result := range x.instr.Results {
+			x.results[i] = x.results[i].Join(relayed(s.Results, sig, result.Type))
+		}
+	}
+}
+
+// presume runs the funcs that are given to code out of sight.
+func (x *run) presume(e *kube.Entry) {
+	for _, arg := range x.instr.Args {
+		funcs := []ir.Value{arg}
+		if list, ok := arg.(*ir.Composite); ok && e.Data == kube.PassesEvents {
+			funcs = nil
+			for _, entry := range list.Entries {
+				funcs = append(funcs, entry.Value)
+			}
+		}
+		for _, fn := range funcs {
+			if !gotype.IsFunc(fn.Type()) {
+				continue
+			}
+			x.callFunc(Call{Setting: x.Setting(x.instr), Route: Presumably}, fn, func(_ int, t types.Type) *Value {
+				if e.Data == kube.PassesEvents {
+					return Of(Event)
+				}
+				return x.ByType(t)
+			})
+		}
+	}
+}
+
+// relayed returns what a result of type to has from the results of a func that
+// the callee has called: a retry or a lock's wrapper returns what that does, and
+// a poll fails if its condition stays false.
+func relayed(results *Value, fn, to types.Type) (value *Value) {
+	sig, ok := gotype.Core(fn).(*types.Signature)
+	if !ok || results == nil {
+		return nil
+	}
+	for i, result := range slices.Collect(sig.Results().Variables()) {
+		if types.Identical(result.Type(), to) {
+			value = value.Join(results.part(nth(i).Step))
+		} else if isBool(result.Type()) && kube.IsError(to) {
+			value = value.Join(results.part(nth(i).Step).Only(Errors))
+		}
+	}
+	return value
 }

@@ -6,190 +6,242 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/edge"
-	"golang.org/x/tools/go/ast/inspector"
-
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/guard"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// Decides returns what decides whether the statement at is reached.
+// Stops returns what decides whether a call that never returns is made.
 //
 // That is its nearest guard alone: a test of the program's own state is an
-// invariant, even in a branch that cluster data has chosen. Only a failed call
-// reaches through, as in
+// invariant, even in a branch that cluster data has chosen. But a failed request
+// that the call itself reports counts too:
 //
 //	if err != nil {
 //		if tries > 5 {
 //			panic(err)
-func (t *Trace) Decides(at inspector.Cursor) Value {
-	s, reached := t.stateAt(at)
-	if !reached {
+func (t *Trace) Stops(call *ir.Call) *Value {
+	s := t.before[call]
+	value := t.decides(s, call)
+	if g := t.Guard(call); g != nil && g.Encloses(call) && g.Outer != nil && g.Outer.Encloses(call) {
+		for _, arg := range call.Args {
+			value = value.Join(t.eval(s, arg).flat().turn(Failure|Probe, Probe))
+		}
+	}
+	// Whoever tests the object in a tombstone and then stops is asserting the informer's type.
+	return value.Without(Emptied)
+}
+
+// Guard returns the nearest test on the way to an instruction, or nil.
+func (t *Trace) Guard(instr ir.Instr) *guard.Guard {
+	if t.guards == nil {
+		t.guards = guard.Of(t.f)
+	}
+	return t.guards[instr.Block().Index]
+}
+
+// decides returns what decides the guard of an instruction that has the state s.
+func (t *Trace) decides(s state, instr ir.Instr) (value *Value) {
+	nearest := t.Guard(instr)
+	if nearest == nil || !nearest.Encloses(instr) && !follows(instr, nearest) {
 		return nil
 	}
-	const reach = 3 // a test further away has more to do with other statements
-	guard, ok := Guard(at)
-	if !ok {
-		return nil
-	}
-	value, onError := t.guard(s, guard)
-	if !onError && t.qualifies(guard) {
-		value = nil
-	}
-	for i := 1; i < reach && !onError; i++ {
-		if guard, ok = Guard(guard); !ok {
+	var failures *Value
+	for g := range nearest.Outwards() {
+		inCondition := g == nearest || sameCondition(g, nearest)
+		for _, e := range g.Edges {
+			// One test of consistency makes the others say only when to check, as in 0 <= i && i < len(list).
+			if (inCondition || g.Encloses(instr)) && t.checksConsistency(e, inCondition) {
+				return failures
+			}
+			if inCondition {
+				v, onError := t.test(s, e)
+				if value = value.Join(v); onError {
+					failures = failures.Join(v)
+				}
+			}
+		}
+		if !inCondition {
 			break
 		}
-		if v, isError := t.guard(s, guard); isError && (guard.Contains(at) || t.leavesOnSuccess(guard.Node())) {
-			return value.Join(v)
-		}
 	}
-	return value
+	if t.exhausts(nearest) {
+		return nil
+	}
+	return value.Join(t.forgotten(nearest))
 }
 
-// leavesOnSuccess reports whether only a failed call gets past n.
-func (t *Trace) leavesOnSuccess(n ast.Node) bool {
-	test, ok := n.(*ast.IfStmt)
-	return !ok || slices.ContainsFunc(tests(test.Cond), func(e ast.Expr) bool {
-		x, isNil, ok := flow.Edge{Kind: flow.If, Cond: e, Holds: true}.Nilness(t.info)
-		return ok && isNil && kube.IsError(t.info.TypeOf(x))
-	})
-}
-
-// qualifies reports whether guard only narrows the check of consistency around it:
-//
-//	if cached.Node != pod.Node {
-//		if pod.Node != "" {
-func (t *Trace) qualifies(guard inspector.Cursor) bool {
-	inner, ok := guard.Node().(*ast.IfStmt)
-	if !ok || guard.Parent().ParentEdgeKind() != edge.IfStmt_Body {
+// follows reports whether an instruction comes right after the statement of its guard, with no work in between.
+func follows(instr ir.Instr, g *guard.Guard) bool {
+	instrs := g.Block.Instrs
+	i := slices.Index(instrs, instr)
+	return i >= 0 && !slices.ContainsFunc(instrs[:i], func(earlier ir.Instr) bool {
+		assign, ok := earlier.(*ir.Assign)
+		if ok {
+			_, local := assign.To.(*ir.Local)
+			return !local
+		}
 		return false
-	}
-	outer, ok := guard.Parent().Parent().Node().(*ast.IfStmt).Cond.(*ast.BinaryExpr)
-	test, compares := inner.Cond.(*ast.BinaryExpr)
-	return ok && compares && outer.Op == token.NEQ && test.Op == token.NEQ && t.unrelated(outer.X, outer.Y) &&
-		slices.Contains([]string{types.ExprString(outer.X), types.ExprString(outer.Y)}, types.ExprString(test.X))
-}
-
-// guard returns what decides a test, given the state s at the statement that
-// it guards, and whether it is a test of an error.
-func (t *Trace) guard(s state, at inspector.Cursor) (value Value, onError bool) {
-	var conds []ast.Expr
-	switch n := at.Node().(type) {
-	case *ast.IfStmt:
-		conds = []ast.Expr{n.Cond}
-	case *ast.RangeStmt:
-		conds = []ast.Expr{match(n.Body).Cond}
-	case *ast.ForStmt:
-		conds = []ast.Expr{match(n.Body).Cond}
-	case *ast.TypeSwitchStmt:
-		return t.unmatchedType(s, n), false
-	case *ast.SwitchStmt:
-		if n.Tag != nil {
-			return t.unmatched(n).Join(t.errorEvent(s, n.Tag)), false
-		}
-		conds = cases(n.Body)
-	case *ast.CaseClause:
-		owner := at.Parent().Parent()
-		tagged, ok := owner.Node().(*ast.SwitchStmt)
-		switch {
-		case n.List == nil:
-			return t.guard(s, owner)
-		case !ok:
-			return nil, false
-		case tagged.Tag != nil:
-			return t.compare(t.states[tagged.Tag], tagged.Tag, n.List[0]).Join(t.errorEvent(s, tagged.Tag)), false
-		}
-		conds = n.List
-	}
-	for _, cond := range conds {
-		v, isError := t.conditionOf(s, cond)
-		value, onError = value.Join(v), onError || isError
-	}
-	return value, onError
-}
-
-// conditionOf is guard for one condition. If any of its tests checks
-// consistency, the others only say when to, as in 0 <= i && i < len(list).
-func (t *Trace) conditionOf(s state, cond ast.Expr) (value Value, onError bool) {
-	var invariant bool
-	for _, test := range tests(cond) {
-		v, isError := t.test(s, test)
-		value, onError = value.Join(v), onError || isError
-		if comparison, ok := test.(*ast.BinaryExpr); ok && !isError {
-			invariant = invariant || t.unrelated(comparison.X, comparison.Y)
-		}
-	}
-	if invariant && !onError {
-		return nil, false
-	}
-	return value, onError
-}
-
-// test returns what decides one test. Errors and types are taken as they are
-// in s, since the tests in between may have ruled some out.
-func (t *Trace) test(s state, test ast.Expr) (value Value, onError bool) {
-	before, reached := t.states[test]
-	if !reached {
-		return nil, false
-	}
-	if assertion, ok := t.definition(before, test).(*ast.TypeAssertExpr); ok && t.firsts[assertion] != nil {
-		return t.mismatch(s, assertion.X, assertion.Type), false
-	}
-	ast.Inspect(test, func(n ast.Node) bool {
-		if e, ok := n.(ast.Expr); ok && kube.IsError(t.info.TypeOf(e)) && !t.info.Types[e].IsType() {
-			value, onError = value.Join(t.eval(s, e)), true
-			return false
-		}
-		_, literal := n.(*ast.FuncLit)
-		return !literal
 	})
-	if onError {
-		return value.Only(^Transport), true
-	}
-	if comparison, ok := test.(*ast.BinaryExpr); ok {
-		value = t.errorEvent(s, comparison.X)
-	}
-	return value.Join(t.eval(before, test)), false
 }
 
-// errorEvent returns what decides whether e, the type of a watch event, can be Error in s.
-func (t *Trace) errorEvent(s state, e ast.Expr) Value {
-	if field, ok := e.(*ast.SelectorExpr); ok && kube.IsEventType(t.info.TypeOf(e)) {
-		return t.eval(s, field.X).Only(Event)
+func sameCondition(g, inner *guard.Guard) bool {
+	stmt := g.Edges[0].Branch.Stmt
+	return stmt != nil && stmt == inner.Edges[0].Branch.Stmt
+}
+
+// checksConsistency reports whether e compares two things that have different sources.
+// If it is not part of the condition at hand, only their being unequal counts.
+func (t *Trace) checksConsistency(e ir.Edge, inCondition bool) bool {
+	op, ok := e.Branch.Cond.(*ir.Op)
+	return ok && (op.Kind == ir.Equal && (inCondition || !e.Holds) || op.Kind == ir.Less && inCondition) &&
+		!kube.IsError(op.Args[0].Type()) && unrelated(op.Args[0], op.Args[1])
+}
+
+// test returns what decides that an edge is taken, and whether it tests an error.
+// Errors and types are taken as they are in s, since later tests may have ruled some out.
+func (t *Trace) test(s state, e ir.Edge) (value *Value, onError bool) {
+	before := t.before[e.Branch]
+	cond, holds := definition(before, e.Branch.Cond), e.Holds
+	if not, ok := cond.(*ir.Op); ok && not.Kind == ir.Not {
+		cond, holds = not.Args[0], !holds
+	}
+	operands := []ir.Value{ir.NilTest(cond)}
+	if call, _ := ir.Result(cond); call != nil {
+		operands = call.Args
+	}
+	op, _ := cond.(*ir.Op)
+	if op != nil && op.Kind == ir.Equal {
+		operands = op.Args[:1]
+	}
+	for _, x := range operands {
+		if x != nil && kube.IsError(x.Type()) {
+			return t.eval(s, x).Only(all &^ Transport), true
+		}
+	}
+	switch {
+	case op != nil && op.Kind == ir.Is:
+		return t.eval(s, op), false
+	case op != nil && op.Kind == ir.Has && holds:
+		return nil, false
+	case op != nil && op.Kind == ir.Equal && kube.IsEventType(op.Args[0].Type()):
+		return t.eval(s, op.Args[0]).Only(Event), false
+	}
+	return t.eval(before, e.Branch.Cond).Only(all &^ empty), false
+}
+
+// compare returns what decides a comparison. Data decides one with a constant
+// or with another part of itself.
+func (t *Trace) compare(s state, x, y ir.Value) *Value {
+	switch {
+	case kube.IsError(x.Type()):
+		return t.eval(s, x).Only(all &^ Transport)
+	case ir.IsNil(y) && !t.optional(s, x):
+		return t.eval(s, x).Only(Emptied)
+	case unrelated(x, y):
+		return nil
+	}
+	return tested(t.eval(s, x)).Join(tested(t.eval(s, y)))
+}
+
+// tested returns what decides a plain test of v. To test an unexported field of
+// an operand, or a variable of the package, is to check the program's own state.
+func tested(v *Value) *Value {
+	return v.rewrite(func(f Flow) Flow {
+		if _, last := f.Path.Last(); f.From < Cluster || f.copies() && last.Name() != "" && !token.IsExported(last.Name()) {
+			return Flow{}
+		}
+		return f
+	}).Only(compared | Errors)
+}
+
+func unrelated(x, y ir.Value) bool {
+	_, xFixed := ir.Origin(x).(*ir.Const)
+	_, yFixed := ir.Origin(y).(*ir.Const)
+	return !xFixed && !yFixed && (firstVar(x) == nil || firstVar(x) != firstVar(y))
+}
+
+func firstVar(v ir.Value) *ir.Var {
+	for part := range ir.Parts(v) {
+		if use, ok := part.(*ir.Local); ok {
+			return use.Var
+		}
 	}
 	return nil
 }
 
-// mismatch returns what decides whether x has the type typ.
-func (t *Trace) mismatch(s state, x, typ ast.Expr) Value {
-	return t.eval(s, x).Part(entirety).Only(Mismatch(t.info.TypeOf(x), t.info.TypeOf(typ)))
+// optional reports whether data decides whether x is nil, and not the caller
+// or a lookup in the program's own state.
+func (t *Trace) optional(s state, x ir.Value) bool {
+	def := definition(s, x)
+	if call, _ := ir.Result(def); call != nil {
+		e := t.Library(call)
+		return e != nil && !e.IsRequest() && t.traitsOf(x.Type()).given == 0
+	}
+	_, field := def.(*ir.Field)
+	return field && t.traitsOf(x.Type()).given == 0
 }
 
-// unmatchedType returns what decides whether no case of a type switch matches.
-func (t *Trace) unmatchedType(s state, choice *ast.TypeSwitchStmt) Value {
+// presence returns what decides whether a map has a key.
+func (t *Trace) presence(s state, m, key ir.Value) *Value {
+	switch elem := gotype.Elem(m.Type()); {
+	case elem == nil:
+	case gotype.IsFunc(elem) || t.isTable(m):
+		return tested(t.eval(s, key))
+	case IsText(elem) || types.IsInterface(elem) && t.traitsOf(elem).given == 0 || kube.IsParsed(elem):
+		return tested(t.eval(s, m))
+	}
+	return nil
+}
+
+// isTable reports whether m is a map that is filled once, by a literal.
+func (t *Trace) isTable(m ir.Value) bool {
+	if global, ok := m.(*ir.Global); ok && len(t.pkg.Stores(global.Var)) == 1 {
+		literal, ok := t.pkg.Stores(global.Var)[0].Value.(*ast.CompositeLit)
+		return ok && len(literal.Elts) > 0
+	}
+	literal, ok := ir.Origin(m).(*ir.Composite)
+	return ok && len(literal.Entries) > 0
+}
+
+// unmatched returns a value, and the constants and types that it has failed to
+// match in a row on the way to g, as in the default of a switch.
+func unmatched(g *guard.Guard) (tag ir.Value, constants []string, typs []types.Type) {
+	for g := range g.Outwards() {
+		op, ok := g.Edges[0].Branch.Cond.(*ir.Op)
+		if !ok || len(g.Edges) > 1 || g.Edges[0].Holds || op.Kind != ir.Equal && op.Kind != ir.Is || tag != nil && !sameText(tag, op.Args[0]) {
+			break
+		}
+		if tag = op.Args[0]; op.Kind == ir.Is {
+			typs = append(typs, op.Tested)
+		} else if text, ok := constantText(op.Args[1]); ok {
+			constants = append(constants, text)
+		}
+	}
+	return tag, constants, typs
+}
+
+func sameText(x, y ir.Value) bool {
+	return x == y || x.Syntax() != nil && y.Syntax() != nil && types.ExprString(x.Syntax()) == types.ExprString(y.Syntax())
+}
+
+// exhausts reports whether the tests up to g cover all that the API server admits.
+func (t *Trace) exhausts(g *guard.Guard) bool {
 	const jsonTypes = 5 // map, list, string, number and boolean
-	var value Value
-	var json int
-	for _, typ := range cases(choice.Body) {
-		if !t.info.Types[typ].IsNil() {
-			value = value.Join(t.mismatch(s, flow.Switched(choice), typ))
-		}
-		if isJSON(t.info.TypeOf(typ)) {
-			json++
-		}
+	tag, constants, typs := unmatched(g)
+	if tag == nil || kube.IsEventType(tag.Type()) {
+		return false
 	}
-	if json >= jsonTypes {
-		return value.Only(^(Untyped | Unset))
-	}
-	return value
+	values := t.enumOf(tag)
+	return len(slices.DeleteFunc(typs, func(t types.Type) bool { return !IsJSON(t) })) >= jsonTypes ||
+		len(values) > 0 && !slices.ContainsFunc(values, func(v string) bool { return v != "" && !slices.Contains(constants, v) })
 }
 
-// unmatched returns what decides whether no case of a switch matches.
-func (t *Trace) unmatched(choice *ast.SwitchStmt) Value {
-	list := cases(choice.Body)
-	if len(list) == 0 || t.exhausts(choice.Tag, list) {
-		return nil
+// forgotten returns what decides g if that is a switch which leaves out a value of an enumeration.
+func (t *Trace) forgotten(g *guard.Guard) *Value {
+	if tag, _, _ := unmatched(g); tag != nil && len(t.enumOf(tag)) > 0 {
+		return t.eval(t.before[g.Edges[0].Branch], tag).turn(enumerated, Text)
 	}
-	return t.compare(t.states[choice.Tag], choice.Tag, list[0])
+	return nil
 }

@@ -1,194 +1,295 @@
 package taint
 
 import (
-	"go/ast"
-	"go/token"
+	"fmt"
+	"go/constant"
 	"go/types"
+	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// values evaluates the right side of an assignment to n places.
-func (t *Trace) values(s state, exprs []ast.Expr, n int) []Value {
-	values := make([]Value, n)
-	if len(exprs) != 1 || n == 1 {
-		for i, e := range exprs {
-			values[i] = t.eval(s, e)
+func (t *Trace) eval(s state, v ir.Value) *Value {
+	switch v := v.(type) {
+	case *ir.Local:
+		value := s.Get(v.Var.Index).value
+		if obj := v.Var.Obj; t.SeesCluster && obj != nil && obj.Kind() == types.LocalVar && isChannel(obj.Type()) {
+			return value.Join(variable(obj).value()) // another goroutine may send later
 		}
-		return values
-	}
-	switch e := ast.Unparen(exprs[0]).(type) {
-	case *ast.CallExpr:
-		copy(values, t.call(s, e))
-	case *ast.TypeAssertExpr:
-		values[0], values[1] = t.eval(s, e), t.mismatch(s, e.X, e.Type)
-	case *ast.IndexExpr:
-		values[0], values[1] = t.eval(s, e), t.presence(s, e)
-	default:
-		values[0] = t.eval(s, e)
-	}
-	return values
-}
-
-func (t *Trace) eval(s state, e ast.Expr) Value {
-	if id, ok := e.(*ast.Ident); ok {
-		if v, ok := t.info.Uses[id].(*types.Var); ok {
-			return t.variable(s, v)
+		return value
+	case *ir.Global:
+		if t.SeesCluster && v.Var.Pkg() == t.pkg.Types && !kube.IsError(v.Type()) {
+			return variable(v.Var).value()
 		}
-		return nil
-	}
-	known := t.info.Types[e]
-	if e == nil || known.Value != nil {
-		return nil
-	}
-	typ := known.Type
-	if tuple, commaOK := typ.(*types.Tuple); commaOK && tuple.Len() > 0 {
-		typ = tuple.At(0).Type()
-	}
-	value := t.fit(t.compute(s, e, typ), typ)
-	if len(value) > 0 && s.ruledOut != (dataflow.Map[Kind]{}) {
-		if path, ok := t.pathOf(e); ok {
-			value = value.Only(^s.ruledOut.Get(t.paths.Of(path)))
-		}
-	}
-	return value
-}
-
-// fit removes from v what a value of its type cannot hold.
-func (t *Trace) fit(v Value, typ types.Type) Value {
-	if len(v) == 0 {
-		return nil
-	}
-	return v.narrow(t.nature(typ).holds)
-}
-
-func (t *Trace) compute(s state, e ast.Expr, typ types.Type) Value {
-	switch e := e.(type) {
-	case *ast.ParenExpr:
-		return t.eval(s, e.X)
-	case *ast.StarExpr:
-		return t.eval(s, e.X)
-	case *ast.SliceExpr:
-		return t.eval(s, e.X)
-	case *ast.UnaryExpr:
-		if e.Op == token.ARROW {
-			return t.eval(s, e.X).Part(element)
-		}
-		return t.eval(s, e.X)
-	case *ast.BinaryExpr:
-		return t.binary(s, e)
-	case *ast.SelectorExpr:
-		return t.field(s, e)
-	case *ast.IndexExpr:
-		return t.index(s, e)
-	case *ast.TypeAssertExpr:
-		return t.asserted(t.eval(s, e.X), typ)
-	case *ast.CompositeLit:
-		return t.literal(s, e, typ)
-	case *ast.FuncLit:
-		if yields := t.effects.Func(t.pkg.FuncAt(e)).Results; isIterator(typ) && yields != nil {
-			return t.substitute(s, yields[0], nil)
-		}
-	case *ast.CallExpr:
-		if results := t.call(s, e); len(results) > 0 {
-			return results[0]
-		}
+	case *ir.Field:
+		return t.field(t.eval(s, v.X), v)
+	case *ir.Element:
+		return t.selected(t.eval(s, v.X), keyStep(v.X, v.Key), v.Type())
+	case *ir.Deref:
+		return t.eval(s, v.X)
+	case *ir.Addr:
+		return t.eval(s, v.X)
+	case *ir.Composite:
+		return t.composite(s, v)
+	case *ir.FuncValue:
+		return t.closure(s, v)
+	case *ir.Op:
+		return t.operation(s, v)
 	}
 	return nil
 }
 
-func (t *Trace) asserted(v Value, to types.Type) Value {
-	if given := t.nature(to).given; given != nil && v.Kinds()&Shaped == 0 {
-		return given
-	}
-	return t.fit(v, to)
+func isChannel(t types.Type) bool {
+	_, channel := gotype.Core(t).(*types.Chan)
+	return channel || types.IsInterface(t) && kube.IsQueue(t)
 }
 
-func (t *Trace) field(s state, e *ast.SelectorExpr) Value {
-	sel := t.info.Selections[e]
-	if sel == nil || sel.Kind() != types.FieldVal {
+// selected returns a part of v that has the type typ.
+func (t *Trace) selected(v *Value, step access.Steps, typ types.Type) *Value {
+	if v = v.part(step); v == nil {
 		return nil
 	}
-	if kube.IsTombstone(sel.Recv()) && types.IsInterface(sel.Type()) {
-		return Of(Emptied | Text)
+	if t.traitsOf(typ).opaque {
+		v = v.rewrite(withoutPath)
 	}
-	value := t.eval(s, e.X)
-	owner := sel.Recv()
-	for _, field := range access.Fields(sel) {
-		unknown := len(value) == 0 || value[len(value)-1].From != 0 || value[0].From != 0
-		value = value.Part(field.Name())
-		switch kube.FieldOf(field) {
-		case kube.NameField:
-			return value.turn(Content, Name)
-		case kube.ServerField:
+	if !types.IsInterface(typ) && !isBool(typ) || isBool(typ) && slices.ContainsFunc(v.Flows, func(f Flow) bool { return f.Kinds&freeForm != 0 }) {
+		v = v.Without(byDynamicType &^ Event)
+	}
+	// An object that a caller has put in a struct or a list is cluster data like any other.
+	if given := t.traitsOf(typ).given; given != 0 && slices.ContainsFunc(v.Own(), func(f Flow) bool { return f.copies() && f.From > 0 }) {
+		if types.IsInterface(typ) {
+			return v.Join(Of(given))
+		}
+		return Of(given).with(v.Parts...)
+	}
+	return v
+}
+
+// field returns a field of base, less what the API server does not let into that field.
+func (t *Trace) field(base *Value, v *ir.Field) *Value {
+	// The counters and flags of the program's own types are its own state.
+	if _, set := base.find(access.Field(v.Field.Name())); !set && !v.Field.Exported() && gotype.Is(v.Type(), types.IsNumeric|types.IsBoolean) {
+		return nil
+	}
+	value := t.selected(base, access.Field(v.Field.Name()), v.Type())
+	if value == nil {
+		return nil
+	}
+	from, to := t.admitted(v)
+	switch {
+	case from == 0:
+		return value
+	case to == 0:
+		return value.Without(from)
+	case gotype.Is(gotype.Deref(v.Type()), ^types.BasicInfo(0)):
+		return value.replace(from, to)
+	}
+	// A flow from an operand must stay a copy, or the parts of the field would run together.
+	return value.mapped(func(f Flow) *Value {
+		if f.From == Cluster && f.Kinds&from != 0 {
+			f.Kinds = f.Kinds&^from | to
+		}
+		return &Value{Flows: []Flow{f}}
+	})
+}
+
+// admitted returns the kinds that a field's value loses, and those that it has in their place.
+func (t *Trace) admitted(v *ir.Field) (from, to Kind) {
+	switch kube.FieldOf(v.Field) {
+	case kube.NameField:
+		return Content, Name
+	case kube.ServerField:
+		return Content, 0
+	case kube.FreeField:
+		return Validated, Text
+	case kube.BuiltInField:
+		return Text | empty, Validated
+	}
+	if kube.IsStatusField(v.Field) && t.pkg.Owns(v.Field.Pkg()) && t.traitsOf(v.X.Type()).given != 0 {
+		return Text | empty, Status
+	}
+	switch kinds, marked := t.markedKinds(v); {
+	case !marked:
+		return 0, 0
+	case kinds&empty != 0: // unless a test has ruled that out
+		return Text, kinds &^ empty
+	default:
+		return Text | empty, kinds
+	}
+}
+
+// stepText keeps a key from being read as several steps.
+var stepText = strings.NewReplacer(".", "%d", "*", "%s", "[", "%o", "&", "%a", "~", "%t", "?", "%q", "%", "%%")
+
+// keyStep returns the step to an element of container. The key may be nil.
+func keyStep(container, key ir.Value) access.Steps {
+	if _, isMap := gotype.Core(container.Type()).(*types.Map); !isMap || key == nil {
+		return access.Element
+	}
+	if text, ok := constantText(key); ok {
+		return keyed(text)
+	}
+	if key.Syntax() == nil {
+		return access.Element
+	}
+	text := access.Steps(stepText.Replace(types.ExprString(key.Syntax()))) + "]"
+	if part, ok := ir.Origin(key).(*ir.Element); ok {
+		if split, _ := ir.Result(part.X); split != nil {
+			return pathKey + text
+		}
+	}
+	return anyKey + text
+}
+
+func keyed(key string) access.Steps { return access.Steps("[" + stepText.Replace(key) + "]") }
+
+// constantText returns a constant as text.
+func constantText(v ir.Value) (string, bool) {
+	c, ok := ir.Origin(v).(*ir.Const)
+	switch {
+	case !ok || c.Value == nil:
+		return "", false
+	case c.Value.Kind() == constant.String:
+		return constant.StringVal(c.Value), true
+	}
+	return c.Value.ExactString(), true
+}
+
+func (t *Trace) composite(s state, v *ir.Composite) *Value {
+	var parts []Part
+	var others *Value
+	for _, entry := range v.Entries {
+		value := stored(t.eval(s, entry.Value), entry.Value.Type())
+		switch step := keyStep(v, entry.Key); {
+		case entry.Field != nil:
+			if value != nil {
+				parts = append(parts, Part{t.fieldSlot(entry.Field), value})
+			}
+		case step == access.Element || isAnyKey(step):
+			others = others.Join(value)
+		default:
+			parts = append(parts, Part{Slot{step, t.elementsOf(v.Type()).Nests}, value})
+		}
+	}
+	if others != nil {
+		parts = append(parts, Part{t.elementsOf(v.Type()), others})
+	}
+	if parts == nil {
+		return nil
+	}
+	return new(Value).with(parts...)
+}
+
+// stored returns what is kept of a value of type t in a field or an element.
+// Following every number that a program moves about would cost much and find little.
+func stored(v *Value, t types.Type) *Value {
+	if !gotype.Is(t, types.IsNumeric|types.IsBoolean) {
+		return v
+	}
+	return v.rewrite(func(f Flow) Flow {
+		if f.From != Cluster {
+			return Flow{}
+		}
+		return f
+	})
+}
+
+func (r *Result) fieldSlot(field *types.Var) Slot {
+	return Slot{access.Field(field.Name()), r.traitsOf(field.Type()).nests}
+}
+
+// closure returns a literal as a struct of what it captures, so that this gets to wherever it is called.
+func (t *Trace) closure(s state, v *ir.FuncValue) *Value {
+	if v.Literal == nil || !t.returnsFunc() {
+		return nil
+	}
+	var parts []Part
+	for i, obj := range v.Literal.Captured {
+		if captured := t.f.Var(obj); captured != nil {
+			parts = append(parts, Part{Slot{captureStep(callgraph.Target{Func: v.Literal}, i), t.traitsOf(obj.Type()).nests}, s.Get(captured.Index).value})
+		}
+	}
+	return new(Value).with(parts...)
+}
+
+func (t *Trace) returnsFunc() bool {
+	results := t.f.Source.Sig.Results()
+	return results.Len() > 0 && gotype.IsFunc(results.At(0).Type())
+}
+
+func captureStep(literal callgraph.Target, i int) access.Steps {
+	var maker string
+	if literal.Func != nil {
+		maker = literal.Func.Name
+	} else {
+		maker = callgraph.NameOf(literal.Obj)
+	}
+	return access.Field(fmt.Sprint(stepText.Replace(maker), "#", i))
+}
+
+func (t *Trace) operation(s state, v *ir.Op) *Value {
+	switch v.Kind {
+	case ir.Unknown:
+		return t.ByType(v.Type())
+	case ir.Not, ir.Slice:
+		return t.eval(s, v.Args[0])
+	case ir.And, ir.Or, ir.Append:
+		return t.eval(s, v.Args[0]).Join(t.eval(s, v.Args[1]))
+	case ir.Arithmetic:
+		var value *Value
+		for _, arg := range v.Args {
+			value = value.Join(t.eval(s, arg).Only(derived))
+		}
+		return value
+	case ir.Convert:
+		// The program can take apart again what it puts together as Key(namespace + "/" + name).
+		if joined, ok := v.Args[0].(*ir.Op); ok && joined.Kind == ir.Arithmetic && isString(v.Type()) && t.pkg.Owns(pkgOf(v.Type())) {
 			return nil
 		}
-		switch {
-		case field.Name() == "Status" && t.nature(owner).object && t.pkg.Owns(field.Pkg()):
-			value = value.Only(^Text).Join(value.turn(Text, Status))
-		case !unknown || t.nature(owner).given != nil:
-		case t.Kept(field):
-			value = value.Join(Value{{From: t.input(field), Kinds: Content}})
-		case t.nature(field.Type()).given != nil && !kube.IsEvent(owner):
-			value = t.nature(field.Type()).given
+		return t.eval(s, v.Args[0])
+	case ir.Assert, ir.Narrow:
+		return t.narrowed(s, v)
+	case ir.Len:
+		if elem := gotype.Elem(v.Args[0].Type()); elem != nil && kube.ImplementsError(elem) {
+			return t.eval(s, v.Args[0]).flat() // an error is collected only if there is one
 		}
-		owner = field.Type()
+		return tested(t.eval(s, v.Args[0]))
+	case ir.Key:
+		if _, isSlice := gotype.Core(v.Args[0].Type()).(*types.Slice); !isSlice && isString(v.Type()) {
+			return t.eval(s, v.Args[0]).Only(Content)
+		}
+	case ir.Equal, ir.Less:
+		return t.compare(s, v.Args[0], v.Args[1])
+	case ir.Is:
+		return t.eval(s, v.Args[0]).Only(mismatch(v.Args[0].Type(), v.Tested))
+	case ir.Has:
+		return t.presence(s, v.Args[0], v.Args[1])
 	}
-	return value
+	return nil
 }
 
-// definition returns the expression that the variable e was given on every
-// path, or else e.
-func (t *Trace) definition(s state, e ast.Expr) ast.Expr {
-	if v := t.variableOf(e); v != nil {
-		if def := t.cell(s, v).def; def != nil {
-			return def
-		}
+// narrowed returns the value of a type assertion.
+func (t *Trace) narrowed(s state, v *ir.Op) *Value {
+	x := t.eval(s, v.Args[0])
+	if kube.IsTombstone(v.Type()) {
+		return x.replace(Tombstone, Emptied).within(Slot{access.Field(kube.TombstoneField), true})
 	}
-	return e
+	if v.Kind == ir.Assert {
+		t.asserted = append(t.asserted, v.Args[0])
+	}
+	if given := t.traitsOf(v.Type()).given; given != 0 && len(x.parts()) == 0 {
+		return Of(given)
+	}
+	return x.Without(byDynamicType)
 }
 
-func (t *Trace) literal(s state, e *ast.CompositeLit, typ types.Type) Value {
-	fields, _ := gotype.Core(gotype.Deref(typ)).(*types.Struct)
-	var flows Value
-	for i, elt := range e.Elts {
-		var key ast.Expr
-		if pair, ok := elt.(*ast.KeyValueExpr); ok {
-			key, elt = pair.Key, pair.Value
-		}
-		value := t.eval(s, elt)
-		if len(value) == 0 {
-			continue
-		}
-		var part string
-		switch name, keyed := key.(*ast.Ident); {
-		case fields == nil:
-			part = t.keyIn(typ, key)
-		case keyed:
-			part = name.Name
-		default:
-			part = fields.Field(i).Name()
-		}
-		flows = append(flows, value.within(part)...)
-	}
-	return normal(flows)
-}
-
-func (t *Trace) binary(s state, e *ast.BinaryExpr) Value {
-	switch e.Op {
-	case token.LAND, token.LOR:
-		return t.eval(s, e.X).Join(t.eval(s, e.Y))
-	case token.EQL, token.NEQ, token.LSS, token.LEQ, token.GTR, token.GEQ:
-		return t.compare(s, e.X, e.Y)
-	}
-	return t.eval(s, e.X).Join(t.eval(s, e.Y)).Derived()
-}
-
-// Unchecked reports whether e panics when it fails.
-func Unchecked(info *types.Info, e *ast.TypeAssertExpr) bool {
-	_, commaOK := info.TypeOf(e).(*types.Tuple)
-	return e.Type != nil && !commaOK
+// Mismatch returns what decides whether an assertion in an instruction fails.
+func (t *Trace) Mismatch(instr ir.Instr, assertion *ir.Op) *Value {
+	x := assertion.Args[0]
+	return t.Value(instr, x).Only(mismatch(x.Type(), assertion.Type()))
 }

@@ -1,244 +1,276 @@
 package taint
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// typed are the kinds that a value loses when a test shows its type.
-const typed = Untyped | Unset | Transport | Tombstone | Emptied | Event
-
-// edge returns the state along e: a test that passes takes away what it rules out.
-func (t *Trace) edge(s state, e flow.Edge) state {
-	if x, isNil, ok := e.Nilness(t.info); ok {
-		return t.nilness(s, x, isNil)
-	}
-	if x, y, equal, ok := e.Equality(); ok {
-		return t.equality(t.equality(s, x, y, equal), y, x, equal)
-	}
-	switch e.Kind {
-	case flow.TypeCase:
-		return t.typeTest(s, e.Tag, e.Cond, e.Holds)
-	case flow.If:
-		return t.condition(s, e.Cond, e.Holds)
-	case flow.Range:
-		if e.Holds {
-			return t.iteration(s, e.Stmt.(*ast.RangeStmt))
-		}
-	}
-	return s
+// A validation takes kinds from a part of a value.
+type validation struct {
+	of    ir.Value
+	path  access.Steps
+	kinds Kind
 }
 
-// assume returns the state in which cond has the given value.
-func (t *Trace) assume(s state, cond ast.Expr, holds bool) state {
-	switch e := ast.Unparen(cond).(type) {
-	case *ast.UnaryExpr:
-		return t.assume(s, e.X, !holds)
-	case *ast.BinaryExpr:
-		if isLogical(e) {
-			if holds == (e.Op == token.LAND) {
-				return t.assume(t.assume(s, e.X, holds), e.Y, holds)
+// edge returns the state along e: a test takes away what its outcome rules out.
+func (t *Trace) edge(s state, e ir.Edge) state {
+	if e.Branch == nil {
+		return s
+	}
+	// What each round has validated holds for all the elements once the loop is through.
+	if loop := e.From.Loop; loop != nil && loop.Head == e.From && !e.Holds {
+		for _, v := range t.inLoop[loop] {
+			s = t.validate(s, nil, v)
+		}
+	}
+	return t.assume(s, e.From.Loop, e.Branch.Cond, e.Holds)
+}
+
+// assume returns the state in which cond, a test in some loop or in none, has the value holds.
+func (t *Trace) assume(s state, loop *ir.Loop, cond ir.Value, holds bool) state {
+	for test, holds := range ir.Implied(definition(s, cond), holds) {
+		if call, _ := ir.Result(test); call != nil {
+			s = t.answered(s, loop, call, holds)
+		}
+		op, ok := test.(*ir.Op)
+		switch {
+		case !ok:
+		case op.Kind == ir.Is:
+			s = t.typeTest(s, op.Args[0], op.Tested, holds)
+		case op.Kind == ir.Has && holds:
+			s = t.found(s, loop, op.Args[0], op.Args[1])
+		case op.Kind == ir.Equal && ir.IsNil(op.Args[1]):
+			s = t.nilTest(s, loop, op.Args[0], holds)
+		case op.Kind == ir.Equal:
+			s = t.equality(s, loop, op.Args[0], op.Args[1], holds)
+		case op.Kind == ir.Less: // 0 < len(x)
+			if text, _ := constantText(op.Args[0]); text == "0" {
+				s = t.equality(s, loop, op.Args[1], op.Args[0], !holds)
 			}
-			return s
-		}
-	}
-	return t.edge(s, flow.Edge{Kind: flow.If, Cond: ast.Unparen(cond), Holds: holds})
-}
-
-func (t *Trace) iteration(s state, loop *ast.RangeStmt) state {
-	over := t.eval(s, loop.X)
-	switch gotype.Core(t.info.TypeOf(loop.X)).(type) {
-	case *types.Chan:
-		s.sifted = false
-		return t.assign(s, loop.Key, cell{value: over.Part(element)})
-	case *types.Map:
-		s = t.assign(s, loop.Key, cell{value: over.Part(entirety).Derived()})
-		return t.assign(s, loop.Value, cell{value: over.Part(entry).Only(^Unset)})
-	case *types.Signature:
-		each := over.Part(element).Join(over.Part(entry))
-		if loop.Value == nil {
-			return t.assign(s, loop.Key, cell{value: each})
-		}
-		return t.assign(t.assign(s, loop.Key, cell{value: over.Part(entirety).Derived()}), loop.Value, cell{value: each})
-	}
-	return t.assign(s, loop.Value, cell{value: over.Part(element)})
-}
-
-// condition narrows by a boolean that is no comparison.
-func (t *Trace) condition(s state, cond ast.Expr, holds bool) state {
-	switch def := t.definition(s, cond).(type) {
-	case *ast.TypeAssertExpr:
-		if t.firsts[def] != nil {
-			return t.typeTest(s, def.X, def.Type, holds)
-		}
-	case *ast.IndexExpr:
-		return t.lookedUp(s, def, holds)
-	case *ast.CallExpr:
-		return t.predicate(s, def, holds)
-	case *ast.BinaryExpr, *ast.UnaryExpr:
-		if v := t.variableOf(cond); v != nil {
-			// Forgetting the definition ends the search at b = !b.
-			return t.assume(t.set(s, v, cell{value: t.cell(s, v).value}), def, holds)
 		}
 	}
 	return s
 }
 
-// lookedUp narrows by whether a map has a key.
-func (t *Trace) lookedUp(s state, e *ast.IndexExpr, found bool) state {
-	if !found {
-		return s
-	}
-	if t.isTable(e.X) {
-		s = t.vouch(s, e.Index)
-	}
-	if v := t.firsts[e]; v != nil {
-		s = t.ruleOut(s, v, Unset)
-	}
-	return t.ruleOut(s, e, Unset)
-}
-
-func (t *Trace) predicate(s state, e *ast.CallExpr, holds bool) state {
-	call := t.pkg.CallAt(e)
-	if call == nil {
-		return s
-	}
-	switch s = t.sift(s, call); {
-	case !holds && kube.Lookup(call.Callee).Reason == kube.NotFound:
-		return t.ruleOut(s, e.Args[0], Absent)
-	case !holds && t.library(call) == nil:
-		// It may be the negative kind, as isTombstone(obj) is.
-		return t.ruleOutArguments(s, e, Tombstone)
-	case !holds:
-		return s
-	}
-	s = t.ruleOutArguments(s, e, typed)
-	if t.library(call) == nil || kube.Lookup(call.Callee).Data == kube.Validates {
-		return t.succeeded(s, call)
+// ruleOut returns the state in which x lacks some kinds, under all its names.
+func (t *Trace) ruleOut(s state, x ir.Value, kinds Kind) state {
+	for p := range t.names(s, x, place{}, func(place) bool { return true }) {
+		if p.inElement() {
+			break // the test of one element says nothing of the others
+		}
+		s = update(s, p, func(v *Value) *Value { return v.Without(kinds) })
 	}
 	return s
 }
 
-// sift returns the state after a test of what the user's own function says about a watch event.
-func (t *Trace) sift(s state, call *callgraph.Call) state {
-	s.sifted = s.sifted || t.library(call) == nil && slices.ContainsFunc(t.argumentTypes(call.Expr), func(typ types.Type) bool {
-		return kube.IsEvent(typ) || kube.IsEventType(typ)
-	})
+// validate is ruleOut for a test that the function's callers can rely on too.
+func (t *Trace) validate(s state, loop *ir.Loop, v validation) state {
+	var rest place
+	for step := range v.path.All() {
+		rest.slots = append(rest.slots, Slot{Step: step})
+	}
+	for p := range t.names(s, v.of, rest, func(place) bool { return true }) {
+		if use, ok := p.root.(*ir.Local); ok {
+			t.addCheck(Check{slices.Index(t.f.Operands, use.Var), p.path(), v.kinds}, v.path)
+		}
+		if loop != nil && loop.Over != nil && p.inElement() {
+			t.addToLoop(loop, validation{p.root, p.path(), v.kinds})
+		}
+		s = update(s, p, func(old *Value) *Value { return old.Without(v.kinds) })
+	}
+	if v.kinds&Event != 0 && v.kinds&Tombstone == 0 {
+		return sifted(s)
+	}
 	return s
 }
 
-func (t *Trace) ruleOutArguments(s state, e *ast.CallExpr, kinds Kind) state {
-	for _, arg := range e.Args {
-		if types.IsInterface(t.info.TypeOf(arg)) {
+// addCheck tells the callers of a check, of which the path inner comes from a callee.
+func (t *Trace) addCheck(c Check, inner access.Steps) {
+	if c.Operand < 0 || t.checks[c] || t.recursive && inner != "" && inner != c.Path {
+		return
+	}
+	if t.checks == nil {
+		t.checks = map[Check]bool{}
+	}
+	t.checks[c], t.summary.Checks = true, append(t.summary.Checks, c)
+}
+
+func (t *Trace) addToLoop(loop *ir.Loop, v validation) {
+	if t.inLoop == nil {
+		t.inLoop = map[*ir.Loop][]validation{}
+	}
+	if !slices.Contains(t.inLoop[loop], v) {
+		t.inLoop[loop] = append(t.inLoop[loop], v)
+	}
+}
+
+// sifted returns the state once the event at hand is known to be no Error.
+// Its object may have been taken out before the test.
+func sifted(s state) state {
+	for i, c := range s.All() {
+		s = s.Set(i, cell{c.value.Without(Event), c.def})
+	}
+	return s
+}
+
+func (t *Trace) typeTest(s state, x ir.Value, typ types.Type, holds bool) state {
+	switch {
+	case kube.IsTombstone(typ):
+		if !holds {
+			return t.validate(s, nil, validation{of: x, kinds: Tombstone})
+		}
+	case holds:
+		return t.ruleOut(s, x, byDynamicType)
+	case !types.IsInterface(typ) && kube.IsStatus(typ):
+		return t.validate(s, nil, validation{of: x, kinds: Event})
+	}
+	return s
+}
+
+// found returns the state once a map is known to have a key.
+func (t *Trace) found(s state, loop *ir.Loop, m, key ir.Value) state {
+	if t.isTable(m) {
+		return t.validate(s, loop, validation{of: key, kinds: Content})
+	}
+	if v := t.lookups[key]; v != nil {
+		s = t.ruleOut(s, v, Missing)
+	}
+	if p, ok := t.placeOf(m, place{slots: []Slot{{Step: keyStep(m, key)}}}); ok {
+		s = update(s, p, func(v *Value) *Value { return v.Without(Missing) })
+	}
+	return s
+}
+
+func (t *Trace) nilTest(s state, loop *ir.Loop, x ir.Value, isNil bool) state {
+	isError := kube.IsError(x.Type())
+	if call, _ := ir.Result(definition(s, x)); call != nil && isNil == isError {
+		s = t.accepted(s, loop, call)
+	}
+	switch {
+	case !isNil:
+		return t.ruleOut(s, x, Missing|Emptied)
+	case isError:
+		return t.ruleOut(s, x, all)
+	}
+	return t.ruleOut(s, x, byDynamicType)
+}
+
+// equality narrows x by its comparison with y.
+func (t *Trace) equality(s state, loop *ir.Loop, x, y ir.Value, equal bool) state {
+	text, constant := constantText(y)
+	def := definition(s, x)
+	if length, ok := def.(*ir.Op); ok && length.Kind == ir.Len && text == "0" {
+		x, def, text = length.Args[0], definition(s, length.Args[0]), ""
+	}
+	call, _ := ir.Result(def)
+	switch {
+	case !constant:
+	case kube.IsEventType(x.Type()):
+		if equal == (text != kube.ErrorEvent) {
+			return t.validate(s, nil, validation{of: x, kinds: Event})
+		}
+	case !equal:
+		if text == "" && isString(x.Type()) {
+			return t.ruleOut(s, x, empty)
+		}
+	case call != nil && t.Library(call) != nil:
+		return t.ruleOut(t.resultIs(s, loop, call, text), x, Content)
+	case isString(x.Type()) && text != "":
+		return t.validate(s, loop, validation{of: x, kinds: Content})
+	}
+	return s
+}
+
+// resultIs narrows the operands of a library's call whose result is a known constant.
+func (t *Trace) resultIs(s state, loop *ir.Loop, call *ir.Call, text string) state {
+	switch e := t.Library(call); {
+	case e.Accessor.Field == kube.KindField && kube.IsBuiltInKind(text):
+		return t.ruleOut(s, call.Operands[0], anyKind)
+	case e.Data == kube.Validates && text == "":
+		return t.accepted(s, loop, call)
+	}
+	// reflect.TypeOf(v).Kind() == reflect.String
+	for _, operand := range call.Operands {
+		if inner, _ := ir.Result(operand); inner != nil {
+			s = t.typesKnown(s, inner, byDynamicType)
+		}
+	}
+	return s
+}
+
+// typesKnown takes kinds from the arguments of a call that are interfaces.
+func (t *Trace) typesKnown(s state, call *ir.Call, kinds Kind) state {
+	for _, arg := range call.Args {
+		if types.IsInterface(arg.Type()) {
 			s = t.ruleOut(s, arg, kinds)
 		}
 	}
 	return s
 }
 
-func (t *Trace) typeTest(s state, x, typ ast.Expr, holds bool) state {
-	switch isNil := t.info.Types[typ].IsNil(); {
-	case isNil:
-		return t.nilness(s, x, holds)
-	case kube.IsTombstone(t.info.TypeOf(typ)):
-		if !holds {
-			return t.ruleOut(s, x, Tombstone)
-		}
+// answered returns the state once a call has returned true or false.
+func (t *Trace) answered(s state, loop *ir.Loop, call *ir.Call, holds bool) state {
+	switch e := t.Library(call); {
 	case holds:
-		return t.ruleOut(s, x, typed)
-	case !types.IsInterface(t.info.TypeOf(typ)) && kube.IsStatus(t.info.TypeOf(typ)):
-		s.sifted = true
+		return t.accepted(t.typesKnown(s, call, byDynamicType), loop, call)
+	case e == nil: // it may be the negative kind, as isTombstone(obj) is
+		for _, v := range t.tests[call] {
+			if v.kinds&Content == 0 {
+				s = t.validate(s, nil, v)
+			}
+		}
+		return t.typesKnown(s, call, Tombstone)
+	case e.Reason == kube.NotFound:
+		return t.typesKnown(s, call, Absent)
 	}
 	return s
 }
 
-func (t *Trace) nilness(s state, x ast.Expr, isNil bool) state {
-	isError := kube.IsError(t.info.TypeOf(x))
-	if e, ok := t.definition(s, x).(*ast.CallExpr); ok && t.pkg.CallAt(e) != nil {
-		call := t.pkg.CallAt(e)
-		if isError && isNil || !isError && !isNil && kube.Lookup(call.Callee).Data == kube.Validates {
-			s = t.succeeded(t.sift(s, call), call)
-		}
-	}
+// accepted returns the state once a call has found no fault with its operands.
+func (t *Trace) accepted(s state, loop *ir.Loop, call *ir.Call) state {
+	e := t.Library(call)
 	switch {
-	case isNil && isError:
-		return t.ruleOut(s, x, all)
-	case isNil:
-		return t.ruleOut(s, x, ^(Content | Loose | Shaped))
-	}
-	return t.ruleOut(s, x, Unset|Emptied)
-}
-
-// equality narrows x by its comparison with y.
-func (t *Trace) equality(s state, x, y ast.Expr, equal bool) state {
-	if t.info.Types[y].Value == nil {
-		return s
-	}
-	text, isText := t.text(y)
-	if kube.IsEventType(t.info.TypeOf(x)) {
-		s.sifted = s.sifted || equal == (text != "ERROR")
-		return s
-	}
-	if !equal {
-		return s
-	}
-	if e, ok := t.definition(s, x).(*ast.CallExpr); ok {
-		s = t.resultIs(s, e, text)
-	}
-	if isText {
-		return t.vouch(s, x)
-	}
-	return s
-}
-
-// resultIs narrows the operands of a call whose result is a known constant.
-func (t *Trace) resultIs(s state, e *ast.CallExpr, text string) state {
-	call := t.pkg.CallAt(e)
-	if call == nil {
-		return s
-	}
-	if v := t.variableOf(call.Receiver()); v != nil && kube.Lookup(call.Callee).Accessor.Field == "Kind" && kube.IsBuiltInKind(text) {
-		c := t.cell(s, v)
-		c.value = c.value.Only(^Loose).Join(c.value.turn(Loose, Shaped))
-		return t.set(s, v, c)
-	}
-	// reflect.TypeOf(v).Kind() == reflect.String, or len(validation.IsQualifiedName(v)) == 0
-	ast.Inspect(e, func(n ast.Node) bool {
-		if inner, ok := n.(*ast.CallExpr); ok {
-			s = t.ruleOutArguments(s, inner, typed)
+	case e == nil:
+		for _, v := range t.tests[call] {
+			s = t.validate(s, loop, v)
 		}
-		return true
-	})
-	if kube.Name(call.Callee) == "len" {
-		if inner, ok := t.definition(s, e.Args[0]).(*ast.CallExpr); ok && kube.Lookup(t.callee(inner)).Data == kube.Validates {
-			return t.succeeded(s, t.pkg.CallAt(inner))
+	case e.Tombstones == kube.Rejected:
+		return t.typesKnown(s, call, Tombstone|Emptied)
+	case e.Data == kube.Navigates:
+		return t.navigated(s, call)
+	case e.Data == kube.Validates || e.Fails.RejectsText() && e.Data != kube.Decodes:
+		for _, arg := range call.Args {
+			if isString(arg.Type()) {
+				s = t.validate(s, loop, validation{of: arg, kinds: Content})
+			}
 		}
 	}
 	return s
 }
 
-func (t *Trace) ruleOut(s state, e ast.Expr, kinds Kind) state {
-	if path, ok := t.pathOf(e); ok {
-		return t.ruleOutPath(s, path, kinds)
+// navigated returns the state once NestedSlice or its like has got to the end of its keys.
+func (t *Trace) navigated(s state, call *ir.Call) state {
+	keys := keysOf(call)
+	for i := range keys {
+		if p, ok := t.placeOf(call.Args[0], place{slots: keys[:i+1]}); ok {
+			s = update(s, p, func(v *Value) *Value { return v.Without(Dynamic) })
+		}
 	}
 	return s
 }
 
-func (t *Trace) ruleOutPath(s state, path access.Path, kinds Kind) state {
-	if path.Fields == "" {
-		c := t.cell(s, path.Var)
-		c.value = c.value.narrow(^kinds)
-		return t.set(s, path.Var, c)
+// noteChecks remembers what the success of the call at hand will say about its operands.
+func (x *run) noteChecks(checks []Check, sources []ir.Value) {
+	for _, c := range checks {
+		if c.Operand < len(sources) && sources[c.Operand] != nil {
+			if x.tests == nil {
+				x.tests = map[*ir.Call][]validation{}
+			}
+			x.tests[x.instr] = append(x.tests[x.instr], validation{sources[c.Operand], c.Path, c.Kinds})
+		}
 	}
-	key := t.paths.Of(path)
-	s.ruledOut = s.ruledOut.Set(key, s.ruledOut.Get(key)|kinds)
-	return s
 }

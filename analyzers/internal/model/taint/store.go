@@ -1,203 +1,183 @@
 package taint
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 
-	"golang.org/x/tools/go/ast/edge"
-
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// node returns the state after n.
-func (t *Trace) node(s state, n ast.Node) state {
-	var asserted []ast.Expr
-	ast.Inspect(n, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncLit: // whoever is given it may call it
-			s = t.applyWrites(s, nil, t.effects.Func(t.pkg.FuncAt(n)), nil)
-			return false
-		case *ast.CallExpr:
-			s = t.sideEffects(s, n)
-		case *ast.TypeAssertExpr:
-			if Unchecked(t.info, n) {
-				asserted = append(asserted, n.X)
+// A place is a variable, or a part of one.
+type place struct {
+	// root is a *ir.Local or a *ir.Global.
+	root  ir.Value
+	slots []Slot
+	// first is the field of the root that it lies in, or nil.
+	first *types.Var
+	// indirect says that a pointer, a slice or a map lies on the way.
+	indirect bool
+}
+
+// placeOf returns the place that v is, followed by rest; or false if it is none.
+func (t *Trace) placeOf(v ir.Value, rest place) (place, bool) {
+	switch v := v.(type) {
+	case *ir.Local, *ir.Global:
+		rest.root = v
+		return rest, true
+	case *ir.Field:
+		rest.slots, rest.first = slices.Concat([]Slot{t.fieldSlot(v.Field)}, rest.slots), v.Field
+		return t.placeOf(v.X, rest)
+	case *ir.Element:
+		slot := Slot{keyStep(v.X, v.Key), t.traitsOf(v.Type()).nests}
+		return t.placeOf(v.X, place{slots: slices.Concat([]Slot{slot}, rest.slots), indirect: true})
+	case *ir.Deref:
+		rest.indirect = true
+		return t.placeOf(v.X, rest)
+	case *ir.Addr:
+		rest.indirect = false
+		return t.placeOf(v.X, rest)
+	case *ir.Op:
+		if v.Kind == ir.Convert || v.Kind == ir.Assert || v.Kind == ir.Narrow || v.Kind == ir.Slice {
+			return t.placeOf(v.Args[0], rest)
+		}
+	}
+	return rest, false
+}
+
+// names yields the place that v is, followed by rest, and then the same in
+// terms of what its variable was last taken from, for as long as more says so.
+func (t *Trace) names(s state, v ir.Value, rest place, more func(place) bool) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		var seen []*ir.Var
+		for p, ok := t.placeOf(v, rest); ok && yield(p); {
+			use, local := p.root.(*ir.Local)
+			if !local || !more(p) || slices.Contains(seen, use.Var) {
+				return
 			}
-		case *ast.UnaryExpr:
-			s.sifted = s.sifted && n.Op != token.ARROW
+			seen = append(seen, use.Var)
+			p, ok = t.placeOf(lastGiven(s, use.Var), p)
 		}
-		return true
-	})
-	for _, operand := range asserted { // or there would be no state after n
-		s = t.ruleOut(s, operand, typed)
-	}
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		if n.Tok == token.ASSIGN || n.Tok == token.DEFINE {
-			return t.found(t.assignAll(s, n.Lhs, n.Rhs), n)
-		}
-		return t.assign(s, n.Lhs[0], cell{value: t.eval(s, n.Lhs[0]).Join(t.eval(s, n.Rhs[0]).Derived())})
-	case *ast.ValueSpec:
-		names := make([]ast.Expr, len(n.Names))
-		for i, name := range n.Names {
-			names[i] = name
-		}
-		return t.assignAll(s, names, n.Values)
-	case *ast.SendStmt:
-		return t.add(s, n.Chan, t.eval(s, n.Value).within(element))
-	}
-	return s
-}
-
-// found gives a flag that a search sets what decides the search:
-//
-//	for _, c := range pod.Spec.Containers {
-//		if c.Name == "main" {
-//			found = true
-func (t *Trace) found(s state, assign *ast.AssignStmt) state {
-	if assign.Tok != token.ASSIGN || flow.Constant(t.info, assign.Rhs[0]) != flow.True {
-		return s
-	}
-	at := t.cursor(assign)
-	if test := at.Parent().Parent(); at.Parent().ParentEdgeKind() != edge.IfStmt_Body || test.Parent().ParentEdgeKind() != edge.RangeStmt_Body {
-		return s
-	}
-	return t.assign(s, assign.Lhs[0], cell{value: t.Decides(at)})
-}
-
-func (t *Trace) assignAll(s state, lhs, rhs []ast.Expr) state {
-	for i, v := range t.values(s, rhs, len(lhs)) {
-		c := cell{value: v}
-		if len(rhs) == len(lhs) {
-			c.def = ast.Unparen(rhs[i])
-		} else if len(rhs) == 1 {
-			c.def = ast.Unparen(rhs[0])
-			t.firsts[c.def] = lhs[0]
-		}
-		s = t.assign(s, lhs[i], c)
-	}
-	return s
-}
-
-func (t *Trace) assign(s state, lhs ast.Expr, c cell) state {
-	if lhs == nil {
-		return s
-	}
-	c.value = t.fit(c.value, t.info.TypeOf(lhs))
-	if v := t.variableOf(lhs); v != nil {
-		if !t.local(v) {
-			t.wrote(t.inputOf(v), c.value)
-		}
-		return t.set(s, v, c)
-	}
-	ruledOut := all
-	if len(c.value) > 0 {
-		ruledOut = (Untyped | Unset) &^ t.nature(t.info.TypeOf(c.def)).holds
-	}
-	if path, ok := t.pathOf(lhs); ok && path.Fields != "" {
-		s.ruledOut = s.ruledOut.Set(t.paths.Of(path), ruledOut)
-	}
-	return t.add(s, lhs, c.value)
-}
-
-// add returns the state in which what e names, or points to, may also hold value.
-func (t *Trace) add(s state, e ast.Expr, value Value) state {
-	if len(value) == 0 || e == nil {
-		return s
-	}
-	switch e := access.Bare(t.info, e).(type) {
-	case *ast.Ident:
-		if v := t.variableOf(e); v != nil {
-			return t.addTo(s, v, value)
-		}
-	case *ast.SelectorExpr:
-		if sel := t.info.Selections[e]; sel != nil && sel.Kind() == types.FieldVal {
-			for _, kept := range t.KeptIn(sel.Obj().(*types.Var)) {
-				if kept == sel.Obj() {
-					t.wrote(t.input(kept), value)
-				} else {
-					t.wrote(t.input(kept), value.Part(kept.Name()))
-				}
-			}
-			return t.add(s, e.X, value.within(access.Fields(sel)[0].Name()))
-		}
-	case *ast.IndexExpr:
-		return t.add(s, e.X, value.within(t.key(e.X, e.Index)))
-	case *ast.StarExpr:
-		return t.add(s, e.X, value)
-	case *ast.UnaryExpr:
-		return t.add(s, e.X, value)
-	}
-	return s
-}
-
-func (t *Trace) addTo(s state, v *types.Var, value Value) state {
-	if v == t.fn.Outermost().Sig.Recv() && t.nature(v.Type()).given == nil && shares(v.Type()) && !isSetter(t.fn) {
-		// What a component remembers is its own state, on which it may rely.
-		// The text that it keeps is followed field by field.
-		return s
-	}
-	if !t.local(v) || slices.Contains(t.fn.Operands, v) && shares(v.Type()) {
-		t.wrote(t.inputOf(v), value)
-	}
-	c := t.cell(s, v)
-	c.value = c.value.Join(t.fit(value, v.Type()))
-	return t.set(s, v, c)
-}
-
-// isSetter reports whether f is a builder's method that sets one field and returns the builder.
-func isSetter(f *callgraph.Func) bool {
-	return f.Sig.Recv() != nil && len(f.Body.List) == 2 && len(f.Calls) == 0 && f.Sig.Results().Len() == 1 &&
-		types.Identical(f.Sig.Results().At(0).Type(), f.Sig.Recv().Type())
-}
-
-func (t *Trace) wrote(to Input, value Value) {
-	if to != 0 && len(value) > 0 {
-		t.writes[to] = t.writes[to].Join(value)
 	}
 }
 
-// variableOf returns the variable that e is, or nil.
-func (t *Trace) variableOf(e ast.Expr) *types.Var {
-	id, _ := ast.Unparen(e).(*ast.Ident)
-	if id == nil {
-		return nil
+// lastGiven returns what a variable was last given, or nil.
+func lastGiven(s state, v *ir.Var) ir.Value {
+	if def, ok := v.Def().(*ir.Assign); ok {
+		return def.From
 	}
-	v, _ := t.info.ObjectOf(id).(*types.Var)
+	return s.Get(v.Index).def
+}
+
+// definition returns what v stands for, if it is a variable, and else v.
+func definition(s state, v ir.Value) ir.Value {
+	v = ir.Origin(v)
+	if use, ok := v.(*ir.Local); ok && s.Get(use.Var.Index).def != nil {
+		return s.Get(use.Var.Index).def
+	}
 	return v
 }
 
-// pathOf is [access.Of], except that it tells keys apart and follows getters.
-func (t *Trace) pathOf(e ast.Expr) (access.Path, bool) {
-	var inner ast.Expr
-	var step string
-	switch e := access.Bare(t.info, e).(type) {
-	case *ast.IndexExpr:
-		inner, step = e.X, t.key(e.X, e.Index)
-		if t.info.Types[e.Index].Value == nil {
-			step = "[" + types.ExprString(e.Index) + "]"
-		}
-	case *ast.SelectorExpr:
-		sel := t.info.Selections[e]
-		if sel == nil {
-			return access.Of(t.info, e)
-		}
-		inner, step = e.X, "."+sel.Obj().Name()
-	case *ast.CallExpr:
-		if len(e.Args) > 0 {
-			return access.Path{}, false
-		}
-		inner = e.Fun
-	case *ast.StarExpr:
-		inner = e.X
-	default:
-		return access.Of(t.info, e)
+// inElement reports whether p lies in one of several elements, and it is not known in which.
+func (p place) inElement() bool {
+	return slices.ContainsFunc(p.slots, func(slot Slot) bool { return slot.Step == access.Element })
+}
+
+func (p place) path() (path access.Steps) {
+	for _, slot := range p.slots {
+		path += slot.Step
 	}
-	path, ok := t.pathOf(inner)
-	path.Fields += step
-	return path, ok
+	return path
+}
+
+// update returns the state in which the value at a place is changed.
+func update(s state, p place, change func(*Value) *Value) state {
+	use, ok := p.root.(*ir.Local)
+	if !ok {
+		return s
+	}
+	c := s.Get(use.Var.Index)
+	c.value = c.value.changed(p.slots, change)
+	return s.Set(use.Var.Index, c)
+}
+
+func (v *Value) changed(slots []Slot, change func(*Value) *Value) *Value {
+	if len(slots) == 0 {
+		return change(v)
+	}
+	old := v.part(slots[0].Step)
+	if next := old.changed(slots[1:], change); next != old {
+		return v.with(Part{slots[0], next})
+	}
+	return v
+}
+
+// assign returns the state after to = from, where from has the given value.
+func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
+	if element, ok := from.(*ir.Element); ok && element.Key != nil && types.IsInterface(from.Type()) {
+		t.lookups[element.Key] = to
+	}
+	if use, ok := to.(*ir.Local); ok {
+		c := cell{value: value}
+		if _, constant := from.(*ir.Const); use.Var.Def() == nil && !constant {
+			c.def = definition(s, from)
+		}
+		t.note(place{root: to}, value)
+		return s.Set(use.Var.Index, c)
+	}
+	value = stored(value, to.Type())
+	for p := range t.names(s, to, place{}, isIndirect) {
+		t.note(p, value)
+		if !p.inElement() {
+			s = update(s, p, func(*Value) *Value { return value })
+		}
+		if slices.ContainsFunc(p.slots, func(slot Slot) bool { return slot.Step == access.Element || isAnyKey(slot.Step) }) {
+			s = update(s, place{root: p.root}, func(v *Value) *Value { return v.Join(value.within(p.slots...)) })
+		}
+	}
+	return s
+}
+
+// add returns the state after a callee has added to what an operand points to.
+func (t *Trace) add(s state, operand ir.Value, value *Value) state {
+	if value == nil {
+		return s
+	}
+	for p := range t.names(s, operand, place{indirect: true}, isIndirect) {
+		t.note(p, value)
+		s = update(s, place{root: p.root}, func(v *Value) *Value { return v.Join(value.within(p.slots...)) })
+	}
+	return s
+}
+
+func isIndirect(p place) bool {
+	return p.indirect && (shares(p.root.Type()) || gotype.IsStruct(p.root.Type()) && len(p.slots) > 1)
+}
+
+// note records a store that outlasts the call.
+func (t *Trace) note(p place, value *Value) {
+	if value == nil {
+		return
+	}
+	var obj *types.Var
+	switch root := p.root.(type) {
+	case *ir.Global:
+		obj = root.Var
+	case *ir.Local:
+		i := slices.Index(t.f.Operands, root.Var)
+		if captured := i >= len(t.f.Source.Operands); captured || i >= 0 && p.indirect {
+			t.summary.Writes = t.summary.Writes.Join(value.within(p.slots...).within(nth(i)))
+		}
+		if i >= 0 && p.first != nil {
+			t.keep(p.first, value.within(p.slots[1:]...))
+		}
+		if root.Var.Captured || root.Var.Obj != nil && isChannel(root.Type()) {
+			obj = root.Var.Obj
+		}
+	}
+	if obj != nil {
+		t.keep(obj, value.within(p.slots...))
+	}
 }

@@ -1,219 +1,214 @@
 package taint
 
 import (
-	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
+	"strconv"
 
-	"golang.org/x/tools/go/ast/edge"
-	"golang.org/x/tools/go/ast/inspector"
-
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/guard"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A Trace knows the value of each expression in one function.
+// A Trace holds the values of one function. It is not safe for concurrent use.
 type Trace struct {
 	*Result
-	info *types.Info
-	fn   *callgraph.Func
+	f         *ir.Func
+	budget    *dataflow.Budget
+	of        func(callgraph.Target, []ir.Value) (Summary, bool)
+	recursive bool
 
-	states   map[ast.Node]state // before each reachable node of the graph
-	cursors  map[ast.Node]inspector.Cursor
-	paths    dataflow.Numbering[access.Path]
-	switched map[*types.Var]ast.Expr // the operand for a type switch's variable
-	firsts   map[ast.Expr]ast.Expr   // v for x in v, ok := x
+	before  map[ir.Instr]state
+	calls   map[*ir.Call][]Call // nil while summarising
+	stores  []store
+	summary Summary
 
-	writes map[Input]Value
-	checks []check
+	guards   []*guard.Guard
+	recovery *ir.Defer                 // the first that stops a panic
+	asserted []ir.Value                // in the instruction at hand
+	checks   map[Check]bool            // that the summary has
+	inLoop   map[*ir.Loop][]validation // of the elements that it goes through
+	tests    map[*ir.Call][]validation // that hold if the call succeeds
+	lookups  map[ir.Value]ir.Value     // the v of v, ok := m[key], by its key
 }
 
-// A state is what is known at one point of a function.
-type state struct {
-	// cells has the variables that were given a value or tested.
-	cells dataflow.Map[*cell]
-	// ruledOut has the kinds that a test or a store has taken from a part of a variable.
-	ruledOut dataflow.Map[Kind]
-	// sifted says that a test has shown the last watch event to be no error.
-	sifted bool
-}
+// A state holds each variable by its index.
+type state = dataflow.Map[cell]
 
 type cell struct {
-	value Value
-	// def is the expression that gave the variable its value on every path, or nil.
-	def ast.Expr
+	value *Value
+	// def is what a variable that is assigned several times was last given, or nil.
+	def ir.Value
 }
 
-// Trace follows the data through f.
-func (r *Result) Trace(f *callgraph.Func) *Trace {
-	t := &Trace{
-		Result: r, info: r.pkg.Info, fn: f,
-		states: map[ast.Node]state{}, switched: map[*types.Var]ast.Expr{}, firsts: map[ast.Expr]ast.Expr{},
-		writes: map[Input]Value{},
+// nth returns the slot of a result, an operand or an argument in a tuple of them.
+func nth(i int) Slot { return Slot{Step: access.Field(strconv.Itoa(i))} }
+
+func tuple(values []*Value) *Value {
+	var parts []Part
+	for i, v := range values {
+		if v != nil {
+			parts = append(parts, Part{nth(i), v})
+		}
 	}
-	for at := range f.Cursor.Preorder((*ast.TypeSwitchStmt)(nil)) {
-		stmt := at.Node().(*ast.TypeSwitchStmt)
-		for _, clause := range stmt.Body.List {
-			if v, ok := t.info.Implicits[clause].(*types.Var); ok && t.local(v) {
-				t.switched[v] = flow.Switched(stmt)
+	return new(Value).with(parts...)
+}
+
+func (t *Trace) solve() {
+	t.before, t.lookups = map[ir.Instr]state{}, map[ir.Value]ir.Value{}
+	var entry state
+	for i, v := range t.f.Operands {
+		entry = entry.Set(v.Index, cell{value: t.operand(Source(i+1), v.Type)})
+	}
+	problem := dataflow.Problem[state]{
+		Entry: entry,
+		Instr: t.transfer,
+		Edge:  func(s state, e ir.Edge) (state, bool) { return t.edge(s, e), true },
+		Join: func(old, next state) (state, bool) {
+			return old.Join(next, func(_ int, a, b cell) cell {
+				t.budget.Spend(b.value.sizeBeside(a.value))
+				if a.def != b.def {
+					a.def = nil
+				}
+				return cell{a.value.Join(b.value), a.def}
+			})
+		},
+	}
+	problem.Solve(t.f, t.budget)
+	if t.inLoop != nil { // which is known only once the loops' exits have been passed
+		t.summary, t.checks, t.stores = Summary{}, nil, nil
+		problem.Solve(t.f, t.budget)
+	}
+	if results := t.f.Source.Sig.Results(); results.Len() == 0 || !isVerdict(results.At(results.Len()-1).Type()) {
+		t.summary.Checks = nil
+	}
+	t.summary.Fails, t.summary.Recovers = t.alwaysFails(), t.stopsPanic()
+}
+
+// Value returns the value that v has just before an instruction, which must be reached.
+func (t *Trace) Value(instr ir.Instr, v ir.Value) *Value { return t.eval(t.before[instr], v) }
+
+func (t *Trace) transfer(s state, instr ir.Instr) state {
+	if _, tests := instr.(*ir.Branch); tests || t.calls != nil {
+		t.before[instr] = s
+	}
+	t.asserted = t.asserted[:0]
+	switch instr := instr.(type) {
+	case *ir.Assign:
+		value := t.eval(s, instr.From)
+		if _, local := instr.To.(*ir.Local); local {
+			value = value.Join(t.outcome(s, instr, instr.From, instr.To.Type()))
+		}
+		return t.assign(t.passAssertions(s), instr.To, instr.From, value)
+	case *ir.Call:
+		s = t.call(s, instr)
+	case *ir.Defer:
+		if t.recovery == nil && t.recovers(instr.Call) {
+			t.recovery = instr
+		}
+	case *ir.Send:
+		s = t.add(s, instr.Chan, t.eval(s, instr.Value).within(t.elementsOf(instr.Chan.Type())))
+	case *ir.Receive:
+		s = s.Set(instr.Value.Index, cell{value: t.selected(t.eval(s, instr.Chan), access.Element, instr.Value.Type)})
+	case *ir.Return:
+		values := make([]*Value, len(instr.Results))
+		for i, result := range instr.Results {
+			typ := t.f.Source.Sig.Results().At(i).Type()
+			values[i] = t.eval(s, result).Join(t.outcome(s, instr, result, typ))
+			// To return a verdict is to make its checks.
+			if isBool(typ) {
+				t.assume(s, nil, result, true)
+			} else if kube.IsError(typ) {
+				t.nilTest(s, nil, result, true)
 			}
 		}
+		t.summary.Results = t.summary.Results.Join(tuple(values))
 	}
-	flow.Problem[state]{
-		Node: func(s state, n ast.Node) state {
-			t.states[n] = s // the last one is the fixed point
-			return t.node(s, n)
-		},
-		Edge: func(s state, e flow.Edge) (state, bool) { return t.edge(s, e), true },
-		Join: t.join,
-	}.Solve(f.Graph(), nil)
-	return t
+	return t.passAssertions(s)
 }
 
-// Fails returns what decides whether the type assertion at fails.
-func (t *Trace) Fails(at inspector.Cursor) Value {
-	if s, reached := t.stateAt(at); reached {
-		e := at.Node().(*ast.TypeAssertExpr)
-		return t.mismatch(s, e.X, e.Type)
-	}
-	return nil
-}
-
-// Captured returns the value of a variable at a function literal.
-func (t *Trace) Captured(literal inspector.Cursor, v *types.Var) Value {
-	if s, reached := t.stateAt(literal); reached {
-		return t.variable(s, v)
-	}
-	return nil
-}
-
-// Operands returns the values that a call gives to the operands of a target.
-func (t *Trace) Operands(call *callgraph.Call, target callgraph.Target) []Value {
-	if s, reached := t.stateAt(call.Cursor); reached {
-		return t.operands(s, call, target)
-	}
-	return make([]Value, len(call.Operands(target)))
-}
-
-// Elements returns the values in the slice or map that a call is given first.
-func (t *Trace) Elements(call *callgraph.Call) Value {
-	s, _ := t.stateAt(call.Cursor)
-	return t.eval(s, call.Expr.Args[0]).Part(t.keyIn(t.info.TypeOf(call.Expr.Args[0]), nil))
-}
-
-// Stored returns what the function stores in a variable that is [Result.Kept].
-func (t *Trace) Stored(v *types.Var) Value { return t.writes[t.input(v)] }
-
-// cursor returns the place of an assignment or a return statement.
-func (t *Trace) cursor(stmt ast.Stmt) inspector.Cursor {
-	if t.cursors == nil {
-		t.cursors = map[ast.Node]inspector.Cursor{}
-		for at := range t.fn.Cursor.Preorder((*ast.AssignStmt)(nil), (*ast.ReturnStmt)(nil)) {
-			t.cursors[at.Node()] = at
-		}
-	}
-	return t.cursors[stmt]
-}
-
-func (t *Trace) stateAt(at inspector.Cursor) (state, bool) {
-	if s, ok := t.states[at.Node()]; ok {
-		return s, true
-	}
-	if at.Node() == t.fn.Body || at.Node() == t.fn.Cursor.Node() {
-		return state{}, false
-	}
-	s, ok := t.stateAt(at.Parent())
-	// The graph splits && and || only in the condition of a statement.
-	if both, isBinary := at.Parent().Node().(*ast.BinaryExpr); ok && isBinary && isLogical(both) && at.ParentEdgeKind() == edge.BinaryExpr_Y {
-		s = t.assume(s, both.X, both.Op == token.LAND)
-	}
-	return s, ok
-}
-
-func isLogical(e *ast.BinaryExpr) bool { return e.Op == token.LAND || e.Op == token.LOR }
-
-func (t *Trace) join(old, next state) (state, bool) {
-	cells, grown := old.cells.Join(next.cells, func(key int, a, b *cell) *cell {
-		v := t.paths.Key(key).Var
-		x, y := t.orInitial(old, a, v), t.orInitial(next, b, v)
-		joined := cell{value: x.value.Join(y.value)}
-		if x.def == y.def {
-			joined.def = x.def
-		}
-		if joined.def == x.def && slices.Equal(joined.value, x.value) {
-			return a
-		}
-		return &joined
-	})
-	ruledOut, shrunk := old.ruledOut.Join(next.ruledOut, func(_ int, a, b Kind) Kind { return a & b })
-	return state{cells, ruledOut, old.sifted && next.sifted}, grown || shrunk || old.sifted && !next.sifted
-}
-
-func (t *Trace) cell(s state, v *types.Var) cell {
-	return t.orInitial(s, s.cells.Get(t.paths.Of(access.Path{Var: v})), v)
-}
-
-func (t *Trace) orInitial(s state, c *cell, v *types.Var) cell {
-	if c != nil {
-		return *c
-	}
-	return cell{value: t.initial(s, v)}
-}
-
-func (t *Trace) set(s state, v *types.Var, c cell) state {
-	key := t.paths.Of(access.Path{Var: v})
-	if old := t.cell(s, v); old.def != c.def || !slices.Equal(old.value, c.value) {
-		s.cells = s.cells.Set(key, &c)
+// passAssertions returns the state once the assertions that were evaluated have held.
+func (t *Trace) passAssertions(s state) state {
+	for _, x := range t.asserted {
+		s = t.ruleOut(s, x, byDynamicType)
 	}
 	return s
 }
 
-func (t *Trace) variable(s state, v *types.Var) Value {
-	value := t.cell(s, v).value
-	if s.sifted {
-		return value.Only(^Event)
+// outcome returns what decides a fixed value that is given as a flag or an
+// error, of the type to. That is its guard:
+//
+//	if spec.Size == "" {
+//		return errNoSize
+func (t *Trace) outcome(s state, instr ir.Instr, v ir.Value, to types.Type) *Value {
+	if _, constant := v.(*ir.Const); constant && isBool(to) || kube.IsError(to) && isError(v) {
+		return t.decides(s, instr)
 	}
-	return value
+	return nil
 }
 
-// initial returns the value of a variable that the function has not assigned.
-func (t *Trace) initial(s state, v *types.Var) Value {
-	if operand := t.switched[v]; operand != nil {
-		return t.asserted(t.eval(s, operand), v.Type())
-	}
-	in := t.inputOf(v)
-	if in == 0 {
-		return nil
-	}
-	n := t.nature(v.Type())
-	switch {
-	case in < 0 || n.given == nil:
-		return Value{{From: in, Kinds: all}}.narrow(n.holds)
-	case n.object && t.fn.Obj != nil && !t.fn.Obj.Exported() && !t.fn.Escapes() && len(t.fn.Callers) > 0:
-		// Its callers may have tested the object's kind.
-		return Value{{Kinds: Text}, {From: in, Kinds: Loose | Shaped | Event}}
-	case n.object && types.IsInterface(v.Type()):
-		return n.given.Join(Value{{From: in, Kinds: Event}})
-	}
-	return n.given
+// isError reports whether v, which is given as an error, is spelled as one that is not nil.
+func isError(v ir.Value) bool {
+	_, sentinel := v.(*ir.Global)
+	return sentinel || !ir.IsNil(v) && !types.IsInterface(v.Type())
 }
 
-// inputOf returns the input that a variable is, or 0.
-func (t *Trace) inputOf(v *types.Var) Input {
-	if i := slices.Index(t.fn.Operands, v); i >= 0 {
-		return Input(i + 1)
+// alwaysFails reports whether the function is a constructor of errors.
+func (t *Trace) alwaysFails() bool {
+	results := t.f.Source.Sig.Results()
+	if results.Len() != 1 || !kube.IsError(results.At(0).Type()) {
+		return false
 	}
-	if t.Kept(v) || v.Kind() != types.PackageVar && !t.local(v) && within(v, t.fn.Outermost()) {
-		return t.input(v)
+	for instr := range t.f.Instrs() {
+		if ret, ok := instr.(*ir.Return); ok && !isError(ir.Origin(ret.Results[0])) {
+			if call, _ := ir.Result(ret.Results[0]); call == nil || !t.makesError(call) {
+				return false
+			}
+		}
 	}
-	return 0
+	return true
 }
 
-func (t *Trace) local(v *types.Var) bool { return within(v, t.fn) }
-
-func within(v *types.Var, f *callgraph.Func) bool {
-	return f.Cursor.Node().Pos() <= v.Pos() && v.Pos() < f.Body.End()
+func (t *Trace) makesError(call *ir.Call) bool {
+	if e := kube.Lookup(call.Callee); e.NewError || len(call.List) != 1 || call.Param != nil {
+		return e.NewError
+	}
+	s, _ := t.of(call.List[0], nil)
+	return s.Fails
 }
+
+// stopsPanic reports whether the function calls recover, and neither panics again nor exits.
+func (t *Trace) stopsPanic() bool {
+	calls := t.f.Source.Calls
+	return slices.ContainsFunc(calls, func(c *callgraph.Call) bool { return c.Callee == types.Universe.Lookup("recover") }) &&
+		!slices.ContainsFunc(calls, func(c *callgraph.Call) bool { return t.pkg.NeverReturns(c.Expr) })
+}
+
+func (t *Trace) recovers(deferred *ir.Call) bool {
+	return kube.Lookup(deferred.Callee).Effect == kube.Recovers || slices.ContainsFunc(deferred.List, func(target callgraph.Target) bool {
+		s, _ := t.of(target, nil)
+		return s.Recovers
+	})
+}
+
+// Setting returns what the function itself puts between its caller and a panic in an instruction.
+func (t *Trace) Setting(instr ir.Instr) Setting {
+	if call, ok := instr.(*ir.Call); ok && (call.Mode == ir.Go || call.Mode == ir.Joined) {
+		return InGoroutine
+	}
+	if t.recovery != nil && t.recovery.Syntax().Pos() < instr.Syntax().Pos() {
+		return UnderRecover
+	}
+	return Inline
+}
+
+func (r *Result) elementsOf(container types.Type) Slot {
+	elem := gotype.Elem(container)
+	return Slot{access.Element, elem == nil || r.traitsOf(elem).nests}
+}
+
+func isVerdict(t types.Type) bool { return isBool(t) || kube.IsError(t) }

@@ -5,243 +5,300 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 )
 
-// A Value says what the cluster decides in an expression. It is sorted, and
-// never changed once made. Values tell apart the fields and constant keys of a
-// struct or map, but not the parts of those.
-type Value []Flow
-
-// A Flow is one way from the cluster, or from an input, into a value.
-type Flow struct {
-	// At is the field or key of the value that it arrives in, or "" for all.
-	At string
-	// From is zero if the data is the cluster's whatever the inputs are.
-	From Input
-	// Field is the part of the input that it starts in, or "" for all.
-	Field string
-	// Kinds are those that arrive or, from an input, those that it must have.
-	Kinds Kind
-	// Gives are the kinds that they turn into on the way, if they do.
-	Gives Kind
+// A Value says what the cluster decides in a Go value. It is nil if that is
+// nothing, and never changed once made. A pointer and what it points to are one.
+type Value struct {
+	// Flows hold for the value, and for each part that Parts leaves out.
+	Flows []Flow
+	Parts []Part
 }
 
-// An Input is a place whose value a function does not know. The operands are
-// numbered from 1; see [Result.Variable] for the others.
-type Input int
+// A Part is a field, a key or the elements of a value.
+type Part struct {
+	Slot
+	Value *Value
+}
 
-// The parts that are not a field or a constant key.
+// A Slot is the step to a part.
+type Slot struct {
+	Step access.Steps
+	// Nests says that the part's type can hold itself.
+	Nests bool
+}
+
+// The steps to a map's value under a key that is not constant begin with anyKey,
+// which a slot follows with the text of the key. A pathKey is one of the parts
+// of a path that is taken apart at run time.
 const (
-	element  = "[]"  // of a slice or a channel
-	entry    = "[?]" // of a map
-	entirety = "."   // the value itself, without what was put into it
+	anyKey  access.Steps = "[?"
+	pathKey access.Steps = "[??"
 )
+
+var elements = Slot{Step: access.Element}
 
 // Of returns a value that has the given kinds as a whole.
-func Of(kinds Kind) Value { return normal(Value{{Kinds: kinds}}) }
+func Of(kinds Kind) *Value { return build([]Flow{{Kinds: kinds}}, nil) }
 
-// Kinds returns the kinds that any part of v has whatever the inputs are.
-func (v Value) Kinds() Kind {
-	var kinds Kind
-	for _, f := range v {
-		if f.From == 0 {
-			kinds |= f.Kinds
-		}
-	}
-	return kinds
-}
+// build takes over the flows, and sorted parts.
+func build(flows []Flow, parts []Part) *Value { return of(normal(flows), parts) }
 
-// Only returns v without the other kinds.
-func (v Value) Only(kinds Kind) Value {
-	return v.rewrite(func(f Flow) Flow { return f.only(kinds) })
-}
-
-func (f Flow) only(kinds Kind) Flow {
-	if f.Gives == 0 {
-		f.Kinds &= kinds
-	} else if f.Gives &= kinds; f.Gives == 0 {
-		f.Kinds = 0
-	}
-	return f
-}
-
-// narrow removes the other kinds from v itself, but not from its parts.
-func (v Value) narrow(kinds Kind) Value {
-	return v.rewrite(func(f Flow) Flow {
-		if f.At == "" || kinds == 0 {
-			return f.only(kinds)
-		}
-		return f
-	})
-}
-
-// turn returns a value that has the kinds to wherever v has one of from.
-func (v Value) turn(from, to Kind) Value {
-	return v.rewrite(func(f Flow) Flow {
-		if f = f.only(from); f.From != 0 {
-			f.Gives = to
-		} else if f.Kinds != 0 {
-			f.Kinds = to
-		}
-		return f
-	})
-}
-
-// within returns a value that holds v in one part.
-func (v Value) within(part string) Value {
-	return v.rewrite(func(f Flow) Flow {
-		if f.At != "" && part != "" {
-			f = f.only(inherited)
-		}
-		f.At = part
-		return f
-	})
-}
-
-// Derived returns what is computed from all of v.
-func (v Value) Derived() Value { return v.Only(derived).within("") }
-
-// Part returns a field, key or element of v; or v for "".
-func (v Value) Part(name string) Value {
-	if name == "" || v == nil {
-		return v
-	}
-	var parts, whole Value
-	for _, f := range v {
-		switch {
-		case f.At == "" && f.From != 0 && f.Field == "" && f.Gives == 0:
-			// The input's type has ruled these out for the whole, but not for a part.
-			f.Field, f.Kinds = name, f.Kinds|Value{{Kinds: f.Kinds}}.opened(name).Kinds()
-			if name != entirety && f.Kinds&Event != 0 { // which says that nothing was computed from it
-				f.Kinds |= Tombstone
-			}
-			parts = append(parts, f)
-		case f.At == "":
-			whole = append(whole, f)
-		case overlap(f.At, name):
-			f.At = ""
-			parts = append(parts, f)
-		}
-	}
-	return normal(append(parts, whole.opened(name)...))
-}
-
-// opened returns what a part has from the value as a whole.
-func (v Value) opened(part string) Value {
-	switch part {
-	case entirety:
-		return v
-	case element:
-		return v.Only(inherited).Join(v.turn(Loose, Untyped))
-	}
-	return v.Only(inherited).Join(v.turn(Loose, Untyped)).Join(v.turn(Shaped, Unset))
-}
-
-func overlap(a, b string) bool {
-	return a == b || a[0] == '[' && b[0] == '[' && (a == entry || b == entry)
-}
-
-// Given returns the value that an input's flow carries if the input is v.
-func (f Flow) Given(v Value) Value {
-	v = v.Part(f.Field)
-	if f.Gives != 0 {
-		v = v.turn(f.Kinds, f.Gives).within("")
-	} else if v = v.Only(f.Kinds); f.Kinds&^derived == 0 {
-		v = v.within("") // it was computed from, so its parts are gone
-	}
-	if f.At != "" {
-		v = v.within(f.At)
-	}
-	return v
-}
-
-// rewrite maps the flows of v, and drops those that are left without a kind.
-func (v Value) rewrite(change func(Flow) Flow) Value {
-	for i, f := range v {
-		if change(f) == f {
-			continue
-		}
-		out := slices.Clone(v)
-		for j := i; j < len(v); j++ {
-			out[j] = change(v[j])
-		}
-		return normal(out)
-	}
-	return v
-}
-
-// Join returns the value that may be v or w.
-func (v Value) Join(w Value) Value {
-	switch {
-	case len(w) == 0:
-		return v
-	case len(v) == 0:
-		return w
-	}
-	return normal(slices.Concat(v, w))
-}
-
-// maxParts is how many flows a value has before its parts are no longer told
-// apart. It keeps a long function linear, and loses no data.
-const maxParts = 64
-
-// normal sorts and merges the flows in place.
-func normal(v Value) Value {
-	slices.SortFunc(v, func(a, b Flow) int {
-		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.Gives, b.Gives),
-			strings.Compare(a.Field, b.Field), strings.Compare(a.At, b.At))
-	})
-	out := v[:0]
-	var whole Flow // the flow that implies those after it with no other kind
-	for _, f := range v {
-		last := len(out) - 1
-		switch {
-		case f.Kinds == 0:
-			continue
-		case last >= 0 && out[last] == Flow{f.At, f.From, f.Field, out[last].Kinds, f.Gives}:
-			out[last].Kinds |= f.Kinds
-		case f.At != "" && f.From == whole.From && f.Gives == whole.Gives && f.Kinds&^whole.Kinds == 0:
-			continue
-		default:
-			out = append(out, f)
-		}
-		if f.At == "" && f.Field == "" {
-			whole = out[len(out)-1]
-		}
-	}
-	if len(out) > maxParts && slices.ContainsFunc(out, func(f Flow) bool { return f.At != "" || f.Field != "" }) {
-		for i, f := range out {
-			out[i] = Flow{From: f.From, Kinds: f.Kinds, Gives: f.Gives}
-		}
-		return normal(out)
-	}
-	if len(out) == 0 {
+// of is build for flows that are normal already.
+func of(flows []Flow, parts []Part) *Value {
+	if len(flows) == 0 && !slices.ContainsFunc(parts, func(p Part) bool { return p.Value != nil }) {
 		return nil
 	}
-	return out
+	if len(parts) == 0 {
+		parts = nil
+	}
+	return &Value{flows, parts}
 }
 
-func (v Value) String() string {
-	flows := make([]string, len(v))
-	for i, f := range v {
-		flows[i] = f.String()
+// Own returns the flows of v itself. It may be nil.
+func (v *Value) Own() []Flow {
+	if v == nil {
+		return nil
 	}
-	return "{" + strings.Join(flows, ", ") + "}"
+	return v.Flows
 }
 
-func (f Flow) String() string {
-	text := f.Kinds.String()
-	if f.From != 0 {
-		text = fmt.Sprintf("%s of #%d", text, f.From)
+func (v *Value) parts() []Part {
+	if v == nil {
+		return nil
 	}
-	if f.Field != "" {
-		text += "/" + f.Field
+	return v.Parts
+}
+
+// rewrite maps the flows of v itself.
+func (v *Value) rewrite(change func(Flow) Flow) *Value {
+	if !slices.ContainsFunc(v.Own(), func(f Flow) bool { return change(f) != f }) {
+		return v
 	}
-	if f.Gives != 0 {
-		text += " as " + f.Gives.String()
+	flows := make([]Flow, len(v.Flows))
+	for i, f := range v.Flows {
+		flows[i] = change(f)
 	}
-	if f.At != "" {
-		text = f.At + ": " + text
+	return build(flows, v.Parts)
+}
+
+// Without takes kinds from v itself, but not from the parts that it lists.
+func (v *Value) Without(kinds Kind) *Value {
+	return v.rewrite(func(f Flow) Flow { return f.only(^kinds) })
+}
+
+// Only returns what is computed from these kinds of v itself.
+func (v *Value) Only(kinds Kind) *Value { return v.turn(kinds, 0) }
+
+// turn is like Only, but the result has the kinds to, unless that is zero.
+func (v *Value) turn(from, to Kind) *Value {
+	if len(v.parts()) > 0 {
+		v = &Value{Flows: v.Flows}
 	}
-	return text
+	if len(v.Own()) == 0 {
+		return nil
+	}
+	return v.rewrite(func(f Flow) Flow { return f.only(from).giving(to) })
+}
+
+func (v *Value) replace(from, to Kind) *Value { return v.Without(from).Join(v.turn(from, to)) }
+
+// flat returns what is computed from v and all its parts.
+func (v *Value) flat() *Value {
+	var flows []Flow
+	var collect func(*Value)
+	collect = func(v *Value) {
+		for _, f := range v.Own() {
+			if f.copies() {
+				f.Path = f.Path.Then(access.Beyond)
+			}
+			flows = append(flows, f.only(derived).giving(0))
+		}
+		for _, p := range v.parts() {
+			collect(p.Value)
+		}
+	}
+	collect(v)
+	return build(flows, nil)
+}
+
+func (v *Value) find(step access.Steps) (int, bool) {
+	return slices.BinarySearchFunc(v.parts(), step, func(p Part, s access.Steps) int { return cmp.Compare(p.Step, s) })
+}
+
+// listed returns what v says of one step, without regard to others that may mean the same element.
+func (v *Value) listed(step access.Steps) *Value {
+	if i, ok := v.find(step); ok {
+		return v.Parts[i].Value
+	}
+	if i, ok := v.find(access.Element); ok && step.Name() == "" {
+		return v.Parts[i].Value
+	}
+	if len(v.Own()) == 0 {
+		return nil
+	}
+	flows := make([]Flow, len(v.Flows))
+	for i, f := range v.Flows {
+		flows[i] = f.inside(step)
+	}
+	return build(flows, nil)
+}
+
+// part returns a field, a key or an element of v.
+func (v *Value) part(step access.Steps) *Value {
+	part := v.listed(step)
+	if _, proved := v.find(step); step == access.Element || isAnyKey(step) && !proved {
+		for _, p := range v.parts() {
+			if p.Step.Name() == "" && !isAnyKey(p.Step) {
+				part = part.Join(p.Value)
+			}
+		}
+	}
+	return part
+}
+
+func isPathKey(step access.Steps) bool { return strings.HasPrefix(string(step), string(pathKey)) }
+
+func isAnyKey(step access.Steps) bool { return strings.HasPrefix(string(step), string(anyKey)) }
+
+// with returns v with these parts in place of its own.
+func (v *Value) with(parts ...Part) *Value {
+	parts = slices.Clone(parts)
+	for i, p := range parts {
+		if p.Nests {
+			parts[i].Value = p.Value.unnested()
+		}
+	}
+	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Step, b.Step) })
+	merged, old := make([]Part, 0, len(parts)+len(v.parts())), &Value{Parts: v.parts()}
+	for _, p := range parts {
+		i, replaces := old.find(p.Step)
+		if merged = append(append(merged, old.Parts[:i]...), p); replaces {
+			i++
+		}
+		old.Parts = old.Parts[i:]
+	}
+	return of(v.Own(), append(merged, old.Parts...))
+}
+
+// unnested returns v without the parts that could nest for ever.
+func (v *Value) unnested() *Value {
+	var parts []Part
+	for _, p := range v.parts() {
+		if !p.Nests {
+			parts = append(parts, Part{p.Slot, p.Value.unnested()})
+		}
+	}
+	if slices.Equal(parts, v.parts()) {
+		return v
+	}
+	return of(v.Flows, parts)
+}
+
+// within returns a value that holds v at the end of some slots.
+func (v *Value) within(slots ...Slot) *Value {
+	for _, slot := range slices.Backward(slots) {
+		if isAnyKey(slot.Step) {
+			slot.Step = access.Element
+		}
+		if v != nil {
+			v = new(Value).with(Part{slot, v})
+		}
+	}
+	return v
+}
+
+// Join returns the value that may be v or w. That is v itself if w adds nothing.
+func (v *Value) Join(w *Value) *Value {
+	if v == nil || w == nil || v == w {
+		return cmp.Or(v, w)
+	}
+	parts := make([]Part, 0, max(len(v.Parts), len(w.Parts)))
+	for a, b := v.Parts, w.Parts; len(a)+len(b) > 0; {
+		var p Part
+		switch {
+		case len(b) == 0 || len(a) > 0 && a[0].Step < b[0].Step:
+			p, a = Part{a[0].Slot, a[0].Value.Join(w.listed(a[0].Step))}, a[1:]
+		case len(a) == 0 || b[0].Step < a[0].Step:
+			had := v.listed(b[0].Step)
+			if p, b = (Part{b[0].Slot, had.Join(b[0].Value)}), b[1:]; p.Value == had && slices.Equal(v.Flows, w.Flows) {
+				continue
+			}
+		default:
+			p, a, b = Part{a[0].Slot, a[0].Value.Join(b[0].Value)}, a[1:], b[1:]
+		}
+		parts = append(parts, p)
+	}
+	flows := union(v.Flows, w.Flows)
+	if slices.Equal(flows, v.Flows) && slices.Equal(parts, v.Parts) {
+		return v
+	}
+	return of(flows, parts)
+}
+
+// sizeBeside counts the nodes and flows of v that it does not share with other, which may be nil.
+func (v *Value) sizeBeside(other *Value) int {
+	if v == nil || v == other {
+		return 0
+	}
+	n, others := 1+len(v.Flows), other.parts()
+	for _, p := range v.Parts {
+		for len(others) > 0 && others[0].Step < p.Step {
+			others = others[1:]
+		}
+		if len(others) > 0 && others[0].Step == p.Step {
+			n += p.Value.sizeBeside(others[0].Value)
+		} else {
+			n += p.Value.sizeBeside(nil)
+		}
+	}
+	return n
+}
+
+// cut returns v without what lies more than depth steps inside it.
+func (v *Value) cut(depth int) *Value {
+	if len(v.parts()) == 0 {
+		return v
+	}
+	var parts []Part
+	for _, p := range v.Parts {
+		if depth > 0 {
+			parts = append(parts, Part{p.Slot, p.Value.cut(depth - 1)})
+		}
+	}
+	return of(v.Flows, parts)
+}
+
+// mapped returns v with each flow replaced by a value.
+func (v *Value) mapped(by func(Flow) *Value) *Value {
+	var leaves []Flow
+	var whole *Value
+	for _, f := range v.Own() {
+		if next := by(f); len(next.parts()) == 0 {
+			leaves = append(leaves, next.Own()...)
+		} else {
+			whole = whole.Join(next)
+		}
+	}
+	if whole = whole.Join(build(leaves, nil)); len(v.parts()) == 0 {
+		return whole
+	}
+	parts := make([]Part, len(v.Parts))
+	for i, p := range v.Parts {
+		parts[i] = Part{p.Slot, p.Value.mapped(by)}
+	}
+	return whole.with(parts...)
+}
+
+func (v *Value) String() string {
+	var texts []string
+	for _, f := range v.Own() {
+		texts = append(texts, fmt.Sprint(f))
+	}
+	for _, p := range v.parts() {
+		texts = append(texts, fmt.Sprintf("%s: %v", p.Step, p.Value))
+	}
+	return "{" + strings.Join(texts, ", ") + "}"
 }

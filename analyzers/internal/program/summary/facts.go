@@ -57,6 +57,13 @@ func (f *Fact[T]) choose(made bool, given func(operand int) constant.Value) T {
 // Solve summarises and exports what the importers of pkg can call. Other
 // functions are summarised when they are asked for.
 func (m Model[T]) Solve(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
+	s := m.New(pass, pkg)
+	s.Export(pass, func(summary T) T { return summary })
+	return s
+}
+
+// New is [Model.Solve] for a model that calls [Summaries.Export] itself.
+func (m Model[T]) New(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
 	s := &Summaries[T]{
 		model: m, pkg: pkg,
 		imported: map[types.Object]*Fact[T]{},
@@ -68,8 +75,14 @@ func (m Model[T]) Solve(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
 			s.imported[f.Object] = fact
 		}
 	}
+	return s
+}
+
+// Export tells importers what public makes of the summaries of all that they can call.
+func (s *Summaries[T]) Export(pass *analysis.Pass, public func(T) T) {
+	pkg := s.pkg
 	if pkg.Types.Name() == "main" {
-		return s
+		return
 	}
 	export := func(obj types.Object, fact Fact[T]) {
 		if !reflect.ValueOf(fact).IsZero() {
@@ -78,22 +91,21 @@ func (m Model[T]) Solve(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
 	}
 	for _, f := range pkg.CalleesFirst() {
 		if f.Obj != nil && f.Obj.Exported() && !f.IsTestEntry() {
-			export(f.Obj, s.fact(f))
+			export(f.Obj, s.fact(f, public))
 		}
 	}
 	of := func(t callgraph.Target) (T, bool) { return s.Of(nil, t, nil) }
 	for _, obj := range pkg.Declared() {
 		if targets := pkg.Wiring(obj); len(targets.List) > 0 {
-			export(obj, Fact[T]{Summary: m.Merge(obj, targets, of)})
+			export(obj, Fact[T]{Summary: public(s.model.Merge(obj, targets, of))})
 		}
 	}
-	return s
 }
 
-func (s *Summaries[T]) fact(f *callgraph.Func) Fact[T] {
-	fact := Fact[T]{Summary: s.Func(f)}
+func (s *Summaries[T]) fact(f *callgraph.Func, public func(T) T) Fact[T] {
+	fact := Fact[T]{Summary: public(s.Func(f))}
 	if literal := s.pkg.Made(f); literal != nil {
-		fact.Made = s.Func(literal)
+		fact.Made = public(s.Func(literal))
 	}
 	if reflect.ValueOf(&fact.Summary).Elem().IsZero() {
 		return fact
@@ -105,7 +117,7 @@ func (s *Summaries[T]) fact(f *callgraph.Func) Fact[T] {
 		}
 		exported := Switch[T]{Operand: sw.Operand}
 		for _, c := range cases {
-			summary := s.summary(nil, s.variant(f, map[int]constant.Value{sw.Operand: c}))
+			summary := public(s.summary(nil, s.variant(f, map[int]constant.Value{sw.Operand: c})))
 			exported.Cases = append(exported.Cases, Case[T]{c.ExactString(), summary})
 			differs = differs || !reflect.DeepEqual(summary, fact.Summary)
 		}

@@ -63,6 +63,8 @@ type Context[T any] struct {
 	Budget *dataflow.Budget
 	// Previous is the result of the last run for Func, or zero.
 	Previous T
+	// Repeated says that there was such a run, so Func is in a recursion.
+	Repeated bool
 
 	all            *Summaries[T]
 	readers        []*Context[T]
@@ -175,6 +177,7 @@ func (s *Summaries[T]) run(c *Context[T]) {
 		var next T
 		c.Budget.Spend(runCost)
 		c.Func.Source.Do(func() { next = s.model.Summarise(c) })
+		c.Repeated = true
 		if len(c.readers) == 0 || !reflect.DeepEqual(next, c.Previous) {
 			c.Previous = next
 			s.invalidate(c.readers)

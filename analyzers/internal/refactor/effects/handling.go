@@ -24,6 +24,8 @@ type Handling struct {
 	// Acts is work that only an error leads to, such as a deletion or an exit.
 	// Log lines and a requeue do not count.
 	Acts string
+	// Exits is a function in which the error may lead to a panic or an exit.
+	Exits string
 	// Tests is a function that asks which error it is, or shows it to code that may.
 	Tests string
 
@@ -49,7 +51,7 @@ func (h Handling) Doubt() string {
 
 func (h *Handling) add(other Handling) {
 	h.Drops, h.Logs, h.GoesOn = cmp.Or(h.Drops, other.Drops), cmp.Or(h.Logs, other.Logs), cmp.Or(h.GoesOn, other.GoesOn)
-	h.Acts, h.Tests = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests)
+	h.Acts, h.Tests, h.Exits = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests), cmp.Or(h.Exits, other.Exits)
 }
 
 // Handling returns what the function around a call does with that call's error.
@@ -88,6 +90,9 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	// Code that is given the error, whatever that is, decides for itself.
 	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && failed.uses(i) })
 	h.Acts = cmp.Or(h.Acts, given.Beyond(harmless))
+	if onlyFailed.Has(Exit) || given.Has(Exit) {
+		h.Exits = name
+	}
 	return h
 }
 

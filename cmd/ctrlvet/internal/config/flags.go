@@ -9,8 +9,8 @@ import (
 
 // Flags are the flags that override the settings file, under go vet too.
 type Flags struct {
-	rules               map[string]*choice
-	unsafeFixes, strict choice
+	rules                             map[string]*choice
+	unsafeFixes, strict, strictPanics choice
 }
 
 // NewFlags defines the flags in set.
@@ -21,6 +21,7 @@ func NewFlags(set *flag.FlagSet) *Flags {
 		set.Var(f.rules[rule.Name], rule.Name, "run only the rules named; with =false, leave "+rule.Name+" out")
 	}
 	set.Var(&f.unsafeFixes, "unsafe-fixes", "also offer the fixes that need a person's judgement")
+	set.Var(&f.strictPanics, "datapanic.strict", "also report panics and exits on weaker evidence")
 	set.Var(&f.strict, "heavyhandler.strict", "also report handlers that are heavy in memory or can lose the event")
 	return f
 }
@@ -40,6 +41,7 @@ func (f *Flags) Override(c Config) {
 		}
 		s.Rules = on
 		s.UnsafeFixes = f.unsafeFixes.or(s.UnsafeFixes)
+		s.StrictPanics = f.strictPanics.or(s.StrictPanics)
 		s.Strict = f.strict.or(s.Strict)
 	}
 }

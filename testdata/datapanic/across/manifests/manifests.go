@@ -38,9 +38,13 @@ func Setting(ctx context.Context, cs kubernetes.Interface, key string) string {
 }
 
 func Spare(node *corev1.Node) resource.Quantity {
-	return resource.MustParse(node.Annotations["spare"]) // want `resource.MustParse`
+	return resource.MustParse(node.Annotations["spare"]) // want `.resource\.MustParse. is given cluster data in .node\.Annotations\["spare"\].`
 }
 
 func Forget(obj any) { klog.Info(obj.(*corev1.Pod).Name) }
 
 func Die(err error) { klog.Fatal(err) }
+
+func Limits(size string) corev1.ResourceList {
+	return corev1.ResourceList{corev1.ResourceMemory: resource.MustParse(size)}
+}

@@ -10,3 +10,5 @@ import (
 func Scratch(size string) *corev1.PersistentVolumeClaim {
 	return manifests.Claim("scratch", manifests.Options{Size: size})
 }
+
+func Spill(size string) corev1.ResourceList { return manifests.Limits(size) }

@@ -1,0 +1,138 @@
+package datapanic
+
+import (
+	"go/ast"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// proveCallers asks what becomes of a new error out of f.
+func (r *rewrite) proveCallers(f *callgraph.Func) {
+	h := r.pkg.Callers(f)
+	switch failedRequest := r.crash.Cause == taint.Errors; {
+	case r.is(f, kube.Index):
+		r.Withhold("an index func's error is a panic too; log the error, and return no keys")
+	case h.Exits != "":
+		r.Withhold(h.Exits + " would crash on the new error; make that handle it, and return it here")
+	case h.Drops != "":
+		r.Withhold(h.Drops + " would drop the new error; make that handle it, and return it here")
+	case failedRequest && h.Logs != "":
+		r.Unsafe(checkRepeated)
+	case failedRequest && h.Tests != "":
+		r.Unsafe("check that " + h.Tests + " does not take the new error for another")
+	}
+	r.Unsafe(h.Doubt())
+}
+
+// proveSkipped asks what a new exit at a place skips.
+//
+// The crash skipped all that too, but then the process began anew. So an exit
+// may skip the requests for this object, and the stores of the value that it has
+// failed to make, but nothing else that memory would remember.
+func (r *rewrite) proveSkipped(f *callgraph.Func, at inspector.Cursor, way exit) {
+	switch _, inLoop := innermostLoop(f, at); {
+	case way.scope != f.Cursor: // it is unsafe already
+	case r.crash.Reach.Outcome == crash.FailsReconcile && !r.crash.Exits: // the process went on before, too
+	case r.crash.Cause == taint.Tombstone || r.crash.Cause == taint.Emptied: // there is no object to work on
+	case inLoop:
+		r.Unsafe(r.pkg.Skipped(failing(at)))
+	default:
+		const allowed = effects.Log | effects.Read | effects.Write | effects.Enqueue | effects.Wait | effects.Acquire | effects.Release
+		if what := r.independent(f, failing(at)).Lasting(allowed, f.Cursor); what != "" {
+			r.Unsafe("check that " + what + " may be skipped after a failure")
+		}
+	}
+}
+
+// failing returns the statement after which the function goes on if nothing fails at a place.
+func failing(at inspector.Cursor) inspector.Cursor {
+	statement := stmt.Holding(at)
+	if _, stops := statement.Node().(*ast.ExprStmt); stops && statement.Parent().ParentEdgeKind() == edge.IfStmt_Body {
+		if _, more := statement.NextSibling(); !more {
+			return statement.Parent().Parent()
+		}
+	}
+	return statement
+}
+
+// independent returns the effect of the code of f from a statement on, without
+// the stores of what that statement computes or tests.
+func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) effects.Effect {
+	lowered, from := r.pkg.Lower(f), statement.Node().Pos()
+	made, skipped := map[*ir.Var]bool{}, map[ir.Instr]bool{}
+	for instr := range lowered.Instrs() {
+		inside := effects.In(instr, statement)
+		dependent := inside
+		for v := range ir.Values(instr) {
+			if use, ok := v.(*ir.Local); ok && made[use.Var] {
+				dependent = true
+			}
+		}
+		skipped[instr] = instr.Syntax().Pos() >= from
+		switch instr := instr.(type) {
+		case *ir.Assign:
+			skipped[instr] = skipped[instr] && !dependent
+			if to, ok := instr.To.(*ir.Local); ok && dependent {
+				made[to.Var] = true
+			}
+		case *ir.Call:
+			skipped[instr] = skipped[instr] && instr.Mode != ir.Deferred && !r.crashes[instr.Syntax()]
+			for _, result := range instr.Results {
+				made[result] = dependent
+			}
+		}
+	}
+	return r.pkg.OfInstrs(lowered, func(instr ir.Instr) bool { return skipped[instr] })
+}
+
+// releases returns the calls that give back what is held at a place, for an exit to make first.
+func (r *rewrite) releases(at inspector.Cursor, way exit) (calls []string) {
+	if r.awaitsGoroutine(at) {
+		r.Withhold("a return would leave a WaitGroup waiting for a goroutine that never starts; check the value before the Add")
+	}
+	var conditional []string
+	for _, release := range r.pkg.Pending(failing(at)) {
+		c, ok := way.scope.FindNode(release)
+		if !ok || stmt.Holding(at).Contains(c) {
+			continue
+		}
+		text := r.Text(release)
+		if c.ParentEdgeKind() != edge.ExprStmt_X || !c.Parent().Parent().Contains(at) {
+			conditional = append(conditional, text)
+		} else if !slices.Contains(calls, text) {
+			r.Unsafe("check that what is changed before `" + text + "` may be left half done")
+			calls = append(calls, text)
+		}
+	}
+	for _, text := range conditional {
+		if !slices.Contains(calls, text) {
+			r.Withhold("a return would skip `" + text + "`, which runs only on some paths; defer it, and return the error")
+		}
+	}
+	return calls
+}
+
+// awaitsGoroutine reports whether a goroutine has been counted at a place, and is yet to be started.
+func (x *fixer) awaitsGoroutine(at inspector.Cursor) (counted bool) {
+	for _, call := range x.pkg.Enclosing(at).Calls {
+		switch effect := kube.Lookup(call.Callee).Effect; {
+		case call.Expr.Pos() >= at.Node().Pos():
+			return counted
+		case effect == kube.CountsUp:
+			counted = true
+		case call.Go || effect == kube.CountsDown:
+			counted = false
+		}
+	}
+	return false
+}

@@ -1,0 +1,179 @@
+package taint
+
+import (
+	"cmp"
+	"go/types"
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
+)
+
+// Analyzer provides a [*Result], which is nil for a library.
+var Analyzer = index.Model(analysis.Analyzer{
+	Name:      "ctrlvettaint",
+	Doc:       "follow cluster data for ctrlvet's rules",
+	FactTypes: []analysis.Fact{new(summary.Fact[Summary]), new(schema)},
+}, analyze)
+
+// A Result traces the functions of one package. Rules may share it concurrently.
+type Result struct {
+	// SeesCluster is false for a package that can have no cluster data but what its importers give it.
+	SeesCluster bool
+
+	pkg       *ir.Package
+	summaries *summary.Summaries[Summary]
+	schemas   map[types.Object]*schema
+	traits    sync.Map // from types.Type to *traits
+	kept      kept
+}
+
+// A Summary is what a call of a function does with data.
+type Summary struct {
+	// Results and Writes have a part for each result and each operand; see [nth].
+	// A write adds to what the operand holds.
+	Results, Writes *Value
+	Checks          []Check
+	Calls           []FuncCall
+	// Fails says that it makes an error, and never returns nil.
+	Fails bool
+	// Recovers says that it stops a panic for good, if it is deferred.
+	Recovers bool
+}
+
+// A Check is a part of an operand that lacks some kinds once the function has accepted it.
+type Check struct {
+	Operand int
+	Path    access.Steps
+	Kinds   Kind
+}
+
+// A FuncCall is a function's call of one of its own operands.
+type FuncCall struct {
+	Operand int
+	Setting Setting
+	// Args has a part for each argument.
+	Args *Value
+}
+
+// A Setting is what lies between a caller and a panic in its callee.
+type Setting int
+
+// The settings. Of several, the innermost counts.
+const (
+	Inline Setting = iota
+	UnderRecover
+	InGoroutine
+)
+
+func analyze(pass *analysis.Pass, pkg *ir.Package) *Result {
+	r := &Result{SeesCluster: kube.SeesCluster(pkg.Types), pkg: pkg, schemas: schemas(pass)}
+	r.summaries = summary.Model[Summary]{Skip: skipped, Summarise: r.summarise, Merge: merge}.New(pass, pkg)
+	r.summaries.Export(pass, Summary.exported)
+	return r
+}
+
+// skipped leaves out tests and generated code, but for getters.
+func skipped(f *callgraph.Func) bool { return f.Test || f.Generated && len(f.Calls) > 0 }
+
+func (r *Result) summarise(c *summary.Context[Summary]) Summary {
+	t := &Trace{Result: r, f: c.Func, budget: c.Budget, of: c.Of, recursive: c.Repeated}
+	t.solve()
+	return c.Previous.join(t.summary)
+}
+
+// Trace returns the values of f at each of its instructions.
+func (r *Result) Trace(f *ir.Func) *Trace {
+	t := &Trace{Result: r, f: f, budget: dataflow.NewBudget(f.Source), calls: map[*ir.Call][]Call{}}
+	t.of = func(target callgraph.Target, operands []ir.Value) (Summary, bool) {
+		return r.summaries.Of(f, target, operands)
+	}
+	f.Source.Do(t.solve)
+	return t
+}
+
+func (s Summary) join(other Summary) Summary {
+	s.Results, s.Writes = s.Results.Join(other.Results), s.Writes.Join(other.Writes)
+	s.Fails, s.Recovers = s.Fails || other.Fails, s.Recovers || other.Recovers
+	checks := map[Check]Kind{}
+	for _, c := range slices.Concat(s.Checks, other.Checks) {
+		checks[Check{Operand: c.Operand, Path: c.Path}] |= c.Kinds
+	}
+	s.Checks = slices.SortedFunc(maps.Keys(checks), func(a, b Check) int {
+		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.Path, b.Path))
+	})
+	for i, c := range s.Checks {
+		s.Checks[i].Kinds = checks[c]
+	}
+	s.Calls = slices.Clone(s.Calls)
+	for _, call := range other.Calls {
+		s.addCall(call)
+	}
+	return s
+}
+
+func (s *Summary) addCall(call FuncCall) {
+	i := slices.IndexFunc(s.Calls, func(c FuncCall) bool { return c.Operand == call.Operand && c.Setting == call.Setting })
+	if i < 0 {
+		s.Calls = append(s.Calls, call)
+	} else {
+		s.Calls[i].Args = s.Calls[i].Args.Join(call.Args)
+	}
+}
+
+// exported returns s without the variables of its package.
+func (s Summary) exported() Summary {
+	s.Calls = slices.Clone(s.Calls)
+	public := func(v *Value) *Value {
+		return v.mapped(func(f Flow) *Value {
+			if f.From < Cluster {
+				return nil
+			}
+			return &Value{Flows: []Flow{f}}
+		})
+	}
+	s.Results, s.Writes = public(s.Results), public(s.Writes)
+	for i := range s.Calls {
+		s.Calls[i].Args = public(s.Calls[i].Args)
+	}
+	return s
+}
+
+func merge(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (Summary, bool)) Summary {
+	var merged Summary
+	for _, target := range targets.List {
+		s, _ := of(target)
+		if operands := Operands(obj, target); operands != nil {
+			s = Summary{Results: s.Results.mapped(func(f Flow) *Value { return f.Across(operands, false) })}
+		}
+		merged = merged.join(s)
+	}
+	return merged
+}
+
+// Operands returns the operands of a target in terms of those of the field or
+// variable obj that holds it. It returns nil for a method, which has the same.
+func Operands(obj types.Object, target callgraph.Target) []*Value {
+	if _, method := obj.(*types.Func); method {
+		return nil
+	}
+	operands := []*Value{}
+	if target.Bound {
+		operands = append(operands, nil)
+	}
+	sig := gotype.Core(cmp.Or(gotype.Elem(obj.Type()), obj.Type())).(*types.Signature) // it may be a table of them
+	for i := range sig.Params().Len() {
+		operands = append(operands, Source(i+1).value())
+	}
+	return operands
+}

@@ -1,0 +1,168 @@
+package taint
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+)
+
+// traits are what follows from a value's type alone.
+type traits struct {
+	// given are its kinds if nothing is known about where it comes from.
+	given Kind
+	// nests says that it can hold another of its type.
+	nests bool
+	// opaque says that it is a dependency's, and not one for data: a client, a logger, a lock.
+	opaque bool
+}
+
+func (r *Result) traitsOf(t types.Type) traits {
+	t = gotype.Deref(t)
+	if _, basic := t.Underlying().(*types.Basic); basic {
+		return traits{}
+	}
+	if known, ok := r.traits.Load(t); ok {
+		return known.(traits)
+	}
+	found := traits{nests: types.IsInterface(t) || gotype.IsFunc(t) || r.contains(t.Underlying(), t, map[types.Type]bool{})}
+	switch {
+	case kube.IsObject(t) && !kube.WrapsObject(t), kube.IsObjectMeta(t), kube.IsAdmissionRequest(t):
+		found.given = Object
+	case kube.IsReconcileRequest(t):
+		found.given = Name
+	}
+	if pkg := pkgOf(t); pkg != nil && !r.pkg.Owns(pkg) && found.given == 0 && (gotype.IsStruct(t) || types.IsInterface(t)) {
+		found.opaque = !kube.HoldsData(t)
+	}
+	r.traits.Store(t, found)
+	return found
+}
+
+// contains reports whether code can get from a value of type t to one of the type inner.
+func (r *Result) contains(t, inner types.Type, seen map[types.Type]bool) bool {
+	switch t := types.Unalias(t).(type) {
+	case *types.Named:
+		if other, ok := types.Unalias(inner).(*types.Named); ok && other.Origin() == t.Origin() {
+			return true
+		}
+		first := !seen[t.Origin()]
+		seen[t.Origin()] = true
+		return first && t.Obj().Pkg() == pkgOf(inner) && r.contains(t.Underlying(), inner, seen) ||
+			slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return r.contains(arg, inner, seen) })
+	case *types.Struct:
+		return slices.ContainsFunc(slices.Collect(t.Fields()), func(v *types.Var) bool { return r.contains(v.Type(), inner, seen) })
+	case interface{ Elem() types.Type }:
+		return r.contains(t.Elem(), inner, seen)
+	}
+	return false
+}
+
+// pkgOf returns the package that declares t, or nil.
+func pkgOf(t types.Type) *types.Package {
+	if named, ok := types.Unalias(t).(*types.Named); ok {
+		return named.Obj().Pkg()
+	}
+	return nil
+}
+
+// ByType returns the value of something of type t whose source is out of sight.
+func (r *Result) ByType(t types.Type) *Value {
+	if elem := gotype.Elem(t); elem != nil {
+		return Of(r.traitsOf(elem).given).within(elements)
+	}
+	return Of(r.traitsOf(t).given)
+}
+
+// operand returns the value that a function starts with for an operand of type t.
+func (r *Result) operand(from Source, t types.Type) *Value {
+	switch given := r.traitsOf(t).given; {
+	case kube.IsPlumbing(t), !r.SeesCluster && !isPlain(t):
+		return nil
+	case given == 0:
+		return from.value()
+	case types.IsInterface(t) || kube.IsUnstructured(t):
+		// Its callers may know its kind, or take it from a watch.
+		return from.value().Join(Of(Text))
+	default:
+		return Of(given)
+	}
+}
+
+// isPlain reports whether cluster data can come as a value of type t to a package
+// that knows nothing of the API: as text, as any, as an error, or in a flat struct.
+func isPlain(t types.Type) bool {
+	switch under := gotype.Core(gotype.Deref(t)).(type) {
+	case *types.Struct:
+		return !slices.ContainsFunc(slices.Collect(under.Fields()), func(v *types.Var) bool { return !IsText(v.Type()) && !wellFormed(v.Type()) })
+	case *types.Interface:
+		return under.Empty() || kube.IsError(t)
+	case *types.Slice, *types.Map:
+		elem := gotype.Elem(under)
+		return IsText(t) || gotype.Elem(gotype.Deref(elem)) == nil && isPlain(elem)
+	}
+	return true
+}
+
+// IsText reports whether t is a string or bytes, or a slice or map of those.
+func IsText(t types.Type) bool {
+	for seen := map[types.Type]bool{}; t != nil && !seen[t]; t = gotype.Elem(gotype.Deref(t)) {
+		if basic, ok := gotype.Core(gotype.Deref(t)).(*types.Basic); ok {
+			return basic.Info()&types.IsString != 0 || len(seen) > 0 && basic.Kind() == types.Byte
+		}
+		seen[t] = true
+	}
+	return false
+}
+
+func isString(t types.Type) bool { return gotype.Is(gotype.Deref(t), types.IsString) }
+
+func isBool(t types.Type) bool { return gotype.Is(t, types.IsBoolean) }
+
+// wellFormed reports whether a value of type t prints as text that parses again.
+func wellFormed(t types.Type) bool {
+	return gotype.Is(gotype.Deref(t), types.IsNumeric|types.IsBoolean) || kube.IsParsed(t)
+}
+
+// shares reports whether a store through a value of type t is seen by its copies.
+func shares(t types.Type) bool {
+	switch gotype.Core(t).(type) {
+	case *types.Pointer, *types.Map, *types.Slice, *types.Chan, *types.Interface:
+		return true
+	}
+	return false
+}
+
+// mismatch returns the kinds of a value of type from that make an assertion to the type to fail.
+func mismatch(from, to types.Type) Kind {
+	iface, ok := from.Underlying().(*types.Interface)
+	_, generic := types.Unalias(to).(*types.TypeParam)
+	switch {
+	case !ok || kube.IsTombstone(to) || kube.IsError(to):
+		return 0
+	case kube.IsError(from):
+		return Transport
+	case IsJSON(to):
+		return Dynamic
+	case generic:
+		return Dynamic | Tombstone | Emptied | Event
+	}
+	var kinds Kind
+	if other, ok := to.Underlying().(*types.Interface); iface.Empty() && (!ok || !other.Empty()) {
+		kinds = Tombstone | Emptied
+	}
+	if !kube.IsStatus(to) {
+		kinds |= Event
+	}
+	return kinds
+}
+
+// IsJSON reports whether t is a type that people expect in unstructured content.
+func IsJSON(t types.Type) bool {
+	switch types.Unalias(t).(type) {
+	case *types.Basic, *types.Map, *types.Slice:
+		return true
+	}
+	return false
+}

@@ -1,0 +1,46 @@
+package fix
+
+import (
+	"encoding/json"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/klog/v2"
+)
+
+// mustKey panics if the pod has no key.
+func mustKey(pod *corev1.Pod) string {
+	key, err := cache.MetaNamespaceKeyFunc(pod)
+	if err != nil {
+		panic(err) // want `cluster data can lead to a panic`
+	}
+	return key
+}
+
+// mustTenant returns the tenant of a pod, and panics if there is none.
+func mustTenant(pod *corev1.Pod) string {
+	tenant := pod.Labels["tenant"]
+	if tenant == "" {
+		panic("no tenant") // want `cluster data can lead to a panic`
+	}
+	return tenant
+}
+
+func Describe(pod *corev1.Pod) (string, error) {
+	key := mustKey(pod)
+	return mustTenant(pod) + ":" + key, nil
+}
+
+type Status struct{ reason string }
+
+func asStatus(err error) *Status { return &Status{err.Error()} }
+
+func Admit(pod *corev1.Pod) *Status {
+	var wishes struct{ Size string }
+	if err := json.Unmarshal([]byte(pod.Annotations["wishes"]), &wishes); err != nil {
+		return asStatus(err)
+	}
+	klog.Info(resource.MustParse(wishes.Size)) // want `.resource\.MustParse. is given cluster data in .wishes\.Size.`
+	return nil
+}

@@ -1,0 +1,98 @@
+// Package parts tells the fields of a value apart, however it is built.
+package parts
+
+import (
+	"regexp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/klog/v2"
+)
+
+type tier struct{ path, size string }
+
+type layout struct {
+	cache, disk tier
+	next        *layout
+}
+
+func layoutOf(cm *corev1.ConfigMap) layout {
+	return layout{cache: tier{path: cm.Data["path"], size: "1Gi"}, disk: tier{size: cm.Data["size"]}}
+}
+
+func nestedFields(cm *corev1.ConfigMap) {
+	l := layoutOf(cm)
+	klog.Info(resource.MustParse(l.cache.size))
+	klog.Info(resource.MustParse(l.disk.size)) // want `.resource\.MustParse. is given cluster data in .l\.disk\.size.`
+}
+
+func throughPointer(cm *corev1.ConfigMap) {
+	var l layout
+	disk := &l.disk
+	disk.size = cm.Data["size"]
+	klog.Info(resource.MustParse(l.cache.size))
+	klog.Info(resource.MustParse(l.disk.size)) // want `.resource\.MustParse. is given cluster data in .l\.disk\.size.`
+}
+
+func list(cm *corev1.ConfigMap) {
+	var first *layout
+	for _, size := range cm.Data {
+		first = &layout{disk: tier{size: size}, next: first}
+	}
+	for l := first; l != nil; l = l.next {
+		klog.Info(resource.MustParse(l.cache.size))
+	}
+	total(first)
+}
+
+func total(l *layout) int64 {
+	if l == nil {
+		return 0
+	}
+	size := resource.MustParse(l.disk.size) // want `list → total`
+	return size.Value() + total(l.next)
+}
+
+type sizedPod struct {
+	*corev1.Pod
+	floor string
+}
+
+func (p sizedPod) sizes() {
+	klog.Info(resource.MustParse(p.floor))
+	klog.Info(resource.MustParse(p.Annotations["size"])) // want `.resource\.MustParse. is given cluster data in .p\.Annotations\["size"\].`
+}
+
+func embedded(pod *corev1.Pod) { sizedPod{pod, "1Gi"}.sizes() }
+
+type option func(*tier)
+
+func withPath(path string) option { return func(t *tier) { t.path = path } }
+
+func withSize(size string) option { return func(t *tier) { t.size = size } }
+
+func tierOf(options ...option) (t tier) {
+	for _, apply := range options {
+		apply(&t)
+	}
+	return t
+}
+
+func options(cm *corev1.ConfigMap) {
+	klog.Info(resource.MustParse(tierOf(withPath(cm.Data["path"]), withSize("1Gi")).size))
+	klog.Info(resource.MustParse(tierOf(withSize(cm.Data["size"])).size)) // want `.resource\.MustParse. is given cluster data`
+}
+
+func validatedInLoop(cm *corev1.ConfigMap) error {
+	patterns := strings.Split(cm.Data["patterns"], ",")
+	for _, pattern := range patterns {
+		if _, err := regexp.Compile(pattern); err != nil {
+			return err
+		}
+	}
+	for _, pattern := range patterns {
+		klog.Info(regexp.MustCompile(pattern))
+	}
+	return nil
+}

@@ -1,0 +1,2 @@
+datapanic:
+  strict: true
