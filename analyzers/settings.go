@@ -23,3 +23,6 @@ func DecodeSettings(value any) (*Settings, error) {
 	s.DriverReadsNolint = true
 	return s, nil
 }
+
+// StrictRules returns the names of the rules that have a strict setting.
+func StrictRules() []string { return settings.StrictRules }

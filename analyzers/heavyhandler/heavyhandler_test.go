@@ -74,5 +74,5 @@ func TestReasons(t *testing.T) {
 	} {
 		assert.Regexp(t, want, told[function], function)
 	}
-	assert.Contains(t, advice(t, settings.Settings{Strict: true}, "./heavyhandler/strict")["heavy"], "none: a queue would not make the work lighter")
+	assert.Contains(t, advice(t, settings.Settings{Strict: map[string]bool{"heavyhandler": true}}, "./heavyhandler/strict")["heavy"], "none: a queue would not make the work lighter")
 }

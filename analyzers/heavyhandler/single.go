@@ -34,7 +34,7 @@ func newSingles(pkg *callgraph.Package) *singles {
 
 // feeds reports whether only an informer of one object calls c.
 func (s *singles) feeds(c callback.Callback) bool {
-	if s.pkg.Settings.Strict || c.Registrations > 1 {
+	if s.pkg.Settings.Strict["heavyhandler"] || c.Registrations > 1 {
 		return false
 	}
 	site := c.Site.Node()

@@ -36,7 +36,7 @@ func settingsSeenBy(t *testing.T, bound []*analysis.Analyzer, m packages.Module)
 
 func TestTwoConfigurationsInOneProcess(t *testing.T) {
 	rules, m := []*analysis.Analyzer{rule}, packages.Module{Path: "a.b/m"}
-	strict, unsafe := &Settings{Strict: true}, &Settings{UnsafeFixes: true}
+	strict, unsafe := &Settings{Strict: map[string]bool{"heavyhandler": true}}, &Settings{UnsafeFixes: true}
 	first, second := Bind(rules, strict), Bind(rules, unsafe)
 
 	assert.Same(t, strict, settingsSeenBy(t, first, m))

@@ -90,18 +90,25 @@ type reader struct {
 type keys map[string]func(*yaml.Node)
 
 func (r *reader) settings(n *yaml.Node, s *Settings) {
-	r.mapping(n, "key", keys{
+	known := keys{
 		"rules":                func(n *yaml.Node) { s.Rules = r.switches(n) },
 		"exclude":              func(n *yaml.Node) { s.Exclude = list(n, r.exclusion) },
 		"unsafe-fixes":         func(n *yaml.Node) { s.UnsafeFixes = r.boolean(n) },
-		"heavyhandler":         func(n *yaml.Node) { s.Strict = r.strict(n) },
-		"datapanic":            func(n *yaml.Node) { s.StrictPanics = r.strict(n) },
 		"blocking-calls":       func(n *yaml.Node) { s.BlockingCalls = r.functions(n) },
 		"handler-constructors": func(n *yaml.Node) { s.HandlerConstructors = r.functions(n) },
 		"retry-wrappers":       func(n *yaml.Node) { s.RetryWrappers = r.functions(n) },
 		"modules":              func(n *yaml.Node) { s.Modules = list(n, r.module) },
 		"baseline":             func(n *yaml.Node) { s.Baseline, _ = r.text(n, "a file name") },
-	})
+	}
+	strict := make(map[string]bool)
+	for _, rule := range StrictRules {
+		known[rule] = func(n *yaml.Node) {
+			if r.strict(n) {
+				strict[rule], s.Strict = true, strict
+			}
+		}
+	}
+	r.mapping(n, "key", known)
 }
 
 func (r *reader) strict(n *yaml.Node) (strict bool) {
@@ -264,7 +271,7 @@ func (r *reader) mapping(n *yaml.Node, what string, known keys) {
 func (r *reader) parentOf(name string) string {
 	switch {
 	case name == "strict":
-		return "heavyhandler"
+		return StrictRules[0]
 	case slices.Contains(r.rules, name):
 		return "rules"
 	}

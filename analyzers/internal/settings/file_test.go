@@ -34,7 +34,7 @@ baseline: hack/known
 var everySetting = &Settings{
 	Rules:               map[string]bool{"datapanic": false, "staleretry": true},
 	UnsafeFixes:         true,
-	Strict:              true,
+	Strict:              map[string]bool{"heavyhandler": true},
 	Exclude:             []Exclusion{{Path: "hack"}, {Path: "**/legacy_*.go", Rules: []string{"heavyhandler"}}},
 	BlockingCalls:       []string{"(example.com/sdk.Client).Upload", "(*example.com/sdk.Client).Upload", "example.com/sdk.Ping"},
 	HandlerConstructors: []string{"example.com/kit.NewHandler"},
@@ -78,7 +78,7 @@ func TestSpellingsOfAFunction(t *testing.T) {
 func TestNoBreakSpaces(t *testing.T) {
 	s, err := Parse("f.yaml", []byte("heavyhandler:\n\u00A0\u00A0strict:\u00A0true"), rules)
 	require.NoError(t, err)
-	assert.True(t, s.Strict)
+	assert.True(t, s.Strict["heavyhandler"])
 }
 
 func TestParseOfNothingGivesDefaults(t *testing.T) {

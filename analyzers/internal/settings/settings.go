@@ -21,8 +21,8 @@ type Settings struct {
 	Exclude []Exclusion
 
 	UnsafeFixes bool
-	// Strict is the strict setting of heavyhandler, and StrictPanics that of datapanic.
-	Strict, StrictPanics bool
+	// Strict holds the rules that also report their weaker forms.
+	Strict map[string]bool
 
 	BlockingCalls       []string
 	HandlerConstructors []string
@@ -43,6 +43,9 @@ type Settings struct {
 	// DriverReadsNolint says that the driver drops findings under //nolint.
 	DriverReadsNolint bool
 }
+
+// StrictRules are the rules that have a strict setting.
+var StrictRules = []string{"heavyhandler", "datapanic"}
 
 // An Exclusion silences the files that match Path, and all that lies below a
 // directory that matches it.

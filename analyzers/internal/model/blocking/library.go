@@ -39,7 +39,7 @@ func (r *Result) presumed(t callgraph.Target, read bool) kube.Work {
 
 // counted returns work of one kind, if the settings ask for that kind.
 func (r *Result) counted(kind kube.Work, callee string) Summary {
-	if !kind.Blocks() && !r.pkg.Settings.Strict {
+	if !kind.Blocks() && !r.pkg.Settings.Strict[rule] {
 		return Summary{}
 	}
 	return does(kind, callee)
@@ -55,7 +55,7 @@ func (s *scan) meets(c kube.Condition, operands []ir.Value) bool {
 		// A file that nobody in sight opens may well be os.Stdout.
 		from := s.f.Origins(operands[i])
 		console := slices.ContainsFunc(from.Foreign, func(v types.Object) bool { return kube.Lookup(v).Logs() })
-		return !console && (len(from.Exprs) > 0 || s.pkg.Settings.Strict)
+		return !console && (len(from.Exprs) > 0 || s.pkg.Settings.Strict[rule])
 	})
 }
 

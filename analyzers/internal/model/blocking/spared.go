@@ -56,7 +56,7 @@ func (s *scan) dying() []bool {
 //			return client.Get(ctx, name, options)
 func (s *scan) fallbacks() func(ir.Instr) bool {
 	f := s.f.Source
-	if s.pkg.Settings.Strict || f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() == 0 || !kube.IsObject(f.Sig.Results().At(0).Type()) {
+	if s.pkg.Settings.Strict[rule] || f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() == 0 || !kube.IsObject(f.Sig.Results().At(0).Type()) {
 		return func(ir.Instr) bool { return false }
 	}
 	onHit := dataflow.Supposition{Result: s.cacheHit}.Solve(s.f, s.budget)

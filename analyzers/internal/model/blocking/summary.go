@@ -118,7 +118,7 @@ func (r *Result) along(way chain.Chain, s Summary) Summary {
 	return seen
 }
 
-// rule is the one whose comments count.
+// rule is the one whose comments and strict setting count.
 const rule = "heavyhandler"
 
 // comment returns the first step that has an ignore comment, or zero.

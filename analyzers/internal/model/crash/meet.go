@@ -155,7 +155,7 @@ func (x *finder) tooWeak(form Form, c circumstances) (kinds taint.Kind) {
 	if c.outcome == Unknown {
 		kinds = taint.Errors // to fail early is right at start-up
 	}
-	if x.pkg.Settings.StrictPanics {
+	if x.pkg.Settings.Strict["datapanic"] {
 		return kinds
 	}
 	kinds |= taint.Status

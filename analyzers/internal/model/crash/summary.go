@@ -88,7 +88,7 @@ func (x *finder) merge(obj types.Object, targets callgraph.Targets, of func(call
 func (x *finder) exported(s Summary, found func(leaf *node)) (public Summary) {
 	for _, h := range s.Hazards {
 		// A library that takes any unstructured object knows better than we do which kinds it is given.
-		if !x.pkg.Settings.StrictPanics && h.Flow.Kinds != 0 {
+		if !x.pkg.Settings.Strict["datapanic"] && h.Flow.Kinds != 0 {
 			if h.Flow.Kinds &^= taint.Foreign; h.Flow.Kinds == 0 {
 				continue
 			}

@@ -24,8 +24,7 @@ Usage:  ctrlvet [flags] [packages]      by default, every module from here down
   -fix [-diff]          apply the fixes, or print them; report what is left
   -unsafe-fixes         also offer fixes that need a person's judgement
   -RULE, -RULE=false    run only the rules named, or all but those
-  -datapanic.strict     also report panics and exits on weaker evidence
-  -heavyhandler.strict  also report handlers that are heavy in memory
+  -RULE.strict          also report the weaker forms that its page lists
   -format FORMAT        text, json, sarif, github, gitlab, junit or checkstyle
   -output FORMAT=FILE   also write a report to FILE; may be repeated
   -baseline FILE        report only the findings that FILE does not list

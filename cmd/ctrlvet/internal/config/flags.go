@@ -9,20 +9,22 @@ import (
 
 // Flags are the flags that override the settings file, under go vet too.
 type Flags struct {
-	rules                             map[string]*choice
-	unsafeFixes, strict, strictPanics choice
+	rules, strict map[string]*choice
+	unsafeFixes   choice
 }
 
 // NewFlags defines the flags in set.
 func NewFlags(set *flag.FlagSet) *Flags {
-	f := &Flags{rules: make(map[string]*choice)}
+	f := &Flags{rules: make(map[string]*choice), strict: make(map[string]*choice)}
 	for _, rule := range analyzers.Rules() {
 		f.rules[rule.Name] = new(choice)
 		set.Var(f.rules[rule.Name], rule.Name, "run only the rules named; with =false, leave "+rule.Name+" out")
 	}
 	set.Var(&f.unsafeFixes, "unsafe-fixes", "also offer the fixes that need a person's judgement")
-	set.Var(&f.strictPanics, "datapanic.strict", "also report panics and exits on weaker evidence")
-	set.Var(&f.strict, "heavyhandler.strict", "also report handlers that are heavy in memory or can lose the event")
+	for _, rule := range analyzers.StrictRules() {
+		f.strict[rule] = new(choice)
+		set.Var(f.strict[rule], rule+".strict", "also report the weaker forms of "+rule)
+	}
 	return f
 }
 
@@ -41,8 +43,11 @@ func (f *Flags) Override(c Config) {
 		}
 		s.Rules = on
 		s.UnsafeFixes = f.unsafeFixes.or(s.UnsafeFixes)
-		s.StrictPanics = f.strictPanics.or(s.StrictPanics)
-		s.Strict = f.strict.or(s.Strict)
+		strict := make(map[string]bool)
+		for name, given := range f.strict {
+			strict[name] = given.or(s.Strict[name])
+		}
+		s.Strict = strict
 	}
 }
 
