@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -75,7 +76,7 @@ func TestEditReachesOnlyThePackagesThatDependOnIt(t *testing.T) {
 }
 
 // A knob is one thing that a user may change, with the forms that it can take.
-// An empty form deletes the file.
+// The project starts with the first. An empty form deletes the file.
 type knob struct {
 	file  string
 	forms []string
@@ -94,9 +95,30 @@ func knobs(p project) []knob {
 		{"a/a_test.go", []string{"", "package a\n", "package a\n\nimport _ \"example.com/m/mocks\"\n"}},
 		{"low/x_test.go", []string{"", "package low_test\n\nimport _ \"example.com/m/top\"\n"}},
 		{"low/in_test.go", []string{"", "package low\n"}},
-		{"c/c.go", []string{"", usesKit}},
+		{"b/import.go", []string{p.Read("b/import.go"), "", "package b\n\nimport \"example.com/m/low\"\n\nvar _ low.T\n"}},
+		{"c/c.go", []string{usesKit, ""}},
 		{"f/f.go", []string{"package c\n", renames}},
-		{"b/go.mod", []string{"", "", "module b\n"}},
+		{"b/go.mod", []string{"", "module b\n"}},
+	}
+}
+
+type edit struct{ file, form string }
+
+func shuffledEdits(random *rand.Rand, knobs []knob) (edits []edit) {
+	for _, k := range knobs {
+		for _, form := range k.forms[1:] {
+			edits = append(edits, edit{k.file, form})
+		}
+	}
+	random.Shuffle(len(edits), reflect.Swapper(edits))
+	return edits
+}
+
+func (p project) set(file, form string) {
+	if form == "" {
+		p.Remove(file)
+	} else {
+		p.Write(file, form)
 	}
 }
 
@@ -105,23 +127,26 @@ func TestCachedRunEqualsAFreshOne(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			p := newProject(t)
 			p.Add(chain + "-- _third/quickkit/go.mod --\nmodule example.com/kit\n-- _third/quickkit/kit.go --\npackage kit\nfunc Save() error { return nil }\n")
-			p.Write("low/low.go", low(quick))
-			p.Write("c/c.go", usesKit)
 			p.Write("f/pod.go", podType)
 			random, all := rand.New(rand.NewPCG(seed, 0)), knobs(p)
-			flags := []string{"-tags=", "-tags=", "-tags=extra", "-test=false", "./...", "./top"}
+			flags := []string{"-tags=", "-tags=extra", "-test=false", "./..."}
 			seen := make(map[outcome]bool)
-			for step := range 50 {
-				k := all[random.IntN(len(all))]
-				if form := k.forms[random.IntN(len(k.forms))]; form == "" {
-					p.Remove(k.file)
-				} else {
-					p.Write(k.file, form)
-				}
-				args := []string{"-format=sarif", flags[random.IntN(len(flags))]}
+			compare := func(after string) {
+				args := []string{"-format=json", flags[random.IntN(len(flags))]}
 				exit, fresh := p.withEnv("CTRLVET_CACHE=off").try(p.self(), args...)
-				require.Equal(t, fresh, p.ctrlvet(exit, args...), "step %d, after a change to %s", step, k.file)
+				require.Equal(t, fresh, p.ctrlvet(exit, args...), "after %s", after)
 				seen[fresh] = true
+			}
+			// Edits come in pairs on the first forms, as a longer series would soon hide every finding.
+			for pair := range slices.Chunk(shuffledEdits(random, all), 2) {
+				for _, k := range all {
+					p.set(k.file, k.forms[0])
+				}
+				p.ctrlvet(1, flags[0])
+				for _, e := range pair {
+					p.set(e.file, e.form)
+					compare(fmt.Sprintf("%q", e))
+				}
 			}
 			assert.Greater(t, len(seen), 10, "the edits should matter")
 		})
