@@ -45,19 +45,35 @@
 //
 // # The fix
 //
-// The change moves to below the read, with the locals that were derived from the
-// old object. A copied resourceVersion is deleted, and the attempt is then mended
-// as for staleretry. Before a single second write the change is repeated.
+// The change moves to after the read, with the variables that were derived from the
+// old object, and what was read is sent. Before a single second write the change is
+// repeated.
 //
-// The fix is safe when the function gets the object itself. It needs -unsafe-fixes
-// when the object comes from the caller, whose own changes would no longer be sent
-// after a conflict; a recreated object of the same name is then refused. So it does
-// when the change would no longer show in an object that the caller holds, or calls
-// a function that ctrlvet cannot look into.
+//	-roster.Data[member] = "joined"
+//	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//	 	live, err := api.Get(ctx, name, metav1.GetOptions{})
+//	 	if err != nil {
+//	 		return err
+//	 	}
+//	-	roster.ResourceVersion = live.ResourceVersion
+//	-	_, err = api.Update(ctx, roster, metav1.UpdateOptions{})
+//	+	live.Data[member] = "joined"
+//	+	_, err = api.Update(ctx, live, metav1.UpdateOptions{})
+//	 	return err
+//	 })
 //
-// There is none when the change is out of sight or cannot be repeated, when the
-// resourceVersion was cleared, or when an attempt that follows a failed read or
-// write could take its own unsent change for stored, or make it twice.
+// If the old object is the caller's, the new one must have its UID.
+//
+//	| Needs -unsafe-fixes when | Check that |
+//	|---|---|
+//	| the old object comes from the caller, a lister or a list | nothing has changed it before |
+//	| other code holds the old object | it does not expect the change there |
+//	| a write or unknown code lies between the first read and the retry | the old content is not meant to undo that |
+//	| the change records an event, or calls code that is out of sight | that may be repeated |
+//	| the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
+//
+// There is no fix when the change is out of sight or cannot be repeated, as for
+// staleretry, or when the resourceVersion is cleared. The finding then says why.
 //
 // # What it cannot see
 //

@@ -9,5 +9,5 @@ import (
 )
 
 func TestFindingsAndFixes(t *testing.T) {
-	ruletest.Suite{Rule: lostupdate.Analyzer, Others: analyzers.All()}.Run(t)
+	ruletest.Suite{Rule: lostupdate.Analyzer, Others: analyzers.All(), Reasons: true}.Run(t)
 }

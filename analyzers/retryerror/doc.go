@@ -47,25 +47,42 @@
 //
 // # The fix
 //
-// Each fix is a small one:
+// A flattened error is wrapped, in every function between the write and the retry:
 //
-//   - A flattened error is wrapped with %w. Where that cannot be done, a conflict is
-//     returned as it is first. So it is on client-go 0.34 to 0.36, whose retry helpers
-//     take a wrapped cancellation for success, and before apimachinery 0.19.
+//	-return fmt.Errorf("pausing %s: %v", name, err)
+//	+return fmt.Errorf("pausing %s: %w", name, err)
+//
+// Wrapping also shows other errors to whoever asks which error it is. Where a caller
+// does, only the conflict is let through. So it is on client-go 0.34 to 0.36, whose
+// helpers take a wrapped cancellation for success, and before apimachinery 0.19.
+//
+//	+if apierrors.IsConflict(err) {
+//	+	return err
+//	+}
+//	 return fmt.Errorf("pausing %s: %v", name, err)
+//
+// The other fixes are as small:
+//
 //   - IsConflict is asked about the write's error.
 //   - A poll returns false, nil after a conflict.
 //   - A read that overwrites the write's error gets a variable of its own.
 //   - A shadowing := becomes =, or the last attempt's error is kept and returned.
-//   - A dropped result or a swallowed error is returned.
+//   - A dropped result or a swallowed error is returned, or else logged.
+//   - A backoff without Steps gets five, which is always unsafe: the attempt has never run.
 //
-// The fix needs -unsafe-fixes when the error may have been ignored on purpose, when
-// returning it skips other items or leaves work half done, when it can only be
-// logged, and when the stack trace of github.com/pkg/errors would be lost. There is
-// none if the new return would skip the release of a lock or a semaphore.
+// The fix is unsafe in these cases:
+//
+//	| Needs -unsafe-fixes when | Check that |
+//	|---|---|
+//	| the attempt does more than read, compute, log and make its write | that may be repeated |
+//	| the error is assigned to _, or others than conflicts are swallowed too | it is not ignored on purpose |
+//	| a new return skips work or other items | they may be skipped |
+//	| a caller drops the new error, acts on it, or goes on after it | that is right for this error too |
+//	| the error can only be logged | that is enough |
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh
-// read. Otherwise the fix would trade this fault for a stale retry or a lost update.
-// Errors that are collected into an aggregate get no fix.
+// read; otherwise the fix would trade this bug for another. There is no fix either
+// where a return would skip a release, or where two files hide the conflict.
 //
 // # What it cannot see
 //

@@ -1,238 +1,202 @@
 package retryerror
 
 import (
+	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/outcome"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/reread"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-type fixer struct {
+// A rewrite is one fix in the making. Each form returns its title.
+type rewrite struct {
 	retry.Fault
-	p      *callgraph.Package
-	info   *types.Info
-	editor *edit.Editor
-	b      *edit.Builder
+	p    *effects.Package
+	info *types.Info
+	b    *edit.Builder
+	// attempt is nil if no one function holds it.
+	attempt *attempt.Attempt
 }
 
-func fix(editor *edit.Editor, p *callgraph.Package, fault retry.Fault) *edit.Fix {
-	if !fault.Cause.Valid() || p.Enclosing(fault.Cause) == nil {
-		return nil
+// fix returns the fix of a finding, or why there is none.
+func fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, string) {
+	if !f.Cause.Valid() || p.Enclosing(f.Cause) == nil {
+		return nil, otherPackage
 	}
-	f := fixer{fault, p, p.Info, editor, editor.Fix(fault.Cause)}
-	switch f.Kind {
+	r := rewrite{f, p, p.Info, editor.Fix(f.Cause), attempt.Of(p, f)}
+	title := r.run()
+	if title == "" {
+		r.b.Withhold(unknownShape)
+	}
+	return r.b.Done(title), r.b.Withheld()
+}
+
+func (r rewrite) run() string {
+	switch r.Kind {
 	case retry.ResultDropped:
-		return f.returnResult()
+		return r.returnResult()
 	case retry.ExhaustionHidden:
-		return f.returnLastError()
+		return r.returnLastError()
+	case retry.NoSteps:
+		return r.addSteps()
 	}
-	// The other fixes make a retry fire, which must not trade this fault for a worse one.
-	if round := f.round(); !round.Valid() || !f.limited(round) || !reread.StartsAfresh(p, fault, round) {
-		return nil
+	switch {
+	case !r.mayFire():
+	case r.Kind == retry.Flattened:
+		return r.keepConflict()
+	case r.Kind == retry.WrongError:
+		return r.testWriteError()
+	case r.Kind == retry.PollStops:
+		return r.pollOn()
+	case r.Kind == retry.Swallowed:
+		return r.returnWriteError()
 	}
-	switch f.Kind {
-	case retry.Flattened:
-		return f.keepConflict()
-	case retry.WrongError:
-		return f.testWriteError()
-	case retry.PollStops:
-		return f.pollOn()
-	}
-	return f.returnWriteError()
+	return ""
 }
 
-// follow returns what is known of the write's error in the function that holds the cause.
-func (f fixer) follow() (*outcome.Attempt, outcome.State, bool) {
-	fn := f.p.Enclosing(f.Cause)
-	write := f.Site
-	if f.p.Enclosing(write) != fn {
-		write = f.Write
-	}
-	if !write.Valid() || f.p.Enclosing(write) != fn {
-		return nil, outcome.State{}, false
-	}
-	body := fn.Cursor.Child(fn.Body)
-	for loop := range write.Enclosing((*ast.BlockStmt)(nil)) {
-		if k := loop.ParentEdgeKind(); body.Contains(loop) && (k == edge.ForStmt_Body || k == edge.RangeStmt_Body) {
-			body = loop
-			break
+func (r rewrite) unsafe(reason string, args ...any) { r.b.Unsafe(fmt.Sprintf(reason, args...)) }
+
+// source returns the call in the function of c that is the write or leads to it.
+func (r rewrite) source(c inspector.Cursor) (inspector.Cursor, bool) {
+	for _, call := range r.way() {
+		if call.In == r.p.Enclosing(c) && r.p.Call(call.Cursor) != nil {
+			return call.Cursor, true
 		}
 	}
-	a, ok := outcome.Follow(f.info, stmt.In(body), write)
-	s := a.At[stmt.Holding(f.Cause)]
-	if holder, isIf := stmt.Holding(f.Cause).Node().(*ast.IfStmt); isIf && holder.Init != nil && stmt.Holding(write) == stmt.Holding(f.Cause) {
-		s = outcome.State{Written: true, Kinds: a.All(), Err: stmt.ErrorOf(f.info, holder.Init)}
-	}
-	return a, s, ok && s.Written && s.Err != nil
+	return r.Site, r.p.Enclosing(r.Site) == r.p.Enclosing(c) && r.p.Call(r.Site) != nil
 }
 
-func (f fixer) visible(err *types.Var) bool { return f.b.Lookup(f.Cause, err.Name()) == err }
-
-func (f fixer) ifConflict(err *types.Var, then string) string {
-	return "if " + f.b.Qualify(f.Cause, kube.APIErrorsPath, "IsConflict") + "(" + err.Name() + ") {\n" + then + "\n}"
-}
-
-func (f fixer) testWriteError() *edit.Fix {
-	_, s, ok := f.follow()
-	if !ok || !f.visible(s.Err) {
+// follow returns what an outcome of the write reaches in the function of c, or nil.
+func (r rewrite) follow(c inspector.Cursor, outcome effects.Outcome) *effects.Trace {
+	switch source, ok := r.source(c); {
+	case !ok:
 		return nil
+	case r.attempt != nil && source == r.attempt.Write:
+		return r.attempt.After(outcome)
+	default:
+		return effects.Follow(r.p.Around(source), r.p.Call(source), outcome, nil)
 	}
-	f.b.Replace(f.Cause.Node().(*ast.CallExpr).Args[0], s.Err.Name())
-	return f.b.Done("Test " + s.Err.Name() + ", the error of the write")
 }
 
-func (f fixer) pollOn() *edit.Fix {
-	a, s, ok := f.follow()
-	ret, isReturn := f.Cause.Node().(*ast.ReturnStmt)
-	if !ok || !isReturn || len(ret.Results) != 2 || !f.visible(s.Err) {
-		return nil
-	}
-	if s.Kinds == a.Conflict() && flow.Constant(f.info, ret.Results[0]) == flow.False {
-		f.b.Replace(ret.Results[1], "nil")
-	} else {
-		f.b.InsertBefore(f.Cause, f.ifConflict(s.Err, "return false, nil"))
-	}
-	return f.b.Done("Return false, nil after a conflict")
-}
-
-// returnWriteError has a return statement that reports success return the write's error.
-func (f fixer) returnWriteError() *edit.Fix {
-	const title = "Return the error of the write"
-	a, s, ok := f.follow()
-	ret, isReturn := f.Cause.Node().(*ast.ReturnStmt)
-	if !isReturn || len(ret.Results) == 0 || !edit.ReturnsError(f.info, f.Cause) || f.Kind == retry.Swallowed && len(ret.Results) > 1 {
-		return nil
-	}
-	returned := ret.Results[len(ret.Results)-1]
-	if write, ok := f.Site.Parent().Node().(*ast.AssignStmt); ok && f.shadows(write, stmt.Var(f.info, returned)) {
-		f.b.Replace(edit.Operator(write), "=")
-		return f.b.Done(title)
-	}
-	if err := stmt.ErrorOf(f.info, f.Site.Parent().Node()); !ok && err != nil && err == stmt.Var(f.info, returned) {
-		return f.separateReadError(err)
-	}
-	if !ok {
-		return f.keepDroppedError(title)
-	}
-	if f.visible(s.Err) {
-		f.b.Replace(returned, s.Err.Name())
-		// Other errors may have been ignored on purpose.
-		if s.Kinds&^outcome.Nil != a.Conflict() {
-			f.b.Unsafe("check that the error was not ignored on purpose")
-		}
-		return f.b.Done(title)
-	}
-	// The error is declared by `if _, err := write(); err != nil {...}`.
-	guard, found := f.Cause.PrevSibling()
-	if !found || !stmt.Guards(f.info, guard.Node(), s.Err) || stmt.Has[*ast.ReturnStmt](guard) {
-		return nil
-	}
-	f.b.Append(guard.Node().End()-1, f.b.Return(f.Cause, s.Err.Name()))
-	f.b.Unsafe("check that the error was not ignored on purpose")
-	return f.b.Done(title)
-}
-
-// shadows reports whether the write declares an error that hides the returned
-// one, which nothing else then sets or tests on the way to the return.
-func (f fixer) shadows(write *ast.AssignStmt, returned *types.Var) bool {
-	err := stmt.ErrorOf(f.info, write)
-	if err == nil || returned == nil || err == returned || write.Tok != token.DEFINE || !stmt.OnlyError(write) || f.b.Lookup(f.Site, err.Name()) != returned {
-		return false
-	}
-	for id, v := range stmt.Vars(f.info, f.p.Enclosing(f.Cause).Cursor) {
-		if pos := id.Node().Pos(); v == returned && write.End() < pos && pos < f.Cause.Node().Pos() {
-			return false
+// conflictAt returns the variable that holds the write's conflict at c, or nil.
+func (r rewrite) conflictAt(c inspector.Cursor) *types.Var {
+	if t := r.follow(c, effects.Conflict); t != nil {
+		for _, v := range t.Holders(c.Node()) {
+			if r.b.Lookup(c, v.Name()) == v {
+				return v
+			}
 		}
 	}
-	return true
+	return nil
 }
 
-// keepDroppedError mends a write that stands as a statement just before `return nil`.
-func (f fixer) keepDroppedError(title string) *edit.Fix {
-	write, ok := f.Cause.PrevSibling()
-	if !ok || write != f.Site.Parent() || !f.returnsNil(f.Cause) {
-		return nil
-	}
-	for target := range stmt.Targets(write) {
-		if id, ok := target.(*ast.Ident); !ok || id.Name != "_" {
-			return nil
-		}
-	}
-	start := edit.Range(write.Node().Pos(), f.Site.Node().Pos())
-	results, several := f.info.TypeOf(f.Site.Node().(ast.Expr)).(*types.Tuple)
-	if !several {
-		f.b.Replace(start, "return ")
-		f.b.Delete(f.Cause)
-		f.b.Unsafe("check that the error was not ignored on purpose")
-		return f.b.Done(title)
-	}
-	err := f.b.ErrorName(write, "writeErr")
-	f.b.Replace(start, strings.Repeat("_, ", max(0, results.Len()-1))+err+" := ")
-	f.b.Replace(f.Cause.Node(), "return "+err)
-	f.b.Unsafe("check that the error was not ignored on purpose")
-	return f.b.Done(title)
+// onlyConflictReaches reports whether no other outcome of the write leads to c.
+func (r rewrite) onlyConflictReaches(c inspector.Cursor) bool {
+	return !r.follow(c, effects.NoConflict).Passes(c.Node()) && !r.follow(c, effects.Success).Passes(c.Node())
 }
 
-// returnResult mends a retry, or a recursive call, that stands as a statement.
-func (f fixer) returnResult() *edit.Fix {
+// onConflict puts a statement before c that runs only after a conflict.
+func (r rewrite) onConflict(c inspector.Cursor, err *types.Var, then string) {
+	r.b.InsertBefore(c, fmt.Sprintf("if %s(%s) {\n%s\n}", r.b.Member(c, kube.IsConflict), err.Name(), then))
+}
+
+// checkCallers looks at who gets an error that the function of c now returns.
+func (r rewrite) checkCallers(c inspector.Cursor) { r.b.Unsafe(r.p.Callers(r.p.Enclosing(c)).Doubt()) }
+
+// checkReturn looks at a new return at the end of c.
+func (r rewrite) checkReturn(c inspector.Cursor) {
+	if len(r.p.Pending(c)) > 0 {
+		r.b.Withhold(keepsLock)
+	}
+	r.b.Unsafe(r.p.Skipped(c))
+	r.checkCallers(c)
+}
+
+// addSteps is for a backoff literal that allows no attempt.
+func (r rewrite) addSteps() string {
+	backoff := r.Cause.Node().(ast.Expr)
+	if v := stmt.Var(r.info, backoff); v != nil && len(r.p.Stores(v)) == 1 {
+		backoff = r.p.Stores(v)[0].Value
+	}
+	literal, ok := backoff.(*ast.CompositeLit)
+	if !ok || slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool { return strings.HasPrefix(r.b.Text(e), "Steps") }) {
+		return ""
+	}
+	steps := fmt.Sprintf("Steps: %d,", kube.DefaultTries)
+	if strings.HasPrefix(r.b.Text(edit.Range(literal.Lbrace, literal.End())), "{\n") {
+		steps = "\n" + steps
+	}
+	r.b.Insert(literal.Lbrace+1, steps)
+	r.unsafe(neverRan)
+	return fmt.Sprintf("Allow %d attempts", kube.DefaultTries)
+}
+
+func (r rewrite) testWriteError() string {
+	err := r.conflictAt(r.Cause)
+	if err == nil {
+		return ""
+	}
+	r.b.Replace(r.Cause.Node().(*ast.CallExpr).Args[0], err.Name())
+	return "Test " + err.Name() + ", the error of the write"
+}
+
+func (r rewrite) pollOn() string {
+	ret, ok := r.Cause.Node().(*ast.ReturnStmt)
+	err := r.conflictAt(r.Cause)
+	switch {
+	case !ok || len(ret.Results) != 2 || err == nil:
+		return ""
+	case r.onlyConflictReaches(r.Cause):
+		r.b.Replace(edit.Range(ret.Results[0].Pos(), ret.End()), "false, nil")
+	default:
+		r.onConflict(r.Cause, err, "return false, nil")
+	}
+	return "Return false, nil after a conflict"
+}
+
+// returnResult is for a retry, or a recursive call, that stands as a statement.
+func (r rewrite) returnResult() string {
 	const title = "Return the result of the retry"
-	b, s := f.b, f.Cause.Parent()
-	call, ok := f.Cause.Node().(*ast.CallExpr)
+	b, s := r.b, r.Cause.Parent()
+	call, ok := r.Cause.Node().(*ast.CallExpr)
 	assign, deliberate := s.Node().(*ast.AssignStmt)
-	if _, bare := s.Node().(*ast.ExprStmt); !ok || !stmt.Listed(s) || !bare && (!deliberate || len(assign.Lhs) != 1) || !kube.IsError(f.info.TypeOf(call)) {
-		return nil
+	if _, bare := s.Node().(*ast.ExprStmt); !ok || !stmt.Listed(s) || !bare && (!deliberate || len(assign.Lhs) != 1) || !kube.IsError(r.info.TypeOf(call)) {
+		return ""
+	}
+	if deliberate {
+		r.unsafe(ignored)
 	}
 	start := edit.Range(s.Node().Pos(), call.Pos())
-	if next := stmt.Following(s); f.returnsNil(next) {
+	if next := stmt.Following(s); r.returnsNil(next) {
 		if b.Replace(start, "return "); next.Parent() == s.Parent() {
 			b.Delete(next)
 		}
-		if deliberate {
-			b.Unsafe("check that the error was not ignored on purpose")
-		}
-		return b.Done(title)
+		r.checkCallers(s)
+		return title
 	}
 	err := b.ErrorName(s, "retryErr")
 	b.Replace(start, "if "+err+" := ")
 	b.Insert(call.End(), "; "+err+" != nil {")
-	if !edit.ReturnsError(f.info, s) {
-		b.InsertAfter(s, b.Qualify(s, kube.UtilRuntimePath, "HandleError")+"("+err+")\n}")
-		b.Unsafe("check that a log line is enough when the write fails")
-		return b.Done("Report the failure of the retry")
-	}
-	if stmt.Unlocks(f.p, s) {
-		return nil
+	if !edit.ReturnsError(r.info, s) || len(r.p.Pending(s)) > 0 {
+		b.InsertAfter(s, b.Member(s, kube.HandleError)+"("+err+")\n}")
+		r.unsafe(onlyLogged)
+		return "Report the failure of the retry"
 	}
 	b.InsertAfter(s, b.Return(s, err)+"\n}")
-	if deliberate {
-		b.Unsafe("check that the error was not ignored on purpose")
-	}
-	if f.inLoop(s) || stmt.Interrupts(f.p, s) {
-		b.Unsafe("check that the new return may skip the work after it")
-	}
-	return b.Done(title)
+	r.checkReturn(s)
+	return title
 }
 
-func (f fixer) returnsNil(c inspector.Cursor) bool {
+func (r rewrite) returnsNil(c inspector.Cursor) bool {
 	ret, ok := c.Node().(*ast.ReturnStmt)
-	return ok && len(ret.Results) == 1 && stmt.IsNil(f.info, ret.Results[0]) && edit.ReturnsError(f.info, c)
-}
-
-func (f fixer) inLoop(c inspector.Cursor) bool {
-	for loop := range c.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
-		return f.p.Enclosing(loop) == f.p.Enclosing(c)
-	}
-	return false
+	return ok && len(ret.Results) == 1 && stmt.IsNil(r.info, ret.Results[0]) && edit.ReturnsError(r.info, c)
 }

@@ -9,9 +9,9 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -23,7 +23,7 @@ var Analyzer = report.Rule{
 	Name:     "retryerror",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
+	Requires: []*analysis.Analyzer{retry.Analyzer, effects.Analyzer},
 	Find:     find,
 }.Analyzer()
 
@@ -34,7 +34,8 @@ func find(pass *analysis.Pass) []report.Finding {
 		if !at.Valid() {
 			at = f.Site // the cause is in another package
 		}
-		return report.Finding{At: at.Node(), Message: message(f), Fix: fix(editor, index.Of(pass), f)}
+		offered, noFix := fix(editor, effects.Of(pass), f)
+		return report.Finding{At: at.Node(), Message: message(f), Fix: offered, NoFix: noFix}
 	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped, retry.ExhaustionHidden, retry.NoSteps)
 }
 

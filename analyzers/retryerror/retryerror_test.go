@@ -9,12 +9,12 @@ import (
 )
 
 func TestFindingsAndFixes(t *testing.T) {
-	ruletest.Suite{Rule: retryerror.Analyzer, Others: analyzers.All()}.Run(t)
+	ruletest.Suite{Rule: retryerror.Analyzer, Others: analyzers.All(), Reasons: true}.Run(t)
 }
 
 func TestFixesKeepCancellationOnClientGo35(t *testing.T) {
 	ruletest.Suite{
-		Rule: retryerror.Analyzer, Others: analyzers.All(),
+		Rule: retryerror.Analyzer, Others: analyzers.All(), Reasons: true,
 		Patterns: []string{"./clientgo35/fix/retryerror"},
 		Versions: map[string]string{"k8s.io/client-go": "v0.35.1"},
 	}.Run(t)

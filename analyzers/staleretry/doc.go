@@ -52,32 +52,62 @@
 //
 // # The fix
 //
-// Every attempt becomes read, change, write, and your backoff stays. The statements
-// that depend on the object's content move into the attempt, with their guards and
-// log lines. A guard that skipped the code after the retry still does.
+// The read and the change move into the attempt, with the guards that look at the
+// object. Your backoff stays.
 //
-// A Get in the same function moves with them, unless its error gets special
-// handling, the object is used later, the retry outlasts any error, or client-go is
-// 0.34 to 0.36 and would report a cancelled read as success. Then the first attempt
-// uses the object at hand, and later ones get it again and refuse a recreated object
-// of the same name. A few statements that cannot move, such as a change in an outer
-// block, are copied for those attempts. An attempt that already reads the object
-// only has to keep it from the empty result of a failed write.
+//	-dep, err := api.Get(ctx, name, metav1.GetOptions{})
+//	-if err != nil {
+//	-	return err
+//	-}
+//	-dep.Spec.Paused = true
+//	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//	-	_, err := api.Update(ctx, dep, metav1.UpdateOptions{})
+//	+	dep, err := api.Get(ctx, name, metav1.GetOptions{})
+//	+	if err != nil {
+//	+		return err
+//	+	}
+//	+	dep.Spec.Paused = true
+//	+	_, err = api.Update(ctx, dep, metav1.UpdateOptions{})
+//	 	return err
+//	 })
 //
-// The fix needs -unsafe-fixes when
+// An attempt that has a read already uses that one. The first attempt keeps the
+// object at hand, and a conflict leads to a new read, when the object comes from
+// elsewhere, or when a failed read would end differently inside the retry. So it
+// would on client-go 0.34 to 0.36, whose helper returns nil for a cancelled first
+// try. An object that the function did not get by name must keep its UID.
 //
-//   - the object comes from the caller, a lister or a list: a caller's own changes
-//     are lost on a conflict, and your role must allow get;
-//   - a change calls a function that ctrlvet cannot look into, or takes a value from
-//     another object of the same type;
-//   - requests about the object lie between the read and a change of its status or
-//     finalizers. They are not repeated, so the retry fails if the generation changes;
-//   - a failed read has to end a loop that outlasts other errors.
+//   - dep.Spec.Paused = true
+//     _, err := api.Update(ctx, dep, metav1.UpdateOptions{})
 //
-// There is none when no change is in sight or a caller in the package changes the
-// object too; when a change talks to a server, sets the resourceVersion, or reads
-// what is changed or unlocked before the retry; and when the object is a literal,
-// lives in a field, or is written twice.
+//   - if apierrors.IsConflict(err) {
+//
+//   - latest, getErr := api.Get(ctx, name, metav1.GetOptions{})
+//
+//   - if getErr != nil {
+//
+//   - return getErr
+//
+//   - }
+//
+//   - dep = latest
+//
+//   - }
+//     return err
+//
+//     | Needs -unsafe-fixes when | Check that |
+//     |---|---|
+//     | the object comes from the caller, a lister or a list | nothing has changed it before, and your role may get it |
+//     | the change records an event, or calls code that is out of sight | that may be repeated |
+//     | a request or unknown code uses the object before the retry | that need not be repeated |
+//     | the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
+//     | the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
+//     | a guard that now fails leads to an action, or skips one | that is right for this error too |
+//     | a literal is sent | the fields that it leaves out should keep their values |
+//
+// There is no fix when no change is in sight or a caller makes one too, or when the
+// change writes to the cluster or to other memory, needs a lock, or sets the
+// resourceVersion. The finding then says why, and what to do by hand.
 //
 // # What it cannot see
 //

@@ -6,9 +6,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/reread"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
@@ -21,17 +21,19 @@ var Analyzer = report.Rule{
 	Name:     "staleretry",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
+	Requires: []*analysis.Analyzer{retry.Analyzer, effects.Analyzer},
 	Find:     find,
 }.Analyzer()
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
 	return retry.Findings(pass, func(f retry.Fault) report.Finding {
+		fix, noFix := reread.Fix(editor, effects.Of(pass), f)
 		return report.Finding{
 			At:      f.Site.Node(),
 			Message: fmt.Sprintf(message(pass, f), f.Object(pass.TypesInfo), f.Through()),
-			Fix:     reread.Fix(editor, index.Of(pass), f, f.Also(pass, retry.Endless)),
+			Fix:     fix,
+			NoFix:   noFix,
 		}
 	}, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind)
 }

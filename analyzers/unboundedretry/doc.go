@@ -44,23 +44,43 @@
 //
 // # The fix
 //
-// The loop, goto, recursion or endless poller becomes retry.RetryOnConflict, or
-// retry.OnError where other errors were retried too. A fixed pause becomes a
-// backoff of five tries; otherwise one of client-go's defaults is used, and a pause
-// that varies stays in the attempt. Results still reach the caller, and so does the
-// last conflict. On client-go 0.34 to 0.36 the fix also keeps the attempt's own
-// error, since the helper returns nil for a cancelled first try. A recursion that
-// tests a budget gets to spend it instead.
+// A loop, goto or recursion that retries just the conflict of one write becomes
+// retry.RetryOnConflict. A fixed pause becomes its backoff.
 //
-// The fix needs -unsafe-fixes when running out of tries can only be logged or leaves
-// work half done, the attempt has a second write, the recursion changes its
-// arguments, or an error of your own making would now be retried.
+//	-for {
+//	+return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//	 	...
+//	 	_, err = nodes.Update(ctx, node, metav1.UpdateOptions{})
+//	-	if !apierrors.IsConflict(err) {
+//	-		return err
+//	-	}
+//	-}
+//	+	return err
+//	+})
 //
-// There is none for a mutual recursion, a defer or a goto out of the attempt, a
-// lock that is released without defer, results without an error, a poller on
-// client-go 0.34 to 0.36 or with a condition from elsewhere, a write in a function
-// literal inside the loop, or a loop in which more than the kind of error decides
-// whether to go on.
+// Any other keeps its shape, and treats the fifth conflict like any other error. So
+// does each on client-go 0.34 to 0.36, whose helper returns nil for a cancelled first try.
+//
+//	-for {
+//	+for attempt := 1; ; attempt++ {
+//	 	...
+//	-	if !apierrors.IsConflict(err) {
+//	+	if !apierrors.IsConflict(err) || attempt >= 5 {
+//	 		return nil, err
+//	 	}
+//	 }
+//
+// A recursion that tests a budget gets to spend it, a poller gets a timeout, and a
+// helper that polls gets the caller's context.
+//
+//	| Needs -unsafe-fixes when | Check that |
+//	|---|---|
+//	| the retry pauses, polls or outlasts other errors | it is not meant to wait something out |
+//	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |
+//	| a caller drops the error, only logs it, or goes on after it | the write may be given up |
+//
+// There is no fix for a mutual recursion, or where the function cannot report the
+// last conflict. The finding then says why.
 //
 // # What it cannot see
 //

@@ -13,7 +13,9 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/bound"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -25,7 +27,7 @@ var Analyzer = report.Rule{
 	Name:     "unboundedretry",
 	Doc:      doc,
 	InTests:  true,
-	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer},
+	Requires: []*analysis.Analyzer{index.Analyzer, retry.Analyzer, effects.Analyzer},
 	Find:     find,
 }.Analyzer()
 
@@ -36,11 +38,13 @@ func find(pass *analysis.Pass) []report.Finding {
 		if f.Inherited {
 			way, remedy = "", "give it a context that ends, or a timeout"
 		}
+		fix, noFix := bound.Fix(editor, effects.Of(pass), f)
 		return report.Finding{
 			At: head(f.Entry.Node()),
 			Message: fmt.Sprintf("%s retries a conflict%s with no attempt limit, deadline or cancellation, "+
 				"so an object that keeps changing holds it up for ever; %s", subject(index.Of(pass), f), way, remedy),
-			Fix: fix(pass, editor, f),
+			Fix:   fix,
+			NoFix: noFix,
 		}
 	}, retry.Endless)
 }

@@ -19,6 +19,7 @@ func TestLostUpdate(t *testing.T) {
 		"CopiesVersion":   {func(c *contest) error { return lostupdate.CopiesVersion(c.t.Context(), c.api, contested) }, onlyOurs},
 		"ReadsOverChange": {func(c *contest) error { return lostupdate.ReadsOverChange(c.t.Context(), c.Client, c.original) }, onlyTheirs},
 		"KeepsOldMap":     {func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) }, onlyOurs},
+		"SecondWrite":     {func(c *contest) error { return lostupdate.SecondWrite(c.t.Context(), c.api, c.original) }, onlyOurs},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newContest(t)
@@ -36,7 +37,6 @@ func TestLostUpdate(t *testing.T) {
 func TestLostUpdateSparesNamesake(t *testing.T) {
 	each(t, map[string]fixture{
 		"ReadsOverChange": func(c *contest) error { return lostupdate.ReadsOverChange(c.t.Context(), c.Client, c.original) },
-		"KeepsOldMap":     func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) },
 	}, func(c *contest, run fixture) {
 		c.rivalRecreates()
 		if err := run(c); harness.Fixed() {

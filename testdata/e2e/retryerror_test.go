@@ -13,8 +13,9 @@ import (
 
 func TestRetryErrorNeverFires(t *testing.T) {
 	each(t, map[string]fixture{
-		"Flattens":  func(c *contest) error { return retryerror.Flattens(c.t.Context(), c.api, contested) },
-		"PollStops": func(c *contest) error { return retryerror.PollStops(c.t.Context(), c.api, contested) },
+		"Flattens":      func(c *contest) error { return retryerror.Flattens(c.t.Context(), c.api, contested) },
+		"FlattensTwice": func(c *contest) error { return retryerror.FlattensTwice(c.t.Context(), c.api, contested) },
+		"PollStops":     func(c *contest) error { return retryerror.PollStops(c.t.Context(), c.api, contested) },
 	}, func(c *contest, run fixture) {
 		c.rivalWins(1)
 		if err := run(c); harness.Fixed() {

@@ -46,7 +46,7 @@ func TestStaleRetryPermanentConflict(t *testing.T) {
 }
 
 func TestStaleRetrySparesNamesake(t *testing.T) {
-	for _, name := range []string{"CallersObject", "InLoop", "IfChanged", "Patient"} {
+	for _, name := range []string{"CallersObject", "InLoop"} {
 		c := newContest(t)
 		uid := c.original.UID
 		c.rivalRecreates()
@@ -56,6 +56,28 @@ func TestStaleRetrySparesNamesake(t *testing.T) {
 			assert.ErrorContains(t, err, "deleted and created again", name)
 		}
 		assert.Equal(t, uid, c.original.UID, name)
+		c.holds(nil)
+	}
+}
+
+func TestStaleRetryOfListedItem(t *testing.T) {
+	c := newContest(t)
+	c.rivalWins(1)
+	if err := staleretry.ListedItem(t.Context(), c.api); harness.Fixed() {
+		c.keepsBoth(err)
+	} else {
+		assert.Error(t, err)
+	}
+}
+
+func TestStaleRetryOfLiteral(t *testing.T) {
+	c := newContest(t)
+	c.rivalWins(1)
+	assert.NoError(t, staleretry.Literal(t.Context(), c.api, contested))
+	assert.Contains(t, c.stored().BinaryData, "ours")
+	if harness.Fixed() {
+		c.holds(onlyTheirs)
+	} else {
 		c.holds(nil)
 	}
 }

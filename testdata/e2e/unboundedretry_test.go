@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"testing"
 
@@ -37,6 +38,24 @@ func TestUnboundedRetryLongConflict(t *testing.T) {
 			assert.Equal(c.t, conflicts+1, c.Writes(), "only the rival's tiring ends it")
 		}
 	})
+}
+
+func TestUnboundedPollEnds(t *testing.T) {
+	c := newContest(t)
+	c.rivalWins(30)
+	err := unboundedretry.Poller(c.api, contested)
+	assert.Equal(t, harness.Fixed(), err != nil, err)
+}
+
+func TestUnboundedPollEndsWithItsCaller(t *testing.T) {
+	c := newContest(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if err := unboundedretry.DropsContext(ctx, c.api, contested); harness.Fixed() {
+		assert.ErrorIs(t, err, context.Canceled)
+	} else {
+		assert.NoError(t, err)
+	}
 }
 
 func TestUnboundedRetryStillRetries(t *testing.T) {

@@ -26,7 +26,7 @@ func (o *Operator) Drops(ctx context.Context, pod *corev1.Pod) error {
 
 func (o *Operator) Requeues(ctx context.Context, pods []*corev1.Pod) {
 	for _, pod := range pods {
-		if err := o.c.Update(ctx, pod); err != nil { // want "^used; logs `Operator.Requeues`; tests no$"
+		if err := o.c.Update(ctx, pod); err != nil { // want "^used; logs no; tests no$"
 			o.queue.AddRateLimited(pod.Name)
 			continue
 		}

@@ -43,6 +43,7 @@ func (o *Operator) Libraries(ctx context.Context, pod *corev1.Pod, buf *bytes.Bu
 	o.c.Status().Update(ctx, pod)                                     // want "^write pod$"
 	controllerutil.AddFinalizer(pod, name)                            // want "^pod.Finalizers$"
 	o.queue.AddRateLimited(name)                                      // want "^enqueue$"
+	_ = context.TODO()                                                // want "^pure$"
 	time.Sleep(time.Second)                                           // want "^wait$"
 	o.mu.Lock()                                                       // want "^acquire$"
 	o.free.PopAny()                                                   // want "^o.free$"

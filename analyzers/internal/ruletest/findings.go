@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/internal/cases"
 )
 
@@ -20,6 +21,8 @@ type finding struct {
 	at      token.Position
 	message string
 	fix     []edit.Splice
+	// reason is what to check about the fix or why there is none, after the name of the function.
+	reason string
 }
 
 func (f finding) String() string { return fmt.Sprintf("%s: %s", f.at, f.message) }
@@ -40,7 +43,8 @@ func (f *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs 
 	for _, act := range graph.Roots {
 		require.NoError(t, act.Err, act.String())
 		fset := act.Package.Fset
-		for _, d := range act.Diagnostics {
+		reports, _ := act.Result.([]report.Report)
+		for i, d := range act.Diagnostics {
 			found := finding{rule: act.Analyzer, at: f.position(d.Pos), message: d.Message}
 			if id, seen := firstIn[found.String()]; seen && id != act.Package.ID {
 				continue
@@ -54,10 +58,23 @@ func (f *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs 
 					found.fix = append(found.fix, edit.Splice{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)})
 				}
 			}
+			if i < len(reports) {
+				found.reason = reasonOf(reports[i])
+			}
 			all = append(all, found)
 		}
 	}
 	return all
+}
+
+func reasonOf(r report.Report) string {
+	switch {
+	case r.Fix == nil && r.NoFix != "":
+		return r.Function + ": no fix: " + r.NoFix + "\n"
+	case r.Fix != nil && r.Fix.Check != "":
+		return r.Function + ": " + r.Fix.Check + "\n"
+	}
+	return ""
 }
 
 // position names the fixture, not its copy in the scratch directory.

@@ -45,13 +45,14 @@ func applyFixes(t require.TestingT, fixed files, found findings) bool {
 	return len(edits) > 0
 }
 
-func checkGoldens(t require.TestingT, dir string, pkgs []*packages.Package, safe, unsafe files) {
+func checkGoldens(t require.TestingT, dir string, pkgs []*packages.Package, safe, unsafe, reasons files) {
 	for _, pkg := range pkgs {
 		for _, name := range pkg.GoFiles {
 			if !slices.Contains(strings.Split(filepath.ToSlash(strings.TrimPrefix(name, dir)), "/"), "fix") {
 				continue
 			}
 			checkGolden(t, name+".golden", safe[name])
+			checkGolden(t, name+".reasons", reasons[name])
 			more := unsafe[name]
 			if bytes.Equal(more, safe[name]) {
 				more = nil

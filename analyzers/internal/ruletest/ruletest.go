@@ -8,7 +8,8 @@
 //
 // Below a directory named fix, the results are also compared with goldens:
 // x.go.golden for the safe fixes and, where -unsafe-fixes gives something else,
-// x.go.unsafe.golden. Run the test with -update to write them.
+// x.go.unsafe.golden. x.go.reasons holds what the user is told of each fix that is
+// unsafe or missing. Run the test with -update to write them.
 //
 // The libraries are loaded from export data, which takes a second. With
 // ANALYSISTEST=1, which make test sets, the fixtures also go through
@@ -39,6 +40,8 @@ type Suite struct {
 	// runs each of the rule's sets of [cases], with that set's settings.
 	Patterns []string
 	Settings settings.Settings
+	// Reasons has the x.go.reasons goldens compared too.
+	Reasons bool
 	// Versions are what go.mod seems to require, by module. The libraries stay the same.
 	Versions map[string]string
 }
@@ -77,6 +80,7 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 	if !slices.Contains(rules, s.Rule) {
 		rules = append(slices.Clip(rules), s.Rule)
 	}
+	reasons := files{}
 	// fix returns the files that one tier of fixes changes.
 	fix := func(unsafe bool) files {
 		tier := s.Settings
@@ -86,6 +90,11 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		before := fixtures.analyze(t, bound, original)
 		if unsafe == s.Settings.UnsafeFixes {
 			fixtures.checkWants(t, original, before.of(rule))
+			for _, f := range before.of(rule) {
+				if s.Reasons && f.reason != "" {
+					reasons[f.at.Filename] = append(reasons[f.at.Filename], f.reason...)
+				}
+			}
 		}
 		fixed := files{}
 		// A fix may have to wait for another, as it does in the command.
@@ -95,7 +104,7 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		}
 		return fixed
 	}
-	checkGoldens(t, dir, original, fix(false), fix(true))
+	checkGoldens(t, dir, original, fix(false), fix(true), reasons)
 }
 
 // Testdata returns the directory of the fixtures' module.

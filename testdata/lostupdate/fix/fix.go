@@ -32,7 +32,7 @@ func versionSetOnOldObject(ctx context.Context, api dynamic.ResourceInterface, n
 			return err
 		}
 		mine.SetResourceVersion(live.GetResourceVersion())
-		_, err = api.Update(ctx, mine, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, mine, metav1.UpdateOptions{}) // want "fresh resourceVersion"
 		return err
 	})
 }
@@ -40,7 +40,7 @@ func versionSetOnOldObject(ctx context.Context, api dynamic.ResourceInterface, n
 func VersionCopiedAfterConflict(ctx context.Context, api typedcore.ConfigMapInterface, cm *corev1.ConfigMap) error {
 	cm.Data["state"] = "joined"
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, cm, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err := api.Update(ctx, cm, metav1.UpdateOptions{}) // want "fresh resourceVersion"
 		if apierrors.IsConflict(err) {
 			live, readErr := api.Get(ctx, cm.Name, metav1.GetOptions{})
 			if readErr != nil {
@@ -63,14 +63,14 @@ func changeBeforeRead(ctx context.Context, c client.Client, key client.ObjectKey
 		if err := c.Get(ctx, key, svc); err != nil {
 			return err
 		}
-		return c.Update(ctx, svc) // want "lostupdate"
+		return c.Update(ctx, svc) // want "without the change"
 	})
 }
 
 func ReadAfterConflict(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
 	node.Status.Phase = corev1.NodeRunning
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
-		_, err := api.UpdateStatus(ctx, node, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err := api.UpdateStatus(ctx, node, metav1.UpdateOptions{}) // want "without the change"
 		if !apierrors.IsConflict(err) {
 			return true, err
 		}
@@ -90,7 +90,7 @@ func OldMapOnFreshObject(ctx context.Context, api typedcore.NodeInterface, node 
 			return err
 		}
 		latest.Labels = node.Labels
-		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "taken from an earlier read"
 		return err
 	})
 }
@@ -103,7 +103,7 @@ func ListDerivedFromOldObject(ctx context.Context, api typedcore.NodeInterface, 
 			return err
 		}
 		latest.Spec.Taints = taints
-		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "taken from an earlier read"
 		return err
 	})
 }
@@ -120,7 +120,7 @@ func secondWriteWithCopiedVersion(ctx context.Context, api typedcore.NodeInterfa
 			return err
 		}
 		node.ResourceVersion = live.ResourceVersion
-		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "fresh resourceVersion"
 		return err
 	}
 	return err
@@ -135,7 +135,7 @@ func SecondWriteAfterRead(ctx context.Context, c client.Client, pv *corev1.Persi
 	if err := c.Get(ctx, client.ObjectKeyFromObject(pv), pv); err != nil {
 		return err
 	}
-	return c.Update(ctx, pv) // want "lostupdate"
+	return c.Update(ctx, pv) // want "without the change"
 }
 
 func changeMadeToFirstRead(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -149,7 +149,7 @@ func changeMadeToFirstRead(ctx context.Context, api typedcore.NodeInterface, nam
 		if err != nil {
 			return err
 		}
-		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "without the change"
 		return err
 	})
 	return err
@@ -167,7 +167,7 @@ func firstReadHandlesNotFound(ctx context.Context, api typedcore.NodeInterface, 
 			return err
 		}
 		latest.Labels = node.Labels
-		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "taken from an earlier read"
 		return err
 	})
 }
@@ -183,7 +183,7 @@ func conditionAroundChange(ctx context.Context, c client.Client, key client.Obje
 			if err := c.Get(ctx, key, svc); err != nil {
 				return err
 			}
-			return c.Update(ctx, svc) // want "lostupdate"
+			return c.Update(ctx, svc) // want "without the change"
 		})
 	}
 	return nil
@@ -196,7 +196,7 @@ func OldListExtendedInAttempt(ctx context.Context, api typedcore.NodeInterface, 
 			return err
 		}
 		latest.Spec.Taints = append(node.Spec.Taints, taint)
-		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = api.Update(ctx, latest, metav1.UpdateOptions{}) // want "taken from an earlier read"
 		return err
 	})
 }

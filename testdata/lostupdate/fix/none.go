@@ -11,11 +11,11 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// This file has no golden: neither change can be made again.
+// This file has no golden: the change cannot be made again in any of these.
 
 func VersionOnCallersObject(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "fresh resourceVersion"
 		if apierrors.IsConflict(err) {
 			live, readErr := api.Get(ctx, node.Name, metav1.GetOptions{})
 			if readErr != nil {
@@ -27,15 +27,38 @@ func VersionOnCallersObject(ctx context.Context, api typedcore.NodeInterface, no
 	})
 }
 
-func AppendWouldRepeat(ctx context.Context, c client.Client, node *corev1.Node) error {
-	node.Finalizers = append(node.Finalizers, "example.com/hold")
-	return retry.OnError(retry.DefaultRetry, func(error) bool { return true }, func() error {
-		err := c.Update(ctx, node) // want "lostupdate"
-		if apierrors.IsConflict(err) {
-			if err := c.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil {
-				return err
-			}
+func ReadIsInHelper(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
+	return saveTwice(ctx, c, node) // want "without the change"
+}
+
+func saveTwice(ctx context.Context, c client.Client, obj client.Object) error {
+	if err := c.Update(ctx, obj); !apierrors.IsConflict(err) {
+		return err
+	}
+	if err := c.Get(ctx, client.ObjectKeyFromObject(obj), obj); err != nil {
+		return err
+	}
+	return c.Update(ctx, obj)
+}
+
+func versionComesFromHelper(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		version, err := liveVersion(ctx, api, node.Name)
+		if err != nil {
+			return err
 		}
+		node.ResourceVersion = version
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "fresh resourceVersion"
 		return err
 	})
+}
+
+func liveVersion(ctx context.Context, api typedcore.NodeInterface, name string) (string, error) {
+	live, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return "", err
+	}
+	return live.ResourceVersion, nil
 }

@@ -35,7 +35,7 @@ func (o *operator) guardBeforeSecondWrite(ctx context.Context, name string) erro
 		if err != nil {
 			return err
 		}
-		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err = nodes.Update(ctx, node, metav1.UpdateOptions{}) // want "without the change"
 	}
 	return err
 }
@@ -51,11 +51,11 @@ func (o *operator) ChangeLeavesCallersObject(ctx context.Context, name string, c
 			return err
 		}
 		fresh.Data = cm.Data
-		return o.c.Update(ctx, fresh) // want "lostupdate"
+		return o.c.Update(ctx, fresh) // want "taken from an earlier read"
 	})
 }
 
-// No fix: after a failed read, the guard would take the unsent change for stored.
+// The change is copied: if it moved, the guard would after a failed read take the unsent change for stored.
 func (o *operator) guardMeetsOwnChange(ctx context.Context, name string) error {
 	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
@@ -66,12 +66,45 @@ func (o *operator) guardMeetsOwnChange(ctx context.Context, name string) error {
 	}
 	cm.Finalizers = append(cm.Finalizers, "a")
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "lostupdate"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "without the change"
 		if apierrors.IsConflict(err) {
 			if fresh, getErr := o.api.Get(ctx, name, metav1.GetOptions{}); getErr == nil {
 				cm = fresh
 			}
 		}
+		return err
+	})
+}
+
+func AppendWouldRepeat(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Finalizers = append(node.Finalizers, "example.com/hold")
+	return retry.OnError(retry.DefaultRetry, func(error) bool { return true }, func() error {
+		err := c.Update(ctx, node) // want "without the change"
+		if apierrors.IsConflict(err) {
+			if err := c.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil {
+				return err
+			}
+		}
+		return err
+	})
+}
+
+func RollsBack(ctx context.Context, api typedcore.NodeInterface, name string, tryOut func(string) error) error {
+	snapshot, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	if tryOut(name) == nil {
+		return nil
+	}
+	snapshot.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		live, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return err
+		}
+		snapshot.ResourceVersion = live.ResourceVersion
+		_, err = api.Update(ctx, snapshot, metav1.UpdateOptions{}) // want "fresh resourceVersion"
 		return err
 	})
 }

@@ -29,7 +29,7 @@ func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error
 func formatted(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := cordon(ctx, api, name); err != nil {
-			return fmt.Errorf("cordoning 100%% of %q: %s", name, err.Error()) // want "retryerror"
+			return fmt.Errorf("cordoning 100%% of %q: %s", name, err.Error()) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -38,7 +38,7 @@ func formatted(ctx context.Context, api typedcore.NodeInterface, name string) er
 func concatenated(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := cordon(ctx, api, name); err != nil {
-			return errors.New("cordoning " + name + ": " + err.Error()) // want "retryerror"
+			return errors.New("cordoning " + name + ": " + err.Error()) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -47,7 +47,7 @@ func concatenated(ctx context.Context, api typedcore.NodeInterface, name string)
 func printed(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := cordon(ctx, api, name); err != nil {
-			return errors.New(fmt.Sprintf("cordoning: %+v", err)) // want "retryerror"
+			return errors.New(fmt.Sprintf("cordoning: %+v", err)) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -58,7 +58,7 @@ func swallowed(ctx context.Context, api typedcore.NodeInterface, name string) er
 		if err := cordon(ctx, api, name); err != nil {
 			klog.ErrorS(err, "Cannot cordon")
 		}
-		return nil // want "retryerror"
+		return nil // want "ends without the error"
 	})
 }
 
@@ -66,7 +66,7 @@ func pollReturnsConflict(ctx context.Context, api typedcore.NodeInterface, name 
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
 		err := cordon(ctx, api, name)
 		if apierrors.IsConflict(err) {
-			return false, err // want "retryerror"
+			return false, err // want "poll stops"
 		}
 		return true, err
 	})
@@ -80,7 +80,7 @@ func pollTestsWrongError(ctx context.Context, api typedcore.NodeInterface, name 
 		}
 		node.Spec.Unschedulable = true
 		_, writeErr := api.Update(ctx, node, metav1.UpdateOptions{})
-		if apierrors.IsConflict(err) { // want "retryerror"
+		if apierrors.IsConflict(err) { // want "nil here"
 			return false, nil
 		}
 		return true, writeErr
@@ -88,19 +88,19 @@ func pollTestsWrongError(ctx context.Context, api typedcore.NodeInterface, name 
 }
 
 func resultDroppedLast(ctx context.Context, api typedcore.NodeInterface, name string) error {
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "is dropped"
 	return nil
 }
 
 func resultDroppedInLoop(ctx context.Context, api typedcore.NodeInterface, names []string) (int, error) {
 	for _, name := range names {
-		_ = retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "retryerror"
+		_ = retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "is dropped"
 	}
 	return len(names), nil
 }
 
 func resultDroppedInWorker(ctx context.Context, api typedcore.NodeInterface, name string) {
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "is dropped"
 }
 
 func shadowed(ctx context.Context, api typedcore.NodeInterface, name string) (err error) {
@@ -114,7 +114,7 @@ func shadowed(ctx context.Context, api typedcore.NodeInterface, name string) (er
 			break
 		}
 	}
-	return err // want "retryerror"
+	return err // want "run out"
 }
 
 func nilAfterLoop(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -123,7 +123,7 @@ func nilAfterLoop(ctx context.Context, api typedcore.NodeInterface, name string)
 			return err
 		}
 	}
-	return nil // want "retryerror"
+	return nil // want "run out"
 }
 
 func OverwrittenByRead(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) (err error) {
@@ -136,7 +136,7 @@ func OverwrittenByRead(ctx context.Context, api typedcore.NodeInterface, node *c
 			return err
 		}
 	}
-	return err // want "retryerror"
+	return err // want "run out"
 }
 
 func shadowedInClosure(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -148,7 +148,7 @@ func shadowedInClosure(ctx context.Context, api typedcore.NodeInterface, name st
 		if _, err := api.Update(ctx, node, metav1.UpdateOptions{}); err != nil {
 			klog.ErrorS(err, "Cannot write")
 		}
-		return err // want "retryerror"
+		return err // want "ends without the error"
 	})
 }
 
@@ -159,6 +159,6 @@ func writeErrorDropped(ctx context.Context, api typedcore.NodeInterface, name st
 			return err
 		}
 		_, _ = api.Update(ctx, node, metav1.UpdateOptions{})
-		return nil // want "retryerror"
+		return nil // want "ends without the error"
 	})
 }

@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -34,28 +35,28 @@ func (d *drainer) leave() { d.mu.Unlock() }
 
 func (d *drainer) releasedByFunc(ctx context.Context, name string) error {
 	done := d.hold()
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	done()
 	return nil
 }
 
 func (d *drainer) releasedByHelper(ctx context.Context, name string) error {
 	d.enter()
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	d.leave()
 	return nil
 }
 
 func (d *drainer) releasedByKey(ctx context.Context, name string) error {
 	d.keys.LockKey(name)
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	d.keys.UnlockKey(name)
 	return nil
 }
 
 func (d *drainer) releasedByChannel(ctx context.Context, name string) error {
 	d.slots <- struct{}{}
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	<-d.slots
 	return nil
 }
@@ -63,21 +64,21 @@ func (d *drainer) releasedByChannel(ctx context.Context, name string) error {
 func (d *drainer) releasedByDefer(ctx context.Context, name string, drained func()) error {
 	done := d.hold()
 	defer done()
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	drained()
 	return nil
 }
 
 func (d *drainer) markedBusy(ctx context.Context, name string) error {
 	d.busy[name] = true
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	delete(d.busy, name)
 	return nil
 }
 
 func (d *drainer) withStandIn(ctx context.Context, name string, standIn *corev1.Node) error {
 	_, err := d.api.Create(ctx, standIn, metav1.CreateOptions{})
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "retryerror"
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, d.api, name) }) // want "is dropped"
 	return errors.Join(err, d.api.Delete(ctx, standIn.Name, metav1.DeleteOptions{}))
 }
 
@@ -89,5 +90,12 @@ func (d *drainer) busyUntilTriesRunOut(ctx context.Context, name string) error {
 		}
 	}
 	delete(d.busy, name)
-	return nil // want "retryerror"
+	return nil // want "run out"
+}
+
+func cordonInAnotherFile(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	if err := cordon(ctx, api, name); err != nil {
+		return fmt.Errorf("cordoning: %v", err) // want "keeps only the text"
+	}
+	return nil
 }

@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -12,14 +13,18 @@ import (
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"k8s.io/klog/v2"
+
+	"example.com/testdata/retryerror/fix/store"
 )
 
-// This file has no golden: in each of these, a retry that fired would do harm.
+// This file has no golden: in each of these, a retry that fired would do harm, or the fix would be incomplete.
 
 func WouldBeStale(ctx context.Context, c client.Client, node *corev1.Node) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := c.Update(ctx, node); err != nil {
-			return fmt.Errorf("saving: %v", err) // want "retryerror"
+			return fmt.Errorf("saving: %v", err) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -39,7 +44,7 @@ func wouldLoseLabels(ctx context.Context, api typedcore.NodeInterface, name stri
 		}
 		node.Labels = labels
 		if _, err := api.Update(ctx, node, metav1.UpdateOptions{}); err != nil {
-			return fmt.Errorf("saving: %v", err) // want "retryerror"
+			return fmt.Errorf("saving: %v", err) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -49,8 +54,54 @@ func wouldNeverEnd(api typedcore.NodeInterface, name string) error {
 	return wait.PollUntilContextCancel(context.Background(), time.Second, true, func(ctx context.Context) (bool, error) {
 		err := cordon(ctx, api, name)
 		if apierrors.IsConflict(err) {
-			return false, err // want "retryerror"
+			return false, err // want "poll stops"
 		}
 		return true, err
 	})
 }
+
+func hiddenInAnotherPackage(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return store.Cordon(ctx, api, name) }) // want "keeps only the text"
+}
+
+func hiddenInTwoFiles(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := cordonInAnotherFile(ctx, api, name); err != nil {
+			return fmt.Errorf("draining: %v", err)
+		}
+		return nil
+	})
+}
+
+func errorIsNotKept(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_ = cordon(ctx, api, name)
+		klog.Info("Cordoned")
+		return nil // want "ends without the error"
+	})
+}
+
+func lastErrorWouldKeepLock(ctx context.Context, api typedcore.NodeInterface, name string, mu *sync.Mutex) error {
+	mu.Lock()
+	for range 3 {
+		if err := cordon(ctx, api, name); err == nil {
+			break
+		}
+	}
+	mu.Unlock()
+	return nil // want "run out"
+}
+
+type namedAttempt struct {
+	api  typedcore.NodeInterface
+	name string
+}
+
+func (n namedAttempt) run() error {
+	if err := cordon(context.TODO(), n.api, n.name); err != nil {
+		return fmt.Errorf("cordoning: %v", err) // want "keeps only the text"
+	}
+	return nil
+}
+
+func attemptIsPassedOn(n namedAttempt) error { return withRetry(n.run) }

@@ -33,7 +33,7 @@ func (o *operator) messageLoggedFirst(ctx context.Context, key client.ObjectKey)
 		if err := o.wipe(ctx, key); err != nil {
 			msg := fmt.Sprintf("clear %s: %+v", key, err)
 			klog.Error(msg)
-			return errors.New(msg) // want "retryerror"
+			return errors.New(msg) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -42,7 +42,7 @@ func (o *operator) messageLoggedFirst(ctx context.Context, key client.ObjectKey)
 func (o *operator) anotherErrorWrapped(ctx context.Context, key client.ObjectKey) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := o.wipe(ctx, key); err != nil {
-			return fmt.Errorf("%w: %v", errSync, err) // want "retryerror"
+			return fmt.Errorf("%w: %v", errSync, err) // want "keeps only the text"
 		}
 		return nil
 	})
@@ -57,7 +57,7 @@ func (o *operator) shadowedInBlock(ctx context.Context, key client.ObjectKey) er
 			err := o.c.Update(ctx, s)
 			klog.V(2).Info("updated: ", err)
 		}
-		return err // want "retryerror"
+		return err // want "ends without the error"
 	})
 }
 
@@ -72,7 +72,7 @@ func (o *operator) breakIgnoresNotFound(ctx context.Context, key client.ObjectKe
 			return err
 		}
 	}
-	return // want "retryerror"
+	return // want "run out"
 }
 
 func (o *operator) recursionDroppedInBranch(ctx context.Context, key client.ObjectKey, left int) error {
@@ -80,7 +80,7 @@ func (o *operator) recursionDroppedInBranch(ctx context.Context, key client.Obje
 		if !apierrors.IsConflict(err) || left == 0 {
 			return err
 		}
-		o.recursionDroppedInBranch(ctx, key, left-1) // want "retryerror"
+		o.recursionDroppedInBranch(ctx, key, left-1) // want "is dropped"
 	}
 	return nil
 }
@@ -96,7 +96,7 @@ func (o *operator) readFailsEveryTime(ctx context.Context, key client.ObjectKey)
 			return err
 		}
 	}
-	return nil // want "retryerror"
+	return nil // want "run out"
 }
 
 func (o *operator) ReadOverwritesConflict(ctx context.Context, cm *corev1.ConfigMap) error {
@@ -108,7 +108,7 @@ func (o *operator) ReadOverwritesConflict(ctx context.Context, cm *corev1.Config
 				return fmt.Errorf("get: %w", err)
 			}
 		}
-		return err // want "retryerror"
+		return err // want "ends without the error"
 	})
 }
 
@@ -118,7 +118,7 @@ func (o *operator) returnsEarlierError(ctx context.Context, key client.ObjectKey
 		return err
 	}
 	if retryErr := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.wipe(ctx, key) }); retryErr != nil {
-		return err // want "retryerror"
+		return err // want "run out"
 	}
 	return nil
 }

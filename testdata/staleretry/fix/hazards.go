@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
@@ -24,7 +23,7 @@ func (o *operator) operandClearedMeanwhile(ctx context.Context, ns, name string,
 	}
 	clear(pending)
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -37,7 +36,7 @@ func (o *operator) fieldResetMeanwhile(ctx context.Context, name string) error {
 	maps.Copy(cm.Data, o.pending)
 	o.reset()
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -52,7 +51,7 @@ func (o *operator) bufferResetMeanwhile(ctx context.Context, name string, buf *b
 	cm.Data["log"] = buf.String()
 	buf.Reset()
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -66,7 +65,7 @@ func (o *operator) changeUnderLock(ctx context.Context, name string) error {
 	maps.Copy(cm.Data, o.pending)
 	o.mu.Unlock()
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -80,7 +79,7 @@ func (o *operator) changeDrainsChannel(ctx context.Context, name string, ch chan
 		cm.Data[k] = "x"
 	}
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -96,28 +95,9 @@ func (o *operator) workSavesWhatIsCleared(ctx context.Context, ns, name string) 
 	}
 	cm.Data = nil
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
-}
-
-func (o *operator) workChangesObject(ctx context.Context, name string) error {
-	d := &appsv1.Deployment{}
-	if err := o.c.Get(ctx, client.ObjectKey{Name: name}, d); err != nil {
-		return err
-	}
-	if err := o.observe(ctx, d); err != nil {
-		return err
-	}
-	d.Status.ObservedGeneration = d.Generation
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "staleretry"
-}
-
-func (o *operator) observe(ctx context.Context, d *appsv1.Deployment) error {
-	st := &d.Status
-	n, err := o.count(ctx, d)
-	st.Replicas = n
-	return err
 }
 
 func (o *operator) earlierChangeAlreadyStored(ctx context.Context, key client.ObjectKey) error {
@@ -130,5 +110,5 @@ func (o *operator) earlierChangeAlreadyStored(ctx context.Context, key client.Ob
 		return err
 	}
 	cm.Data["c"] = "d"
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }) // want "staleretry"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }) // want "is sent again"
 }

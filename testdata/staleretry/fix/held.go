@@ -26,7 +26,7 @@ func guardBeforeLock(ctx context.Context, c client.Client, mu *sync.Mutex, key c
 	d.Spec.Paused = true
 	mu.Lock()
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return c.Update(ctx, d) // want "staleretry"
+		return c.Update(ctx, d) // want "is sent again"
 	})
 	mu.Unlock()
 	return err
@@ -45,12 +45,12 @@ func guardBeforeRotation(ctx context.Context, c client.Client, key client.Object
 	}
 	d.Spec.Paused = true
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return c.Update(ctx, d) // want "staleretry"
+		return c.Update(ctx, d) // want "is sent again"
 	})
 	return errors.Join(err, c.Create(ctx, next))
 }
 
-// The new read, which may return, must come before whatever the attempt takes.
+// The read, which may return, must come before whatever the attempt takes.
 
 type turnstile struct {
 	mu    sync.Mutex
@@ -72,7 +72,7 @@ func (t *turnstile) byKey(ctx context.Context, api typedcore.NodeInterface, name
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		t.keys.LockKey(name)
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		t.keys.UnlockKey(name)
 		return err
 	})
@@ -86,7 +86,7 @@ func (t *turnstile) byChannel(ctx context.Context, api typedcore.NodeInterface, 
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		t.slots <- struct{}{}
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		<-t.slots
 		return err
 	})
@@ -100,7 +100,7 @@ func (t *turnstile) byHelper(ctx context.Context, api typedcore.NodeInterface, n
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		t.enter()
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		t.leave()
 		return err
 	})

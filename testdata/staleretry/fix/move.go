@@ -39,7 +39,7 @@ func readBeforeClosure(ctx context.Context, api typedcore.ConfigMapInterface, na
 	cm.Data[key] = value
 
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -55,7 +55,7 @@ func errorAssignedAfterwards(ctx context.Context, api typedcore.NodeInterface, n
 		}
 		node.Spec.Unschedulable = true
 		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+			_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 			return err
 		})
 		if err != nil {
@@ -79,7 +79,7 @@ func derivedLocalsAndHelper(ctx context.Context, api typedcore.PodInterface, nam
 	draft := pod.DeepCopy()
 	setFinalizers(draft, kept)
 	return reconcile.Result{}, retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, draft, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, draft, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -95,7 +95,7 @@ func poll(ctx context.Context, api dynamic.ResourceInterface, name string) error
 		return err
 	}
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
-		_, err := api.Update(ctx, obj, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, obj, metav1.UpdateOptions{}) // want "is sent again"
 		if apierrors.IsConflict(err) {
 			return false, nil
 		}
@@ -110,7 +110,7 @@ func readIntoObject(ctx context.Context, c client.Client, key client.ObjectKey) 
 	}
 	patch := client.MergeFromWithOptions(dep.DeepCopy(), client.MergeFromWithOptimisticLock{})
 	dep.Spec.Paused = true
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Patch(ctx, &dep, patch) }) // want "staleretry"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Patch(ctx, &dep, patch) }) // want "is sent again"
 }
 
 func loop(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -120,7 +120,7 @@ func loop(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	}
 	node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: "example.com/busy"})
 	for range 5 {
-		if _, err := api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want "staleretry"
+		if _, err := api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want "is sent again"
 			return err
 		}
 	}
@@ -135,7 +135,7 @@ func labelBelowRead(ctx context.Context, api typedcore.NodeInterface, name strin
 	}
 again:
 	node.Spec.Unschedulable = true
-	_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+	_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 	if tries++; apierrors.IsConflict(err) && tries < 5 {
 		goto again
 	}
@@ -153,7 +153,7 @@ func resultOfReadDropped(ctx context.Context, api typedcore.NodeInterface, name 
 			return err
 		}
 		node.Spec.Unschedulable = true
-		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -165,7 +165,7 @@ func unknownChange(ctx context.Context, api typedcore.NodeInterface, name string
 	}
 	change(node)
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -177,7 +177,7 @@ func endlessToo(ctx context.Context, c client.Client, key client.ObjectKey) erro
 	}
 	node.Spec.Unschedulable = true
 	for {
-		if err := c.Update(ctx, node); !apierrors.IsConflict(err) { // want "staleretry"
+		if err := c.Update(ctx, node); !apierrors.IsConflict(err) { // want "is sent again"
 			return err
 		}
 		time.Sleep(time.Second)
@@ -190,7 +190,7 @@ func changeInsideLogCall(ctx context.Context, c client.Client, key client.Object
 		return err
 	}
 	klog.InfoS("Holding", "added", controllerutil.AddFinalizer(dep, "example.com/hold"))
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "staleretry"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "is sent again"
 }
 
 func guardOnAnotherRead(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -204,7 +204,17 @@ func guardOnAnotherRead(ctx context.Context, api typedcore.NodeInterface, name s
 			return err
 		}
 		node.Spec.Unschedulable = true
-		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err = api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
+}
+
+func changeThroughEarlierClosure(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	dep := &appsv1.Deployment{}
+	pause := func() { dep.Spec.Paused = true }
+	if err := c.Get(ctx, key, dep); err != nil {
+		return err
+	}
+	pause()
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, dep) }) // want "is sent again"
 }

@@ -42,7 +42,7 @@ func (o *operator) copyPartsFromAlias(ctx context.Context, name string) error {
 		return nil
 	}
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -55,7 +55,7 @@ func (o *operator) logShowsChange(ctx context.Context, name string) error {
 	cm.Immutable = new(true)
 	klog.Infof("immutable: %v", *cm.Immutable)
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -68,7 +68,7 @@ func (o *operator) eventShowsChange(ctx context.Context, name string) error {
 	cm.Immutable = new(true)
 	o.recorder.Eventf(cm, "Normal", "Sealed", "immutable: %v", *cm.Immutable)
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -83,7 +83,7 @@ func (o *operator) guardProtectsLaterCode(ctx context.Context, name string) erro
 	}
 	node.Spec.Unschedulable = true
 	if err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.kube.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.kube.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	}); err != nil {
 		return err
@@ -110,7 +110,7 @@ func (o *operator) guardAndLogBeforeLoop(ctx context.Context, ns, name, image st
 	}
 	klog.InfoS("Rolling out", "deployment", klog.KObj(d), "image", image)
 	for attempt := 1; attempt <= 3; attempt++ {
-		if _, err = deployments.Update(ctx, d, metav1.UpdateOptions{}); err == nil { // want "staleretry"
+		if _, err = deployments.Update(ctx, d, metav1.UpdateOptions{}); err == nil { // want "is sent again"
 			o.recorder.Event(d, corev1.EventTypeNormal, "Rolled", image)
 			return nil
 		}
@@ -129,7 +129,7 @@ func (o *operator) pollOutlastsOutage(ctx context.Context, name string) error {
 	}
 	cm.Data["a"] = "b"
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
-		if _, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}); err != nil { // want "staleretry"
+		if _, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}); err != nil { // want "is sent again"
 			klog.Error(err)
 			return false, nil
 		}
@@ -144,7 +144,7 @@ func (o *operator) loopOutlastsOutage(ctx context.Context, name string) error {
 	}
 	cm.Data["a"] = "b"
 	for range 5 {
-		if _, err = o.api.Update(ctx, cm, metav1.UpdateOptions{}); err == nil { // want "staleretry"
+		if _, err = o.api.Update(ctx, cm, metav1.UpdateOptions{}); err == nil { // want "is sent again"
 			return nil
 		}
 		time.Sleep(time.Second)
@@ -165,7 +165,7 @@ func (o *operator) helperReturnsChangedCopy(ctx context.Context, name string) er
 	}
 	cm = withLabel(cm)
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -178,7 +178,7 @@ func (o *operator) FailedWriteWipesName(ctx context.Context, cm *corev1.ConfigMa
 			return err
 		}
 		cm.Data["a"] = "b"
-		cm, err = o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		cm, err = o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "empty result"
 		return err
 	})
 }
@@ -191,7 +191,7 @@ func (o *operator) attemptTakesLock(ctx context.Context, name string) error {
 	cm.Data["a"] = "b"
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		o.mu.Lock()
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		o.mu.Unlock()
 		return err
 	})

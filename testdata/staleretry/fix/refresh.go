@@ -2,8 +2,11 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"sync"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -25,7 +28,7 @@ func readHandlesNotFound(ctx context.Context, c client.Client, req reconcile.Req
 	}
 	controllerutil.AddFinalizer(svc, "example.com/address")
 	return reconcile.Result{}, retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		return c.Update(ctx, svc) // want "staleretry"
+		return c.Update(ctx, svc) // want "is sent again"
 	})
 }
 
@@ -36,7 +39,7 @@ func loopReturnsLastError(ctx context.Context, api typedcore.NodeInterface, name
 	}
 	node.Spec.Unschedulable = true
 	for try := 1; try <= 3; try++ {
-		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want "staleretry"
+		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want "is sent again"
 			break
 		}
 	}
@@ -54,7 +57,7 @@ func eventBetweenReadAndRetry(ctx context.Context, api typedcore.NodeInterface, 
 	notify(name)
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -62,7 +65,7 @@ func eventBetweenReadAndRetry(ctx context.Context, api typedcore.NodeInterface, 
 func ResultOverwritesObject(ctx context.Context, cs kubernetes.Interface, pod *corev1.Pod) (*corev1.Pod, error) {
 	pod.Status.Reason = "Evicted"
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
-		pod, err = cs.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{}) // want "staleretry"
+		pod, err = cs.CoreV1().Pods(pod.Namespace).UpdateStatus(ctx, pod, metav1.UpdateOptions{}) // want "empty result"
 		return err
 	})
 	return pod, err
@@ -76,7 +79,7 @@ func copyOfListerObject(ctx context.Context, cs kubernetes.Interface, lister cor
 	pod := cached.DeepCopy()
 	metav1.SetMetaDataLabel(&pod.ObjectMeta, "example.com/seen", "true")
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := cs.CoreV1().Pods(pod.Namespace).Update(ctx, pod, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := cs.CoreV1().Pods(pod.Namespace).Update(ctx, pod, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }
@@ -84,7 +87,7 @@ func copyOfListerObject(ctx context.Context, cs kubernetes.Interface, lister cor
 func ConditionAroundRetry(ctx context.Context, c client.Client, obj *unstructured.Unstructured) error {
 	if !slices.Contains(obj.GetFinalizers(), "example.com/hold") {
 		obj.SetFinalizers(append(obj.GetFinalizers(), "example.com/hold"))
-		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, obj) }); err != nil { // want "staleretry"
+		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, obj) }); err != nil { // want "is sent again"
 			return err
 		}
 	}
@@ -97,7 +100,7 @@ func GuardDecidesResult(ctx context.Context, api typedcore.ConfigMapInterface, l
 	}
 	lock.Data["holder"] = me
 	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, lock, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, lock, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 	return err == nil, err
@@ -106,7 +109,7 @@ func GuardDecidesResult(ctx context.Context, api typedcore.ConfigMapInterface, l
 func AnyObject[T client.Object](ctx context.Context, c client.Client, obj T, change func(T)) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		change(obj)
-		return c.Status().Update(ctx, obj) // want "staleretry"
+		return c.Status().Update(ctx, obj) // want "is sent again"
 	})
 }
 
@@ -114,7 +117,7 @@ func listItem(ctx context.Context, c client.Client, nodes *corev1.NodeList) {
 	for _, node := range nodes.Items {
 		node.Spec.Unschedulable = true
 		for n := range 3 {
-			err := c.Update(ctx, &node) // want "staleretry"
+			err := c.Update(ctx, &node) // want "is sent again"
 			if err == nil {
 				break
 			}
@@ -126,7 +129,7 @@ func listItem(ctx context.Context, c client.Client, nodes *corev1.NodeList) {
 func ReadShadowed(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		node.Spec.Unschedulable = true
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		if apierrors.IsConflict(err) {
 			node, readErr := api.Get(ctx, node.Name, metav1.GetOptions{})
 			if readErr != nil {
@@ -145,13 +148,13 @@ func BaseOutsideRetry(ctx context.Context, c client.Client, cm *corev1.ConfigMap
 			return err
 		}
 		controllerutil.AddFinalizer(cm, "example.com/in-use")
-		return c.Patch(ctx, cm, patch) // want "staleretry"
+		return c.Patch(ctx, cm, patch) // want "base from before"
 	})
 }
 
 func Recursion(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node, budget int) error {
 	node.Spec.Unschedulable = true
-	_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+	_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 	if apierrors.IsConflict(err) && budget > 0 {
 		return Recursion(ctx, api, node, budget-1)
 	}
@@ -167,7 +170,7 @@ type OldNodes interface {
 func WithoutContext(api OldNodes, node *corev1.Node) error {
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(node) // want "staleretry"
+		_, err := api.Update(node) // want "is sent again"
 		return err
 	})
 }
@@ -179,7 +182,52 @@ func listerObjectChangedInPlace(ctx context.Context, api typedcore.NodeInterface
 	}
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
+}
+
+func ReturnWouldKeepLock(ctx context.Context, c client.Client, mu *sync.Mutex, dep *appsv1.Deployment) (err error) {
+	mu.Lock()
+	dep.Spec.Paused = true
+	for range 3 {
+		if err = c.Update(ctx, dep); !apierrors.IsConflict(err) { // want "is sent again"
+			break
+		}
+	}
+	mu.Unlock()
+	return err
+}
+
+// No new error may reach the deletion.
+func FailureIsUndone(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = false
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
+	if err != nil {
+		return errors.Join(err, api.Delete(ctx, name, metav1.DeleteOptions{}))
+	}
+	return nil
+}
+
+func WorkFollowsFailure(ctx context.Context, api typedcore.NodeInterface, name string, busy map[string]bool) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	busy[name] = true
+	node.Spec.Unschedulable = true
+	for range 3 {
+		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want "is sent again"
+			break
+		}
+	}
+	delete(busy, name)
+	return err
 }

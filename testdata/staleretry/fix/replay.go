@@ -14,7 +14,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
-// In each of these, a change has to stay where it is and is copied.
+// In each of these, other code looks at what the change computes.
 
 func (o *operator) resultDerivedFromObject(ctx context.Context, ns, name string) (int, error) {
 	cm, err := o.kube.CoreV1().ConfigMaps(ns).Get(ctx, name, metav1.GetOptions{})
@@ -24,7 +24,7 @@ func (o *operator) resultDerivedFromObject(ctx context.Context, ns, name string)
 	n, _ := strconv.Atoi(cm.Data["next"])
 	cm.Data["next"] = strconv.Itoa(n + 1)
 	if err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	}); err != nil {
 		return 0, err
@@ -43,7 +43,7 @@ func (o *operator) resultCollected(ctx context.Context, ns, name string) ([]stri
 		delete(cm.Data, k)
 	}
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 	return taken, err
@@ -57,7 +57,7 @@ func (o *operator) copyUsedAfterwards(ctx context.Context, name string) error {
 	updated := cm.DeepCopy()
 	updated.Data["a"] = "b"
 	if err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, updated, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, updated, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	}); err != nil {
 		return fmt.Errorf("update %s: %w", updated.Name, err)
@@ -78,7 +78,7 @@ func (o *operator) flagSetByChange(ctx context.Context, name string) error {
 	}
 	if changed {
 		return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+			_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 			return err
 		})
 	}
@@ -91,7 +91,7 @@ func (o *operator) changeInCondition(ctx context.Context, name string) error {
 		return err
 	}
 	if controllerutil.AddFinalizer(d, "a/b") {
-		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, d) }); err != nil { // want "staleretry"
+		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, d) }); err != nil { // want "is sent again"
 			return err
 		}
 	}
@@ -107,7 +107,7 @@ func (o *operator) writeIfDifferent(ctx context.Context, name string) error {
 	old := d.Status.DeepCopy()
 	d.Status.Replicas = 2
 	if !reflect.DeepEqual(old, &d.Status) {
-		return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "staleretry"
+		return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "is sent again"
 	}
 	return nil
 }
@@ -123,7 +123,7 @@ func (o *operator) changeOrRefuse(ctx context.Context, name string) error {
 		return fmt.Errorf("owned by %s", cm.Data["owner"])
 	}
 	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := o.api.Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 	return client.IgnoreNotFound(err)

@@ -27,7 +27,7 @@ func (o *operator) finalizerAroundCleanup(ctx context.Context, req ctrl.Request)
 	if cm.DeletionTimestamp.IsZero() {
 		if !controllerutil.ContainsFinalizer(cm, finalizer) {
 			controllerutil.AddFinalizer(cm, finalizer)
-			if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }); err != nil { // want "staleretry"
+			if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }); err != nil { // want "is sent again"
 				return ctrl.Result{}, err
 			}
 		}
@@ -36,7 +36,7 @@ func (o *operator) finalizerAroundCleanup(ctx context.Context, req ctrl.Request)
 			return ctrl.Result{}, err
 		}
 		controllerutil.RemoveFinalizer(cm, finalizer)
-		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }); err != nil { // want "staleretry"
+		if err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }); err != nil { // want "is sent again"
 			return ctrl.Result{}, err
 		}
 	}
@@ -58,11 +58,30 @@ func (o *operator) statusFromOtherObjects(ctx context.Context, name string) erro
 	}
 	d.Status.Replicas = n
 	d.Status.ObservedGeneration = d.Generation
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "staleretry"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "is sent again"
 }
 
 func (o *operator) count(ctx context.Context, d *appsv1.Deployment) (int32, error) {
 	var pods corev1.PodList
 	err := o.c.List(ctx, &pods, client.MatchingLabels(d.Spec.Selector.MatchLabels))
 	return int32(len(pods.Items)), err
+}
+
+func (o *operator) workChangesObject(ctx context.Context, name string) error {
+	d := &appsv1.Deployment{}
+	if err := o.c.Get(ctx, client.ObjectKey{Name: name}, d); err != nil {
+		return err
+	}
+	if err := o.observe(ctx, d); err != nil {
+		return err
+	}
+	d.Status.ObservedGeneration = d.Generation
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Status().Update(ctx, d) }) // want "is sent again"
+}
+
+func (o *operator) observe(ctx context.Context, d *appsv1.Deployment) error {
+	st := &d.Status
+	n, err := o.count(ctx, d)
+	st.Replicas = n
+	return err
 }

@@ -16,7 +16,7 @@ import (
 )
 
 func loop(ctx context.Context, c client.Client, key client.ObjectKey) error {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		// Start from what is stored.
 		var node corev1.Node
 		if err := c.Get(ctx, key, &node); err != nil {
@@ -30,7 +30,7 @@ func loop(ctx context.Context, c client.Client, key client.ObjectKey) error {
 }
 
 func loopWithResultAndPause(ctx context.Context, api typedcore.NodeInterface, name string) (*corev1.Node, error) {
-	for try := 1; ; try++ { // want "unboundedretry"
+	for try := 1; ; try++ { // want "no attempt limit"
 		node, err := api.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
@@ -49,7 +49,7 @@ func loopWithResultAndPause(ctx context.Context, api typedcore.NodeInterface, na
 }
 
 func codeAfterLoop(ctx context.Context, api typedcore.NodeInterface, name string) (int, error) {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		node, err := api.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return 0, err
@@ -69,7 +69,7 @@ func codeAfterLoop(ctx context.Context, api typedcore.NodeInterface, name string
 }
 
 func everyErrorInWorker(ctx context.Context, api typedcore.NodeInterface, name string) {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		node, err := api.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			time.Sleep(time.Second)
@@ -84,7 +84,7 @@ func everyErrorInWorker(ctx context.Context, api typedcore.NodeInterface, name s
 }
 
 func ReadAfterConflict(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		node.Spec.Unschedulable = true
 		_, err := api.Update(ctx, node, metav1.UpdateOptions{})
 		if !apierrors.IsConflict(err) {
@@ -98,7 +98,7 @@ func ReadAfterConflict(ctx context.Context, api typedcore.NodeInterface, node *c
 
 func jumpBack(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	klog.InfoS("Cordoning", "node", key)
-top: // want "unboundedretry"
+top: // want "no attempt limit"
 	var node corev1.Node
 	if err := c.Get(ctx, key, &node); err != nil {
 		return err
@@ -122,7 +122,7 @@ func recursion(ctx context.Context, api typedcore.NodeInterface, name string) er
 	node.Spec.Unschedulable = true
 	if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
 		time.Sleep(500 * time.Millisecond)
-		return recursion(ctx, api, name) // want "unboundedretry"
+		return recursion(ctx, api, name) // want "no attempt limit"
 	}
 	return err
 }
@@ -135,7 +135,7 @@ func RecursionWithFreshArgument(ctx context.Context, api typedcore.NodeInterface
 		if readErr != nil {
 			return readErr
 		}
-		return RecursionWithFreshArgument(ctx, api, latest) // want "unboundedretry"
+		return RecursionWithFreshArgument(ctx, api, latest) // want "no attempt limit"
 	}
 	return err
 }
@@ -148,7 +148,7 @@ func budgetNeverSpent(ctx context.Context, api typedcore.NodeInterface, name str
 	node.Spec.Unschedulable = true
 	_, err = api.Update(ctx, node, metav1.UpdateOptions{})
 	if apierrors.IsConflict(err) && budget > 0 {
-		return budgetNeverSpent(ctx, api, name, budget) // want "unboundedretry"
+		return budgetNeverSpent(ctx, api, name, budget) // want "no attempt limit"
 	}
 	return err
 }
@@ -162,7 +162,7 @@ func recursiveClosure(ctx context.Context, api typedcore.NodeInterface, name str
 		}
 		node.Spec.Unschedulable = true
 		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
-			return try() // want "unboundedretry"
+			return try() // want "no attempt limit"
 		}
 		return err
 	}
@@ -170,7 +170,7 @@ func recursiveClosure(ctx context.Context, api typedcore.NodeInterface, name str
 }
 
 func endlessPoller(api typedcore.NodeInterface, name string) error {
-	return wait.PollUntilContextCancel(context.Background(), time.Second, true, func(ctx context.Context) (bool, error) { // want "unboundedretry"
+	return wait.PollUntilContextCancel(context.Background(), time.Second, true, func(ctx context.Context) (bool, error) { // want "no attempt limit"
 		node, err := api.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return false, err
@@ -184,7 +184,7 @@ func endlessPoller(api typedcore.NodeInterface, name string) error {
 }
 
 func bareReturns(ctx context.Context, api typedcore.NodeInterface, name string) (node *corev1.Node, err error) {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if node, err = api.Get(ctx, name, metav1.GetOptions{}); err != nil {
 			return
 		}
@@ -197,7 +197,7 @@ func bareReturns(ctx context.Context, api typedcore.NodeInterface, name string) 
 
 func breakThenReturn(ctx context.Context, c client.Client, node *corev1.Node) error {
 	var err error
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err = c.Get(ctx, client.ObjectKeyFromObject(node), node); err != nil {
 			break
 		}
@@ -211,7 +211,7 @@ func breakThenReturn(ctx context.Context, c client.Client, node *corev1.Node) er
 
 func recursionWithoutResult(ctx context.Context, api typedcore.NodeInterface, name string) {
 	if err := cordon(ctx, api, name); apierrors.IsConflict(err) {
-		recursionWithoutResult(ctx, api, name) // want "unboundedretry"
+		recursionWithoutResult(ctx, api, name) // want "no attempt limit"
 		return
 	}
 	klog.InfoS("Done", "node", name)

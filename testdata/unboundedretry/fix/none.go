@@ -5,12 +5,16 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
-// This file has no golden: a closure would change the meaning of each of these, or read badly.
+// This file has no golden: none of these has a way to give up.
 
 func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	node, err := api.Get(ctx, name, metav1.GetOptions{})
@@ -22,27 +26,8 @@ func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error
 	return err
 }
 
-func deferInLoop(ctx context.Context, api typedcore.NodeInterface, name string, done func()) error {
-	for { // want "unboundedretry"
-		defer done()
-		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
-			return err
-		}
-	}
-}
-
-func exhaustionWouldKeepLock(ctx context.Context, api typedcore.NodeInterface, name string, mu *sync.Mutex) error {
-	mu.Lock()
-	for { // want "unboundedretry"
-		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
-			mu.Unlock()
-			return err
-		}
-	}
-}
-
 func noResultForExhaustion(ctx context.Context, api typedcore.NodeInterface, name string) bool {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
 			return err == nil
 		}
@@ -61,7 +46,7 @@ func closureKeepsTheConflict(ctx context.Context, api typedcore.NodeInterface, n
 		_, writeErr = api.Update(ctx, node, metav1.UpdateOptions{})
 		return nil
 	}
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err := attempt(); err != nil {
 			return err
 		}
@@ -71,34 +56,68 @@ func closureKeepsTheConflict(ctx context.Context, api typedcore.NodeInterface, n
 	}
 }
 
-func attemptWithOwnTimeout(ctx context.Context, api typedcore.NodeInterface, name string) error {
-	for { // want "unboundedretry"
-		err := func() error {
-			ctx, cancel := context.WithTimeout(ctx, time.Second)
-			defer cancel()
-			node, err := api.Get(ctx, name, metav1.GetOptions{})
-			if err != nil {
-				return err
-			}
-			node.Spec.Unschedulable = true
-			_, err = api.Update(ctx, node, metav1.UpdateOptions{})
-			return err
-		}()
-		if apierrors.IsConflict(err) {
-			time.Sleep(50 * time.Millisecond)
-			continue
-		}
-		return err
-	}
-}
-
 func releasedByFunc(ctx context.Context, api typedcore.NodeInterface, hold func() func(), name string) error {
 	done := hold()
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
 			break
 		}
 	}
 	done()
 	return nil
+}
+
+func retriesAllWithoutError(ctx context.Context, api typedcore.NodeInterface, name string) bool {
+	for { // want "no attempt limit"
+		if err := cordon(ctx, api, name); err == nil {
+			return true
+		}
+	}
+}
+
+func retriesAllUnderLock(ctx context.Context, api typedcore.NodeInterface, name string, mu *sync.Mutex) error {
+	mu.Lock()
+	for { // want "no attempt limit"
+		if err := cordon(ctx, api, name); err == nil {
+			break
+		}
+	}
+	mu.Unlock()
+	return nil
+}
+
+func wrapsWhatItReturns(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	err := cordon(ctx, api, name)
+	if apierrors.IsConflict(err) {
+		return client.IgnoreNotFound(wrapsWhatItReturns(ctx, api, name)) // want "no attempt limit"
+	}
+	return err
+}
+
+func delaysForEver(api typedcore.NodeInterface, name string) error {
+	return retry.DefaultBackoff.DelayFunc().Until(context.TODO(), true, true, func(ctx context.Context) (bool, error) { // want "no attempt limit"
+		err := cordon(ctx, api, name)
+		if apierrors.IsConflict(err) {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+func hasNoContext(api typedcore.NodeInterface, name string) error {
+	return pollAndEdit(context.TODO(), api, name, func(node *corev1.Node) { node.Spec.Unschedulable = false }) // want "no attempt limit"
+}
+
+func pollAndEdit(ctx context.Context, api typedcore.NodeInterface, name string, change func(*corev1.Node)) error {
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		node, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return false, err
+		}
+		change(node)
+		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
+			return false, nil
+		}
+		return true, err
+	})
 }

@@ -2,12 +2,14 @@ package fix
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/kubernetes"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/klog/v2"
@@ -22,7 +24,7 @@ type operator struct {
 }
 
 func (o *operator) earlyReturnSkipsLaterCode(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		var cm corev1.ConfigMap
 		if err := o.c.Get(ctx, req.NamespacedName, &cm); err != nil {
 			return ctrl.Result{}, client.IgnoreNotFound(err)
@@ -43,7 +45,7 @@ func (o *operator) earlyReturnSkipsLaterCode(ctx context.Context, req ctrl.Reque
 func (o *operator) continuesOuterLoop(ctx context.Context, names []string) error {
 nodes:
 	for _, name := range names {
-		for { // want "unboundedretry"
+		for { // want "no attempt limit"
 			node, err := o.kube.CoreV1().Nodes().Get(ctx, name, metav1.GetOptions{})
 			if apierrors.IsNotFound(err) {
 				continue nodes
@@ -65,7 +67,7 @@ nodes:
 }
 
 func (o *operator) switchOnKind(ctx context.Context, ns, name string) error {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		cm, err := o.kube.CoreV1().ConfigMaps(ns).Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return err
@@ -85,7 +87,7 @@ func (o *operator) switchOnKind(ctx context.Context, ns, name string) error {
 
 func (o *operator) loopTestsError(ctx context.Context, key client.ObjectKey) error {
 	err := o.wipe(ctx, key)
-	for apierrors.IsConflict(err) { // want "unboundedretry"
+	for apierrors.IsConflict(err) { // want "no attempt limit"
 		err = o.wipe(ctx, key)
 	}
 	return err
@@ -93,7 +95,7 @@ func (o *operator) loopTestsError(ctx context.Context, key client.ObjectKey) err
 
 func (o *operator) errorKeptForLaterCode(ctx context.Context, key client.ObjectKey) error {
 	var err error
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err = o.wipe(ctx, key); !apierrors.IsConflict(err) {
 			break
 		}
@@ -112,7 +114,7 @@ func (o *operator) recursionAssignsError(ctx context.Context, ns, name string) e
 	s.Data = nil
 	_, err = o.kube.CoreV1().Secrets(ns).Update(ctx, s, metav1.UpdateOptions{})
 	if apierrors.IsConflict(err) {
-		err = o.recursionAssignsError(ctx, ns, name) // want "unboundedretry"
+		err = o.recursionAssignsError(ctx, ns, name) // want "no attempt limit"
 	}
 	return err
 }
@@ -129,7 +131,7 @@ func (o *operator) wipe(ctx context.Context, key client.ObjectKey) error {
 func continuesOuterLoopWithoutResult(ctx context.Context, api typedcore.NodeInterface, names []string) {
 nodes:
 	for _, name := range names {
-		for { // want "unboundedretry"
+		for { // want "no attempt limit"
 			if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
 				continue nodes
 			}
@@ -138,7 +140,7 @@ nodes:
 }
 
 func successReturnsOrBreaks(ctx context.Context, api typedcore.NodeInterface, name string, done func()) error {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		err := cordon(ctx, api, name)
 		if apierrors.IsNotFound(err) {
 			return nil
@@ -161,7 +163,7 @@ func attemptInClosure(ctx context.Context, api typedcore.NodeInterface, name str
 		_, err = api.Update(ctx, node, metav1.UpdateOptions{})
 		return err
 	}
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err := attempt(); !apierrors.IsConflict(err) {
 			return err
 		}
@@ -170,11 +172,88 @@ func attemptInClosure(ctx context.Context, api typedcore.NodeInterface, name str
 
 func markedBusy(ctx context.Context, api typedcore.NodeInterface, state *struct{ busy bool }, name string) error {
 	state.busy = true
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
 			break
 		}
 	}
 	state.busy = false
 	return nil
+}
+
+func attemptWithOwnTimeout(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	for { // want "no attempt limit"
+		err := func() error {
+			ctx, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			node, err := api.Get(ctx, name, metav1.GetOptions{})
+			if err != nil {
+				return err
+			}
+			node.Spec.Unschedulable = true
+			_, err = api.Update(ctx, node, metav1.UpdateOptions{})
+			return err
+		}()
+		if apierrors.IsConflict(err) {
+			time.Sleep(50 * time.Millisecond)
+			continue
+		}
+		return err
+	}
+}
+
+func failureLeadsToDeletion(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	for { // want "no attempt limit"
+		err := cordon(ctx, api, name)
+		if apierrors.IsConflict(err) {
+			continue
+		}
+		if err != nil {
+			return errors.Join(err, api.Delete(ctx, name, metav1.DeleteOptions{}))
+		}
+		return nil
+	}
+}
+
+func CallerDies(ctx context.Context, api typedcore.NodeInterface, name string) {
+	if err := cordonUntilDone(ctx, api, name); err != nil {
+		klog.Fatal(err)
+	}
+}
+
+func cordonUntilDone(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	for { // want "no attempt limit"
+		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+}
+
+func pollWithoutTimeout(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return wait.PollImmediateInfinite(time.Second, func() (bool, error) { // want "no attempt limit"
+		err := cordon(ctx, api, name)
+		if apierrors.IsConflict(err) {
+			return false, nil
+		}
+		return true, err
+	})
+}
+
+func dropsItsContext(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	klog.FromContext(ctx).Info("Cordoning")
+	return pollAndChange(context.Background(), api, name, func(node *corev1.Node) { node.Spec.Unschedulable = true }) // want "no attempt limit"
+}
+
+func pollAndChange(ctx context.Context, api typedcore.NodeInterface, name string, change func(*corev1.Node)) error {
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		node, err := api.Get(ctx, name, metav1.GetOptions{})
+		if err != nil {
+			return false, err
+		}
+		change(node)
+		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
+			return false, nil
+		}
+		return true, err
+	})
 }

@@ -2,9 +2,7 @@ package retry
 
 import (
 	"go/ast"
-	"slices"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -32,10 +30,4 @@ func (f Fault) Repeater(pkg *callgraph.Package) inspector.Cursor {
 		return around.Cursor
 	}
 	return inspector.Cursor{}
-}
-
-// Also reports whether the same site has a fault of one of the kinds.
-func (f Fault) Also(pass *analysis.Pass, kinds ...Kind) bool {
-	all := pass.ResultOf[Analyzer].([]Fault)
-	return slices.ContainsFunc(all, func(g Fault) bool { return g.Site == f.Site && slices.Contains(kinds, g.Kind) })
 }

@@ -20,10 +20,20 @@ func (b *builder) body(scope ast.Node, list []ast.Stmt, targets jumpTargets) {
 	targets.outer = b.targets
 	b.targets = &targets
 	b.statements(scope, list)
+	b.ends(scope)
 	b.targets = targets.outer
 }
 
+// ends notes that the current block ends with a jump that has no instruction.
+func (b *builder) ends(syntax ast.Node) {
+	if b.jumps == nil {
+		b.jumps = map[ast.Node]*Block{}
+	}
+	b.jumps[syntax] = b.current
+}
+
 func (b *builder) branchStmt(s *ast.BranchStmt) {
+	b.ends(s)
 	label := b.info.Uses[s.Label]
 	if s.Tok == token.GOTO {
 		b.jump(b.labelBlock(label))

@@ -50,6 +50,7 @@ type Func struct {
 
 	decl     *declaration
 	calls    map[*ast.CallExpr]*Call
+	jumps    map[ast.Node]*Block
 	switches []Switch
 	// assumed holds the constants that a variant's operands have; see [Func.Given].
 	assumed map[*Var]constant.Value
@@ -185,3 +186,7 @@ func (f *Func) Var(obj *types.Var) *Var { return f.decl.vars[obj] }
 
 // CallAt returns the instruction of a call in f's own body, or nil.
 func (f *Func) CallAt(e *ast.CallExpr) *Call { return f.calls[e] }
+
+// JumpAt returns the block that ends with a break, a continue or a goto, or with
+// the body of a loop. It is not among f.Blocks if it cannot be reached.
+func (f *Func) JumpAt(syntax ast.Node) *Block { return f.jumps[syntax] }

@@ -1,56 +1,87 @@
 package bound
 
 import (
+	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
+	"go/types"
 	"slices"
+	"time"
 
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 )
 
-// goesOnPolling reports whether ret is the `return false, nil` of a poller's condition.
-func (r *rewrite) goesOnPolling(ret *ast.ReturnStmt) bool {
-	return r.retry == r.fn.Cursor && len(ret.Results) == 2 && flow.Constant(r.info, ret.Results[0]) == flow.False && stmt.IsNil(r.info, ret.Results[1])
-}
-
-// replacePoller rewrites a poller that nothing ends. Its interval becomes the pause.
-func (r *rewrite) replacePoller() {
-	b := r.b
-	poller, _ := r.retry.Parent().Node().(*ast.CallExpr)
-	if poller == nil || kube.RetryHidesCancellation(b.Version(kube.ClientGoModule)) {
-		b.Refuse()
-		return
+// endPoll limits a retry that a library runs. It reports false for any other.
+func endPoll(b *edit.Builder, p *effects.Package, f retry.Fault) bool {
+	entry, ok := f.Entry.Node().(*ast.CallExpr)
+	if !ok || p.Call(f.Entry) == nil {
+		return false
 	}
-	known := kube.Lookup(r.p.CallAt(poller).Callee).Retries()
-	interval := slices.IndexFunc(poller.Args, func(e ast.Expr) bool { return kube.IsDuration(r.info.TypeOf(e)) })
-	if !known || interval < 0 || len(r.pauses) > 0 {
-		b.Refuse()
-		return
+	if p.Entry(entry).Retries() {
+		addTimeout(b, p, f.Entry)
+		return true
 	}
-	for c, ret := range r.returnsOf() {
-		if !r.endsPoll(c, ret) {
-			b.Refuse()
+	if f.Loop.Valid() {
+		if loop, ok := f.Loop.Node().(*ast.CallExpr); !ok || !p.Entry(loop).Retries() {
+			return false
 		}
-		r.becomes[c] = "return " + b.Text(ret.Results[1])
 	}
-	r.rewriteRound("")
-	body := r.bodyText(r.fn.Body.Lbrace+1, r.fn.Body.Rbrace)
-	if len(r.fn.Operands) == 1 && stmt.Mentions(r.info, r.fn.Operands[0], r.round...) && b.Text(poller.Args[0]) != r.fn.Operands[0].Name() {
-		body = r.fn.Operands[0].Name() + " := " + b.Text(poller.Args[0]) + "\n" + body
-	}
-	b.Replace(poller, r.call(r.retry.Parent(), poller.Args[interval], "func() error {\n"+body+"\n}"))
+	return passContext(b, p, f.Entry)
 }
 
-// endsPoll reports whether a condition's return ends the poll whatever happens:
-// true, an error that is not nil, or `err == nil, err`.
-func (r *rewrite) endsPoll(c inspector.Cursor, ret *ast.ReturnStmt) bool {
-	err := stmt.Var(r.info, ret.Results[1])
-	if test, ok := ret.Results[0].(*ast.BinaryExpr); ok {
-		return test.Op == token.EQL && err != nil && stmt.Var(r.info, test.X) == err && stmt.IsNil(r.info, test.Y)
+// addTimeout gives a poller a timeout after its interval.
+func addTimeout(b *edit.Builder, p *effects.Package, c inspector.Cursor) {
+	call := c.Node().(*ast.CallExpr)
+	retrier := p.Entry(call).Retry
+	isDuration := func(arg ast.Expr) bool { return kube.TypeName(p.Info.TypeOf(arg)) == "time.Duration" }
+	i := slices.IndexFunc(call.Args, isDuration)
+	timed, endless := kube.WithTimeout(p.CallAt(call).Callee)
+	if i < 0 || retrier.Kind != kube.Poll || !endless && !isDuration(call.Args[i+1]) {
+		b.Withhold(unknownPoll)
+		return
 	}
-	return flow.Constant(r.info, ret.Results[0]) == flow.True || r.fails(c, ret.Results[1])
+	timeout := fmt.Sprintf("%d*%s", 2*kube.DefaultTries, b.Text(call.Args[i]))
+	if interval := p.Info.Types[call.Args[i]].Value; interval != nil && constant.Compare(interval, token.LSS, constant.MakeInt64(int64(10*time.Second))) {
+		timeout = b.Member(c, kube.Minute)
+	}
+	if !endless { // its timeout is 0
+		b.Replace(call.Args[i+1], timeout)
+	} else {
+		b.Replace(call.Fun, b.Member(c, timed))
+		b.Insert(call.Args[i].End(), ", "+timeout)
+	}
+	if n := len(call.Args); endless && retrier.Func == n-2 { // its stop channel never closes
+		b.Replace(edit.Range(call.Args[n-2].End(), call.Args[n-1].End()), "")
+	}
+	b.Unsafe(fmt.Sprintf(timesOut, timeout))
+	checkCallers(b, p.Onward(c))
+}
+
+// passContext hands a callee that polls the function's own context, in place of one that never ends.
+func passContext(b *edit.Builder, p *effects.Package, c inspector.Cursor) bool {
+	i := slices.IndexFunc(p.Call(c).Args, func(arg ir.Value) bool {
+		maker, _ := ir.Result(arg)
+		return maker != nil && arg.Syntax() != nil && kube.Lookup(maker.Callee).Lifetime == kube.NeverEnds
+	})
+	if i < 0 {
+		return false
+	}
+	for fn := p.Enclosing(c); fn != nil; fn = fn.Parent {
+		for _, param := range fn.Operands {
+			if kube.IsContext(param.Type()) && b.Lookup(c, param.Name()) == types.Object(param) {
+				b.Replace(p.Call(c).Args[i].Syntax(), param.Name())
+				b.Unsafe(fmt.Sprintf(cancelled, param.Name()))
+				return true
+			}
+		}
+	}
+	b.Withhold(noContext)
+	return true
 }

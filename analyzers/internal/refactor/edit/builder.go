@@ -11,6 +11,16 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
+// Why a builder gives a fix up by itself.
+const (
+	generated       = "the file is generated or uses cgo; change its source by hand"
+	otherFile       = "the fix would need an edit in another file; make the change by hand"
+	noPlace         = "the fix needs a statement where Go allows none; make the change by hand"
+	noName          = "the fix needs a name that this file cannot import; make the change by hand"
+	noErrorResult   = "the function returns no error; give it one, or handle the failure here"
+	wouldNotCompile = "the fixed code would not compile; make the change by hand"
+)
+
 // A Builder collects the edits of one fix. When a step cannot be done, such as
 // naming a type that the file cannot see, the builder remembers that and
 // yields no fix, so its methods return no errors.
@@ -32,7 +42,7 @@ func (e *Editor) Fix(at inspector.Cursor) *Builder {
 		b.file = e.file(c.Node().(*ast.File))
 	}
 	if b.file.src == nil {
-		b.Withhold("the file is generated or uses cgo; change its source by hand")
+		b.Withhold(generated)
 	}
 	return b
 }
@@ -43,11 +53,6 @@ func (b *Builder) Withhold(why string) { b.withheld = cmp.Or(b.withheld, why) }
 
 // Withheld returns the reason why there is no fix, or "".
 func (b *Builder) Withheld() string { return b.withheld }
-
-// Refuse withholds a fix that cannot be written at this place.
-func (b *Builder) Refuse() {
-	b.Withhold("the fix cannot be written at this place; make the change by hand")
-}
 
 // Unsafe makes the fix unsafe, unless check is empty. check tells the user
 // what to check: "check that nothing else reads pod". All reasons are kept.
@@ -70,7 +75,7 @@ func (b *Builder) Done(title string) *Fix {
 	slices.SortStableFunc(b.splices, compareSplices)
 	splices, before, after, ok := b.file.layOut(b.splices)
 	if !ok || len(splices) == 0 || b.inBodies() && !b.compiles(after) {
-		b.Withhold("the fixed code would not compile; make the change by hand")
+		b.Withhold(wouldNotCompile)
 		return nil
 	}
 	uses := references([]byte(header + after))
@@ -95,10 +100,10 @@ func Range(pos, end token.Pos) analysis.Range { return span{pos, end} }
 func (s span) Pos() token.Pos { return s.pos }
 func (s span) End() token.Pos { return s.end }
 
-// usable refuses the fix unless r lies in its file.
+// usable withholds the fix unless r lies in its file.
 func (b *Builder) usable(r analysis.Range) bool {
 	if f := b.file; r.Pos() < f.syntax.FileStart || r.End() > f.syntax.FileEnd || r.End() < r.Pos() {
-		b.Refuse()
+		b.Withhold(otherFile)
 	}
 	return b.withheld == ""
 }
@@ -113,7 +118,7 @@ func (b *Builder) Text(r analysis.Range) string {
 	slices.SortStableFunc(inner, compareSplices)
 	text, err := splice(b.file.src, start, end, inner)
 	if err != nil {
-		b.Refuse()
+		b.Withhold(noPlace)
 	}
 	return withoutCR(string(text))
 }
@@ -169,11 +174,11 @@ func separator(c inspector.Cursor) string {
 	return "\n"
 }
 
-// listed refuses the fix unless c is an element of a list, which the init
+// listed withholds the fix unless c is an element of a list, which the init
 // statement of an if and the statement under a label are not.
 func (b *Builder) listed(c inspector.Cursor) inspector.Cursor {
 	if c.ParentEdgeIndex() < 0 {
-		b.Refuse()
+		b.Withhold(noPlace)
 	}
 	return c
 }

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 )
 
 // Lookup returns what name means just before at, or nil.
@@ -48,7 +50,7 @@ func (b *Builder) Qualify(at inspector.Cursor, pkgPath, member string) string {
 		return member
 	}
 	if !token.IsExported(member) {
-		b.Refuse()
+		b.Withhold(noName)
 	}
 	for _, spec := range b.file.syntax.Imports {
 		if name := b.file.info.PkgNameOf(spec); name != nil && pathOf(spec) == pkgPath && b.Lookup(at, name.Name()) == name {
@@ -56,9 +58,14 @@ func (b *Builder) Qualify(at inspector.Cursor, pkgPath, member string) string {
 		}
 	}
 	if !b.importable(pkgPath) {
-		b.Refuse()
+		b.Withhold(noName)
 	}
 	return b.addImport(pkgPath) + "." + member
+}
+
+// Member is [Builder.Qualify] for a name that the library table gives.
+func (b *Builder) Member(at inspector.Cursor, m kube.Member) string {
+	return b.Qualify(at, m.Path, m.Name)
 }
 
 func (b *Builder) importable(pkgPath string) bool {

@@ -75,11 +75,11 @@ func ReturnsError(info *types.Info, at inspector.Cursor) bool {
 }
 
 // Return returns the statement by which the innermost function around at
-// returns the error err, with zero values for its other results. It refuses
+// returns the error err, with zero values for its other results. It withholds
 // the fix if that function returns no error.
 func (b *Builder) Return(at inspector.Cursor, err string) string {
 	if !ReturnsError(b.file.info, at) {
-		b.Refuse()
+		b.Withhold(noErrorResult)
 		return ""
 	}
 	results := Results(b.file.info, at)

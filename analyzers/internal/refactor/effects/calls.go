@@ -155,8 +155,10 @@ func classesOf(pkg *callgraph.Package, callee types.Object) (Class, bool) {
 		return Wait, true
 	case entry.Work.Blocks(), entry.Object.Upserts():
 		return 0, false
-	case entry.Logs(), entry.Effect == kube.Records:
-		return Log, true
+	case entry.Logs():
+		return Print, true
+	case entry.Effect == kube.Records:
+		return Record, true
 	case entry.Effect == kube.Locks, entry.Effect == kube.CountsUp:
 		return Acquire, true
 	case entry.Effect == kube.Unlocks, entry.Effect == kube.CountsDown:
@@ -164,7 +166,7 @@ func classesOf(pkg *callgraph.Package, callee types.Object) (Class, bool) {
 	case entry.Must:
 		return Exit, entry.Computes()
 	default:
-		return 0, entry.Computes() || callee == errorMethod
+		return 0, entry.Computes() || entry.Lifetime != 0 || callee == errorMethod
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -48,7 +49,8 @@ type Class uint16
 
 // The classes.
 const (
-	Log     Class = 1 << iota // tells people: a log line or an event
+	Print   Class = 1 << iota // writes a log line
+	Record                    // records an event
 	Read                      // asks the API server
 	Write                     // changes the cluster
 	Enqueue                   // hands a key to a work queue
@@ -57,6 +59,9 @@ const (
 	Release                   // gives back a lock or a queue's item
 	Exit                      // may panic, or end the process or the test
 	Unknown                   // may do anything
+
+	// Log tells people, in either way.
+	Log = Print | Record
 )
 
 // An Effect is what some code may do.
@@ -97,6 +102,11 @@ func (e Effect) Beyond(allowed Class) string {
 		return "the channel operation"
 	}
 	return ""
+}
+
+// Calls reports whether all of e's classes come from calls, and none from a channel.
+func (e Effect) Calls() bool {
+	return !slices.ContainsFunc(e.causes, func(c cause) bool { _, call := c.syntax.(*ast.CallExpr); return !call })
 }
 
 // calleeText is short for a chain of calls: a.b().c().Update gives Update.
@@ -151,6 +161,31 @@ func (p *Package) OfInstrs(f *ir.Func, chosen func(ir.Instr) bool) Effect {
 	return e
 }
 
+// OfTrace returns the effect of what a trace reaches, but for deferred calls.
+func (p *Package) OfTrace(t *Trace) Effect {
+	return p.OfInstrs(t.Func, func(instr ir.Instr) bool { return t.Reaches(instr) && !isDeferred(instr) })
+}
+
+// Names returns a place of the function around c under all its names.
+func (p *Package) Names(c inspector.Cursor, place Place) []Place {
+	f := p.Around(c)
+	if v := f.Var(place.Var); v != nil {
+		return p.memoryOf(f.Source).places(location{local: v, steps: place.Steps})
+	}
+	return []Place{place}
+}
+
+// PlaceOf returns the place that a value is, if it lies in a variable of the source.
+func PlaceOf(v ir.Value) (Place, bool) {
+	switch root, steps := ir.PathOf(v); root := root.(type) {
+	case *ir.Local:
+		return Place{root.Var.Obj, steps}, root.Var.Obj != nil
+	case *ir.Global:
+		return Place{root.Var, steps}, true
+	}
+	return Place{}, false
+}
+
 // Around returns the function whose own code the node is.
 func (p *Package) Around(c inspector.Cursor) *ir.Func { return p.Lower(p.Enclosing(c.Parent())) }
 
@@ -158,6 +193,14 @@ func (p *Package) Around(c inspector.Cursor) *ir.Func { return p.Lower(p.Enclosi
 func (p *Package) Call(c inspector.Cursor) *ir.Call {
 	expr, _ := c.Node().(*ast.CallExpr)
 	return p.Around(c).CallAt(expr)
+}
+
+// Entry returns what the library table knows of a call, which may be a conversion.
+func (p *Package) Entry(expr *ast.CallExpr) *kube.Entry {
+	if call := p.CallAt(expr); call != nil {
+		return kube.Lookup(call.Callee)
+	}
+	return kube.Lookup(nil)
 }
 
 // In reports whether an instruction comes from one of the nodes.

@@ -22,7 +22,7 @@ var questions = map[string]func(*effects.Package, inspector.Cursor) string{
 	"statements.go": func(p *effects.Package, c inspector.Cursor) string {
 		e := p.Of(c)
 		var words []string
-		for i, name := range strings.Fields("log read write enqueue wait acquire release exit unknown") {
+		for i, name := range strings.Fields("log record read write enqueue wait acquire release exit unknown") {
 			if e.Has(1 << i) {
 				words = append(words, name)
 			}

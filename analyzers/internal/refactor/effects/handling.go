@@ -17,7 +17,7 @@ import (
 type Handling struct {
 	// Drops is a function that neither returns the error nor tells of it.
 	Drops string
-	// Logs is a function that tells of the error, and does not return it.
+	// Logs is a function that tells of the error, and neither returns it nor requeues.
 	Logs string
 	// GoesOn is work that follows the error just as it follows success: "the call of `save`".
 	GoesOn string
@@ -27,12 +27,13 @@ type Handling struct {
 	// Exits is a function in which the error may lead to a panic or an exit.
 	Exits string
 	// Tests is a function that asks which error it is, or shows it to code that may.
-	Tests string
+	// TestsOthers is one that may ask for another kind than a conflict.
+	Tests, TestsOthers string
 
 	returned Holding
 }
 
-// Returned reports whether the error is passed up on every path, and nothing else comes of it.
+// Returned reports whether the error is passed up or requeued on every path, and nothing else comes of it.
 func (h Handling) Returned() bool { return h.Drops+h.Logs+h.GoesOn+h.Acts == "" }
 
 // Doubt returns what a user must check before a new error takes this way, or ""
@@ -52,6 +53,7 @@ func (h Handling) Doubt() string {
 func (h *Handling) add(other Handling) {
 	h.Drops, h.Logs, h.GoesOn = cmp.Or(h.Drops, other.Drops), cmp.Or(h.Logs, other.Logs), cmp.Or(h.GoesOn, other.GoesOn)
 	h.Acts, h.Tests, h.Exits = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests), cmp.Or(h.Exits, other.Exits)
+	h.TestsOthers = cmp.Or(h.TestsOthers, other.TestsOthers)
 }
 
 // Handling returns what the function around a call does with that call's error.
@@ -71,8 +73,12 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	})
 	const harmless = Log | Read | Wait | Enqueue | Acquire | Release
 	h := Handling{Acts: onlyFailed.Lasting(harmless, f.Source.Cursor), GoesOn: either.Lasting(harmless, f.Source.Cursor)}
-	if slices.ContainsFunc(failed.Instrs, failed.tests) {
-		h.Tests = name
+	for _, instr := range failed.Instrs {
+		if test, isCall := instr.(*ir.Call); failed.tests(instr) {
+			if h.Tests = name; !isCall || kube.Lookup(test.Callee).Errors != kube.TestsConflict {
+				h.TestsOthers = name
+			}
+		}
 	}
 	// An error that no test singles out shows whether the function heeds errors at all.
 	plain := Follow(f, call, PlainError, nil)
@@ -80,8 +86,8 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	for _, ret := range failed.Returns {
 		h.returned |= failed.Returned(ret)
 	}
-	switch told := onlyFailed.Has(Log|Enqueue|Exit) || slices.ContainsFunc(plain.Instrs, plain.tells); {
-	case passedUp:
+	switch told := onlyFailed.Has(Log|Exit) || plain.Tells(); {
+	case passedUp, onlyFailed.Has(Enqueue):
 	case told:
 		h.Logs = name
 	default:
@@ -107,6 +113,9 @@ func (t *Trace) uses(instr ir.Instr) bool {
 	call, ok := instr.(*ir.Call)
 	return ok && t.before[instr].among(call.Operands)&(TheError|ItsText) != 0
 }
+
+// Tells reports whether the error may be logged.
+func (t *Trace) Tells() bool { return slices.ContainsFunc(t.Instrs, t.tells) }
 
 // tells reports whether an instruction logs the error.
 func (t *Trace) tells(instr ir.Instr) bool {
@@ -162,7 +171,7 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 			}
 			h := p.handlingOnce(call)
 			if !todo[0].visible {
-				h.Tests = ""
+				h.Tests, h.TestsOthers = "", ""
 			}
 			all.add(h)
 			if next := (visit{call.In, todo[0].visible && h.returned&TheError != 0}); h.returned != Nil && h.returned != 0 && !seen[next] {
@@ -179,7 +188,7 @@ func (p *Package) Onward(c inspector.Cursor) Handling {
 	if h.returned&^Nil != 0 {
 		callers := p.Callers(p.Around(c).Source)
 		if h.returned&TheError == 0 {
-			callers.Tests = ""
+			callers.Tests, callers.TestsOthers = "", ""
 		}
 		h.add(callers)
 	}

@@ -38,6 +38,15 @@ func Overlap(these, those []Place) (Place, bool) {
 // Indirect reports whether p lies outside its variable, behind a pointer, a slice or a map.
 func (p Place) Indirect() bool { return indirect(p.Steps) }
 
+// Metadata returns the field of an object's metadata that p is, such as Name, or "".
+func (p Place) Metadata() string {
+	_, field, _ := strings.Cut(string(definite(p.Steps)), string(access.Field("ObjectMeta"))+".")
+	return field
+}
+
+// IsIdentity reports whether p is an object's name, namespace or UID, which all its versions share.
+func (p Place) IsIdentity() bool { return kube.IsIdentityField(p.Metadata()) }
+
 // String names the place for a message.
 func (p Place) String() string {
 	if p.Var == nil {

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/types"
-	"maps"
 	"slices"
 	"strings"
 
@@ -55,15 +54,13 @@ type Trace struct {
 
 	outcome Outcome
 	before  map[ir.Instr]holdings
+	left    map[*ir.Block]holdings
 }
-
-// holdings is nil until the call has run. A variable that is missing holds anything.
-type holdings map[*ir.Var]Holding
 
 // Follow assumes an outcome for a call in f, and follows its error to the end
 // of the function, or of the round of the loop. The loop may be nil.
 func Follow(f *ir.Func, call *ir.Call, outcome Outcome, loop ast.Node) *Trace {
-	t := &Trace{Func: f, outcome: outcome, before: map[ir.Instr]holdings{}}
+	t := &Trace{Func: f, outcome: outcome, before: map[ir.Instr]holdings{}, left: map[*ir.Block]holdings{}}
 	solution := dataflow.Problem[holdings]{
 		Instr: func(h holdings, instr ir.Instr) holdings {
 			if instr != call {
@@ -78,6 +75,7 @@ func Follow(f *ir.Func, call *ir.Call, outcome Outcome, loop ast.Node) *Trace {
 			if h == nil {
 				return nil, true
 			}
+			t.left[e.From] = h
 			if e.Branch != nil && h.of(e.Branch.Cond) == truth(!e.Holds) {
 				return nil, true
 			}
@@ -114,9 +112,22 @@ func (t *Trace) Returned(ret *ir.Return) Holding {
 	return Nil
 }
 
-// Holders returns the variables that hold the error for certain before an instruction, the latest first.
-func (t *Trace) Holders(instr ir.Instr) (vars []*types.Var) {
-	for v, h := range t.before[instr] {
+// Passes reports whether control may pass a jump, the end of a loop's body, or
+// any other code that has an instruction.
+func (t *Trace) Passes(n ast.Node) bool { return t.at(n) != nil }
+
+// Decides reports whether each branch in a condition that is reached goes only one way.
+func (t *Trace) Decides(cond ast.Node) bool {
+	return !slices.ContainsFunc(t.Instrs, func(instr ir.Instr) bool {
+		branch, ok := instr.(*ir.Branch)
+		return ok && encloses(cond, branch.Syntax()) && t.Holds(branch, branch.Cond) != True && t.Holds(branch, branch.Cond) != Nil
+	})
+}
+
+// Holders returns the variables that hold the error for certain where control
+// passes n, the latest first.
+func (t *Trace) Holders(n ast.Node) (vars []*types.Var) {
+	for v, h := range t.at(n) {
 		if v.Obj != nil && h == TheError {
 			vars = append(vars, v.Obj)
 		}
@@ -125,131 +136,16 @@ func (t *Trace) Holders(instr ir.Instr) (vars []*types.Var) {
 	return vars
 }
 
-func join(old, next holdings) (holdings, bool) {
-	if old == nil || next == nil {
-		if old == nil {
-			return next, next != nil
-		}
-		return old, false
+func (t *Trace) at(n ast.Node) holdings {
+	if b := t.Func.JumpAt(n); b != nil {
+		return t.left[b]
 	}
-	joined := holdings{}
-	for _, h := range []holdings{old, next} {
-		for v := range h {
-			if both := old.variable(v) | next.variable(v); both&Anything == 0 || both&(TheError|ItsText) != 0 {
-				joined[v] = both
-			}
+	for _, instr := range t.Instrs {
+		if encloses(n, instr.Syntax()) && !isDeferred(instr) {
+			return t.before[instr]
 		}
 	}
-	return joined, !maps.Equal(joined, old)
-}
-
-func (h holdings) variable(v *ir.Var) Holding {
-	if known, ok := h[v]; ok {
-		return known
-	}
-	return Anything
-}
-
-func (h holdings) with(v *ir.Var, value Holding) holdings {
-	if h.variable(v) == value {
-		return h
-	}
-	h = maps.Clone(h)
-	if h[v] = value; value == Anything {
-		delete(h, v)
-	}
-	return h
-}
-
-// given adds what a test for nil proves of another error.
-func (h holdings) given(e ir.Edge) holdings {
-	if e.Branch == nil {
-		return h
-	}
-	tested, ok := ir.NilTest(e.Branch.Cond).(*ir.Local)
-	if !ok || !kube.IsError(tested.Type()) {
-		return h
-	}
-	known := h.variable(tested.Var)
-	switch {
-	case e.Holds:
-		known = Nil
-	case known&Anything != 0:
-		known = known&^(Anything|Nil) | NewError
-	default:
-		known &^= Nil
-	}
-	return h.with(tested.Var, known)
-}
-
-func truth(b bool) Holding {
-	if b {
-		return True
-	}
-	return Nil
-}
-
-func (h holdings) of(v ir.Value) Holding {
-	switch v := v.(type) {
-	case *ir.Local:
-		return h.variable(v.Var)
-	case *ir.Const:
-		if v.Value == nil || v.Value.Kind() == constant.Bool {
-			return truth(v.Value != nil && constant.BoolVal(v.Value))
-		}
-	case *ir.Global:
-		if kube.IsError(v.Type()) {
-			return NewError
-		}
-	case *ir.Op:
-		return h.computed(v)
-	}
-	return h.madeFrom(v)
-}
-
-func (h holdings) computed(op *ir.Op) Holding {
-	switch op.Kind {
-	case ir.Convert:
-		return h.of(op.Args[0])
-	case ir.Not:
-		if x := h.of(op.Args[0]); x == True || x == Nil {
-			return truth(x == Nil)
-		}
-	case ir.And, ir.Or:
-		decisive := truth(op.Kind == ir.Or)
-		if x, y := h.of(op.Args[0]), h.of(op.Args[1]); x == decisive || y == decisive {
-			return decisive
-		} else if x == y && x.Only(True|Nil) {
-			return x
-		}
-	case ir.Equal:
-		if x := h.of(op.Args[0]); ir.IsNil(op.Args[1]) && kube.IsError(op.Args[0].Type()) && (x == Nil || x.Fails()) {
-			return truth(x == Nil)
-		}
-	default:
-		return h.madeFrom(op)
-	}
-	return Anything
-}
-
-// madeFrom returns ItsText if the error goes into one of the values, and otherwise Anything.
-func (h holdings) madeFrom(values ...ir.Value) Holding {
-	if h.among(values)&(TheError|ItsText) != 0 {
-		return ItsText
-	}
-	return Anything
-}
-
-// among returns all that the variables in the values may be.
-func (h holdings) among(values []ir.Value) (all Holding) {
-	for _, v := range values {
-		for part := range ir.Parts(v) {
-			if use, ok := part.(*ir.Local); ok {
-				all |= h[use.Var]
-			}
-		}
-	}
-	return all
+	return nil
 }
 
 func (t *Trace) step(h holdings, instr ir.Instr) holdings {

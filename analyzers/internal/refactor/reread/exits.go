@@ -1,229 +1,204 @@
 package reread
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// An exit is how a function goes on without doing anything more: "continue",
-// or "return" with the text of the results before the error.
-type exit string
-
-// exitOf returns the exit that a statement takes and the error it returns, if any.
-func (j *job) exitOf(n ast.Node) (exit, ast.Expr) {
-	switch n := n.(type) {
-	case *ast.BranchStmt:
-		if n.Tok == token.CONTINUE && n.Label == nil {
-			return "continue", nil
-		}
-	case *ast.ReturnStmt:
-		results := j.fn.Sig.Results()
-		if len(n.Results) != results.Len() {
-			return "", nil
-		}
-		text, others, err := "return", n.Results, ast.Expr(nil)
-		if last := len(others) - 1; last >= 0 && kube.IsError(results.At(last).Type()) {
-			others, err = others[:last], others[last]
-		}
-		for _, e := range others {
-			text += " " + j.editor.Fix(j.anchor).Text(e)
-		}
-		return exit(text), err
-	}
-	return "", nil
+// An exit is a return, a break or a continue of the recipe, as the attempt spells it.
+type exit struct {
+	// start comes before the text of err, if that is not nil. The zero exit keeps its own text.
+	start string
+	err   ast.Expr
+	// exact says that the function ends as it did, so that the first attempt may take this way too.
+	exact bool
+	// impossible says that the attempt can only fail in its place.
+	impossible bool
 }
 
-// exitAfter returns the exit that comes next after c.
-func (j *job) exitAfter(c inspector.Cursor) (exit, ast.Expr) {
-	next := stmt.Following(c)
-	switch next.ParentEdgeKind() {
-	case edge.FuncDecl_Body, edge.FuncLit_Body:
-		return "return", nil
-	case edge.ForStmt_Body, edge.RangeStmt_Body:
-		return "continue", nil
-	}
-	return j.exitOf(next.Node())
-}
+// afterGuard are the classes that may follow a guard which ends a later attempt,
+// although the same guard skips them before the first.
+const afterGuard = effects.Print | effects.Release
 
-// runs reports whether e is the call that runs the closure.
-func (j *job) runs(e ast.Expr) bool {
-	call, ok := ast.Unparen(e).(*ast.CallExpr)
-	return ok && (j.runner != j.anchor || call == j.retry.Parent().Node())
-}
-
-// receipt returns the variable that receives the error of the closure's retry,
-// and the `if err != nil` that follows, or else the statement that sets it.
-// The variable is nil if the runner does anything else.
-func (j *job) receipt() (err *types.Var, last inspector.Cursor) {
-	assign, ok := header(j.runner).Node().(*ast.AssignStmt)
-	if !ok || !j.runs(assign.Rhs[0]) {
-		return nil, j.runner
+// translate returns what an exit of the recipe becomes in the attempt. Success
+// may be followed by the allowed classes, which the exit used to skip.
+func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
+	ret, returns := c.Node().(*ast.ReturnStmt)
+	if r.Form != attempt.Closure {
+		keeps := returns || c.Node().(*ast.BranchStmt).Label != nil
+		return exit{exact: keeps, impossible: !keeps}
 	}
-	err = stmt.ErrorOf(j.info, assign)
-	if header(j.runner) != j.runner && !stmt.Guards(j.info, j.runner.Node(), err) {
-		return nil, j.runner
-	}
-	if guarded := j.guarded(j.runner); guarded != nil {
-		return err, guarded[len(guarded)-1]
-	}
-	return err, j.runner
-}
-
-// outcomes returns how the function goes on when the closure's retry succeeds
-// and when it fails. Each is empty if there is more to do, or the error is lost.
-func (j *job) outcomes() (success, failure exit) {
-	if way, err := j.exitOf(j.runner.Node()); err != nil && j.runs(err) {
-		return way, way
-	}
-	err, last := j.receipt()
-	if err == nil {
-		return "", ""
-	}
-	way, returned := j.exitAfter(last)
-	passedOn := returned != nil && stmt.Var(j.info, returned) == err
-	if passedOn || returned == nil || stmt.IsNil(j.info, returned) {
-		success = way
-	}
-	guard, ok := last.Node().(*ast.IfStmt)
-	if !ok && passedOn {
-		return success, way
-	}
-	if ok && len(stmt.Exits(j.info, last)) == 1 {
-		if way, returned := j.exitOf(stmt.Last(guard.Body)); returned != nil && j.fails(returned, err) {
-			failure = way
+	var err ast.Expr
+	if returns && edit.ReturnsError(r.info, c) {
+		if len(ret.Results) != edit.Results(r.info, c).Len() {
+			return exit{impossible: true}
 		}
+		err = ret.Results[len(ret.Results)-1]
 	}
-	return success, failure
+	switch {
+	case err != nil && r.fails(c, err):
+		return exit{start: r.returning("false"), err: err, exact: r.failureEndsLike(c)}
+	case !r.successEndsLike(c, allowed):
+		return exit{impossible: true}
+	case err == nil || stmt.IsNil(r.info, err):
+		return exit{start: r.returning("true") + "nil", exact: true}
+	}
+	return exit{start: r.returning("true"), err: err, exact: r.failureEndsLike(c)}
 }
 
-// fails reports whether e is an error for certain, given that failed is one.
-func (j *job) fails(e ast.Expr, failed *types.Var) bool {
-	call, ok := ast.Unparen(e).(*ast.CallExpr)
+// returning returns the start of a closure's return statement, up to its error.
+func (r *rewrite) returning(done string) string {
+	if r.Polls() {
+		return "return " + done + ", "
+	}
+	return "return "
+}
+
+// fail returns the statement by which the attempt ends with an error.
+func (r *rewrite) fail(at inspector.Cursor, err string) string {
+	if !edit.ReturnsError(r.info, at) {
+		r.withhold(noWayOut, r.object.text)
+	}
+	return r.b.Return(at, err)
+}
+
+// giveUp fails with a new error about the object.
+func (r *rewrite) giveUp(at inspector.Cursor, o object, what string) string {
+	return r.fail(at, r.b.Member(at, kube.Errorf)+`("%s `+what+`", `+o.meta("Name")+")")
+}
+
+// fails reports whether the error of a return is never nil.
+func (r *rewrite) fails(ret inspector.Cursor, err ast.Expr) bool {
+	if call, ok := err.(*ast.CallExpr); ok {
+		entry := r.Pkg.Entry(call)
+		return entry.NewError || entry.Errors == kube.PassesOn && entry.Reason == "" && r.fails(ret, call.Args[0])
+	}
+	if sel, ok := err.(*ast.SelectorExpr); ok {
+		err = sel.Sel
+	}
+	v := stmt.Var(r.info, err)
+	return v != nil && (v.Kind() == types.PackageVar || v == stmt.Failed(r.info, ret))
+}
+
+// afterRetry follows an outcome of the retry helper through the function around
+// it. It returns nil if a wrapper stands between the two.
+func (r *rewrite) afterRetry(outcome effects.Outcome) *effects.Trace {
+	if !r.Helper.Valid() || r.Entry != r.Helper || r.Pkg.Around(r.Helper) != r.Pkg.Around(r.anchor) || !kube.IsError(r.info.TypeOf(r.Helper.Node().(ast.Expr))) {
+		return nil
+	}
+	var loop ast.Node
+	if around := r.Pkg.Call(r.Helper).Block().Loop; around != nil {
+		loop = around.Syntax
+	}
+	return effects.Follow(r.Pkg.Around(r.Helper), r.Pkg.Call(r.Helper), outcome, loop)
+}
+
+// successEndsLike reports whether the function does after a successful retry what it does at the exit c.
+func (r *rewrite) successEndsLike(c inspector.Cursor, allowed effects.Class) bool {
+	t := r.afterRetry(effects.Success)
+	if t == nil || !quiet(r.Pkg.OfTrace(t), allowed) {
+		return false
+	}
+	if branch, ok := c.Node().(*ast.BranchStmt); ok {
+		loop := r.Pkg.Call(r.Helper).Block().Loop
+		return branch.Tok == token.CONTINUE && len(t.Returns) == 0 && loop != nil && stmt.Target(r.info, c).Node() == loop.Syntax
+	}
+	return !t.Repeats && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
+		return t.Returned(ret) != effects.Nil || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c)
+	})
+}
+
+// failureEndsLike reports whether the function only returns the error of the retry, with the other results of c.
+func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
+	t := r.afterRetry(effects.Failure)
+	if t == nil || t.Repeats {
+		return false
+	}
+	e := r.Pkg.OfTrace(t)
+	// What the attempt has yet to compute must not be looked at.
+	unset := func(p effects.Place) bool {
+		return p.Var != nil && !kube.IsError(p.Var.Type()) && (p.Var == r.object.place.Var && r.origin.read != nil || stmt.Declares(p.Var, r.recipe()...))
+	}
+	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && r.Pkg.Handling(r.Helper).Tests == "" &&
+		!slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
+			return !t.Returned(ret).Fails() || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c)
+		})
+}
+
+// quiet reports whether code has no other classes, and stores nothing but errors.
+func quiet(e effects.Effect, allowed effects.Class) bool {
+	return !e.Has(^allowed) && !slices.ContainsFunc(e.Stores, func(p effects.Place) bool { return p.Var == nil || !kube.IsError(p.Var.Type()) })
+}
+
+// otherResults returns the text of the results of a return, but for its error.
+func (r *rewrite) otherResults(n ast.Node, in inspector.Cursor) (text string) {
+	ret, ok := n.(*ast.ReturnStmt)
 	if !ok {
-		v := stmt.Var(j.info, e)
-		return v != nil && (v == failed || v.Kind() == types.PackageVar)
+		return ""
 	}
-	c := j.p.CallAt(call)
-	return c != nil && (kube.Lookup(c.Callee).NewError ||
-		kube.Lookup(c.Callee).Data == kube.Wraps && len(call.Args) > 0 && j.fails(call.Args[0], failed))
-}
-
-// failedAt returns the error that the nearest if statement around c has found not to be nil.
-func (j *job) failedAt(c inspector.Cursor) *types.Var {
-	for around := range c.Enclosing((*ast.IfStmt)(nil)) {
-		s := around.Node().(*ast.IfStmt)
-		if test, ok := s.Cond.(*ast.BinaryExpr); ok && stmt.Guards(j.info, s, stmt.Var(j.info, test.X)) {
-			return stmt.Var(j.info, test.X)
-		}
-		break
-	}
-	return nil
-}
-
-// failure returns the error of an exit that returns one for certain, or nil.
-func (j *job) failure(c inspector.Cursor) ast.Expr {
-	if _, err := j.exitOf(c.Node()); err != nil && j.fails(err, j.failedAt(c)) {
-		return err
-	}
-	return nil
-}
-
-// translate returns what an exit of the function becomes inside the attempt,
-// if the function then still goes on in the same way.
-func (j *job) translate(b *edit.Builder, c inspector.Cursor) (string, bool) {
-	if !j.closure {
-		_, returns := c.Node().(*ast.ReturnStmt)
-		return b.Text(c.Node()), returns
-	}
-	success, failure := j.outcomes()
-	way, err := j.exitOf(c.Node())
-	switch {
-	case way == "":
-		return "", false
-	case err == nil || stmt.IsNil(j.info, err):
-		return j.finish("true", "nil"), way == success
-	case j.failure(c) != nil:
-		return j.finish("false", b.Text(err)), way == failure
-	}
-	return j.finish("true", b.Text(err)), way == success && success == failure
-}
-
-// finish returns the statement by which the closure returns err.
-func (j *job) finish(done, err string) string {
-	if j.poll {
-		return "return " + done + ", " + err
-	}
-	return "return " + err
-}
-
-// postponable reports whether an exit that the closure cannot take may be taken
-// after the retry instead. One flag serves all exits that read the same.
-func (j *job) postponable(c inspector.Cursor) bool {
-	way, returned := j.exitOf(c.Node())
-	if err, _ := j.receipt(); !j.closure || err == nil || way == "" || returned != nil && !stmt.IsNil(j.info, returned) {
-		return false
-	}
-	// The exit used to come before what the code after the retry completes.
-	if stmt.Unlocks(j.p, j.anchor) || stmt.Interrupts(j.p, j.anchor) {
-		return false
-	}
-	b := j.editor.Fix(c)
-	for _, v := range stmt.Vars(j.info, c) {
-		if j.derived[v] || b.Lookup(j.anchor, v.Name()) != v || v != j.root && stmt.Assigns(j.info, v, slices.Concat(j.between, j.attempt)...) {
-			return false
+	for i, result := range ret.Results {
+		if i < len(ret.Results)-1 || !edit.ReturnsError(r.info, in) {
+			text += types.ExprString(result) + r.editor.Fix(in).Text(result) + ","
 		}
 	}
-	if !j.postponed.Valid() {
-		j.postponed = c
-	}
-	return b.Text(c.Node()) == b.Text(j.postponed.Node())
+	return text
 }
 
-// leave returns the statements that stand for an exit inside the attempt:
-//
-//	skip := false
-//	err := retry.RetryOnConflict(backoff, func() error {
-//		if done(obj) { skip = true; return nil }
-//	...
-//	if skip { return false, nil }
-func (r *rewrite) leave(c inspector.Cursor) (string, bool) {
-	if text, ok := r.translate(r.b, c); ok || !r.postponable(c) {
-		return text, ok
+// skipRetry returns what the attempt does when a condition around the retry no longer holds.
+func (r *rewrite) skipRetry(cond inspector.Cursor) (exit, inspector.Cursor) {
+	around := cond.Parent()
+	if s := around.Node().(*ast.IfStmt); s.Else != nil {
+		return exit{impossible: true}, around
 	}
-	if r.skip == "" {
-		r.skip = r.b.Name(r.anchor, "skip", "skipped")
-		_, last := r.receipt()
-		r.b.InsertBefore(r.anchor, r.skip+" := false")
-		r.b.InsertAfter(last, "if "+r.skip+" {\n"+r.editor.Fix(c).Text(c.Node())+"\n}")
+	if t := r.afterRetry(effects.Success); r.Form == attempt.Closure && t != nil {
+		inside := func(instr ir.Instr) bool { return t.Reaches(instr) && effects.In(instr, around) }
+		if quiet(r.Pkg.OfInstrs(t.Func, inside), afterGuard) && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool { return inside(ret) }) {
+			return exit{start: r.returning("true") + "nil"}, around
+		}
 	}
-	return r.skip + " = true\n" + r.finish("true", "nil"), true
+	next := stmt.Following(stmt.Holding(around))
+	if _, returns := next.Node().(*ast.ReturnStmt); returns {
+		return r.translate(next, afterGuard), next
+	}
+	return exit{impossible: true}, around
 }
 
-// giveUp returns the statements that end the retry with err.
-func (r *rewrite) giveUp(err string) string {
+// text returns the statement for an exit c at a place in the attempt. The builder holds the edits inside c.
+func (r *rewrite) text(x exit, b *edit.Builder, c, at inspector.Cursor) string {
 	switch {
-	case r.closure:
-		return r.finish("false", err)
-	case edit.ReturnsError(r.info, r.point) && !stmt.Unlocks(r.p, r.anchor):
-		r.unsafe = r.unsafe || stmt.Interrupts(r.p, r.anchor)
-		return r.b.Return(r.point, err)
-	case r.fn.Sig.Results().Len() == 0 && r.runsOut():
-		// The code after such a loop already copes with running out of tries.
-		return r.logError(err) + "break"
+	case x.impossible:
+		return r.giveUp(at, r.current(), "has changed, so the update no longer applies")
+	case x.err != nil:
+		return x.start + b.Text(x.err)
+	case x.start != "":
+		return x.start
 	}
-	r.b.Refuse()
+	return b.Text(c.Node())
+}
+
+// newFailure returns what to check about an error with which an attempt now ends after a conflict, or "".
+func (r *rewrite) newFailure() string {
+	if r.Form != attempt.Closure {
+		if what := r.Pkg.OfTrace(r.After(effects.NoConflict)).Lasting(effects.Log|effects.Read|effects.Wait, r.Func.Source.Cursor); what != "" {
+			return fmt.Sprintf(failureSkips, what)
+		}
+	}
+	for _, call := range []inspector.Cursor{r.Helper, r.Entry} {
+		if r.Form == attempt.Closure && call.Valid() && r.Pkg.Handling(call).Acts != "" {
+			return fmt.Sprintf(failureActs, r.Pkg.Handling(call).Acts)
+		}
+	}
 	return ""
-}
-
-func (r *rewrite) logError(err string) string {
-	return r.b.Qualify(r.point, kube.UtilRuntimePath, "HandleError") + "(" + err + ")\n"
 }

@@ -2,6 +2,7 @@ package reread
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -10,166 +11,300 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// moveRead returns the fix that moves the read, its guard and the changes into
-// the attempt, or nil if the read has to stay:
-//
-//	retry.RetryOnConflict(backoff, func() error {
-//		obj, err := api.Get(...)
-//		if err != nil { return err }
-//		change(obj)
-//		_, err = api.Update(ctx, obj, ...)
-func (j *job) moveRead() *edit.Fix {
-	read := j.readWithGuard()
-	if read == nil || len(j.replayed) > 0 || j.outlastsFailures() {
-		return nil
+// readStep returns the function's own read, with the guards of its error.
+func (r *rewrite) readStep() *step {
+	nodes := r.guarded(r.origin.read)
+	return &step{nodes: nodes, Effect: r.Pkg.Of(nodes...), role: recipe}
+}
+
+// canMoveRead reports whether the first attempt does the same with the read and the recipe inside it.
+func (r *rewrite) canMoveRead() bool {
+	if r.origin.read == nil || r.OutlastsOtherErrors() || r.hidesCancelledRead() {
+		return false
 	}
-	moved := read
-	for _, c := range j.between {
+	if copied, _ := r.split(r.Stmts[0]); len(copied) > 0 {
+		return false
+	}
+	read := r.readStep()
+	return !read.Has(^repeatable) && r.canMove(read, r.region, r.Stmts[0], nil)
+}
+
+// hidesCancelledRead reports whether the helper would return nil if the read failed by its context.
+func (r *rewrite) hidesCancelledRead() bool {
+	if !r.Helper.Valid() || !kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) || !kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule)) {
+		return false
+	}
+	return slices.ContainsFunc(r.Pkg.Call(r.origin.read.call).Args, func(arg ir.Value) bool {
+		maker, _ := ir.Result(arg)
+		return kube.IsContext(arg.Type()) && (maker == nil || kube.Lookup(maker.Callee).Lifetime != kube.NeverEnds)
+	})
+}
+
+// moveRead moves the read and the recipe to the top of the attempt.
+func (r *rewrite) moveRead() {
+	steps := []*step{r.readStep()}
+	// The empty object that is read into comes along.
+	if decl, ok := r.origin.at.PrevSibling(); ok && slices.Equal(stmt.Defined(r.info, decl), []*types.Var{r.object.place.Var}) && r.Pkg.Of(decl).Classes == 0 {
+		if !r.usedElsewhere(r.object.place.Var, slices.Concat([]inspector.Cursor{decl}, steps[0].nodes, nodesOf(r.region))) {
+			steps = slices.Insert(steps, 0, &step{nodes: []inspector.Cursor{decl}})
+		}
+	}
+	for _, s := range r.region {
+		if s.role == recipe || r.isLogLine(s) {
+			steps = append(steps, s)
+		}
+	}
+	r.insert(r.Stmts[0], r.cut(steps, r.Stmts[0]))
+}
+
+// isLogLine reports whether a step only logs, so that it keeps its place after the read.
+func (r *rewrite) isLogLine(s *step) bool {
+	_, isCall := s.first().Node().(*ast.ExprStmt)
+	return isCall && s.Classes == effects.Print && len(s.Stores) == 0
+}
+
+// split returns the steps of the recipe that must stay where they are and be
+// copied, and the later ones that can move to just before at.
+func (r *rewrite) split(at inspector.Cursor) (copied, moved []*step) {
+	for i, s := range slices.Backward(r.region) {
 		switch {
-		case slices.Contains(read, c):
-		case slices.Contains(j.moved, c), j.logs(c):
-			moved = append(moved, c)
-		case j.acts(c) || stmt.Mentions(j.info, j.root, c):
-			return nil
+		case s.role != recipe:
+		case copied == nil && r.canMove(s, r.region[i+1:], at, nodesOf(r.region)):
+			moved = slices.Insert(moved, 0, s)
+		default:
+			copied = slices.Insert(copied, 0, s)
 		}
 	}
-	r := j.rewriteAt(j.firstWith(func(c inspector.Cursor) bool { return j.needsFresh(c) || stmt.Mentions(j.info, j.root, c) }))
-	if !j.rootMoves(moved) || r.hidesCancellation() {
-		return nil
-	}
-	return r.done(r.relocate(moved), "Get "+j.root.Name()+" inside the retry")
+	return copied, moved
 }
 
-// hidesCancellation reports whether a cancelled read, which the function
-// returns today, might look like success from inside the attempt.
-func (r *rewrite) hidesCancellation() bool {
-	return r.closure && !r.poll && kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule))
-}
-
-// readWithGuard returns the read and the `if err != nil { return ... }` after
-// it, or nil if its error is handled in any other way.
-func (j *job) readWithGuard() []inspector.Cursor {
-	if j.read == nil || j.source.Parent() != j.anchor.Parent() {
-		return nil
+// canMove reports whether a step may pass those that stay, and the start of the attempt up to at.
+func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []inspector.Cursor) bool {
+	if r.Form == attempt.SecondWrite || !stmt.Listed(s.first()) || s.first().Parent() != r.anchor.Parent() {
+		return false
 	}
-	read := j.guarded(j.source)
-	if read == nil {
-		return nil
+	if r.origin.read != nil {
+		with = slices.Concat(with, r.guarded(r.origin.read))
 	}
-	guard := read[len(read)-1]
-	exit := stmt.Exits(j.info, guard)[0]
-	if _, ok := j.translate(j.editor.Fix(exit), exit); !ok || j.closure && j.failure(exit) == nil ||
-		exit.Node() != stmt.Last(guard.Node().(*ast.IfStmt).Body) || j.effectsOf(guard.ChildAt(edge.IfStmt_Body, -1)).risk != repeatable {
-		return nil
+	if slices.ContainsFunc(s.nodes, func(c inspector.Cursor) bool { return !r.meansTheSame(c, at, with) }) {
+		return false
 	}
-	return read
-}
-
-// guarded returns s, and the statement after it unless s is that test itself, if
-// the error of s is tested by a plain `if err != nil` with one way out.
-func (j *job) guarded(s inspector.Cursor) []inspector.Cursor {
-	err, all := stmt.ErrorOf(j.info, header(s).Node()), []inspector.Cursor{s}
-	if next, ok := s.NextSibling(); ok && header(s) == s && header(next) == next {
-		all = append(all, next)
-	}
-	if guard := all[len(all)-1]; !stmt.Guards(j.info, guard.Node(), err) || len(stmt.Exits(j.info, guard)) != 1 {
-		return nil
-	}
-	return all
-}
-
-// rootMoves reports whether the object can be filled inside the attempt alone.
-func (j *job) rootMoves(moved []inspector.Cursor) bool {
-	op := kube.Lookup(j.read.Callee).Request
-	if op.Client == kube.Runtime && !j.editor.Fix(j.anchor).Version(kube.RuntimeModule).AtLeast("v0.10") {
-		return false // its Get would leave old map entries in the object
-	}
-	inside := slices.Concat(moved, j.attempt)
-	for id, v := range stmt.Vars(j.info, j.fn.Cursor) {
-		if v != j.root || within(id, inside) && (!j.postponed.Valid() || !j.postponed.Contains(id)) {
-			continue
-		}
-		if stmt.Declares(v, j.source) || j.anchor.Contains(id) || j.runner.Contains(id) {
+	exits := r.exits(s)
+	decides := len(exits) > 0 || s.Has(^effects.Log)
+	for _, other := range later {
+		if other.role == work || other.role == aside && decides && (len(r.exits(other)) > 0 || other.Lasting(effects.Log, other.nodes...) != "") {
 			return false
 		}
 	}
-	// A failed write may have emptied what the read takes its name from.
-	return op.Client == kube.Runtime || stmt.Declares(j.root, j.source) || !stmt.Mentions(j.info, j.root, j.read.Cursor)
-}
-
-// needsFresh reports whether the new read must come before c. If c looks at a
-// read of its own, an object that is newer still would slip past its tests.
-func (j *job) needsFresh(c inspector.Cursor) bool {
-	return j.depends(c) || len(j.readsIn(j.root, c)) > 0
-}
-
-// firstWith returns the first statement of the attempt that stays and passes the
-// test, holds the write, or takes a lock that a new return would leave held.
-func (j *job) firstWith(test func(inspector.Cursor) bool) inspector.Cursor {
-	return j.attempt[slices.IndexFunc(j.attempt, func(c inspector.Cursor) bool {
-		return c.Contains(j.write) || j.locks(c) || !slices.Contains(j.dropped, c) && test(c)
-	})]
-}
-
-// relocate cuts the statements and returns them as they must read at the point.
-func (r *rewrite) relocate(moved []inspector.Cursor) string {
-	for _, c := range moved {
-		if !r.meansTheSame(c, slices.Concat(r.replayed, moved)) {
-			r.b.Refuse()
+	for c := range stmt.Preceding(at) {
+		if r.Holds(c) && decides && r.Pkg.Of(c).Lasting(repeatable, r.Stmts...) != "" && r.readIn(c) == nil {
+			return false
 		}
-		for _, exit := range stmt.Exits(r.info, c) {
-			text, ok := r.leave(exit)
-			if r.b.Replace(exit.Node(), text); !ok {
-				r.b.Refuse()
+	}
+	return !slices.ContainsFunc(exits, func(c inspector.Cursor) bool { return !r.translate(c, 0).exact || r.RetriesAnyError() })
+}
+
+// insert puts lines just before a statement of the attempt.
+func (r *rewrite) insert(at inspector.Cursor, lines string) {
+	if lines = strings.TrimSpace(lines); lines == "" {
+		return
+	}
+	if label, ok := at.Node().(*ast.LabeledStmt); ok && at == r.Repeater {
+		r.b.Insert(label.Stmt.Pos(), lines+"\n")
+	} else {
+		r.b.Insert(r.b.Lines(at, at).Pos(), lines+"\n")
+	}
+}
+
+// cut removes steps, and returns their text for the place just before at.
+func (r *rewrite) cut(steps []*step, at inspector.Cursor) (text string) {
+	moved := nodesOf(steps)
+	var declared []string
+	for i, c := range moved {
+		scratch := r.spell(c, at, 0)
+		inside, outside, names := r.rescope(scratch, c, moved)
+		declared = append(declared, names...)
+		if prev, ok := c.PrevSibling(); ok && i > 0 && strings.Contains(r.editor.Fix(c).Text(edit.Range(prev.Node().End(), c.Node().Pos())), "\n\n") {
+			text += "\n"
+		}
+		text += inside + scratch.Text(scratch.Lines(c, c)) + "\n"
+		if outside == "" {
+			r.b.CutLines(c, c)
+		} else {
+			r.b.Replace(r.b.Lines(c, c), strings.TrimSpace(outside))
+		}
+	}
+	if r.Form != attempt.Label {
+		stmt.Redeclare(r.b, r.info, append([]inspector.Cursor{at}, stmt.After(at)...), declared)
+	}
+	return text
+}
+
+// spell returns a builder that holds the edits for a node of the recipe to stand just before at.
+func (r *rewrite) spell(c, at inspector.Cursor, allowed effects.Class) *edit.Builder {
+	scratch := r.editor.Fix(c)
+	r.rename(scratch, c)
+	for _, x := range stmt.Exits(r.info, c) {
+		scratch.Replace(x.Node(), r.text(r.translate(x, allowed), scratch, x, at))
+	}
+	return scratch
+}
+
+// rescope keeps the meaning of the variables of a statement that moves into the
+// attempt. It returns the declarations that this takes in the attempt and in the
+// statement's old place, and the names that the attempt now declares.
+func (r *rewrite) rescope(b *edit.Builder, c inspector.Cursor, moved []inspector.Cursor) (inside, outside string, names []string) {
+	vars := stmt.Defined(r.info, c)
+	if r.Form == attempt.Label {
+		return "", "", nil
+	}
+	staysOutside := func(v *types.Var) bool { return r.neededOutside(v, moved) }
+	if !slices.ContainsFunc(vars, staysOutside) {
+		for _, v := range vars {
+			if names = append(names, v.Name()); stmt.Declares(v, c) {
+				outside += r.declareAnew(v, moved)
 			}
 		}
+		return "", outside, names
 	}
-	r.redeclare(moved)
-	var runs []string
-	for len(moved) > 0 {
-		n := 1
-		for n < len(moved) && moved[n].ParentEdgeIndex() == moved[n-1].ParentEdgeIndex()+1 {
-			n++
+	for _, v := range vars {
+		switch declaration := "var " + v.Name() + " " + r.b.Type(c, v.Type()) + "\n"; {
+		case !stmt.Declares(v, c):
+		case staysOutside(v) || r.usedElsewhere(v, moved):
+			outside += declaration
+		default:
+			inside, names = inside+declaration, append(names, v.Name())
 		}
-		runs, moved = append(runs, r.b.CutLines(moved[0], moved[n-1])), moved[n:]
 	}
-	return strings.Join(runs, "\n")
+	r.assignInstead(b, c)
+	return inside, outside, names
 }
 
-// meansTheSame reports whether each name that c takes from outside the repeated
-// statements stands for the same thing, with the same value, at the point.
-func (r *rewrite) meansTheSame(c inspector.Cursor, repeated []inspector.Cursor) bool {
-	later := slices.DeleteFunc(slices.Concat(r.between, []inspector.Cursor{r.retry}, r.attempt), func(s inspector.Cursor) bool {
-		return s.Node().End() <= c.Node().Pos() || s.Contains(c) && !r.inAttempt(c) || slices.Contains(repeated, s)
-	})
-	for id := range c.Preorder((*ast.Ident)(nil)) {
-		obj := r.info.Uses[id.Node().(*ast.Ident)]
-		if obj == nil || obj.Parent() == nil || id.ParentEdgeKind() == edge.SelectorExpr_Sel || stmt.Declares(obj, c) || stmt.Declares(obj, repeated...) {
-			continue
-		}
-		v, _ := obj.(*types.Var)
-		if v != nil && kube.IsError(v.Type()) && stmt.Assigns(r.info, v, repeated...) {
-			continue
-		}
-		// A poll's condition is given a context that is derived from the outer one.
-		if there := r.b.Lookup(r.point, obj.Name()); there != obj && (there == nil || !kube.IsContext(there.Type()) || !kube.IsContext(obj.Type())) {
-			return false
-		}
-		if v != nil && v != r.root && r.writes(later, r.pathAt(id)) {
-			return false
+// assignInstead turns a declaration into an assignment.
+func (r *rewrite) assignInstead(b *edit.Builder, c inspector.Cursor) {
+	if assign, ok := c.Node().(*ast.AssignStmt); ok {
+		b.Replace(edit.Operator(assign), "=")
+		return
+	}
+	var lines []string
+	for _, spec := range stmt.Own[*ast.ValueSpec](c) {
+		for i, name := range spec.Names {
+			value := r.b.Zero(c, r.info.TypeOf(name))
+			if i < len(spec.Values) {
+				value = b.Text(spec.Values[i])
+			}
+			lines = append(lines, name.Name+" = "+value)
 		}
 	}
-	return true
+	b.Replace(c.Node(), strings.Join(lines, "\n"))
 }
 
-// writes reports whether the statements are seen to give path another value.
-func (j *job) writes(stmts []inspector.Cursor, path access.Path) bool {
-	return slices.ContainsFunc(stmts, func(s inspector.Cursor) bool {
-		return stmt.Assigns(j.info, path.Var, s) || slices.ContainsFunc(j.effectsOf(s).changed, func(c change) bool { return overlap(c.Path, path) })
-	})
+// neededOutside reports whether code outside the attempt must see what it stores in v.
+func (r *rewrite) neededOutside(v *types.Var, moved []inspector.Cursor) bool {
+	if !kube.IsError(v.Type()) {
+		return !stmt.Declares(v, moved...) || r.usedElsewhere(v, moved)
+	}
+	overwritten := r.Form == attempt.Closure && r.Entry.Valid() && stmt.ErrorOf(r.info, r.Entry.Parent().Node()) == v
+	return stmt.Assigns(r.info, v, r.Stmts...) && !overwritten && (v.Kind() == types.ResultVar || r.usedElsewhere(v, moved))
+}
+
+// usedElsewhere reports whether v occurs outside the attempt and the nodes.
+func (r *rewrite) usedElsewhere(v *types.Var, nodes []inspector.Cursor) bool {
+	return len(r.otherUses(v, nodes)) > 0
+}
+
+func (r *rewrite) otherUses(v *types.Var, nodes []inspector.Cursor) (uses []inspector.Cursor) {
+	for id, other := range stmt.Vars(r.info, r.Func.Source.Outermost().Cursor) {
+		if other == v && !r.Holds(id) && !slices.ContainsFunc(nodes, func(c inspector.Cursor) bool { return c.Contains(id) }) {
+			uses = append(uses, id)
+		}
+	}
+	return uses
+}
+
+// declareAnew has the next assignment declare an error whose declaration has
+// gone. If there is none to do so, it returns a declaration.
+func (r *rewrite) declareAnew(err *types.Var, gone []inspector.Cursor) string {
+	uses := r.otherUses(err, gone)
+	if len(uses) == 0 {
+		return ""
+	}
+	first := uses[0].Parent()
+	if assign, ok := first.Node().(*ast.AssignStmt); ok && uses[0].ParentEdgeKind() == edge.AssignStmt_Lhs {
+		inScope := stmt.Listed(first) || first.ParentEdgeKind() == edge.IfStmt_Init
+		switch seen := inScope && first.Parent().Contains(uses[len(uses)-1]); {
+		case seen && assign.Tok == token.DEFINE:
+			return ""
+		case seen && stmt.OnlyError(assign):
+			r.b.Replace(edit.Operator(assign), ":=")
+			return ""
+		}
+	}
+	return "var " + err.Name() + " error\n"
+}
+
+// copy returns the text of steps that stay where they are, for the place just before at.
+func (r *rewrite) copy(steps []*step, at inspector.Cursor) (text string) {
+	steps = slices.DeleteFunc(slices.Clone(steps), r.isLogLine)
+	copied := nodesOf(steps)
+	for _, c := range copied {
+		if len(stmt.Exits(r.info, c)) > 0 || isCondition(c) {
+			r.checkCopiedExit(at)
+		}
+		if !r.meansTheSame(c, at, copied) {
+			r.withhold(entangled, r.object.text)
+		}
+		if isCondition(c) {
+			text += r.copyCondition(c, at)
+			continue
+		}
+		scratch := r.spell(c, at, afterGuard)
+		shared := func(v *types.Var) bool {
+			return !kube.IsError(v.Type()) && (!stmt.Declares(v, copied...) || r.usedElsewhere(v, copied) || stmt.Mentions(r.info, v, r.Stmts...))
+		}
+		if slices.ContainsFunc(stmt.Defined(r.info, c), shared) {
+			r.assignInstead(scratch, c)
+		}
+		// The write's error must outlast the copy.
+		if assign, ok := c.Node().(*ast.AssignStmt); ok && stmt.ErrorOf(r.info, assign) != nil && scratch.Text(edit.Operator(assign)) == "=" {
+			r.withhold(entangled, r.object.text)
+		}
+		text += scratch.Text(c.Node()) + "\n"
+	}
+	return text
+}
+
+// copyCondition returns a guard that ends the retry unless a condition around it still holds.
+func (r *rewrite) copyCondition(cond, at inspector.Cursor) string {
+	scratch := r.editor.Fix(cond)
+	r.rename(scratch, cond)
+	fails := scratch.Text(cond.Node())
+	if cond.Parent().ChildAt(edge.IfStmt_Body, -1).Contains(r.anchor) {
+		fails = stmt.Negate(scratch, cond.Node().(ast.Expr))
+	}
+	x, c := r.skipRetry(cond)
+	return "if " + fails + " {\n" + r.text(x, scratch, c, at) + "\n}\n"
+}
+
+// checkCopiedExit makes sure that a guard can end the retry from just before at.
+func (r *rewrite) checkCopiedExit(at inspector.Cursor) {
+	if r.RetriesAnyError() || r.Form != attempt.Closure && len(r.Pkg.Pending(r.anchor)) > 0 || r.holdsSomething(at) {
+		r.withhold(noWayOut, r.object.text)
+	}
+	r.b.Unsafe(r.newFailure())
+}
+
+// holdsSomething reports whether a return just before at would skip a release.
+func (r *rewrite) holdsSomething(at inspector.Cursor) bool {
+	for c := range stmt.Preceding(at) {
+		return r.Holds(c) && len(r.Pkg.Pending(c)) > 0
+	}
+	return false
 }

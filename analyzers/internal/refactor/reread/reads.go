@@ -10,176 +10,191 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// reads returns the statements of the attempt that get an object of the same type as v.
-func (j *job) reads(v *types.Var) []inspector.Cursor { return j.readsIn(v, j.attempt...) }
+// A read is a call that gets an object of the kind that is sent, and does nothing else.
+//
+//	pod, err := pods.Get(ctx, name, opts)       if err := c.Get(ctx, key, pod); err != nil {
+type read struct {
+	call inspector.Cursor
+	// assign takes its results.
+	assign inspector.Cursor
+	// into is the variable that receives the object, or nil if that is dropped.
+	into *types.Var
+	// target is the argument that is read into, or nil if the object is returned.
+	target ast.Expr
+}
 
-func (j *job) readsIn(v *types.Var, stmts ...inspector.Cursor) []inspector.Cursor {
-	var reads []inspector.Cursor
-	for _, top := range stmts {
-		for c := range stmt.Own[ast.Stmt](top) {
-			into, isRead := j.readInto(c)
-			if !isRead || !stmt.Listed(c) && c != top {
-				continue
-			}
-			t := j.firstResult(j.callOf(c).Expr)
-			if into != nil {
-				t = into.Type()
-			}
-			if types.Identical(gotype.Deref(t), gotype.Deref(v.Type())) {
-				reads = append(reads, c)
+// readIn returns the read that a statement is, or begins with, or nil.
+func (r *rewrite) readIn(c inspector.Cursor) *read {
+	if s, ok := c.Node().(*ast.IfStmt); ok && s.Init != nil {
+		c = c.Child(s.Init)
+	}
+	if assign, ok := c.Node().(*ast.AssignStmt); ok && len(assign.Rhs) == 1 {
+		if rd := r.readAt(c.Child(assign.Rhs[0])); rd != nil && rd.suits(r) {
+			return rd
+		}
+	}
+	return nil
+}
+
+func (rd *read) suits(r *rewrite) bool {
+	if rd.target != nil {
+		return r.sent.sameKind(r.info.TypeOf(rd.target))
+	}
+	return r.sent.sameKind(gotype.First(r.info.TypeOf(rd.call.Node().(ast.Expr))))
+}
+
+func (r *rewrite) readAt(c inspector.Cursor) *read {
+	expr, ok := c.Node().(*ast.CallExpr)
+	if !ok || c.ParentEdgeKind() != edge.AssignStmt_Rhs || r.Pkg.Call(c) == nil {
+		return nil
+	}
+	assign, e := c.Parent().Node().(*ast.AssignStmt), r.Pkg.Of(c)
+	request := kube.Lookup(r.Pkg.CallAt(expr).Callee).Request
+	if request.Client == kube.Lister && r.Holds(c) && request.Verb == kube.Get {
+		e.Classes |= effects.Read // the attempt's own choice of reader stands
+	}
+	if e.Classes&^effects.Log != effects.Read {
+		return nil
+	}
+	rd := &read{call: c, assign: c.Parent()}
+	if len(assign.Lhs) == 2 {
+		rd.into = stmt.Var(r.info, assign.Lhs[0])
+		return rd
+	}
+	for _, arg := range r.Pkg.Call(c).Args {
+		if place, ok := effects.PlaceOf(arg); ok && kube.IsObject(arg.Type()) && slices.Contains(e.Stores, objectIn(place.Var).place) {
+			if kube.IsObject(place.Var.Type()) {
+				rd.into, rd.target = place.Var, arg.Syntax()
 			}
 		}
 	}
-	return reads
-}
-
-// dropIdleRead drops the attempt's read of the object if nothing but a log uses it.
-func (j *job) dropIdleRead() {
-	if reads := j.reads(j.root); len(reads) == 1 && j.readsRoot(reads[0]) {
-		j.dropRead(reads[0])
+	if rd.target == nil {
+		return nil
 	}
+	return rd
 }
 
-// readsRoot reports whether a read names the object that is sent.
-func (j *job) readsRoot(read inspector.Cursor) bool {
-	call := j.callOf(read)
-	if j.read != nil && j.key(j.read) == j.key(call) {
-		return true
-	}
-	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool { return stmt.Mentions(j.info, j.root, call.Cursor.Child(arg)) })
+// guarded returns the statement of the read with those that look at its error.
+func (r *rewrite) guarded(rd *read) []inspector.Cursor {
+	return withGuards(r.info, stmt.Holding(rd.assign))
 }
 
-// key returns the text of a read without its context, options and target.
-func (j *job) key(read *callgraph.Call) string {
-	words := []string{types.ExprString(read.Expr.Fun)}
-	for _, arg := range read.Expr.Args {
-		if t := j.info.TypeOf(arg); !kube.IsContext(t) && !kube.IsObject(t) && !strings.HasSuffix(kube.TypeName(t), "Options") {
-			words = append(words, types.ExprString(arg))
+// withGuards returns a statement with those after it that only look at the error which it assigns.
+func withGuards(info *types.Info, c inspector.Cursor) []inspector.Cursor {
+	all := []inspector.Cursor{c}
+	err := stmt.ErrorOf(info, c.Node())
+	for next, ok := c.NextSibling(); ok && err != nil && stmt.Listed(next); next, ok = next.NextSibling() {
+		_, isIf := next.Node().(*ast.IfStmt)
+		_, isCall := next.Node().(*ast.ExprStmt)
+		if !isIf && !isCall || !stmt.Mentions(info, err, next) || stmt.Assigns(info, err, next) {
+			break
 		}
-	}
-	return strings.Join(words, " ")
-}
-
-// endsOnFailure returns a read and its guard, if that returns the read's error, or else nil.
-func (j *job) endsOnFailure(read inspector.Cursor) []inspector.Cursor {
-	all := j.guarded(read)
-	if all == nil {
-		return nil
-	}
-	ret, _ := stmt.Last(all[len(all)-1].Node().(*ast.IfStmt).Body).(*ast.ReturnStmt)
-	if ret == nil || len(ret.Results) == 0 || !j.fails(ret.Results[len(ret.Results)-1], stmt.ErrorOf(j.info, header(read).Node())) {
-		return nil
+		all = append(all, next)
 	}
 	return all
 }
 
-// dropRead drops a read with its guard, and the statements that only log its
-// result, unless something else needs them.
-func (j *job) dropRead(read inspector.Cursor) {
-	drop := j.endsOnFailure(read) // handling such as IgnoreNotFound would go with it
-	into, _ := j.readInto(read)
-	if drop == nil || !stmt.Listed(read) || into != nil && !stmt.Declares(into, j.attempt...) {
-		return
-	}
-	for id, v := range stmt.Vars(j.info, j.retry.Parent()) {
-		if v != into || within(id, drop) || within(id, j.dropped) {
+// ownRead returns the attempt's read of the object that it sends, or nil.
+func (r *rewrite) ownRead() *read {
+	source, from := r.findOrigin(r.source(r.sent))
+	for _, call := range r.Func.Source.Calls {
+		if !r.Holds(call.Cursor) {
 			continue
 		}
-		holder := stmt.Holding(id)
-		if _, logs := holder.Node().(*ast.ExprStmt); id.Node().Pos() > read.Node().Pos() && (!logs || !j.identifies(id)) {
-			return
+		rd := r.readAt(call.Cursor)
+		if rd == nil || !rd.suits(r) {
+			continue
 		}
-		drop = append(drop, holder) // a log line, or the empty object to read into
-	}
-	j.dropped = append(j.dropped, drop...)
-	// Nothing may be left of `if apierrors.IsConflict(err) {...}`.
-	if block := read.Parent(); block.ParentEdgeKind() == edge.IfStmt_Body && stmt.Listed(block.Parent()) {
-		s := block.Parent().Node().(*ast.IfStmt)
-		if s.Init == nil && s.Else == nil && !slices.ContainsFunc(stmt.In(block), func(c inspector.Cursor) bool { return !slices.Contains(j.dropped, c) }) {
-			j.dropped = append(slices.DeleteFunc(j.dropped, block.Contains), block.Parent())
+		mentionsOld := stmt.Mentions(r.info, source.place.Var, rd.call) || from.older != nil && stmt.Mentions(r.info, from.older, rd.call)
+		if rd.into == r.source(r.sent).place.Var || mentionsOld || from.read != nil && r.key(rd) == r.key(from.read) ||
+			r.losesUpdate() || r.fault.Kind == retry.Blind && (call.Cursor == r.fault.Cause || !r.fault.Cause.Valid()) {
+			return rd
 		}
 	}
+	return nil
 }
 
-// dropVersionCopy drops the statement that puts another object's version on
-// the one that is sent, with the read that served only for that.
-func (j *job) dropVersionCopy(sent []*types.Var) bool {
-	if j.findVersionCopies(sent); len(j.dropped) == 0 {
-		return false
+// key returns the text of the arguments by which a read names its object.
+func (r *rewrite) key(rd *read) (text string) {
+	for _, arg := range rd.call.Node().(*ast.CallExpr).Args {
+		if arg != rd.target && !kube.IsContext(r.info.TypeOf(arg)) {
+			text += r.b.Text(arg) + ","
+		}
 	}
-	if reads := j.reads(sent[0]); len(reads) == 1 {
-		j.dropRead(reads[0])
+	return text
+}
+
+// A getter is the text of a new read. One of controller-runtime's takes its target in between.
+type getter struct{ start, end string }
+
+func (g getter) readsInto() bool { return g.end != "" }
+
+// newGetter repeats the function's own read, or else asks the client that writes.
+func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
+	if rd := r.origin.read; rd != nil && r.meansTheSame(rd.call, at, nil) {
+		call := rd.call.Node()
+		if rd.target == nil {
+			return getter{start: r.b.Text(call)}, true
+		}
+		return getter{r.b.Text(edit.Range(call.Pos(), rd.target.Pos())), r.b.Text(edit.Range(rd.target.End(), call.End()))}, true
+	}
+	if r.origin.read == nil {
+		r.unsafe(newRead, r.object.text)
+	}
+	write := r.Pkg.CallAt(r.Write.Node().(*ast.CallExpr))
+	client := write.Receiver()
+	if sub, ok := client.(*ast.CallExpr); ok && r.Pkg.CallAt(sub) != nil && kube.IsStatusWriter(r.Pkg.CallAt(sub).Callee) {
+		client = r.Pkg.CallAt(sub).Receiver()
+	}
+	if client == nil || !kube.Lookup(write.Callee).IsRequest() {
+		return getter{}, r.withhold(noReader, r.object.text)
+	}
+	get := kube.ReaderOf(r.info.TypeOf(client), write.Callee.Name())
+	if get == nil || get.Signature().Params().Len() > 4 {
+		return getter{}, r.withhold(noReader, r.object.text)
+	}
+	start := r.b.Text(client) + "." + get.Name() + "("
+	if kube.Lookup(get).Request.Client == kube.Runtime {
+		return getter{start + r.b.Text(write.Expr.Args[0]) + ", " + r.b.Member(at, kube.ObjectKeyFromObject) + "(" + r.object.pointer() + "), ", ")"}, true
+	}
+	return getter{start: start + strings.Join(r.arguments(get.Signature(), write.Expr.Args, at), ", ") + ")"}, true
+}
+
+// arguments fills in the parameters of a clientset's Get by their types, which
+// suits every kind of client and every release.
+func (r *rewrite) arguments(get *types.Signature, written []ast.Expr, at inspector.Cursor) (args []string) {
+	for param := range get.Params().Variables() {
+		t := param.Type()
+		switch i := slices.IndexFunc(written, func(arg ast.Expr) bool { return types.AssignableTo(r.info.TypeOf(arg), t) }); {
+		case types.Identical(t, types.Typ[types.String]):
+			args = append(args, r.object.meta("Name"))
+		case kube.IsGetOptions(t):
+			args = append(args, r.b.Zero(at, t))
+		case i >= 0:
+			args = append(args, r.b.Text(written[i]))
+		}
+	}
+	return args
+}
+
+// meansTheSame reports whether the variables in c would be the same ones at
+// another place, to which the statements in with go too. An attempt's own
+// context and error may stand in for the function's.
+func (r *rewrite) meansTheSame(c, at inspector.Cursor, with []inspector.Cursor) bool {
+	for _, v := range stmt.Vars(r.info, c) {
+		there := r.b.Lookup(at, v.Name())
+		standsIn := there != nil && types.Identical(there.Type(), v.Type()) && (kube.IsContext(v.Type()) || kube.IsError(v.Type()))
+		inherited := r.heir != nil && v == r.object.place.Var
+		if there != v && v.Kind() != types.PackageVar && !standsIn && !inherited && !stmt.Declares(v, c) && !stmt.Declares(v, with...) {
+			return false
+		}
 	}
 	return true
-}
-
-func (j *job) findVersionCopies(sent []*types.Var) {
-	for _, top := range j.attempt {
-		for c, s := range stmt.Own[ast.Stmt](top) {
-			switch s.(type) {
-			case *ast.AssignStmt, *ast.ExprStmt:
-				if stmt.Listed(c) && !c.Contains(j.write) && slices.ContainsFunc(j.effectsOf(c).changed, func(c change) bool {
-					return slices.Contains(sent, c.Var) && strings.HasSuffix(c.Fields, ".ResourceVersion")
-				}) {
-					j.dropped = append(j.dropped, c)
-				}
-			}
-		}
-	}
-}
-
-// belowRead returns the statement after the one that fills v anew on the way
-// to the write, and after the tests of its error.
-func (j *job) belowRead(v *types.Var) (point inspector.Cursor, ok bool) {
-	write := slices.IndexFunc(j.attempt, func(c inspector.Cursor) bool { return c.Contains(j.write) })
-	for i, c := range slices.Backward(j.attempt[:write]) {
-		if into, _ := j.readInto(c); into != v && !stmt.Assigns(j.info, v, c) && !slices.ContainsFunc(j.readsIn(v, c), func(read inspector.Cursor) bool {
-			into, _ := j.readInto(read)
-			return into == v
-		}) {
-			continue
-		}
-		err := stmt.ErrorOf(j.info, c.Node())
-		for i++; i < write && err != nil && j.tests(j.attempt[i], err); {
-			i++
-		}
-		return j.attempt[i], true
-	}
-	return inspector.Cursor{}, false
-}
-
-// tests reports whether c is an if or a switch that looks at err as it is.
-func (j *job) tests(c inspector.Cursor, err *types.Var) bool {
-	switch c.Node().(type) {
-	case *ast.IfStmt, *ast.SwitchStmt:
-		return stmt.Mentions(j.info, err, c) && !stmt.Assigns(j.info, err, header(c))
-	}
-	return false
-}
-
-// writesOnce reports whether the attempt sends the object in one call only.
-// Which change belongs to which of two writes is for a person to say.
-func (j *job) writesOnce() bool { return len(j.otherWrites(j.attempt...)) == 0 }
-
-// otherWrites returns the calls besides the faulty one that send the object to the server.
-func (j *job) otherWrites(nodes ...inspector.Cursor) []inspector.Cursor {
-	var writes []inspector.Cursor
-	for _, top := range nodes {
-		for c := range top.Preorder((*ast.CallExpr)(nil)) {
-			call := j.p.CallAt(c.Node().(*ast.CallExpr))
-			if call == nil || c == j.write {
-				continue
-			}
-			if op := kube.Lookup(call.Callee).Request; (op.Verb == kube.Update || op.Verb == kube.Patch) && op.Object >= 0 &&
-				slices.Contains(j.copies, j.copied(call.Expr.Args[op.Object])) {
-				writes = append(writes, c)
-			}
-		}
-	}
-	return writes
 }

@@ -3,136 +3,243 @@ package reread
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// refresh returns the fix that lets the first attempt use the object at hand:
+const recreated = "was deleted and created again"
+
+// refresh leaves the first attempt as it is, and gets the object again on the
+// way from a conflict to the next one:
 //
-//	name, uid := obj.Name, obj.UID
-//	retrying := false
-//	retry.RetryOnConflict(backoff, func() error {
-//		if retrying {
-//			latest, err := api.Get(ctx, name, ...)
-//			...
-//			obj = latest
+//	pod.Spec.NodeName = node
+//	_, err := pods.Update(ctx, pod, opts)
+//	if apierrors.IsConflict(err) {
+//		latest, getErr := pods.Get(ctx, name, opts)
+//		if getErr != nil {
+//			return getErr
 //		}
-//		retrying = true
-//		change(obj)
-func (j *job) refresh() *edit.Fix {
-	r := j.rewriteAt(j.firstWith(j.needsFresh))
-	root, read := j.root.Name(), r.readAgain()
-	prelude := r.taken()
-	lines := "if " + r.laterRound() + " {\n" + read + "\n}"
-	if r.laterRound() == "" {
-		flag := r.b.Name(j.anchor, "retrying", root+"Sent")
-		prelude += "\n" + flag + " := false"
-		lines = "if " + flag + " {\n" + read + "\n}\n" + flag + " = true"
+//		pod = latest
+//	}
+//	return err
+func (r *rewrite) refresh() {
+	top := r.Stmts[0]
+	copied, moved := r.split(top)
+	if r.readsFirst(copied) {
+		if get, ok := r.newGetter(top); ok {
+			r.b.Unsafe(r.newFailure())
+			r.insert(top, r.getOrFail(get, top, "")+r.cut(moved, top))
+		}
+		return
 	}
-	if j.changesCache() { // cachemutation's fix would overlap this one
-		prelude = root + " = " + root + ".DeepCopy()\n" + prelude
+	ways := r.Again(r.After(effects.Conflict))
+	if len(ways) != 1 {
+		r.withhold(noPlace, r.object.text)
+		return
 	}
-	r.b.InsertBefore(j.anchor, prelude)
-	return r.done(lines+"\n"+r.relocate(j.moved), "Get "+root+" again before each further attempt")
+	way, at := ways[0], ways[0]
+	if last, ok := way.LastChild(); ok && r.Form == attempt.Loop && way == r.Body() {
+		at = last
+	}
+	lenient := !r.mayFail(at)
+	if lenient && !r.idempotent(nodesOf(moved)) {
+		copied, moved = append(copied, moved...), nil // an attempt may follow without a new read
+	}
+	get, ok := r.newGetter(at)
+	if !ok {
+		return
+	}
+	var lines string
+	if lenient {
+		lines = r.getIfPossible(get, at, r.copy(copied, at))
+	} else {
+		lines = r.getOrFail(get, at, r.copy(copied, at))
+	}
+	r.insert(top, r.cut(moved, top))
+	r.onConflict(way, strings.TrimSpace(lines))
 }
 
-// changesCache reports whether the moved statements change an object that a
-// lister returned or a handler was given.
-func (j *job) changesCache() bool {
-	if !j.source.Valid() || j.read != nil || slices.ContainsFunc(j.between, j.copiesItself) {
+// mayFail reports whether a read that fails just before at may end the retry with its error.
+func (r *rewrite) mayFail(at inspector.Cursor) bool {
+	holds := r.Form != attempt.Closure && len(r.Pkg.Pending(r.Write)) > 0
+	return edit.ReturnsError(r.info, at) && !r.OutlastsOtherErrors() && !holds && r.newFailure() == ""
+}
+
+// readsFirst reports whether every attempt may begin with a read. A poll waits
+// long between two, so that what it read after a conflict would be old again.
+// A caller's object must still go out as it is.
+func (r *rewrite) readsFirst(copied []*step) bool {
+	fromCaller := r.object.place.Var.Kind() != types.LocalVar || r.origin.older != nil && r.origin.older.Kind() != types.LocalVar
+	return r.Polls() && r.origin.read == nil && !fromCaller && len(copied) == 0 && !r.OutlastsOtherErrors()
+}
+
+// onConflict has lines run when a conflict takes a way to the next attempt.
+func (r *rewrite) onConflict(way inspector.Cursor, lines string) {
+	wrapped := func(err string) string {
+		return fmt.Sprintf("if %s(%s) {\n%s\n}", r.b.Member(r.Write, kube.IsConflict), err, lines)
+	}
+	put := func(lines string) {
+		if body, ok := way.Node().(*ast.BlockStmt); ok {
+			r.b.Append(body.Rbrace, lines)
+		} else {
+			r.b.InsertBefore(way, lines)
+		}
+	}
+	stored := stmt.ErrorOf(r.info, r.Write.Parent().Node())
+	switch ret, returns := way.Node().(*ast.ReturnStmt); {
+	case returns && r.Write.ParentEdgeKind() == edge.ReturnStmt_Results && r.Write.Node() == ret.Results[len(ret.Results)-1]:
+		err := r.b.ErrorName(way, "updateErr")
+		if hidden := r.b.Lookup(way, "err"); hidden != nil && kube.IsError(hidden.Type()) && !stmt.Declares(hidden, r.Func.Source.Cursor) {
+			err = "err"
+		}
+		start := r.b.Text(edit.Range(ret.Pos(), r.Write.Node().Pos()))
+		r.b.Replace(ret, fmt.Sprintf("%s := %s\n%s\n%s%s", err, r.b.Text(r.Write.Node()), wrapped(err), start, err))
+		r.spread(way)
+	case way.Contains(r.Write) && returns:
+		r.withhold(noPlace, r.object.text)
+	case r.OnlyConflictReaches(way):
+		put(lines)
+	case r.Error(way) != nil:
+		put(wrapped(r.Error(way).Name()))
+	case stored == nil || !stmt.InsertAfter(r.b, r.info, r.Write.Parent(), wrapped(stored.Name())):
+		r.withhold(noPlace, r.object.text)
+	}
+}
+
+// spread puts the only statement of a closure on a line of its own.
+func (r *rewrite) spread(c inspector.Cursor) {
+	if body, ok := c.Parent().Node().(*ast.BlockStmt); ok && !strings.Contains(r.editor.Fix(c).Text(body), "\n") {
+		r.b.Insert(body.Lbrace+1, "\n")
+		r.b.Insert(body.Rbrace, "\n")
+	}
+}
+
+// getOrFail returns statements that read the object, or end the attempt with an error, and then go on.
+func (r *rewrite) getOrFail(get getter, at inspector.Cursor, then string) string {
+	if get.readsInto() && (r.origin.read != nil || !r.isConcrete()) && kube.GetReplacesTarget(r.b.Version(kube.RuntimeModule)) {
+		text := fmt.Sprintf("if err := %s%s%s; err != nil {\n%s\n}\n", get.start, r.object.pointer(), get.end, r.fail(at, "err"))
+		return text + r.sameUID(r.object, at) + then
+	}
+	latest, call, declaration := r.latest(get, at)
+	text := fmt.Sprintf("%sif err := %s; err != nil {\n%s\n}\n", declaration, call, r.fail(at, "err"))
+	if !get.readsInto() {
+		err := r.b.Name(at, "getErr", "readErr")
+		text = fmt.Sprintf("%s, %s := %s\nif %[2]s != nil {\n%[4]s\n}\n", latest.text, err, call, r.fail(at, err))
+	}
+	return text + r.sameUID(latest, at) + r.adopt(latest, get.readsInto()) + then
+}
+
+// getIfPossible returns statements that read the object and then go on. If the
+// read fails, the next attempt meets another conflict, and they run again.
+func (r *rewrite) getIfPossible(get getter, at inspector.Cursor, then string) string {
+	latest, call, declaration := r.latest(get, at)
+	results, same := "err", ""
+	if !get.readsInto() {
+		results = latest.text + ", err"
+	}
+	if r.origin.read == nil {
+		same = " && " + latest.meta("UID") + " == " + r.object.meta("UID")
+	}
+	return fmt.Sprintf("%sif %s := %s; err == nil%s {\n%s%s}", declaration, results, call, same, r.adopt(latest, get.readsInto()), then)
+}
+
+// isConcrete reports whether an empty object of the kind can be written down.
+func (r *rewrite) isConcrete() bool {
+	_, generic := types.Unalias(r.object.typ).(*types.TypeParam)
+	return gotype.IsStruct(gotype.Deref(r.object.typ)) && !generic && !kube.IsUnstructured(r.object.typ)
+}
+
+// latest returns a new variable for the object that is read, the call, and the declaration that it needs.
+func (r *rewrite) latest(get getter, at inspector.Cursor) (o object, call, declaration string) {
+	o = object{text: r.b.Name(at, "latest", "fresh"), typ: r.object.typ}
+	if !o.isPointer() {
+		o.typ = types.NewPointer(o.typ)
+	}
+	switch {
+	case !get.readsInto():
+		return o, get.start, ""
+	case r.isConcrete():
+		declaration = "&" + r.b.Zero(at, gotype.Deref(o.typ))
+	case kube.IsUnstructured(o.typ):
+		declaration = r.object.text + ".DeepCopy()" // which has its kind
+	default:
+		r.withhold(noWayOut, r.object.text)
+	}
+	return o, get.start + o.text + get.end, o.text + " := " + declaration + "\n"
+}
+
+// sameUID returns a guard against another object of the same name. A function
+// that gets by name all that it sends needs none, nor one whose author has a guard.
+func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
+	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p effects.Place) bool { return p.Metadata() == "UID" })
+	neverSent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
+	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent {
+		return ""
+	}
+	uid := r.object.meta("UID")
+	if fresh.text == r.object.text {
+		name := r.b.Name(r.anchor, "uid")
+		r.b.InsertBefore(r.anchor, name+" := "+uid)
+		uid = name
+	}
+	return fmt.Sprintf("if %s != %s {\n%s\n}\n", fresh.meta("UID"), uid, r.giveUp(at, fresh, recreated))
+}
+
+// adopt returns the statement that puts a fresh object in the place of the old.
+// Where a client leaves its reply in the object, whoever holds that must still see it.
+func (r *rewrite) adopt(fresh object, inPlace bool) string {
+	value := fresh.text
+	if fresh.isPointer() {
+		value = "*" + value
+	}
+	switch {
+	case !r.object.isPointer():
+		return r.object.text + " = " + value + "\n"
+	case inPlace && r.object.text == r.sent.text && !r.origin.at.Valid() && gotype.IsStruct(gotype.Deref(r.object.typ)):
+		return "*" + r.object.text + " = " + value + "\n"
+	}
+	return r.object.text + " = " + fresh.pointer() + "\n"
+}
+
+// keepResult keeps the empty result of a failed write out of the object's
+// variable, and reports whether it had to:
+//
+//	updated, err := pods.Update(ctx, pod, opts)
+//	if err == nil {
+//		pod = updated
+//	}
+func (r *rewrite) keepResult() bool {
+	c := r.Write.Parent()
+	assign, ok := c.Node().(*ast.AssignStmt)
+	if !ok || len(assign.Lhs) != 2 || r.b.Text(assign.Lhs[0]) != r.sent.text || r.losesUpdate() || stmt.Declares(r.sent.place.Var, r.Stmts...) {
 		return false
 	}
-	return (j.callOf(j.source) != nil || stmt.Has[*ast.TypeAssertExpr](j.source)) &&
-		slices.ContainsFunc(j.moved, func(c inspector.Cursor) bool { return j.effectsOf(c).changes(j.root) })
-}
-
-// take has a value computed before the retry, and returns its name.
-func (r *rewrite) take(name, value string) string {
-	r.names = append(r.names, r.b.Name(r.anchor, name, r.root.Name()+exported(name)))
-	r.values = append(r.values, value)
-	return r.names[len(r.names)-1]
-}
-
-func exported(name string) string {
-	if name == "uid" {
-		return "UID"
+	err := stmt.ErrorOf(r.info, assign)
+	if err == nil || stmt.Var(r.info, assign.Lhs[0]) != r.sent.place.Var && r.sent.isVariable() {
+		return false
 	}
-	return strings.ToUpper(name[:1]) + name[1:]
-}
-
-// meta returns the text of a field of ObjectMeta in an object like the root.
-func (r *rewrite) meta(object, field string) string {
-	if found, _, _ := types.LookupFieldOrMethod(r.root.Type(), true, nil, field); found != nil && found.Pkg().Path() == kube.MetaV1Path {
-		return object + "." + field
+	updated := r.b.Name(c, "updated", "stored")
+	r.b.Replace(assign.Lhs[0], updated)
+	topLevel := slices.Contains(r.Stmts, stmt.Holding(c))
+	if topLevel && r.Form == attempt.Closure && (!r.neededOutside(err, nil) || stmt.Declares(err, r.Repeater)) || stmt.Declares(err, stmt.Before(stmt.Holding(c))...) {
+		r.b.Replace(edit.Operator(assign), ":=")
+	} else if assign.Tok == token.ASSIGN {
+		r.b.InsertBefore(stmt.Holding(c), "var "+updated+" "+r.b.Type(c, r.sent.typ))
 	}
-	return object + ".Get" + field + "()"
-}
-
-// readAgain returns the statements that read the object, make sure that it is
-// the same one and still wants the change, and put it in the root's place.
-func (r *rewrite) readAgain() string {
-	b, root := r.b, r.root.Name()
-	if b.Lookup(r.point, root) != r.root {
-		b.Refuse()
+	if !stmt.InsertAfter(r.b, r.info, c, fmt.Sprintf("if %s == nil {\n%s = %s\n}", err.Name(), r.sent.text, updated)) {
+		r.withhold(entangled, r.sent.text)
 	}
-	latest := b.Name(r.anchor, "latest", "fresh", "current")
-	get, into := r.get()
-	err := b.ErrorName(r.point, "readErr", "getErr")
-	fail := err + " != nil {\n" + r.afterFailedRead(err) + "\n}\n"
-	read, adopt := latest+", "+err+" := "+get(latest)+"\nif "+fail, r.adopt(latest, into)
-	switch {
-	case into && types.IsInterface(r.root.Type()): // there is no type to make a new one of
-		if len(r.copies) > 1 {
-			b.Refuse()
-		}
-		latest, read, adopt = root, "if "+err+" := "+get(root)+"; "+fail, ""
-	case into:
-		read = r.empty(latest) + "\nif " + err + " := " + get(latest) + "; " + fail
-	}
-	read += r.sameObject(latest, r.take("uid", r.meta(root, "UID")), "")
-	return strings.TrimSpace(read+adopt) + r.replay()
-}
-
-// sameObject returns the lines that refuse to go on with a namesake, if the condition that ends in && holds.
-func (r *rewrite) sameObject(latest, uid, provided string) string {
-	return fmt.Sprintf("if %s%s != %s {\n%s\n}\n", provided, r.meta(latest, "UID"), uid, r.giveUp(r.errorAbout(latest, "was deleted and created again")))
-}
-
-// adopt returns the statement that puts the object at the pointer latest in the root's place.
-func (r *rewrite) adopt(latest string, into bool) string {
-	switch root := r.root.Name(); {
-	case !shared(r.root.Type()):
-		return root + " = *" + latest
-	case into && len(r.copies) == 1:
-		// controller-runtime leaves the result in the object that it is given, and the caller may count on that.
-		return "*" + root + " = *" + latest
-	default:
-		return root + " = " + latest
-	}
-}
-
-// taken returns the declaration of what is taken before the retry.
-func (r *rewrite) taken() string {
-	return strings.Join(r.names, ", ") + " := " + strings.Join(r.values, ", ")
-}
-
-// empty declares a new object for controller-runtime to read into.
-func (r *rewrite) empty(name string) string {
-	text := name + " := &" + r.b.Type(r.point, gotype.Deref(r.root.Type())) + "{}"
-	if kind := kube.TypeName(r.root.Type()); strings.HasSuffix(kind, ".Unstructured") || strings.HasSuffix(kind, ".PartialObjectMetadata") {
-		text += "\n" + name + ".SetGroupVersionKind(" + r.root.Name() + ".GroupVersionKind())"
-	}
-	return text
-}
-
-func (r *rewrite) errorAbout(object, what string) string {
-	return fmt.Sprintf(`%s("%%s %s", %s)`, r.b.Qualify(r.point, "fmt", "Errorf"), what, r.meta(object, "Name"))
+	return true
 }

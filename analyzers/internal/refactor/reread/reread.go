@@ -1,126 +1,104 @@
-// Package reread mends a retry so that every attempt reads, changes and writes.
+// Package reread rewrites a retry so that each attempt changes and sends an
+// object that was read after the last conflict.
 //
-// A read that is added without redoing the change turns a loud conflict into a
-// lost write. So the package first finds every statement that depends on the
-// object's content, and offers nothing unless it can repeat them all.
+// It finds the object, and its recipe: the statements before the retry that
+// change it or decide on its content. Then it takes one of three ways:
+//
+//   - The function's own read moves into the attempt, with the recipe (move.go).
+//   - The attempt has a read already. Its result is used, and the recipe follows it (reuse.go).
+//   - The first attempt stays as it is, and a conflict leads to a new read (refresh.go).
+//
+// What may be repeated is listed in recipe.go, and what may leave a closure in exits.go.
 package reread
 
 import (
-	"go/ast"
+	"fmt"
 	"go/types"
-	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/bound"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// A job is the work on one fault.
-type job struct {
-	p      *callgraph.Package
+// A rewrite is one fix in the making. Its steps return false once it is withheld.
+type rewrite struct {
+	*attempt.Attempt
+	fault  retry.Fault
 	info   *types.Info
 	editor *edit.Editor
-	// write is the call that sends the object sent, itself or through callees,
-	// and retry is what repeats it; see [retry.Fault.Repeater].
-	write, retry inspector.Cursor
-	sent         ast.Expr
-	endless      bool
+	b      *edit.Builder
+	// anchor is the statement that holds the retry. For a recursion it is the attempt's first.
+	anchor inspector.Cursor
 
-	site
-	object
-	changes
-	// dropped are the statements of the attempt that the fix deletes.
-	dropped []inspector.Cursor
-	judged  map[*callgraph.Func]*effects
+	// object is the variable that the recipe changes, and sent the one that is written.
+	object, sent object
+	origin       origin
+	// own is the attempt's read of the object, or nil.
+	own *read
+	// region holds all the steps from the origin to the retry.
+	region []*step
+	// heir takes the place of object in the text of the recipe, if it is set.
+	heir *object
 }
 
-// Fix returns the fix for a stale retry or a lost update, or nil. If the retry
-// is endless as well, the same fix limits it, since two would overlap.
-func Fix(editor *edit.Editor, p *callgraph.Package, f retry.Fault, endless bool) *edit.Fix {
-	if f.Sent == nil || f.Kind == retry.OldLock || f.Kind == retry.Unlocked || p.Enclosing(f.Site) == nil {
-		return nil
+// Fix returns the fix of a stale retry or a lost update, or why there is none.
+func Fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, string) {
+	a := attempt.Of(p, f)
+	if a == nil {
+		return nil, noAttempt
 	}
-	j := &job{
-		p: p, info: p.Info, editor: editor, write: f.Site, retry: f.Repeater(p), sent: f.Sent, endless: endless,
-		judged: map[*callgraph.Func]*effects{},
-	}
-	lost := f.Kind == retry.VersionOnly || f.Kind == retry.NotRedone || f.Kind == retry.OldPart
+	r := &rewrite{Attempt: a, fault: f, info: p.Info, editor: editor, b: editor.Fix(f.Site), anchor: a.Stmts[0]}
 	switch {
-	case lost && !f.Loop.Valid() && f.Entry == f.Site:
-		return j.changeBeforeSecondWrite()
-	case !j.retry.Valid():
-		return nil
-	case j.findSite():
-		return j.mendAttempt(lost)
-	case lost || endless:
-		return nil
+	case a.Form == attempt.Closure && p.Enclosing(a.Repeater.Parent()) != nil, a.Form == attempt.Loop:
+		r.anchor = stmt.Holding(a.Repeater)
+	case a.Form == attempt.Closure:
+		return nil, noAttempt
 	}
-	return j.readBeforeRecursion()
+	r.b.Claim(edit.Range(r.anchor.Node().Pos(), max(r.anchor.Node().End(), a.Write.Node().End())))
+	title := r.run()
+	return r.b.Done(title), r.b.Withheld()
 }
 
-func (j *job) mendAttempt(lost bool) *edit.Fix {
-	sent := j.sentVars()
-	if lost && !j.dropVersionCopy(sent) {
-		return j.redo(sent)
+// run makes the edits and returns their title.
+func (r *rewrite) run() string {
+	if !r.findSent() {
+		return ""
 	}
-	if !j.findObject(sent) {
-		return nil
+	own := r.ownRead()
+	r.own = own
+	if r.keepResult() && own != nil && own.into == r.sent.place.Var {
+		return fmt.Sprintf("Keep %s when the write fails", r.sent.text)
 	}
-	if _, filled := j.belowRead(j.root); filled {
-		if stmt.Assigns(j.info, j.root, j.write.Parent()) {
-			return j.keepOnFailure()
-		}
-		return j.redo(sent) // what is old is derived from the object, like a patch's base
+	switch {
+	case r.fault.Kind == retry.Unlocked:
+		r.withhold(versionSet, r.sent.text)
+	case own != nil:
+		return r.reuse(own)
+	case r.Form == attempt.SecondWrite, r.fault.Kind == retry.Blind, r.losesUpdate():
+		r.withhold(readOutOfSight, r.sent.text)
+	case !r.findRecipe(r.sent) || !r.checkRecipe():
+	case r.canMoveRead():
+		r.moveRead()
+		return fmt.Sprintf("Get %s inside the retry", r.object.text)
+	default:
+		r.refresh()
 	}
-	if !lost {
-		j.dropIdleRead()
-	}
-	if !j.writesOnce() || !j.findChanges() || !j.changesInSight() {
-		return nil
-	}
-	if fix := j.moveRead(); fix != nil {
-		return fix
-	}
-	return j.refresh()
+	return fmt.Sprintf("Get %s again after a conflict", r.object.text)
 }
 
-// A rewrite is one try at the edits for a job.
-type rewrite struct {
-	*job
-	b *edit.Builder
-	// point is the statement before which the new lines go.
-	point inspector.Cursor
-	// names and values are what is taken from the object before the retry.
-	names, values []string
-	// skip names the flag for the postponed exit, once there is one.
-	skip string
+// losesUpdate reports whether the retry succeeds as it is, with the wrong content.
+func (r *rewrite) losesUpdate() bool {
+	k := r.fault.Kind
+	return k == retry.VersionOnly || k == retry.NotRedone || k == retry.OldPart
 }
 
-func (j *job) rewriteAt(point inspector.Cursor) *rewrite {
-	return &rewrite{job: j, b: j.editor.Fix(point), point: point}
+func (r *rewrite) withhold(reason string, args ...any) bool {
+	r.b.Withhold(fmt.Sprintf(reason, args...))
+	return false
 }
 
-// done puts lines before the point, deletes the dropped statements, and returns the fix.
-func (r *rewrite) done(lines, title string) *edit.Fix {
-	for _, c := range r.dropped {
-		r.b.Delete(c)
-	}
-	if lines = strings.TrimSpace(lines); lines != "" {
-		r.b.Insert(r.b.Lines(r.point, r.point).Pos(), lines+"\n")
-	}
-	if r.unsafe {
-		r.b.Unsafe("check that the change may be made again, to a newer object")
-	}
-	if !r.endless {
-		return r.b.Done(title)
-	}
-	// The limit wraps the lines in a closure.
-	if bound.Also(r.b, r.p, r.retry, r.write) {
-		r.b.Unsafe("check that the callers handle a conflict, and that the attempt may be repeated")
-	}
-	return r.b.Done(title + ", and limit the attempts")
-}
+func (r *rewrite) unsafe(reason string, args ...any) { r.b.Unsafe(fmt.Sprintf(reason, args...)) }

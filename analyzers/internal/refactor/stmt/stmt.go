@@ -184,6 +184,20 @@ func Guards(info *types.Info, n ast.Node, err *types.Var) bool {
 	return ok && test.Op == token.NEQ && Var(info, test.X) == err && IsNil(info, test.Y)
 }
 
+// Failed returns the error in whose nearest guard `if err != nil` c lies, or nil.
+func Failed(info *types.Info, c inspector.Cursor) *types.Var {
+	for body := range c.Enclosing((*ast.BlockStmt)(nil)) {
+		if body.ParentEdgeKind() != edge.IfStmt_Body {
+			continue
+		}
+		test, ok := ast.Unparen(body.Parent().Node().(*ast.IfStmt).Cond).(*ast.BinaryExpr)
+		if ok && test.Op == token.NEQ && IsNil(info, test.Y) && kube.IsError(info.TypeOf(test.X)) {
+			return Var(info, test.X)
+		}
+	}
+	return nil
+}
+
 // Last returns the last statement of a block, or nil.
 func Last(block *ast.BlockStmt) ast.Stmt {
 	if len(block.List) == 0 {
@@ -228,3 +242,28 @@ func Exits(info *types.Info, c inspector.Cursor) []inspector.Cursor {
 	}
 	return exits
 }
+
+// Preceding yields, latest first, the code of the function that has run for
+// certain when c begins: earlier statements of the blocks around it, and the
+// heads of the statements that it lies in.
+func Preceding(c inspector.Cursor) iter.Seq[inspector.Cursor] {
+	return func(yield func(inspector.Cursor) bool) {
+		for c = Holding(c); ; c = c.Parent() {
+			if c.ParentEdgeKind() == edge.FuncDecl_Body || c.ParentEdgeKind() == edge.FuncLit_Body {
+				return
+			}
+			for before, ok := c.PrevSibling(); ok; before, ok = before.PrevSibling() {
+				switch before.Node().(type) {
+				case *ast.CaseClause, *ast.CommClause:
+					continue
+				}
+				if k := before.ParentEdgeKind(); !slices.Contains(notRun, k) && !yield(before) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// notRun are the parts of a statement that precede others only in the text, or are no code.
+var notRun = []edge.Kind{edge.IfStmt_Body, edge.ForStmt_Post, edge.RangeStmt_Key, edge.RangeStmt_Value, edge.LabeledStmt_Label}

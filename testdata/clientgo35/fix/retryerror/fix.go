@@ -23,7 +23,7 @@ func wipe(ctx context.Context, c client.Client, key client.ObjectKey) error {
 func wrappingWouldShowCancellation(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		if err := wipe(ctx, c, key); err != nil {
-			return fmt.Errorf("wiping %s: %v", key, err) // want "retryerror"
+			return fmt.Errorf("wiping %s: %v", key, err) // want "keeps only the text"
 		}
 		return nil
 	})

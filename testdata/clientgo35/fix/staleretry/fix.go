@@ -17,7 +17,7 @@ func readStaysOutside(ctx context.Context, api typedcore.NodeInterface, name str
 	}
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "staleretry"
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
 }

@@ -12,7 +12,7 @@ import (
 )
 
 func keepsOwnError(ctx context.Context, api typedcore.NodeInterface, name string) (*corev1.Node, error) {
-	for { // want "unboundedretry"
+	for { // want "no attempt limit"
 		node, err := api.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return nil, err
@@ -35,7 +35,7 @@ func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error
 }
 
 func attemptIsOneCall(ctx context.Context, api typedcore.NodeInterface, name string) error {
-	/* want "unboundedretry" */ for {
+	for { // want "no attempt limit"
 		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
 			return err
 		}

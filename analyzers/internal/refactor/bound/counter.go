@@ -1,0 +1,145 @@
+package bound
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// count has the retry count its attempts, and treat the last conflict as any other error:
+//
+//	for attempt := 1; ; attempt++ {
+//		...
+//		if !apierrors.IsConflict(err) || attempt >= 5 {
+func (r rewrite) count() (title string) {
+	counter, last := r.counter()
+	more, spent := fmt.Sprintf("%s < %d", counter, last), fmt.Sprintf("%s >= %d", counter, last)
+	r.checkPace()
+	plain, tests := r.After(effects.PlainError), r.conflictTests()
+	switch loop, _ := r.Repeater.Node().(*ast.ForStmt); {
+	case loop != nil && loop.Cond != nil && r.Error(r.Body()) != nil && stmt.Mentions(r.info, r.Error(r.Body()), r.Repeater.Child(loop.Cond)):
+		r.narrow(r.Repeater.Child(loop.Cond), more)
+		if !r.OutlastsOtherErrors() && !r.checkWayOut(r.Onward(effects.PlainError)) {
+			r.b.Withhold(errorLost)
+		}
+	case len(tests) != 1 || len(r.Again(plain)) > 0:
+		r.giveUp(spent)
+	case !r.checkWayOut(plain):
+		r.b.Withhold(errorLost)
+	case tests[0].ParentEdgeKind() == edge.UnaryExpr_X:
+		r.widen(tests[0].Parent(), spent)
+	default:
+		r.narrow(tests[0], more)
+	}
+	return fmt.Sprintf("Give up after %d attempts", kube.DefaultTries)
+}
+
+// counter returns a variable that counts the attempts, and its value in the last one.
+func (r rewrite) counter() (name string, last int64) {
+	loop, _ := r.Repeater.Node().(*ast.ForStmt)
+	if v, first := r.ownCounter(loop); v != nil {
+		return v.Name(), first + kube.DefaultTries - 1
+	}
+	name = r.b.Name(r.Write, "attempt", "try")
+	switch {
+	case r.Form == attempt.Recursion:
+		r.turnIntoLoop(fmt.Sprintf("for %s := 1; ; %[1]s++ {", name))
+	case loop != nil && loop.Init == nil && loop.Post == nil && loop.Cond != nil:
+		r.b.Insert(loop.Cond.Pos(), name+" := 1; ")
+		r.b.Insert(loop.Body.Lbrace, "; "+name+"++ ")
+	case loop != nil && loop.Init == nil && loop.Post == nil:
+		r.b.Replace(edit.Range(loop.For, loop.Body.Lbrace), fmt.Sprintf("for %s := 1; ; %[1]s++ ", name))
+	case r.Form == attempt.Label:
+		r.b.InsertBefore(r.Repeater, name+" := 0")
+		r.b.Insert(r.Repeater.Node().(*ast.LabeledStmt).Stmt.Pos(), name+"++\n")
+	default:
+		r.b.InsertBefore(stmt.Holding(r.Repeater), name+" := 0")
+		r.b.InsertBefore(r.Stmts[0], name+"++")
+	}
+	return name, kube.DefaultTries
+}
+
+// ownCounter matches for n := 1; ; n++ and returns n and its first value. The loop may be nil.
+func (r rewrite) ownCounter(loop *ast.ForStmt) (*types.Var, int64) {
+	if loop == nil {
+		return nil, 0
+	}
+	init, declares := loop.Init.(*ast.AssignStmt)
+	post, steps := loop.Post.(*ast.IncDecStmt)
+	if !declares || !steps || post.Tok != token.INC || r.info.Types[init.Rhs[0]].Value == nil {
+		return nil, 0
+	}
+	v := stmt.Var(r.info, post.X)
+	first, exact := constant.Int64Val(constant.ToInt(r.info.Types[init.Rhs[0]].Value))
+	if !exact || v != stmt.Var(r.info, init.Lhs[0]) || stmt.Assigns(r.info, v, r.Stmts...) {
+		return nil, 0
+	}
+	return v, first
+}
+
+// conflictTests returns the calls that ask whether the write's error is a conflict.
+func (r rewrite) conflictTests() (tests []inspector.Cursor) {
+	t := r.After(effects.Conflict)
+	for _, call := range r.Func.Source.Calls {
+		instr := r.Func.CallAt(call.Expr)
+		if kube.Lookup(call.Callee).Errors == kube.TestsConflict && r.Holds(call.Cursor) && t.Reaches(instr) && t.Holds(instr, instr.Args[0]) == effects.TheError {
+			tests = append(tests, call.Cursor)
+		}
+	}
+	return tests
+}
+
+// narrow turns cond into cond && more.
+func (r rewrite) narrow(cond inspector.Cursor, more string) {
+	if or, ok := cond.Node().(*ast.BinaryExpr); ok && or.Op == token.LOR {
+		r.b.Replace(or, "("+r.b.Text(or)+")")
+	}
+	r.b.Insert(cond.Node().End(), " && "+more)
+}
+
+// widen turns cond into cond || spent.
+func (r rewrite) widen(cond inspector.Cursor, spent string) {
+	text := r.b.Text(cond.Node()) + " || " + spent
+	if outer, ok := cond.Parent().Node().(*ast.BinaryExpr); ok && outer.Op != token.LOR {
+		text = "(" + text + ")"
+	}
+	r.b.Replace(cond.Node(), text)
+}
+
+// giveUp adds a way out, for a retry that other errors do not leave by a test for a conflict.
+func (r rewrite) giveUp(spent string) {
+	err, after := stmt.ErrorOf(r.info, r.Write.Parent().Node()), stmt.Holding(r.Write)
+	if r.Form == attempt.Loop {
+		after = r.Repeater
+	}
+	var leave string
+	switch {
+	case err != nil && edit.ReturnsError(r.info, r.Write):
+		leave = r.b.Return(r.Write, err.Name())
+		checkCallers(r.b, r.Pkg.Callers(r.Func.Source))
+	case err != nil && r.Func.Source.Sig.Results().Len() == 0:
+		leave = r.b.Member(r.Write, kube.HandleError) + "(" + err.Name() + ")\nreturn"
+		r.unsafe(onlyLogged, "`"+r.Func.Source.Name+"`")
+	default:
+		r.b.Withhold(noError)
+		return
+	}
+	if len(r.Pkg.Pending(r.Write)) > 0 {
+		r.b.Withhold(keepsLock)
+	}
+	r.b.Unsafe(r.Pkg.Skipped(after))
+	if !stmt.InsertAfter(r.b, r.info, r.Write.Parent(), fmt.Sprintf("if %s(%s) && %s {\n%s\n}", r.b.Member(r.Write, kube.IsConflict), err.Name(), spent, leave)) {
+		r.b.Withhold(noError)
+	}
+}

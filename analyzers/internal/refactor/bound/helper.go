@@ -1,0 +1,208 @@
+package bound
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// useHelper hands the attempt to retry.RetryOnConflict. It returns "" if the attempt does not fit a closure.
+func (r rewrite) useHelper() (title string) {
+	ways := r.Again(r.After(effects.Conflict))
+	if !r.fitsClosure(ways) || kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule)) {
+		return ""
+	}
+	onConflict := r.conflictOnly(ways)
+	pause := slices.IndexFunc(onConflict, func(c inspector.Cursor) bool { return r.Pkg.Of(c).Has(effects.Wait) })
+	backoff, ok := r.defaultBackoff(), true
+	if pause >= 0 {
+		backoff, ok = r.backoffOf(onConflict[pause])
+	}
+	if !ok || !r.checkWayOut(r.After(effects.PlainError)) {
+		return ""
+	}
+	r.checkPace()
+	first, last := r.Stmts[0], r.Stmts[len(r.Stmts)-1]
+	start, end := r.b.Lines(first, last).Pos(), r.b.Lines(first, last).End()
+	whole := edit.Range(start, end)
+	switch r.Form {
+	case attempt.Loop:
+		whole, start, end = stmt.Holding(r.Repeater).Node(), r.Body().Node().Pos()+1, r.Body().Node().End()-1
+	case attempt.Label:
+		whole, start = edit.Range(first.Node().Pos(), end), first.Node().(*ast.LabeledStmt).Colon+1
+	}
+	tail := ""
+	if !r.shortenTail(onConflict, pause) {
+		if slices.ContainsFunc(ways, func(c inspector.Cursor) bool { return r.Error(c) == nil }) {
+			return ""
+		}
+		if tail = r.returnConflicts(ways); pause >= 0 {
+			r.b.Delete(onConflict[pause])
+		}
+	}
+	body := r.b.Text(edit.Range(start, end))
+	if !strings.HasPrefix(body, " /") {
+		body = "\n" + strings.TrimLeft(body, "\n")
+	}
+	fn := "func() error {" + strings.TrimRight(body, "\n\t ") + tail + "\n}"
+	if name := r.b.Text(r.Write.Node().(*ast.CallExpr).Fun); strings.TrimSpace(body) == "return "+name+"()" {
+		fn = name
+	}
+	r.b.Replace(whole, fmt.Sprintf("return %s(%s, %s)", r.b.Member(first, kube.RetryOnConflict), backoff, fn))
+	return "Limit the attempts with retry.RetryOnConflict"
+}
+
+// fitsClosure reports whether the attempt returns only an error, and goes on exactly when that is its write's conflict.
+func (r rewrite) fitsClosure(ways []inspector.Cursor) bool {
+	results := r.Func.Source.Sig.Results()
+	if results.Len() != 1 || results.At(0).Name() != "" || !kube.IsError(results.At(0).Type()) || !r.isPlain() {
+		return false
+	}
+	for _, c := range r.Ends() {
+		reachable := c != r.Body() || slices.Contains(r.Func.Blocks, r.Func.JumpAt(c.Node()))
+		if reachable && !r.OnlyConflictReaches(c) {
+			return false
+		}
+	}
+	for _, s := range r.Stmts {
+		for _, c := range stmt.Exits(r.info, s) {
+			_, returns := c.Node().(*ast.ReturnStmt)
+			if !returns && !slices.Contains(ways, c) || returns && r.Form != attempt.Recursion && r.After(effects.Conflict).Passes(c.Node()) {
+				return false
+			}
+		}
+	}
+	// The conflict of another write would be retried too.
+	others := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
+		call, ok := i.(*ir.Call)
+		return ok && effects.In(i, r.Stmts...) && !effects.In(i, ways[len(ways)-1:]...) && i.Syntax() != r.Write.Node() &&
+			slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return kube.IsError(v.Type) })
+	})
+	return !others.Has(effects.Write|effects.Unknown) && !slices.ContainsFunc(r.Stmts, stmt.Has[*ast.DeferStmt])
+}
+
+// isPlain reports whether nothing but the attempt's statements tells one round from the next.
+func (r rewrite) isPlain() bool {
+	switch n := r.Repeater.Node().(type) {
+	case *ast.ForStmt:
+		return n.Init == nil && n.Cond == nil && n.Post == nil
+	case *ast.LabeledStmt:
+		return r.Repeater.Parent().Node() == r.Func.Source.Body
+	case *ast.CallExpr:
+		return len(r.Ends()) == 1 && r.isTailCall(r.Ends()[0]) && r.newArguments(n) == "" &&
+			!slices.ContainsFunc(r.Func.Source.Operands, func(v *types.Var) bool { return stmt.Assigns(r.info, v, r.Stmts...) })
+	}
+	return false
+}
+
+// conflictOnly returns the calls that stand as statements and run only after a conflict.
+func (r rewrite) conflictOnly(ways []inspector.Cursor) (calls []inspector.Cursor) {
+	for _, s := range r.Stmts {
+		for c := range stmt.Own[*ast.ExprStmt](s) {
+			if r.After(effects.Conflict).Passes(c.Node()) && r.OnlyConflictReaches(c) && !slices.Contains(ways, c) {
+				calls = append(calls, c)
+			}
+		}
+	}
+	return calls
+}
+
+func (r rewrite) defaultBackoff() string {
+	if r.Pkg.Entry(r.Write.Node().(*ast.CallExpr)).Request.Client == kube.Runtime {
+		return r.b.Member(r.Stmts[0], kube.DefaultBackoff) // its reads may come from a cache, which must catch up
+	}
+	return r.b.Member(r.Stmts[0], kube.DefaultRetry)
+}
+
+// backoffOf returns the backoff that takes the place of a pause, if that is the same each time.
+func (r rewrite) backoffOf(pause inspector.Cursor) (string, bool) {
+	call, ok := pause.Node().(*ast.ExprStmt).X.(*ast.CallExpr)
+	if !ok || r.Pkg.Entry(call).Clock != kube.Pauses || r.Pkg.Of(pause).Has(^effects.Wait) {
+		return "", false
+	}
+	for _, v := range stmt.Vars(r.info, pause) {
+		if stmt.Declares(v, r.Stmts...) || stmt.Assigns(r.info, v, r.Stmts...) {
+			return "", false
+		}
+	}
+	return fmt.Sprintf("%s{Steps: %d, Duration: %s}", r.b.Member(r.Stmts[0], kube.Backoff), kube.DefaultTries, r.b.Text(call.Args[0])), true
+}
+
+// shortenTail replaces all that follows the write, if it only sorts out the error:
+//
+//	if _, err := pods.Update(ctx, pod, opts); !apierrors.IsConflict(err) {     _, err = pods.Update(ctx, pod, opts)
+//		return err                                                             return err
+//	}
+func (r rewrite) shortenTail(onConflict []inspector.Cursor, pause int) bool {
+	holder, c := stmt.Holding(r.Write), r.Write.Parent()
+	assign, _ := c.Node().(*ast.AssignStmt)
+	err := stmt.ErrorOf(r.info, c.Node())
+	if err == nil || !stmt.OnlyError(assign) || !slices.Contains(r.Stmts, holder) || c != holder && c.Parent() != holder || holder == r.Repeater {
+		return false
+	}
+	rest := append([]inspector.Cursor{holder}, stmt.After(holder)...)
+	for _, s := range rest {
+		for at, n := range stmt.Own[ast.Stmt](s) {
+			if at != c && !slices.Contains(onConflict, at) && !r.onlySorts(at, n, err) {
+				return false
+			}
+		}
+	}
+	if hidden := r.b.Lookup(holder, err.Name()); hidden != nil && stmt.Declares(hidden, r.Stmts...) {
+		r.b.Replace(edit.Operator(assign), "=")
+	}
+	if pause >= 0 {
+		onConflict = slices.Delete(onConflict, pause, pause+1)
+	}
+	text := r.b.Text(assign) + "\n"
+	if len(onConflict) > 0 {
+		text += fmt.Sprintf("if %s(%s) {\n", r.b.Member(holder, kube.IsConflict), err.Name())
+		for _, call := range onConflict {
+			text += r.b.Text(r.b.Lines(call, call)) + "\n"
+		}
+		text += "}\n"
+	}
+	if text += "return " + err.Name(); len(assign.Lhs) == 1 && len(onConflict) == 0 {
+		text = "return " + r.b.Text(r.Write.Node())
+	}
+	r.b.Replace(edit.Range(holder.Node().Pos(), rest[len(rest)-1].Node().End()), text)
+	return true
+}
+
+// onlySorts reports whether a statement after the write does no more than return its error or go on.
+func (r rewrite) onlySorts(c inspector.Cursor, n ast.Stmt, err *types.Var) bool {
+	if slices.Contains(r.Ends(), c) {
+		return true
+	}
+	switch n := n.(type) {
+	case *ast.IfStmt:
+		return r.After(effects.Conflict).Decides(n.Cond) && r.After(effects.NoConflict).Decides(n.Cond) && r.After(effects.Success).Decides(n.Cond)
+	case *ast.ReturnStmt:
+		return stmt.Var(r.info, n.Results[0]) == err || stmt.IsNil(r.info, n.Results[0]) && !r.After(effects.NoConflict).Passes(n)
+	}
+	_, isBlock := n.(*ast.BlockStmt)
+	return isBlock
+}
+
+// returnConflicts has each way to the next round return the conflict, and returns the text that must end the closure.
+func (r rewrite) returnConflicts(ways []inspector.Cursor) (tail string) {
+	for _, c := range ways {
+		if text := "return " + r.Error(c).Name(); c == r.Body() {
+			tail = "\n" + text
+		} else {
+			r.replaceWay(c, text)
+		}
+	}
+	return tail
+}

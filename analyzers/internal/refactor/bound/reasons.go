@@ -1,0 +1,22 @@
+package bound
+
+// Why there is no fix.
+const (
+	noAttempt   = "the retry goes through several functions; put its read, change and write into one retry.RetryOnConflict"
+	noError     = "the function cannot report that the attempts ran out; give it an error result, and limit them"
+	errorLost   = "the retry drops other errors, and would drop the last conflict too; return its error, and limit the attempts"
+	keepsLock   = "giving up would skip a release; release by defer, and limit the attempts"
+	noTailCall  = "the function has work left after calling itself; turn it into a loop with a limit"
+	noContext   = "no context here can end the poll; pass one with a deadline"
+	unknownPoll = "this kind of retry is limited by its options; give it a limit or a deadline"
+)
+
+// What to check.
+const (
+	ownPace    = "check that a few attempts are enough, as %s may be there to wait something out"
+	outlasts   = "check that a few attempts are enough, as the retry also outlasts other errors"
+	leadsTo    = "check that the last conflict may lead to %s"
+	onlyLogged = "check that it is enough for %s to log the last conflict"
+	timesOut   = "check that the poll may give up after %s"
+	cancelled  = "check that the write may be given up when `%s` ends"
+)

@@ -1,0 +1,196 @@
+package retryerror
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// mayFire proves that a retry which has never had a second attempt may have one.
+// Otherwise the fix would trade this bug for a worse one.
+func (r rewrite) mayFire() bool {
+	switch {
+	case r.attempt == nil || r.attempt.Form == attempt.SecondWrite:
+		r.b.Withhold(noAttempt)
+	case !r.limited():
+		r.b.Withhold(wouldNotEnd)
+	case r.staleObject() != nil:
+		r.b.Withhold(fmt.Sprintf(wouldBeStale, r.staleObject().Name()))
+	default:
+		r.checkRepeated()
+	}
+	return r.b.Withheld() == ""
+}
+
+// way returns the calls from the attempt down to the write, as far as they lie in the package.
+func (r rewrite) way() []*callgraph.Call {
+	if r.attempt == nil {
+		return nil
+	}
+	first := r.p.CallAt(r.attempt.Write.Node().(*ast.CallExpr))
+	if way := attempt.Way(first, r.Write); way != nil {
+		return way
+	}
+	return []*callgraph.Call{first}
+}
+
+// checkRepeated looks at all that a failed attempt does besides its write.
+func (r rewrite) checkRepeated() {
+	const allowed = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
+	way := r.way()
+	for i, call := range way {
+		scope, t := []inspector.Cursor{call.In.Cursor}, r.follow(call.Cursor, effects.Conflict)
+		if i == 0 {
+			scope = r.attempt.Stmts
+		}
+		if t == nil {
+			continue
+		}
+		e := r.p.OfInstrs(t.Func, func(instr ir.Instr) bool {
+			before := instr.Syntax().End() <= call.Expr.End() && instr.Syntax() != call.Expr
+			return effects.In(instr, scope...) && (before || t.Reaches(instr)) && !effects.In(instr, r.recursiveCalls()...)
+		})
+		what := e.Beyond(allowed)
+		if last := r.p.Of(call.Cursor); what == "" && i == len(way)-1 {
+			what = last.Beyond(^effects.Unknown)
+		}
+		// A store that depends on what it overwrites, such as n++, adds up.
+		stores := slices.DeleteFunc(e.Outside(scope...), func(p effects.Place) bool {
+			return p.Var != nil && (kube.IsObject(p.Var.Type()) || kube.IsError(p.Var.Type()))
+		})
+		if p, addsUp := effects.Overlap(stores, append(e.Loads, effects.Place{})); what == "" && addsUp {
+			what = "the change to " + p.String()
+		}
+		if what != "" {
+			r.unsafe(repeated, what)
+			return
+		}
+	}
+}
+
+func (r rewrite) recursiveCalls() []inspector.Cursor {
+	if r.attempt.Form != attempt.Recursion {
+		return nil
+	}
+	return r.attempt.Ends()
+}
+
+// staleObject returns a variable from before the retry whose content a second attempt would send, or nil.
+func (r rewrite) staleObject() *types.Var {
+	way := r.way()
+	write := r.p.Call(way[len(way)-1].Cursor)
+	if write == nil {
+		return nil
+	}
+	i := slices.IndexFunc(write.Args, func(arg ir.Value) bool { return kube.IsObject(arg.Type()) })
+	if i < 0 {
+		return nil
+	}
+	sent, _ := effects.PlaceOf(write.Args[i])
+	e, before := r.p.Of(r.attempt.Stmts...), r.p.Of(r.attempt.BeforeWrite()...)
+	for _, p := range e.Loads {
+		if p.Var == nil || stmt.Declares(p.Var, r.attempt.Stmts...) || p.IsIdentity() || !kube.IsObject(p.Var.Type()) ||
+			len(way) == 1 && !types.Identical(gotype.Deref(p.Var.Type()), gotype.Deref(write.Args[i].Type())) {
+			continue
+		}
+		switch renewed := r.renews(p.Var); {
+		case renewed && r.changedBefore(p.Var) && !slices.ContainsFunc(before.Stores, p.Overlaps),
+			!renewed && (p.Var == sent.Var || !e.Has(effects.Read|effects.Unknown) || len(way) == 1 && p.Var.Kind() == types.LocalVar):
+			return p.Var
+		}
+	}
+	return nil
+}
+
+// renews reports whether the attempt gives v a new value other than by its write.
+func (r rewrite) renews(v *types.Var) bool {
+	return stmt.Assigns(r.info, v, r.attempt.Stmts...) || slices.ContainsFunc(r.attempt.Func.Source.Calls, func(call *callgraph.Call) bool {
+		if !r.attempt.Holds(call.Cursor) || kube.Lookup(call.Callee).Request.Verb.Writes() {
+			return false
+		}
+		e := r.p.Of(call.Cursor)
+		return e.Has(effects.Read|effects.Unknown) && slices.ContainsFunc(e.Stores, effects.Place{Var: v}.Overlaps)
+	})
+}
+
+// changedBefore reports whether the function changes an object between its last read and the retry.
+func (r rewrite) changedBefore(v *types.Var) bool {
+	if _, declared := r.attempt.Repeater.Node().(*ast.FuncDecl); declared || r.attempt.Form == attempt.Recursion {
+		return false
+	}
+	for c := range stmt.Preceding(r.attempt.Repeater) {
+		if e := r.p.Of(c); !e.Has(effects.Unknown) && slices.ContainsFunc(e.Stores, effects.Place{Var: v}.Overlaps) {
+			return !e.Has(effects.Read) && !stmt.Declares(v, c)
+		}
+	}
+	return false
+}
+
+// limited reports whether something plainly limits the attempts.
+func (r rewrite) limited() bool {
+	a := r.attempt
+	if retrier := a.Retrier(a.Helper); a.Helper.Valid() {
+		return retrier.Bounded || slices.ContainsFunc(retrier.Limits, func(i int) bool { return canEnd(r.p.Call(a.Helper).Args[i]) })
+	}
+	around := a.Func.Source.Cursor
+	if r.Loop.Valid() {
+		switch loop := r.Loop.Node().(type) {
+		case *ast.RangeStmt:
+			return true
+		case *ast.ForStmt:
+			if around = r.Loop; loop.Cond != nil {
+				return true
+			}
+		}
+	}
+	return counts(r.info, around)
+}
+
+// canEnd reports whether a poller's context, channel or timeout is not one that never ends.
+func canEnd(limit ir.Value) bool {
+	if maker, _ := ir.Result(limit); maker != nil {
+		return kube.Lookup(maker.Callee).Lifetime != kube.NeverEnds
+	}
+	switch limit := ir.Origin(limit).(type) {
+	case *ir.Const:
+		return limit.Value != nil && limit.Value.String() != "0"
+	case *ir.Global:
+		return kube.Lookup(limit.Var).Lifetime != kube.NeverEnds
+	}
+	return true
+}
+
+// counts reports whether c compares a number that it also steps.
+func counts(info *types.Info, c inspector.Cursor) bool {
+	stepped, compared := map[*types.Var]bool{}, map[*types.Var]bool{}
+	for n := range ast.Preorder(c.Node()) {
+		switch n := n.(type) {
+		case *ast.IncDecStmt:
+			stepped[stmt.Var(info, n.X)] = true
+		case *ast.BinaryExpr:
+			if v := stmt.Var(info, n.X); n.Op == token.ADD || n.Op == token.SUB {
+				stepped[v] = true
+			} else {
+				compared[v] = true
+			}
+		}
+	}
+	for v := range stepped {
+		if v != nil && compared[v] {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,210 @@
+package retryerror
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// keepConflict lets the conflict through every layer between the write and the retry.
+func (r rewrite) keepConflict() string {
+	layers, title := r.layers(), "Wrap the error with %w"
+	mayWrap := !slices.ContainsFunc(layers, r.othersWouldSee)
+	for _, c := range layers {
+		if fileOf(c) != fileOf(r.Cause) {
+			r.b.Withhold(otherFile)
+			return title
+		}
+		if fn := r.p.Enclosing(c); len(fn.Callers) > 1 {
+			r.checkOtherCallers(c)
+		}
+		if mayWrap && r.wrap(c) {
+			continue
+		}
+		if title = "Return a conflict as it is"; !r.returnConflictFirst(c) {
+			return ""
+		}
+	}
+	return title
+}
+
+func fileOf(c inspector.Cursor) ast.Node {
+	for file := range c.Enclosing((*ast.File)(nil)) {
+		return file.Node()
+	}
+	return nil
+}
+
+// layers returns the cause, and what else returns only the conflict's text on its way to the retry.
+func (r rewrite) layers() []inspector.Cursor {
+	layers := []inspector.Cursor{r.Cause}
+	for _, call := range r.way() {
+		t := r.follow(call.Cursor, effects.Conflict)
+		if t == nil || call.In == r.p.Enclosing(r.Cause) && !r.isReturned(r.Cause) {
+			continue
+		}
+		for _, ret := range t.Returns {
+			if t.Returned(ret) != effects.ItsText || ret.Results[len(ret.Results)-1].Syntax() == nil {
+				continue
+			}
+			c, _ := call.In.Cursor.FindNode(ret.Results[len(ret.Results)-1].Syntax())
+			if !c.Contains(r.Cause) && (call.In != r.attempt.Func.Source || r.attempt.Polls() || slices.Contains(r.attempt.Ends(), stmt.Holding(c))) {
+				layers = append(layers, c)
+			}
+		}
+	}
+	return layers
+}
+
+func (r rewrite) isReturned(c inspector.Cursor) bool {
+	_, ok := stmt.Holding(c).Node().(*ast.ReturnStmt)
+	return ok
+}
+
+// othersWouldSee reports whether wrapping an error would show errors other than
+// conflicts to code that has so far taken them for something else.
+func (r rewrite) othersWouldSee(layer inspector.Cursor) bool {
+	a := r.attempt
+	hidesCancellation := a.Helper.Valid() && kube.IsClientGoRetry(r.p.Call(a.Helper).Callee) && kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule))
+	return hidesCancellation || a.Retrier(a.Helper).Kind == kube.OnError && a.RetriesAnyError() ||
+		!kube.SeesThroughWrapping(r.b.Version(kube.APIMachineryModule)) || r.p.Callers(r.p.Enclosing(layer)).TestsOthers != ""
+}
+
+// checkOtherCallers looks at the callers of a helper that are not on the way to the retry.
+func (r rewrite) checkOtherCallers(layer inspector.Cursor) {
+	fn := r.p.Enclosing(layer)
+	for _, call := range fn.Callers {
+		if !slices.Contains(r.way(), call) && !call.In.Test {
+			if h := r.p.Onward(call.Cursor); h.Tests != "" {
+				r.unsafe(otherCaller, h.Tests, fn.Name)
+			}
+		}
+	}
+}
+
+// returnConflictFirst lets a conflict out as it is, and leaves other errors as they were:
+//
+//	if apierrors.IsConflict(err) {
+//		return err
+//	}
+//	return errors.New(message)
+func (r rewrite) returnConflictFirst(layer inspector.Cursor) bool {
+	at := stmt.Holding(layer)
+	ret, returned := at.Node().(*ast.ReturnStmt)
+	err := r.conflictAt(at)
+	if !returned || err == nil || !edit.ReturnsError(r.info, at) || len(ret.Results) != edit.Results(r.info, at).Len() {
+		return false
+	}
+	if last := ret.Results[len(ret.Results)-1]; r.onlyConflictReaches(at) {
+		r.b.Replace(last, err.Name())
+	} else {
+		r.onConflict(at, err, r.b.Text(edit.Range(ret.Pos(), last.Pos()))+err.Name())
+	}
+	return true
+}
+
+// wrap makes a call that keeps only an error's text wrap the error, with the same text.
+func (r rewrite) wrap(c inspector.Cursor) bool {
+	call, ok := c.Node().(*ast.CallExpr)
+	if !ok || call.Ellipsis.IsValid() || r.p.CallAt(call) == nil || !kube.IsPlainErrorMaker(r.p.CallAt(call).Callee) {
+		return false
+	}
+	args := call.Args
+	if inner, ok := args[0].(*ast.CallExpr); ok && len(args) == 1 && r.p.Entry(inner).Data == kube.Formats && !inner.Ellipsis.IsValid() {
+		args = inner.Args
+	}
+	switch {
+	case len(args) == 1 && r.errorIn(args[0]) != nil:
+		r.b.Replace(call, r.b.Text(r.errorIn(args[0])))
+		return r.isReturned(c)
+	case len(args) == 1:
+		text, ok := r.concatenated(args[0])
+		if ok {
+			r.b.Replace(call, r.b.Member(c, kube.Errorf)+"("+text+")")
+		}
+		return ok
+	case !r.useWrapVerb(args):
+		return false
+	case args[0] != call.Args[0]:
+		r.b.Replace(call, r.b.Member(c, kube.Errorf)+"("+r.b.Text(edit.Range(args[0].Pos(), args[len(args)-1].End()))+")")
+	}
+	return true
+}
+
+// errorIn returns err if e is err or err.Error(), and otherwise nil.
+func (r rewrite) errorIn(e ast.Expr) ast.Expr {
+	if call, ok := e.(*ast.CallExpr); ok {
+		if sel, ok := call.Fun.(*ast.SelectorExpr); ok && sel.Sel.Name == "Error" {
+			e = sel.X
+		}
+	}
+	if kube.IsError(r.info.TypeOf(e)) {
+		return e
+	}
+	return nil
+}
+
+// onlyError returns the index of the one operand that holds an error, or -1.
+func (r rewrite) onlyError(operands []ast.Expr) int {
+	holds := func(e ast.Expr) bool { return r.errorIn(e) != nil }
+	if i := slices.IndexFunc(operands, holds); i >= 0 && !slices.ContainsFunc(operands[i+1:], holds) {
+		return i
+	}
+	return -1
+}
+
+var verb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
+
+// useWrapVerb gives %w to the error among the operands of a literal format.
+func (r rewrite) useWrapVerb(args []ast.Expr) bool {
+	format, ok := args[0].(*ast.BasicLit)
+	i := r.onlyError(args[1:])
+	if !ok || i < 0 {
+		return false
+	}
+	text := r.b.Text(format)
+	verbs := slices.DeleteFunc(verb.FindAllStringIndex(text, -1), func(at []int) bool { return text[at[1]-1] == '%' })
+	if len(verbs) != len(args)-1 || strings.Contains(text, "%[") || !slices.Contains([]string{"%v", "%s", "%+v"}, text[verbs[i][0]:verbs[i][1]]) {
+		return false
+	}
+	r.b.Replace(format, text[:verbs[i][0]]+"%w"+text[verbs[i][1]:])
+	r.b.Replace(args[1+i], r.b.Text(r.errorIn(args[1+i])))
+	return true
+}
+
+// concatenated returns the arguments of Errorf for "a" + b + err.Error().
+func (r rewrite) concatenated(e ast.Expr) (string, bool) {
+	var parts []ast.Expr
+	for sum, ok := e.(*ast.BinaryExpr); ok && sum.Op == token.ADD; sum, ok = e.(*ast.BinaryExpr) {
+		parts, e = append(parts, sum.Y), sum.X
+	}
+	parts = append(parts, e)
+	slices.Reverse(parts)
+	wrapped := r.onlyError(parts)
+	var format, operands strings.Builder
+	for i, part := range parts {
+		_, literal := part.(*ast.BasicLit)
+		switch {
+		case i == wrapped:
+			format.WriteString("%w")
+			operands.WriteString(", " + r.b.Text(r.errorIn(part)))
+		case literal:
+			format.WriteString(strings.ReplaceAll(constant.StringVal(r.info.Types[part].Value), "%", "%%"))
+		default:
+			format.WriteString("%s")
+			operands.WriteString(", " + r.b.Text(part))
+		}
+	}
+	return strconv.Quote(format.String()) + operands.String(), wrapped >= 0
+}

@@ -1,0 +1,22 @@
+package retryerror
+
+// Why there is no fix.
+const (
+	otherPackage = "the error is lost in another package; return it from there"
+	otherFile    = "a function in another file hides the conflict too; wrap the error with %w in each"
+	unknownShape = "the write's error is not at hand where it is lost; keep it in a variable, and return it"
+	noAttempt    = "the retry is out of sight, so it is not known what it would repeat; check that, and return the conflict to it"
+	wouldNotEnd  = "the retry would have no limit once it fires; limit it, and let it see the conflict"
+	wouldBeStale = "the retry would send the old content of `%s` once it fires; get and change it in each attempt, and let the retry see the conflict"
+	keepsLock    = "returning the error would skip a release; release by defer, and return it"
+)
+
+// What to check.
+const (
+	repeated    = "check that %s may be repeated after a conflict"
+	neverRan    = "check that the attempt works, as it has never run"
+	ignored     = "check that the error is not ignored on purpose"
+	onlyLogged  = "check that it is enough to log the failure"
+	otherCaller = "check that %s may now see a conflict from `%s`"
+	otherEnd    = "check that the loop has failed whenever it ends after an error"
+)
