@@ -90,7 +90,9 @@ func (t *Trace) call(s state, instr *ir.Call) state {
 		}
 	} else if !x.own(x.arguments(instr.Args)) {
 		for i, result := range instr.Results {
-			x.results[i] = t.ByType(result.Type)
+			if given := t.ByType(result.Type); given != nil {
+				x.results[i] = given
+			}
 		}
 		x.presume(new(kube.Entry))
 	}
@@ -99,11 +101,15 @@ func (t *Trace) call(s state, instr *ir.Call) state {
 	}
 	if via := instr.Via; via != nil {
 		for _, result := range via.Results {
-			value := x.s.Get(result.Index).value.Join(relayed(tuple(x.results), instr.Func.Type(), result.Type))
-			x.s = x.s.Set(result.Index, cell{value: value})
+			x.addResult(result, relayed(tuple(x.results), instr.Func.Type(), result.Type))
 		}
 	}
 	return x.s
+}
+
+// addResult adds to a result of the library's call that makes the one at hand.
+func (x *run) addResult(result *ir.Var, value *Value) {
+	x.s = x.s.Set(result.Index, cell{value: x.s.Get(result.Index).value.Join(value)})
 }
 
 // own runs a call of the user's code, and reports whether that is in sight.
@@ -111,11 +117,12 @@ func (x *run) own(args []argument) (read bool) {
 	call := Call{Setting: x.Setting(x.instr)}
 	if i := x.f.Operand(x.instr.Param); i >= 0 {
 		x.passUp(i, args, call.Setting)
-		// An option fills in what it is given, and the rest of the function needs to know.
-		if len(args) == 1 && shares(args[0].source.Type()) {
-			for _, call.Target = range x.instr.List {
-				x.apply(&call, x.instr.Func, args)
-			}
+		fn := x.eval(x.s, x.instr.Func)
+		if len(args) == 1 && gotype.IsStruct(gotype.Deref(args[0].source.Type())) && shares(args[0].source.Type()) {
+			x.s = x.add(x.s, args[0].source, fn.part(filled.Step))
+		}
+		if len(x.results) > 0 && !isVerdict(x.instr.Results[0].Type) {
+			x.results[0] = fn.part(returned.Step)
 		}
 		return false
 	}
@@ -194,6 +201,9 @@ func (x *run) invoke(call Call, fn ir.Value, args []argument) (Summary, bool) {
 	for _, inner := range s.Calls {
 		if inner.Operand < len(call.Sources) && call.Sources[inner.Operand] != nil {
 			given := x.substitute(inner.Args, &call)
+			if via := x.instr.Via; via != nil && len(via.Results) == 1 { // slices.Collect and its like give an iterator their own yield
+				x.addResult(via.Results[0], given.part(nth(0).Step).within(x.elementsOf(via.Results[0].Type)))
+			}
 			x.callFunc(Call{Setting: cmp.Or(inner.Setting, call.Setting), Route: max(call.Route, ThroughCallee)}, call.Sources[inner.Operand],
 				func(i int, _ types.Type) *Value { return given.part(nth(i).Step) })
 		}
@@ -203,8 +213,10 @@ func (x *run) invoke(call Call, fn ir.Value, args []argument) (Summary, bool) {
 
 // callFunc runs the func value fn, or each in a table of them, for a callee.
 func (x *run) callFunc(call Call, fn ir.Value, given func(int, types.Type) *Value) {
-	typ := cmp.Or(gotype.Elem(fn.Type()), fn.Type())
-	sig, ok := gotype.Core(typ).(*types.Signature)
+	if converted, ok := ir.Origin(fn).(*ir.Op); ok && converted.Kind == ir.Convert {
+		fn = converted.Args[0]
+	}
+	sig, ok := gotype.Core(cmp.Or(gotype.Elem(fn.Type()), fn.Type())).(*types.Signature)
 	if !ok {
 		return
 	}

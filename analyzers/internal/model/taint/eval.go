@@ -203,24 +203,44 @@ func (r *Result) fieldSlot(field *types.Var) Slot {
 	return Slot{access.Field(field.Name()), r.traitsOf(field.Type()).nests}
 }
 
-// closure returns a literal as a struct of what it captures, so that this gets to wherever it is called.
+// The parts of a func value, besides the variables that it captures.
+var (
+	returned = Slot{Step: access.Field("()")}  // its first result
+	filled   = Slot{Step: access.Field("(0)")} // what it writes through its only parameter
+)
+
+// closure returns a func as a struct of what it captures and gives, so that this gets to wherever it is called.
 func (t *Trace) closure(s state, v *ir.FuncValue) *Value {
-	if v.Literal == nil || !t.returnsFunc() {
+	if v.Literal == nil {
 		return nil
 	}
+	target, sig := callgraph.Target{Func: v.Literal}, v.Literal.Sig
+	call := &Call{Operands: make([]*Value, sig.Params().Len()), Recursive: v.Literal.Cycle != 0}
 	var parts []Part
 	for i, obj := range v.Literal.Captured {
+		var value *Value
 		if captured := t.f.Var(obj); captured != nil {
-			parts = append(parts, Part{Slot{captureStep(callgraph.Target{Func: v.Literal}, i), t.traitsOf(obj.Type()).nests}, s.Get(captured.Index).value})
+			value = s.Get(captured.Index).value
+		}
+		// Where it is called, the component that it belongs to is at hand anyway.
+		if call.Operands = append(call.Operands, value); value != nil && (IsText(obj.Type()) || slices.ContainsFunc(value.Flows, isCluster) || len(value.Parts) > 0) {
+			parts = append(parts, Part{Slot{captureStep(target, i), t.traitsOf(obj.Type()).nests}, value})
 		}
 	}
-	return new(Value).with(parts...)
+	gives := sig.Results().Len() > 0 && !isVerdict(sig.Results().At(0).Type()) && !t.traitsOf(sig.Results().At(0).Type()).nests
+	if fills := sig.Params().Len() == 1 && gotype.IsStruct(gotype.Deref(sig.Params().At(0).Type())); gives || fills {
+		summary, _ := t.of(target, nil)
+		if gives {
+			parts = append(parts, Part{returned, t.substitute(summary.Results.part(nth(0).Step), call)})
+		}
+		if fills {
+			parts = append(parts, Part{filled, t.substitute(summary.Writes.part(nth(0).Step), call)})
+		}
+	}
+	return new(Value).with(slices.DeleteFunc(parts, func(p Part) bool { return p.Value == nil })...)
 }
 
-func (t *Trace) returnsFunc() bool {
-	results := t.f.Source.Sig.Results()
-	return results.Len() > 0 && gotype.IsFunc(results.At(0).Type())
-}
+func isCluster(f Flow) bool { return f.From == Cluster }
 
 func captureStep(literal callgraph.Target, i int) access.Steps {
 	var maker string
