@@ -77,11 +77,12 @@
 // With -datapanic.strict, or "datapanic: {strict: true}" in the settings, it also reports
 //
 //   - a crash on the status of your own kinds, which your program writes itself;
+//   - a panic under a plain test of a built-in field, such as a pod's containers;
 //   - a watchdog: a periodic exit on a read whose reply is dropped, or after several failures;
 //
 // and, where no Reconcile, handler, webhook, worker or endless loop is seen to lead there,
 //
-//   - a panic in a function that is given no object, or on a field that the API server validates;
+//   - a panic in a function that is given no object, or on a built-in field that does not parse;
 //   - an assertion on the type of an unstructured value that is there, which its kind's schema may guarantee.
 //
 // # What it cannot see

@@ -11,7 +11,7 @@ const (
 	Copies
 	// Sanitizes returns what is well formed whatever it was given.
 	Sanitizes
-	// Names returns the name of its receiver.
+	// Names returns the name, or the key, of its first operand.
 	Names
 	// Formats takes a format and its arguments.
 	Formats

@@ -31,11 +31,11 @@ func FieldOf(field *types.Var) Field {
 	switch path, name := field.Pkg().Path(), field.Name(); {
 	case path == MetaV1Path && name == "Name":
 		return NameField
-	case path == MetaV1Path && matches("UID ResourceVersion TypeMeta Namespace", name), path == APIMachineryModule+"/pkg/types" && name == "Namespace":
+	case path == MetaV1Path && matches("UID ResourceVersion APIVersion Kind Namespace", name), path == APIMachineryModule+"/pkg/types" && name == "Namespace":
 		return ServerField
 	case path != MetaV1Path && !within(path, "k8s.io/api"):
 		return OtherField
-	case matches("Annotations Labels *Data Object OldObject Value Args Command Image Message Parameters VolumeAttributes", name):
+	case matches("Annotations Labels OwnerReferences *Data Object OldObject Value Args Command Image Message Parameters VolumeAttributes", name):
 		return FreeField
 	}
 	return BuiltInField

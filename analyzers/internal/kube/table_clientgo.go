@@ -23,6 +23,7 @@ var clientGo = []section{
 		{"MetaNamespaceKeyFunc ObjectToName", Entry{Tombstones: Rejected}},
 		{"DeletionHandling* MetaNamespaceKeyFunc *ObjectName *ObjectToName ObjectName.* SplitMetaNamespaceKey", Entry{Effect: Pure}},
 		{"DeletionHandling*", Entry{Tombstones: Accepted}},
+		{"*KeyFunc *ObjectToName", Entry{Data: Names}},
 		{"SplitMetaNamespaceKey", Entry{Informer: SplitsKey}},
 		{"ParseObjectName SplitMetaNamespaceKey", Entry{Fails: OnTextButNames}},
 	}},

@@ -31,6 +31,9 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 	if err != nil && !apierrors.IsNotFound(err) {
 		return ctrl.Result{}, err
 	}
+	if len(pod.Spec.Containers) == 0 {
+		panic("the server admits no such pod")
+	}
 	if r.placed == nil {
 		panic("not set up")
 	}

@@ -274,3 +274,26 @@ func (r *reloader) reload(cm *corev1.ConfigMap) error {
 func (r *reloader) keptInStruct() *regexp.Regexp {
 	return regexp.MustCompile(r.current.Pattern) // want `.regexp\.MustCompile. is given cluster data in .r\.current\.Pattern.`
 }
+
+func repair(b *api.Backup) {
+	if _, err := resource.ParseQuantity(b.Spec.Size); err != nil {
+		b.Spec.Size = "1Gi"
+	}
+}
+
+func repairedByHelper(b *api.Backup) resource.Quantity {
+	repair(b)
+	return resource.MustParse(b.Spec.Size)
+}
+
+func keyAsPattern(b *api.Backup) *regexp.Regexp {
+	return regexp.MustCompile(client.ObjectKeyFromObject(b).String() + b.Kind)
+}
+
+func sizeFrom(get func() string) resource.Quantity {
+	return resource.MustParse(get()) // want `throughGetter → sizeFrom`
+}
+
+func throughGetter(b *api.Backup) resource.Quantity {
+	return sizeFrom(func() string { return b.Spec.Size })
+}

@@ -196,6 +196,9 @@ func (x *run) invoke(call Call, fn ir.Value, args []argument) (Summary, bool) {
 		x.calls[x.instr] = append(x.calls[x.instr], call)
 	}
 	if call.Route == Directly && !call.Recursive {
+		for _, c := range s.Repairs {
+			x.s = x.validate(x.s, nil, validation{call.Sources[c.Operand], c.Path, c.Kinds})
+		}
 		x.noteChecks(s.Checks, call.Sources)
 	}
 	for _, inner := range s.Calls {

@@ -16,17 +16,20 @@ import (
 //
 // That is its nearest guard alone: a test of the program's own state is an
 // invariant, even in a branch that cluster data has chosen. But a failed request
-// that the call itself reports counts too:
+// that the call reports counts too, as a [Probe] if it takes more than one:
 //
 //	if err != nil {
 //		if tries > 5 {
 //			panic(err)
 func (t *Trace) Stops(call *ir.Call) *Value {
-	s := t.before[call]
+	s, g := t.before[call], t.Guard(call)
 	value := t.decides(s, call)
-	if g := t.Guard(call); g != nil && g.Encloses(call) && g.Outer != nil && g.Outer.Encloses(call) {
+	if g != nil && g.Encloses(call) && g.Outer != nil && g.Outer.Encloses(call) {
 		for _, arg := range call.Args {
-			value = value.Join(t.eval(s, arg).flat().turn(Failure|Probe, Probe))
+			value = value.Join(t.eval(s, arg).flat().Only(Failure | Probe))
+		}
+		if limit, ok := g.Edges[0].Branch.Cond.(*ir.Op); ok && limit.Kind == ir.Less {
+			value = value.replace(Failure, Probe)
 		}
 	}
 	// Whoever tests the object in a tombstone and then stops is asserting the informer's type.
@@ -142,18 +145,28 @@ func (t *Trace) compare(s state, x, y ir.Value) *Value {
 	case unrelated(x, y):
 		return nil
 	}
-	return tested(t.eval(s, x)).Join(tested(t.eval(s, y)))
+	return t.tested(t.eval(s, x)).Join(t.tested(t.eval(s, y)))
 }
 
 // tested returns what decides a plain test of v. To test an unexported field of
 // an operand, or a variable of the package, is to check the program's own state.
-func tested(v *Value) *Value {
+func (r *Result) tested(v *Value) *Value {
 	return v.rewrite(func(f Flow) Flow {
 		if _, last := f.Path.Last(); f.From < Cluster || f.copies() && last.Name() != "" && !token.IsExported(last.Name()) {
 			return Flow{}
 		}
 		return f
-	}).Only(compared | Errors)
+	}).Only(r.compared() | Errors)
+}
+
+// compared returns the kinds that can decide a comparison. A name is never empty,
+// the program knows which states it has written, and a test of a built-in field
+// most often repeats what the server guarantees.
+func (r *Result) compared() Kind {
+	if r.pkg.Settings.StrictPanics {
+		return Text | Validated
+	}
+	return Text
 }
 
 func unrelated(x, y ir.Value) bool {
@@ -188,9 +201,9 @@ func (t *Trace) presence(s state, m, key ir.Value) *Value {
 	switch elem := gotype.Elem(m.Type()); {
 	case elem == nil:
 	case gotype.IsFunc(elem) || t.isTable(m):
-		return tested(t.eval(s, key))
+		return t.tested(t.eval(s, key))
 	case IsText(elem) || types.IsInterface(elem) && t.traitsOf(elem).given == 0 || kube.IsParsed(elem):
-		return tested(t.eval(s, m))
+		return t.tested(t.eval(s, m))
 	}
 	return nil
 }

@@ -278,7 +278,7 @@ func (t *Trace) operation(s state, v *ir.Op) *Value {
 		if elem := gotype.Elem(v.Args[0].Type()); elem != nil && kube.ImplementsError(elem) {
 			return t.eval(s, v.Args[0]).flat() // an error is collected only if there is one
 		}
-		return tested(t.eval(s, v.Args[0]))
+		return t.tested(t.eval(s, v.Args[0]))
 	case ir.Key:
 		if _, isSlice := gotype.Core(v.Args[0].Type()).(*types.Slice); !isSlice && isString(v.Type()) {
 			return t.eval(s, v.Args[0]).Only(Content)

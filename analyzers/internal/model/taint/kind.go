@@ -45,7 +45,7 @@ const (
 
 	// Failure is the error of a request to the API server.
 	Failure
-	// Probe is the error of a read whose reply is dropped.
+	// Probe is the error of a read whose reply is dropped, or the last of several.
 	Probe
 	// Transport is such an error that need not be a StatusError.
 	Transport
@@ -76,9 +76,6 @@ const (
 	derived = Content | Errors
 	// byDynamicType are those that go once the type of a value is known.
 	byDynamicType = Dynamic | Transport | Tombstone | Emptied | Event
-	// compared are those that can decide a comparison. A name is never empty,
-	// and the program knows which states it has written.
-	compared = Text | Validated
 )
 
 // inside returns the kinds of a part of a value that has the kinds k.

@@ -26,7 +26,7 @@ func (x *run) library(e *kube.Entry, operands []argument) {
 		case kube.ImplementsError(result.Type) && !types.IsInterface(result.Type): // as field.Invalid makes
 			x.results[i] = x.decides(x.s, x.instr)
 		case isBool(result.Type) && e.Data != kube.Compares:
-			x.results[i] = x.result(e, operands, result.Type).Only(compared | Errors)
+			x.results[i] = x.result(e, operands, result.Type).Only(x.compared() | Errors)
 		case !kube.IsPlumbing(result.Type):
 			x.results[i] = x.result(e, operands, result.Type)
 		}
@@ -51,7 +51,7 @@ func (x *run) result(e *kube.Entry, operands []argument, typ types.Type) *Value 
 		return x.compare(x.s, x.instr.Args[0], x.instr.Args[1])
 	case e.Data == kube.Copies, kube.ConfigFields(typ) != nil && kube.ConfigFields(operands[0].source.Type()) != nil:
 		return operands[0].value
-	case e.Data == kube.Names:
+	case e.Data == kube.Names || e.Object == kube.ReturnsKey:
 		return operands[0].value.flat().turn(Content, Name)
 	case e.Data == kube.Navigates:
 		return x.navigate(operands[0].value, typ)

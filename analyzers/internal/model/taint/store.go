@@ -130,6 +130,12 @@ func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
 	value = stored(value, to.Type())
 	for p := range t.names(s, to, place{}, isIndirect) {
 		t.note(p, value)
+		if use, ok := p.root.(*ir.Local); ok && value == nil && p.indirect && isString(to.Type()) {
+			// To overwrite what has failed a check is to repair it.
+			if c := (Check{slices.Index(t.f.Operands, use.Var), p.path(), Content}); t.checks[c] {
+				t.summary.Repairs = append(t.summary.Repairs, c)
+			}
+		}
 		if !p.inElement() {
 			s = update(s, p, func(*Value) *Value { return value })
 		}

@@ -43,7 +43,8 @@ type Summary struct {
 	// Results and Writes have a part for each result and each operand; see [nth].
 	// A write adds to what the operand holds.
 	Results, Writes *Value
-	Checks          []Check
+	// Checks hold if the function succeeds, and Repairs whenever it returns.
+	Checks, Repairs []Check
 	Calls           []FuncCall
 	// Fails says that it makes an error, and never returns nil.
 	Fails bool
@@ -105,21 +106,29 @@ func (r *Result) Trace(f *ir.Func) *Trace {
 func (s Summary) join(other Summary) Summary {
 	s.Results, s.Writes = s.Results.Join(other.Results), s.Writes.Join(other.Writes)
 	s.Fails, s.Recovers = s.Fails || other.Fails, s.Recovers || other.Recovers
-	checks := map[Check]Kind{}
-	for _, c := range slices.Concat(s.Checks, other.Checks) {
-		checks[Check{Operand: c.Operand, Path: c.Path}] |= c.Kinds
-	}
-	s.Checks = slices.SortedFunc(maps.Keys(checks), func(a, b Check) int {
-		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.Path, b.Path))
-	})
-	for i, c := range s.Checks {
-		s.Checks[i].Kinds = checks[c]
-	}
+	s.Checks, s.Repairs = joinChecks(s.Checks, other.Checks), joinChecks(s.Repairs, other.Repairs)
 	s.Calls = slices.Clone(s.Calls)
 	for _, call := range other.Calls {
 		s.addCall(call)
 	}
 	return s
+}
+
+func joinChecks(a, b []Check) []Check {
+	if len(b) == 0 {
+		return a
+	}
+	kinds := map[Check]Kind{}
+	for _, c := range slices.Concat(a, b) {
+		kinds[Check{Operand: c.Operand, Path: c.Path}] |= c.Kinds
+	}
+	checks := slices.SortedFunc(maps.Keys(kinds), func(a, b Check) int {
+		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.Path, b.Path))
+	})
+	for i, c := range checks {
+		checks[i].Kinds = kinds[c]
+	}
+	return checks
 }
 
 func (s *Summary) addCall(call FuncCall) {
@@ -171,8 +180,7 @@ func Operands(obj types.Object, target callgraph.Target) []*Value {
 	if target.Bound {
 		operands = append(operands, nil)
 	}
-	sig := gotype.Core(cmp.Or(gotype.Elem(obj.Type()), obj.Type())).(*types.Signature) // it may be a table of them
-	for i := range sig.Params().Len() {
+	for i := range callgraph.SignatureOf(obj).Params().Len() {
 		operands = append(operands, Source(i+1).value())
 	}
 	return operands
