@@ -115,13 +115,12 @@ func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string)
 			continue
 		}
 		ret := earlier.Child(test.Body).Child(test.Body.List[0])
-		failed := r.failed(ret)
-		if _, returns := ret.Node().(*ast.ReturnStmt); !returns || failed == nil || stmt.Has[*ast.BasicLit](ret) {
+		if _, returns := ret.Node().(*ast.ReturnStmt); !returns || stmt.Has[*ast.BasicLit](ret) {
 			continue
 		}
 		var uses []ast.Node
 		for use, v := range stmt.Vars(r.info, ret) {
-			if v == failed {
+			if kube.IsError(v.Type()) && v == r.failed(ret) {
 				uses = append(uses, use.Node())
 			} else if v.Kind() == types.LocalVar {
 				return nil

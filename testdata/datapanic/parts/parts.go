@@ -96,3 +96,19 @@ func validatedInLoop(cm *corev1.ConfigMap) error {
 	}
 	return nil
 }
+
+type (
+	device  struct{ size string }
+	wrapper struct{ inner *device }
+)
+
+// Each round takes a device out of an interface into which the last has put a wrapper.
+func wrappedInLoop(cm *corev1.ConfigMap) {
+	var held any = &device{cm.Data["size"]}
+	for range cm.Data {
+		if inner, ok := held.(*device); ok {
+			held = &wrapper{inner}
+		}
+	}
+	klog.Info(resource.MustParse(held.(*wrapper).inner.size)) // want `is given cluster data in .held`
+}

@@ -29,6 +29,9 @@ type builder struct {
 	inherited map[*taint.Call]int
 }
 
+// hazardCost is what a hazard of a callee costs, in the solver's steps.
+const hazardCost = 20
+
 type leafKey struct {
 	at           ast.Node
 	origin, harm chain.Place
@@ -166,7 +169,7 @@ func (b *builder) inherit(instr *ir.Call, call *taint.Call) {
 	b.inherited[call] = len(s.Hazards)
 	step := chain.Of(b.pass.Fset, b.targetName(call.Target), instr.Syntax())
 	for _, h := range news {
-		b.Budget.Spend(1 + len(h.Sites))
+		b.Budget.Spend(hazardCost + len(h.Sites))
 		needs := h.Flow.Across(call.Operands, call.Recursive || b.Repeated && b.f.Cycle == 0)
 		for _, site := range h.Sites {
 			site.Chain = step.Then(site.Chain)

@@ -168,6 +168,9 @@ func (x *run) apply(call *Call, fn ir.Value, args []argument) (Summary, bool) {
 		// Which of several types lies behind an operand's interface is not known, so neither are its fields.
 		call.Operands[0] = call.Operands[0].rewrite(withoutPath)
 	}
+	if method, ok := call.Target.Obj.(*types.Func); ok && call.Target.Bound && types.IsInterface(operands[0].source.Type()) {
+		call.Operands[0] = as(call.Operands[0], method.Signature().Recv().Type())
+	}
 	if call.Recursive {
 		// A recursion builds trees, of which the fields of the root are enough.
 		const tupleAndFields = 2
@@ -185,7 +188,7 @@ func (x *run) apply(call *Call, fn ir.Value, args []argument) (Summary, bool) {
 
 func (t *Trace) substitute(v *Value, call *Call) *Value {
 	v = v.mapped(func(f Flow) *Value { return f.Across(call.Operands, call.Recursive || t.recursive) })
-	t.budget.Spend(v.sizeBeside(nil))
+	t.budget.Spend(v.distance(nil))
 	return v
 }
 

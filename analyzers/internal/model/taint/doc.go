@@ -21,7 +21,8 @@
 //   - A node that holds a value and also a part of it, as p does after p = p.next, keeps the value.
 //   - A recursion does not add the paths of a callee to those of its arguments,
 //     and keeps only the root of a tree that it builds.
-//   - A path through a tree has at most one step whose type can hold itself.
+//   - A path through a tree has at most one step whose type can hold itself,
+//     and what comes out of an interface has only the parts of its own type.
 //
 // # What it gives up
 //

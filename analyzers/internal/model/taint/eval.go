@@ -65,7 +65,7 @@ func (t *Trace) selected(v *Value, step access.Steps, typ types.Type) *Value {
 		if types.IsInterface(typ) {
 			return v.Join(Of(given))
 		}
-		return Of(given).with(v.Parts...)
+		return build([]Flow{{Kinds: given}}, v.Parts)
 	}
 	return v
 }
@@ -73,7 +73,7 @@ func (t *Trace) selected(v *Value, step access.Steps, typ types.Type) *Value {
 // field returns a field of base, less what the API server does not let into that field.
 func (t *Trace) field(base *Value, v *ir.Field) *Value {
 	// The counters and flags of the program's own types are its own state.
-	if _, set := base.find(access.Field(v.Field.Name())); !set && !v.Field.Exported() && gotype.Is(v.Type(), types.IsNumeric|types.IsBoolean) {
+	if base.parts().find(access.Field(v.Field.Name())) == nil && !v.Field.Exported() && gotype.Is(v.Type(), types.IsNumeric|types.IsBoolean) {
 		return nil
 	}
 	value := t.selected(base, access.Field(v.Field.Name()), v.Type())
@@ -90,12 +90,16 @@ func (t *Trace) field(base *Value, v *ir.Field) *Value {
 		return value.replace(from, to)
 	}
 	// A flow from an operand must stay a copy, or the parts of the field would run together.
-	return value.mapped(func(f Flow) *Value {
+	change := func(f Flow) Flow {
 		if f.From == Cluster && f.Kinds&from != 0 {
 			f.Kinds = f.Kinds&^from | to
 		}
-		return &Value{Flows: []Flow{f}}
-	})
+		return f
+	}
+	if to == Status { // the fields inside do not say by themselves that they are status
+		return value.mapped(func(f Flow) *Value { return &Value{Flows: []Flow{change(f)}} })
+	}
+	return value.rewrite(change)
 }
 
 // admitted returns the kinds that a field's value loses, and those that it has in their place.
@@ -223,7 +227,7 @@ func (t *Trace) closure(s state, v *ir.FuncValue) *Value {
 			value = s.Get(captured.Index).value
 		}
 		// Where it is called, the component that it belongs to is at hand anyway.
-		if call.Operands = append(call.Operands, value); value != nil && (IsText(obj.Type()) || slices.ContainsFunc(value.Flows, isCluster) || len(value.Parts) > 0) {
+		if call.Operands = append(call.Operands, value); value != nil && (IsText(obj.Type()) || slices.ContainsFunc(value.Flows, isCluster) || value.Parts != nil) {
 			parts = append(parts, Part{Slot{captureStep(target, i), t.traitsOf(obj.Type()).nests}, value})
 		}
 	}
@@ -302,10 +306,30 @@ func (t *Trace) narrowed(s state, v *ir.Op) *Value {
 	if v.Kind == ir.Assert {
 		t.asserted = append(t.asserted, v.Args[0])
 	}
-	if given := t.traitsOf(v.Type()).given; given != 0 && len(x.parts()) == 0 {
+	if given := t.traitsOf(v.Type()).given; given != 0 && x.parts() == nil {
 		return Of(given)
 	}
-	return x.Without(byDynamicType)
+	return as(x, v.Type()).Without(byDynamicType)
+}
+
+// as returns what a value in an interface is if it has the type t: it lacks the parts of other types.
+func as(v *Value, t types.Type) *Value {
+	if v.parts() == nil || types.IsInterface(t) || gotype.IsFunc(t) {
+		return v
+	}
+	return v.keeping(func(p Part) (*Value, bool) {
+		if elem := gotype.Elem(gotype.Deref(t)); elem != nil {
+			return as(p.Value, elem), p.Step.Name() == ""
+		}
+		if fields, ok := gotype.Core(gotype.Deref(t)).(*types.Struct); ok {
+			for field := range fields.Fields() {
+				if field.Name() == p.Step.Name() {
+					return as(p.Value, field.Type()), true
+				}
+			}
+		}
+		return nil, false
+	})
 }
 
 // Mismatch returns what decides whether an assertion in an instruction fails.

@@ -70,7 +70,7 @@ func (t *Trace) solve() {
 		Edge:  func(s state, e ir.Edge) (state, bool) { return t.edge(s, e), true },
 		Join: func(old, next state) (state, bool) {
 			return old.Join(next, func(_ int, a, b cell) cell {
-				t.budget.Spend(b.value.sizeBeside(a.value))
+				t.budget.Spend(b.value.distance(a.value))
 				if a.def != b.def {
 					a.def = nil
 				}

@@ -14,20 +14,7 @@ import (
 type Value struct {
 	// Flows hold for the value, and for each part that Parts leaves out.
 	Flows []Flow
-	Parts []Part
-}
-
-// A Part is a field, a key or the elements of a value.
-type Part struct {
-	Slot
-	Value *Value
-}
-
-// A Slot is the step to a part.
-type Slot struct {
-	Step access.Steps
-	// Nests says that the part's type can hold itself.
-	Nests bool
+	Parts *Parts
 }
 
 // The steps to a map's value under a key that is not constant begin with anyKey,
@@ -43,18 +30,20 @@ var elements = Slot{Step: access.Element}
 // Of returns a value that has the given kinds as a whole.
 func Of(kinds Kind) *Value { return build([]Flow{{Kinds: kinds}}, nil) }
 
-// build takes over the flows, and sorted parts.
-func build(flows []Flow, parts []Part) *Value { return of(normal(flows), parts) }
+// build takes over the flows.
+func build(flows []Flow, parts *Parts) *Value { return of(normal(flows), parts) }
 
 // of is build for flows that are normal already.
-func of(flows []Flow, parts []Part) *Value {
-	if len(flows) == 0 && !slices.ContainsFunc(parts, func(p Part) bool { return p.Value != nil }) {
-		return nil
+func of(flows []Flow, parts *Parts) *Value {
+	if len(flows) > 0 {
+		return &Value{flows, parts}
 	}
-	if len(parts) == 0 {
-		parts = nil
+	for p := range parts.all() {
+		if p.Value != nil {
+			return &Value{Parts: parts}
+		}
 	}
-	return &Value{flows, parts}
+	return nil
 }
 
 // Own returns the flows of v itself. It may be nil.
@@ -65,7 +54,7 @@ func (v *Value) Own() []Flow {
 	return v.Flows
 }
 
-func (v *Value) parts() []Part {
+func (v *Value) parts() *Parts {
 	if v == nil {
 		return nil
 	}
@@ -94,7 +83,7 @@ func (v *Value) Only(kinds Kind) *Value { return v.turn(kinds, 0) }
 
 // turn is like Only, but the result has the kinds to, unless that is zero.
 func (v *Value) turn(from, to Kind) *Value {
-	if len(v.parts()) > 0 {
+	if v.parts() != nil {
 		v = &Value{Flows: v.Flows}
 	}
 	if len(v.Own()) == 0 {
@@ -116,7 +105,7 @@ func (v *Value) flat() *Value {
 			}
 			flows = append(flows, f.only(derived).giving(0))
 		}
-		for _, p := range v.parts() {
+		for p := range v.parts().all() {
 			collect(p.Value)
 		}
 	}
@@ -124,17 +113,13 @@ func (v *Value) flat() *Value {
 	return build(flows, nil)
 }
 
-func (v *Value) find(step access.Steps) (int, bool) {
-	return slices.BinarySearchFunc(v.parts(), step, func(p Part, s access.Steps) int { return cmp.Compare(p.Step, s) })
-}
-
 // listed returns what v says of one step, without regard to others that may mean the same element.
 func (v *Value) listed(step access.Steps) *Value {
-	if i, ok := v.find(step); ok {
-		return v.Parts[i].Value
+	if p := v.parts().find(step); p != nil {
+		return p.Value
 	}
-	if i, ok := v.find(access.Element); ok && step.Name() == "" {
-		return v.Parts[i].Value
+	if p := v.parts().find(access.Element); p != nil && step.Name() == "" {
+		return p.Value
 	}
 	if len(v.Own()) == 0 {
 		return nil
@@ -149,8 +134,8 @@ func (v *Value) listed(step access.Steps) *Value {
 // part returns a field, a key or an element of v.
 func (v *Value) part(step access.Steps) *Value {
 	part := v.listed(step)
-	if _, proved := v.find(step); step == access.Element || isAnyKey(step) && !proved {
-		for _, p := range v.parts() {
+	if step == access.Element || isAnyKey(step) && v.parts().find(step) == nil {
+		for p := range v.parts().all() {
 			if p.Step.Name() == "" && !isAnyKey(p.Step) {
 				part = part.Join(p.Value)
 			}
@@ -165,36 +150,50 @@ func isAnyKey(step access.Steps) bool { return strings.HasPrefix(string(step), s
 
 // with returns v with these parts in place of its own.
 func (v *Value) with(parts ...Part) *Value {
-	parts = slices.Clone(parts)
-	for i, p := range parts {
-		if p.Nests {
-			parts[i].Value = p.Value.unnested()
-		}
-	}
-	slices.SortFunc(parts, func(a, b Part) int { return cmp.Compare(a.Step, b.Step) })
-	merged, old := make([]Part, 0, len(parts)+len(v.parts())), &Value{Parts: v.parts()}
+	set := v.parts()
 	for _, p := range parts {
-		i, replaces := old.find(p.Step)
-		if merged = append(append(merged, old.Parts[:i]...), p); replaces {
-			i++
+		if p.Nests {
+			p.Value = p.Value.unnested()
 		}
-		old.Parts = old.Parts[i:]
+		set = set.set(p)
 	}
-	return of(v.Own(), append(merged, old.Parts...))
+	return of(v.Own(), set)
+}
+
+// keeping returns v with only the parts that keep accepts, as that returns them.
+func (v *Value) keeping(keep func(Part) (*Value, bool)) *Value {
+	var set *Parts
+	same := true
+	for p := range v.parts().all() {
+		kept, ok := keep(p)
+		if same = same && ok && kept == p.Value; ok {
+			set = set.set(Part{p.Slot, kept})
+		}
+	}
+	if same {
+		return v
+	}
+	return of(v.Flows, set)
 }
 
 // unnested returns v without the parts that could nest for ever.
 func (v *Value) unnested() *Value {
-	var parts []Part
-	for _, p := range v.parts() {
-		if !p.Nests {
-			parts = append(parts, Part{p.Slot, p.Value.unnested()})
+	return v.keeping(func(p Part) (*Value, bool) {
+		if p.Nests {
+			return nil, false
 		}
-	}
-	if slices.Equal(parts, v.parts()) {
-		return v
-	}
-	return of(v.Flows, parts)
+		return p.Value.unnested(), true
+	})
+}
+
+// cut returns v without what lies more than depth steps inside it.
+func (v *Value) cut(depth int) *Value {
+	return v.keeping(func(p Part) (*Value, bool) {
+		if depth == 0 {
+			return nil, false
+		}
+		return p.Value.cut(depth - 1), true
+	})
 }
 
 // within returns a value that holds v at the end of some slots.
@@ -215,60 +214,39 @@ func (v *Value) Join(w *Value) *Value {
 	if v == nil || w == nil || v == w {
 		return cmp.Or(v, w)
 	}
-	parts := make([]Part, 0, max(len(v.Parts), len(w.Parts)))
-	for a, b := v.Parts, w.Parts; len(a)+len(b) > 0; {
-		var p Part
-		switch {
-		case len(b) == 0 || len(a) > 0 && a[0].Step < b[0].Step:
-			p, a = Part{a[0].Slot, a[0].Value.Join(w.listed(a[0].Step))}, a[1:]
-		case len(a) == 0 || b[0].Step < a[0].Step:
-			had := v.listed(b[0].Step)
-			if p, b = (Part{b[0].Slot, had.Join(b[0].Value)}), b[1:]; p.Value == had && slices.Equal(v.Flows, w.Flows) {
-				continue
-			}
-		default:
-			p, a, b = Part{a[0].Slot, a[0].Value.Join(b[0].Value)}, a[1:], b[1:]
+	parts, flows := v.Parts, union(v.Flows, w.Flows)
+	same := slices.Equal(flows, v.Flows)
+	v.Parts.differ(w.Parts, func(p Part) bool {
+		had := v.listed(p.Step)
+		// A part that v leaves out would take on the new flows.
+		if p.Value = had.Join(w.listed(p.Step)); p.Value != had || !same && v.Parts.find(p.Step) == nil {
+			parts = parts.set(p)
 		}
-		parts = append(parts, p)
-	}
-	flows := union(v.Flows, w.Flows)
-	if slices.Equal(flows, v.Flows) && slices.Equal(parts, v.Parts) {
+		return true
+	})
+	if same && parts == v.Parts {
 		return v
 	}
 	return of(flows, parts)
 }
 
-// sizeBeside counts the nodes and flows of v that it does not share with other, which may be nil.
-func (v *Value) sizeBeside(other *Value) int {
-	if v == nil || v == other {
+// distance counts the nodes and flows in which v and w differ.
+func (v *Value) distance(w *Value) (n int) {
+	if v == w {
 		return 0
 	}
-	n, others := 1+len(v.Flows), other.parts()
-	for _, p := range v.Parts {
-		for len(others) > 0 && others[0].Step < p.Step {
-			others = others[1:]
+	v.parts().differ(w.parts(), func(p Part) bool {
+		var a, b *Value
+		if own := v.parts().find(p.Step); own != nil {
+			a = own.Value
 		}
-		if len(others) > 0 && others[0].Step == p.Step {
-			n += p.Value.sizeBeside(others[0].Value)
-		} else {
-			n += p.Value.sizeBeside(nil)
+		if other := w.parts().find(p.Step); other != nil {
+			b = other.Value
 		}
-	}
-	return n
-}
-
-// cut returns v without what lies more than depth steps inside it.
-func (v *Value) cut(depth int) *Value {
-	if len(v.parts()) == 0 {
-		return v
-	}
-	var parts []Part
-	for _, p := range v.Parts {
-		if depth > 0 {
-			parts = append(parts, Part{p.Slot, p.Value.cut(depth - 1)})
-		}
-	}
-	return of(v.Flows, parts)
+		n += a.distance(b)
+		return true
+	})
+	return n + 1 + len(v.Own()) + len(w.Own())
 }
 
 // mapped returns v with each flow replaced by a value.
@@ -276,18 +254,18 @@ func (v *Value) mapped(by func(Flow) *Value) *Value {
 	var leaves []Flow
 	var whole *Value
 	for _, f := range v.Own() {
-		if next := by(f); len(next.parts()) == 0 {
+		if next := by(f); next.parts() == nil {
 			leaves = append(leaves, next.Own()...)
 		} else {
 			whole = whole.Join(next)
 		}
 	}
-	if whole = whole.Join(build(leaves, nil)); len(v.parts()) == 0 {
-		return whole
+	var parts []Part
+	for p := range v.parts().all() {
+		parts = append(parts, Part{p.Slot, p.Value.mapped(by)})
 	}
-	parts := make([]Part, len(v.Parts))
-	for i, p := range v.Parts {
-		parts[i] = Part{p.Slot, p.Value.mapped(by)}
+	if whole = whole.Join(build(leaves, nil)); parts == nil {
+		return whole
 	}
 	return whole.with(parts...)
 }
@@ -297,7 +275,7 @@ func (v *Value) String() string {
 	for _, f := range v.Own() {
 		texts = append(texts, fmt.Sprint(f))
 	}
-	for _, p := range v.parts() {
+	for p := range v.parts().all() {
 		texts = append(texts, fmt.Sprintf("%s: %v", p.Step, p.Value))
 	}
 	return "{" + strings.Join(texts, ", ") + "}"
