@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/guard"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -24,7 +25,7 @@ func (r *rewrite) errorOf(call *callgraph.Call) string {
 	if len(args) == 0 || call.Expr.Ellipsis.IsValid() {
 		return ""
 	}
-	if name == "panic" {
+	if name == "panic" || len(args) == 1 && r.pkg.Owns(call.Callee.Pkg()) && !gotype.Is(r.info.TypeOf(args[0]), types.IsNumeric) {
 		return r.asError(at, args[0])
 	}
 	if strings.HasSuffix(name, "f") {

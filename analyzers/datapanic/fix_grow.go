@@ -70,7 +70,7 @@ func (r *rewrite) growingReturn(f *callgraph.Func, at inspector.Cursor, err stri
 	if !r.isGrown(f) {
 		r.grown = append(r.grown, grown{f, r.depth})
 	}
-	r.Unsafe("check that no file outside this build calls `" + f.Name + "`, whose signature changes")
+	r.Unsafe("check that no file outside this build calls a helper whose signature changes")
 	var values []string
 	for result := range f.Sig.Results().Variables() {
 		values = append(values, r.Zero(at, result.Type()))

@@ -66,9 +66,13 @@ func failing(at inspector.Cursor) inspector.Cursor {
 }
 
 // independent returns the effect of the code of f from a statement on, without
-// the stores of what that statement computes or tests.
+// its requests and the stores of what that statement computes or tests.
 func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) effects.Effect {
 	lowered, from := r.pkg.Lower(f), statement.Node().Pos()
+	ranUntil := from // the calls up to there are made before the failure
+	if _, ok := statement.FindNode(r.crash.At); ok {
+		ranUntil = r.crash.At.End()
+	}
 	made, skipped := map[*ir.Var]bool{}, map[ir.Instr]bool{}
 	for instr := range lowered.Instrs() {
 		inside := effects.In(instr, statement)
@@ -86,7 +90,7 @@ func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) eff
 				made[to.Var] = true
 			}
 		case *ir.Call:
-			skipped[instr] = skipped[instr] && instr.Mode != ir.Deferred && !r.crashes[instr.Syntax()]
+			skipped[instr] = skipped[instr] && instr.Syntax().End() > ranUntil && instr.Mode != ir.Deferred && !r.crashes[instr.Syntax()] && !kube.Lookup(instr.Callee).IsRequest()
 			for _, result := range instr.Results {
 				made[result] = dependent
 			}

@@ -111,6 +111,35 @@ func TestDataPanicMissedDeleteIsHandled(t *testing.T) {
 	})
 }
 
+func TestDataPanicMustHelperReturnsItsError(t *testing.T) {
+	harness.CrashesUntilFixed(t, "the ConfigMap has no tenant", func(t *testing.T) {
+		c := harness.New(t)
+		api := c.Direct.Clientset.CoreV1().ConfigMaps(c.Namespace)
+		createWithData(t, api, "bad", "owner", "nobody")
+		createWithData(t, api, "good", "tenant", "team-a")
+		ledger := datapanic.Ledger{API: api, Counts: map[string]int{}}
+
+		require.ErrorContains(t, ledger.Sync(t.Context(), "bad"), "no tenant")
+		require.NoError(t, ledger.Sync(t.Context(), "good"))
+
+		assert.Equal(t, map[string]int{"team-a": 1}, ledger.Counts, "no zero value stands in for the bad one")
+	})
+}
+
+func TestDataPanicErrorIsReportedLikeTheOthers(t *testing.T) {
+	harness.CrashesUntilFixed(t, "cannot parse 'lots'", func(t *testing.T) {
+		c := harness.New(t)
+		cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "bad"}, Data: map[string]string{"count": "1", "size": "lots"}}
+		stored, err := c.Direct.Clientset.CoreV1().ConfigMaps(c.Namespace).Create(t.Context(), cm, metav1.CreateOptions{})
+		require.NoError(t, err)
+
+		refusal := datapanic.Admit(stored)
+
+		require.NotNil(t, refusal)
+		assert.Contains(t, refusal.Reason, "invalid size")
+	})
+}
+
 func createWithData(t *testing.T, api typedcorev1.ConfigMapInterface, name, key, value string) {
 	t.Helper()
 	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{key: value}}

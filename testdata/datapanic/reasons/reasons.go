@@ -171,7 +171,11 @@ func keyInCallee(obj any) {
 }
 
 func exposingFilter(obj any) bool {
-	return obj.(*corev1.Pod).Spec.HostNetwork // want `can be a tombstone.* from a filter`
+	pod, ok := obj.(*corev1.Pod)
+	if !ok {
+		panic("not a pod") // want `a tombstone leads to a panic.* from a filter`
+	}
+	return pod.Spec.HostNetwork
 }
 
 func handlerElsewhere(obj any) {

@@ -163,7 +163,7 @@ func (r *Result) tested(v *Value) *Value {
 // the program knows which states it has written, and a test of a built-in field
 // most often repeats what the server guarantees.
 func (r *Result) compared() Kind {
-	if r.pkg.Settings.StrictPanics {
+	if r.pkg.Settings.Strict["datapanic"] {
 		return Text | Validated
 	}
 	return Text
