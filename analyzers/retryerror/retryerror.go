@@ -36,7 +36,8 @@ func find(pass *analysis.Pass) []report.Finding {
 		}
 		offered, noFix := fix(editor, effects.Of(pass), f)
 		return report.Finding{At: at.Node(), Message: message(f), Fix: offered, NoFix: noFix}
-	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped, retry.ExhaustionHidden, retry.NoSteps)
+	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped,
+		retry.ExhaustionHidden, retry.ExhaustionSaysTrue, retry.ExhaustionUntested, retry.NoSteps)
 }
 
 func message(f retry.Fault) string {
@@ -58,6 +59,11 @@ func message(f retry.Fault) string {
 			callee(f.Cause))
 	case retry.PollStops:
 		return fmt.Sprintf("the condition returns the conflict of its write%s, so the poll stops instead of trying again; return false, nil for a conflict", way)
+	case retry.ExhaustionSaysTrue:
+		return "true is returned when the attempts run out, so a write that never went through passes for done; return false"
+	case retry.ExhaustionUntested:
+		return "this test finds no error when the attempts run out, so a write that never went through passes for done; " +
+			"keep the write's error in a variable of its own"
 	case retry.NoSteps:
 		return "the backoff has no Steps, so the attempt is never made, not even once; set Steps or use retry.DefaultBackoff"
 	case retry.ResultDropped:

@@ -2,11 +2,9 @@ package retry
 
 import (
 	"cmp"
-	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // apply runs a call by the callee's summary; see [invocation.reach] for nth.
@@ -77,6 +75,7 @@ func (in *invocation) forkAt(x *step, c *instance, i, nth int) {
 					fork.noteBreak(Flattened, x.nodeAt(write.Flattened))
 				}
 				fork.flags |= exit.Effect.Flags
+				fork.setThrough(c.operands)
 				in.leave(fork, in.complete(fork, c.at(fork.epoch).apply(fork, &exit.Effect)))
 			}
 		}
@@ -86,11 +85,26 @@ func (in *invocation) forkAt(x *step, c *instance, i, nth int) {
 	}
 }
 
+// setThrough notes that a callee may set the variables whose addresses it is given, to its write's error too.
+func (x *step) setThrough(operands []value) {
+	for _, v := range operands {
+		if v.Kind != pointer {
+			continue
+		}
+		if old := x.pointee(v); x.outcome&ofWrite != 0 && x.stage == reacting && (old.Kind == null || old.Kind == failure) {
+			x.storeIn(v, "", value{Kind: failure, Errs: x.outcome, Marks: obscure}, errorClass, false)
+		} else {
+			x.clobber(v)
+		}
+	}
+}
+
 // finishNormally runs a call in which no write is assumed to fail.
 func (in *invocation) finishNormally(x *step, c *instance) {
 	if in.handleError(x, c) {
 		return
 	}
+	x.setThrough(c.operands)
 	results := in.complete(x, c.apply(x, &c.Normal))
 	for i := range results {
 		switch v := &results[i]; {
@@ -165,129 +179,4 @@ func (in *invocation) complete(x *step, known []value) []value {
 		}
 	}
 	return results
-}
-
-// giveFunc notes that a callee calls a func, where that call is not followed.
-func (in *invocation) giveFunc(x *step, fn value) {
-	if x.expose(fn, false); fn.Kind == thing && x.isOuter(fn.Cell) {
-		x.flags |= mayChange | mayReread
-	}
-}
-
-// repeatsFunc runs a callee as a retry helper, if it is given a func that makes
-// requests, and reports whether it is.
-func (in *invocation) repeatsFunc(x *step, c *instance) bool {
-	i := slices.IndexFunc(c.Calls, func(call calleeCall) bool {
-		fn := c.valueOf(call.Func)
-		_, known := x.targetOf(fn)
-		return known && x.doneByFunc(fn)&writes != 0 || len(c.Writes) == 0 && (known && x.doneByFunc(fn) != 0 || fn.Kind == thing && x.isOuter(fn.Cell))
-	})
-	sig := x.signatureOf(c, i)
-	if sig == nil {
-		return false
-	}
-	call, fn := &c.Calls[i], c.valueOf(c.Calls[i].Func)
-	h := x.newHelper(x.frame, in.call, sig)
-	if call.Protocol.Kind == 0 && call.Protocol.Again == 0 {
-		h.cycle.overItems = true
-	}
-	h.attempt.held = func(*step) value { return fn }
-	h.begin = func(*step) protocol {
-		p := call.Protocol
-		if until := c.valueOf(p.Until); p.Until != 0 {
-			p.Until, p.Limited = until.until, p.Limited || until.until == 0 && !until.is(endless)
-		}
-		return p
-	}
-	h.prepare = func(x *step) []value {
-		for j, other := range c.Calls {
-			if j != i {
-				in.giveFunc(x, c.valueOf(other.Func))
-			}
-		}
-		return newInstance(x, c.behaviour, c.operands).apply(x, &call.Before)
-	}
-	h.end = func(x *step, given []value, err value) {
-		results := in.complete(x, nil)
-		if len(given) == len(results) && h.cycle.overItems {
-			copy(results, given)
-		}
-		if in.isFallible() {
-			results[len(results)-1] = x.relay(err, call.Conflict)
-		}
-		in.leave(x, results)
-	}
-	h.repeat(states{x.state})
-	return true
-}
-
-// relay returns what becomes of a func's error in a function that returns ofConflict for its conflict.
-func (x *step) relay(err value, ofConflict errs) value {
-	switch {
-	case !err.failed() || ofConflict&conflict != 0:
-		return err
-	case ofConflict&flattened != 0:
-		return flatten(x.syntax(), err)
-	}
-	x.flags |= noticed | tested // that is the wrapper's choice
-	return errorValue(ofConflict)
-}
-
-// signatureOf returns the type of the func that a callee calls as its ith, or nil.
-func (x *step) signatureOf(c *instance, i int) *types.Signature {
-	if i < 0 {
-		return nil
-	}
-	var t types.Type
-	switch fn := c.valueOf(c.Calls[i].Func); {
-	case fn.Kind == thing && x.cells[fn.Cell].kind == operandCell:
-		t = x.root.fn.Operands[x.cells[fn.Cell].n].Type
-	case fn.Kind != closure:
-	case x.targets.Key(int(fn.index)).Func != nil:
-		t = x.targets.Key(int(fn.index)).Func.Sig
-	case x.targets.Key(int(fn.index)).Maker == nil:
-		t = x.targets.Key(int(fn.index)).Obj.Type()
-	}
-	sig, _ := gotype.Core(t).(*types.Signature)
-	return sig
-}
-
-// inherit takes over what a callee leaves for its caller to judge.
-func (c *instance) inherit() {
-	x := &c.before
-	for _, id := range c.Created {
-		if o := x.object(c.valueOf(id).Cell); o.Origin == given {
-			x.created.Of(o.Source)
-		}
-	}
-	for i, risk := range c.Risks {
-		w := x.writeHere(-1-i, presumed)
-		w.through, w.client = x.stepTo(c.Name).Then(risk.Chain), c.valueOf(risk.Client).Cell
-		j := judgement{kind: risk.Kind, cause: x.nodeAt(risk.Cause)}
-		if j.source, j.condition = x.meets(c.valueOf(risk.Cell), risk, w); j.source != 0 {
-			w.inherited = &bug{judgement: j, write: w, loop: x.nodeAt(risk.Loop), entry: x.frame.siteOf(x.syntax())}
-		} else {
-			w.inherited = nil
-		}
-	}
-}
-
-// meets returns 0 if v does not meet the condition of a risk. Otherwise it
-// returns v's source, with the condition if that is left to a further caller.
-func (x *step) meets(v value, r risk, w *write) (cell, condition) {
-	if r.Condition == neverEnds {
-		if v.is(endless) {
-			return noVersion, 0
-		}
-		return v.until, neverEnds
-	}
-	switch o := x.object(v.Cell); {
-	case v.Kind != thing || o.Origin == built || !mayEqual(o.Client, w.client):
-	case r.Condition == wasChanged && !o.changes.IsEmpty() && x.unsent(o) != nil,
-		r.Condition == wasFetched && (o.Origin == fetched || r.Kind == VersionOnly && x.isEditedInPlace(o)):
-		return o.Source, 0
-	case x.isOuter(o.Source):
-		return o.Source, r.Condition
-	}
-	return 0, 0
 }

@@ -123,6 +123,8 @@ func (in *invocation) dispatch(x *step, args []value) {
 	switch list := in.targets.List; {
 	case known:
 		in.reach(x, x.closureCallee(fn, args), 0)
+	case fn.Kind == closure && in.tables[fn.Cell] != nil:
+		in.reachEach(x, in.tables[fn.Cell], args)
 	case fn.Kind == thing && x.cells[fn.Cell].kind == operandCell, fn.Kind == thing && x.isOuter(fn.Cell) && in.targets.Param != nil:
 		in.callOperand(x, fn, args)
 	case len(list) == 0 || in.targets.Param != nil:
@@ -131,6 +133,7 @@ func (in *invocation) dispatch(x *step, args []value) {
 		c := x.staticCallee(in.fn, list[0], args)
 		if in.spelled != nil {
 			c.values = in.frame.fn.OperandsOf(in.call, list[0])
+			x.resolveFuncs(&c)
 		}
 		in.reach(x, c, 0)
 	default:
@@ -147,6 +150,13 @@ func (in *invocation) dispatch(x *step, args []value) {
 	}
 }
 
+func (in *invocation) reachEach(x *step, table, args []value) {
+	for i, fn := range table {
+		each := *x
+		in.reach(&each, each.closureCallee(fn, args), i)
+	}
+}
+
 // distinct returns one of the targets for each way in which they behave.
 func (in *invocation) distinct(x *step) []callgraph.Target {
 	list := in.targets.List
@@ -158,7 +168,7 @@ func (in *invocation) distinct(x *step) []callgraph.Target {
 	seen := map[string]bool{}
 	for i, target := range list {
 		key := fmt.Sprint(i)
-		if target.Func == nil || target.Func.Parent == nil {
+		if target.Func == nil || target.Func.Parent == nil || target.Maker == nil && !x.frame.shares(target.Func) {
 			all, read := in.context.Of(target, nil)
 			key = fmt.Sprint(all.anonymous(), read, target.Bound, x.isInCycle(target))
 		}
@@ -200,7 +210,7 @@ func (in *invocation) reach(x *step, c callee, nth int) {
 		in.opaque(x, c.operands, read)
 		return
 	}
-	if c.Func != nil && c.Func.Parent != nil && in.does[c.Func]&requests != 0 {
+	if c.Func != nil && c.Func.Captured != nil && in.does[c.Func]&requests != 0 {
 		x.flags |= mayReread | mayChange // a summary does not show its assignments to captured variables
 	}
 	if len(all) > 1 {

@@ -3,6 +3,10 @@ package retry
 import (
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
@@ -16,6 +20,8 @@ type callee struct {
 	values   []ir.Value
 	// env is the cell of the variables that a literal captures.
 	env cell
+	// stranger says that it is a literal of another function, whose variables are not known here.
+	stranger bool
 }
 
 // closure returns a func as a value.
@@ -89,9 +95,24 @@ func (x *step) closureCallee(fn value, args []value) callee {
 func (x *step) staticCallee(fn ir.Value, target callgraph.Target, args []value) callee {
 	if target.Maker != nil || target.Func != nil && target.Func.Parent != nil {
 		name := cellName{frame: x.frame, instr: x.instr, value: fn, n: x.targets.Of(target), born: x.epoch}
-		return x.closureCallee(x.bound(fn, target, name), args)
+		c := x.closureCallee(x.bound(fn, target, name), args)
+		c.stranger = target.Maker == nil && !x.frame.shares(target.Func)
+		return c
 	}
 	return callee{Target: target, operands: ir.Operands(x.frame.fn, fn, target, args, x.evalCopy)}
+}
+
+// resolveFuncs asks the call graph for the funcs among a callee's operands whose value is not known.
+func (x *step) resolveFuncs(c *callee) {
+	for i, v := range c.operands {
+		if !gotype.IsFunc(c.values[i].Type()) || v.Kind != thing || x.cells[v.Cell].kind == operandCell {
+			continue
+		}
+		if t := x.frame.fn.Targets(c.values[i]); t.Complete && t.Param == nil && len(t.List) == 1 {
+			c.operands = slices.Clone(c.operands)
+			c.operands[i] = x.bound(c.values[i], t.List[0], cellName{frame: x.frame, instr: x.instr, steps: access.Address, n: i, born: x.epoch})
+		}
+	}
 }
 
 // withCaptured returns all the operands of a callee, for its summary.
@@ -114,5 +135,12 @@ func (x *step) doneByFunc(fn value) activities {
 	if target, ok := x.targetOf(fn); ok {
 		return x.doneBy(nil, callgraph.Targets{List: []callgraph.Target{target}})
 	}
-	return requests
+	if x.tables[fn.Cell] == nil {
+		return requests
+	}
+	var all activities
+	for _, entry := range x.tables[fn.Cell] {
+		all |= x.doneByFunc(entry)
+	}
+	return all
 }

@@ -111,7 +111,7 @@ func (r *run) exhaustionBug(w *write, t *retry) judgement {
 		case cmp.Or(h.told, t.call) != nil && dropsError(cmp.Or(h.told, t.call)):
 			return judgement{kind: ResultDropped, cause: cmp.Or(h.told, t.call).Syntax()}
 		default:
-			return judgement{kind: ExhaustionHidden, cause: h.at}
+			return judgement{kind: h.kind, cause: h.at}
 		}
 	}
 	return judgement{}

@@ -3,6 +3,7 @@ package retry
 import (
 	goconstant "go/constant"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -64,7 +65,13 @@ func (x *step) eval(v ir.Value) value {
 }
 
 // place names what the expression v makes now.
-func (x *step) place(v ir.Value) cellName { return cellName{frame: x.frame, value: v, born: x.epoch} }
+func (x *step) place(v ir.Value) cellName {
+	// The IR makes an unknown operand anew each time that it is asked for one.
+	if op, ok := v.(*ir.Op); ok && (op.Kind == ir.Unknown || op.Kind == ir.Narrow) {
+		return cellName{frame: x.frame, instr: x.instr, steps: access.Beyond, n: int(x.class(v.Type())), born: x.epoch}
+	}
+	return cellName{frame: x.frame, value: v, born: x.epoch}
+}
 
 // fresh returns the nth thing that the instruction makes now.
 func (x *step) fresh(n int, typ typeInfo) value {
@@ -239,8 +246,12 @@ func (x *step) hold(v *value, step access.Steps, e value) {
 	if v.Marks |= e.Marks & (locked | quoted); e.Kind == closure && x.doneByFunc(e)&writes != 0 || e.is(holdsFunc) {
 		v.Marks |= holdsFunc
 	}
-	if old := x.field(v.Cell, step); step == anyElement && old.Kind == closure {
-		e = old.join(e)
+	if step == anyElement && e.Kind == closure {
+		// Any element of a table of funcs is each of them.
+		if e.index != 0 && !slices.Contains(x.tables[v.Cell], e) {
+			x.tables[v.Cell] = append(x.tables[v.Cell], e)
+		}
+		e = value{Kind: closure, Cell: v.Cell}
 	}
 	x.keep(v.Cell, step, e)
 }

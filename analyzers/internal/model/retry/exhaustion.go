@@ -11,6 +11,7 @@ import (
 
 // A hiddenFailure is a way out of a retry that looks like success, although its attempts have run out.
 type hiddenFailure struct {
+	kind    Kind
 	outcome errs
 	at      ast.Node
 	// told is the call whose result said so, and notice the first call after the limit.
@@ -69,12 +70,14 @@ func (x *step) leaveFunction(ret *ir.Return, results []value) {
 	switch {
 	case x.ranOut == 0 || x.outcome == noError || x.has(unclear):
 	case x.looksLikeSuccess(ret, results) && (!x.has(noticed) || x.returnsOldVariable(ret, results)):
-		hidden := hiddenFailure{at: ret.Syntax(), says: says, in: x.frame.fn}
+		hidden := hiddenFailure{kind: ExhaustionHidden, at: ret.Syntax(), says: says, in: x.frame.fn}
 		if x.has(noticed) {
 			hidden.unlessShared = ret
 		}
 		if !x.hasErrorResult(ret) && x.skipped != nil {
-			hidden.at = x.skipped
+			hidden.kind, hidden.at = ExhaustionUntested, x.skipped
+		} else if !x.hasErrorResult(ret) && says != 0 {
+			hidden.kind = ExhaustionSaysTrue
 		}
 		x.hide(hidden)
 	case x.retry.loop != nil && x.ranOut == byLimit && x.retry.holds(x.here()):

@@ -2,12 +2,9 @@ package retry
 
 import (
 	"cmp"
-	"go/ast"
-	"go/token"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
@@ -261,30 +258,3 @@ func (e *exporter) effect(from *exit) effect {
 	}
 	return out
 }
-
-// placeOf returns the place of some code, by which [program.nodeAt] finds it again. It may be nil.
-func (p *program) placeOf(n ast.Node) chain.Place {
-	switch n := n.(type) {
-	case nil:
-		return chain.Place{}
-	case remote:
-		return n.Place
-	}
-	place := chain.PlaceOf(p.fset, n)
-	p.nodes[place] = n
-	return place
-}
-
-// nodeAt returns the code at a place, or nil for the zero place.
-func (p *program) nodeAt(place chain.Place) ast.Node {
-	if n := p.nodes[place]; n != nil || place == (chain.Place{}) {
-		return n
-	}
-	return remote{place}
-}
-
-// remote is code of another package.
-type remote struct{ chain.Place }
-
-func (remote) Pos() token.Pos { return token.NoPos }
-func (remote) End() token.Pos { return token.NoPos }

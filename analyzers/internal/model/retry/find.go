@@ -5,10 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -118,7 +116,7 @@ func (p *program) summarise(c *summary.Context[behaviours]) behaviours {
 func (b bug) key() bugKey {
 	switch {
 	case b.write.inherited != nil:
-	case b.kind == Endless || b.kind == ExhaustionHidden:
+	case b.kind == Endless || b.kind >= ExhaustionHidden:
 		return bugKey{kind: b.kind, at: b.loop}
 	case b.kind >= Flattened:
 		return bugKey{kind: b.kind, at: b.cause}
@@ -138,79 +136,4 @@ func (r *run) isCalleesOwn(b bug) bool {
 		}
 	}
 	return false
-}
-
-func (r *run) locate(b bug) Fault {
-	w := b.write
-	out := Fault{
-		Kind: b.kind, In: r.root.fn.Source, Site: r.cursorOf(w.frame.siteOf(w.instr.Syntax())), Chain: r.chainTo(w),
-		Read: r.cursorOf(w.sent.read), Loop: r.cursorOf(b.loop), Entry: r.cursorOf(b.entry), Cause: r.cursorOf(b.cause),
-		Inherited: w.inherited != nil,
-	}
-	if out.Write = r.cursorOf(w.instr.Syntax()); len(w.through) > 1 {
-		out.Write = r.cursorOf(r.nodeAt(w.through[len(w.through)-1].Place))
-	}
-	if b.source > 0 && r.cells[b.source].kind == operandCell && out.In.Obj != nil {
-		out.operand = out.In.Operands[r.cells[b.source].n]
-	}
-	if !out.Entry.Valid() {
-		out.Entry = out.Site
-	}
-	for i := range out.Chain {
-		out.Chain[i].Name = strings.TrimPrefix(out.Chain[i].Name, r.pkg.Types.Name()+".")
-	}
-	if call, ok := out.Site.Node().(*ast.CallExpr); ok {
-		objects := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool { return !kube.IsObject(r.pkg.Info.TypeOf(arg)) })
-		if len(objects) > 0 {
-			out.Sent = objects[0]
-		}
-		if w.argument != nil && w.frame.inRoot {
-			out.Sent = w.argument
-		}
-	}
-	return out
-}
-
-// cursorOf returns the place of some code, which is not valid if that is nil or in another package.
-func (p *program) cursorOf(n ast.Node) inspector.Cursor {
-	if _, elsewhere := n.(remote); n == nil || elsewhere {
-		return inspector.Cursor{}
-	}
-	inner, _ := p.pkg.Root.FindByPos(n.Pos(), n.End())
-	for c := range inner.Enclosing() {
-		if c.Node() == n {
-			return c
-		}
-	}
-	return inner
-}
-
-// chainTo returns the calls that lead from the function of the run to a write.
-func (r *run) chainTo(w *write) chain.Chain {
-	way := slices.Clone(w.through)
-	for f := w.frame; !f.inRoot; f = f.parent {
-		if f.source.Obj != nil {
-			way = chain.Chain{{Name: r.nameOf(f.source.Obj), Place: r.placeOf(f.call.Syntax())}}.Then(way)
-		}
-	}
-	return way
-}
-
-// stepTo returns the instruction as the call of a function of that name, or nothing for a literal.
-func (x *step) stepTo(name string) chain.Chain {
-	if name == "" {
-		return chain.Chain{}
-	}
-	return chain.Chain{{Name: name, Place: x.placeOf(x.syntax())}}
-}
-
-// nameOf returns how a chain in any package names a function.
-func (p *program) nameOf(obj types.Object) string {
-	if fn, ok := obj.(*types.Func); obj == nil || ok && fn == nil {
-		return ""
-	}
-	if obj.Pkg() != nil && obj.Parent() == obj.Pkg().Scope() {
-		return obj.Pkg().Name() + "." + obj.Name()
-	}
-	return callgraph.NameOf(obj)
 }

@@ -20,6 +20,7 @@ var causes = map[Kind]string{
 	VersionOnly: "copied-version", Unlocked: "cleared-version", NotRedone: "not-reapplied", OldPart: "stale-field",
 	Flattened: "flattened", Swallowed: "swallowed", WrongError: "wrong-error", PollStops: "poll-stops",
 	ResultDropped: "result-dropped", ExhaustionHidden: "exhaustion-hidden", NoSteps: "no-steps",
+	ExhaustionSaysTrue: "exhaustion-hidden", ExhaustionUntested: "exhaustion-hidden",
 }
 
 // Findings words the bugs of the given kinds with describe, for a pass whose

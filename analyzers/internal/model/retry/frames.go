@@ -77,7 +77,7 @@ func (x *step) needsSolving(c callee) bool {
 	switch {
 	case c.Func == nil || c.Func.Generated:
 		return false
-	case c.Func.Parent != nil:
+	case c.Func.Parent != nil && !c.stranger:
 		return true
 	}
 	params := c.Func.Operands
@@ -85,11 +85,17 @@ func (x *step) needsSolving(c callee) bool {
 		_, known := x.targetOf(v)
 		hidesError := v.is(quoted) || v.failed() && !x.isError(params[i].Type())
 		if v.is(holdsFunc) || known && (x.doneByFunc(v) != 0 || x.does[c.Func]&requests != 0) ||
-			hidesError && c.Func.Sig.Results().Len() > 0 || v.Kind == pointer && x.pointee(v).failed() {
+			hidesError && c.Func.Sig.Results().Len() > 0 || v.Kind == pointer && x.isFollowedThrough(v, c) {
 			return true
 		}
 	}
 	return false
+}
+
+// isFollowedThrough reports whether a callee that is given a variable's address may take or leave an error or an object there.
+func (x *step) isFollowedThrough(address value, c callee) bool {
+	v := x.pointee(address)
+	return v.failed() || x.does[c.Func]&requests != 0 && (v.Kind == null || v.Kind == failure || x.isContent(v))
 }
 
 // mayEnter reports whether this is the one way by which a call in the function

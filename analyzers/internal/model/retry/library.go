@@ -186,6 +186,8 @@ func (c libraryCall) computes() {
 	switch {
 	case c.known.Data == kube.Searches && len(c.args) == 2 && c.args[1].Kind == constant && kube.InConflictText(string(c.args[1].Path)):
 		c.returns(c.mentions(c.args[0]))
+	case len(c.Results) > 0 && gotype.IsFunc(c.Results[0].Type) && len(c.known.Aliases) > 0 && c.known.Aliases[0].Operand < len(operands):
+		c.returns(operands[c.known.Aliases[0].Operand]) // an iterator stands for its collection
 	case len(c.Results) == 0, c.class(c.Results[0].Type) == errorClass && !slices.ContainsFunc(operands, isFailure):
 		c.pass()
 		c.look(operands...)

@@ -209,7 +209,7 @@ func (x *step) receive(r *ir.Receive) {
 	if kube.IsTimerChannel(r.Chan.Type()) {
 		ok = boolValue(dataflow.True, 0) // nobody closes a ticker's channel
 	}
-	if sent := x.field(channel.Cell, anyElement); channel.Kind == thing && sent.Kind == failure {
+	if sent := x.field(channel.Cell, anyElement); channel.Kind == thing && sent.Kind != 0 {
 		v = sent
 	}
 	x.bind(r.Value, v)

@@ -64,6 +64,10 @@ const (
 	// ExhaustionHidden reports success at the return Cause, when the attempts
 	// have run out.
 	ExhaustionHidden
+	// ExhaustionSaysTrue does so by the result true.
+	ExhaustionSaysTrue
+	// ExhaustionUntested finds no error then in the test Cause, and so goes on as after a success.
+	ExhaustionUntested
 	// NoSteps gives a helper the backoff Cause, which allows no attempt at all.
 	NoSteps
 )

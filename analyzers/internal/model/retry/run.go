@@ -31,6 +31,8 @@ type run struct {
 	shapes    map[*ir.Func]*shape
 	targets   dataflow.Numbering[callgraph.Target] // of closures
 
+	tables map[cell][]value // the funcs in a slice or a map
+
 	writes  []*write
 	writeAt map[writeKey]*write
 	// afterSuccess holds the writes after whose success an instruction runs.
@@ -84,6 +86,7 @@ func newRun(p *program, c *summary.Context[behaviours]) *run {
 		restarted:    map[*frame]epoch{},
 		cycles:       map[cycleKey]*cycle{},
 		shapes:       map[*ir.Func]*shape{},
+		tables:       map[cell][]value{},
 		writeAt:      map[writeKey]*write{},
 		returned:     map[ir.Instr]dataflow.Truth{},
 		afterSuccess: map[ir.Instr][]dataflow.Map[*object]{},
@@ -166,7 +169,7 @@ func (x *step) execute() {
 	case *ir.Assign:
 		x.assign(instr)
 	case *ir.Send:
-		if channel, v := x.eval(instr.Chan), x.eval(instr.Value); channel.Kind == thing && v.Kind == failure {
+		if channel, v := x.eval(instr.Chan), x.eval(instr.Value); channel.Kind == thing && (v.Kind == failure || x.isContent(v)) {
 			x.keep(channel.Cell, anyElement, v)
 		} else {
 			x.look(v)

@@ -52,8 +52,8 @@ type Func struct {
 	calls    map[*ast.CallExpr]*Call
 	jumps    map[ast.Node]*Block
 	switches []Switch
-	// assumed holds the constants that a variant's operands have; see [Func.Given].
-	assumed map[*Var]constant.Value
+	// assumed holds the constants that a variant's settings have; see [Func.Given].
+	assumed map[Setting]constant.Value
 }
 
 // A Var is a local variable, or a temporary one.

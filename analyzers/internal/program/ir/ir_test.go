@@ -122,7 +122,7 @@ func TestGivenOperandThatIsAssigned(t *testing.T) {
 	_, pkg := programtest.Load(t, prelude+`func f(kind int) { if kind == 1 { kind = 3 }; if kind == 3 { use() } }`, nil)
 	f := pkg.Lower(programtest.Func(t, pkg, "f"))
 	for kind, want := range map[int64]bool{1: true, 2: false, 3: true} {
-		instrs := slices.Collect(f.Given(map[int]constant.Value{0: constant.MakeInt64(kind)}).Instrs())
+		instrs := slices.Collect(f.Given(map[ir.Setting]constant.Value{{Operand: 0}: constant.MakeInt64(kind)}).Instrs())
 		assert.Equal(t, want, slices.ContainsFunc(instrs, func(i ir.Instr) bool { _, calls := i.(*ir.Call); return calls }), kind)
 	}
 	assert.Len(t, f.Switches(), 1)

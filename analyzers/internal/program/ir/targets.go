@@ -75,6 +75,9 @@ func receiver(fn Value, target callgraph.Target) Value {
 	t := target.Obj.(*types.Func).Signature().Recv().Type()
 	switch fn := Origin(fn).(type) {
 	case *FuncValue:
+		if fn.Recv != nil && gotype.IsFunc(t) && types.IsInterface(fn.Recv.Type()) {
+			return op(Narrow, t, fn.Recv.Syntax(), fn.Recv) // an adapter such as http.HandlerFunc
+		}
 		if fn.Recv != nil {
 			return fn.Recv
 		}

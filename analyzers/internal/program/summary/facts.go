@@ -24,8 +24,8 @@ type Fact[T any] struct {
 
 // A Switch holds the summaries for the constants that an operand may be given.
 type Switch[T any] struct {
-	Operand int
-	Cases   []Case[T]
+	ir.Setting
+	Cases []Case[T]
 }
 
 // A Case is the summary for one constant, or for [ir.OtherCase].
@@ -39,12 +39,12 @@ func (*Fact[T]) AFact() {}
 
 func (f *Fact[T]) String() string { return fmt.Sprintf("%+v", *f) }
 
-func (f *Fact[T]) choose(made bool, given func(operand int) constant.Value) T {
+func (f *Fact[T]) choose(made bool, given func(ir.Setting) constant.Value) T {
 	if made {
 		return f.Made
 	}
 	for _, sw := range f.Switches {
-		c := given(sw.Operand)
+		c := given(sw.Setting)
 		for _, known := range sw.Cases {
 			if c != nil && (known.Constant == c.ExactString() || known.Constant == ir.OtherCase.ExactString()) {
 				return known.Summary
@@ -115,9 +115,9 @@ func (s *Summaries[T]) fact(f *callgraph.Func, public func(T) T) Fact[T] {
 		if len(cases) > 0 && cases[0].Kind() != constant.Bool {
 			cases = append(slices.Clip(cases), ir.OtherCase)
 		}
-		exported := Switch[T]{Operand: sw.Operand}
+		exported := Switch[T]{Setting: sw.Setting}
 		for _, c := range cases {
-			summary := public(s.summary(nil, s.variant(f, map[int]constant.Value{sw.Operand: c})))
+			summary := public(s.summary(nil, s.variant(f, map[ir.Setting]constant.Value{sw.Setting: c})))
 			exported.Cases = append(exported.Cases, Case[T]{c.ExactString(), summary})
 			differs = differs || !reflect.DeepEqual(summary, fact.Summary)
 		}

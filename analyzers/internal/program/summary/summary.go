@@ -92,12 +92,7 @@ func (s *Summaries[T]) Func(f *callgraph.Func) T {
 }
 
 func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Target, operands []ir.Value) (summary T, read bool) {
-	given := func(operand int) constant.Value {
-		if operand >= len(operands) || operands[operand] == nil {
-			return nil
-		}
-		return in.Constant(operands[operand])
-	}
+	given := func(setting ir.Setting) constant.Value { return in.ConstantFor(setting, operands) }
 	if target.Func == nil {
 		if fact := s.imported[target.Obj]; fact != nil {
 			summary = fact.choose(target.Maker != nil, given)
@@ -108,13 +103,13 @@ func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Targ
 	if general == nil {
 		return summary, true
 	}
-	var constants map[int]constant.Value
+	var constants map[ir.Setting]constant.Value
 	for _, sw := range general.Func.Switches() {
-		if c := given(sw.Operand); c != nil {
+		if c := given(sw.Setting); c != nil {
 			if constants == nil {
-				constants = map[int]constant.Value{}
+				constants = map[ir.Setting]constant.Value{}
 			}
-			constants[sw.Operand] = sw.Case(c)
+			constants[sw.Setting] = sw.Case(c)
 		}
 	}
 	if constants == nil {
@@ -123,16 +118,16 @@ func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Targ
 	return s.summary(reader, s.variant(target.Func, constants)), true
 }
 
-func (s *Summaries[T]) variant(f *callgraph.Func, constants map[int]constant.Value) *Context[T] {
-	texts := map[int]string{}
-	for i, c := range constants {
-		texts[i] = c.ExactString()
+func (s *Summaries[T]) variant(f *callgraph.Func, constants map[ir.Setting]constant.Value) *Context[T] {
+	texts := map[ir.Setting]string{}
+	for setting, c := range constants {
+		texts[setting] = c.ExactString()
 	}
 	return s.context(variant{f, fmt.Sprint(texts)}, constants)
 }
 
 // context returns the context of a variant, or nil if the model skips its function.
-func (s *Summaries[T]) context(v variant, constants map[int]constant.Value) *Context[T] {
+func (s *Summaries[T]) context(v variant, constants map[ir.Setting]constant.Value) *Context[T] {
 	c, known := s.contexts[v]
 	if known {
 		return c

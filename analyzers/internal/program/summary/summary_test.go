@@ -39,18 +39,21 @@ func b()
 func pick(first bool) { if first { a() } else { b() } }
 func relay(first bool) { func() { pick(!first) }() }
 func named(mode string) { switch mode { case "a": a(); default: b() } }
+type options struct{ first bool }
+func configured(o options) { pick(o.first) }
 func ping() { a(); pong() }
 func pong() { b(); ping() }
 
 func constant() { pick(true) }
 func variable(first bool) { pick(first) }
 func passedOn() { relay(true) }
+func zeroField() { configured(options{}) }
 func otherCase() { named("z") }
 `, nil)
 	all := reaches.Solve(pass, pkg)
 	for name, want := range map[string][]string{
 		"constant": {"a"}, "variable": {"a", "b"}, "passedOn": {"b"}, "otherCase": {"b"},
-		"ping": {"a", "b"}, "pong": {"a", "b"},
+		"zeroField": {"b"}, "ping": {"a", "b"}, "pong": {"a", "b"},
 	} {
 		assert.Equal(t, want, all.Func(programtest.Func(t, pkg, name)), name)
 	}

@@ -3,10 +3,12 @@ package store
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -52,3 +54,18 @@ type saver struct{ api typedcore.PodInterface }
 func NewSaver(api typedcore.PodInterface) Saver { return saver{api} }
 
 func (s saver) Save(ctx context.Context, pod *corev1.Pod) error { return Put(ctx, s.api, pod) }
+
+func Refreshing(ctx context.Context, c client.Client, obj client.Object, attempt func() error) error {
+	return Persist(func() error {
+		if err := Reload(ctx, c, obj); err != nil {
+			return err
+		}
+		return attempt()
+	})
+}
+
+func Await(ctx context.Context, done wait.ConditionWithContextFunc) error {
+	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, done)
+}
+
+func Once(attempt func() error) error { return attempt() }
