@@ -22,8 +22,8 @@ func (l Line) String() string { return fmt.Sprintf("%s:%d", l.File, l.Number) }
 // Wants holds the patterns of the want comments that no finding has met yet.
 type Wants map[Line][]*regexp.Regexp
 
-// Read adds the want comments of a file, under the given name.
-func (w Wants) Read(name string, fset *token.FileSet, file *ast.File) error {
+// Read adds the want comments of a rule's fixture, under the given file name.
+func (w Wants) Read(rule, name string, fset *token.FileSet, file *ast.File) error {
 	var failures []error
 	for _, group := range file.Comments {
 		for _, c := range group.List {
@@ -34,7 +34,7 @@ func (w Wants) Read(name string, fset *token.FileSet, file *ast.File) error {
 			}
 			at := Line{name, fset.PositionFor(c.Pos(), false).Line}
 			var err error
-			if w[at], err = parsePatterns(quoted); err != nil {
+			if w[at], err = parsePatterns(rule, quoted); err != nil {
 				failures = append(failures, fmt.Errorf("%v: %w", at, err))
 			}
 		}
@@ -42,7 +42,7 @@ func (w Wants) Read(name string, fset *token.FileSet, file *ast.File) error {
 	return errors.Join(failures...)
 }
 
-func parsePatterns(text string) ([]*regexp.Regexp, error) {
+func parsePatterns(rule, text string) ([]*regexp.Regexp, error) {
 	var patterns []*regexp.Regexp
 	for text = strings.TrimSpace(text); text != ""; {
 		quoted, err := strconv.QuotedPrefix(text)
@@ -53,6 +53,9 @@ func parsePatterns(text string) ([]*regexp.Regexp, error) {
 		re, err := regexp.Compile(pattern)
 		if err != nil {
 			return nil, err
+		}
+		if re.MatchString(" (" + rule + ")") { // the end of every message
+			return nil, fmt.Errorf("%#q matches any finding; match the part of the message that makes the case", pattern)
 		}
 		patterns, text = append(patterns, re), strings.TrimSpace(text[len(quoted):])
 	}

@@ -87,11 +87,11 @@ func (f *fixtures) position(pos token.Pos) token.Position {
 }
 
 // checkWants matches the findings with the fixtures' want comments, one to one.
-func (f *fixtures) checkWants(t require.TestingT, pkgs []*packages.Package, found findings) {
+func (f *fixtures) checkWants(t require.TestingT, rule string, pkgs []*packages.Package, found findings) {
 	wants := cases.Wants{}
 	for _, pkg := range pkgs {
 		for _, file := range pkg.Syntax {
-			require.NoError(t, wants.Read(f.position(file.Package).Filename, f.fset, file))
+			require.NoError(t, wants.Read(rule, f.position(file.Package).Filename, f.fset, file))
 		}
 	}
 	for _, f := range found {

@@ -89,7 +89,7 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		rule := bound[slices.Index(rules, s.Rule)]
 		before := fixtures.analyze(t, bound, original)
 		if unsafe == s.Settings.UnsafeFixes {
-			fixtures.checkWants(t, original, before.of(rule))
+			fixtures.checkWants(t, rule.Name, original, before.of(rule))
 			for _, f := range before.of(rule) {
 				if s.Reasons && f.reason != "" {
 					reasons[f.at.Filename] = append(reasons[f.at.Filename], f.reason...)

@@ -26,7 +26,11 @@ type driver func(t *testing.T, w workdir, settings string, patterns []string) []
 func TestCasesUnderTheCommand(t *testing.T) {
 	runCases(t, func(t *testing.T, w workdir, settings string, patterns []string) []finding {
 		w.write(t, tree{".ctrlvet.yaml": settings})
-		return w.findings(t, patterns...)
+		findings := w.findings(t, patterns...)
+		for _, f := range findings {
+			assert.NotContains(t, f.Steps, step{}, "%s:%d: a step has no place", f.File, f.Line)
+		}
+		return findings
 	})
 }
 
@@ -67,7 +71,8 @@ func readWants(t *testing.T, files tree, set cases.Set) cases.Wants {
 		if slices.Contains(set.Dirs, path.Dir(name)) {
 			file, err := parser.ParseFile(fset, name, text, parser.ParseComments)
 			require.NoError(t, err)
-			require.NoError(t, wants.Read(name, fset, file))
+			rule, _, _ := strings.Cut(name, "/")
+			require.NoError(t, wants.Read(rule, name, fset, file))
 		}
 	}
 	return wants

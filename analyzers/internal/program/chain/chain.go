@@ -56,15 +56,6 @@ func Of(fset *token.FileSet, name string, at Range) Chain {
 	return Chain{{Name: name, Place: PlaceOf(fset, at)}}
 }
 
-// Named returns a chain whose steps have no places, for a model that knows only names.
-func Named(names []string) Chain {
-	var c Chain
-	for _, name := range names {
-		c = append(c, Step{Name: name})
-	}
-	return c
-}
-
 // Then returns c followed by rest. It leaves out the middle of a very long
 // chain, so that deep calls cost no more each than shallow ones.
 func (c Chain) Then(rest Chain) Chain {

@@ -154,9 +154,7 @@ func codeFlowsOf(f check.Finding) []sarifCodeFlow {
 	for _, r := range f.Routes {
 		var steps []sarifStep
 		for _, step := range r.Chain {
-			if step.Path != "" {
-				steps = append(steps, sarifStep{locationOf(step.Site, step.Name)})
-			}
+			steps = append(steps, sarifStep{locationOf(step.Site, step.Name)})
 		}
 		if len(steps) > 0 {
 			flows = append(flows, sarifCodeFlow{[]sarifThread{{steps}}})

@@ -106,8 +106,5 @@ func fixDetail(f check.Finding) detail {
 }
 
 func named(name string, s check.Site) string {
-	if s.Path == "" {
-		return name
-	}
 	return fmt.Sprintf("%s at %s:%d", name, s.File, s.Start.Line)
 }
