@@ -57,7 +57,8 @@
 //   - a channel send that is not in a select with a default;
 //   - a look-up such as os.Stat, or a write to a file that may be the console;
 //   - the Get that an exported getter makes when its cache misses;
-//   - the handlers of an informer that selects one object by metadata.name.
+//   - the handlers of an informer that selects one object by metadata.name;
+//   - the handlers in a package of helpers for tests, such as test/framework.
 //
 // # The fix
 //

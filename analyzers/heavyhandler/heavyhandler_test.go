@@ -4,14 +4,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/checker"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/ruletest"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
@@ -24,27 +20,8 @@ func TestQueueForOldClientGo(t *testing.T) {
 	ruletest.Suite{Rule: heavyhandler.Analyzer, Patterns: []string{"./clientgo30/..."}, Versions: map[string]string{kube.ClientGoModule: "v0.30.0"}}.Run(t)
 }
 
-// advice returns, by function, what the user is told to check or why there is no fix.
-func advice(t *testing.T, s settings.Settings, patterns ...string) map[string]string {
-	t.Helper()
-	graph, err := checker.Analyze(settings.Bind([]*analysis.Analyzer{heavyhandler.Analyzer}, &s), ruletest.Load(t, patterns...), nil)
-	require.NoError(t, err)
-	told := map[string]string{}
-	for _, act := range graph.Roots {
-		require.NoError(t, act.Err)
-		for _, r := range act.Result.([]report.Report) {
-			if r.Fix != nil {
-				told[r.Function] += "fix: " + r.Fix.Check
-			} else {
-				told[r.Function] += "none: " + r.NoFix
-			}
-		}
-	}
-	return told
-}
-
 func TestReasons(t *testing.T) {
-	told := advice(t, settings.Settings{}, "./heavyhandler/fix/...", "./heavyhandler/wired")
+	told := ruletest.Advice(t, heavyhandler.Analyzer, settings.Settings{}, "./heavyhandler/fix/...", "./heavyhandler/wired")
 	for function, want := range map[string]string{
 		"reaper.sameKey":           "^fix: $",
 		"reloader.getsOne":         "^fix: check that the cache watches these objects",
@@ -74,5 +51,5 @@ func TestReasons(t *testing.T) {
 	} {
 		assert.Regexp(t, want, told[function], function)
 	}
-	assert.Contains(t, advice(t, settings.Settings{Strict: map[string]bool{"heavyhandler": true}}, "./heavyhandler/strict")["heavy"], "none: a queue would not make the work lighter")
+	assert.Contains(t, ruletest.Advice(t, heavyhandler.Analyzer, settings.Settings{Strict: map[string]bool{"heavyhandler": true}}, "./heavyhandler/strict")["heavy"], "none: a queue would not make the work lighter")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -39,9 +40,9 @@ func findSlow(pass *analysis.Pass, pkg *ir.Package) *slow {
 	callbacks, model := callback.Of(pass), blocking.Of(pass)
 	found, inputs := new(slow), newInputs(pass, pkg)
 	relay, single := &relay{pkg: pkg.Package, callbacks: callbacks}, newSingles(pkg.Package)
-	seen := map[*callgraph.Func]bool{}
+	seen, forTests := map[*callgraph.Func]bool{}, !pkg.Settings.Strict["heavyhandler"] && servesTests(pass)
 	for _, c := range callbacks.Callbacks {
-		if !c.Kind.IsHandler() || seen[c.Func] {
+		if !c.Kind.IsHandler() || seen[c.Func] || forTests {
 			continue
 		}
 		var sites []blocking.Site
@@ -65,6 +66,16 @@ func findSlow(pass *analysis.Pass, pkg *ir.Package) *slow {
 	found.supplies = inputs.supplies()
 	found.exported = inputs.export()
 	return found
+}
+
+// servesTests reports whether the package is a helper of tests, whose handlers
+// record what happens and hold no controller up.
+func servesTests(pass *analysis.Pass) bool {
+	return kube.IsAside(pass.Pkg.Path()) && slices.ContainsFunc(pass.Files, func(file *ast.File) bool {
+		return !strings.HasSuffix(pass.Fset.File(file.FileStart).Name(), "_test.go") && slices.ContainsFunc(file.Imports, func(spec *ast.ImportSpec) bool {
+			return kube.IsTestFramework(strings.Trim(spec.Path.Value, `"`))
+		})
+	})
 }
 
 // sitesOf returns the places to report in a handler. It leaves out the calls of
