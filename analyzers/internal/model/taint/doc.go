@@ -30,7 +30,8 @@
 //
 //   - A store is seen through the name that it uses, and through what that name
 //     was last taken from, but not through other pointers.
-//   - What a package keeps between calls is followed within that package.
+//   - What a package keeps between calls is followed within that package, and
+//     through one field, queue or variable.
 //   - A number or a flag from an operand is not followed into a field.
 //   - A package that does not import the API is given data only as text, as any,
 //     as an error or in a flat struct.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
@@ -24,17 +25,15 @@ type kept struct {
 type question struct {
 	in *callgraph.Func
 	Flow
+	// stored says that the flow is on its way into a store. Then other stores
+	// do not count, or the paths through a program's state would never end.
+	stored bool
 }
 
-// A store puts a value into a variable, or into a field of an operand.
-type store struct {
-	into  Source
-	value *Value
-}
-
+// keep records a store into a variable, or into a field of an operand.
 func (t *Trace) keep(into *types.Var, value *Value) {
-	if t.calls != nil && value != nil {
-		t.stores = append(t.stores, store{variable(into), value})
+	if t.stores != nil && value != nil {
+		t.stores[variable(into)] = t.stores[variable(into)].Join(value)
 	}
 }
 
@@ -50,16 +49,21 @@ func (r *Result) Kinds(f *callgraph.Func, v *Value) Kind {
 func (r *Result) Kept(f *callgraph.Func, flow Flow) Kind {
 	r.kept.Lock()
 	defer r.kept.Unlock()
-	return r.stored(f, flow, false)
+	return r.fromStores(f, flow)
 }
 
-func (r *Result) kinds(f *callgraph.Func, v *Value, recursive bool) (kinds Kind) {
+func (r *Result) kinds(f *callgraph.Func, v *Value, stored bool) (kinds Kind) {
 	for _, flow := range v.Own() {
 		if flow.From == Cluster {
 			kinds |= flow.Kinds
 			continue
 		}
-		kinds |= r.answer(question{f, flow}, func() Kind { return r.stored(f, flow, recursive) | r.passed(f, flow) })
+		kinds |= r.answer(question{f, flow, stored}, func() Kind {
+			if stored {
+				return r.fromCallers(f, flow, true) | r.fromAround(f, flow, true)
+			}
+			return r.fromCallers(f, flow, false) | r.fromStores(f, flow)
+		})
 	}
 	return kinds
 }
@@ -77,10 +81,10 @@ func (r *Result) answer(q question, find func() Kind) Kind {
 	return kinds
 }
 
-// passed returns the kinds that a flow has from the callers of f.
-func (r *Result) passed(f *callgraph.Func, flow Flow) (kinds Kind) {
+// fromCallers returns the kinds that a flow has from the callers of f.
+func (r *Result) fromCallers(f *callgraph.Func, flow Flow, stored bool) (kinds Kind) {
 	i := flow.From.Operand()
-	if i < 0 || i >= len(f.Operands) {
+	if i < 0 || i >= len(f.Operands) || stored && i == 0 && f.Sig.Recv() != nil {
 		return 0
 	}
 	for _, site := range f.Callers {
@@ -90,68 +94,64 @@ func (r *Result) passed(f *callgraph.Func, flow Flow) (kinds Kind) {
 		}
 		for _, call := range t.calls[t.f.CallAt(site.Expr)] {
 			if call.Target.Func == f {
-				kinds |= r.kinds(site.In, flow.Across(call.Operands, f.Cycle != 0), false)
+				t.budget.Spend(1)
+				kinds |= r.kinds(site.In, flow.Across(call.Operands, call.Recursive), stored)
 			}
 		}
 	}
 	return kinds
 }
 
-// stored returns the kinds that a flow has from the stores into its variable, or
-// into the field of an operand that it starts in.
-func (r *Result) stored(f *callgraph.Func, flow Flow, recursive bool) (kinds Kind) {
+// fromAround returns the kinds that a flow has from the functions around the literal f.
+func (r *Result) fromAround(f *callgraph.Func, flow Flow, stored bool) (kinds Kind) {
+	i := flow.From.Operand() - len(f.Operands)
+	if i < 0 {
+		return 0
+	}
+	v := f.Captured[i]
+	for around := f.Parent; around != nil; around = around.Parent {
+		if i := slices.Index(around.Operands, v); i >= 0 {
+			kinds = r.kinds(around, flow.Given(r.operand(Source(i+1), v.Type())), stored)
+		}
+	}
+	if stored && flow.Path != "" && flow.Path != access.Beyond {
+		return kinds
+	}
+	flow.From = variable(v)
+	return kinds | r.held(flow)
+}
+
+// fromStores returns the kinds that a flow has from the stores into its
+// variable, or into the field of an operand that it starts in.
+func (r *Result) fromStores(f *callgraph.Func, flow Flow) (kinds Kind) {
 	// A test of what the program has kept checks the program, not the data.
 	if !flow.parses() {
 		flow.Kinds &^= Content
 	}
-	if flow.Kinds == 0 || !r.SeesCluster {
-		return 0
-	}
 	i := flow.From.Operand()
-	if i < 0 {
-		return r.held(flow, recursive)
+	switch {
+	case flow.Kinds == 0 || !r.SeesCluster:
+		return 0
+	case i < 0:
+		return r.held(flow)
 	}
-	operand := slices.Concat(f.Operands, f.Captured)[i]
-	if i >= len(f.Operands) {
-		kinds = r.captured(f, operand, flow, recursive)
-	}
-	first, rest := flow.Path.Cut()
-	if first.Name() != "" && r.traitsOf(operand.Type()).given == 0 {
-		member, _, _ := types.LookupFieldOrMethod(gotype.Deref(operand.Type()), true, r.pkg.Types, first.Name())
+	kinds, typ := r.fromAround(f, flow, false), slices.Concat(f.Operands, f.Captured)[i].Type()
+	if first, rest := flow.Path.Cut(); first.Name() != "" && r.traitsOf(typ).given == 0 {
+		member, _, _ := types.LookupFieldOrMethod(gotype.Deref(typ), true, r.pkg.Types, first.Name())
 		if field, ok := member.(*types.Var); ok {
 			flow.From, flow.Path = variable(field), rest
-			kinds |= r.held(flow, recursive)
+			kinds |= r.held(flow)
 		}
 	}
 	return kinds
 }
 
-// captured is stored for a variable of a function around f, which may be that one's parameter.
-func (r *Result) captured(f *callgraph.Func, v *types.Var, flow Flow, recursive bool) (kinds Kind) {
-	for around := f.Parent; around != nil; around = around.Parent {
-		if i := slices.Index(around.Operands, v); i >= 0 {
-			kinds = r.kinds(around, flow.Given(r.operand(Source(i+1), v.Type())), recursive)
-		}
-	}
-	flow.From = variable(v)
-	return kinds | r.held(flow, recursive)
-}
-
 // held returns the kinds of a flow from a variable or a field.
-func (r *Result) held(flow Flow, recursive bool) Kind {
-	from := flow.From
+func (r *Result) held(flow Flow) Kind {
 	return r.answer(question{Flow: flow}, func() (kinds Kind) {
-		flow.From = 1
-		for _, f := range r.usersOf(from) {
-			t := r.traceOf(f)
-			if t == nil {
-				continue
-			}
-			for _, s := range t.stores {
-				if s.into == from {
-					// What is kept may be stored again, as in c.head = c.head.next.
-					kinds |= r.kinds(f, flow.Across([]*Value{s.value}, recursive), true)
-				}
+		for _, f := range r.usersOf(flow.From) {
+			if t := r.traceOf(f); t != nil {
+				kinds |= r.kinds(f, flow.Given(t.stores[flow.From]), true)
 			}
 		}
 		return kinds
@@ -182,7 +182,7 @@ func (r *Result) traceOf(f *callgraph.Func) *Trace {
 	}
 	if r.kept.traces[f] == nil && !skipped(f) {
 		t := r.Trace(r.pkg.Lower(f))
-		r.kept.traces[f] = &Trace{f: t.f, calls: t.calls, stores: t.stores}
+		r.kept.traces[f] = &Trace{f: t.f, budget: t.budget, calls: t.calls, stores: t.stores}
 	}
 	return r.kept.traces[f]
 }

@@ -94,7 +94,7 @@ func (r *Result) summarise(c *summary.Context[Summary]) Summary {
 
 // Trace returns the values of f at each of its instructions.
 func (r *Result) Trace(f *ir.Func) *Trace {
-	t := &Trace{Result: r, f: f, budget: dataflow.NewBudget(f.Source), calls: map[*ir.Call][]Call{}}
+	t := &Trace{Result: r, f: f, budget: dataflow.NewBudget(f.Source), calls: map[*ir.Call][]Call{}, stores: map[Source]*Value{}}
 	t.of = func(target callgraph.Target, operands []ir.Value) (Summary, bool) {
 		return r.summaries.Of(f, target, operands)
 	}

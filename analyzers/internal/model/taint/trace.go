@@ -24,7 +24,7 @@ type Trace struct {
 
 	before  map[ir.Instr]state
 	calls   map[*ir.Call][]Call // nil while summarising
-	stores  []store
+	stores  map[Source]*Value   // nil then too
 	summary Summary
 
 	guards   []*guard.Guard
@@ -80,7 +80,8 @@ func (t *Trace) solve() {
 	}
 	problem.Solve(t.f, t.budget)
 	if t.inLoop != nil { // which is known only once the loops' exits have been passed
-		t.summary, t.checks, t.stores = Summary{}, nil, nil
+		t.summary, t.checks = Summary{}, nil
+		clear(t.stores)
 		problem.Solve(t.f, t.budget)
 	}
 	if results := t.f.Source.Sig.Results(); results.Len() == 0 || !isVerdict(results.At(results.Len()-1).Type()) {
