@@ -90,14 +90,18 @@ func (f Flow) inside(step access.Steps) Flow {
 }
 
 // Given returns what f carries if its source is v.
-func (f Flow) Given(v *Value) *Value {
+func (f Flow) Given(v *Value) *Value { return f.given(v, false) }
+
+func (f Flow) given(v *Value, recursive bool) *Value {
 	for step := range f.Path.All() {
-		if v == nil {
+		switch {
+		case v == nil:
 			return nil
-		}
-		if step == access.Beyond {
+		case step == access.Beyond:
 			v = v.flat()
-		} else {
+		case recursive:
+			v = v.rewrite(withoutPath).part(step)
+		default:
 			v = v.part(step)
 		}
 	}
@@ -116,10 +120,8 @@ func (f Flow) Across(operands []*Value, recursive bool) *Value {
 		return &Value{Flows: []Flow{f}}
 	case i >= len(operands) || operands[i] == nil:
 		return nil
-	case recursive && f.Path != "" && f.Path != access.Beyond:
-		return f.Given(operands[i].rewrite(withoutPath))
 	}
-	return f.Given(operands[i])
+	return f.given(operands[i], recursive)
 }
 
 // withoutPath drops a flow from inside an operand.
