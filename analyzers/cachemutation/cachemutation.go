@@ -8,12 +8,15 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -24,25 +27,38 @@ var doc string
 var Analyzer = report.Rule{
 	Name:     "cachemutation",
 	Doc:      doc,
-	Requires: []*analysis.Analyzer{index.Analyzer, alias.Analyzer},
+	Requires: []*analysis.Analyzer{alias.Analyzer, effects.Analyzer},
 	Find:     find,
 	Exported: func(pass *analysis.Pass) []chain.Chain { return alias.Of(pass).Exported },
 }.Analyzer()
 
+// find makes one report for each object, since one copy fixes all its writes.
+// Each part that is written is a route, so that a baseline hides no new one.
 func find(pass *analysis.Pass) []report.Finding {
+	x := &fixer{
+		pkg: effects.Of(pass), editor: edit.New(pass),
+		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{},
+	}
 	var findings []report.Finding
-	x, editor := newDeclarations(index.Of(pass)), edit.New(pass)
-	for _, m := range x.rootCauses(alias.Of(pass).Mutations) {
-		origin, first := m.Origins[0], m.Writes[0]
-		findings = append(findings, report.Finding{
-			At:    first.At,
-			Cause: strings.TrimSpace("write " + strings.Join(first.Fields, ".")),
-			Message: fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
-				subject(pass.TypesInfo, first.Object), source(origin), change(first)),
-			Chain:  first.Chain,
-			Before: origin.Read,
-			Fix:    fix(x, editor, m),
-		})
+	for i, m := range x.rootCauses(alias.Of(pass).Mutations) {
+		first, listed := m.Writes[0], map[string]bool{}
+		f := report.Finding{
+			Origin:  chain.PlaceOf(pass.Fset, first.At),
+			Cause:   strings.TrimSpace("write " + strings.Join(first.Fields, ".")),
+			Subject: fmt.Sprint(i),
+			Before:  m.Origins[0].Read,
+		}
+		f.Fix, f.NoFix = x.fix(m)
+		for _, w := range m.Writes {
+			if part := strings.Join(w.Fields, "."); !listed[part] {
+				if f.At != w.At { // a call is described by its first write
+					f.Message = fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
+						subject(pass.TypesInfo, w.Object), source(m.Origins[0]), change(w))
+				}
+				f.At, f.Chain, listed[part] = w.At, w.Chain, true
+				findings = append(findings, f)
+			}
+		}
 	}
 	return findings
 }
@@ -50,10 +66,10 @@ func find(pass *analysis.Pass) []report.Finding {
 // rootCauses puts one mutation in a helper in the place of those in its callers,
 // if they all leave the object to it. A caller that goes on to use the change
 // needs a copy of its own.
-func (x *declarations) rootCauses(mutations []alias.Mutation) []alias.Mutation {
+func (x *fixer) rootCauses(mutations []alias.Mutation) []alias.Mutation {
 	needed := map[*alias.Mutation]bool{nil: true}
 	for _, m := range mutations {
-		needed[m.Helper] = needed[m.Helper] || !x.variablesAt(m.Writes[0].At).leavesToCallee(m)
+		needed[m.Helper] = needed[m.Helper] || !x.leavesToCallee(m)
 	}
 	var causes []alias.Mutation
 	reported := map[*alias.Mutation]bool{}
@@ -86,14 +102,50 @@ func subject(info *types.Info, e ast.Expr) string {
 		object = e
 	}
 	if call, ok := object.(*ast.CallExpr); ok {
-		return "the result of " + types.ExprString(call.Fun)
+		object = call.Fun
 	}
-	return types.ExprString(object)
+	if _, literal := object.(*ast.FuncLit); literal {
+		return "the result of a func literal"
+	}
+	if gotype.IsFunc(info.TypeOf(object)) {
+		return "the result of `" + types.ExprString(object) + "`"
+	}
+	return "`" + types.ExprString(object) + "`"
+}
+
+// inner returns the expression that e is a part or a view of, or nil.
+func inner(info *types.Info, e ast.Expr) ast.Expr {
+	switch e := e.(type) {
+	case *ast.ParenExpr:
+		return e.X
+	case *ast.StarExpr:
+		return e.X
+	case *ast.UnaryExpr:
+		return e.X
+	case *ast.IndexExpr:
+		return e.X
+	case *ast.SliceExpr:
+		return e.X
+	case *ast.TypeAssertExpr:
+		return e.X
+	case *ast.SelectorExpr:
+		if info.Selections[e] != nil {
+			return e.X
+		}
+	case *ast.CallExpr:
+		if info.Types[e.Fun].IsType() {
+			return e.Args[0]
+		}
+		if len(e.Args) == 0 && len(kube.Lookup(typeutil.Callee(info, e)).Aliases) > 0 {
+			return inner(info, e.Fun)
+		}
+	}
+	return nil
 }
 
 func source(o *alias.Origin) string {
 	if o.Kept != nil {
-		return fmt.Sprintf("%s, kept in %s", o.Read, o.Kept.Name())
+		return fmt.Sprintf("%s, kept in `%s`", o.Read, o.Kept.Name())
 	}
 	if len(o.Callers) > 0 {
 		return fmt.Sprintf("%s, by way of %s", o.Read, strings.Join(o.Callers, ", "))
@@ -104,7 +156,7 @@ func source(o *alias.Origin) string {
 func change(w alias.Write) string {
 	part, way := "it", w.Chain
 	if len(w.Fields) > 0 {
-		part = strings.Join(w.Fields, ".")
+		part = "`" + strings.Join(w.Fields, ".") + "`"
 	}
 	what, last := "the write to "+part, way[len(way)-1].Name
 	if w.Decoded {

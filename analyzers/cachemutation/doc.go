@@ -2,17 +2,20 @@
 //
 // Listers, stores and indexers return the cache's own objects, and handlers,
 // filters, predicates, map funcs and index funcs are given them. The rule
-// follows such an object through variables, fields, closures, helpers and your
-// other packages to a write: an assignment, a delete, an in-place sort, an
-// append to a shortened slice, a setter such as SetLabels or AddFinalizer, or a
-// controller-runtime call that decodes the server's reply into it. It knows
-// that a shallow copy still shares its maps, slices and pointers, and so does
-// the result of a controller-runtime read with UnsafeDisableDeepCopy.
+// follows such an object through variables, fields, closures, helpers, queues,
+// channels and your other packages to a write: an assignment, a delete, an
+// in-place sort, an append to a shortened slice, a setter such as SetLabels or
+// AddFinalizer, or a controller-runtime call that decodes the server's reply
+// into it. It knows that a shallow copy still shares its maps, slices and
+// pointers, and so does the result of a controller-runtime read with
+// UnsafeDisableDeepCopy.
 //
-// There is one finding for each object, at the first write or at the call that
-// hands the object over. If all callers of an unexported helper leave it a cached
-// object and do no more with that, the one finding is in the helper. Test files
-// are not checked.
+// One copy fixes all that a function writes to an object, so that is one finding,
+// at the first write or at the call that hands the object over. An ignore comment
+// there covers them all. A baseline records each part that is written, so a write
+// to another part is new. If all callers of an unexported helper leave it a cached
+// object and do no more with that, the finding is in the helper. Test files are
+// not checked.
 //
 // # Why it matters
 //
@@ -43,23 +46,34 @@
 //
 // A transform function may change its argument, the slice that List returns may
 // be sorted, and controller-runtime's Get and List return copies. A store that
-// the package makes for itself is no informer's.
+// the package makes for itself is no informer's. A write that cannot run is not
+// reported, such as one that fills in the replicas which the server has defaulted.
 //
 // # The fix
 //
 // The fix copies the object before the first write, or before the first alias
-// of it is taken, so that the rest of the function sees the change as it did
-// before. Where only a map or a slice of plain values is changed, it clones that.
+// of it is taken, so that the rest of the function sees the change as it did.
+// Where only a map or a slice of plain values is changed, it clones that.
 //
-// It is safe when the copy goes on to the API server, in that function or in a
-// helper of its package. Otherwise it is unsafe, since other code may count on
-// finding the change in the cache. It is also unsafe where it parts two names
-// for the object that are compared with each other, as in "old := node".
+//	 if node.Spec.Unschedulable {
+//	 	return nil
+//	 }
+//	+node = node.DeepCopy()
+//	 node.Spec.Unschedulable = true
 //
-// There is none when nothing goes on to look at the change, which was then made
-// for the cache's other readers: use a transform function, or keep the state
-// elsewhere. Nor is there one when the object is also reached by a way that the
-// copy would leave behind, such as a field.
+// It is safe if the copy goes to the API server, and nothing that runs afterwards
+// can look at the object by another name.
+//
+//	| Needs -unsafe-fixes when | Check that |
+//	|---|---|
+//	| the copy is not sent to the API server | no other reader of the cache needs the change |
+//	| it is returned, stored, or handed to code out of sight | that code does not take it for the cache's object |
+//	| the function or a caller goes on to use another object of that kind, or code out of sight | this does not count on seeing the change |
+//	| it is compared with a second name for it, as after "old := node" | that name is meant to keep the old state |
+//
+// There is no fix where a copy is known to break something: the pointer is
+// compared or is a map's key, another name is to see the change, or the change
+// is made only for a worker or another reader of the cache. The finding then says why.
 //
 // # What it cannot see
 //
@@ -67,6 +81,8 @@
 //     or a map, or through a plain field that is also given other objects.
 //   - Which item of a slice or a map is meant. If one is cached, all count as
 //     cached, until one is replaced by a copy.
+//   - Whether an object that is never asserted to a type is an Unstructured, whose
+//     GetLabels returns a copy. In a package that handles such, it counts as one.
 //   - UnsafeDisableDeepCopy that is set for a whole cache.
 //   - Writes by reflection, in generated code, or in a dependency other than
 //     the standard and Kubernetes libraries.

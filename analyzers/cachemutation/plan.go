@@ -1,306 +1,241 @@
 package cachemutation
 
 import (
+	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A plan is a variable and a statement such that copying the one before the
+// A plan is a variable and a statement such that to copy the one before the
 // other takes all writes off the cache, and hides them from nothing that the
 // declaration reads later.
 type plan struct {
-	*variables
-	variable *types.Var
-	field    string // of an event, if that holds the object
+	*trail
+	variable *ir.Var
 	typ      types.Type
-	// first says that the variable gets the object straight from its origin.
-	first bool
-	// given says that the variable is a callback's parameter, which is never nil.
-	given bool
-	// definitions give the variable the object, and later are its uses after them.
+	// field is that of an event, if the event is the variable.
+	field string
+	// others keep the original. The definitions give it to the variable, and later are the variable's uses after them.
+	others             []*ir.Var
 	definitions, later []*use
 	// needs are the writes and the aliases that must come after the copy.
-	needs  []inspector.Cursor
+	needs  []ast.Node
 	before inspector.Cursor
-	// fate is what becomes of the copy.
-	fate fate
-	// doubtful says that the fix does more than to take the writes off the cache.
-	doubtful bool
+	// parts says that a second name is compared with the variable, and so was meant not to see the change.
+	parts bool
 }
 
 func (p *plan) name() string {
 	if p.field != "" {
-		return p.variable.Name() + "." + p.field
+		return p.variable.Obj.Name() + "." + p.field
 	}
-	return p.variable.Name()
+	return p.variable.Obj.Name()
 }
 
-// A trail is the way of one cached object through a declaration.
-type trail struct {
-	*variables
-	// start stands for the object's origins.
-	start []*use
-	// argument is the callback's parameter that is the object, or has it in eventField.
-	argument   *types.Var
-	eventField string
-	written    []*types.Var
-	writes     []inspector.Cursor
-	// renames says that a write may be to the object's name, namespace or UID.
-	renames bool
-}
-
-// plans returns the plans for m, those nearest to its origin first.
-func (vars *variables) plans(m alias.Mutation) []*plan {
-	t, ok := vars.trailOf(m)
-	if !ok || vars.hasGoto {
-		return nil
-	}
-	var plans []*plan
-	for _, v := range vars.reach(t.start, nil) {
-		if p := t.plan(v); p != nil {
+// plans returns the plans, those nearest to the origin first, and why the last variable has none.
+func (t *trail) plans() (plans []*plan, why string) {
+	for _, v := range t.all {
+		if v.Obj == nil {
+			continue
+		}
+		p, whyNot := t.plan(v)
+		if why = cmp.Or(whyNot, why); p != nil {
 			plans = append(plans, p)
 		}
-		if slices.Contains(t.written, v) {
+		if t.isWritten(v) {
 			break // no later variable can be on the way to this one
 		}
 	}
-	return plans
+	return plans, why
 }
 
-func (vars *variables) trailOf(m alias.Mutation) (trail, bool) {
-	t := trail{variables: vars}
-	for _, o := range m.Origins {
-		at, ok := vars.find(o.At)
-		switch {
-		case !ok || o.Kept != nil || o.Field != "" && len(m.Origins) > 1:
-			return t, false
-		case o.Param != nil:
-			params, _ := vars.decl.FindByPos(o.Param.Pos(), o.Param.Pos())
-			t.start = append(t.start, &use{whole: params, into: []*types.Var{o.Param}})
-			if len(o.Callers) == 0 {
-				t.argument, t.eventField = o.Param, o.Field
-			}
-		default:
-			if vars.isAlsoKept(at) {
-				return t, false
-			}
-			t.start = append(t.start, vars.read(at))
-		}
-	}
-	reached := vars.reach(t.start, nil)
-	for _, w := range m.Writes {
-		at, ok := vars.find(w.At)
-		v := base(vars.Info, w.Object)
-		if !ok || !slices.Contains(reached, v) {
-			return t, false
-		}
-		t.written, t.writes = append(t.written, v), append(t.writes, at)
-		t.renames = t.renames || len(w.Fields) > 0 && kube.IsIdentityField(w.Fields[0]) || len(w.Fields) == 0 && !w.Decoded
-	}
-	return t, true
+func (t *trail) isWritten(v *ir.Var) bool {
+	return slices.ContainsFunc(t.writes, func(u *use) bool { return u.variable == v })
 }
 
-// leavesToCallee reports whether the only write of m is the last that the
-// declaration has to do with the object.
-func (vars *variables) leavesToCallee(m alias.Mutation) bool {
-	t, ok := vars.trailOf(m)
-	if !ok || vars.hasGoto {
-		return false
+func (t *trail) plan(v *ir.Var) (*plan, string) {
+	p := &plan{trail: t, variable: v, typ: v.Type}
+	p.others = slices.DeleteFunc(t.reach(t.start, func(u *use) bool { return u.variable == v }), func(o *ir.Var) bool { return o == v })
+	if slices.ContainsFunc(p.others, t.isWritten) || hasGoto(t.Source.Cursor) {
+		return nil, ""
 	}
-	call := t.writes[0]
-	for _, v := range vars.reach(t.start, func(u *use) bool { return !call.Contains(u.name) }) {
-		if !t.isOwn(v) || slices.ContainsFunc(vars.uses[v], func(u *use) bool {
-			if call.Contains(u.name) {
-				return comesBack(u, call)
-			}
-			return vars.misses(u, call) && !vars.readsIdentity(u)
-		}) {
-			return false
-		}
+	if o := t.Origins[0]; o.Param == v.Obj && o.Field != "" {
+		field, _, _ := types.LookupFieldOrMethod(v.Type, true, nil, o.Field)
+		p.field, p.typ = o.Field, field.Type()
 	}
-	return true
-}
-
-func (vars *variables) find(n ast.Node) (inspector.Cursor, bool) {
-	return vars.decl.FindByPos(n.Pos(), n.End())
-}
-
-// isAlsoKept reports whether an origin is a getter that leaves the object elsewhere too.
-func (vars *variables) isAlsoKept(at inspector.Cursor) bool {
-	call, _ := at.Node().(*ast.CallExpr)
-	c := vars.CallAt(call)
-	return c != nil && slices.ContainsFunc(c.List, func(t callgraph.Target) bool { return t.Func != nil && vars.keepsResult(t.Func) })
-}
-
-// read returns the use of what a call reads from a cache.
-func (vars *variables) read(at inspector.Cursor) *use {
-	call, ok := at.Node().(*ast.CallExpr)
-	if !ok {
-		return &use{whole: at}
-	}
-	if c := vars.CallAt(call); c != nil {
-		if op := kube.Lookup(c.Callee).Request; op.Client == kube.Runtime {
-			if v := base(vars.Info, call.Args[op.Object]); v != nil {
-				return &use{whole: at, into: []*types.Var{v}}
-			}
-		}
-	}
-	return vars.trace(at)
-}
-
-func (t trail) plan(v *types.Var) *plan {
-	// The others are the variables that keep the original once v is a copy.
-	others := slices.DeleteFunc(t.reach(t.start, func(u *use) bool { return u.variable != v }), func(o *types.Var) bool { return o == v })
-	if slices.ContainsFunc(others, func(o *types.Var) bool { return slices.Contains(t.written, o) || !t.isOwn(o) }) || !t.isOwn(v) && v.Kind() != types.ResultVar {
-		return nil
-	}
-	p := &plan{variables: t.variables, variable: v, typ: v.Type(), first: len(others) == 0, given: v == t.argument}
-	if p.given && t.eventField != "" {
-		field, _, _ := types.LookupFieldOrMethod(v.Type(), true, nil, t.eventField)
-		p.field, p.typ = t.eventField, field.Type()
-	}
-	var leftBehind []*use
-	for _, o := range others {
-		leftBehind = append(leftBehind, t.usesOf(o)...)
-	}
-	defined := token.NoPos
-	for _, u := range slices.Concat(t.start, leftBehind) {
+	left := t.usesOf(p.others...)
+	defined := v.Obj.Pos()
+	for _, u := range left {
 		if slices.Contains(u.into, v) {
-			p.definitions = append(p.definitions, u)
-			defined = max(defined, u.whole.Node().End())
+			p.definitions, defined = append(p.definitions, u), max(defined, u.at.End())
 		}
 	}
-	p.later = slices.DeleteFunc(t.usesOf(v), func(u *use) bool { return u.name.Node().Pos() < defined })
-
-	p.needs = t.needs(p, defined)
-	var ok bool
-	if p.before, ok = p.firstNeed(defined); !ok {
-		return nil
+	for _, o := range t.Origins {
+		if o.Param == nil && slices.Contains(t.start, v) {
+			defined = max(defined, o.At.End())
+		}
 	}
-	for _, u := range leftBehind {
+	p.later = slices.DeleteFunc(t.usesOf(v), func(u *use) bool { return u.at.Pos() < defined })
+	if !p.place(defined) {
+		return nil, ""
+	}
+	for _, u := range left {
 		switch {
-		case !t.misses(u, p.before), !t.renames && t.readsIdentity(u):
-		case p.isSecondName() && p.compares(u):
-			p.doubtful = true
+		case !t.misses(u, p.before.Node()), slices.Contains(p.definitions, u) && contains(p.before.Node(), u.at):
+		case p.isSecondName() && p.isCompared(u):
+			p.parts = true
 		default:
-			return nil
+			return nil, fmt.Sprintf("`%s` would not see a change to a copy; copy the object where it is read, and use that throughout", t.text(u))
 		}
 	}
-	// A change that nothing here looks at was made for the cache's other readers.
-	if p.fate = t.fateFrom(v, p.before.Node().Pos()); p.fate&seen == 0 {
-		return nil
-	}
-	return p
-}
-
-// isOwn reports whether only the declaration can see what v is set to.
-func (t trail) isOwn(v *types.Var) bool {
-	origin := func(u *use) bool { return u.whole.Node().Pos() == v.Pos() }
-	return v.Kind() == types.LocalVar || v.Kind() == types.ParamVar && slices.ContainsFunc(t.start, origin)
+	return p, ""
 }
 
 // usesOf leaves out those of an event's other fields.
-func (t trail) usesOf(v *types.Var) []*use {
-	return slices.DeleteFunc(slices.Clone(t.uses[v]), func(u *use) bool {
-		sel, ok := u.name.Parent().Node().(*ast.SelectorExpr)
-		return v == t.argument && t.eventField != "" && ok && sel.Sel.Name != t.eventField
-	})
-}
-
-// needs returns the writes, and the earlier uses of the plan's variable that
-// make an alias which may see one.
-func (t trail) needs(p *plan, defined token.Pos) []inspector.Cursor {
-	needs := slices.Clone(t.writes)
-	last := t.writes[len(t.writes)-1].Node().End()
-	for _, u := range p.later {
-		inLiteral := t.Enclosing(u.name).Cursor.Node().Pos() > defined
-		switch {
-		case u.name.Node().Pos() >= last || !u.escapes && !inLiteral && !t.keeps(u):
-		case !inLiteral && p.remembersOld(u) && !slices.Contains(t.written, u.into[0]):
-			p.doubtful = true
-		default:
-			needs = append(needs, u.name)
+func (t *trail) usesOf(vars ...*ir.Var) (uses []*use) {
+	for _, v := range vars {
+		for _, u := range t.uses[v] {
+			if o := t.Origins[0]; o.Field != "" && o.Param == v.Obj {
+				if sel, ok := t.cursor(u.at).Parent().Node().(*ast.SelectorExpr); ok && sel.Sel.Name != o.Field {
+					continue
+				}
+			}
+			uses = append(uses, u)
 		}
 	}
-	slices.SortStableFunc(needs, func(a, b inspector.Cursor) int { return int(a.Node().Pos() - b.Node().Pos()) })
-	return needs
+	return uses
 }
 
-// keeps reports whether u leaves the object where other functions may find it.
-func (vars *variables) keeps(u *use) bool { return vars.fateOf(u, u.into)&kept != 0 }
-
-// firstNeed returns the last statement, after the variable is defined, that
-// comes before every need and runs only once for each object.
-func (p *plan) firstNeed(defined token.Pos) (inspector.Cursor, bool) {
-	first, last := p.needs[0], p.needs[len(p.needs)-1].Node().End()
-	var before inspector.Cursor
+// place finds the last statement after the variable is defined that comes before
+// the writes and the aliases which may see them, and runs only once for each object.
+func (p *plan) place(defined token.Pos) bool {
+	for _, w := range p.Writes {
+		p.needs = append(p.needs, w.At)
+	}
+	last := p.needs[len(p.needs)-1].End()
+	for _, u := range p.later {
+		inLiteral := u.in.Source.Cursor.Node().Pos() > defined
+		switch {
+		case u.at.Pos() >= last || !inLiteral && !p.makesAlias(u):
+		case !inLiteral && p.remembersOld(u):
+			p.parts = true
+		default:
+			p.needs = append(p.needs, u.at)
+		}
+	}
+	slices.SortStableFunc(p.needs, func(a, b ast.Node) int { return cmp.Compare(a.Pos(), b.Pos()) })
 	found, repeated := false, false
-	for cur := range first.Enclosing() {
+	for cur := range p.cursor(p.needs[0]).Enclosing() {
 		if cur.Node().Pos() < defined {
 			break
 		}
-		repeated = repeated || repeats(cur)
+		repeated = repeated || repeats(cur.Node())
 		if isListed(cur) && cur.Parent().Node().End() >= last && (!found || repeated) {
-			before, found, repeated = cur, true, false
+			p.before, found, repeated = cur, true, false
 		}
 	}
-	return before, found && !repeated && before.Node().Pos() > p.variable.Pos()
+	return found && !repeated
 }
 
-// isListed reports whether cur is a statement before which another can be put.
-func isListed(cur inspector.Cursor) bool {
-	switch cur.Node().(type) {
-	case *ast.CaseClause, *ast.CommClause:
+// makesAlias reports whether something that u makes outlives its statement.
+func (d *declaration) makesAlias(u *use) bool {
+	call, isCall := u.instr.(*ir.Call)
+	return d.roleOf(u)&escapes != 0 || isCall && call.Mode != ir.Direct ||
+		slices.ContainsFunc(d.reach(u.into, nil), func(v *ir.Var) bool { return v != nil && v.Obj != nil && v != u.variable })
+}
+
+// misses reports whether u, a use of a variable that keeps the original, may look
+// at the object after a copy that is made at copied has been changed instead.
+func (t *trail) misses(u *use, copied ast.Node) bool {
+	does := t.roleOf(u)
+	if does == 0 && !t.makesAlias(u) && !t.renames() {
 		return false
 	}
-	kind := cur.ParentEdgeKind()
-	return kind == edge.BlockStmt_List || kind == edge.CaseClause_Body || kind == edge.CommClause_Body
+	call, isCall := u.instr.(*ir.Call)
+	return u.at.Pos() >= copied.Pos() || does&escapes != 0 || isCall && call.Mode != ir.Direct || t.comesBack(u, copied)
 }
 
-// repeats reports whether what is inside cur may run many times, or later.
-func repeats(cur inspector.Cursor) bool {
-	switch cur.Node().(type) {
-	case *ast.ForStmt, *ast.RangeStmt, *ast.FuncLit:
-		return true
-	}
-	return false
+// renames reports whether a write may be to the object's name, namespace or UID.
+func (t *trail) renames() bool {
+	return slices.ContainsFunc(t.Writes, func(w alias.Write) bool {
+		return len(w.Fields) > 0 && kube.IsIdentityField(w.Fields[0]) || len(w.Fields) == 0 && !w.Decoded
+	})
 }
 
-// misses reports whether u, a use of a variable that keeps the original, may
-// look at the object after a copy that is made at copied has been changed instead.
-func (vars *variables) misses(u *use, copied inspector.Cursor) bool {
-	if call, ok := u.name.Parent().Node().(*ast.CallExpr); ok && vars.CallAt(call) != nil && kube.Name(vars.CallAt(call).Callee) == "len" {
-		return false
-	}
-	return u.name.Node().Pos() >= copied.Node().Pos() || vars.keeps(u) || comesBack(u, copied)
-}
-
-// comesBack reports whether u may run again, for the same object, after stmt.
+// comesBack reports whether u may run again, for the same object, after n.
 // One loop may take an item at a time; anything else comes back to an item.
-func comesBack(u *use, stmt inspector.Cursor) bool {
+func (d *declaration) comesBack(u *use, n ast.Node) bool {
+	if u.variable.Obj == nil {
+		return false
+	}
 	loops := 0
-	for cur := range u.name.Enclosing() {
-		if repeats(cur) && cur.Node().Pos() > u.variable.Pos() {
+	for cur := range d.cursor(u.at).Enclosing() {
+		if repeats(cur.Node()) && cur.Node().Pos() > u.variable.Obj.Pos() {
 			if _, literal := cur.Node().(*ast.FuncLit); literal {
 				return true
 			}
-			if cur.Node().End() > stmt.Node().Pos() {
+			if cur.Node().End() > n.Pos() {
 				loops++
 			}
 		}
 	}
-	takesItem := u.whole.ParentEdgeKind() == edge.RangeStmt_X
-	for cur := u.name; cur != u.whole; cur = cur.Parent() {
-		takesItem = takesItem || cur.ParentEdgeKind() == edge.IndexExpr_X
+	return loops > 1 || loops == 1 && !u.item
+}
+
+// isSecondName matches what was meant to be a copy:
+//
+//	updated := pod
+func (p *plan) isSecondName() bool {
+	assign := p.onlyDefinition()
+	return assign != nil && assign.Declares && variable(assign.From) != nil && variable(assign.From).Obj != nil
+}
+
+// remembersOld matches a second name that is only compared with the plan's variable:
+//
+//	old := pod
+func (p *plan) remembersOld(u *use) bool {
+	assign, ok := u.instr.(*ir.Assign)
+	return ok && assign.Declares && variable(assign.From) == p.variable && !p.isWritten(u.into[0]) &&
+		!slices.ContainsFunc(p.uses[u.into[0]], func(old *use) bool { return !p.isCompared(old) })
+}
+
+// isCompared reports whether u, a use of the original, is set against the plan's variable:
+//
+//	api.Patch(ctx, updated, client.MergeFrom(pod))
+//	updated.Status.Phase != pod.Status.Phase
+func (p *plan) isCompared(u *use) bool {
+	if u.variable.Obj == nil {
+		return true // it holds the comparison's result
 	}
-	return loops > 1 || loops == 1 && !takesItem
+	for cur := range p.cursor(u.at).Enclosing() {
+		switch cur.Node().(type) {
+		case *ast.CallExpr, *ast.BinaryExpr:
+			if slices.ContainsFunc(p.later, func(other *use) bool { return contains(cur.Node(), other.at) && p.roleOf(other) != 0 }) {
+				return true
+			}
+		case ast.Stmt:
+			return false
+		}
+	}
+	return false
+}
+
+// onlyDefinition returns the assignment that gives the variable the object, if there is just one.
+func (p *plan) onlyDefinition() *ir.Assign {
+	if len(p.definitions) != 1 {
+		return nil
+	}
+	if assign, ok := p.definitions[0].instr.(*ir.Assign); ok && variable(assign.To) == p.variable {
+		return assign
+	}
+	return nil
 }

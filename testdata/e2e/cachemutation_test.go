@@ -94,6 +94,17 @@ func TestCacheMutationShallowCopy(t *testing.T) {
 	}
 }
 
+func TestCacheMutationInSharedHelper(t *testing.T) {
+	m := newCachedMap(t, metav1.ObjectMeta{})
+	require.Error(t, cachemutation.Begin(t.Context(), m.api, m.lister, cachedName))
+	require.NoError(t, cachemutation.Begin(t.Context(), m.api, m.lister, cachedName))
+	if harness.Fixed() {
+		assert.Equal(t, "begun", m.stored(t).Labels[cachemutation.Phase])
+	} else {
+		assert.Empty(t, m.stored(t).Labels, "the second sync finds its work done in the cache")
+	}
+}
+
 func TestCacheMutationHandler(t *testing.T) {
 	m := newCachedMap(t, metav1.ObjectMeta{Annotations: map[string]string{cachemutation.Token: "secret"}})
 	recorded := make(chan *corev1.ConfigMap, 1)

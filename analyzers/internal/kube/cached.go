@@ -30,6 +30,15 @@ func KnowsObjects(pkg *types.Package) bool {
 	return knows(pkg)
 }
 
+// WatchesUnstructured reports whether pkg handles both informers and unstructured objects.
+func WatchesUnstructured(pkg *types.Package) bool {
+	imports := func(paths ...string) bool {
+		return slices.ContainsFunc(pkg.Imports(), func(p *types.Package) bool { return slices.Contains(paths, p.Path()) })
+	}
+	const dynamic = ClientGoModule + "/dynamic/dynamic"
+	return imports(dynamic+"informer", dynamic+"lister") || imports(unstructuredPath) && imports(CachePath)
+}
+
 // IsObjectPart reports whether the struct type t can be decoded as a part of an
 // API object: it has a generated copy, or JSON names.
 func IsObjectPart(t types.Type) bool {
@@ -43,10 +52,10 @@ func IsObjectPart(t types.Type) bool {
 }
 
 // IsContainer reports whether t is, or points to, a library's collection of
-// any values: a work queue, a store or a sync.Map.
+// any values: a work queue, a store, a sync.Map or an atomic value.
 func IsContainer(t types.Type) bool {
-	name := TypeName(t)
-	return name == "sync.Map" || name == CachePath+".Store" || name == CachePath+".Indexer" || types.IsInterface(t) && IsQueue(t)
+	return slices.Contains([]string{"sync.Map", "sync/atomic.Pointer", "sync/atomic.Value", CachePath + ".Store", CachePath + ".Indexer"}, TypeName(t)) ||
+		types.IsInterface(t) && IsQueue(t)
 }
 
 // Fills reports whether a method of a container puts its arguments into it.

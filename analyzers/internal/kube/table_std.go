@@ -20,6 +20,7 @@ var standardLibrary = []section{
 		{"Clip", Entry{Aliases: sameValue}},
 		{"Clone", Entry{Copy: Shallow, Object: ReturnsCopy}},
 		{"All Backward Clone Collect Insert SortedFunc SortedStableFunc Values", Entry{Aliases: sameElements}},
+		{"Chunk", Entry{Aliases: []Alias{{At: "[].[]", From: "[]"}}}},
 		{"Concat", Entry{Aliases: []Alias{{At: "[]", From: "[].[]"}}}},
 		{"MaxFunc MinFunc", Entry{Aliases: anElement}},
 		{"All Backward Clone Collect Sorted Values", Entry{Data: Copies}},

@@ -44,6 +44,8 @@ var growths = []growth{
 	{"diamond", 60, diamond, throughStep},
 	{"visitor", 300, treeVisitor, throughStep},
 	{"rotations", 300, treeRotations, throughStep},
+	{"rewriter", 800, treeRewriter, throughStep},
+	{"maps", 1000, manyMaps, map[string]int{"cachemutation": 1}},
 }
 
 const (
@@ -217,6 +219,26 @@ var nodes index
 `
 	return aroundStep + tree + function("step", 1, byObject, leaf) +
 		function("step", 0, byObject, "x := &nodes\n"+strings.Repeat("x.add(node)\n", n)+"return step1(ctx, api, x.last)")
+}
+
+// treeRewriter has a recursion with n cases, each of which stores into other fields.
+func treeRewriter(n int) string {
+	return aroundStep + "\ntype term interface{ isTerm() }\n" +
+		repeat(n, func(i int) string {
+			return fmt.Sprintf("\ntype term%[1]d struct {\nleft%[1]d term\nrest%[1]d []term\nnotes map[string]string\n}\n\nfunc (*term%[1]d) isTerm() {}\n", i)
+		}) +
+		function("Rewrite", 0, "(t term) term", "switch t := t.(type) {\n"+repeat(n, func(i int) string {
+			return fmt.Sprintf("case *term%[1]d:\nt.left%[1]d = Rewrite0(t.left%[1]d)\nfor i := range t.rest%[1]d {\nt.rest%[1]d[i] = Rewrite0(t.rest%[1]d[i])\n}\nclear(t.notes)\n", i)
+		})+"}\nreturn t") +
+		function("step", 0, byObject, leaf)
+}
+
+// manyMaps has a helper that changes n maps of its caller's, of which the last is a cached object's.
+func manyMaps(n int) string {
+	return "\ntype tally struct {\n" + repeat(n, func(i int) string { return fmt.Sprintf("group%d map[string]string\n", i) }) + "}\n" +
+		function("mark", 0, "(t *tally)", repeat(n, func(i int) string { return fmt.Sprintf("clear(t.group%d)\n", i) })) +
+		function("Handler", 0, "() cache.ResourceEventHandler", fmt.Sprintf(
+			"return cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {\nmark0(&tally{group%d: obj.(*corev1.Node).Labels})\n}}", n-1))
 }
 
 // at returns the package of size n, in the directory named for the growth.

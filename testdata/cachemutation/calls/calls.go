@@ -26,7 +26,7 @@ func newController(informer cache.SharedIndexInformer) *controller {
 	c.sync = c.drain
 	library.Sync = c.drain
 	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: library.Strip, // want `the write to ManagedFields in library.Strip`
+		AddFunc: library.Strip, // want `the write to .ManagedFields. in library.Strip`
 	})
 	return c
 }
@@ -35,7 +35,7 @@ func (c *controller) drain(node *corev1.Node) { node.Spec.Taints = nil }
 
 func (c *controller) importedGetterAndWriter() {
 	node, _ := library.Cached(c.nodes)
-	library.Cordon(node) // want `\(from library.Cached → NodeLister.Get\), so the write to Spec.Unschedulable in library.Cordon → cordon reaches`
+	library.Cordon(node) // want `\(from library.Cached → NodeLister.Get\), so the write to .Spec.Unschedulable. in library.Cordon → cordon reaches`
 }
 
 func (c *controller) importedCopies() {
@@ -79,7 +79,7 @@ func (c *controller) heldInStruct() {
 	node, _ := c.nodes.Get("a")
 	s := newScope(node)
 	s.note()
-	s.cordon() // want `s shares memory .* in scope.cordon`
+	s.cordon() // want `.s. shares memory .* in scope.cordon`
 }
 
 func (c *controller) storedByCallee() {
@@ -133,7 +133,7 @@ func rename[T metav1.Object](objects ...T) {
 
 func (c *controller) generics() {
 	all, _ := c.nodes.List(labels.Everything())
-	rename(&corev1.Node{}, first(all)) // want `the write to Name in rename`
+	rename(&corev1.Node{}, first(all)) // want `the write to .Name. in rename`
 }
 
 func scrub(content map[string]any) {
@@ -155,7 +155,7 @@ func recursion(store cache.Store) {
 func (c *controller) capturedByRetry() error {
 	node, _ := c.nodes.Get("a")
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		node.Spec.Unschedulable = true // want `node shares memory .* Spec.Unschedulable reaches`
+		node.Spec.Unschedulable = true // want `.node. shares memory .* .Spec.Unschedulable. reaches`
 		return nil
 	})
 }
@@ -163,7 +163,7 @@ func (c *controller) capturedByRetry() error {
 func (c *controller) readAgainForNextAttempt(node *corev1.Node) error {
 	node = node.DeepCopy()
 	return retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
-		node.Spec.Unschedulable = true // want `node shares memory`
+		node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 		node, err = c.nodes.Get(node.Name)
 		return err
 	})
@@ -175,7 +175,7 @@ func (c *controller) readInClosure() {
 		node, err = c.nodes.Get("a")
 		return err
 	})
-	node.Spec.Unschedulable = true // want `node shares memory`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 }
 
 func (c *controller) closureRunsAfterCopy() {
@@ -188,19 +188,19 @@ func (c *controller) closureRunsAfterCopy() {
 
 func (c *controller) deferredWrite() {
 	node, _ := c.nodes.Get("a")
-	defer func() { node.Spec.Taints = nil }() // want `node shares memory`
+	defer func() { node.Spec.Taints = nil }() // want `^.node. shares .* write to .Spec.Taints.`
 }
 
 func (c *controller) goroutine() {
 	all, _ := c.nodes.List(labels.Everything())
 	for _, node := range all {
-		go func(n *corev1.Node) { n.Spec.Taints = nil }(node) // want `shares memory`
+		go func(n *corev1.Node) { n.Spec.Taints = nil }(node) // want `^.n. shares .* write to .Spec.Taints.`
 	}
 }
 
 func (c *controller) edit(change func(*corev1.Node)) {
 	node, _ := c.nodes.Get("a")
-	change(node) // want `node shares memory .* in library.Cordon`
+	change(node) // want `.node. shares memory .* in library.Cordon`
 }
 
 func (c *controller) editCopy(change func(*corev1.Node)) {
@@ -269,7 +269,7 @@ var _, _ marker = byLabel{}, bySpec{}
 
 func (c *controller) implementationsChangeDifferentParts(m marker) {
 	node, _ := c.nodes.Get("a")
-	m.mark(node) // want `the write to Labels in byLabel.mark`
+	m.mark(node) // want `the write to .Labels. in byLabel.mark`
 }
 
 func withLabel(key string) func(*corev1.Node) {
@@ -285,7 +285,7 @@ func applyAll(node *corev1.Node, changes ...func(*corev1.Node)) {
 func (c *controller) options() {
 	node, _ := c.nodes.Get("a")
 	applyAll(node.DeepCopy(), withLabel("a"))
-	applyAll(node, withLabel("a")) // want `node shares memory .* Labels in applyAll → a func literal `
+	applyAll(node, withLabel("a")) // want `.node. shares memory .* .Labels. in applyAll → a func literal `
 }
 
 func normalise(obj any) {
@@ -303,10 +303,10 @@ func (c *controller) otherCaseOfTypeSwitch(pods corelisters.PodNamespaceLister) 
 	node, _ := c.nodes.Get("a")
 	normaliseAny(node)
 	pod, _ := pods.Get("a")
-	normaliseAny(pod) // want `Generation in normaliseAny → normalise`
+	normaliseAny(pod) // want `.Generation. in normaliseAny → normalise`
 }
 
 func (c *controller) importedFuncField(hooks library.Hooks) {
 	node, _ := c.nodes.Get("a")
-	hooks.Rename(node) // want `the write to Name in Rename reaches`
+	hooks.Rename(node) // want `the write to .Name. in Rename reaches`
 }

@@ -41,7 +41,7 @@ func (c *controller) returnsRedacted() *corev1.Node {
 func (c *controller) modify(changes ...func(*corev1.Node)) *corev1.Node {
 	node, _ := c.nodes.Get("a")
 	for _, change := range changes {
-		change(node) // want `node shares memory .* Labels in a func literal `
+		change(node) // want `.node. shares memory .* .Labels. in a func literal `
 	}
 	return node
 }

@@ -16,14 +16,14 @@ type controller struct {
 
 func (c *controller) copiedTooLate() *corev1.Pod {
 	pod, _ := c.pods.Get("a")
-	pod.Spec.NodeName = "" // want `pod shares memory`
+	pod.Spec.NodeName = "" // want `^.pod. shares .* write to .Spec.NodeName.`
 	return pod.DeepCopy()
 }
 
 func (c *controller) originalChangedBesideCopy() *corev1.Pod {
 	pod, _ := c.pods.Get("a")
 	before := pod.DeepCopy()
-	pod.Spec.NodeName = "" // want `pod shares memory`
+	pod.Spec.NodeName = "" // want `^.pod. shares .* write to .Spec.NodeName.`
 	return before
 }
 
@@ -33,7 +33,7 @@ func (c *controller) copiedOnOneBranch() {
 		pod = pod.DeepCopy()
 		pod.Labels = map[string]string{}
 	}
-	pod.Labels["a"] = "b" // want `pod shares memory`
+	pod.Labels["a"] = "b" // want `^.pod. shares .* write to .Labels.`
 }
 
 func (c *controller) copiedWhenNeeded(bind, label bool) {
@@ -109,7 +109,7 @@ func (c *controller) newOrCachedObjectChanged() {
 	if apierrors.IsNotFound(err) {
 		pod = &corev1.Pod{}
 	}
-	pod.Spec.NodeName = "a" // want `pod shares memory`
+	pod.Spec.NodeName = "a" // want `^.pod. shares .* write to .Spec.NodeName.`
 }
 
 func (c *controller) mapMadeOnlyWhenNil() {
@@ -119,7 +119,7 @@ func (c *controller) mapMadeOnlyWhenNil() {
 		all = map[string]string{}
 	}
 	if all["a"] == "" {
-		all["a"] = "b" // want `all shares memory`
+		all["a"] = "b" // want `^.all. shares .* write to .Labels.`
 	}
 }
 
@@ -141,7 +141,7 @@ func (c *controller) itemsCopiedByValue() {
 		items = append(items, *pod)
 	}
 	items[0].Spec.NodeName = ""
-	items[0].Labels["a"] = "b" // want `items\[0\] shares memory`
+	items[0].Labels["a"] = "b" // want `^.items\[0\]. shares .* write to .Labels.`
 }
 
 func (c *controller) get(name string, copied bool) *corev1.Pod {
@@ -190,7 +190,7 @@ func (c *controller) copiedUnlessEmpty() {
 	pod := copyLabels(cached)
 	delete(pod.Labels, "a")
 	clear(pod.Finalizers)
-	delete(pod.Annotations, "a") // want `the write to Annotations `
+	delete(pod.Annotations, "a") // want `the write to .Annotations. `
 }
 
 func unbind(pod *corev1.Pod, inPlace bool) {
@@ -210,7 +210,7 @@ func (c *controller) copiedOnlyForDryRun(dryRun bool) {
 	if dryRun {
 		pod = pod.DeepCopy()
 	}
-	pod.Spec.NodeName = "" // want `pod shares memory`
+	pod.Spec.NodeName = "" // want `^.pod. shares .* write to .Spec.NodeName.`
 }
 
 func (c *controller) keysHoldDifferentThings() {
@@ -237,7 +237,7 @@ func (c *controller) changedWhenLaterStepFails(step func() error) {
 		return
 	}
 	if err = step(); err != nil {
-		pod.Status.Phase = corev1.PodFailed // want `pod shares memory`
+		pod.Status.Phase = corev1.PodFailed // want `^.pod. shares .* write to .Status.Phase.`
 	}
 }
 
@@ -256,7 +256,7 @@ func (c *controller) changedOnlyIfNew() {
 
 func (c *controller) changedOnlyIfCached() {
 	if pod, exists := c.cachedOrNew(); exists {
-		pod.Name = "a" // want `pod shares memory`
+		pod.Name = "a" // want `^.pod. shares .* write to .Name.`
 	}
 }
 

@@ -38,7 +38,7 @@ func (c *controller) afterGuards(ctx context.Context, name string) error {
 	klog.InfoS("Cordoning", "node", klog.KObj(node))
 
 	// Keep new pods away.
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	_, err = c.api.Update(ctx, node, metav1.UpdateOptions{})
 	return err
 }
@@ -49,7 +49,7 @@ func (c *controller) beforeBothBranches(ctx context.Context, name string, drain 
 		return err
 	}
 	if drain {
-		node.Spec.Unschedulable = true // want `node shares`
+		node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	} else {
 		node.Spec.Taints = nil
 	}
@@ -59,7 +59,7 @@ func (c *controller) beforeBothBranches(ctx context.Context, name string, drain 
 
 func (c *controller) insideOnlyBranch(ctx context.Context, name string) (err error) {
 	if node, _ := c.nodes.Get(name); node != nil && !node.Spec.Unschedulable {
-		node.Spec.Unschedulable = true // want `node shares`
+		node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 		_, err = c.api.Update(ctx, node, metav1.UpdateOptions{})
 	}
 	return err
@@ -72,7 +72,7 @@ func (c *controller) beforeAliasAndLoop(ctx context.Context, name string) error 
 	}
 	spec := &node.Spec
 	for i := range spec.Taints {
-		spec.Taints[i].Value = "" // want `spec shares`
+		spec.Taints[i].Value = "" // want `^.spec. shares .* write to .Spec.Taints.Value.`
 	}
 	_, err = c.api.Update(ctx, node, metav1.UpdateOptions{})
 	return err
@@ -84,7 +84,7 @@ func (c *controller) beforeClosure(ctx context.Context, name string) error {
 		return err
 	}
 	cordon := func() {
-		node.Spec.Unschedulable = true // want `node shares`
+		node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	}
 	cordon()
 	_, err = c.api.Update(ctx, node, metav1.UpdateOptions{})
@@ -97,7 +97,7 @@ func (c *controller) eachItem(ctx context.Context) error {
 		if node.Spec.Unschedulable {
 			continue
 		}
-		node.Spec.Unschedulable = true // want `node shares`
+		node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 		_, err = c.api.Update(ctx, node, metav1.UpdateOptions{})
 	}
 	klog.InfoS("Cordoned", "nodes", len(nodes))
@@ -107,7 +107,7 @@ func (c *controller) eachItem(ctx context.Context) error {
 func (c *controller) sliceKeepsItsChanges() []*corev1.Node {
 	nodes, _ := c.nodes.List(labels.Everything())
 	for _, node := range nodes {
-		node.ManagedFields = nil // want `node shares`
+		node.ManagedFields = nil // want `^.node. shares .* write to .ManagedFields.`
 	}
 	return nodes
 }
@@ -116,7 +116,7 @@ func (c *controller) sliceVisitedTwice() {
 	nodes, _ := c.nodes.List(labels.Everything())
 	for range 2 {
 		for _, node := range nodes {
-			node.Generation++ // want `node shares`
+			node.Generation++ // want `^.node. shares .* write to .Generation.`
 			klog.InfoS("Bumped", "generation", node.Generation)
 		}
 	}
@@ -127,13 +127,13 @@ func (c *controller) onlyHandedOn(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return c.update(ctx, node) // want `node shares`
+	return c.update(ctx, node) // want `^.node. shares .* write to .Spec.Unschedulable.`
 }
 
 func (c *controller) handedOnInLoop(ctx context.Context, name string) {
 	node, _ := c.nodes.Get(name)
 	for range 2 {
-		_ = c.update(ctx, node) // want `node shares`
+		_ = c.update(ctx, node) // want `^.node. shares .* write to .Spec.Unschedulable.`
 	}
 }
 
@@ -142,7 +142,7 @@ func (c *controller) storeItem(ctx context.Context, key string) error {
 	if !exists {
 		return err
 	}
-	return c.update(ctx, item.(*corev1.Node)) // want `item shares`
+	return c.update(ctx, item.(*corev1.Node)) // want `^.item. shares .* write to .Spec.Unschedulable.`
 }
 
 func (c *controller) shallowCopy(ctx context.Context, name string) error {
@@ -151,7 +151,7 @@ func (c *controller) shallowCopy(ctx context.Context, name string) error {
 		return err
 	}
 	node := *cached
-	node.Labels["a"] = "b" // want `node shares`
+	node.Labels["a"] = "b" // want `^.node. shares .* write to .Labels.`
 	_, err = c.api.Update(ctx, &node, metav1.UpdateOptions{})
 	return err
 }
@@ -159,7 +159,7 @@ func (c *controller) shallowCopy(ctx context.Context, name string) error {
 func (c *controller) plainSlice(name string) []string {
 	node, _ := c.nodes.Get(name)
 	names := node.Finalizers
-	sort.Strings(names) // want `names shares`
+	sort.Strings(names) // want `^.names. shares .* write to .Finalizers.`
 	return names
 }
 
@@ -167,15 +167,15 @@ func (c *controller) itemOfUncopiedList(ctx context.Context, api client.Client) 
 	var nodes corev1.NodeList
 	err := api.List(ctx, &nodes, client.UnsafeDisableDeepCopy)
 	for _, node := range nodes.Items {
-		node.Labels["a"] = "b" // want `node shares`
+		node.Labels["a"] = "b" // want `^.node. shares .* write to .Labels.`
 		err = api.Update(ctx, &node)
 	}
 	return err
 }
 
 var bothObjects = predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
-	e.ObjectOld.SetResourceVersion("") // want `e.ObjectOld shares`
-	e.ObjectNew.SetResourceVersion("") // want `e.ObjectNew shares`
+	e.ObjectOld.SetResourceVersion("") // want `^.e.ObjectOld. shares .* write to .ResourceVersion.`
+	e.ObjectNew.SetResourceVersion("") // want `^.e.ObjectNew. shares .* write to .ResourceVersion.`
 	return e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration()
 }}
 
@@ -189,26 +189,26 @@ func stripBoth(old, node *corev1.Node) { strip(old, node) }
 
 var bothArguments = cache.ResourceEventHandlerFuncs{UpdateFunc: func(before, after any) {
 	old, node := before.(*corev1.Node), after.(*corev1.Node)
-	stripBoth(old, node) // want `old shares` `node shares`
+	stripBoth(old, node) // want `^.old. shares .* write to .ManagedFields.` `^.node. shares .* write to .ManagedFields.`
 	klog.InfoS("Updated", "old", old, "new", node)
 }}
 
 var bothInOneArgument = cache.ResourceEventHandlerFuncs{UpdateFunc: func(before, after any) {
 	old, node := before.(*corev1.Node), after.(*corev1.Node)
-	strip(old, node) // want `old shares` `node shares`
+	strip(old, node) // want `^.old. shares .* write to .ManagedFields.` `^.node. shares .* write to .ManagedFields.`
 }}
 
 // A copy would leave the field with the unchanged node.
 func (c *controller) noFixThroughField(name string) {
 	c.Current, _ = c.nodes.Get(name)
-	c.Current.Spec.Unschedulable = true // want `c.Current shares`
+	c.Current.Spec.Unschedulable = true // want `^.c.Current. shares .* write to .Spec.Unschedulable.`
 }
 
 // A copy would hide the change from item.
 func (c *controller) noFixWhenOriginalIsUsed(key string) any {
 	item, _, _ := c.store.GetByKey(key)
 	node := item.(*corev1.Node)
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	return item
 }
 
@@ -217,7 +217,7 @@ func (c *controller) noFixWhenReadAgain(name string) {
 	var node *corev1.Node
 	for range 2 {
 		if node != nil {
-			node.Spec.Unschedulable = true // want `node shares`
+			node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 		}
 		node, _ = c.nodes.Get(name)
 	}

@@ -32,7 +32,7 @@ func (w *watcher) deleted(obj any) {
 	}
 	switch pod := obj.(type) {
 	case *corev1.Pod:
-		pod.Status.Phase = corev1.PodFailed // want `pod shares memory with an informer's cache \(from the delete handler's argument\), so the write to Status.Phase `
+		pod.Status.Phase = corev1.PodFailed // want `.pod. shares memory with an informer's cache \(from the delete handler's argument\), so the write to .Status.Phase. `
 	}
 }
 
@@ -45,7 +45,7 @@ func transform(informer cache.SharedIndexInformer) error {
 
 var ignoreVersion = predicate.Funcs{
 	UpdateFunc: func(e event.UpdateEvent) bool {
-		e.ObjectOld.SetResourceVersion("") // want `e.ObjectOld shares memory with an informer's cache \(from the predicate's argument\)`
+		e.ObjectOld.SetResourceVersion("") // want `.e.ObjectOld. shares memory with an informer's cache \(from the predicate's argument\)`
 		return true
 	},
 }

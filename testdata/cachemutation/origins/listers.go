@@ -19,7 +19,7 @@ import (
 
 func typedLister(nodes corelisters.NodeLister) {
 	node, _ := nodes.Get("a")
-	node.Spec.Unschedulable = true // want `^node shares memory with an informer's cache \(from NodeLister.Get\), so the write to Spec.Unschedulable reaches every other reader; change a DeepCopy instead \(cachemutation\)$`
+	node.Spec.Unschedulable = true // want `^.node. shares memory with an informer's cache \(from NodeLister.Get\), so the write to .Spec.Unschedulable. reaches every other reader; change a DeepCopy instead \(cachemutation\)$`
 }
 
 func liveRead(ctx context.Context, cs kubernetes.Interface) {
@@ -35,7 +35,7 @@ func listerWithLiveFallback(ctx context.Context, cs kubernetes.Interface, nodes 
 	if err != nil {
 		return
 	}
-	node.Spec.Unschedulable = true // want `node shares memory`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 }
 
 func listerThenLiveRead(ctx context.Context, cs kubernetes.Interface, nodes corelisters.NodeLister) {
@@ -50,7 +50,7 @@ func listerThenLiveRead(ctx context.Context, cs kubernetes.Interface, nodes core
 func listedItem(pods corelisters.PodLister) {
 	all, _ := pods.List(labels.Everything())
 	for i := range all {
-		all[i].Spec.NodeName = "" // want `all\[i\] shares memory with an informer's cache \(from PodLister.List\)`
+		all[i].Spec.NodeName = "" // want `.all\[i\]. shares memory with an informer's cache \(from PodLister.List\)`
 	}
 }
 
@@ -68,13 +68,13 @@ func genericLister(lister cache.GenericLister) {
 func dynamicLister(lister dynamiclister.Lister) {
 	all, _ := lister.List(labels.Everything())
 	for _, u := range all {
-		u.SetResourceVersion("") // want `u shares memory`
+		u.SetResourceVersion("") // want `^.u. shares .* write to .Object.`
 	}
 }
 
 func resourceIndexer(pods listers.ResourceIndexer[*corev1.Pod]) {
 	pod, _ := pods.Get("a")
-	pod.Finalizers = nil // want `pod shares memory`
+	pod.Finalizers = nil // want `^.pod. shares .* write to .Finalizers.`
 }
 
 // podGetter is a lister narrowed to what its user needs.
@@ -85,7 +85,7 @@ type podGetter interface {
 
 func narrowedLister(pods podGetter) {
 	pod, _ := pods.Get("a")
-	pod.Finalizers = nil // want `pod shares memory`
+	pod.Finalizers = nil // want `^.pod. shares .* write to .Finalizers.`
 }
 
 // copyingLister has a lister's shape, but what it does can be seen.
@@ -141,7 +141,7 @@ func listWithoutCopy(ctx context.Context, c client.Client) {
 	_ = c.List(ctx, &pods, client.UnsafeDisableDeepCopy)
 	for i := range pods.Items {
 		pods.Items[i].Spec.NodeName = ""
-		pods.Items[i].Labels["a"] = "b" // want `from List with UnsafeDisableDeepCopy\), so the write to Labels `
+		pods.Items[i].Labels["a"] = "b" // want `from List with UnsafeDisableDeepCopy\), so the write to .Labels. `
 	}
 }
 
@@ -150,7 +150,7 @@ func listOptionsWithoutCopy(ctx context.Context, c client.Client) {
 	options := &client.ListOptions{UnsafeDisableDeepCopy: new(true)}
 	_ = c.List(ctx, pods, options)
 	for _, pod := range pods.Items {
-		pod.Spec.Containers[0].Image = "" // want `pod shares memory`
+		pod.Spec.Containers[0].Image = "" // want `^.pod. shares .* write to .Spec.Containers.Image.`
 	}
 }
 

@@ -114,3 +114,22 @@ func liveOnRequest(ctx context.Context, api typedcore.NodeInterface, nodes corel
 	node, _ := fetch(ctx, api, nodes, true)
 	node.Spec.Unschedulable = true
 }
+
+// copyingNodes copies in Get, and leaves List to the lister that it embeds.
+type copyingNodes struct{ corelisters.NodeLister }
+
+func (l copyingNodes) Get(name string) (*corev1.Node, error) {
+	node, err := l.NodeLister.Get(name)
+	return node.DeepCopy(), err
+}
+
+type wrapped struct{ nodes corelisters.NodeLister }
+
+func newWrapped(nodes corelisters.NodeLister) *wrapped { return &wrapped{nodes: copyingNodes{nodes}} }
+
+func (w *wrapped) wrapperInListersField() {
+	node, _ := w.nodes.Get("a")
+	node.Spec.Unschedulable = true
+	all, _ := w.nodes.List(labels.Everything())
+	all[0].Spec.Unschedulable = true // want `from NodeLister.List`
+}

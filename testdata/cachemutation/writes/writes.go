@@ -34,7 +34,7 @@ type controller struct {
 func (c *controller) oneFindingForManyWrites() {
 	pod, _ := c.pods.Get("a")
 	if pod.Labels == nil {
-		pod.Labels = map[string]string{} // want `the write to Labels `
+		pod.Labels = map[string]string{} // want `the write to .Labels. `
 	}
 	pod.Labels["a"] = "b"
 	pod.Spec.NodeName = ""
@@ -43,7 +43,7 @@ func (c *controller) oneFindingForManyWrites() {
 func (c *controller) throughPointerField() {
 	d, _ := c.deployments.Get("a")
 	spec := d.Spec
-	*spec.Replicas++ // want `spec shares memory .* the write to Spec.Replicas `
+	*spec.Replicas++ // want `.spec. shares memory .* the write to .Spec.Replicas. `
 }
 
 func (c *controller) pointerFieldReplaced() {
@@ -57,7 +57,7 @@ func (c *controller) rangeValueSharesItsSlices() {
 	pod, _ := c.pods.Get("a")
 	for _, container := range pod.Spec.Containers {
 		container.Image = ""
-		container.Env[0].Value = "" // want `the write to Spec.Containers.Env.Value `
+		container.Env[0].Value = "" // want `the write to .Spec.Containers.Env.Value. `
 	}
 }
 
@@ -65,14 +65,14 @@ func (c *controller) mapSharedWithNewObject() *corev1.Pod {
 	d, _ := c.deployments.Get("a")
 	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Labels: d.Spec.Template.Labels}, Spec: d.Spec.Template.Spec}
 	pod.Name, pod.Spec.NodeName = "a", "b"
-	pod.Labels["owner"] = d.Name // want `the write to Spec.Template.Labels `
+	pod.Labels["owner"] = d.Name // want `the write to .Spec.Template.Labels. `
 	return pod
 }
 
 func (c *controller) mapSharedBySetter(pod *corev1.Pod) {
 	d, _ := c.deployments.Get("a")
 	pod.SetLabels(d.GetLabels())
-	pod.Labels["owner"] = d.Name // want `pod shares memory`
+	pod.Labels["owner"] = d.Name // want `^.pod. shares .* write to .Labels.`
 }
 
 func (c *controller) mapPutOnDeepCopy() {
@@ -80,7 +80,7 @@ func (c *controller) mapPutOnDeepCopy() {
 	next := d.DeepCopy()
 	next.Spec.Template.Labels = d.Spec.Selector.MatchLabels
 	next.Labels["a"] = "b"
-	next.Spec.Template.Labels["a"] = "b" // want `the write to Spec.Selector.MatchLabels `
+	next.Spec.Template.Labels["a"] = "b" // want `the write to .Spec.Selector.MatchLabels. `
 }
 
 func (c *controller) shallowCopyWithOwnMap() {
@@ -97,12 +97,12 @@ func (c *controller) clonedSliceSharesDeeper() {
 	pod, _ := c.pods.Get("a")
 	containers := slices.Clone(pod.Spec.Containers)
 	containers[0].Image = ""
-	clear(containers[0].Resources.Limits) // want `the write to Spec.Containers.Resources.Limits `
+	clear(containers[0].Resources.Limits) // want `the write to .Spec.Containers.Resources.Limits. `
 }
 
 func (c *controller) sortInPlace() {
 	pod, _ := c.pods.Get("a")
-	sort.Strings(pod.Finalizers) // want `the write to Finalizers in sort.Strings `
+	sort.Strings(pod.Finalizers) // want `the write to .Finalizers. in sort.Strings `
 }
 
 func (c *controller) sortOwnCopy() {
@@ -115,7 +115,7 @@ func (c *controller) sortOwnCopy() {
 
 func (c *controller) appendOverTail(i int) []string {
 	pod, _ := c.pods.Get("a")
-	return append(pod.Finalizers[:i], pod.Finalizers[i+1:]...) // want `the write to Finalizers `
+	return append(pod.Finalizers[:i], pod.Finalizers[i+1:]...) // want `the write to .Finalizers. `
 }
 
 func (c *controller) filterInPlace() []string {
@@ -123,7 +123,7 @@ func (c *controller) filterInPlace() []string {
 	kept := pod.Finalizers[:0]
 	for _, f := range pod.Finalizers {
 		if f != "a" {
-			kept = append(kept, f) // want `kept shares memory`
+			kept = append(kept, f) // want `^.kept. shares .* write to .Finalizers.`
 		}
 	}
 	return kept
@@ -143,7 +143,7 @@ func (c *controller) deleteInPlace() []string {
 func (c *controller) conditionOnCopiedStatus() {
 	svc, _ := c.services.Get("a")
 	status := svc.Status
-	meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: "Ready"}) // want `Status.Conditions in meta.SetStatusCondition`
+	meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: "Ready"}) // want `.Status.Conditions. in meta.SetStatusCondition`
 }
 
 func (c *controller) conditionOnDeepCopiedStatus() {
@@ -155,7 +155,7 @@ func (c *controller) conditionOnDeepCopiedStatus() {
 func (c *controller) foundCondition() {
 	svc, _ := c.services.Get("a")
 	if ready := meta.FindStatusCondition(svc.Status.Conditions, "Ready"); ready != nil {
-		ready.Reason = "" // want `the write to Status.Conditions.Reason `
+		ready.Reason = "" // want `the write to .Status.Conditions.Reason. `
 	}
 }
 
@@ -167,12 +167,12 @@ func (c *controller) finalizer() {
 func (c *controller) owner(mine *corev1.Secret) {
 	pod, _ := c.pods.Get("a")
 	_ = ctrl.SetControllerReference(pod, mine, nil)
-	_ = ctrl.SetControllerReference(mine, pod, nil) // want `the write to OwnerReferences`
+	_ = ctrl.SetControllerReference(mine, pod, nil) // want `the write to .OwnerReferences.`
 }
 
 func (c *controller) decodeInto(data []byte) {
 	pod, _ := c.pods.Get("a")
-	_ = json.Unmarshal(data, &pod.Spec) // want `the write to Spec in json.Unmarshal`
+	_ = json.Unmarshal(data, &pod.Spec) // want `the write to .Spec. in json.Unmarshal`
 }
 
 func (c *controller) deepCopyInto() {
@@ -209,7 +209,7 @@ func (c *controller) nestedMap() {
 	copied["a"] = "b"
 	delete(u.GetLabels(), "a")
 	spec, _, _ := unstructured.NestedFieldNoCopy(u.UnstructuredContent(), "spec")
-	spec.(map[string]any)["a"] = "b" // want `spec shares memory`
+	spec.(map[string]any)["a"] = "b" // want `^.spec. shares .* write to .Object.`
 }
 
 func dropLabel(obj metav1.Object) { delete(obj.GetLabels(), "a") }
@@ -218,13 +218,13 @@ func (c *controller) labelsBehindInterface() {
 	u, _ := c.objects.Get("a")
 	dropLabel(u)
 	pod, _ := c.pods.Get("a")
-	dropLabel(pod) // want `Labels in dropLabel`
+	dropLabel(pod) // want `.Labels. in dropLabel`
 }
 
 func (c *controller) accessor() {
 	d, _ := c.deployments.Get("a")
 	m, _ := meta.Accessor(d)
-	m.SetNamespace("b") // want `the write to Namespace `
+	m.SetNamespace("b") // want `the write to .Namespace. `
 }
 
 func (c *controller) wholeObject(desired *appsv1.Deployment) {

@@ -50,6 +50,8 @@ type analyzer struct {
 	kept  map[*types.Var]*keep
 	found map[*callgraph.Func]findings
 	byKey map[originKey]*Origin
+	// asking holds the lists of targets whose summaries are being made.
+	asking map[*callgraph.Target]bool
 
 	// Summaries name these by their numbers.
 	fields  dataflow.Numbering[access.Steps]
@@ -75,7 +77,7 @@ func analyze(pass *analysis.Pass, pkg *ir.Package) Result {
 	a := &analyzer{
 		pkg: pkg, fset: pass.Fset, types: newTypeFilter(pkg.Package),
 		given: map[*callgraph.Func][]*Origin{}, kept: map[*types.Var]*keep{},
-		found: map[*callgraph.Func]findings{}, byKey: map[originKey]*Origin{},
+		found: map[*callgraph.Func]findings{}, byKey: map[originKey]*Origin{}, asking: map[*callgraph.Target]bool{},
 	}
 	callbacks := slices.DeleteFunc(slices.Clone(handlers.Of(pass).Callbacks), func(c handlers.Callback) bool {
 		return c.Kind == kube.Transform // it runs before the object is shared

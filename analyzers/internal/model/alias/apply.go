@@ -8,6 +8,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
 // An application is that of a target's summary to the operands of one call.
@@ -18,12 +19,18 @@ type application struct {
 	// before is the state at the call, in which sources are read.
 	before state
 	// returned holds the results of the func operands that the target calls.
-	returned map[int][]*value
+	returned map[returnedBy]*value
 }
+
+// returnedBy names a result of a func operand.
+type returnedBy struct{ operand, nth int }
+
+// filled numbers the argument that a func fills in like one of its results.
+func filled(argument int) int { return -1 - argument }
 
 // apply does what a target does, and returns its results.
 func (r *run) apply(target callgraph.Target, e effects, in invocation) []*value {
-	a := &application{r, in, target, r.state, map[int][]*value{}}
+	a := &application{r, in, target, r.state, map[returnedBy]*value{}}
 	if a.isRecursive() {
 		e = a.cutRecursion(e)
 	}
@@ -33,7 +40,9 @@ func (r *run) apply(target callgraph.Target, e effects, in invocation) []*value 
 		}
 	}
 	for i, c := range e.Calls {
-		a.returned[c.Operand] = a.applyCall(i, c)
+		for nth, v := range a.applyCall(i, c) {
+			a.returned[returnedBy{c.Operand, nth}] = v
+		}
 	}
 	for _, w := range e.Writes {
 		a.applyWrite(w)
@@ -179,8 +188,8 @@ func (a *application) start(s source, key allocation, n int) (v *value, rest acc
 	switch {
 	case s.Kind == cached:
 		v = a.cachedValue(a.originOf(s, key))
-	case s.Kind == callback && s.Nth < len(a.returned[s.Index]):
-		v = a.returned[s.Index][s.Nth]
+	case s.Kind == callback:
+		v = a.returned[returnedBy{s.Index, s.Nth}]
 	case s.Kind == operand && s.Index < len(a.args):
 		v = a.args[s.Index].value
 	}
@@ -195,12 +204,22 @@ func (a *application) start(s source, key allocation, n int) (v *value, rest acc
 			about.reports = true
 			v = under(v, condition{about, g.Fact})
 		case g.Kind == operand && g.Index < len(a.args) && a.args[g.Index].source != nil:
-			if about := a.subject(a.args[g.Index].source); about != nil {
-				v = under(v, condition{about, g.Fact})
-			}
+			v = a.ifOption(v, a.args[g.Index].source, g)
 		}
 	}
 	return v, s.Steps[done:]
+}
+
+// ifOption returns what is left of v if the guard holds of an argument.
+func (a *application) ifOption(v *value, arg ir.Value, g guard) *value {
+	_, field := g.Steps.Last()
+	if a.spelled(arg, field.Name()).contradicts(g.Fact) {
+		return nil
+	}
+	if about := a.subject(arg); about != nil && (g.Steps == "" && isFlag(arg.Type()) || about.shared()) {
+		return under(v, condition{a.along(about, g.Steps), g.Fact})
+	}
+	return v
 }
 
 // originOf returns the origin of a cached object that the target hands out.
@@ -260,7 +279,13 @@ func (a *application) applyCall(i int, c call) []*value {
 				arg.syntax = a.args[l.From[from].Index].syntax
 			}
 		}
+		if arg.value == nil {
+			arg.value = a.allocate(allocation{a.instr, a.target, "argument", i, j}, "", nil)
+		}
 		in.args = append(in.args, arg)
+	}
+	for j, arg := range in.args {
+		a.returned[returnedBy{c.Operand, filled(j)}] = arg.value
 	}
 	if a.target.Func != nil && a.target.Obj != nil {
 		// The target's own run has reported what the func does to the objects that it reads.

@@ -47,7 +47,27 @@ func (r *run) firstOf(in *invocation, name string) chain.Chain {
 
 func (a *application) first(name string) chain.Chain { return a.firstOf(&a.invocation, name) }
 
-func (r *run) argument(v ir.Value) argument { return argument{r.eval(v), v, syntaxOf(v)} }
+func (r *run) argument(v ir.Value) argument {
+	arg := argument{r.eval(v), v, syntaxOf(v)}
+	if sig, ok := v.Type().Underlying().(*types.Signature); ok && isIterator(sig) && !arg.value.refs().anyShared() {
+		arg.value = r.union(arg.value, r.yielded(v))
+	}
+	return arg
+}
+
+// yielded returns the user's iterator fn as a slice of what it yields last.
+func (r *run) yielded(fn ir.Value) *value {
+	var items []*value
+	for _, t := range r.f.Targets(fn).List {
+		c, _ := r.callee(fn, t, invocation{node: r.instr.Syntax(), args: make([]argument, 1)})
+		for _, yield := range c.Calls {
+			if len(yield.Args) > 0 {
+				items = append(items, r.apply(t, effects{Results: yield.Args[len(yield.Args)-1:]}, c.in)...)
+			}
+		}
+	}
+	return r.allocate(allocation{instr: fn, role: "yielded"}, access.Element, r.union(items...))
+}
 
 func (r *run) arguments(values []ir.Value) []argument {
 	args := make([]argument, len(values))
@@ -162,24 +182,11 @@ func (r *run) invoke(fn ir.Value, targets callgraph.Targets, in invocation) []*v
 	if global, ok := fn.(*ir.Global); ok && len(targets.List) == 0 {
 		return r.invokeGlobal(kube.Name(global.Var), in)
 	}
-	var callees []callee
-	for _, t := range targets.List {
-		if c, known := r.callee(fn, t, in); known {
-			callees = append(callees, c)
-		} else {
-			targets.Complete = false
-		}
-	}
-	if !targets.Each {
-		if !targets.Complete || len(callees) > 1 {
-			r.unknown(in)
-		}
-		if callees = agree(callees); !targets.Complete {
-			return nil
-		}
+	if !targets.Each && (!targets.Complete || len(targets.List) > 1) {
+		r.unknown(in)
 	}
 	var results []*value
-	for _, c := range callees {
+	for _, c := range r.callees(fn, targets, in) {
 		for i, v := range r.run(c) {
 			if i == len(results) {
 				results = append(results, v)
@@ -191,6 +198,31 @@ func (r *run) invoke(fn ir.Value, targets callgraph.Targets, in invocation) []*v
 	return results
 }
 
+// callees returns what a call is sure to do, by its targets.
+func (r *run) callees(fn ir.Value, targets callgraph.Targets, in invocation) (callees []callee) {
+	if len(targets.List) == 0 || !targets.Each && !targets.Complete {
+		return nil
+	}
+	if list := &targets.List[0]; len(targets.List) > 1 && !targets.Each {
+		if r.asking[list] {
+			return nil // a decorator calls its own interface; each would ask all the others
+		}
+		r.asking[list] = true
+		defer delete(r.asking, list)
+	}
+	for _, t := range targets.List {
+		if c, known := r.callee(fn, t, in); known {
+			callees = append(callees, c)
+		} else if !targets.Each {
+			return nil
+		}
+	}
+	if targets.Each {
+		return callees
+	}
+	return agree(callees)
+}
+
 // invokeOperand leaves a call to the function's callers. What the funcs that
 // those of this package pass do to a cached object is reported here.
 func (r *run) invokeOperand(i int, fn ir.Value, targets callgraph.Targets, in invocation) []*value {
@@ -200,6 +232,13 @@ func (r *run) invokeOperand(i int, fn ir.Value, targets callgraph.Targets, in in
 		r.invoke(fn, callgraph.Targets{List: targets.List, Each: true}, here)
 		r.state = before
 	}
+	returned := func(nth int) *place { return r.root(returnedBy{i, nth}, root{kind: callback, index: i, nth: nth}) }
+	for j, arg := range in.args {
+		// An option may put an object into the struct that it is given.
+		if arg.source != nil && gotype.IsStruct(gotype.Deref(arg.source.Type())) && !r.types.isData(arg.source.Type()) && !arg.value.refs().anyShared() {
+			r.add(r.step(arg.value.refs(), access.Pointee), valueOf(ref{place: r.then(returned(filled(j)), access.Pointee)}))
+		}
+	}
 	t := fn.Type()
 	if !gotype.IsFunc(t) {
 		t = gotype.Elem(t)
@@ -207,7 +246,7 @@ func (r *run) invokeOperand(i int, fn ir.Value, targets callgraph.Targets, in in
 	var results []*value
 	if sig, ok := gotype.Core(t).(*types.Signature); ok {
 		for nth := range sig.Results().Len() {
-			results = append(results, valueOf(ref{place: r.root([2]int{i, nth}, root{kind: callback, index: i, nth: nth})}))
+			results = append(results, valueOf(ref{place: returned(nth)}))
 		}
 	}
 	return results
@@ -320,6 +359,13 @@ func agree(callees []callee) []callee {
 		written := map[int]bool{}
 		for _, w := range c.Writes {
 			written[argument(&c, w.To.Index)] = true
+		}
+		for _, called := range c.Calls { // middleware does as the func that it wraps
+			for _, l := range slices.Concat(called.Args...) {
+				for _, from := range l.From {
+					written[argument(&c, from.Index)] = true
+				}
+			}
 		}
 		for i := range written {
 			writers[i]++

@@ -3,6 +3,7 @@ package alias
 import (
 	"go/constant"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -121,8 +122,11 @@ func (r *run) branch(cond ir.Value, holds bool) bool {
 		switch {
 		case p == nil, f.Test != isTrue && !p.shared() && !p.reports:
 		case !r.facts.Get(p.id).contradicts(f):
-			r.facts = r.facts.Set(p.id, f)
-		case test == cond && (f.Test != isTrue && p.shared() || isPrivate(x)):
+			if r.facts = r.facts.Set(p.id, f); r.isOption(p) && !slices.Contains(r.options, p) {
+				r.options = append(r.options, p)
+			}
+		case test == cond && (p.shared() && gotype.Elem(x.Type()) != nil || isPrivate(x)):
+			// Other facts may be about another item of the same list, or be out of date.
 			return false
 		}
 	}
@@ -131,6 +135,39 @@ func (r *run) branch(cond ir.Value, holds bool) bool {
 		r.differs(same.Args[1], same.Args[0])
 	}
 	return true
+}
+
+// isOption reports whether p is a parameter, or a field of a struct that is no API object and is passed as one.
+func (r *run) isOption(p *place) bool {
+	if p.kind != operand || p.index >= len(r.f.Source.Operands) {
+		return false
+	}
+	return p.parent == nil || p.parent == p.block && (p.block.parent == nil || p.block.parent.parent == nil) && !r.types.isData(r.f.Operands[p.index].Type)
+}
+
+// spelled returns what the source spells out of an argument, or of one of its fields:
+//
+//	sync(pod, nil)     sync(pod, options{dryRun: true})
+func (r *run) spelled(arg ir.Value, field string) fact {
+	if field == "" {
+		return r.constantFact(arg)
+	}
+	if address, ok := arg.(*ir.Addr); ok {
+		arg = address.X
+	}
+	literal, ok := ir.Origin(arg).(*ir.Composite)
+	if !ok {
+		return fact{}
+	}
+	for _, entry := range literal.Entries {
+		if entry.Field != nil && entry.Field.Name() == field {
+			return r.constantFact(entry.Value)
+		}
+	}
+	if left, _, _ := types.LookupFieldOrMethod(literal.Type(), true, r.pkg.Types, field); left != nil && isFlag(left.Type()) {
+		return fact{Test: isTrue}
+	}
+	return fact{Test: isNil, Holds: true}
 }
 
 // isPrivate reports whether v is a flag that no other function can set.
@@ -188,8 +225,8 @@ func (r *run) lengthTest(test *ir.Op) (x ir.Value, empty bool) {
 
 // lookedUp returns m if the outcome of a test shows that the map m has an entry:
 //
-//	_, ok := m[key]
-//	m[key] == "true"
+//	_, ok := m["a"]
+//	m["b"] == "true"
 func (r *run) lookedUp(test *ir.Op, holds bool) ir.Value {
 	switch test.Kind {
 	case ir.Has:

@@ -83,7 +83,7 @@ func (r *run) locate(v ir.Value) refs {
 	case *ir.Field:
 		return r.step(r.locate(v.X), access.Field(v.Field.Name()))
 	case *ir.Deref:
-		return r.step(r.eval(v.X).refs(), access.Pointee)
+		return r.step(r.read(v.X).refs(), access.Pointee)
 	case *ir.Element:
 		if isArray(v.X.Type()) {
 			return r.locate(v.X)
@@ -102,8 +102,8 @@ func (r *run) element(v *ir.Element) *value {
 		container = r.at(container, listItems)
 	}
 	elements := r.at(container, access.Element)
-	// A constant key picks one entry, and nothing says that it is a shared one.
-	if _, isMap := gotype.Core(v.X.Type()).(*types.Map); isMap && v.Key != nil && r.f.Constant(v.Key) != nil {
+	// A key such as "new" or len(s)-1 picks one entry, and nothing says that it is a shared one.
+	if _, computed := v.Key.(*ir.Op); computed || v.Key != nil && r.f.Constant(v.Key) != nil {
 		if mine := elements.refs().filter(func(x ref) bool { return !x.shared() && x.parent == nil }); len(mine) > 0 {
 			return elements.withRefs(mine)
 		}

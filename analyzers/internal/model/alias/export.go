@@ -9,7 +9,7 @@ import (
 
 // summarise returns the effects of a function that is solved, and its writes to cached objects.
 func (r *run) summarise() (e effects, found findings) {
-	var exit *state
+	var exits []state
 	var writes []placeWrite
 	for instr := range r.f.Instrs() {
 		o := r.outcomes[instr]
@@ -30,15 +30,13 @@ func (r *run) summarise() (e effects, found findings) {
 			found.keeps = append(found.keeps, k)
 			e.addKeeping(r.holders.Of(k.holder), k)
 		}
-		if exit == nil {
-			exit = o.exit
-		} else if o.exit != nil {
-			*exit, _ = r.join(*exit, *o.exit)
+		if o.exit != nil {
+			exits = append(exits, *o.exit)
 		}
 	}
 	e.Writes = r.exportWrites(writes)
-	if exit != nil {
-		r.state = *exit
+	if exits != nil {
+		r.state = r.problem.JoinAll(exits)
 		e.Results, e.Stores = r.exportResults(), r.exportStores()
 	}
 	return e, found
@@ -53,7 +51,7 @@ func (r *run) exportWrites(writes []placeWrite) (out []write) {
 		kind  string
 		ifNil bool
 	}
-	seen := map[key]bool{}
+	seen := map[key]int{}
 	for _, w := range writes {
 		k := key{part: w.place}
 		for k.part != k.part.block && k.part.parent != k.part.block && k.part.step != access.Beyond {
@@ -68,8 +66,11 @@ func (r *run) exportWrites(writes []placeWrite) (out []write) {
 		if r.f.Source.Parent != nil {
 			k.site = r.sites.Of(w.site)
 		}
-		if !seen[k] {
-			seen[k], out = true, append(out, write{r.export(w.ref), r.chain(w.way), w.decoded, k.site})
+		to := r.export(w.ref)
+		if i, ok := seen[k]; ok {
+			out[i].To.When = slices.DeleteFunc(out[i].To.When, func(g guard) bool { return g.Kind != own && !slices.Contains(to.When, g) })
+		} else {
+			seen[k], out = len(out), append(out, write{to, r.chain(w.way), w.decoded, k.site})
 		}
 	}
 	return out
@@ -87,8 +88,8 @@ func (r *run) export(x ref) source {
 		switch {
 		case x.within(c.about) && c.Test != isTrue && c.fact != fact{Test: isNil}:
 			s.When = append(s.When, guard{Steps: c.about.steps(), Fact: c.fact})
-		case c.about.kind == result, c.about.kind == operand && c.about.parent == nil && c.Test == isTrue:
-			s.When = append(s.When, guard{Kind: c.about.kind, Index: c.about.index, Fact: c.fact})
+		case c.about.kind == result, c.about.root != x.root && r.isOption(c.about) && c.Test <= isNil:
+			s.When = append(s.When, guard{c.about.kind, c.about.index, c.about.steps(), c.fact})
 		}
 	}
 	slices.SortStableFunc(s.When, func(g, h guard) int { return len(g.Steps) - len(h.Steps) })

@@ -39,7 +39,10 @@ func (r *run) holder(v ir.Value) *types.Var {
 }
 
 func (r *run) keep(holder *types.Var, v *value, inContainer bool) {
-	if s := r.shapeOf(v); holder != nil && (s != nil || !inContainer) {
+	if holder == nil {
+		return
+	}
+	if s := r.shapeOf(v).filter(func(s source) bool { return !s.Steps.EndsIn(access.Beyond) }); s != nil || !inContainer {
 		r.outcome().keeps = append(r.outcome().keeps, keep{holder, s, inContainer})
 	}
 }

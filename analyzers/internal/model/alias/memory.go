@@ -146,8 +146,8 @@ func (r *run) set(p *place, v *value) {
 	case p != p.block:
 		r.set(p.parent, r.withField(r.content(p.parent), p.step, v))
 	default:
-		if r.memory.Get(p.id) == nil && !slices.Contains(p.stored, p) {
-			p.stored = append(p.stored, p)
+		if !p.isStored {
+			p.isStored, p.stored = true, append(p.stored, p)
 		}
 		r.memory = r.memory.Set(p.id, v.orNothing())
 	}

@@ -40,6 +40,8 @@ type place struct {
 	// block is the variable or allocation in which the place lies.
 	block *place
 	next  map[access.Steps]*place
+	// isStored says that it is among its root's stored blocks.
+	isStored bool
 }
 
 func (p *place) shared() bool { return p.kind != own }

@@ -16,11 +16,15 @@ import (
 type run struct {
 	*analyzer
 	places
-	f      *ir.Func
-	budget *dataflow.Budget
+	f       *ir.Func
+	budget  *dataflow.Budget
+	problem dataflow.Problem[state]
 	// summaryOf returns what a target does, or false if its code is not read.
 	summaryOf func(callgraph.Target, []ir.Value) (effects, bool)
 	replaces  map[*ir.Loop][]*ir.Assign
+
+	// options are the operands, and their fields, that the function tests.
+	options []*place
 
 	// The rest is about the instruction under way.
 	state
@@ -69,7 +73,8 @@ func (r *run) outcome() *outcome {
 func (r *run) solve(given []*Origin) {
 	r.roots, r.outcomes, r.replaces = map[any]*place{}, map[ir.Instr]*outcome{}, replacements(r.f)
 	r.enter(given)
-	dataflow.Problem[state]{Entry: r.state, Instr: r.transfer, Edge: r.edge, Join: r.join}.Solve(r.f, r.budget)
+	r.problem = dataflow.Problem[state]{Entry: r.state, Instr: r.transfer, Edge: r.edge, Join: r.join, InPairs: true}
+	r.problem.Solve(r.f, r.budget)
 }
 
 func (r *run) enter(given []*Origin) {
@@ -78,7 +83,7 @@ func (r *run) enter(given []*Origin) {
 		switch {
 		case i >= len(r.f.Source.Operands): // the operand points to the captured variable
 			r.roots[v] = r.then(p, access.Pointee)
-		case r.types.mayRefer(v.Type) || isFlag(v.Type):
+		case r.types.mayRefer(v.Type) || v.Fixed():
 			r.set(r.variable(v), valueOf(ref{place: p}))
 		}
 	}
@@ -183,7 +188,8 @@ func (r *run) assignment(at ast.Node, object ir.Value) way {
 	return way{site: site{at, object.Syntax()}}
 }
 
-// write notes a write to the places. One that fills in a nil needs that nil.
+// write notes a write to the places. One that fills in a nil needs that nil,
+// and one to an operand needs the options that lead to it.
 func (r *run) write(to refs, w way) {
 	for _, x := range to {
 		if !x.shared() {
@@ -192,18 +198,28 @@ func (r *run) write(to refs, w way) {
 		if known := r.facts.Get(x.id); known.Test == isNil && known.Holds {
 			x.when = append(slices.Clip(x.when), condition{x.place, known})
 		}
-		if !isAlwaysSet(x) {
+		for _, p := range r.options {
+			if known := r.facts.Get(p.id); known != (fact{}) && x.kind == operand && p.root != x.root {
+				x, _ = x.with(condition{p, known})
+			}
+		}
+		if !r.cannotBe(x) {
 			r.outcome().writes = append(r.outcome().writes, placeWrite{x, w})
 		}
 	}
 }
 
-// isAlwaysSet reports whether x needs a nil where the API server leaves none.
-func isAlwaysSet(x ref) bool {
-	if x.kind != cached || !slices.Contains(x.when, condition{x.place, fact{Test: isNil, Holds: true}}) {
+// cannotBe reports whether a write to a cached object needs what is not so: a nil
+// where the API server leaves none, or a typed object where it may well be an Unstructured.
+func (r *run) cannotBe(x ref) bool {
+	if x.kind != cached {
 		return false
 	}
-	return slices.ContainsFunc(x.when, func(c condition) bool {
-		return c.Test == isKind && c.Holds && c.about.root == x.root && kube.AlwaysSet(c.Kind, fieldsOf(x.steps()))
-	})
+	kinds := slices.DeleteFunc(slices.Clone(x.when), func(c condition) bool { return c.Test != isKind || c.about.root != x.root })
+	i := slices.IndexFunc(kinds, func(c condition) bool { return c.Holds })
+	if i < 0 {
+		fromRuntime := x.origin.Field != "" || x.origin.Param != nil && kube.IsObject(x.origin.Param.Type())
+		return len(kinds) > 0 && !fromRuntime && kube.WatchesUnstructured(r.pkg.Types)
+	}
+	return slices.Contains(x.when, condition{x.place, fact{Test: isNil, Holds: true}}) && kube.AlwaysSet(kinds[i].Kind, fieldsOf(x.steps()))
 }

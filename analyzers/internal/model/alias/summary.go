@@ -29,7 +29,7 @@ type source struct {
 	Origin int
 }
 
-// A guard is a condition as a caller sees it. It is about a result, a flag
+// A guard is a condition as a caller sees it. It is about a result, an option
 // among the operands or, with the kind own, the first Steps of its source.
 type guard struct {
 	Kind  kind

@@ -115,7 +115,10 @@ func (f typeFilter) isData(t types.Type) bool {
 
 // isObjectOrHolder reports whether t may be an object, or a struct that was made to carry one.
 func (f typeFilter) isObjectOrHolder(t types.Type) bool {
-	return f.mayRefer(t) && (kube.IsObject(t) || types.IsInterface(t) || !f.isData(t))
+	if types.IsInterface(t) {
+		return f.isData(t)
+	}
+	return f.mayRefer(t) && (kube.IsObject(t) || !f.isData(t))
 }
 
 // matters reports whether fn is given anything through which it could reach a cached object.

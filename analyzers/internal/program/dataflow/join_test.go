@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -29,4 +31,9 @@ func TestJoinerAgreesWithPlainMaps(t *testing.T) {
 		require.Equal(t, !maps.Equal(before, plain[0]), changed)
 	}
 	require.NotEmpty(t, joiner.covers)
+}
+
+func TestJoinAllJoinsInPairs(t *testing.T) {
+	p := Problem[string]{Join: func(old, next string) (string, bool) { return "(" + old + next + ")", true }}
+	assert.Equal(t, "((ab)(c(de)))", p.JoinAll([]string{"a", "b", "c", "d", "e"}))
 }

@@ -21,6 +21,9 @@ type Problem[S any] struct {
 	// Join merges a state into a block's, and reports whether that changed.
 	// It must do so finitely often.
 	Join func(old, next S) (joined S, changed bool)
+	// InPairs joins the states that meet at a block by [Problem.JoinAll], for a
+	// model whose join depends on the whole state and so cannot use a [Joiner].
+	InPairs bool
 }
 
 // A Solution is the fixed point of a problem.
@@ -33,16 +36,22 @@ type Solution[S any] struct {
 type blockState[S any] struct {
 	in              S
 	reached, queued bool
+	// waiting are the states that have come since the block last ran.
+	waiting []S
 }
 
 // Solve finds the fixed point of p on f. The last time that it calls Instr for
 // an instruction is with that instruction's final state.
 func (p Problem[S]) Solve(f *ir.Func, budget *Budget) Solution[S] {
 	blocks := make([]blockState[S], len(f.Blocks))
-	blocks[0] = blockState[S]{p.Entry, true, true}
+	blocks[0] = blockState[S]{in: p.Entry, reached: true, queued: true}
 	for work := (&blockHeap{0}); work.Len() > 0; {
 		b := f.Blocks[heap.Pop(work).(int)]
 		blocks[b.Index].queued = false
+		if at := &blocks[b.Index]; at.waiting != nil {
+			at.in, _ = p.Join(at.in, p.JoinAll(at.waiting))
+			at.waiting = nil
+		}
 		budget.Spend(len(b.Instrs) + len(b.Succs))
 		s := blocks[b.Index].in
 		for _, instr := range b.Instrs {
@@ -64,6 +73,10 @@ func (p Problem[S]) follow(s S, e ir.Edge, to *blockState[S]) bool {
 	if p.Edge != nil {
 		s, changed = p.Edge(s, e)
 	}
+	if changed && to.queued && p.InPairs && e.Closes() == nil {
+		to.waiting = append(to.waiting, s)
+		return true
+	}
 	if changed && to.reached {
 		s, changed = p.Join(to.in, s)
 	}
@@ -71,6 +84,16 @@ func (p Problem[S]) follow(s S, e ir.Edge, to *blockState[S]) bool {
 		to.in, to.reached = s, true
 	}
 	return changed
+}
+
+// JoinAll joins one or more states in pairs. Where each case of a switch changes
+// something else, to join them one by one would cost the square of their number.
+func (p Problem[S]) JoinAll(states []S) S {
+	if len(states) == 1 {
+		return states[0]
+	}
+	joined, _ := p.Join(p.JoinAll(states[:len(states)/2]), p.JoinAll(states[len(states)/2:]))
+	return joined
 }
 
 // All yields each instruction that is reached, with the state before it.

@@ -25,7 +25,7 @@ func (c *controller) sentByHelper(ctx context.Context, key string) error {
 		return err
 	}
 	node := item.(*corev1.Node)
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	return c.save(ctx, node)
 }
 
@@ -33,7 +33,7 @@ func (c *controller) sentByGoroutine(ctx context.Context) {
 	nodes, _ := c.nodes.List(labels.Everything())
 	for _, node := range nodes {
 		go func(n *corev1.Node) {
-			n.Spec.Unschedulable = true // want `n shares`
+			n.Spec.Unschedulable = true // want `^.n. shares .* write to .Spec.Unschedulable.`
 			_ = c.save(ctx, n)
 		}(node)
 	}
@@ -45,7 +45,7 @@ func (c *controller) itemByIndex(ctx context.Context) {
 		if nodes[i].Spec.Unschedulable {
 			continue
 		}
-		nodes[i].Spec.Unschedulable = true // want `nodes\[i\] shares`
+		nodes[i].Spec.Unschedulable = true // want `^.nodes\[i\]. shares .* write to .Spec.Unschedulable.`
 		_ = c.save(ctx, nodes[i])
 	}
 }
@@ -54,7 +54,7 @@ func (c *controller) changesAddUp(ctx context.Context, name string, keys []strin
 	cached, _ := c.nodes.Get(name)
 	for _, key := range keys {
 		node := cached
-		delete(node.Labels, key) // want `node shares`
+		delete(node.Labels, key) // want `^.node. shares .* write to .Labels.`
 		_ = c.save(ctx, node)
 	}
 }
@@ -65,7 +65,7 @@ func (c *controller) meantAsCopy(ctx context.Context, api client.Client, name st
 		return err
 	}
 	updated := node
-	updated.Spec.Unschedulable = true // want `updated shares`
+	updated.Spec.Unschedulable = true // want `^.updated. shares .* write to .Spec.Unschedulable.`
 	klog.InfoS("Cordoning", "node", node.Name)
 	return api.Patch(ctx, updated, client.MergeFrom(node))
 }
@@ -76,7 +76,7 @@ func (c *controller) meantAsOld(ctx context.Context, api client.Client, name str
 		return err
 	}
 	old := node
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	return api.Patch(ctx, node, client.MergeFrom(old))
 }
 
@@ -86,7 +86,7 @@ func (c *controller) secondNameIsSent(ctx context.Context, api typedcore.PodsGet
 		return err
 	}
 	current := pod
-	pod.Spec.NodeName = "" // want `pod shares`
+	pod.Spec.NodeName = "" // want `^.pod. shares .* write to .Spec.NodeName.`
 	_, err = api.Pods(pod.Namespace).Update(ctx, current, metav1.UpdateOptions{})
 	return err
 }
@@ -96,7 +96,7 @@ func (c *controller) anotherKindIsSent(ctx context.Context, api client.Client, n
 	if err != nil {
 		return err
 	}
-	node.Labels["seen"] = "true" // want `node shares`
+	node.Labels["seen"] = "true" // want `^.node. shares .* write to .Labels.`
 	report := &corev1.ConfigMap{Data: node.Labels}
 	return api.Create(ctx, report)
 }
@@ -106,13 +106,13 @@ func (c *controller) remember(node *corev1.Node) { c.Current = node }
 func (c *controller) beforeHelperKeepsIt(name string) {
 	node, _ := c.nodes.Get(name)
 	c.remember(node)
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 }
 
 func (c *controller) beforeQueueKeepsIt(queue workqueue.TypedInterface[*corev1.Node], name string) {
 	node, _ := c.nodes.Get(name)
 	queue.Add(node)
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 }
 
 func beforeTypeSwitch(ctx context.Context, lister cache.GenericLister, api client.Client, name string) error {
@@ -122,7 +122,7 @@ func beforeTypeSwitch(ctx context.Context, lister cache.GenericLister, api clien
 	}
 	switch o := obj.(type) {
 	case *corev1.Node:
-		o.Spec.Unschedulable = true // want `o shares`
+		o.Spec.Unschedulable = true // want `^.o. shares .* write to .Spec.Unschedulable.`
 	case *corev1.Pod:
 		o.Spec.NodeName = ""
 	}
@@ -134,7 +134,7 @@ func noFixWhenSwitchMeetsNil(lister cache.GenericLister, name string) any {
 	obj, _ := lister.Get(name)
 	switch o := obj.(type) {
 	case *corev1.Node:
-		o.Spec.Unschedulable = true // want `o shares`
+		o.Spec.Unschedulable = true // want `^.o. shares .* write to .Spec.Unschedulable.`
 	case *corev1.Pod:
 		o.Spec.NodeName = ""
 	}
@@ -149,7 +149,7 @@ func (c *controller) load(name string) *corev1.Node {
 
 func (c *controller) noFixWhenGetterKeepsIt(ctx context.Context, name string) error {
 	node := c.load(name)
-	node.Spec.Unschedulable = true // want `node shares`
+	node.Spec.Unschedulable = true // want `^.node. shares .* write to .Spec.Unschedulable.`
 	klog.InfoS("Cordoning", "node", node)
 	return c.save(ctx, c.Current)
 }
@@ -158,7 +158,7 @@ func (c *controller) noFixWhenGetterKeepsIt(ctx context.Context, name string) er
 func noFixWhenOnlyTheCacheShowsIt(queue workqueue.TypedInterface[string]) cache.ResourceEventHandler {
 	return cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
 		node := obj.(*corev1.Node)
-		node.Spec.Taints = nil // want `node shares`
+		node.Spec.Taints = nil // want `^.node. shares .* write to .Spec.Taints.`
 		queue.Add(node.Name)
 	}}
 }
@@ -172,6 +172,6 @@ func markSeen(node *corev1.Node) {
 
 func (c *controller) noFixWhenHelperOnlyChangesIt(name string) {
 	if node, err := c.nodes.Get(name); err == nil {
-		markSeen(node) // want `node shares`
+		markSeen(node) // want `^.node. shares .* write to .Labels.`
 	}
 }
