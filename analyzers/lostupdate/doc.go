@@ -3,7 +3,7 @@
 // After a conflict, the next attempt
 //
 //   - puts a fresh resourceVersion on an object that was read earlier, or clears it;
-//   - reads the object again and does not redo the change; or
+//   - reads the object again and does not redo the change, or redoes only part of it; or
 //   - replaces a map or a list of the fresh object by one derived from the old.
 //
 // A single second write after a conflict counts as a retry here. Test files are
@@ -41,7 +41,8 @@
 //	})
 //
 // A controller may put the status or spec that it computed on a fresh object, and
-// a fresh resourceVersion on an object that it built wholly from desired state.
+// a fresh resourceVersion on an object that it built wholly from desired state or
+// was given as such. A test may replace a field of its own object.
 //
 // # The fix
 //
@@ -77,8 +78,7 @@
 //
 // # What it cannot see
 //
-//   - A change that is redone only in part: any change to the fresh object passes.
-//   - Whether a parameter was read or built, unless its direct caller shows it, or
-//     the function edits its content or first sends it as it is.
+//   - Whether a parameter was read or built, unless a caller shows it, or the
+//     function edits its content or first sends it as it is.
 //   - A list that a merge patch replaces: there is no conflict, so no retry.
 package lostupdate

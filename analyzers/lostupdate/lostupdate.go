@@ -45,13 +45,17 @@ func message(pass *analysis.Pass, f retry.Fault) string {
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return retry.Findings(pass, func(f retry.Fault) report.Finding {
+	var findings []report.Finding
+	for f := range retry.Bugs(pass, retry.VersionOnly, retry.Unlocked, retry.NotRedone, retry.OldPart) {
 		fix, noFix := reread.Fix(editor, effects.Of(pass), f)
-		return report.Finding{
+		findings = append(findings, report.Finding{
 			At:      f.Site.Node(),
+			Cause:   f.Kind.Stored(),
+			Chain:   f.Route(),
 			Message: fmt.Sprintf(message(pass, f), f.Object(pass.TypesInfo), f.Through()),
 			Fix:     fix,
 			NoFix:   noFix,
-		}
-	}, retry.VersionOnly, retry.Unlocked, retry.NotRedone, retry.OldPart)
+		})
+	}
+	return findings
 }

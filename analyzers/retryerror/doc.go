@@ -5,12 +5,13 @@
 //   - the conflict is flattened before the retry sees it: by %v, by its text, by
 //     an aggregate or by an error type without Unwrap, here or in a callee;
 //   - the attempt swallows the write's error, or IsConflict is asked about another;
-//   - a poll that means to go on returns the conflict, which stops it.
+//   - a poll that means to go on returns the conflict, which stops it;
+//   - the backoff has no Steps, so that not even the first attempt is made.
 //
 // Its failure is lost when
 //
-//   - running out of attempts returns nil, as it does when err is shadowed or
-//     overwritten, also in a loop that retries only other errors;
+//   - running out of attempts returns nil or true, as it does when err is shadowed
+//     or overwritten, also in a loop that retries only other errors;
 //   - the result of the retry helper or of the recursive call is dropped.
 //
 // Test files are checked too.
@@ -87,7 +88,8 @@
 // # What it cannot see
 //
 //   - What becomes of a conflict in an error type that has Unwrap, in a list of
-//     results, or in a function that is out of sight.
+//     results, or in a library's function: one that takes an error and returns
+//     one is taken to keep it.
 //   - That apimachinery before 0.19 does not see a conflict through %w.
 //   - A flattened or swallowed error of a write that may carry no resourceVersion:
 //     Create, Delete, Apply, or a patch without an optimistic lock.

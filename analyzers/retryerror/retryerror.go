@@ -27,17 +27,30 @@ var Analyzer = report.Rule{
 	Find:     find,
 }.Analyzer()
 
+var kinds = []retry.Kind{
+	retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped,
+	retry.ExhaustionHidden, retry.ExhaustionSaysTrue, retry.ExhaustionUntested, retry.NoSteps,
+}
+
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return retry.Findings(pass, func(f retry.Fault) report.Finding {
+	var findings []report.Finding
+	for f := range retry.Bugs(pass, kinds...) {
 		at := f.Cause
 		if !at.Valid() {
 			at = f.Site // the cause is in another package
 		}
 		offered, noFix := fix(editor, effects.Of(pass), f)
-		return report.Finding{At: at.Node(), Message: message(f), Fix: offered, NoFix: noFix}
-	}, retry.Flattened, retry.Swallowed, retry.WrongError, retry.PollStops, retry.ResultDropped,
-		retry.ExhaustionHidden, retry.ExhaustionSaysTrue, retry.ExhaustionUntested, retry.NoSteps)
+		findings = append(findings, report.Finding{
+			At:      at.Node(),
+			Cause:   f.Kind.Stored(),
+			Chain:   f.Route(),
+			Message: message(f),
+			Fix:     offered,
+			NoFix:   noFix,
+		})
+	}
+	return findings
 }
 
 func message(f retry.Fault) string {

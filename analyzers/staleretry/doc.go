@@ -1,18 +1,18 @@
 // Package staleretry reports retries that send the same resourceVersion again after a conflict.
 //
-// A retry is a loop, a goto, a recursion, a function given to
-// retry.RetryOnConflict, retry.OnError or a poller of package wait, or your own
-// wrapper around one of these. The rule follows the object from one attempt to
-// the next, through helpers and your other packages, and reports when no path
-// reads it again. That includes:
+// A retry is a loop, a goto, a recursion, or a function given to a retry helper:
+// retry.RetryOnConflict, retry.OnError, a poller of package wait, Gomega's
+// Eventually, a library such as cenkalti/backoff, or your own wrapper. The rule
+// follows the object from one attempt to the next, through helpers and your other
+// packages, and reports when no path reads it again. That includes:
 //
 //   - a Get whose result is dropped, shadowed, about another object, or
 //     overwritten with the old metadata;
 //   - a patch with an optimistic lock whose base was taken before the retry;
-//   - a raw patch or a delete precondition that holds an old resourceVersion;
+//   - a raw patch, a server-side apply or a delete precondition that holds an old resourceVersion;
 //   - obj, err = Update(obj), which leaves an empty object after a failure;
-//   - a retry that drops its Get and sends a literal with no resourceVersion,
-//     which overwrites whatever is stored.
+//   - a retry that drops its Get and sends a literal with no resourceVersion.
+//     That overwrites a ConfigMap, and is refused for a custom resource or a Lease.
 //
 // Test files are checked too.
 //
@@ -77,33 +77,30 @@
 // would on client-go 0.34 to 0.36, whose helper returns nil for a cancelled first
 // try. An object that the function did not get by name must keep its UID.
 //
-//   - dep.Spec.Paused = true
-//     _, err := api.Update(ctx, dep, metav1.UpdateOptions{})
+//	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//	+	dep.Spec.Paused = true
+//	 	_, err := api.Update(ctx, dep, metav1.UpdateOptions{})
+//	+	if apierrors.IsConflict(err) {
+//	+		latest, getErr := api.Get(ctx, name, metav1.GetOptions{})
+//	+		if getErr != nil {
+//	+			return getErr
+//	+		}
+//	+		dep = latest
+//	+	}
+//	 	return err
+//	 })
 //
-//   - if apierrors.IsConflict(err) {
+// The fix is unsafe in these cases:
 //
-//   - latest, getErr := api.Get(ctx, name, metav1.GetOptions{})
-//
-//   - if getErr != nil {
-//
-//   - return getErr
-//
-//   - }
-//
-//   - dep = latest
-//
-//   - }
-//     return err
-//
-//     | Needs -unsafe-fixes when | Check that |
-//     |---|---|
-//     | the object comes from the caller, a lister or a list | nothing has changed it before, and your role may get it |
-//     | the change records an event, or calls code that is out of sight | that may be repeated |
-//     | a request or unknown code uses the object before the retry | that need not be repeated |
-//     | the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
-//     | the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
-//     | a guard that now fails leads to an action, or skips one | that is right for this error too |
-//     | a literal is sent | the fields that it leaves out should keep their values |
+//	| Needs -unsafe-fixes when | Check that |
+//	|---|---|
+//	| the object comes from the caller, a lister or a list | nothing has changed it before, and your role may get it |
+//	| the change records an event, or calls code that is out of sight | that may be repeated |
+//	| a request or unknown code uses the object before the retry | that need not be repeated |
+//	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
+//	| the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
+//	| a guard that now fails leads to an action, or skips one | that is right for this error too |
+//	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the
 // change writes to the cluster or to other memory, needs a lock, or sets the
@@ -111,11 +108,10 @@
 //
 // # What it cannot see
 //
-//   - A retry in which the object is given to code that is out of sight and
-//     returns an error or takes a context: that code may have read it again.
-//   - A retry that calls a func value which cannot be followed, such as the unlock
-//     function that a helper returns: that too may have read the object.
-//   - A retry that only a dependency runs, unless retry-wrappers names it.
+//   - A retry that gives the object to code which is out of sight and returns an
+//     error or takes a context: that code may have read it again.
+//   - A library's retry helper whose name and signature do not show that it is
+//     one, unless retry-wrappers names it.
 //   - A resourceVersion that gets into a raw patch by comparing two objects.
 //   - A refresh that happens on some paths only: one is enough to pass.
 package staleretry

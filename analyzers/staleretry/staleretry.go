@@ -27,15 +27,19 @@ var Analyzer = report.Rule{
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return retry.Findings(pass, func(f retry.Fault) report.Finding {
+	var findings []report.Finding
+	for f := range retry.Bugs(pass, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind) {
 		fix, noFix := reread.Fix(editor, effects.Of(pass), f)
-		return report.Finding{
+		findings = append(findings, report.Finding{
 			At:      f.Site.Node(),
+			Cause:   f.Kind.Stored(),
+			Chain:   f.Route(),
 			Message: fmt.Sprintf(message(pass, f), f.Object(pass.TypesInfo), f.Through()),
 			Fix:     fix,
 			NoFix:   noFix,
-		}
-	}, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind)
+		})
+	}
+	return findings
 }
 
 // message returns a format for the object and the way to the write.

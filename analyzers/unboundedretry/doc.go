@@ -1,10 +1,13 @@
 // Package unboundedretry reports conflict retries that nothing can end.
 //
-// It finds a conflict that is retried by a recursion (direct, mutual or through
-// a closure), a for loop, a goto or a poller, where no attempt limit, deadline or
-// cancellation lies on the way from one attempt to the next. A counter that is
-// never spent, never tested, or skipped by conflicts is no limit. Nor is a context
-// that is only handed on to API calls, unless the function gave it a deadline.
+// It finds a conflict that is retried by a recursion (direct, mutual, or through
+// a closure or time.AfterFunc), a for loop, a goto or a poller, where no attempt
+// limit, deadline or cancellation lies on the way from one attempt to the next.
+//
+// A counter that is never spent, never tested, or skipped by conflicts is no limit.
+// Nor is a context that is only handed on to API calls, unless the function gave it
+// a deadline. An endless loop around a bounded retry is reported, and so is a call
+// that gives context.Background() to a helper which polls until its context ends.
 //
 // Test files are checked too.
 //
@@ -88,5 +91,4 @@
 //     worker or a timer.
 //   - Whether a limit is ever reached. Any exit that depends on a changing counter,
 //     the clock, a channel or a call that is out of sight counts as one.
-//   - A recursion in which each function has a write of its own.
 package unboundedretry

@@ -33,20 +33,24 @@ var Analyzer = report.Rule{
 
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
-	return retry.Findings(pass, func(f retry.Fault) report.Finding {
+	var findings []report.Finding
+	for f := range retry.Bugs(pass, retry.Endless) {
 		way, remedy := f.Through(), "use retry.RetryOnConflict"
 		if f.Inherited {
 			way, remedy = "", "give it a context that ends, or a timeout"
 		}
 		fix, noFix := bound.Fix(editor, effects.Of(pass), f)
-		return report.Finding{
-			At: head(f.Entry.Node()),
+		findings = append(findings, report.Finding{
+			At:    head(f.Entry.Node()),
+			Cause: f.Kind.Stored(),
+			Chain: f.Route(),
 			Message: fmt.Sprintf("%s retries a conflict%s with no attempt limit, deadline or cancellation, "+
 				"so an object that keeps changing holds it up for ever; %s", subject(index.Of(pass), f), way, remedy),
 			Fix:   fix,
 			NoFix: noFix,
-		}
-	}, retry.Endless)
+		})
+	}
+	return findings
 }
 
 // head returns the part of a loop to point at.

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
@@ -41,7 +42,8 @@ type group struct {
 	withheld bool
 }
 
-func (r Rule) find(pass *analysis.Pass) (any, error) {
+func (r Rule) find(pass *analysis.Pass) (_ any, err error) {
+	defer callgraph.Catch(&err)
 	s := settings.Of(pass)
 	result := &found{
 		rule: r.Name, ran: s.Covers(pass) && s.Enabled(r.Name), matched: map[ignore.Excuse]bool{},

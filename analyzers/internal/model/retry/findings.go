@@ -3,18 +3,17 @@ package retry
 import (
 	"go/ast"
 	"go/types"
+	"iter"
 	"slices"
-
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
-// causes are stored in baselines; see [report.Finding].
-var causes = map[Kind]string{
+var storedNames = map[Kind]string{
 	Stale: "stale", OldBase: "old-base", OldLock: "old-lock", Emptied: "emptied", Blind: "no-version",
 	Endless:     "endless",
 	VersionOnly: "copied-version", Unlocked: "cleared-version", NotRedone: "not-reapplied", OldPart: "stale-field",
@@ -23,22 +22,27 @@ var causes = map[Kind]string{
 	ExhaustionSaysTrue: "exhaustion-hidden", ExhaustionUntested: "exhaustion-hidden",
 }
 
-// Findings words the bugs of the given kinds with describe, for a pass whose
-// analyzer requires [Analyzer].
-func Findings(pass *analysis.Pass, describe func(Fault) report.Finding, kinds ...Kind) []report.Finding {
-	var findings []report.Finding
-	for _, f := range pass.ResultOf[Analyzer].([]Fault) {
-		if slices.Contains(kinds, f.Kind) {
-			f.In.Do(func() {
-				finding := describe(f)
-				if finding.Cause = causes[f.Kind]; len(f.Chain) > 1 {
-					finding.Chain = f.Chain
-				}
-				findings = append(findings, finding)
-			})
+// Bugs yields the bugs of the given kinds, for a pass whose analyzer requires [Analyzer].
+func Bugs(pass *analysis.Pass, kinds ...Kind) iter.Seq[Fault] {
+	return func(yield func(Fault) bool) {
+		more := true
+		for _, f := range pass.ResultOf[Analyzer].([]Fault) {
+			if more && slices.Contains(kinds, f.Kind) {
+				f.In.Do(func() { more = yield(f) })
+			}
 		}
 	}
-	return findings
+}
+
+// Stored returns the name under which baselines keep a bug of this kind.
+func (k Kind) Stored() string { return storedNames[k] }
+
+// Route returns the way from the site to the write, or nil if they are one.
+func (f Fault) Route() chain.Chain {
+	if len(f.Chain) < 2 {
+		return nil
+	}
+	return f.Chain
 }
 
 // Object names the object that is sent, for a message.

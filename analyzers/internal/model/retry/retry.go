@@ -13,7 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 )
 
-// Analyzer finds the bugs in a package's retries; see [Findings].
+// Analyzer finds the bugs in a package's retries; see [Bugs].
 var Analyzer = index.Model(analysis.Analyzer{
 	Name:      "ctrlvetretry",
 	Doc:       "follow conflicts through retries for ctrlvet's rules",

@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
@@ -14,9 +13,8 @@ import (
 // unless they go through an element.
 type Path struct {
 	Var *types.Var
-	// Fields is empty, or like ".ObjectMeta.Labels[]": embedded fields are
-	// spelled out, and [] stands for any element.
-	Fields string
+	// Steps are [Steps.Plain], with embedded fields spelled out: ".ObjectMeta.Labels[]".
+	Steps Steps
 }
 
 // Of returns the path of e, seeing through &, *, slicing, assertions and
@@ -33,12 +31,12 @@ func Of(info *types.Info, e ast.Expr) (Path, bool) {
 		}
 		p, ok := Of(info, e.X)
 		for _, field := range Fields(sel) {
-			p.Fields += "." + field.Name()
+			p.Steps += Field(field.Name())
 		}
 		return p, ok && sel.Kind() == types.FieldVal
 	case *ast.IndexExpr:
 		p, ok := Of(info, e.X)
-		p.Fields += "[]"
+		p.Steps += Element
 		return p, ok
 	case *ast.SliceExpr:
 		return Of(info, e.X)
@@ -53,12 +51,9 @@ func Of(info *types.Info, e ast.Expr) (Path, bool) {
 }
 
 // Within reports whether p is q or lies inside it.
-func (p Path) Within(q Path) bool {
-	rest, ok := strings.CutPrefix(p.Fields, q.Fields)
-	return ok && p.Var == q.Var && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
+func (p Path) Within(q Path) bool { return p.Var == q.Var && p.Steps.Within(q.Steps) }
 
-func (p Path) String() string { return p.Var.Name() + p.Fields }
+func (p Path) String() string { return p.Var.Name() + string(p.Steps) }
 
 // Fields returns the fields that a selection goes through, embedded ones
 // included. For a method they lead to its receiver.

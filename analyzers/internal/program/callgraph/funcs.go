@@ -4,11 +4,9 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"sync"
 
 	"golang.org/x/tools/go/ast/inspector"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/flow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
@@ -40,16 +38,6 @@ type Func struct {
 
 	pkg     *Package
 	callees []*Func
-	once    sync.Once
-	graph   *flow.Graph
-}
-
-// Graph returns the control flow of f, which it builds on first use.
-func (f *Func) Graph() *flow.Graph {
-	f.once.Do(func() {
-		f.graph = flow.New(f.pkg.Info, f.Body, func(e *ast.CallExpr) bool { return !f.pkg.NeverReturns(e) })
-	})
-	return f.graph
 }
 
 // Outermost returns the declaration, or package-level literal, that f is in.
