@@ -44,6 +44,7 @@ func TestReasons(t *testing.T) {
 		"binder.handedToUnknownCode":          "^fix: check that the code which is handed `pod`",
 		"binder.listsAgain":                   "^fix: check that `other` in `binder.countFree` does not count on",
 		"binder.callerLooks":                  "^fix: check that `notes` in `binder.zoneOf` does not count on",
+		"binder.callerOfRetryLooks":           "^fix: check that `other` in `binder.countFree`",
 		"binder.fieldMayHoldIt":               "^fix: check that `b.Waiting` in",
 		"binder.unknownCodeFollows":           "^fix: check that the call of `b.Done`",
 		"binder.noFixWhenPointersAreCompared": "^none: `pod` is told from other objects by its pointer",

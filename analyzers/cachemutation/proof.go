@@ -109,7 +109,7 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 	}
 	w.up[f] = true
 	if f.Parent != nil {
-		return w.after(f.Cursor, from, mine)
+		return w.after(f.Cursor.Parent(), from, mine)
 	}
 	for _, call := range w.callersOf(f) {
 		if name := w.after(call.Cursor, call.Expr.End(), nil); name != "" {
@@ -119,6 +119,8 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 	return ""
 }
 
+// within names a witness in d, or in what that calls, from the position on. The
+// operands of a callee are not suspect: its caller has been searched for them.
 func (w *witness) within(d *declaration, from token.Pos, mine []*ir.Var, withOperands bool) string {
 	var suspects []*ir.Var
 	for _, f := range d.funcs {

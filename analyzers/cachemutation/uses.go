@@ -257,7 +257,7 @@ func (d *declaration) roleInCall(c *ir.Call, e *kube.Entry, i int) role {
 // isComparable reports whether operand i is a pointer that a generic function may compare.
 func isComparable(c *ir.Call, i int) bool {
 	fn, ok := c.Callee.(*types.Func)
-	if i -= len(c.Operands) - len(c.Args); !ok || i < 0 || !refers(c.Args[i].Type()) {
+	if i -= len(c.Operands) - len(c.Args); !ok || i < 0 || len(c.Args) != fn.Signature().Params().Len() || !refers(c.Args[i].Type()) {
 		return false
 	}
 	t := fn.Origin().Signature().Params().At(i).Type()

@@ -128,6 +128,20 @@ func (b *binder) callerLooks(ctx context.Context, name string) error {
 	return err
 }
 
+func (b *binder) looksAfterRetry(ctx context.Context, name string) int {
+	_ = b.callerOfRetryLooks(ctx, name)
+	return b.countFree()
+}
+
+func (b *binder) callerOfRetryLooks(ctx context.Context, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		pod, _ := b.pods.Get(name)
+		pod.Finalizers = nil // want `^.pod. shares .* write to .Finalizers.`
+		_, err := b.api.Update(ctx, pod, metav1.UpdateOptions{})
+		return err
+	})
+}
+
 func (b *binder) fieldMayHoldIt(ctx context.Context, name string) bool {
 	pod, _ := b.pods.Get(name)
 	pod.Spec.SchedulingGates = nil // want `^.pod. shares .* write to .Spec.SchedulingGates.`

@@ -35,7 +35,7 @@ type argument struct {
 
 func (in *invocation) reportsHere(x ref) bool { return x.shared() && (in.only == nil || in.only(x)) }
 
-// first returns the chain up to the call, whose callee has the given name.
+// firstOf returns the chain up to the call, whose callee has the given name.
 func (r *run) firstOf(in *invocation, name string) chain.Chain {
 	if in.via == nil {
 		return chain.Of(r.fset, name, in.node)
