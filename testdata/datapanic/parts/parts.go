@@ -112,3 +112,24 @@ func wrappedInLoop(cm *corev1.ConfigMap) {
 	}
 	klog.Info(resource.MustParse(held.(*wrapper).inner.size)) // want `is given cluster data in .held`
 }
+
+type (
+	plugin   interface{ setUp(all map[string]plugin) }
+	reader   struct{ writer *writer }
+	writer   struct{ flusher *flusher }
+	flusher  struct{ size string }
+	registry struct{ plugins map[string]plugin }
+)
+
+func (r *reader) setUp(all map[string]plugin)  { r.writer = all["writer"].(*writer) }
+func (w *writer) setUp(all map[string]plugin)  { w.flusher = all["flusher"].(*flusher) }
+func (f *flusher) setUp(all map[string]plugin) { f.size = "1Gi" }
+
+// Wiring components to each other moves no data.
+func (r *registry) Wire(*corev1.ConfigMap) {
+	r.plugins = map[string]plugin{"reader": new(reader), "writer": new(writer), "flusher": new(flusher)}
+	for _, p := range r.plugins {
+		p.setUp(r.plugins)
+	}
+	klog.Info(resource.MustParse(r.plugins["reader"].(*reader).writer.flusher.size))
+}

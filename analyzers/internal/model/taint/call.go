@@ -126,6 +126,11 @@ func (x *run) own(args []argument) (read bool) {
 		}
 		return false
 	}
+	// The summary has nothing to learn from a notification of an interface's implementations.
+	if x.calls == nil && len(x.instr.List) > 1 && x.instr.List[0].Bound && len(x.results) == 0 &&
+		!slices.ContainsFunc(x.instr.Args, func(v ir.Value) bool { return shares(v.Type()) || gotype.IsFunc(v.Type()) }) {
+		return true
+	}
 	for _, call.Target = range x.instr.List {
 		s, ok := x.invoke(call, x.instr.Func, args)
 		for i := range x.results {
@@ -156,20 +161,10 @@ func (x *run) apply(call *Call, fn ir.Value, args []argument) (Summary, bool) {
 	for i, operand := range operands {
 		call.Operands[i], call.Sources[i] = operand.value, operand.source
 	}
-	if literal := call.Target; literal.Maker != nil || literal.Func != nil && literal.Func.Outermost() != x.f.Source.Outermost() {
-		first := len(args)
-		for i := first; i < len(operands) && !literal.Bound; i++ {
-			call.Operands[i] = call.Operands[i].Join(x.eval(x.s, fn).part(captureStep(literal, i-first)))
-		}
-	}
+	x.complete(call, fn, len(args))
 	s, read := x.of(call.Target, call.Sources)
-	call.Recursive = call.Target.Func != nil && x.f.Source.Cycle != 0 && call.Target.Func.Cycle == x.f.Source.Cycle
-	if call.Target.Bound && len(x.instr.List) > 1 && len(operands) > 0 {
-		// Which of several types lies behind an operand's interface is not known, so neither are its fields.
-		call.Operands[0] = call.Operands[0].rewrite(withoutPath)
-	}
-	if method, ok := call.Target.Obj.(*types.Func); ok && call.Target.Bound && types.IsInterface(operands[0].source.Type()) {
-		call.Operands[0] = as(call.Operands[0], method.Signature().Recv().Type())
+	if s.Results == nil && s.Writes == nil {
+		return s, read
 	}
 	if call.Recursive {
 		// A recursion builds trees, of which the fields of the root are enough.
@@ -186,6 +181,24 @@ func (x *run) apply(call *Call, fn ir.Value, args []argument) (Summary, bool) {
 	return s, read
 }
 
+// complete adds what the func value fn says about the operands of a call with n arguments.
+func (x *run) complete(call *Call, fn ir.Value, n int) {
+	target, in := call.Target, x.f.Source
+	call.Recursive = target.Func != nil && in.Cycle != 0 && target.Func.Cycle == in.Cycle
+	if method, ok := target.Obj.(*types.Func); ok && target.Bound && types.IsInterface(call.Sources[0].Type()) {
+		// Which of several types lies behind an operand's interface is not known, so neither are its fields.
+		if call.Operands[0] = as(call.Operands[0], method.Signature().Recv().Type()); len(x.instr.List) > 1 {
+			call.Operands[0] = call.Operands[0].rewrite(withoutPath)
+		}
+	}
+	if target.Maker != nil || target.Func != nil && target.Func.Parent != nil && target.Func.Outermost() != in.Outermost() {
+		closure := x.eval(x.s, fn)
+		for i := n; i < len(call.Operands); i++ {
+			call.Operands[i] = call.Operands[i].Join(closure.part(captureStep(target, i-n)))
+		}
+	}
+}
+
 func (t *Trace) substitute(v *Value, call *Call) *Value {
 	v = v.mapped(func(f Flow) *Value { return f.Across(call.Operands, call.Recursive || t.recursive) })
 	t.budget.Spend(v.distance(nil))
@@ -200,7 +213,9 @@ func (x *run) invoke(call Call, fn ir.Value, args []argument) (Summary, bool) {
 	}
 	if call.Route == Directly && !call.Recursive {
 		for _, c := range s.Repairs {
-			x.s = x.validate(x.s, nil, validation{call.Sources[c.Operand], c.Path, c.Kinds})
+			if c.Operand < len(call.Sources) {
+				x.s = x.validate(x.s, nil, validation{call.Sources[c.Operand], c.Path, c.Kinds})
+			}
 		}
 		x.noteChecks(s.Checks, call.Sources)
 	}

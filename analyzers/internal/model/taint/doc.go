@@ -32,7 +32,8 @@
 //     was last taken from, but not through other pointers.
 //   - What a package keeps between calls is followed within that package, and
 //     through one field, queue or variable.
-//   - A number or a flag from an operand is not followed into a field.
+//   - A number or a flag from an operand is not followed into a field, nor is a
+//     pointer from one of the program's own objects to another.
 //   - A package that does not import the API is given data only as text, as any,
 //     as an error or in a flat struct.
 //   - A callee that validates text on some path is taken to do so on all.

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -127,7 +128,9 @@ func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
 		t.note(place{root: to}, value)
 		return s.Set(use.Var.Index, c)
 	}
-	value = stored(value, to.Type())
+	if value = stored(value, to.Type()); t.isComponent(from.Type()) {
+		value = value.mapped(func(f Flow) *Value { return build([]Flow{withoutPath(f)}, nil) })
+	}
 	for p := range t.names(s, to, place{}, isIndirect) {
 		t.note(p, value)
 		if use, ok := p.root.(*ir.Local); ok && value == nil && p.indirect && isString(to.Type()) {
@@ -144,6 +147,15 @@ func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
 		}
 	}
 	return s
+}
+
+// isComponent reports whether a value of type t may be one of the program's own
+// objects. To store one that lies in another only wires the two together.
+func (r *Result) isComponent(t types.Type) bool {
+	if iface, ok := t.Underlying().(*types.Interface); ok {
+		return !iface.Empty() && !kube.IsError(t) && r.traitsOf(t).given == 0
+	}
+	return gotype.IsFunc(t) || shares(t) && gotype.IsStruct(gotype.Deref(t)) && !kube.HoldsData(gotype.Deref(t))
 }
 
 // add returns the state after a callee has added to what an operand points to.

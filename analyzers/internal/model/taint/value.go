@@ -251,6 +251,9 @@ func (v *Value) distance(w *Value) (n int) {
 
 // mapped returns v with each flow replaced by a value.
 func (v *Value) mapped(by func(Flow) *Value) *Value {
+	if v == nil {
+		return nil
+	}
 	var leaves []Flow
 	var whole *Value
 	for _, f := range v.Own() {
