@@ -36,9 +36,9 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
 			leave := stmt.Last(branch.Node().(*ast.BlockStmt))
 			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == leave }) {
-				results[leave], fails = err.Name(), true
+				results[leave], fails = x.giveUp(b, site.Call, branch, err), true
 			} else if r.endsWith(branch) {
-				b.Append(branch.Node().End()-1, "return "+err.Name())
+				b.Append(branch.Node().End()-1, x.giveUp(b, site.Call, branch, err))
 				fails = true
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
@@ -51,13 +51,30 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		}
 	}
 	for _, exit := range r.exits(x.Info) {
-		b.Replace(exit.Node(), "return "+cmp.Or(results[exit.Node()], "nil"))
+		b.Replace(exit.Node(), cmp.Or(results[exit.Node()], "return nil"))
 		ends = ends || exit == r.last
 	}
 	if ends {
 		return "", fails
 	}
 	return "\nreturn " + last, fails
+}
+
+// giveUp returns the statements that end a failure's branch. A Create or a Delete
+// is not tried again once it is as good as done, unless the code has seen to that.
+func (x *fixer) giveUp(b *edit.Builder, call *callgraph.Call, branch inspector.Cursor, err *types.Var) string {
+	request := kube.Lookup(call.Callee).Request
+	done := map[kube.Verb]string{kube.Create: kube.AlreadyExists, kube.Delete: kube.NotFound}[request.Verb]
+	tested := slices.ContainsFunc(call.In.Calls, func(other *callgraph.Call) bool {
+		return other.Expr.Pos() < branch.Node().End() && kube.Lookup(other.Callee).Reason == done
+	})
+	switch {
+	case done == "" || tested:
+		return "return " + err.Name()
+	case request.Client == kube.Runtime && !b.Version(kube.RuntimeModule).Below("v0.13"):
+		return fmt.Sprintf("return %s(%s)", b.Qualify(branch, kube.ClientPath, "Ignore"+done), err.Name())
+	}
+	return fmt.Sprintf("if %s(%[2]s) {\nreturn nil\n}\nreturn %[2]s", b.Qualify(branch, kube.APIErrorsPath, "Is"+done), err.Name())
 }
 
 // loggedError returns the variable with a call's error, if r ends by logging that.
