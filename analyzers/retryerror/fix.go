@@ -110,7 +110,12 @@ func (r rewrite) onConflict(c inspector.Cursor, err *types.Var, then string) {
 }
 
 // checkCallers looks at who gets an error that the function of c now returns.
-func (r rewrite) checkCallers(c inspector.Cursor) { r.b.Unsafe(r.p.Callers(r.p.Enclosing(c)).Doubt()) }
+func (r rewrite) checkCallers(c inspector.Cursor) {
+	h := r.p.Callers(r.p.Enclosing(c))
+	if r.b.Unsafe(h.Doubt()); h.Skips != "" {
+		r.unsafe(callerSkips, h.Skips)
+	}
+}
 
 // checkReturn looks at a new return at the end of c.
 func (r rewrite) checkReturn(c inspector.Cursor) {

@@ -20,7 +20,10 @@ func (r rewrite) returnLastError() string {
 	a := r.attempt
 	ret, isReturn := r.Cause.Node().(*ast.ReturnStmt)
 	switch {
-	case !isReturn || !edit.ReturnsError(r.info, r.Cause):
+	case !edit.ReturnsError(r.info, r.Cause):
+		r.b.Withhold(noError)
+		return ""
+	case !isReturn:
 		return ""
 	case r.Entry.Valid() && r.p.Enclosing(r.Entry) == r.p.Enclosing(r.Cause) && stmt.ErrorOf(r.info, r.Entry.Parent().Node()) != nil:
 		return r.returnRetryError(ret)

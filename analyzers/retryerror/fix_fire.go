@@ -48,36 +48,55 @@ func (r rewrite) way() []*callgraph.Call {
 
 // checkRepeated looks at all that a failed attempt does besides its write.
 func (r rewrite) checkRepeated() {
-	const allowed = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
 	way := r.way()
 	for i, call := range way {
-		scope, t := []inspector.Cursor{call.In.Cursor}, r.follow(call.Cursor, effects.Conflict)
+		scope := []inspector.Cursor{call.In.Cursor}
 		if i == 0 {
 			scope = r.attempt.Stmts
 		}
-		if t == nil {
-			continue
-		}
-		e := r.p.OfInstrs(t.Func, func(instr ir.Instr) bool {
-			before := instr.Syntax().End() <= call.Expr.End() && instr.Syntax() != call.Expr
-			return effects.In(instr, scope...) && (before || t.Reaches(instr)) && !effects.In(instr, r.recursiveCalls()...)
-		})
-		what := e.Beyond(allowed)
-		if last := r.p.Of(call.Cursor); what == "" && i == len(way)-1 {
-			what = last.Beyond(^effects.Unknown)
-		}
-		// A store that depends on what it overwrites, such as n++, adds up.
-		stores := slices.DeleteFunc(e.Outside(scope...), func(p effects.Place) bool {
-			return p.Var != nil && (kube.IsObject(p.Var.Type()) || kube.IsError(p.Var.Type()))
-		})
-		if p, addsUp := effects.Overlap(stores, append(e.Loads, effects.Place{})); what == "" && addsUp {
-			what = "the change to " + p.String()
+		what := r.repeatedAround(call, scope)
+		if instr := r.p.Call(call.Cursor); what == "" && instr != nil {
+			// The call may make other writes too, or have made them in the earlier rounds of a loop.
+			loop := instr.Block().Loop
+			inLoop := loop != nil && slices.ContainsFunc(scope, func(c inspector.Cursor) bool {
+				return c != r.attempt.Repeater && c.Node().Pos() <= loop.Syntax.Pos() && loop.Syntax.End() <= c.Node().End()
+			})
+			if inLoop || i == len(way)-1 && !kube.Lookup(call.Callee).IsRequest() {
+				what = r.p.Of(call.Cursor).Beyond(repeatable)
+			}
 		}
 		if what != "" {
 			r.unsafe(repeated, what)
 			return
 		}
 	}
+}
+
+// repeatable are the classes that an attempt may have besides its write.
+const repeatable = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
+
+// repeatedAround names what the code in scope must not do again, before a call or after its conflict.
+func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) string {
+	t := r.follow(call.Cursor, effects.Conflict)
+	if t == nil {
+		return ""
+	}
+	recursion := r.recursiveCalls()
+	e := r.p.OfInstrs(t.Func, func(instr ir.Instr) bool {
+		runs := instr.Syntax().End() <= call.Expr.End() || t.Reaches(instr)
+		return runs && instr.Syntax() != call.Expr && effects.In(instr, scope...) && !effects.In(instr, recursion...)
+	})
+	if what := e.Beyond(repeatable); what != "" {
+		return what
+	}
+	// A store adds up if it depends on what it overwrites, as n++ does, unless each attempt starts it anew.
+	stores := slices.DeleteFunc(e.Outside(scope...), func(p effects.Place) bool {
+		return p.Var != nil && (kube.IsError(p.Var.Type()) || kube.IsObject(p.Var.Type()) && (call.In != r.attempt.Func.Source || r.renews(p.Var)))
+	})
+	if p, addsUp := effects.Overlap(stores, append(e.Loads, effects.Place{})); addsUp {
+		return "the change to " + p.String()
+	}
+	return ""
 }
 
 func (r rewrite) recursiveCalls() []inspector.Cursor {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -20,11 +21,11 @@ func (r rewrite) returnWriteError() string {
 	const title = "Return the error of the write"
 	ret, isReturn := r.Cause.Node().(*ast.ReturnStmt)
 	write, found := r.source(r.Cause)
-	if !isReturn || !found || len(ret.Results) != 1 || !edit.ReturnsError(r.info, r.Cause) {
+	if !isReturn || !found || len(ret.Results) == 0 || len(ret.Results) > 1 && r.Kind != retry.ExhaustionHidden || !edit.ReturnsError(r.info, r.Cause) {
 		return ""
 	}
 	r.checkCallers(r.Cause)
-	store := write.Parent()
+	store, returned := write.Parent(), ret.Results[len(ret.Results)-1]
 	err := stmt.ErrorOf(r.info, store.Node())
 	switch {
 	case err == nil:
@@ -32,14 +33,14 @@ func (r rewrite) returnWriteError() string {
 	case r.hidesOuterError(store, err):
 		r.b.Replace(edit.Operator(store.Node().(*ast.AssignStmt)), "=")
 		return title
-	case err == stmt.Var(r.info, ret.Results[0]):
+	case err == stmt.Var(r.info, returned):
 		return r.separateReadError(store, err)
 	}
 	if r.follow(r.Cause, effects.NoConflict).Passes(ret) {
 		r.unsafe(ignored)
 	}
 	if held := r.conflictAt(r.Cause); held != nil {
-		r.b.Replace(ret.Results[0], held.Name())
+		r.b.Replace(returned, held.Name())
 		return title
 	}
 	// The error is declared by `if _, err := write(); err != nil {...}`.
@@ -47,7 +48,7 @@ func (r rewrite) returnWriteError() string {
 	if !stmt.Guards(r.info, guard.Node(), err) || stmt.Has[*ast.ReturnStmt](guard) {
 		return ""
 	}
-	r.b.Append(guard.Node().End()-1, "return "+err.Name())
+	r.b.Append(guard.Node().End()-1, r.b.Return(guard, err.Name()))
 	r.checkReturn(guard)
 	return title
 }

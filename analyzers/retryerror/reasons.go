@@ -8,6 +8,7 @@ const (
 	noAttempt    = "the retry is out of sight, so it is not known what it would repeat; check that, and return the conflict to it"
 	wouldNotEnd  = "the retry would have no limit once it fires; limit it, and let it see the conflict"
 	wouldBeStale = "the retry would send the old content of `%s` once it fires; get and change it in each attempt, and let the retry see the conflict"
+	noError      = "the function has no error to return; give it one, and return the last attempt's"
 	keepsLock    = "returning the error would skip a release; release by defer, and return it"
 )
 
@@ -16,6 +17,7 @@ const (
 	repeated    = "check that %s may be repeated after a conflict"
 	neverRan    = "check that the attempt works, as it has never run"
 	ignored     = "check that the error is not ignored on purpose"
+	callerSkips = "check that a caller may skip %s after the new error"
 	onlyLogged  = "check that it is enough to log the failure"
 	otherCaller = "check that %s may now see a conflict from `%s`"
 	otherEnd    = "check that the loop has failed whenever it ends after an error"

@@ -69,3 +69,12 @@ func (o *Operator) wrapped(ctx context.Context, pod *corev1.Pod) error {
 	}
 	return nil
 }
+
+func (o *Operator) DeferredUndo(ctx context.Context, pod *corev1.Pod) (err error) {
+	defer func() {
+		if err != nil {
+			o.c.Delete(ctx, pod)
+		}
+	}()
+	return o.c.Update(ctx, pod) // want "may lead to the call of `o.c.Delete`"
+}

@@ -108,3 +108,16 @@ func RollsBack(ctx context.Context, api typedcore.NodeInterface, name string, tr
 		return err
 	})
 }
+
+func HasNoErrorToReturn(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) {
+	node.Spec.Unschedulable = true
+	for range 3 {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "without the change"
+		if !apierrors.IsConflict(err) {
+			return
+		}
+		if node, err = api.Get(ctx, node.Name, metav1.GetOptions{}); err != nil {
+			return
+		}
+	}
+}

@@ -99,3 +99,40 @@ func otherUserOfTheWrapper(ctx context.Context, api typedcore.NodeInterface, nam
 func backoffWithoutSteps(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	return retry.RetryOnConflict(wait.Backoff{Duration: time.Second}, func() error { return cordon(ctx, api, name) }) // want "no Steps"
 }
+
+func attemptWritesSeveral(ctx context.Context, api typedcore.NodeInterface, names []string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		for _, name := range names {
+			if err := cordon(ctx, api, name); err != nil {
+				return fmt.Errorf("cordoning: %v", err) // want "keeps only the text"
+			}
+		}
+		return nil
+	})
+}
+
+func noteIsBestEffort(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }) // want "is dropped"
+	return nil
+}
+
+func DeletesAfterNote(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	if err := noteIsBestEffort(ctx, api, name); err != nil {
+		return err
+	}
+	return api.Delete(ctx, name, metav1.DeleteOptions{})
+}
+
+func pollIsDoneWhenTriesRunOut(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	tries := 0
+	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
+		err := cordon(ctx, api, name)
+		if !apierrors.IsConflict(err) {
+			return true, err
+		}
+		if tries++; tries == 3 {
+			return true, nil // want "run out"
+		}
+		return false, nil
+	})
+}

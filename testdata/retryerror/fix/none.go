@@ -105,3 +105,16 @@ func (n namedAttempt) run() error {
 }
 
 func attemptIsPassedOn(n namedAttempt) error { return withRetry(n.run) }
+
+func ReportsByBool(ctx context.Context, api typedcore.NodeInterface, name string) bool {
+	for range 3 {
+		err := cordon(ctx, api, name)
+		if err == nil {
+			break
+		}
+		if !apierrors.IsConflict(err) {
+			return false
+		}
+	}
+	return true // want "run out"
+}

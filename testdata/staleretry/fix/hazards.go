@@ -3,9 +3,11 @@ package fix
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -111,4 +113,19 @@ func (o *operator) earlierChangeAlreadyStored(ctx context.Context, key client.Ob
 	}
 	cm.Data["c"] = "d"
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }) // want "is sent again"
+}
+
+func (o *operator) operandChangesAfterConflict(ctx context.Context, name, value string) error {
+	cm, err := o.api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	cm.Data["a"] = value
+	for range 3 {
+		if _, err = o.api.Update(ctx, cm, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want "is sent again"
+			return err
+		}
+		value += "!"
+	}
+	return fmt.Errorf("cannot store %s: %w", value, err)
 }

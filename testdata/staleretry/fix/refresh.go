@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -230,4 +231,32 @@ func WorkFollowsFailure(ctx context.Context, api typedcore.NodeInterface, name s
 	}
 	delete(busy, name)
 	return err
+}
+
+func nameIsReused(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	name = "node/" + name
+	node.Spec.Unschedulable = true
+	klog.InfoS("Cordoning", "object", name)
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
+}
+
+func readHasItsOwnContext(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	short, cancel := context.WithTimeout(ctx, time.Second)
+	node, err := api.Get(short, name, metav1.GetOptions{})
+	cancel()
+	if err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
 }

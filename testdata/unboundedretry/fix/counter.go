@@ -6,6 +6,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
 )
 
 // A closure would change the meaning of each of these, so they count their attempts.
@@ -25,6 +26,15 @@ func exhaustionWouldKeepLock(ctx context.Context, api typedcore.NodeInterface, n
 		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
 			mu.Unlock()
 			return err
+		}
+	}
+}
+
+func aroundBoundedRetry(ctx context.Context, api typedcore.NodeInterface, name string) (bool, error) {
+	for { // want "no attempt limit"
+		err := retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) })
+		if !apierrors.IsConflict(err) {
+			return err == nil, err
 		}
 	}
 }

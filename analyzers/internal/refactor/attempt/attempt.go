@@ -145,7 +145,7 @@ func (a *Attempt) callTowards(f retry.Fault) (found inspector.Cursor) {
 		}
 	}
 	for _, call := range fn.Calls {
-		if a.Holds(call.Cursor) && (Way(call, f.Write) != nil || Way(call, f.Site) != nil) {
+		if a.Holds(call.Cursor) && (Way(call, f.Write) != nil || Way(call, f.Site) != nil || a.Retrier(call.Cursor).Kind != 0 && call.Cursor.Contains(f.Site)) {
 			if found.Valid() {
 				return inspector.Cursor{}
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -64,24 +65,45 @@ func addTimeout(b *edit.Builder, p *effects.Package, c inspector.Cursor) {
 	checkCallers(b, p.Onward(c))
 }
 
-// passContext hands a callee that polls the function's own context, in place of one that never ends.
+// passContext hands a callee that polls the function's own context, in place of
+// one that never ends. So it does at the function's other calls of that callee.
 func passContext(b *edit.Builder, p *effects.Package, c inspector.Cursor) bool {
-	i := slices.IndexFunc(p.Call(c).Args, func(arg ir.Value) bool {
-		maker, _ := ir.Result(arg)
-		return maker != nil && arg.Syntax() != nil && kube.Lookup(maker.Callee).Lifetime == kube.NeverEnds
-	})
-	if i < 0 {
+	if endlessContext(p.Call(c)) == nil {
 		return false
 	}
-	for fn := p.Enclosing(c); fn != nil; fn = fn.Parent {
+	for _, call := range p.Enclosing(c).Calls {
+		arg := endlessContext(p.Call(call.Cursor))
+		if arg == nil || call.Callee != p.Call(c).Site.Callee {
+			continue
+		}
+		own := ownContext(b, call)
+		if own == "" {
+			b.Withhold(noContext)
+		}
+		b.Replace(arg, own)
+		b.Unsafe(fmt.Sprintf(cancelled, own))
+	}
+	return true
+}
+
+// endlessContext returns the argument of a call that is a context which never ends, or nil. The call may be nil.
+func endlessContext(call *ir.Call) ast.Expr {
+	for i := 0; call != nil && i < len(call.Args); i++ {
+		if maker, _ := ir.Result(call.Args[i]); maker != nil && kube.Lookup(maker.Callee).Lifetime == kube.NeverEnds {
+			return call.Args[i].Syntax()
+		}
+	}
+	return nil
+}
+
+// ownContext returns the name of the context that the function around a call is given, or "".
+func ownContext(b *edit.Builder, call *callgraph.Call) string {
+	for fn := call.In; fn != nil; fn = fn.Parent {
 		for _, param := range fn.Operands {
-			if kube.IsContext(param.Type()) && b.Lookup(c, param.Name()) == types.Object(param) {
-				b.Replace(p.Call(c).Args[i].Syntax(), param.Name())
-				b.Unsafe(fmt.Sprintf(cancelled, param.Name()))
-				return true
+			if kube.IsContext(param.Type()) && b.Lookup(call.Cursor, param.Name()) == types.Object(param) {
+				return param.Name()
 			}
 		}
 	}
-	b.Withhold(noContext)
-	return true
+	return ""
 }

@@ -38,7 +38,7 @@ type span struct{ pos, end token.Pos }
 // overlaps reports whether the spans share text, or one is a point inside the other.
 func (s span) overlaps(t span) bool { return s.pos < t.end && t.pos < s.end }
 
-// A declaration is a name that a fix adds to a top-level declaration, or to
+// A declaration is a name that a fix adds to a function or a type, or to
 // the package if within is not valid.
 type declaration struct {
 	name   string

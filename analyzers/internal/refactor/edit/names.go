@@ -147,7 +147,13 @@ func (b *Builder) Name(at inspector.Cursor, wishes ...string) string {
 			used[c.Node().(*ast.Ident).Name] = true
 		}
 	}
-	return b.declare(decl.Node().Pos(), wishes, func(name string) bool { return used[name] || b.Lookup(at, name) != nil })
+	// Fixes in different literals may choose the same name.
+	within := decl.Node().Pos()
+	for literal := range at.Parent().Enclosing((*ast.FuncLit)(nil)) {
+		within = literal.Node().Pos()
+		break
+	}
+	return b.declare(within, wishes, func(name string) bool { return used[name] || b.Lookup(at, name) != nil })
 }
 
 // ErrorName returns "err" for a new error just before at, unless that would hide something.

@@ -3,12 +3,14 @@ package effects
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
@@ -21,6 +23,8 @@ type Handling struct {
 	Logs string
 	// GoesOn is work that follows the error just as it follows success: "the call of `save`".
 	GoesOn string
+	// Skips is work that follows success, and not the error.
+	Skips string
 	// Acts is work that only an error leads to, such as a deletion or an exit.
 	// Log lines and a requeue do not count.
 	Acts string
@@ -53,8 +57,11 @@ func (h Handling) Doubt() string {
 func (h *Handling) add(other Handling) {
 	h.Drops, h.Logs, h.GoesOn = cmp.Or(h.Drops, other.Drops), cmp.Or(h.Logs, other.Logs), cmp.Or(h.GoesOn, other.GoesOn)
 	h.Acts, h.Tests, h.Exits = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests), cmp.Or(h.Exits, other.Exits)
-	h.TestsOthers = cmp.Or(h.TestsOthers, other.TestsOthers)
+	h.TestsOthers, h.Skips = cmp.Or(h.TestsOthers, other.TestsOthers), cmp.Or(h.Skips, other.Skips)
 }
+
+// harmless are the classes that may come of any error.
+const harmless = Log | Read | Wait | Enqueue | Acquire | Release
 
 // Handling returns what the function around a call does with that call's error.
 func (p *Package) Handling(c inspector.Cursor) Handling {
@@ -71,7 +78,6 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	either := p.OfInstrs(f, func(i ir.Instr) bool {
 		return failed.Reaches(i) && succeeded.Reaches(i) && !isDeferred(i) && !failed.uses(i) && !sameLoop(i, call)
 	})
-	const harmless = Log | Read | Wait | Enqueue | Acquire | Release
 	h := Handling{Acts: onlyFailed.Lasting(harmless, f.Source.Cursor), GoesOn: either.Lasting(harmless, f.Source.Cursor)}
 	for _, instr := range failed.Instrs {
 		if test, isCall := instr.(*ir.Call); failed.tests(instr) {
@@ -80,6 +86,7 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 			}
 		}
 	}
+	h.Skips = p.OfInstrs(f, func(i ir.Instr) bool { return succeeded.Reaches(i) && !failed.Reaches(i) && !isDeferred(i) }).Lasting(harmless, f.Source.Cursor)
 	// An error that no test singles out shows whether the function heeds errors at all.
 	plain := Follow(f, call, PlainError, nil)
 	passedUp := len(plain.Returns) > 0 && !slices.ContainsFunc(plain.Returns, func(ret *ir.Return) bool { return !plain.Returned(ret).Fails() })
@@ -165,6 +172,7 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 	}
 	seen := map[visit]bool{{f, true}: true}
 	for todo := []visit{{f, true}}; len(todo) > 0; todo = todo[1:] {
+		all.Acts = cmp.Or(all.Acts, p.deferredAction(todo[0].f))
 		for _, call := range p.runBy()[todo[0].f] {
 			if call.In.Test && !f.Test || call.In == todo[0].f {
 				continue
@@ -180,6 +188,37 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 		}
 	}
 	return all
+}
+
+// deferredAction names what a deferred literal of f does depending on how f ends:
+//
+//	defer func() {
+//		if err != nil {     or a flag, such as !done
+//			c.rollBack()
+func (p *Package) deferredAction(f *callgraph.Func) string {
+	for _, call := range f.Calls {
+		literal := call.Only()
+		if !call.Defer || literal == nil || literal.Parent != f {
+			continue
+		}
+		lowered := p.Lower(literal)
+		for instr := range lowered.Instrs() {
+			branch, ok := instr.(*ir.Branch)
+			if !ok || branch.Stmt == nil || !slices.ContainsFunc(slices.Collect(ir.Parts(branch.Cond)), tellsHowItEnded) {
+				continue
+			}
+			decided := p.OfInstrs(lowered, func(i ir.Instr) bool { return encloses(branch.Stmt, i.Syntax()) })
+			if what := decided.Lasting(harmless, f.Cursor); what != "" {
+				return what
+			}
+		}
+	}
+	return ""
+}
+
+func tellsHowItEnded(v ir.Value) bool {
+	use, ok := v.(*ir.Local)
+	return ok && use.Var.Captured && !use.Var.Fixed() && (kube.IsError(v.Type()) || gotype.Is(v.Type(), types.IsBoolean))
 }
 
 // Onward is [Package.Handling] together with [Package.Callers], if the error is returned.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -48,6 +49,10 @@ func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
 		err = ret.Results[len(ret.Results)-1]
 	}
 	switch {
+	case slices.ContainsFunc(r.Pkg.Enclosing(c).Calls, func(call *callgraph.Call) bool {
+		return c.Contains(call.Cursor) && kube.Lookup(call.Callee).Errors == kube.MakesConflict
+	}):
+		return exit{impossible: true} // the helper would retry it
 	case err != nil && r.fails(c, err):
 		return exit{start: r.returning("false"), err: err, exact: r.failureEndsLike(c)}
 	case !r.successEndsLike(c, allowed):

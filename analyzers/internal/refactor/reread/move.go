@@ -32,8 +32,12 @@ func (r *rewrite) canMoveRead() bool {
 	if copied, _ := r.split(r.Stmts[0]); len(copied) > 0 {
 		return false
 	}
+	// A later read that fails would skip what undoes the work of earlier rounds.
+	if r.Form != attempt.Closure && r.newFailure() != "" && r.betweenAttempts().Lasting(repeatable|effects.Wait, r.Func.Source.Cursor) != "" {
+		return false
+	}
 	read := r.readStep()
-	return !read.Has(^repeatable) && r.canMove(read, r.region, r.Stmts[0], nil)
+	return !read.Has(^repeatable) && r.readsTheSame() && r.canMove(read, r.region, r.Stmts[0], nil)
 }
 
 // hidesCancelledRead reports whether the helper would return nil if the read failed by its context.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -138,16 +139,10 @@ func (g getter) readsInto() bool { return g.end != "" }
 
 // newGetter repeats the function's own read, or else asks the client that writes.
 func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
-	if rd := r.origin.read; rd != nil && r.meansTheSame(rd.call, at, nil) {
-		call := rd.call.Node()
-		if rd.target == nil {
-			return getter{start: r.b.Text(call)}, true
-		}
-		return getter{r.b.Text(edit.Range(call.Pos(), rd.target.Pos())), r.b.Text(edit.Range(rd.target.End(), call.End()))}, true
+	if rd := r.origin.read; rd != nil && r.meansTheSame(rd.call, at, nil) && r.readsTheSame() {
+		return r.repeat(rd), true
 	}
-	if r.origin.read == nil {
-		r.unsafe(newRead, r.object.text)
-	}
+	r.unsafe(newRead, r.object.text)
 	write := r.Pkg.CallAt(r.Write.Node().(*ast.CallExpr))
 	client := write.Receiver()
 	if sub, ok := client.(*ast.CallExpr); ok && r.Pkg.CallAt(sub) != nil && kube.IsStatusWriter(r.Pkg.CallAt(sub).Callee) {
@@ -165,6 +160,28 @@ func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
 		return getter{start + r.b.Text(write.Expr.Args[0]) + ", " + r.b.Member(at, kube.ObjectKeyFromObject) + "(" + r.object.pointer() + "), ", ")"}, true
 	}
 	return getter{start: start + strings.Join(r.arguments(get.Signature(), write.Expr.Args, at), ", ") + ")"}, true
+}
+
+// readsTheSame reports whether the arguments of the function's own read stay as they were.
+func (r *rewrite) readsTheSame() bool {
+	operands := slices.DeleteFunc(r.Pkg.Of(r.origin.read.call).Loads, func(p effects.Place) bool { return p.Var == nil || p.Overlaps(r.object.place) })
+	stores := slices.Concat(r.Pkg.Of(nodesOf(r.region)...).Stores, r.betweenAttempts().Stores)
+	// Unknown code is given the receiver all the time, and does not swap its client.
+	_, changed := effects.Overlap(operands, slices.DeleteFunc(stores, func(p effects.Place) bool { return p.Steps.EndsIn(access.Beyond) }))
+	return !changed
+}
+
+// repeat returns the text of a read, with the write's context. Its own may have ended.
+func (r *rewrite) repeat(rd *read) getter {
+	b, call := r.editor.Fix(rd.call), rd.call.Node().(*ast.CallExpr)
+	written := r.Write.Node().(*ast.CallExpr).Args
+	if len(call.Args) > 0 && len(written) > 0 && kube.IsContext(r.info.TypeOf(call.Args[0])) && kube.IsContext(r.info.TypeOf(written[0])) {
+		b.Replace(call.Args[0], r.editor.Fix(r.Write).Text(written[0]))
+	}
+	if rd.target == nil {
+		return getter{start: b.Text(call)}
+	}
+	return getter{b.Text(edit.Range(call.Pos(), rd.target.Pos())), b.Text(edit.Range(rd.target.End(), call.End()))}
 }
 
 // arguments fills in the parameters of a clientset's Get by their types, which

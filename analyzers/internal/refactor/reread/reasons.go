@@ -27,6 +27,7 @@ const (
 // What to check.
 const (
 	unseenChanges   = "check that nothing changes `%s` before this point, as a conflict would now lose that"
+	namesake        = "check that the change may go to a new object with the name of `%s`"
 	newRead         = "check that your role may get `%s`"
 	repeated        = "check that %s may be repeated"
 	notRepeated     = "check that %s need not be repeated for a newer `%s`"

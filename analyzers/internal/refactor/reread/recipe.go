@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -147,7 +148,7 @@ func (r *rewrite) checkRecipe() bool {
 				return false
 			}
 		}
-		if what := s.Beyond(^(effects.Write | effects.Unknown)); what != "" && s.role != recipe && r.losesUpdate() {
+		if what := s.Beyond(^(effects.Write | effects.Wait | effects.Unknown)); what != "" && s.role != recipe && r.losesUpdate() {
 			r.unsafe(restores, r.object.text, what)
 		}
 	}
@@ -274,7 +275,7 @@ func (r *rewrite) checkOperands(s *step, later []*step) bool {
 		return p.Var == nil || kube.IsError(p.Var.Type()) || p.Var == r.object.place.Var || stmt.Declares(p.Var, r.recipe()...) ||
 			slices.ContainsFunc(r.Pkg.Names(s.first(), r.object.place), p.Overlaps)
 	})
-	others := []*step{{Effect: r.Pkg.Of(r.BeforeWrite()...)}}
+	others := []*step{{Effect: r.betweenAttempts()}}
 	for _, other := range append(others, later...) {
 		if other.role == recipe {
 			continue
@@ -289,6 +290,14 @@ func (r *rewrite) checkOperands(s *step, later []*step) bool {
 		}
 	}
 	return true
+}
+
+// betweenAttempts returns the effect of all that may run from the start of one attempt to that of the next.
+func (r *rewrite) betweenAttempts() effects.Effect {
+	before, t := r.BeforeWrite(), r.After(effects.Conflict)
+	return r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
+		return effects.In(i, before...) || t.Reaches(i) && i.Syntax().Pos() < r.Stmts[len(r.Stmts)-1].Node().End()
+	})
 }
 
 // checkWork looks at a step that uses the object and is not repeated.

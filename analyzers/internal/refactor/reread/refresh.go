@@ -188,6 +188,10 @@ func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
 	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent {
 		return ""
 	}
+	if !edit.ReturnsError(r.info, at) {
+		r.unsafe(namesake, r.object.text)
+		return ""
+	}
 	uid := r.object.meta("UID")
 	if fresh.text == r.object.text {
 		name := r.b.Name(r.anchor, "uid")

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -242,17 +243,22 @@ func (r *rewrite) retire(own *read, gone []inspector.Cursor) {
 		if decl, ok := r.origin.at.PrevSibling(); ok && slices.Equal(stmt.Defined(r.info, decl), []*types.Var{v}) {
 			nodes = slices.Insert(nodes, 0, decl)
 		}
-		declaration := ""
-		if err := stmt.ErrorOf(r.info, r.origin.at.Node()); err != nil && stmt.Declares(err, r.origin.at) {
-			if declaration = r.declareAnew(err, nodes); stmt.Mentions(r.info, err, r.Stmts...) && !r.usedElsewhere(err, nodes) {
-				declaration = "var " + err.Name() + " error"
-			}
-		}
-		if r.b.CutLines(nodes[0], nodes[len(nodes)-1]); declaration != "" {
-			r.b.InsertBefore(r.anchor, declaration)
-		}
+		r.deleteFirstRead(nodes)
 	case r.origin.read.target == nil:
 		r.b.Replace(r.origin.at.Node().(*ast.AssignStmt).Lhs[0], "_")
+	}
+}
+
+// deleteFirstRead deletes the statements of the function's own read, and keeps its error declared.
+func (r *rewrite) deleteFirstRead(nodes []inspector.Cursor) {
+	declaration := ""
+	if err := stmt.ErrorOf(r.info, r.origin.at.Node()); err != nil && stmt.Declares(err, r.origin.at) {
+		if declaration = r.declareAnew(err, nodes); stmt.Mentions(r.info, err, r.Stmts...) && !r.usedElsewhere(err, nodes) {
+			declaration = "var " + err.Name() + " error"
+		}
+	}
+	if r.b.CutLines(nodes[0], nodes[len(nodes)-1]); declaration != "" {
+		r.b.InsertBefore(r.anchor, declaration)
 	}
 }
 
@@ -344,6 +350,11 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 		r.insert(at, moves)
 	}
 	r.checkOrder(after)
+	// The first read has become useless, if it only fills the object that the second one does.
+	if first := r.origin.read; first != nil && first.target != nil && own.into == first.into && r.leadsToWrite(own) && len(copied) == 0 &&
+		r.key(first) == r.key(own) && !strings.Contains(r.key(own), r.object.text) && r.reportsAlike(first, own) {
+		r.deleteFirstRead(r.guarded(first))
+	}
 }
 
 // changePoint returns the statement before which the recipe goes, for a read that precedes the write.

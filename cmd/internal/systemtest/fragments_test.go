@@ -1,0 +1,191 @@
+package systemtest
+
+// A family is the controllers that have one bug. In its text, $name stands for
+// any of the fragments of that name.
+type family struct {
+	rule, bug, text string
+}
+
+var families = []family{
+	{"staleretry", "OnConflict", "$read\n$guard\n$between\n$change\n$retry\n$after"},
+	{"staleretry", "OnConflict", "$read\n$guard\n$change\n$between\n$retry\n$after"},
+	{"lostupdate", "OnConflict", "$read\n$guard\n$between\n$change\n$losing\n$after"},
+	{"unboundedretry", "OnLongConflict", "$between\n$endless"},
+	{"retryerror", "OnConflict", "var err error\nerr = $onConflict {\n$read\n$guard\n$inside\n$change\n$flattening\n})\n$after"},
+	{"retryerror", "OnAnyError", "$between\n$silent\n$rest\nreturn nil"},
+	{"cachemutation", "Unseen", "$cached\n$keep\n$change\n$put\n$look\n$after"},
+	{"datapanic", "OnBadData", "$read\n$between\n$parse\n$change\n$put\n$after"},
+	{"heavyhandler", "OnAnyError", "$handler"},
+}
+
+// A controller uses one kind of client throughout.
+var clients = []map[string][]string{
+	{
+		"get":     {"cm, err := w.Maps.Get(ctx, \"map\", metav1.GetOptions{})"},
+		"getLive": {"live, err := w.Maps.Get(ctx, \"map\", metav1.GetOptions{})"},
+		"update":  {"_, err = w.Maps.Update(ctx, cm, metav1.UpdateOptions{})"},
+	},
+	{
+		"get":     {"cm := &corev1.ConfigMap{}\nerr := w.Client.Get(ctx, key, cm)"},
+		"getLive": {"live := &corev1.ConfigMap{}\nerr := w.Client.Get(ctx, key, live)"},
+		"update":  {"err = w.Client.Update(ctx, cm)"},
+	},
+}
+
+// fragments that are empty or harmless occur more than once, so that many controllers have a safe fix.
+var fragments = map[string][]string{
+	"read":      {"$get\nif err != nil {\nreturn $readError\n}"},
+	"readLive":  {"$getLive\nif err != nil {\nreturn err\n}"},
+	"readError": {"err", "err", "client.IgnoreNotFound(err)", `fmt.Errorf("reading: %w", err)`},
+	"guard": {
+		"", "",
+		"if cm.Data[\"ours\"] != \"\" {\nreturn nil\n}",
+		"if cm.Data[\"frozen\"] != \"\" {\nreturn errors.New(\"frozen\")\n}",
+	},
+	"between": {"", "", "", `klog.V(9).Info("working")`, "w.Count++", "w.Launch()", "w.Mu.Lock()\ndefer w.Mu.Unlock()", `w.Notes["busy"] = "true"`},
+	"inside":  {"", "", `klog.V(9).Info("working")`, "w.Count++", "w.Launch()"},
+	"change": {
+		`cm.Data["ours"] = "x"`,
+		`cm.Data["ours"] += "x"`,
+		"mark(cm)",
+		"data := cm.Data\ndata[\"ours\"] += \"x\"",
+		"if cm.Data[\"ours\"] == \"\" {\nw.Launch()\ncm.Data[\"ours\"] = \"x\"\n}",
+		"w.Notes[\"value\"] = \"x\"\ncm.Data[\"ours\"] = w.Notes[\"value\"]\nw.Notes[\"value\"] = \"\"",
+	},
+	"put": {"$update", "$update", "w.Inner.Lock()\n$update\nw.Inner.Unlock()"},
+	"after": {
+		"return err", "return err",
+		"if err != nil {\nreturn fmt.Errorf(\"saving: %w\", err)\n}\n$rest\nreturn nil",
+		"if err != nil {\n_ = w.Maps.Delete(ctx, \"failed\", metav1.DeleteOptions{})\n}\nreturn err",
+		"delete(w.Notes, \"busy\")\nreturn err",
+		"return client.IgnoreNotFound(err)",
+	},
+	"rest": {"", `klog.V(9).Info("saved")`, "w.Count++", `_ = w.Maps.Delete(ctx, "next", metav1.DeleteOptions{})`},
+
+	"onConflict": {"retry.RetryOnConflict(retry.DefaultRetry, func() error"},
+	"retry": {
+		"err = $onConflict {\nvar err error\n$put\nreturn err\n})",
+		"err = $onConflict {\n$put\nreturn err\n})",
+		"err = retry.OnError(retry.DefaultRetry, mayPass, func() error {\n$put\nreturn err\n})",
+		"for range 4 {\n$put\nif !apierrors.IsConflict(err) {\nbreak\n}\n$pause\n}",
+		"for try := 0; try < 4; try++ {\nif $update; err == nil {\nbreak\n}\n}",
+		"err = wait.PollUntilContextTimeout(ctx, time.Second, 4*time.Second, true, func(ctx context.Context) (bool, error) {\n" +
+			"$put\nif apierrors.IsConflict(err) {\nreturn false, nil\n}\nreturn true, err\n})",
+	},
+	"pause": {"", "", "time.Sleep(time.Second)"},
+	"losing": {
+		"err = $onConflict {\n$readLive\ncm.ResourceVersion = live.ResourceVersion\n$put\nreturn err\n})",
+		"err = $onConflict {\n$put\nif apierrors.IsConflict(err) {\n$readLive\ncm.ResourceVersion = live.ResourceVersion\n}\nreturn err\n})",
+		"err = $onConflict {\n$put\nif apierrors.IsConflict(err) {\n$readLive\ncm = live\n}\nreturn err\n})",
+	},
+	"attempt": {"$read\n$guard\n$inside\n$change\n$put"},
+	"endless": {
+		"for {\n$attempt\nif !apierrors.IsConflict(err) {\nreturn err\n}\n$pause\n}",
+		"for {\n$attempt\nif apierrors.IsConflict(err) {\ncontinue\n}\n$after\n}",
+		"for {\n$attempt\nif err == nil {\nbreak\n}\n$pause\n}\n$rest\nreturn nil",
+		"again:\n$attempt\nif apierrors.IsConflict(err) {\n$pause\ngoto again\n}\n$after",
+	},
+	"flattening": {
+		"$put\nif err != nil {\nreturn fmt.Errorf(\"saving: %v\", err)\n}\nreturn nil",
+		"$put\nif err != nil {\nreturn errors.New(\"saving: \" + err.Error())\n}\nreturn nil",
+	},
+	"silent": {
+		"$onConflict {\n$attempt\nreturn err\n})",
+		"for range 3 {\n$attempt\nif !apierrors.IsConflict(err) {\nreturn err\n}\n}",
+		"for range 3 {\n$attempt\nif err == nil {\nbreak\n}\n}",
+	},
+
+	"cached": {"cm, err := w.Lister.Get(\"map\")\nif err != nil {\nreturn $readError\n}"},
+	"keep":   {"", "", "kept := cm\ndefer func() { w.Notes[\"kept\"] = kept.Data[\"ours\"] }()", "seen := map[*corev1.ConfigMap]bool{cm: true}\ndefer func() { delete(seen, cm); w.Count += len(seen) }()"},
+	"look":   {"", "", "if again, err := w.Lister.Get(\"map\"); err == nil {\nw.Notes[\"seen\"] = fmt.Sprint(again.Data[\"ours\"], again == cm)\n}"},
+
+	"parse": {
+		"size := resource.MustParse(cm.Data[\"size\"])\nw.Notes[\"size\"] = size.String()",
+		"size, sizeErr := strconv.Atoi(cm.Data[\"size\"])\nif sizeErr != nil {\npanic(sizeErr)\n}\nw.Count += size",
+	},
+
+	"handler": {`_, _ = w.Informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
+		name := obj.(*corev1.ConfigMap).Name
+		if err := c.sync(ctx, name); err != nil {
+			w.Queue.AddRateLimited(name)
+		}
+		$rest
+	}})
+	for w.Queue.Len() > 0 && c.next(ctx) {
+	}
+	return nil
+}
+
+func (c *$type) next(ctx context.Context) bool {
+	name, quit := c.w.Queue.Get()
+	if quit {
+		return false
+	}
+	defer c.w.Queue.Done(name)
+	if err := c.sync(ctx, name); err != nil {
+		c.w.Queue.AddRateLimited(name)
+	}
+	return true
+}
+
+func (c *$type) sync(ctx context.Context, _ string) error {
+	w := c.w
+	$attempt
+	return err`},
+}
+
+// controllerText holds a family's text. Its imports are pruned afterwards.
+const controllerText = `package controllers
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/retry"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"example.com/testdata/world"
+)
+
+type $type struct{ w *world.World }
+
+func Run$type(ctx context.Context, w *world.World) error {
+	_, err := (&$type{w: w}).Reconcile(ctx, reconcile.Request{})
+	return err
+}
+
+func (c *$type) Reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+	return reconcile.Result{}, c.run(ctx)
+}
+
+func (c *$type) run(ctx context.Context) error {
+	w := c.w
+	$body
+}
+`
+
+const helpersText = `package controllers
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+)
+
+var key = client.ObjectKey{Namespace: "ns", Name: "map"}
+
+func mark(cm *corev1.ConfigMap) { cm.Data["ours"] += "x" }
+
+func mayPass(err error) bool { return apierrors.IsConflict(err) || apierrors.IsTimeout(err) }
+`
