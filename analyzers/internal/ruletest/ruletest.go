@@ -100,7 +100,7 @@ func (s Suite) check(t require.TestingT, dir, scratch string) {
 		// A fix may have to wait for another, as it does in the command.
 		for waiting := true; waiting && applyFixes(t, fixed, before.of(rule)); {
 			after := fixtures.analyze(t, bound, fixtures.build(t, fixed))
-			waiting, before = checkFixed(t, rule, before, after), after
+			waiting, before = checkFixed(t, rule, before, after) && len(after.of(rule)) < len(before.of(rule)), after
 		}
 		return fixed
 	}

@@ -104,26 +104,28 @@ var fragments = map[string][]string{
 		"size, sizeErr := strconv.Atoi(cm.Data[\"size\"])\nif sizeErr != nil {\npanic(sizeErr)\n}\nw.Count += size",
 	},
 
-	"handler": {`_, _ = w.Informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
-		name := obj.(*corev1.ConfigMap).Name
-		if err := c.sync(ctx, name); err != nil {
-			w.Queue.AddRateLimited(name)
-		}
-		$rest
-	}})
-	for w.Queue.Len() > 0 && c.next(ctx) {
+	"handler": {`c.queue = w.Queue
+	_, _ = w.Informer.AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: c.added})
+	for c.queue.Len() > 0 && c.next(ctx) {
 	}
 	return nil
 }
 
+func (c *$type) added(obj any) {
+	name := obj.(*corev1.ConfigMap).Name
+	if err := c.sync(context.TODO(), name); err != nil {
+		c.queue.AddRateLimited(name)
+	}
+}
+
 func (c *$type) next(ctx context.Context) bool {
-	name, quit := c.w.Queue.Get()
+	name, quit := c.queue.Get()
 	if quit {
 		return false
 	}
-	defer c.w.Queue.Done(name)
+	defer c.queue.Done(name)
 	if err := c.sync(ctx, name); err != nil {
-		c.w.Queue.AddRateLimited(name)
+		c.queue.AddRateLimited(name)
 	}
 	return true
 }
@@ -151,6 +153,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/retry"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -158,7 +161,10 @@ import (
 	"example.com/testdata/world"
 )
 
-type $type struct{ w *world.World }
+type $type struct {
+	w     *world.World
+	queue workqueue.TypedRateLimitingInterface[string]
+}
 
 func Run$type(ctx context.Context, w *world.World) error {
 	_, err := (&$type{w: w}).Reconcile(ctx, reconcile.Request{})
