@@ -37,10 +37,11 @@ func TestReasons(t *testing.T) {
 	found := reports(t, "./cachemutation/fix")
 	for function, want := range map[string]string{
 		"binder.workersSync":                  "^fix: $",
+		"binder.partGoesBack":                 "^fix: $",
 		"binder.insideRetry":                  "^fix: $",
 		"binder.sharedHelper":                 "^fix: $",
 		"controller.meantAsCopy":              "^fix: check that what `updated` is compared with",
-		"controller.anotherKindIsSent":        "^fix: .*`node` is not sent to the API server",
+		"controller.anotherKindIsSent":        "^fix: .*`node` is not seen to go to the API server",
 		"binder.handedToUnknownCode":          "^fix: check that the code which is handed `pod`",
 		"binder.listsAgain":                   "^fix: check that `other` in `binder.countFree` does not count on",
 		"binder.callerLooks":                  "^fix: check that `notes` in `binder.zoneOf` does not count on",

@@ -37,7 +37,7 @@ func (p *plan) prove(b *edit.Builder) {
 	case p.parts:
 		b.Unsafe(fmt.Sprintf("check that what `%s` is compared with is meant to stay as it was", name))
 	case does&sends == 0:
-		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not sent to the API server", name))
+		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not seen to go to the API server", name))
 	case does&(escapes|returns|unseen) != 0:
 		b.Unsafe(fmt.Sprintf("check that the code which is handed `%s` does not take it for the cache's own object", name))
 	default:
@@ -175,7 +175,7 @@ func isKnown(d *declaration, v ir.Value, withOperands bool) bool {
 func (w *witness) inCallees(call *ir.Call) string {
 	for _, t := range call.List {
 		switch {
-		case t.Func == nil && w.pkg.Reads(t.Obj) && !kube.Lookup(t.Obj).IsRequest() && slices.ContainsFunc(call.Operands, mayLeadToCache):
+		case t.Func == nil && w.pkg.Reads(t.Obj) && !isClientCall(call) && slices.ContainsFunc(call.Operands, mayLeadToCache):
 			return fmt.Sprintf("the call of `%s`", callgraph.NameOf(t.Obj))
 		case t.Func != nil && t.Func.Parent == nil && !t.Func.Generated && !w.seen[t.Func]:
 			w.seen[t.Func] = true
@@ -185,6 +185,12 @@ func (w *witness) inCallees(call *ir.Call) string {
 		}
 	}
 	return ""
+}
+
+// isClientCall reports whether a call is a request, or a step on the way to one, also of a generated client.
+func isClientCall(call *ir.Call) bool {
+	e := kube.Lookup(call.Callee)
+	return e.IsRequest() || e.Informer == kube.NarrowsLister || e.Computes()
 }
 
 // mayLeadToCache reports whether another package could get from v to a lister.

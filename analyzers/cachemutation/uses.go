@@ -336,6 +336,9 @@ func (d *declaration) roleFrom(v *ir.Var, chosen func(*use) bool) (all role) {
 				continue
 			}
 			does := d.roleOf(u)
+			if _, ok := u.instr.(*ir.Assign); ok && slices.Contains(u.into, v) {
+				does &^= escapes // a part goes back into the object
+			}
 			if concrete(v.Type) && concrete(alias.Type) && kube.TypeName(v.Type) != kube.TypeName(alias.Type) {
 				does &^= sends
 			}

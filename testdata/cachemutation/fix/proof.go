@@ -72,6 +72,19 @@ func (b *binder) insideRetry(ctx context.Context, name string) error {
 	})
 }
 
+func (b *binder) partGoesBack(ctx context.Context, name string) error {
+	pod, _ := b.pods.Get(name)
+	var kept []corev1.Toleration
+	for _, toleration := range pod.Spec.Tolerations {
+		if toleration.Key != "" {
+			kept = append(kept, toleration)
+		}
+	}
+	pod.Spec.Tolerations = kept // want `^.pod. shares .* write to .Spec.Tolerations.`
+	_, err := b.api.Update(ctx, pod, metav1.UpdateOptions{})
+	return err
+}
+
 func (b *binder) starts(ctx context.Context, name string) error {
 	pod, err := b.pods.Get(name)
 	if err != nil {
