@@ -29,6 +29,7 @@ func TestCasesUnderTheCommand(t *testing.T) {
 		findings := w.findings(t, patterns...)
 		for _, f := range findings {
 			assert.NotContains(t, f.Steps, step{}, "%s:%d: a step has no place", f.File, f.Line)
+			assert.True(t, f.Fix != nil || f.NoFix != "" || f.Rule == "ignore", "%s:%d: %s does not say why there is no fix", f.File, f.Line, f.Rule)
 		}
 		return findings
 	})

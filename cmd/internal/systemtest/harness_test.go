@@ -178,6 +178,7 @@ func (w workdir) check(t testing.TB, args ...string) outcome {
 type finding struct {
 	Rule, File, Message string
 	Line, Column        int
+	NoFix               string
 	Steps               []step
 	Related             []struct {
 		File, Message string
