@@ -129,8 +129,8 @@ func (r rewrite) checkReturn(c inspector.Cursor) {
 // addSteps is for a backoff literal that allows no attempt.
 func (r rewrite) addSteps() string {
 	backoff := r.Cause.Node().(ast.Expr)
-	if v := stmt.Var(r.info, backoff); v != nil && len(r.p.Stores(v)) == 1 {
-		backoff = r.p.Stores(v)[0].Value
+	if from := r.p.OriginsOf(backoff, 0).Exprs; len(from) == 1 {
+		backoff = from[0]
 	}
 	literal, ok := backoff.(*ast.CompositeLit)
 	if !ok || slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool { return strings.HasPrefix(r.b.Text(e), "Steps") }) {

@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -19,38 +20,44 @@ func (p *program) checkBackoffs(f *callgraph.Func) {
 			continue
 		}
 		for _, arg := range call.Expr.Args {
-			if literal := p.backoffLiteral(arg); literal != nil && !p.hasSteps(literal) {
+			if p.lacksSteps(arg) {
 				p.faults = append(p.faults, Fault{Kind: NoSteps, In: f.Outermost(), Site: call.Cursor, Entry: call.Cursor, Cause: p.cursorOf(arg)})
 			}
 		}
 	}
 }
 
-// backoffLiteral returns the literal that a backoff is, directly or through a variable that nothing changes.
-func (p *program) backoffLiteral(e ast.Expr) *ast.CompositeLit {
-	if !kube.IsBackoff(p.pkg.Info.TypeOf(e)) {
-		return nil
+// lacksSteps reports whether e is a backoff that can only come from literals without Steps.
+func (p *program) lacksSteps(e ast.Expr) bool {
+	t := p.pkg.Info.TypeOf(e)
+	if !kube.IsBackoff(t) {
+		return false
 	}
-	if path, ok := access.Of(p.pkg.Info, e); ok && !path.Var.Exported() && path == (access.Path{Var: path.Var}) && len(p.pkg.Stores(path.Var)) == 1 {
-		if path.Var.Kind() == types.ParamVar || p.setsSteps(path.Var) {
-			return nil
-		}
-		e = p.pkg.Stores(path.Var)[0].Value
+	if _, literal := ast.Unparen(e).(*ast.CompositeLit); !literal && (p.isExported(e) || p.setsSteps(t)) {
+		return false
 	}
-	literal, _ := ast.Unparen(e).(*ast.CompositeLit)
-	return literal
+	from := p.pkg.OriginsOf(e, 0)
+	return !from.Open && len(from.Exprs) > 0 && len(from.Foreign) == 0 && !slices.ContainsFunc(from.Exprs, mayHaveSteps)
 }
 
-func (p *program) hasSteps(literal *ast.CompositeLit) bool {
-	return slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool {
+// isExported reports whether importers can change the variable or field that e names.
+func (p *program) isExported(e ast.Expr) bool {
+	path, ok := access.Of(p.pkg.Info, e)
+	_, last := path.Steps.Last()
+	return ok && ast.IsExported(cmp.Or(last.Name(), path.Var.Name()))
+}
+
+func mayHaveSteps(backoff ast.Expr) bool {
+	literal, ok := backoff.(*ast.CompositeLit)
+	return !ok || slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool {
 		pair, keyed := e.(*ast.KeyValueExpr)
 		return !keyed || pair.Key.(*ast.Ident).Name == kube.BackoffSteps
 	})
 }
 
-// setsSteps reports whether the package assigns to the Steps of some backoff like v.
-func (p *program) setsSteps(v *types.Var) bool {
-	steps, _, _ := types.LookupFieldOrMethod(v.Type(), true, nil, kube.BackoffSteps)
+// setsSteps reports whether the package assigns to the Steps of some backoff.
+func (p *program) setsSteps(backoff types.Type) bool {
+	steps, _, _ := types.LookupFieldOrMethod(backoff, true, nil, kube.BackoffSteps)
 	return slices.ContainsFunc(p.pkg.Stores(steps.(*types.Var)), func(s callgraph.Store) bool {
 		if s.Value == nil {
 			return true

@@ -15,6 +15,7 @@ type shape struct {
 	onError  map[*ir.Block]*ir.Branch
 	deciding map[*ir.Block]bool
 	uses     map[*ir.Var]int
+	assigns  map[*ir.Var][]*ir.Assign
 }
 
 func (r *run) shapeOf(f *ir.Func) *shape {
@@ -22,6 +23,14 @@ func (r *run) shapeOf(f *ir.Func) *shape {
 		return s
 	}
 	s := &shape{bodies: map[*ir.Loop][]*ir.Block{}, onError: map[*ir.Block]*ir.Branch{}, deciding: map[*ir.Block]bool{}}
+	s.assigns = map[*ir.Var][]*ir.Assign{}
+	for instr := range f.Instrs() {
+		if assign, ok := instr.(*ir.Assign); ok && !assign.Declares {
+			if to, ok := assign.To.(*ir.Local); ok {
+				s.assigns[to.Var] = append(s.assigns[to.Var], assign)
+			}
+		}
+	}
 	entries := make([]int, len(f.Blocks))
 	for _, b := range f.Blocks {
 		for _, next := range b.Succs {
@@ -47,8 +56,14 @@ func (x *step) follow(e ir.Edge) {
 	if e.Branch != nil {
 		x.instr = e.Branch
 		cond := x.eval(e.Branch.Cond)
+		if known := x.inBounds(e.Branch); known != dataflow.Unknown {
+			cond = boolValue(known, 0)
+		}
 		if x.ended = !cond.isTrue().May(e.Holds); x.ended {
 			return
+		}
+		if x.recountsAttempts(cond) {
+			x.flags |= unclear
 		}
 		if cond.isTrue() == dataflow.Unknown {
 			x.choose(cond, func() bool { return x.decides(e.From) })

@@ -204,7 +204,7 @@ func (x *step) identity(v value) cell {
 		return x.cell(cellName{kind: partCell, parent: v.Cell, steps: v.Path, born: v.born}, typeInfo{})
 	case v.Kind == constant:
 		return x.cell(cellName{kind: namedCell, steps: v.Path}, typeInfo{})
-	case v.stepped > 0:
+	case v.stepped > 0 || v.is(raised|lowered):
 		return x.cell(cellName{parent: v.Cell, n: -int(v.stepped), born: v.born}, typeInfo{})
 	}
 	return v.Cell

@@ -148,6 +148,9 @@ func (x *step) resized(op *ir.Op, args []value) value {
 		if old.Kind != part {
 			old.stepped = x.epoch
 		}
+		if old.Kind == thing && op.Args[1] != nil && x.field(old.Cell, anyElement).Kind == 0 {
+			old.Cell = x.shifted(old.Cell, op)
+		}
 		return old
 	}
 	more := args[1]
@@ -171,6 +174,14 @@ func (x *step) resized(op *ir.Op, args []value) value {
 	}
 	v.born, v.stepped = old.born, x.epoch
 	return v
+}
+
+// shifted returns the list that s[n:] makes of s, in which each index has another element.
+func (x *step) shifted(list cell, op *ir.Op) cell {
+	old := x.cells[list]
+	id := x.cell(cellName{frame: x.frame, value: op, parent: list, born: old.born}, old.typ)
+	x.cells[id].origin, x.cells[id].client = old.origin, old.client
+	return id
 }
 
 // more returns whether a range has another round. If the range is the retry, that is its limit.

@@ -21,6 +21,8 @@ type Origins struct {
 	Inputs []*types.Var
 	// Param is the parameter that holds the value, as in [Targets].
 	Param *types.Var
+	// Open says that there may be other origins, out of sight.
+	Open bool
 
 	from *origins
 }
@@ -40,7 +42,7 @@ func (p *Package) OriginsIn(v *types.Var) Origins {
 }
 
 func (from *origins) public(t types.Type) Origins {
-	o := Origins{Type: t, Inputs: from.inputs, Param: from.param, from: from}
+	o := Origins{Type: t, Inputs: from.inputs, Param: from.param, Open: from.open, from: from}
 	for _, end := range from.list {
 		if end.wired != nil {
 			o.Foreign = append(o.Foreign, end.wired)
