@@ -3,6 +3,7 @@ package datapanic
 import (
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
 	"regexp"
 	"strconv"
@@ -104,6 +105,14 @@ func (r *rewrite) errorf(at inspector.Cursor, format string, args ...string) str
 		return r.Qualify(at, "errors", "New") + "(" + strconv.Quote(format) + ")"
 	}
 	return r.Qualify(at, "fmt", "Errorf") + "(" + strings.Join(append([]string{strconv.Quote(format)}, args...), ", ") + ")"
+}
+
+// errorText returns an expression for the text of the error err.
+func errorText(err string) string {
+	if pkg, args, ok := strings.Cut(err, ".Errorf("); ok && token.IsIdentifier(pkg) {
+		return pkg + ".Sprintf(" + strings.Replace(args, "%w", "%v", 1)
+	}
+	return err + ".Error()"
 }
 
 // literal escapes text for a format.

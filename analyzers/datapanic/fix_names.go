@@ -134,6 +134,9 @@ func (r *rewrite) valueNames(e ast.Expr, t types.Type) []string {
 	case *ast.CallExpr:
 		if name := calleeName(e); name != nil && r.info.Uses[name].Pkg() == r.pkg.Types {
 			wishes = []string{identifier(helperAffixes.ReplaceAllString(name.Name, "$1"))}
+			if kind == "map" || kind == "list" {
+				wishes = append(wishes, "result")
+			}
 		} else if len(e.Args) > 0 {
 			wishes = r.keyNames(e.Args[0], kind)
 		}

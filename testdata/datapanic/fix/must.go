@@ -44,3 +44,11 @@ func Admit(pod *corev1.Pod) *Status {
 	klog.Info(resource.MustParse(wishes.Size)) // want `.resource\.MustParse. is given cluster data in .wishes\.Size.`
 	return nil
 }
+
+func Explain(pod *corev1.Pod) *Status {
+	if _, err := cache.MetaNamespaceKeyFunc(pod); err != nil {
+		return &Status{err.Error()}
+	}
+	klog.Info(resource.MustParse(pod.Labels["size"])) // want `is given cluster data in .pod`
+	return nil
+}

@@ -3,6 +3,7 @@ package generics
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,4 +40,9 @@ func compileAll[M ~map[string]S, S ~string](patterns M) {
 	for _, pattern := range patterns {
 		regexp.MustCompile(string(pattern)) // want `.regexp\.MustCompile. is given cluster data in .string\(pattern\).`
 	}
+}
+
+func decodedCopy[T client.Object](cm *corev1.ConfigMap, obj T) T {
+	_ = json.Unmarshal([]byte(cm.Data["template"]), obj)
+	return obj.DeepCopyObject().(T)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +39,7 @@ var causes = []taint.Kind{
 
 // crashes meets the needs of roots and entries, and returns the sites that this sets off.
 func (x *finder) crashes() []Crash {
-	if m := x.pass.Module; m != nil && kube.IsAside(strings.TrimPrefix(x.pkg.Types.Path(), m.Path)) {
+	if m := x.pass.Module; m != nil && kube.IsAside(path.Base(m.Path)+strings.TrimPrefix(x.pkg.Types.Path(), m.Path)) {
 		return nil
 	}
 	var found []*Crash

@@ -145,14 +145,14 @@ func mismatch(from, to types.Type) Kind {
 		return Transport
 	case IsJSON(to):
 		return Dynamic
-	case generic:
+	case generic && iface.Empty():
 		return Dynamic | Tombstone | Emptied | Event
 	}
 	var kinds Kind
 	if other, ok := to.Underlying().(*types.Interface); iface.Empty() && (!ok || !other.Empty()) {
 		kinds = Tombstone | Emptied
 	}
-	if !kube.IsStatus(to) {
+	if generic || !kube.IsStatus(to) {
 		kinds |= Event
 	}
 	return kinds
