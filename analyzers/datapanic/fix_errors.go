@@ -108,9 +108,9 @@ func (r *rewrite) errorf(at inspector.Cursor, format string, args ...string) str
 }
 
 // errorText returns an expression for the text of the error err.
-func errorText(err string) string {
+func (r *rewrite) errorText(at inspector.Cursor, err string) string {
 	if pkg, args, ok := strings.Cut(err, ".Errorf("); ok && token.IsIdentifier(pkg) {
-		return pkg + ".Sprintf(" + strings.Replace(args, "%w", "%v", 1)
+		return r.Qualify(at, "fmt", "Sprintf") + "(" + strings.Replace(args, "%w", "%v", 1)
 	}
 	return err + ".Error()"
 }

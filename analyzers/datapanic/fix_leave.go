@@ -78,7 +78,7 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 	case root.Kind == kube.RootWorker:
 		return r.requeue(f, at, r.logged(at, err))
 	case root.Kind == kube.RootHTTP && r.Lookup(at, f.Sig.Params().At(0).Name()) == f.Sig.Params().At(0):
-		reply := fmt.Sprintf("%s(%s, %s, %s)", r.Qualify(at, "net/http", "Error"), f.Sig.Params().At(0).Name(), errorText(err), status())
+		reply := fmt.Sprintf("%s(%s, %s, %s)", r.Qualify(at, "net/http", "Error"), f.Sig.Params().At(0).Name(), r.errorText(at, err), status())
 		return exit{f.Cursor, []string{reply, "return"}}
 	case root.Kind == kube.RootWebhook && results == 1:
 		return exit{f.Cursor, []string{fmt.Sprintf("return %s(%s, %s)", r.Qualify(at, kube.AdmissionPath, "Errored"), status(), err)}}
@@ -130,7 +130,7 @@ func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string)
 			r.Unsafe("check that the function's way of reporting an earlier error suits this one")
 			rest, asText := strings.CutPrefix(r.Text(edit.Range(uses[0].End(), ret.Node().End())), ".Error()")
 			if asText {
-				err = errorText(err)
+				err = r.errorText(at, err)
 			}
 			return []string{r.Text(edit.Range(ret.Node().Pos(), uses[0].Pos())) + err + rest}
 		}

@@ -44,6 +44,11 @@ func FieldOf(field *types.Var) Field {
 // IsStatusField reports whether a field of an API object is its status.
 func IsStatusField(field *types.Var) bool { return field.Name() == "Status" }
 
+// IsNameField reports whether a field of the struct owner, a part of an API object, names something.
+func IsNameField(owner types.Type, field *types.Var) bool {
+	return field.Name() == "Name" && declares(owner, "DeepCopyInto")
+}
+
 // IsContentField reports whether a field of an unstructured object, or of a list, leads to whole objects.
 func IsContentField(name string) bool { return name == "Object" || name == "Items" }
 

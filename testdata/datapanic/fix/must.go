@@ -34,7 +34,7 @@ func Describe(pod *corev1.Pod) (string, error) {
 
 type Status struct{ reason string }
 
-func asStatus(err error) *Status { return &Status{err.Error()} }
+func asStatus(err error) *Status { return &Status{reason: err.Error()} }
 
 func Admit(pod *corev1.Pod) *Status {
 	var wishes struct{ Size string }
@@ -47,7 +47,7 @@ func Admit(pod *corev1.Pod) *Status {
 
 func Explain(pod *corev1.Pod) *Status {
 	if _, err := cache.MetaNamespaceKeyFunc(pod); err != nil {
-		return &Status{err.Error()}
+		return &Status{reason: err.Error()}
 	}
 	klog.Info(resource.MustParse(pod.Labels["size"])) // want `is given cluster data in .pod`
 	return nil

@@ -4,6 +4,7 @@ package schema
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -46,6 +47,20 @@ type CacheSpec struct {
 	Size         Size  `json:"size"`
 	OptionalSize Size  `json:"optionalSize,omitempty"`
 	SizeOrNil    *Size `json:"sizeOrNil,omitempty"`
+
+	Param Param `json:"param"`
+}
+
+type Param struct{ Name, Value string }
+
+func (p *Param) DeepCopyInto(out *Param) { *out = *p }
+
+func paramAsPattern(c *Cache) {
+	klog.Info(regexp.MustCompile("params." + c.Spec.Param.Name))
+	klog.Info(regexp.MustCompile(c.Spec.Param.Value)) // want `is given cluster data in .c.Spec.Param.Value`
+	if c.Spec.Param.Name == "" {
+		panic("no name") // want `cluster data can lead to a panic`
+	}
 }
 
 // +kubebuilder:validation:Pattern=`^[0-9]+Gi$`

@@ -164,9 +164,9 @@ func (r *Result) tested(v *Value) *Value {
 // most often repeats what the server guarantees.
 func (r *Result) compared() Kind {
 	if r.pkg.Settings.Strict["datapanic"] {
-		return Text | Validated
+		return Text | identifier | Validated
 	}
-	return Text
+	return Text | identifier
 }
 
 func unrelated(x, y ir.Value) bool {

@@ -118,6 +118,8 @@ func (t *Trace) admitted(v *ir.Field) (from, to Kind) {
 		return Text | empty, Status
 	}
 	switch kinds, marked := t.markedKinds(v); {
+	case !marked && kube.IsNameField(v.X.Type(), v.Field) && isString(v.Type()):
+		return Text | empty, identifier
 	case !marked:
 		return 0, 0
 	case kinds&empty != 0: // unless a test has ruled that out

@@ -21,6 +21,10 @@ const (
 	// Status lies in the status of one of the program's own kinds, which it writes itself.
 	Status
 
+	// identifier is a field called Name in a custom resource. It may be empty, but
+	// a schema or a webhook most often keeps it to the characters of a name.
+	identifier
+
 	// The others are what the markers of a custom resource's field admit.
 	enumerated
 	empty
@@ -120,12 +124,12 @@ func (k Kind) underKey(key string, part Kind) Kind {
 
 // rejectedBy returns the kinds of text on which a function may fail.
 func rejectedBy(failure kube.Failure) Kind {
-	const malformed = Text | Validated | Status | empty
+	const malformed = Text | Validated | Status | identifier | empty
 	switch failure {
 	case kube.OnTextButNames:
 		return malformed
 	case kube.OnPattern:
-		return malformed | noPattern
+		return malformed&^identifier | noPattern
 	case kube.OnQuantity:
 		return malformed | Name | noQuantity
 	case kube.OnInteger:
