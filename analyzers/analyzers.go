@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 	"github.com/ctrlvet/ctrlvet/analyzers/lostupdate"
+	"github.com/ctrlvet/ctrlvet/analyzers/optionalfield"
 	"github.com/ctrlvet/ctrlvet/analyzers/retryerror"
 	"github.com/ctrlvet/ctrlvet/analyzers/staleretry"
 	"github.com/ctrlvet/ctrlvet/analyzers/unboundedretry"
@@ -31,6 +32,7 @@ func Rules() []*analysis.Analyzer {
 		cachemutation.Analyzer,
 		datapanic.Analyzer,
 		heavyhandler.Analyzer,
+		optionalfield.Analyzer,
 	}
 }
 

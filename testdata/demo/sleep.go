@@ -16,6 +16,9 @@ func (c *Controller) sleep(ctx context.Context, namespace, name string) error {
 	if err := c.record(ctx, namespace, name); err != nil {
 		return err
 	}
+	if err := c.markService(ctx, namespace, name); err != nil {
+		return err
+	}
 	return c.markAsleep(ctx, namespace, name)
 }
 
@@ -67,4 +70,16 @@ func (c *Controller) markAsleep(ctx context.Context, namespace, name string) err
 		_, err = deployments.Update(ctx, deployment, metav1.UpdateOptions{})
 		return err
 	})
+}
+
+// markService tells the gateway that the Deployment's Service has nobody behind it.
+func (c *Controller) markService(ctx context.Context, namespace, name string) error {
+	services := c.client.CoreV1().Services(namespace)
+	service, err := services.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	service.Annotations[idleAnnotation] = "true"
+	_, err = services.Update(ctx, service, metav1.UpdateOptions{})
+	return err
 }

@@ -43,6 +43,10 @@ type Entry struct {
 	Keeps bool
 	// Accessor is set for the getters and setters of metadata.
 	Accessor Accessor
+	// Metadata is the optional part of the metadata that it returns or tests.
+	Metadata MetadataUse
+	// SelectsAll says that it returns the selector that matches every object.
+	SelectsAll bool
 	// Object is how it passes on an object, and with it the resourceVersion.
 	Object ObjectFlow
 

@@ -67,6 +67,10 @@ var apimachinery = []section{
 		{"ObjectMeta.GetObjectMeta ObjectMetaAccessor.GetObjectMeta TypeMeta.GetObjectKind", Entry{Aliases: sameValue}},
 		{"SingleObject", Entry{Informer: SelectsOne}},
 		{"GetControllerOfNoCopy", Entry{Aliases: []Alias{{From: "*.ObjectMeta.OwnerReferences.[].&"}}}},
+		{"GetControllerOf*", Entry{Metadata: MetadataUse{Field: ControllerField, Returns: true}}},
+		{"IsControlledBy", Entry{Metadata: MetadataUse{Field: ControllerField}}},
+		{"HasAnnotation", Entry{Metadata: MetadataUse{Field: "Annotations"}}},
+		{"HasLabel", Entry{Metadata: MetadataUse{Field: "Labels"}}},
 		{"SetMetaDataAnnotation", Entry{Mutates: []Mutation{{0, "*.Annotations.[]"}}}},
 		{"SetMetaDataLabel", Entry{Mutates: []Mutation{{0, "*.Labels.[]"}}}},
 		{"ResetObjectMetaForStatus", Entry{Mutates: []Mutation{{0, "*.ObjectMeta"}}}},
@@ -130,6 +134,7 @@ var apimachinery = []section{
 	}},
 	{paths: watchPath, rows: []row{{"Interface.ResultChan", Entry{Data: Watches}}}},
 	{paths: "k8s.io/apimachinery/pkg/fields", rows: []row{{"Parse*", Entry{Fails: OnTextButNames}}}},
+	{paths: "k8s.io/apimachinery/pkg/labels", rows: []row{{"Everything", Entry{SelectsAll: true}}}},
 	{paths: "k8s.io/apimachinery/pkg/util/sets", rows: []row{
 		{"Set.Has String.Has", Entry{Data: Validates}},
 		{"Insert *.Clear *.Delete *.Insert *.PopAny", Entry{Mutates: firstElements}},

@@ -14,6 +14,8 @@ var controllerRuntime = []section{
 		{"RemoveControllerReference RemoveOwnerReference", Entry{Mutates: []Mutation{{1, "*.ObjectMeta.OwnerReferences.[]"}}}},
 	}},
 	{paths: controllerutilPath, rows: []row{
+		{"HasControllerReference", Entry{Metadata: MetadataUse{Field: ControllerField}}},
+		{"HasOwnerReference", Entry{Metadata: MetadataUse{Field: "OwnerReferences"}}},
 		{"*Finalizer *ControllerReference *OwnerReference WithBlockOwnerDeletion AlreadyOwnedError.Error", Entry{Effect: Pure}},
 	}},
 	{paths: RuntimeModule, rows: []row{

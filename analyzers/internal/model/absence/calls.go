@@ -1,0 +1,185 @@
+package absence
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+func (sc *scan) call(s state, call *ir.Call) state {
+	e := kube.Lookup(call.Callee)
+	if after, ok := sc.described(s, call, e); ok {
+		return after
+	}
+	if e.Retries() && e.Retry.Func < len(call.Args) {
+		attempt := call.Args[e.Retry.Func]
+		if sig, ok := gotype.Core(attempt.Type()).(*types.Signature); ok {
+			s, _ = sc.enter(s, &ir.Call{Func: attempt, Args: make([]ir.Value, sig.Params().Len()), Targets: sc.Func.Targets(attempt)}, call)
+		}
+		return s
+	}
+	known := call.Callee != nil && !sc.Func.Pkg.Owns(call.Callee.Pkg()) && kube.IsLibrary(call.Callee.Pkg())
+	if !known {
+		s, known = sc.enter(s, call, call)
+	}
+	for _, v := range call.Operands {
+		if !known && holdsParts(v.Type()) {
+			s = s.with(sc.at(sc.eval(s, v), access.Beyond))
+		}
+	}
+	return sc.answered(sc.written(s, call, e), call, e)
+}
+
+// described handles the calls that read an object, or return a part or a copy of one.
+func (sc *scan) described(s state, call *ir.Call, e *kube.Entry) (state, bool) {
+	if e.IsRequest() || e.Object.Upserts() {
+		return sc.request(s, call, e), true
+	}
+	if len(call.Operands) == 0 {
+		return s, false
+	}
+	first := func() *place { return sc.eval(s, call.Operands[0]) }
+	switch {
+	case e.Accessor.Sets && isOptionalMetadata(e.Accessor.Field):
+		return s.with(sc.at(sc.metadata(first(), e.Accessor.Field), access.Beyond)), true
+	case len(call.Results) == 0:
+		return s, false
+	case isOptionalMetadata(e.Accessor.Field):
+		return bind(s, call, sc.metadata(first(), e.Accessor.Field)), true
+	case e.Metadata.Returns:
+		return bind(s, call, sc.metadata(first(), e.Metadata.Field)), true
+	case e.Metadata.Field != "":
+		part := sc.metadata(first(), e.Metadata.Field)
+		if sc.root(call.Results[0]).ifSet = []*place{part}; part != nil && part.step == controller {
+			sc.root(call.Results[0]).ifSet = []*place{part, part.parent}
+		}
+		return s, true
+	case e.Copy == kube.Deep:
+		return bind(s.with(sc.at(first(), copied)), call, first()), true
+	case e.Object == kube.ReturnsSame, e.Accessor.Field == kube.MetadataField:
+		return bind(s, call, first()), true
+	case slices.Contains(e.Aliases, kube.Alias{From: "*"}) && gotype.Is(call.Results[0].Type, types.IsConstType):
+		return bind(s, call, first()), true // ptr.Deref: a test of its result is one of the pointer
+	}
+	return s, false
+}
+
+func bind(s state, call *ir.Call, p *place) state {
+	s.bound = s.bound.Set(call.Results[0].Index, p)
+	return s
+}
+
+func isOptionalMetadata(field string) bool {
+	return field == "Labels" || field == "Annotations" || field == "OwnerReferences" || field == "DeletionTimestamp"
+}
+
+// metadata returns the place of an optional part of an object's metadata.
+func (sc *scan) metadata(object *place, field string) *place {
+	if field == kube.ControllerField {
+		return sc.gapAt(sc.metadata(object, "OwnerReferences"), controller, Gap{Name: "metav1.GetControllerOf"})
+	}
+	return sc.gapAt(object, access.Field(field), Gap{Name: kube.MetadataField + "." + field})
+}
+
+// written returns the state in which what a library function writes is there.
+func (sc *scan) written(s state, call *ir.Call, e *kube.Entry) state {
+	for _, m := range e.Mutates {
+		if m.Operand >= len(call.Operands) {
+			continue
+		}
+		steps := m.Steps().Plain()
+		if before, last := steps.Last(); last == access.Element {
+			steps = before
+		}
+		if v := call.Operands[m.Operand]; holdsParts(v.Type()) && useOf(v.Type()) == Deref || kube.IsObject(v.Type()) {
+			s = s.with(sc.at(sc.eval(s, v), steps.Then(access.Beyond)))
+		}
+	}
+	return s
+}
+
+// answered takes a question about a part, such as t.IsZero(), for a check of it.
+// It also notes an error that is never nil.
+func (sc *scan) answered(s state, call *ir.Call, e *kube.Entry) state {
+	if len(call.Results) != 1 {
+		return s
+	}
+	if result := call.Results[0]; kube.IsError(result.Type) && (e.NewError || e.Errors != 0) {
+		return s.with(sc.root(result))
+	} else if !gotype.Is(result.Type, types.IsBoolean|types.IsInteger) {
+		return s
+	}
+	for _, v := range call.Operands {
+		if p := sc.eval(s, v); p != nil && p.step == conditions {
+			s = s.with(sc.at(p.parent, access.Beyond))
+		} else if p != nil && sc.mayLack(p, v.Type()) {
+			s = s.with(p)
+		}
+	}
+	return s
+}
+
+// enter applies the summary of the one function that call runs, if there is one.
+func (sc *scan) enter(s state, call, at *ir.Call) (_ state, known bool) {
+	if len(call.List) != 1 || !call.Complete || call.Param != nil {
+		return s, false
+	}
+	target := call.List[0]
+	if f := target.Func; f != nil && f.Cycle != 0 && f.Cycle == sc.Func.Source.Cycle {
+		return s, false
+	}
+	values := sc.Func.OperandsOf(call, target)
+	callee, read := sc.Of(target, values)
+	if !read || callee.Unknown {
+		return s, false
+	}
+	sc.Budget.Spend(len(callee.Needs) + len(callee.Always))
+	before := s
+	locate := func(part Part) *place {
+		if part.Operand < 0 || part.Operand >= len(values) {
+			return nil
+		}
+		return sc.at(sc.eval(before, values[part.Operand]), part.Steps)
+	}
+	locateAll := func(parts []Part) (all []*place) {
+		for _, part := range parts {
+			all = append(all, locate(part))
+		}
+		return all
+	}
+	for _, need := range callee.Needs {
+		p := sc.gapAt(locate(need.Part), "", need.Gap)
+		if p != nil && sc.first(at) && !s.has(p) && (p.gap.Name != "" || slices.Contains(sc.operands, p)) {
+			need.Chain = chain.Of(sc.pass.Fset, nameOf(target), at.Syntax()).Then(need.Chain)
+			need.InHelper = need.InHelper || target.Obj != nil
+			sc.require(s, p, at.Syntax(), need)
+		}
+	}
+	s = s.with(locateAll(callee.Always)...)
+	for i, result := range callee.Results[:min(len(callee.Results), len(call.Results))] {
+		p := sc.root(call.Results[i])
+		if len(result.Is) > 0 && locate(result.Is[0]) != nil {
+			p = locate(result.Is[0])
+			s.bound = s.bound.Set(call.Results[i].Index, p)
+		}
+		sc.gapAt(p, "", result.Gap)
+		p.ifSet, p.ifZero = locateAll(result.IfSet), locateAll(result.IfZero)
+		for _, steps := range result.Has {
+			s = s.with(sc.at(p, steps))
+		}
+	}
+	return s, true
+}
+
+func nameOf(t callgraph.Target) string {
+	if t.Obj == nil {
+		return "func"
+	}
+	return callgraph.NameOf(t.Obj)
+}

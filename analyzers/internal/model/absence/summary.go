@@ -1,0 +1,197 @@
+package absence
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+)
+
+// A Summary is what a function needs of its operands, and what it tells about them.
+type Summary struct {
+	Needs []Need
+	// Always lists what is there once it has returned.
+	Always  []Part
+	Results []Outcome
+	// Unknown says that it stands for several functions.
+	Unknown bool
+}
+
+// A Part is a place in an operand.
+type Part struct {
+	Operand int
+	Steps   access.Steps
+}
+
+// A Need is an unchecked use of a part.
+type Need struct {
+	Part
+	Use Use
+	// Gap is zero if the part is the operand itself, of which the caller knows more.
+	Gap Gap
+	// InHelper says that the use lies in a declared function that is called on the way.
+	InHelper bool
+	// Chain ends at the value that is used.
+	Chain chain.Chain
+}
+
+// Last returns the step at the value that is used.
+func (n Need) Last() chain.Step { return n.Chain[len(n.Chain)-1] }
+
+// An Outcome describes one result.
+type Outcome struct {
+	// Is holds the part that it is whenever it is not zero, if there is one.
+	Is  []Part
+	Gap Gap
+	// Has lists what is there in it.
+	Has []access.Steps
+	// IfSet and IfZero list what is there in the operands if it is not zero, and if it is.
+	IfSet, IfZero []Part
+}
+
+func merge(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (Summary, bool)) Summary {
+	if _, method := obj.(*types.Func); targets.Complete && len(targets.List) == 1 && targets.List[0].Bound == method {
+		if s, read := of(targets.List[0]); read {
+			return s
+		}
+	}
+	return Summary{Unknown: true}
+}
+
+// common holds what all the lists that it has met have.
+type common[T comparable] struct {
+	items []T
+	met   bool
+}
+
+func (c *common[T]) meet(items []T) {
+	if c.met {
+		items = slices.DeleteFunc(c.items, func(item T) bool { return !slices.Contains(items, item) })
+	}
+	c.items, c.met = items, true
+}
+
+func (c *common[T]) list() []T { return append([]T(nil), c.items...) }
+
+// exits holds what the returns of a function have in common.
+type exits struct {
+	always  common[Part]
+	results []resultExits
+}
+
+type resultExits struct {
+	is, ifSet, ifZero common[Part]
+	gap               common[Gap]
+	has               common[access.Steps]
+}
+
+func (sc *scan) exit(s state, ret *ir.Return) {
+	sc.exits.always.meet(sc.parts(s))
+	if sc.exits.results == nil {
+		sc.exits.results = make([]resultExits, len(ret.Results))
+	}
+	for i, v := range ret.Results {
+		r, p := &sc.exits.results[i], sc.eval(s, v)
+		literal, isLiteral := v.(*ir.Composite)
+		switch c, isConst := v.(*ir.Const); {
+		case isConst && IsZero(c.Value), isLiteral && len(literal.Entries) == 0 && gotype.IsStruct(v.Type()):
+			r.ifZero.meet(sc.parts(s))
+			continue
+		case isConst:
+			r.ifSet.meet(sc.parts(s))
+		case gotype.Is(v.Type(), types.IsBoolean):
+			r.ifSet.meet(sc.parts(sc.assume(s, v, true)))
+			r.ifZero.meet(sc.parts(sc.assume(s, v, false)))
+		default:
+			r.ifSet.meet(sc.parts(sc.learn(s, p, true)))
+			// A list of errors is empty only if each check has passed.
+			if _, fresh := v.(*ir.Addr); p != nil && !fresh && !isLiteral && !s.knows(p) {
+				r.ifZero.meet(sc.parts(sc.learn(s.branched(), p, false)))
+			}
+		}
+		sc.describe(s, r, p)
+	}
+}
+
+// describe notes that a result may be the value at p.
+func (sc *scan) describe(s state, r *resultExits, p *place) {
+	var is []Part
+	var gap []Gap
+	var has []access.Steps
+	if part, ok := sc.part(p); ok {
+		is = []Part{part}
+	}
+	if p != nil && p.gap.Name != "" {
+		gap = []Gap{p.gap}
+	}
+	for _, mark := range []access.Steps{fromServer, fromCache, custom, copied, access.Beyond} {
+		if s.below(p, mark) {
+			has = append(has, mark)
+		}
+	}
+	if is != nil && gap == nil && !holdsParts(sc.Func.Operands[is[0].Operand].Type) {
+		is = nil // the getters of other types would only swell the facts
+	}
+	for _, known := range sc.known(s) {
+		if steps, below := known.from(p); below && (has != nil || is != nil) && !slices.Contains(has, steps) {
+			has = append(has, steps)
+		}
+	}
+	r.is.meet(is)
+	r.gap.meet(gap)
+	r.has.meet(has)
+}
+
+func (sc *scan) known(s state) (known []*place) {
+	all, _ := s.sure.Join(s.excused, either)
+	for id := range all.All() {
+		known = append(known, sc.byID[id])
+	}
+	sc.Budget.Spend(len(known))
+	return known
+}
+
+// parts returns what is there in the operands.
+func (sc *scan) parts(s state) (parts []Part) {
+	for _, p := range sc.known(s) {
+		if part, ok := sc.part(p); ok && (part.Steps != "" || mayBePart(sc.Func.Operands[part.Operand].Type)) {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// part returns p as the callers know it. A recursive type is followed once.
+func (sc *scan) part(p *place) (Part, bool) {
+	var steps access.Steps
+	for ; p != nil && p.parent != nil; p = p.parent {
+		if p.gap.Name != "" && slices.Contains(slices.Collect(steps.All()), p.step) {
+			return Part{}, false
+		}
+		steps = p.step + steps
+	}
+	i := slices.Index(sc.operands, p)
+	return Part{i, steps}, i >= 0
+}
+
+func (sc *scan) summary() Summary {
+	s := Summary{Needs: sc.needs, Always: sc.exits.always.list()}
+	beyondAlways := func(c common[Part]) []Part {
+		c.items = slices.DeleteFunc(c.items, func(p Part) bool { return slices.Contains(s.Always, p) })
+		return c.list()
+	}
+	for i, r := range sc.exits.results {
+		o := Outcome{Is: r.is.list(), Has: r.has.list(), IfSet: beyondAlways(r.ifSet), IfZero: beyondAlways(r.ifZero)}
+		if len(r.gap.items) > 0 {
+			o.Gap = r.gap.items[0]
+		}
+		if len(o.Is)+len(o.Has)+len(o.IfSet)+len(o.IfZero) > 0 {
+			s.Results = append(append(s.Results, make([]Outcome, i-len(s.Results))...), o)
+		}
+	}
+	return s
+}

@@ -1,0 +1,24 @@
+package optionalfield
+
+// Why there is no fix.
+const (
+	otherPackage = "the use lies in another package; check the value there, or before the call"
+	repeats      = "a check would repeat %s; keep the value in a variable, and check that"
+	twoParts     = "the map lies in a part that may be absent too; make both by hand"
+	conditional  = "the value is used only after another part of its statement; add the check there by hand"
+	keepsLock    = "leaving here would skip a release; release by defer, and add the check"
+	callResult   = "the map is a call's result; keep it in a variable, make it if it is nil, and set it back"
+)
+
+// What to check.
+const (
+	zeroDefault = "check that %s is the right value where `%s` is not set"
+	testAnswer  = "check that the test should be %s where `%s` is absent"
+	callOrder   = "check that the call of `%s` may come after the new test"
+	skipsItem   = "check that an item without `%s` may be skipped"
+	isError     = "check that it is an error if `%s` is absent"
+	zeroResults = "check that `%s` is right where `%s` is absent"
+	mapOfCopy   = "check that the new map reaches the object, since `%s` may be a copy"
+	emptyMap    = "check that `%s` may be empty instead of nil when there is nothing to copy"
+	cacheOwns   = "check that the object is a copy, and not the cache's own"
+)

@@ -1,0 +1,2 @@
+optionalfield:
+  strict: true
