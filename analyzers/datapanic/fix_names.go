@@ -133,10 +133,9 @@ func (r *rewrite) valueNames(e ast.Expr, t types.Type) []string {
 		wishes = r.keyNames(e.X, kind)
 	case *ast.CallExpr:
 		if name := calleeName(e); name != nil && r.info.Uses[name].Pkg() == r.pkg.Types {
-			wishes = []string{identifier(helperAffixes.ReplaceAllString(name.Name, "$1"))}
-			if kind == "map" || kind == "list" {
-				wishes = append(wishes, "result")
-			}
+			base := helperAffixes.ReplaceAllString(name.Name, "$1")
+			lastWord := base[max(strings.LastIndexFunc(base, unicode.IsUpper), 0):]
+			wishes = []string{identifier(base), identifier(lastWord), "result"}
 		} else if len(e.Args) > 0 {
 			wishes = r.keyNames(e.Args[0], kind)
 		}
