@@ -2,7 +2,7 @@
 
 CTRLVET  := $(CURDIR)/bin/ctrlvet
 GOLANGCI := $(CURDIR)/bin/golangci-lint
-RULES    := staleretry unboundedretry retryerror lostupdate cachemutation datapanic heavyhandler optionalfield
+RULES    := staleretry unboundedretry retryerror lostupdate cachemutation datapanic heavyhandler optionalfield noopwrite requeue
 
 VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64

@@ -13,7 +13,9 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 	"github.com/ctrlvet/ctrlvet/analyzers/lostupdate"
+	"github.com/ctrlvet/ctrlvet/analyzers/noopwrite"
 	"github.com/ctrlvet/ctrlvet/analyzers/optionalfield"
+	"github.com/ctrlvet/ctrlvet/analyzers/requeue"
 	"github.com/ctrlvet/ctrlvet/analyzers/retryerror"
 	"github.com/ctrlvet/ctrlvet/analyzers/staleretry"
 	"github.com/ctrlvet/ctrlvet/analyzers/unboundedretry"
@@ -33,6 +35,8 @@ func Rules() []*analysis.Analyzer {
 		datapanic.Analyzer,
 		heavyhandler.Analyzer,
 		optionalfield.Analyzer,
+		noopwrite.Analyzer,
+		requeue.Analyzer,
 	}
 }
 

@@ -31,6 +31,8 @@ type Entry struct {
 	Reason string
 	// NewError says that it returns an error that is never nil.
 	NewError bool
+	// Terminal says that controller-runtime does not retry the error that it returns.
+	Terminal bool
 
 	// Mutates lists what it writes, in the order of its operands. A client
 	// that decodes the reply into its argument says so in Request instead.
@@ -92,6 +94,8 @@ type Entry struct {
 	Callback CallbackKind
 	// Root is the kind of root that it makes of its func argument.
 	Root RootKind
+	// Reconciles says that a controller's requests name objects of the kind of its first argument.
+	Reconciles bool
 	// StartUp says that it puts a component together, which a process does once.
 	StartUp bool
 }

@@ -22,6 +22,12 @@ var (
 	Minute              = Member{"time", "Minute"}
 )
 
+// The members that the fixes of writes and of Reconcile write.
+var (
+	ClientObject   = Member{ClientPath, "Object"}
+	IgnoreNotFound = Member{ClientPath, "IgnoreNotFound"}
+)
+
 // DefaultTries is how many attempts DefaultRetry makes.
 const DefaultTries = 5
 

@@ -78,8 +78,20 @@ func MethodRoot(fn *types.Func) RootKind {
 	return 0
 }
 
-func isReconcileResult(results *types.Tuple) bool {
-	return untypedName(results.At(0).Type()) == crPkgPath+"reconcile.Result"
+func isReconcileResult(results *types.Tuple) bool { return IsResult(results.At(0).Type()) }
+
+// IsResult reports whether t is, or points to, what controller-runtime's Reconcile returns.
+func IsResult(t types.Type) bool { return TypeName(t) == crPkgPath+"reconcile.Result" }
+
+// The fields of a Result that ask for another reconcile. An error cancels them, but not Priority.
+const (
+	RequeueAfter = "RequeueAfter"
+	Requeue      = "Requeue"
+)
+
+// NamesObject reports whether t is a reconcile request, or the key in one.
+func NamesObject(t types.Type) bool {
+	return IsReconcileRequest(t) || TypeName(t) == APIMachineryModule+"/pkg/types.NamespacedName"
 }
 
 // TypeRoot returns the kind of root that any value of the func type t is, or zero.

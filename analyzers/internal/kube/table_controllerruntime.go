@@ -22,7 +22,10 @@ var controllerRuntime = []section{
 		{"GetConfigOrDie NewControllerManagedBy NewManager NewWebhookManagedBy", Entry{StartUp: true}},
 		{"LoggerFrom", Entry{Effect: Logs}},
 	}},
-	{paths: crPkgPath + "builder", rows: []row{{"ControllerManagedBy WebhookManagedBy", Entry{StartUp: true}}}},
+	{paths: crPkgPath + "builder", rows: []row{
+		{"ControllerManagedBy WebhookManagedBy", Entry{StartUp: true}},
+		{"*Builder.For", Entry{Reconciles: true}},
+	}},
 	{paths: crPkgPath + "manager", rows: []row{{"New", Entry{StartUp: true}}}},
 	{paths: ClientPath + "/config", rows: []row{{"GetConfigOrDie", Entry{StartUp: true}}}},
 	{paths: crPkgPath + "cluster " + crPkgPath + "manager", rows: []row{
@@ -46,6 +49,6 @@ var controllerRuntime = []section{
 		{"Informers.WaitForCacheSync", Entry{Work: Polling}},
 	}},
 	{paths: crPkgPath + "predicate", rows: []row{{"New*PredicateFuncs", Entry{Callback: Predicate}}}},
-	{paths: crPkgPath + "reconcile", rows: []row{{"TerminalError", Entry{Errors: PassesOn}}}},
+	{paths: crPkgPath + "reconcile", rows: []row{{"TerminalError", Entry{Errors: PassesOn, Terminal: true}}}},
 	{paths: crPkgPath + "log/...", rows: []row{{everything, Entry{Effect: Logs}}}},
 }

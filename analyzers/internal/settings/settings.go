@@ -45,7 +45,7 @@ type Settings struct {
 }
 
 // StrictRules are the rules that have a strict setting.
-var StrictRules = []string{"heavyhandler", "datapanic", "optionalfield"}
+var StrictRules = []string{"heavyhandler", "datapanic", "optionalfield", "noopwrite", "requeue"}
 
 // An Exclusion silences the files that match Path, and all that lies below a
 // directory that matches it.

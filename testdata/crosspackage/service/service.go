@@ -39,3 +39,7 @@ func Cordon(node *corev1.Node) {
 func Weight(text string) int {
 	return store.Weight(text)
 }
+
+func Drain() {
+	store.Drain()
+}

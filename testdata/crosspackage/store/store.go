@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -55,4 +56,9 @@ func Weight(text string) int {
 		panic(err)
 	}
 	return weight
+}
+
+// Drain sleeps, which is a fault only in a handler or a Reconcile.
+func Drain() {
+	time.Sleep(time.Minute)
 }

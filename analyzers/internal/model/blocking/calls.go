@@ -15,7 +15,7 @@ func (s *scan) call(call *ir.Call) Summary {
 	entry := kube.Lookup(call.Callee)
 	switch kind := s.listed(call.Callee); {
 	case kind == kube.Configured, kind != 0 && s.meets(entry.WorkIf, call.Operands):
-		return s.counted(kind, Name(call.Callee, s.pkg.Types))
+		return s.timed(s.counted(kind, Name(call.Callee, s.pkg.Types)), call)
 	case kind != 0:
 		return Summary{}
 	case entry.Request.Client == kube.Runtime:
@@ -86,6 +86,10 @@ func (s *scan) callee(t callgraph.Target, operands []ir.Value) Summary {
 		w.Chain = chain.Chain{{Name: name}}.Then(w.Chain)
 		named.Works = append(named.Works, w)
 	}
+	for _, w := range body.Waits {
+		w.Chain = chain.Chain{{Name: name}}.Then(w.Chain)
+		named.Waits = append(named.Waits, w)
+	}
 	for _, u := range body.Uses {
 		if u.Chain = (chain.Chain{{Name: name}}).Then(u.Chain); u.Input == "" || t.Func != nil {
 			named.Uses = append(named.Uses, u)
@@ -99,7 +103,7 @@ func (s *scan) callee(t callgraph.Target, operands []ir.Value) Summary {
 // target is [scan.callee] with the work that comes of its uses of the operands.
 func (s *scan) target(t callgraph.Target, operands []ir.Value) Summary {
 	callee := s.callee(t, operands)
-	all := Summary{Works: callee.Works}
+	all := Summary{Works: callee.Works, Waits: callee.Waits}
 	for _, u := range callee.Uses {
 		if u.Input != "" {
 			all.add(Summary{Uses: []Use{u}})

@@ -7,7 +7,8 @@
 // thing, such as an API write, with one chain of calls that leads to it. A [Use]
 // is work that depends on a value which others supply: the call of a func
 // operand, of a method of an interface, or a read through a controller-runtime
-// client, whose type does not say whether it has a cache.
+// client, whose type does not say whether it has a cache. A [Wait] is a sleep or
+// a poll that constants show to be long.
 //
 // # Join
 //
@@ -17,12 +18,12 @@
 //
 // # Why it ends
 //
-// A summary has one work for each kind and one use for each value and method,
-// and keeps the chain that it first found. It only grows.
+// A summary has one work for each kind, one use for each value and method and
+// one wait for each place, and keeps the chain that it first found. It only grows.
 //
 // # What it gives up
 //
-//   - How often a path is taken, and how long the work lasts.
+//   - How often a path is taken, and how long other work than a wait lasts.
 //   - The second work of a kind, unless an ignore comment excuses the first.
 //   - The arguments with which a func operand is called.
 //

@@ -103,7 +103,7 @@ func (s *scan) pause(r *ir.Receive) Summary {
 		return does(kube.Polling, "")
 	}
 	if timer, _ := ir.Result(r.Chan); timer != nil && kube.Lookup(timer.Callee).Clock != 0 {
-		return does(kube.Sleep, Name(timer.Callee, s.pkg.Types))
+		return s.timed(does(kube.Sleep, Name(timer.Callee, s.pkg.Types)), timer)
 	}
 	return does(kube.Sleep, "")
 }

@@ -15,6 +15,8 @@ type Summary struct {
 	// Works are in the order in which they were found.
 	Works []Work
 	Uses  []Use
+	// Waits are the long ones among all the sleeps and polls, which Works only stand for.
+	Waits []Wait
 }
 
 // A Work is one kind of slow thing, and one way to it.
@@ -68,6 +70,11 @@ func (s *Summary) add(more Summary) {
 			s.Works = append(slices.Clip(s.Works), w)
 		}
 	}
+	for _, w := range more.Waits {
+		if !slices.ContainsFunc(s.Waits, func(old Wait) bool { return old.Place() == w.Place() }) {
+			s.Waits = append(slices.Clip(s.Waits), w)
+		}
+	}
 	for _, u := range more.Uses {
 		if !slices.ContainsFunc(s.Uses, func(old Use) bool { return old.Holder == u.Holder && old.Action == u.Action }) {
 			s.Uses = append(slices.Clip(s.Uses), u)
@@ -110,6 +117,10 @@ func (r *Result) along(way chain.Chain, s Summary) Summary {
 	for _, w := range s.Works {
 		w.Chain, w.Comment = join(w.Chain), cmp.Or(r.comment(way), w.Comment)
 		seen.add(Summary{Works: []Work{w}})
+	}
+	for _, w := range s.Waits {
+		w.Chain = join(w.Chain)
+		seen.Waits = append(seen.Waits, w)
 	}
 	for _, u := range s.Uses {
 		u.Chain = join(u.Chain)

@@ -1,0 +1,23 @@
+package requeue
+
+// Why there is no fix.
+const (
+	otherPackage   = "the code to change is in another package; change it there"
+	bareReturn     = "the return does not spell its results; leave the requeue out where the error is set"
+	sharedReturn   = "other errors take the same return; test for NotFound right after the Get"
+	hiddenNotFound = "the returned error hides the NotFound; test for it right after the Get"
+	splitByHand    = "what follows the wait must run in a later reconcile; note the progress in the object, and return RequeueAfter"
+)
+
+// What to check.
+const (
+	leftOut         = "check that %s may be left out"
+	priority        = "check that the Result has no Priority, which does count beside an error"
+	resultUsed      = "check that no caller or deferred call uses the Result beside an error"
+	resultCounts    = "check that the Result, which counts once the error is nil, asks for no requeue"
+	otherNotFound   = "check that a NotFound from this call is always about the request's own object"
+	nilErrorUsed    = "check that no caller or deferred call takes a nil error to mean that the object exists"
+	secondsMeant    = "check that seconds are meant"
+	scaledElsewhere = "check that nothing else that uses this value gives it a unit"
+	comesSooner     = "check that an event may bring the next reconcile before the delay is over"
+)

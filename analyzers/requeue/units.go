@@ -1,0 +1,174 @@
+package requeue
+
+import (
+	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
+)
+
+// nanoseconds finds
+//
+//	ctrl.Result{RequeueAfter: 30}
+//	result.RequeueAfter = time.Duration(probe.PeriodSeconds)
+func (c checker) nanoseconds() (findings []report.Finding) {
+	field := c.requeueAfterField()
+	if field == nil {
+		return nil
+	}
+	for _, store := range c.pkg.Stores(field) {
+		if store.Value == nil || store.Test || store.Result > 0 {
+			continue
+		}
+		for _, e := range c.unitless(store.Value, map[types.Object]bool{field: true}) {
+			finding := report.Finding{
+				At: e, Cause: "nanoseconds " + kube.RequeueAfter,
+				Message: fmt.Sprintf("`%s` has no unit, so as RequeueAfter it counts nanoseconds and the object is reconciled in a busy loop; multiply it by a unit such as time.Second", types.ExprString(e)),
+			}
+			finding.Fix, finding.NoFix = c.addUnit(e)
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// requeueAfterField returns the field of the Result that the package's functions return, or nil.
+func (c checker) requeueAfterField() *types.Var {
+	for _, f := range c.pkg.Funcs {
+		if returnsResult(f) {
+			obj, _, _ := types.LookupFieldOrMethod(f.Sig.Results().At(0).Type(), true, nil, kube.RequeueAfter)
+			field, _ := obj.(*types.Var)
+			return field
+		}
+	}
+	return nil
+}
+
+// unitless returns the numbers without a unit that the duration e may be, by way of
+// the package's variables, fields, parameters and results.
+func (c checker) unitless(e ast.Expr, seen map[types.Object]bool) (numbers []ast.Expr) {
+	e = ast.Unparen(e)
+	if c.isUnitless(e) {
+		return []ast.Expr{e}
+	}
+	obj := c.objectOf(e)
+	if call, ok := e.(*ast.CallExpr); ok {
+		obj = c.objectOf(call.Fun)
+	}
+	if seen[obj] {
+		return nil
+	}
+	seen[obj] = true
+	for _, source := range c.sources(obj) {
+		numbers = append(numbers, c.unitless(source, seen)...)
+	}
+	return numbers
+}
+
+// sources returns what a variable is given, or what a function returns. It
+// returns nothing for a variable that is scaled in place, as by d *= time.Second.
+func (c checker) sources(obj types.Object) (sources []ast.Expr) {
+	switch obj := obj.(type) {
+	case *types.Func:
+		if f := c.pkg.FuncOf(obj); f != nil && f.Sig.Results().Len() == 1 {
+			for _, ret := range f.Returns {
+				sources = append(sources, ret.Results...)
+			}
+		}
+	case *types.Var:
+		for _, store := range c.pkg.Stores(obj) {
+			if store.Value == nil || c.scales(store.Value, obj) {
+				return nil
+			}
+			if !store.Test && store.Result == 0 {
+				sources = append(sources, store.Value)
+			}
+		}
+		if f := c.pkg.Owner(obj); f != nil {
+			for _, call := range f.Callers {
+				operands, i := call.Operands(call.List[0]), slices.Index(f.Operands, obj)
+				if !call.In.Test && i < len(operands) && operands[i] != nil {
+					sources = append(sources, operands[i])
+				}
+			}
+		}
+	}
+	return sources
+}
+
+func (c checker) scales(e ast.Expr, v *types.Var) bool {
+	product, ok := ast.Unparen(e).(*ast.BinaryExpr)
+	return ok && product.Op == token.MUL && (c.objectOf(product.X) == v || c.objectOf(product.Y) == v)
+}
+
+func (c checker) objectOf(e ast.Expr) types.Object {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return c.pkg.Info.Uses[e]
+	case *ast.SelectorExpr:
+		return c.pkg.Info.Uses[e.Sel]
+	}
+	return nil
+}
+
+// isUnitless reports whether a duration is a plain number.
+func (c checker) isUnitless(e ast.Expr) bool {
+	info := c.pkg.Info
+	if value := info.Types[e].Value; value != nil {
+		// 1 is a way to say "at once", and nobody counts seconds by the million.
+		n, _ := constant.Int64Val(constant.ToInt(value))
+		return 1 < n && n < int64(time.Millisecond) && !c.hasUnit(e, n)
+	}
+	conversion, ok := e.(*ast.CallExpr)
+	if !ok || !info.Types[conversion.Fun].IsType() {
+		return false
+	}
+	number := conversion.Args[0]
+	t := info.TypeOf(number)
+	if kube.IsDuration(t) || !gotype.Is(t, types.IsNumeric) {
+		return false
+	}
+	// Nanoseconds are kept in 64 bits, and do not go by the name of another unit.
+	kind := t.Underlying().(*types.Basic).Kind()
+	_, computed := ast.Unparen(number).(*ast.BinaryExpr)
+	return !computed && unitOf(number) != "" || kind == types.Int32 || kind == types.Uint32 || kind == types.Int && c.objectOf(number) != nil
+}
+
+// hasUnit reports whether a constant of n nanoseconds is made from a unit.
+func (c checker) hasUnit(e ast.Expr, n int64) bool {
+	for node := range ast.Preorder(e) {
+		name, _ := node.(*ast.Ident)
+		if unit, ok := c.pkg.Info.Uses[name].(*types.Const); ok && kube.IsDuration(unit.Type()) {
+			return unit.Pkg().Path() == "time" || n%int64(time.Microsecond) == 0
+		}
+	}
+	return false
+}
+
+var unitNames = []struct {
+	unit string
+	name *regexp.Regexp
+}{
+	{"Millisecond", regexp.MustCompile(`(\bm|M)illi(s|seconds|Seconds)\b|[a-z]M[sS]\b`)},
+	{"Second", regexp.MustCompile(`(\bs|S)ec(onds|s)?\b`)},
+	{"Minute", regexp.MustCompile(`(\bm|M)in(utes|s)\b`)},
+	{"Hour", regexp.MustCompile(`(\bh|H)ours\b`)},
+}
+
+// unitOf returns the constant of package time that a name in e speaks of, or "".
+func unitOf(e ast.Expr) string {
+	for _, u := range unitNames {
+		if u.name.MatchString(types.ExprString(e)) {
+			return u.unit
+		}
+	}
+	return ""
+}

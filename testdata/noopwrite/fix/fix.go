@@ -1,0 +1,172 @@
+package fix
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"example.com/testdata/noopwrite/api"
+)
+
+var (
+	measure func() int32
+	count   int32
+)
+
+func onlyStatus(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Status.Phase = "Ready"
+	return c.Update(ctx, db) // want "ignores the status"
+}
+
+func onlyStatusByClientset(ctx context.Context, pods typedcore.PodInterface, pod *corev1.Pod) error {
+	pod.Status.Message = "drained"
+	_, err := pods.Update(ctx, pod, metav1.UpdateOptions{}) // want "ignores the status"
+	return err
+}
+
+func onlySpec(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Spec.Size = 3
+	return c.Status().Update(ctx, db) // want "writes only the status"
+}
+
+func bothHalves(ctx context.Context, c client.Client, db *api.Database) error {
+	controllerutil.AddFinalizer(db, "example.com/drop")
+	db.Status.Phase = "Provisioning"
+	return c.Update(ctx, db) // want "ignores the status"
+}
+
+func bothHalvesStatusFirst(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Status.Phase = "Growing"
+	db.Spec.Size = 3
+	return c.Status().Update(ctx, db) // want "writes only the status"
+}
+
+func save(ctx context.Context, c client.Client, db *api.Database) error { return c.Update(ctx, db) }
+
+func helperWrites(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Status.Phase = "Ready"
+	return save(ctx, c, db) // want "ignores the status"
+}
+
+func overwritten(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	var db api.Database
+	if err := c.Get(ctx, key, &db); err != nil {
+		return err
+	}
+	db.Spec.Size = 3
+	db.Status.Phase = "Growing"
+	if err := c.Update(ctx, &db); err != nil { // want "overwrites the change"
+		return err
+	}
+	return c.Status().Update(ctx, &db)
+}
+
+func overwrittenAndComputed(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Status.Phase = db.ResourceVersion
+	if err := c.Update(ctx, db); err != nil { // want "overwrites the change"
+		return err
+	}
+	return c.Status().Update(ctx, db)
+}
+
+func overwrittenWithOtherWork(ctx context.Context, c client.Client, db *api.Database) error {
+	if measure() > 0 {
+		db.Status.Phase = "Growing"
+	}
+	if err := c.Update(ctx, db); err != nil { // want "overwrites the change"
+		return err
+	}
+	return c.Status().Update(ctx, db)
+}
+
+func overwrittenInOtherBlock(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Status.Phase = "Growing"
+	if err := c.Update(ctx, db); err == nil { // want "overwrites the change"
+		return c.Status().Update(ctx, db)
+	}
+	return nil
+}
+
+func noCopy(ctx context.Context, c client.Client, node *corev1.Node) error {
+	patch := client.MergeFrom(node)
+	node.Spec.Unschedulable = true
+	return c.Patch(ctx, node, patch) // want "with itself"
+}
+
+func noCopyInline(ctx context.Context, c client.Client, obj client.Object) error {
+	controllerutil.AddFinalizer(obj, "example.com/drop")
+	return c.Patch(ctx, obj, client.MergeFrom(obj)) // want "with itself"
+}
+
+func noCopyAndNoChange(ctx context.Context, c client.Client, node *corev1.Node) error {
+	return c.Patch(ctx, node, client.MergeFrom(node)) // want "with itself"
+}
+
+func lateCopy(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
+	base := node.DeepCopy()
+	return c.Patch(ctx, node, client.MergeFrom(base)) // want "copied after the change"
+}
+
+func lateCopyInline(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
+	count = measure()
+	return c.Patch(ctx, node, client.MergeFrom(node.DeepCopy())) // want "copied after the change"
+}
+
+func lateCopyWithOtherUse(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
+	base := node.DeepCopy()
+	klog.InfoS("Cordoning", "node", base)
+	return c.Patch(ctx, node, client.MergeFrom(base)) // want "copied after the change"
+}
+
+func lateCopyInOtherBlock(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Spec.Unschedulable = true
+	if count > 0 {
+		return c.Patch(ctx, node, client.MergeFrom(node.DeepCopy())) // want "copied after the change"
+	}
+	return nil
+}
+
+func assignedOutside(ctx context.Context, c client.Client, cm *corev1.ConfigMap, data map[string]string) error {
+	cm.Data = data
+	_, err := controllerutil.CreateOrUpdate(ctx, c, cm, func() error { // want "outside the mutate func"
+		return nil
+	})
+	return err
+}
+
+func inLiteral(ctx context.Context, c client.Client, ports []corev1.ServicePort, labels map[string]string) error {
+	svc := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: "web"},
+		Spec: corev1.ServiceSpec{
+			Ports:    ports,
+			Selector: labels,
+		},
+	}
+	_, err := ctrl.CreateOrUpdate(ctx, c, svc, func() error { // want "`svc.Spec.Ports` is set outside"
+		return nil
+	})
+	return err
+}
+
+func desired(data map[string]string) *corev1.ConfigMap { return &corev1.ConfigMap{Data: data} }
+
+func builtByHelper(ctx context.Context, c client.Client, data map[string]string) error {
+	cm := desired(data)
+	_, err := controllerutil.CreateOrPatch(ctx, c, cm, func() error { return nil }) // want "`cm.Data` is set outside"
+	return err
+}
+
+func noMutate(ctx context.Context, c client.Client, data map[string]string) error {
+	cm := &corev1.ConfigMap{Data: data}
+	_, err := controllerutil.CreateOrUpdate(ctx, c, cm, nil) // want "`cm.Data` is set outside"
+	return err
+}

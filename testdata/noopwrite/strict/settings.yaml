@@ -1,0 +1,2 @@
+noopwrite:
+  strict: true

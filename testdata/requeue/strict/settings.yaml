@@ -1,0 +1,2 @@
+requeue:
+  strict: true
