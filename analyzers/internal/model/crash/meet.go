@@ -39,13 +39,21 @@ var causes = []taint.Kind{
 
 // crashes meets the needs of roots and entries, and returns the sites that this sets off.
 func (x *finder) crashes() []Crash {
-	if m := x.pass.Module; m != nil && kube.IsAside(path.Base(m.Path)+strings.TrimPrefix(x.pkg.Types.Path(), m.Path)) {
-		return nil
+	// In a folder of tests or examples, only a real handler or worker is evidence of a controller.
+	aside := false
+	if m := x.pass.Module; m != nil {
+		if kube.IsAside(path.Base(m.Path)) {
+			return nil
+		}
+		aside = kube.IsAside(strings.TrimPrefix(x.pkg.Types.Path(), m.Path))
 	}
 	var found []*Crash
 	seen := map[circumstances]map[*node]bool{}
 	for _, f := range x.pkg.Funcs {
 		for _, w := range x.ways[f] {
+			if aside && (w.reach.Outcome == 0 || w.reach.periodic || w.reach.Root == kube.RootWatchLoop.String()) {
+				continue
+			}
 			c, reach := x.meet(f, w)
 			if c.kinds == 0 {
 				continue
