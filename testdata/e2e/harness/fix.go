@@ -14,7 +14,7 @@ import (
 // binary that is linked with that copy. The working directory is testdata/e2e.
 func buildFixed(dir string) (binary string, err error) {
 	module := filepath.Join(dir, "module")
-	copied := filepath.Join(module, "e2e", "fixtures")
+	copied := filepath.Join(module, "fixtures") // below e2e, they would pass for the helpers of tests
 	if err := os.CopyFS(copied, os.DirFS("fixtures")); err != nil {
 		return "", err
 	}

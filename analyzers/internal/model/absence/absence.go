@@ -3,6 +3,7 @@ package absence
 import (
 	"go/ast"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -115,7 +116,7 @@ func run(pass *analysis.Pass, pkg *ir.Package) (r Result) {
 
 // servesTests reports whether the package is not shipped. Tests use the objects that they have made.
 func servesTests(pass *analysis.Pass) bool {
-	return pass.Module != nil && kube.IsAside(strings.TrimPrefix(pass.Pkg.Path(), pass.Module.Path))
+	return pass.Module != nil && kube.IsAside(path.Base(pass.Module.Path)+strings.TrimPrefix(pass.Pkg.Path(), pass.Module.Path))
 }
 
 // skip leaves out tests and their helpers, and all generated code but that which sets defaults.
