@@ -34,6 +34,7 @@ kind: ServiceAccount
 ---
 apiVersion: v1
 kind: Node
+spec: {taints: [{key: a, effect: NoSchedule}]} # a new Node is tainted, but only until it is ready
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim
@@ -119,7 +120,7 @@ spec:
   - http:
       paths:
       - path: /
-        "pathType": Prefix
+        pathType: Prefix
         backend: {service: {name: s, port: {number: 80}}}
 ---
 apiVersion: scheduling.k8s.io/v1
