@@ -5,7 +5,7 @@
 // change it or decide on its content. Then it takes one of three ways:
 //
 //   - The function's own read moves into the attempt, with the recipe (move.go).
-//   - The attempt has a read already. Its result is used, and the recipe follows it (reuse.go).
+//   - The attempt has a read already. Its result is used, and the recipe follows it (reuse.go, inherit.go).
 //   - The first attempt stays as it is, and a conflict leads to a new read (refresh.go).
 //
 // What may be repeated is listed in recipe.go, and what may leave a closure in exits.go.
