@@ -166,7 +166,7 @@ func classesOf(pkg *callgraph.Package, callee types.Object) (Class, bool) {
 	case entry.Must:
 		return Exit, entry.Computes()
 	default:
-		return 0, entry.Computes() || entry.Lifetime != 0 || callee == errorMethod
+		return 0, entry.Computes() || entry.Lifetime != 0 || entry.NewError || entry.Errors == kube.PassesOn || callee == errorMethod
 	}
 }
 

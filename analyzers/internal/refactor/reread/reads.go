@@ -61,7 +61,7 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 	if request.Client == kube.Lister && r.Holds(c) && request.Verb == kube.Get {
 		e.Classes |= effects.Read // the attempt's own choice of reader stands
 	}
-	if e.Classes&^effects.Log != effects.Read {
+	if e.Classes&^(effects.Log|effects.Exit) != effects.Read {
 		return nil
 	}
 	rd := &read{call: c, assign: c.Parent()}
