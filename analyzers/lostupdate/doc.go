@@ -63,12 +63,13 @@
 //	 	return err
 //	 })
 //
-// If the old object is the caller's, the new one must have its UID.
+// Where the caller's object was sent, the new one must have its UID.
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the old object comes from the caller, a lister or a list | nothing has changed it before |
 //	| it does, and the function returns no error | the change may go to a new object of the same name |
+//	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| other code holds the old object | it does not expect the change there |
 //	| a write or unknown code lies between the first read and the retry | the old content is not meant to undo that |
 //	| the change records an event, or calls code that is out of sight | that may be repeated |

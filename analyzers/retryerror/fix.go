@@ -34,7 +34,9 @@ func fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, str
 	}
 	r := rewrite{f, p, p.Info, editor.Fix(f.Cause), attempt.Of(p, f)}
 	title := r.run()
-	if title == "" {
+	if _, returns := f.Cause.Node().(*ast.ReturnStmt); title == "" && returns && !edit.ReturnsError(p.Info, f.Cause) {
+		r.b.Withhold(noError)
+	} else if title == "" {
 		r.b.Withhold(unknownShape)
 	}
 	return r.b.Done(title), r.b.Withheld()

@@ -20,10 +20,7 @@ func (r rewrite) returnLastError() string {
 	a := r.attempt
 	ret, isReturn := r.Cause.Node().(*ast.ReturnStmt)
 	switch {
-	case !edit.ReturnsError(r.info, r.Cause):
-		r.b.Withhold(noError)
-		return ""
-	case !isReturn:
+	case !isReturn || !edit.ReturnsError(r.info, r.Cause):
 		return ""
 	case r.Entry.Valid() && r.p.Enclosing(r.Entry) == r.p.Enclosing(r.Cause) && stmt.ErrorOf(r.info, r.Entry.Parent().Node()) != nil:
 		return r.returnRetryError(ret)

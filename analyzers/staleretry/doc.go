@@ -100,6 +100,7 @@
 //	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
 //	| the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
 //	| a guard that now fails leads to an action, or skips one | that is right for this error too |
+//	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the

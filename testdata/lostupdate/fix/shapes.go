@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -120,4 +121,14 @@ func HasNoErrorToReturn(ctx context.Context, api typedcore.NodeInterface, node *
 			return
 		}
 	}
+}
+
+func ClaimsGeneration(ctx context.Context, c client.Client, dep *appsv1.Deployment) error {
+	dep.Status.ObservedGeneration = dep.Generation
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := c.Get(ctx, client.ObjectKeyFromObject(dep), dep); err != nil {
+			return err
+		}
+		return c.Status().Update(ctx, dep) // want "without the change"
+	})
 }

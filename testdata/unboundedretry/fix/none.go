@@ -121,3 +121,18 @@ func pollAndEdit(ctx context.Context, api typedcore.NodeInterface, name string, 
 		return true, err
 	})
 }
+
+func anotherResultDecides(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	for { // want "no attempt limit"
+		if again, err := tryOnce(ctx, api, name); !again {
+			return err
+		}
+	}
+}
+
+func tryOnce(ctx context.Context, api typedcore.NodeInterface, name string) (again bool, err error) {
+	if err = cordon(ctx, api, name); apierrors.IsConflict(err) {
+		return true, nil
+	}
+	return false, err
+}

@@ -9,6 +9,7 @@ package bound
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -32,7 +33,7 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, str
 		return b.Done("Let the poll end"), b.Withheld()
 	}
 	a := attempt.Of(p, f)
-	if a == nil || a.Form == attempt.Closure || a.Form == attempt.SecondWrite || len(a.Again(a.After(effects.Conflict))) == 0 {
+	if a == nil || a.Form == attempt.Closure || a.Form == attempt.SecondWrite || !errorDecides(a) {
 		return nil, noAttempt
 	}
 	var r rewrite
@@ -46,6 +47,13 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, str
 		}
 	}
 	return nil, r.b.Withheld()
+}
+
+// errorDecides reports whether it is the write's error that makes the retry go on, and not some other result.
+func errorDecides(a *attempt.Attempt) bool {
+	loop, _ := a.Repeater.Node().(*ast.ForStmt)
+	testsAtTop := loop != nil && loop.Cond != nil
+	return len(a.Again(a.After(effects.Conflict))) > 0 && (testsAtTop || len(a.Again(a.After(effects.Success))) == 0)
 }
 
 func (r rewrite) unsafe(reason string, args ...any) { r.b.Unsafe(fmt.Sprintf(reason, args...)) }

@@ -170,6 +170,7 @@ func (b *box[T]) get() (T, error) {
 	at := s.at("print(b)")
 	for text, compiles := range map[string]bool{
 		"b.value, _ = b.get()":          true,
+		"_ = box[T]{b.value}":           true,
 		"b.value = 1":                   false,
 		"err := %s.OnError(); _ = err":  true,
 		"%s.OnError(func() { x := 1 })": false,

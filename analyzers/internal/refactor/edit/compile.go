@@ -64,8 +64,10 @@ func (b *Builder) compiles(funcs string) bool {
 		}
 	}
 	ok := true
+	// The twin's own unkeyed literals look foreign, as that check goes by the identity of the package.
+	const falseAlarm = "implicit assignment to unexported field"
 	config := &types.Config{Importer: imported, GoVersion: b.file.info.FileVersions[b.file.syntax], Error: func(err error) {
-		if e, isTypeError := errors.AsType[types.Error](err); isTypeError && slices.ContainsFunc(bodies, span{e.Pos, e.Pos}.overlaps) {
+		if e, isTypeError := errors.AsType[types.Error](err); isTypeError && !strings.Contains(e.Msg, falseAlarm) && slices.ContainsFunc(bodies, span{e.Pos, e.Pos}.overlaps) {
 			ok = false
 		}
 	}}

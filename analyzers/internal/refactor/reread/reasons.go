@@ -28,6 +28,7 @@ const (
 const (
 	unseenChanges   = "check that nothing changes `%s` before this point, as a conflict would now lose that"
 	namesake        = "check that the change may go to a new object with the name of `%s`"
+	newGeneration   = "check that `%s` may claim a generation that the work before the retry has not seen"
 	newRead         = "check that your role may get `%s`"
 	repeated        = "check that %s may be repeated"
 	notRepeated     = "check that %s need not be repeated for a newer `%s`"

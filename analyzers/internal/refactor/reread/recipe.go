@@ -152,10 +152,20 @@ func (r *rewrite) checkRecipe() bool {
 			r.unsafe(restores, r.object.text, what)
 		}
 	}
+	if r.claimsGeneration() {
+		r.unsafe(newGeneration, r.object.text)
+	}
 	if r.OutlastsOtherErrors() && !r.idempotent(slices.Concat(r.recipe(), r.BeforeWrite())) {
 		r.unsafe(lostReply)
 	}
 	return true
+}
+
+// claimsGeneration reports whether the recipe reads the generation, as a status does
+// that says which one it is about, while other work for that may not be redone.
+func (r *rewrite) claimsGeneration() bool {
+	otherWork := r.origin.read == nil || slices.ContainsFunc(r.region, func(s *step) bool { return s.role == aside && s.Has(^effects.Log) })
+	return otherWork && slices.ContainsFunc(r.Pkg.Of(r.recipe()...).Loads, func(p effects.Place) bool { return p.Metadata() == "Generation" })
 }
 
 // checkChanges makes sure that all that is sent will be on the newer object too.
