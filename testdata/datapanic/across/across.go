@@ -24,7 +24,7 @@ type Reconciler struct {
 
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	var b api.Backup
-	if err := r.Get(ctx, req.NamespacedName, &b); err != nil {
+	if err := r.Get(ctx, client.ObjectKey{Namespace: req.Namespace, Name: "nightly"}, &b); err != nil {
 		manifests.Die(err) // want `an error from the API server leads to .klog\.Fatal.`
 	}
 	klog.Info(manifests.Claim(b.Name, manifests.Options{Class: b.Spec.Format, Size: "1Gi"}))

@@ -142,7 +142,7 @@ type Reconciler struct{ client.Client }
 
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	var b api.Backup
-	if err := r.Get(ctx, req.NamespacedName, &b); err != nil {
+	if err := r.Get(ctx, client.ObjectKey{Namespace: req.Namespace, Name: "nightly"}, &b); err != nil {
 		klog.Fatal("reading the backup: ", err) // want `an error from the API server leads to .klog\.Fatal.`
 	}
 	if err := r.withoutReading(ctx, &b); err != nil {

@@ -18,7 +18,7 @@ type Reconciler struct{ client.Client }
 
 func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reconcile.Result, error) {
 	var b api.Backup
-	if err := r.Get(ctx, req.NamespacedName, &b); err != nil {
+	if err := r.Get(ctx, client.ObjectKey{Namespace: req.Namespace, Name: "nightly"}, &b); err != nil {
 		klog.Fatal(err) // want `ends the process`
 	}
 	klog.Info(resource.MustParse(b.Spec.Size)) // want `controller-runtime has to recover`
