@@ -84,6 +84,10 @@ func (x *step) here() *cycle { return x.cycleOf(x.frame, x.instr.Block().Loop) }
 func (x *step) closeLoop(c *cycle) {
 	switch {
 	case x.outcome == 0 || !c.holds(x.around):
+		// One item stands for all, or nested ranges would multiply their rounds.
+		if c.overItems && c.loop.Over != nil && len(c.loop.Head.Succs) == 2 {
+			x.turn = c
+		}
 	case c.overItems:
 		x.stage, x.turn = movedOn, c
 		x.ended = len(c.loop.Head.Succs) < 2

@@ -37,7 +37,7 @@
 // # What it gives up
 //
 // A pointer and what it points to are one value. Elements are told apart only by
-// an index that is plainly another. Calls within a recursion are unknown, unless
+// an index that is plainly another, and a range over items has one round. Calls within a recursion are unknown, unless
 // only a failure leads to them. A function of another package is not solved again
 // for the func that it is given: its summary says only how it repeats that.
 package retry
