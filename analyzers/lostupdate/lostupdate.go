@@ -27,16 +27,16 @@ var Analyzer = report.Rule{
 
 // messages are formats for the object and the way to the write.
 var messages = map[retry.Kind]string{
-	retry.VersionOnly: "%s is sent%s with a fresh resourceVersion on its old content, " +
+	retry.CopiedVersion: "%s is sent%s with a fresh resourceVersion on its old content, " +
 		"so the retry undoes the write that caused the conflict; redo the change on the object that was just read",
-	retry.NotRedone: "%s is read again and sent%s without the change that was made to it before, " +
+	retry.NotReapplied: "%s is read again and sent%s without the change that was made to it before, " +
 		"so the retry succeeds and the change is lost; redo the change after each read",
-	retry.OldPart: "%s is sent%s with a map or list taken from an earlier read, " +
+	retry.StaleField: "%s is sent%s with a map or list taken from an earlier read, " +
 		"so the retry erases the entries that another writer added; edit the one that was just read",
 }
 
-func message(pass *analysis.Pass, f retry.Fault) string {
-	if f.Kind == retry.Unlocked {
+func message(pass *analysis.Pass, f retry.Bug) string {
+	if f.Kind == retry.ClearedVersion {
 		return "%s is sent%s with its old content and no resourceVersion, so " +
 			f.WithoutVersion(pass.TypesInfo) + "; read it again and redo the change"
 	}
@@ -46,7 +46,7 @@ func message(pass *analysis.Pass, f retry.Fault) string {
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
 	var findings []report.Finding
-	for f := range retry.Bugs(pass, retry.VersionOnly, retry.Unlocked, retry.NotRedone, retry.OldPart) {
+	for f := range retry.Bugs(pass, retry.CopiedVersion, retry.ClearedVersion, retry.NotReapplied, retry.StaleField) {
 		fix, noFix := reread.Fix(editor, effects.Of(pass), f)
 		findings = append(findings, report.Finding{
 			At:      f.Site.Node(),

@@ -19,7 +19,7 @@ import (
 
 // A rewrite is one fix in the making. Each form returns its title.
 type rewrite struct {
-	retry.Fault
+	retry.Bug
 	p    *effects.Package
 	info *types.Info
 	b    *edit.Builder
@@ -28,7 +28,7 @@ type rewrite struct {
 }
 
 // fix returns the fix of a finding, or why there is none.
-func fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, string) {
+func fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, string) {
 	if !f.Cause.Valid() || p.Enclosing(f.Cause) == nil {
 		return nil, otherPackage
 	}

@@ -53,7 +53,7 @@ func find(pass *analysis.Pass) []report.Finding {
 	return findings
 }
 
-func message(f retry.Fault) string {
+func message(f retry.Bug) string {
 	way := ""
 	if !f.Cause.Valid() {
 		way = f.Through()
@@ -90,7 +90,7 @@ func callee(call inspector.Cursor) string {
 	if !call.Valid() {
 		return "a callee"
 	}
-	return types.ExprString(call.Node().(*ast.CallExpr).Fun)
+	return "`" + types.ExprString(call.Node().(*ast.CallExpr).Fun) + "`"
 }
 
 func isCall(c inspector.Cursor) bool {

@@ -28,7 +28,7 @@ var Analyzer = report.Rule{
 func find(pass *analysis.Pass) []report.Finding {
 	editor := edit.New(pass)
 	var findings []report.Finding
-	for f := range retry.Bugs(pass, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.Blind) {
+	for f := range retry.Bugs(pass, retry.Stale, retry.OldBase, retry.OldLock, retry.Emptied, retry.NoVersion) {
 		fix, noFix := reread.Fix(editor, effects.Of(pass), f)
 		findings = append(findings, report.Finding{
 			At:      f.Site.Node(),
@@ -43,9 +43,9 @@ func find(pass *analysis.Pass) []report.Finding {
 }
 
 // message returns a format for the object and the way to the write.
-func message(pass *analysis.Pass, f retry.Fault) string {
+func message(pass *analysis.Pass, f retry.Bug) string {
 	switch {
-	case f.Kind == retry.Blind:
+	case f.Kind == retry.NoVersion:
 		return "%s is sent%s without a resourceVersion while the retry drops what it reads, so " +
 			f.WithoutVersion(pass.TypesInfo) + "; change and send the object that was read"
 	case f.Kind == retry.Emptied:

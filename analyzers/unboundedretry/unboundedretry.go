@@ -68,19 +68,19 @@ func head(loop ast.Node) analysis.Range {
 	return loop
 }
 
-func subject(pkg *callgraph.Package, f retry.Fault) string {
+func subject(pkg *callgraph.Package, f retry.Bug) string {
 	switch loop := f.Entry.Node().(type) {
 	case *ast.LabeledStmt:
-		return "goto " + loop.Label.Name
+		return "`goto " + loop.Label.Name + "`"
 	case *ast.CallExpr:
 		call := pkg.CallAt(loop)
 		if call.Callee == nil {
 			return "this call"
 		}
 		if kube.Lookup(call.Callee).Retries() || call.In.Cycle == 0 {
-			return types.ExprString(loop.Fun)
+			return "`" + types.ExprString(loop.Fun) + "`"
 		}
-		return "the recursive call of " + call.Callee.Name()
+		return "the recursive call of `" + call.Callee.Name() + "`"
 	}
 	return "this loop"
 }

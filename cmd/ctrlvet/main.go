@@ -1,4 +1,4 @@
-// Ctrlvet finds faults in Kubernetes controllers, and mends them.
+// Ctrlvet finds bugs in Kubernetes controllers, and fixes them.
 //
 // It runs on its own, or through go vet:
 //

@@ -22,7 +22,7 @@ func OldListThroughHelpers(ctx context.Context, c client.Client, pod *corev1.Pod
 			return err
 		}
 		setOwners(live, ownersAnd(pod, owner))
-		return c.Update(ctx, live) // want `live is sent with a map or list taken from an earlier read`
+		return c.Update(ctx, live) // want `.live. is sent with a map or list taken from an earlier read`
 	})
 }
 

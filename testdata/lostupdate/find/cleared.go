@@ -13,7 +13,7 @@ func VersionClearedAfterAConflict(ctx context.Context, c client.Client, pod *cor
 	err := c.Update(ctx, pod)
 	if apierrors.IsConflict(err) {
 		pod.ResourceVersion = ""
-		err = c.Update(ctx, pod) // want `pod is sent with its old content and no resourceVersion`
+		err = c.Update(ctx, pod) // want `.pod. is sent with its old content and no resourceVersion`
 	}
 	return err
 }

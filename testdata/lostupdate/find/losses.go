@@ -26,7 +26,7 @@ func ChangeMadeToTheOldCopy(ctx context.Context, api typedcore.PodInterface, pod
 		if err != nil {
 			return err
 		}
-		_, err = api.Update(ctx, live, update) // want `live is read again and sent without the change`
+		_, err = api.Update(ctx, live, update) // want `.live. is read again and sent without the change`
 		return err
 	})
 }
@@ -38,7 +38,7 @@ func ChangeRedoneOnTheOldCopy(ctx context.Context, api typedcore.PodInterface, p
 			return err
 		}
 		pod.Spec.Hostname = "a"
-		_, err = api.Update(ctx, live, update) // want `live is read again and sent without the change`
+		_, err = api.Update(ctx, live, update) // want `.live. is read again and sent without the change`
 		return err
 	})
 }
@@ -64,7 +64,7 @@ func HelperChangesOnlyOnce(ctx context.Context, c client.Client, pod *corev1.Pod
 		if err := c.Get(ctx, client.ObjectKeyFromObject(pod), pod); err != nil || isReady(pod) {
 			return err
 		}
-		return c.Status().Update(ctx, pod) // want `pod is read again and sent without the change`
+		return c.Status().Update(ctx, pod) // want `.pod. is read again and sent without the change`
 	})
 }
 
@@ -99,7 +99,7 @@ func VersionOnAnEditedParameter(ctx context.Context, c client.Client, pod *corev
 			return err
 		}
 		pod.SetResourceVersion(live.GetResourceVersion())
-		return c.Update(ctx, pod) // want `pod is sent with a fresh resourceVersion on its old content`
+		return c.Update(ctx, pod) // want `.pod. is sent with a fresh resourceVersion on its old content`
 	})
 }
 
@@ -121,7 +121,7 @@ func ReplacedByAnEarlierRead(ctx context.Context, api typedcore.PodInterface, na
 		return err
 	}
 	pod.Spec.Hostname = "a"
-	return replace(ctx, api, pod) // want `pod is sent through replace with a fresh resourceVersion`
+	return replace(ctx, api, pod) // want `.pod. is sent through replace with a fresh resourceVersion`
 }
 
 func ReplacedByDesiredState(ctx context.Context, api typedcore.PodInterface, name string) error {
@@ -149,7 +149,7 @@ func LockRenewedObjectNot(ctx context.Context, c client.Client, key client.Objec
 		if err := c.Get(ctx, key, base); err != nil {
 			return err
 		}
-		return c.Patch(ctx, pod, client.MergeFromWithOptions(base, client.MergeFromWithOptimisticLock{})) // want `pod is sent with a fresh resourceVersion`
+		return c.Patch(ctx, pod, client.MergeFromWithOptions(base, client.MergeFromWithOptimisticLock{})) // want `.pod. is sent with a fresh resourceVersion`
 	})
 }
 
@@ -166,7 +166,7 @@ func OldListFiltered(ctx context.Context, api typedcore.PodInterface, pod *corev
 			return err
 		}
 		live.Finalizers = keep
-		_, err = api.Update(ctx, live, update) // want `live is sent with a map or list taken from an earlier read`
+		_, err = api.Update(ctx, live, update) // want `.live. is sent with a map or list taken from an earlier read`
 		return err
 	})
 }
@@ -178,7 +178,7 @@ func OldListExtended(ctx context.Context, api typedcore.NodeInterface, node *cor
 			return err
 		}
 		live.Spec.Taints = append(node.Spec.Taints, taint)
-		_, err = api.Update(ctx, live, update) // want `live is sent with a map or list taken from an earlier read`
+		_, err = api.Update(ctx, live, update) // want `.live. is sent with a map or list taken from an earlier read`
 		return err
 	})
 }
@@ -231,7 +231,7 @@ func SecondWriteWithNewVersion(ctx context.Context, api typedcore.PodInterface, 
 			return readErr
 		}
 		pod.ResourceVersion = live.ResourceVersion
-		_, err = api.Update(ctx, pod, update) // want `pod is sent with a fresh resourceVersion`
+		_, err = api.Update(ctx, pod, update) // want `.pod. is sent with a fresh resourceVersion`
 	}
 	return err
 }

@@ -20,7 +20,7 @@ func NamespaceOfTheOldObject(ctx context.Context, k kubernetes.Interface, namesp
 			return err
 		}
 		live.Data = old.Data
-		_, err = k.CoreV1().Secrets(namespace).Update(ctx, live, metav1.UpdateOptions{}) // want `live is sent with a map or list taken from an earlier read`
+		_, err = k.CoreV1().Secrets(namespace).Update(ctx, live, metav1.UpdateOptions{}) // want `.live. is sent with a map or list taken from an earlier read`
 		return err
 	})
 }

@@ -120,7 +120,7 @@ func ResultDroppedButErrorKept(ctx context.Context, c client.Client, key client.
 }
 
 func ResultBlanked(ctx context.Context, c client.Client, key client.ObjectKey) error {
-	_ = retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) }) // want `the result of retry.RetryOnConflict is dropped`
+	_ = retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) }) // want `the result of .retry.RetryOnConflict. is dropped`
 	return nil
 }
 
@@ -131,7 +131,7 @@ func BestEffort(ctx context.Context, c client.Client, key client.ObjectKey) {
 func persist(attempt func() error) error { return retry.RetryOnConflict(retry.DefaultBackoff, attempt) }
 
 func WrappersResultDropped(ctx context.Context, c client.Client, key client.ObjectKey) {
-	persist(func() error { return touch(ctx, c, key) }) // want `the result of persist is dropped`
+	persist(func() error { return touch(ctx, c, key) }) // want `the result of .persist. is dropped`
 }
 
 func BudgetEndsQuietly(ctx context.Context, c client.Client, key client.ObjectKey, left int) error {
@@ -145,7 +145,7 @@ func BudgetEndsQuietly(ctx context.Context, c client.Client, key client.ObjectKe
 }
 
 func DropsTheResultAndResyncs(ctx context.Context, c client.Client, key client.ObjectKey) (reconcile.Result, error) {
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) }) // want `the result of retry.RetryOnConflict is dropped`
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) }) // want `the result of .retry.RetryOnConflict. is dropped`
 	return reconcile.Result{RequeueAfter: time.Hour}, nil
 }
 

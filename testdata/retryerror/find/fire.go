@@ -27,7 +27,7 @@ func touch(ctx context.Context, c client.Client, key client.ObjectKey) error {
 
 func flattening(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	if err := touch(ctx, c, key); err != nil {
-		return fmt.Errorf("touching %s: %s", key, err) // want `fmt.Errorf keeps only the text of a conflict`
+		return fmt.Errorf("touching %s: %s", key, err) // want `.fmt.Errorf. keeps only the text of a conflict`
 	}
 	return nil
 }
@@ -60,7 +60,7 @@ func FlattenedButMatchedByText(ctx context.Context, c client.Client, key client.
 func FlattenedBeforeALoopsTest(ctx context.Context, c client.Client, key client.ObjectKey) (err error) {
 	for range 3 {
 		if err = touch(ctx, c, key); err != nil {
-			err = errors.New(err.Error()) // want `errors.New keeps only the text of a conflict`
+			err = errors.New(err.Error()) // want `.errors.New. keeps only the text of a conflict`
 		}
 		if !apierrors.IsConflict(err) {
 			break
@@ -77,7 +77,7 @@ func Aggregated(ctx context.Context, c client.Client, keys []client.ObjectKey) e
 				errs = append(errs, err)
 			}
 		}
-		return utilerrors.NewAggregate(errs) // want `utilerrors.NewAggregate keeps only the text of a conflict`
+		return utilerrors.NewAggregate(errs) // want `.utilerrors.NewAggregate. keeps only the text of a conflict`
 	})
 }
 

@@ -31,7 +31,7 @@ func LoopAsksTheReadsError(ctx context.Context, c client.Client, key client.Obje
 func RecursionWithoutALimitDropsItsResult(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	err := touch(ctx, c, key)
 	if apierrors.IsConflict(err) {
-		RecursionWithoutALimitDropsItsResult(ctx, c, key) // want `the result of RecursionWithoutALimitDropsItsResult is dropped`
+		RecursionWithoutALimitDropsItsResult(ctx, c, key) // want `the result of .RecursionWithoutALimitDropsItsResult. is dropped`
 	}
 	return err
 }

@@ -82,7 +82,7 @@ func OwnPredicateOnTheReadsError(ctx context.Context, c client.Client, key clien
 		}
 		pod.Spec.Hostname = "a"
 		writeErr := c.Update(ctx, &pod)
-		if isTransient(err) { // want `isTransient is asked about an error that is nil here`
+		if isTransient(err) { // want `.isTransient. is asked about an error that is nil here`
 			return false, nil
 		}
 		return true, writeErr

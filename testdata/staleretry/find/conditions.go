@@ -15,7 +15,7 @@ import (
 
 func ConflictKnownByItsCode(ctx context.Context, c client.Client, pod *corev1.Pod) (err error) {
 	for range 3 {
-		err = c.Update(ctx, pod) // want `pod is sent again`
+		err = c.Update(ctx, pod) // want `.pod. is sent again`
 		var refusal *apierrors.StatusError
 		if !errors.As(err, &refusal) || refusal.Status().Code != http.StatusConflict {
 			break
@@ -26,7 +26,7 @@ func ConflictKnownByItsCode(ctx context.Context, c client.Client, pod *corev1.Po
 
 func ConflictKnownByItsReason(ctx context.Context, c client.Client, pod *corev1.Pod) (err error) {
 	for range 3 {
-		err = c.Update(ctx, pod) // want `pod is sent again`
+		err = c.Update(ctx, pod) // want `.pod. is sent again`
 		if refusal, ok := err.(*apierrors.StatusError); !ok || refusal.ErrStatus.Reason != metav1.StatusReasonConflict {
 			break
 		}
@@ -61,7 +61,7 @@ func (p policy) run(attempt func() error) (err error) {
 }
 
 func PredicateInAField(ctx context.Context, c client.Client, pod *corev1.Pod) error {
-	return onConflict.run(func() error { return c.Update(ctx, pod) }) // want `pod is sent again`
+	return onConflict.run(func() error { return c.Update(ctx, pod) }) // want `.pod. is sent again`
 }
 
 func ReadOnTheFirstAttemptOnly(ctx context.Context, c client.Client, key client.ObjectKey) (err error) {
@@ -73,7 +73,7 @@ func ReadOnTheFirstAttemptOnly(ctx context.Context, c client.Client, key client.
 			}
 		}
 		pod.Spec.Hostname = "a"
-		if err = c.Update(ctx, &pod); !apierrors.IsConflict(err) { // want `pod is sent again`
+		if err = c.Update(ctx, &pod); !apierrors.IsConflict(err) { // want `.pod. is sent again`
 			break
 		}
 	}
@@ -98,7 +98,7 @@ func ReadOnEveryLaterAttempt(ctx context.Context, c client.Client, pod *corev1.P
 func CallbackGetsOnlyTheStatus(ctx context.Context, c client.Client, pod *corev1.Pod, change func(*corev1.PodStatus)) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		change(&pod.Status)
-		return c.Status().Update(ctx, pod) // want `pod is sent again`
+		return c.Status().Update(ctx, pod) // want `.pod. is sent again`
 	})
 }
 

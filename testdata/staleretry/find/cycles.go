@@ -19,14 +19,14 @@ import (
 func ConditionInTheLoopHeader(ctx context.Context, c client.Client, pod *corev1.Pod) error {
 	err := c.Update(ctx, pod)
 	for n := 0; n < 3 && apierrors.IsConflict(err); n++ {
-		err = c.Update(ctx, pod) // want `pod is sent again`
+		err = c.Update(ctx, pod) // want `.pod. is sent again`
 	}
 	return err
 }
 
 func ListOfPauses(ctx context.Context, c client.Client, pod *corev1.Pod, pauses []time.Duration) (err error) {
 	for _, pause := range pauses {
-		err = c.Update(ctx, pod) // want `pod is sent again`
+		err = c.Update(ctx, pod) // want `.pod. is sent again`
 		busy := err != nil && strings.Contains(err.Error(), "the object has been modified")
 		if !busy {
 			break
@@ -65,7 +65,7 @@ func PredicateOutOfSight(ctx context.Context, c client.Client, pod *corev1.Pod, 
 func InAGoroutine(ctx context.Context, c client.Client, pod *corev1.Pod, done chan<- error) {
 	go func() {
 		done <- retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			return c.Update(ctx, pod) // want `pod is sent again`
+			return c.Update(ctx, pod) // want `.pod. is sent again`
 		})
 	}()
 }
@@ -86,7 +86,7 @@ func OptimisticInsideAnotherRetry(ctx context.Context, c client.Client, given *c
 
 func Heartbeat(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod, tick *time.Ticker) {
 	for range tick.C {
-		if _, err := api.UpdateStatus(ctx, pod, update); apierrors.IsConflict(err) { // want `pod is sent again`
+		if _, err := api.UpdateStatus(ctx, pod, update); apierrors.IsConflict(err) { // want `.pod. is sent again`
 			klog.InfoS("Trying again at the next tick")
 		}
 	}

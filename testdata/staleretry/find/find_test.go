@@ -16,7 +16,7 @@ func TestFilesAreChecked(t *testing.T) {
 	t.Run("set up", func(*testing.T) { pod = &corev1.Pod{} })
 	t.Run("update", func(t *testing.T) {
 		err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			return c.Update(t.Context(), pod) // want `pod is sent again`
+			return c.Update(t.Context(), pod) // want `.pod. is sent again`
 		})
 		if err != nil {
 			t.Fatal(err)

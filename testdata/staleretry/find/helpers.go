@@ -36,7 +36,7 @@ func CallsAFaultyHelper(ctx context.Context, api typedcore.PodInterface, pod *co
 
 func InterfaceWiredElsewhere(ctx context.Context, saver store.Saver, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return saver.Save(ctx, pod) // want `pod is sent again through saver.Save → store.Put`
+		return saver.Save(ctx, pod) // want `.pod. is sent again through saver.Save → store.Put`
 	})
 }
 
@@ -67,7 +67,7 @@ func OneImplementationReads(ctx context.Context, w writer, pod *corev1.Pod) erro
 
 func OneEntryOfATableDoesNotRead(ctx context.Context, i int, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return writers[i].write(ctx, pod) // want `pod is sent again through plainWriter.write`
+		return writers[i].write(ctx, pod) // want `.pod. is sent again through plainWriter.write`
 	})
 }
 
@@ -87,7 +87,7 @@ func (s *Syncer) put(ctx context.Context, pod *corev1.Pod) error { return s.c.Up
 
 func (s *Syncer) FuncField(ctx context.Context, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return s.save(ctx, pod) // want `pod is sent again through Syncer.put`
+		return s.save(ctx, pod) // want `.pod. is sent again through Syncer.put`
 	})
 }
 
@@ -126,13 +126,13 @@ func CallbackMayRead(ctx context.Context, c client.Client, pod *corev1.Pod, prep
 func CallbackOnlyChanges(ctx context.Context, c client.Client, pod *corev1.Pod, change func(*corev1.Pod)) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		change(pod)
-		return c.Update(ctx, pod) // want `pod is sent again`
+		return c.Update(ctx, pod) // want `.pod. is sent again`
 	})
 }
 
 func ClientMethodAsValue[T runtime.Object](ctx context.Context, obj T, put func(context.Context, T, metav1.UpdateOptions) (T, error)) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := put(ctx, obj, update) // want `obj is sent again`
+		_, err := put(ctx, obj, update) // want `.obj. is sent again`
 		return err
 	})
 }

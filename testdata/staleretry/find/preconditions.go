@@ -46,7 +46,7 @@ func AnotherObjectsVersionAsData(ctx context.Context, api typedcore.PodInterface
 
 func VersionInAPrecondition(ctx context.Context, c client.Client, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return c.Delete(ctx, pod, client.Preconditions{ResourceVersion: &pod.ResourceVersion}) // want `pod is written on condition`
+		return c.Delete(ctx, pod, client.Preconditions{ResourceVersion: &pod.ResourceVersion}) // want `.pod. is written on condition`
 	})
 }
 

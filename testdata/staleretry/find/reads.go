@@ -22,7 +22,7 @@ var (
 
 func ResultOverwritesObject(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() (err error) {
-		pod, err = api.Update(ctx, pod, update) // want `pod is replaced by the empty result`
+		pod, err = api.Update(ctx, pod, update) // want `.pod. is replaced by the empty result`
 		return err
 	})
 }
@@ -33,7 +33,7 @@ func ReadByTheEmptyResultsName(ctx context.Context, api typedcore.PodInterface, 
 			return err
 		}
 		pod.Spec.Hostname = "a"
-		pod, err = api.Update(ctx, pod, update) // want `pod is replaced by the empty result`
+		pod, err = api.Update(ctx, pod, update) // want `.pod. is replaced by the empty result`
 		return err
 	})
 }
@@ -57,7 +57,7 @@ func OldMetadataOnFreshObject(ctx context.Context, api typedcore.PodInterface, p
 			return err
 		}
 		live.ObjectMeta = *pod.ObjectMeta.DeepCopy()
-		_, err = api.Update(ctx, live, update) // want `live is sent again with a resourceVersion from before`
+		_, err = api.Update(ctx, live, update) // want `.live. is sent again with a resourceVersion from before`
 		return err
 	})
 }
@@ -69,7 +69,7 @@ func OldObjectCopiedOverFresh(ctx context.Context, c client.Client, pod *corev1.
 			return err
 		}
 		pod.DeepCopyInto(&live)
-		return c.Update(ctx, &live) // want `live is sent again`
+		return c.Update(ctx, &live) // want `.live. is sent again`
 	})
 }
 
@@ -89,7 +89,7 @@ func FreshObjectCopiedOverOld(ctx context.Context, api typedcore.PodInterface, p
 func KeptOnlyIfTheReadFails(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		pod.Spec.Hostname = "a"
-		_, err := api.Update(ctx, pod, update) // want `pod is sent again`
+		_, err := api.Update(ctx, pod, update) // want `.pod. is sent again`
 		if live, readErr := api.Get(ctx, pod.Name, get); readErr != nil {
 			pod = live
 		}
@@ -106,7 +106,7 @@ func ReadOnlyTheFirstTime(ctx context.Context, api typedcore.PodInterface, name 
 			}
 		}
 		pod.Spec.Hostname = "a"
-		_, err = api.Update(ctx, pod, update) // want `pod is sent again`
+		_, err = api.Update(ctx, pod, update) // want `.pod. is sent again`
 		return err
 	})
 }
@@ -130,7 +130,7 @@ func ForgottenAfterEachFailure(ctx context.Context, api typedcore.PodInterface, 
 func ReadOnlyWhenNotFound(ctx context.Context, c client.Client, pod *corev1.Pod) (err error) {
 	for range 3 {
 		pod.Spec.Hostname = "a"
-		if err = c.Update(ctx, pod); err == nil { // want `pod is sent again`
+		if err = c.Update(ctx, pod); err == nil { // want `.pod. is sent again`
 			return nil
 		}
 		if apierrors.IsNotFound(err) {
@@ -169,7 +169,7 @@ func ConvertedAgainEachTime(ctx context.Context, api dynamic.ResourceInterface, 
 func ListedOnce(ctx context.Context, c client.Client, pods *corev1.PodList) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		for i := range pods.Items {
-			if err := c.Update(ctx, &pods.Items[i]); err != nil { // want `pods.Items\[i\] is sent again`
+			if err := c.Update(ctx, &pods.Items[i]); err != nil { // want `.pods.Items\[i\]. is sent again`
 				return err
 			}
 		}
@@ -202,7 +202,7 @@ func StatusAfterDroppedResult(ctx context.Context, api typedcore.PodInterface, n
 		return err
 	}
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.UpdateStatus(ctx, pod, update) // want `pod is sent again`
+		_, err := api.UpdateStatus(ctx, pod, update) // want `.pod. is sent again`
 		return err
 	})
 }
@@ -218,7 +218,7 @@ func LiteralWithoutARead(ctx context.Context, api typedcore.PodInterface, name s
 func LiteralWithAnOldVersion(ctx context.Context, api typedcore.PodInterface, name, version string) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name, ResourceVersion: version}}
-		_, err := api.Update(ctx, pod, update) // want `pod is sent again with a resourceVersion from before`
+		_, err := api.Update(ctx, pod, update) // want `.pod. is sent again with a resourceVersion from before`
 		return err
 	})
 }
@@ -233,7 +233,7 @@ func VersionBlanked(ctx context.Context, api typedcore.PodInterface, pod *corev1
 
 func WholeObjectPatch(ctx context.Context, c client.Client, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return c.Patch(ctx, pod, client.Merge) // want `pod is sent again`
+		return c.Patch(ctx, pod, client.Merge) // want `.pod. is sent again`
 	})
 }
 
@@ -243,7 +243,7 @@ func UnlockedPatchFromFreshBase(ctx context.Context, c client.Client, pod *corev
 		if err := c.Get(ctx, client.ObjectKeyFromObject(pod), base); err != nil {
 			return err
 		}
-		return c.Patch(ctx, pod, client.MergeFrom(base)) // want `pod is sent again`
+		return c.Patch(ctx, pod, client.MergeFrom(base)) // want `.pod. is sent again`
 	})
 }
 

@@ -21,13 +21,13 @@ func WrapperElsewhereReadsFirst(ctx context.Context, c client.Client, pod *corev
 
 func WrapperElsewhereReadsAnother(ctx context.Context, c client.Client, pod, other *corev1.Pod) error {
 	return store.Refreshing(ctx, c, other, func() error {
-		return c.Update(ctx, pod) // want `pod is sent again`
+		return c.Update(ctx, pod) // want `.pod. is sent again`
 	})
 }
 
 func PollElsewhere(ctx context.Context, c client.Client, pod *corev1.Pod) error {
 	return store.Await(ctx, func(ctx context.Context) (bool, error) {
-		return c.Update(ctx, pod) == nil, nil // want `pod is sent again`
+		return c.Update(ctx, pod) == nil, nil // want `.pod. is sent again`
 	})
 }
 
@@ -38,7 +38,7 @@ func CalledOnceElsewhere(ctx context.Context, c client.Client, pod *corev1.Pod) 
 func UnlockIsNoRead(ctx context.Context, c client.Client, pod *corev1.Pod, lock func() (unlock func())) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		defer lock()()
-		return c.Update(ctx, pod) // want `pod is sent again`
+		return c.Update(ctx, pod) // want `.pod. is sent again`
 	})
 }
 

@@ -20,13 +20,13 @@ func PassesItsContextOn(ctx context.Context, c client.Client, key client.ObjectK
 }
 
 func GivesAContextThatNeverEnds(c client.Client, key client.ObjectKey) error {
-	return PassesItsContextOn(context.Background(), c, key) // want `PassesItsContextOn retries a conflict .* give it a context that ends`
+	return PassesItsContextOn(context.Background(), c, key) // want `.PassesItsContextOn. retries a conflict .* give it a context that ends`
 }
 
 func SchedulesItselfAgain(ctx context.Context, c client.Client, key client.ObjectKey) {
 	if apierrors.IsConflict(touch(ctx, c, key)) {
 		time.AfterFunc(time.Second, func() {
-			SchedulesItselfAgain(ctx, c, key) // want `the recursive call of SchedulesItselfAgain`
+			SchedulesItselfAgain(ctx, c, key) // want `the recursive call of .SchedulesItselfAgain.`
 		})
 	}
 }

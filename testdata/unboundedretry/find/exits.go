@@ -98,12 +98,12 @@ func PausesAreNeverUsedUp(ctx context.Context, c client.Client, key client.Objec
 		return err
 	}
 	time.Sleep(pauses[0])
-	return PausesAreNeverUsedUp(ctx, c, key, pauses) // want `the recursive call of PausesAreNeverUsedUp`
+	return PausesAreNeverUsedUp(ctx, c, key, pauses) // want `the recursive call of .PausesAreNeverUsedUp.`
 }
 
 func StartsItselfAgain(ctx context.Context, c client.Client, key client.ObjectKey) {
 	if apierrors.IsConflict(touch(ctx, c, key)) {
-		go StartsItselfAgain(ctx, c, key) // want `the recursive call of StartsItselfAgain`
+		go StartsItselfAgain(ctx, c, key) // want `the recursive call of .StartsItselfAgain.`
 	}
 }
 

@@ -254,7 +254,7 @@ func SecondCallIsTheLast(ctx context.Context, c client.Client, key client.Object
 func DepthOnlyGrows(ctx context.Context, c client.Client, key client.ObjectKey, depth int) error {
 	err := touch(ctx, c, key)
 	if apierrors.IsConflict(err) {
-		return DepthOnlyGrows(ctx, c, key, depth+1) // want `the recursive call of DepthOnlyGrows retries a conflict`
+		return DepthOnlyGrows(ctx, c, key, depth+1) // want `the recursive call of .DepthOnlyGrows. retries a conflict`
 	}
 	return err
 }

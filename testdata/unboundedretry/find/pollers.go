@@ -14,11 +14,11 @@ func condition(c client.Client, key client.ObjectKey) wait.ConditionFunc {
 }
 
 func Infinite(c client.Client, key client.ObjectKey) error {
-	return wait.PollImmediateInfinite(time.Second, condition(c, key)) // want `wait.PollImmediateInfinite retries a conflict`
+	return wait.PollImmediateInfinite(time.Second, condition(c, key)) // want `.wait.PollImmediateInfinite. retries a conflict`
 }
 
 func TimeoutOfZero(c client.Client, key client.ObjectKey) error {
-	return wait.Poll(time.Second, 0, condition(c, key)) // want `wait.Poll retries a conflict`
+	return wait.Poll(time.Second, 0, condition(c, key)) // want `.wait.Poll. retries a conflict`
 }
 
 func Timeout(c client.Client, key client.ObjectKey, timeout time.Duration) error {
@@ -26,7 +26,7 @@ func Timeout(c client.Client, key client.ObjectKey, timeout time.Duration) error
 }
 
 func NeverStopped(c client.Client, key client.ObjectKey) error {
-	return wait.PollUntil(time.Second, condition(c, key), wait.NeverStop) // want `wait.PollUntil retries a conflict`
+	return wait.PollUntil(time.Second, condition(c, key), wait.NeverStop) // want `.wait.PollUntil. retries a conflict`
 }
 
 func Stopped(c client.Client, key client.ObjectKey, stop <-chan struct{}) error {

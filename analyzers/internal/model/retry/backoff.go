@@ -21,7 +21,7 @@ func (p *program) checkBackoffs(f *callgraph.Func) {
 		}
 		for _, arg := range call.Expr.Args {
 			if p.lacksSteps(arg) {
-				p.faults = append(p.faults, Fault{Kind: NoSteps, In: f.Outermost(), Site: call.Cursor, Entry: call.Cursor, Cause: p.cursorOf(arg)})
+				p.found = append(p.found, Bug{Kind: NoSteps, In: f.Outermost(), Site: call.Cursor, Entry: call.Cursor, Cause: p.cursorOf(arg)})
 			}
 		}
 	}

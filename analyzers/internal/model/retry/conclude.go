@@ -11,7 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
-// A bug is a [Fault] before it is located. With a condition it is only a risk.
+// A bug is a [Bug] before it is located. With a condition it is only a risk.
 type bug struct {
 	judgement
 	write *write

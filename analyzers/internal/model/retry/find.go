@@ -33,7 +33,7 @@ type program struct {
 	// solved holds the functions whose runs have ended, with the bugs that each has by itself.
 	solved   map[*ir.Func]map[bugKey]bool
 	reported map[bugKey]bool
-	faults   []Fault
+	found    []Bug
 	// builtOnly says of an operand whether every call that was seen gives it a newly built object.
 	builtOnly map[*types.Var]bool
 }
@@ -45,7 +45,7 @@ type bugKey struct {
 	n    int
 }
 
-func find(pass *analysis.Pass, pkg *ir.Package) []Fault {
+func find(pass *analysis.Pass, pkg *ir.Package) []Bug {
 	p := &program{
 		pkg: pkg, fset: pass.Fset,
 		types:           map[types.Type]typeInfo{},
@@ -68,7 +68,7 @@ func find(pass *analysis.Pass, pkg *ir.Package) []Fault {
 		p.checkBackoffs(f)
 	}
 	// A parameter that is only ever given desired state is no stale read.
-	return slices.DeleteFunc(p.faults, func(f Fault) bool { return p.builtOnly[f.operand] && !f.In.Obj.Exported() && !f.In.Escapes() })
+	return slices.DeleteFunc(p.found, func(f Bug) bool { return p.builtOnly[f.operand] && !f.In.Obj.Exported() && !f.In.Escapes() })
 }
 
 // noteOperands records which of a callee's operands are newly built objects.
@@ -106,7 +106,7 @@ func (p *program) summarise(c *summary.Context[behaviours]) behaviours {
 			key.at = b.write.frame.siteOf(key.at)
 		}
 		if !p.reported[key] {
-			p.reported[key], p.faults = true, append(p.faults, r.locate(b))
+			p.reported[key], p.found = true, append(p.found, r.locate(b))
 		}
 	}
 	p.solved[c.Func] = own

@@ -14,19 +14,19 @@ import (
 )
 
 var storedNames = map[Kind]string{
-	Stale: "stale", OldBase: "old-base", OldLock: "old-lock", Emptied: "emptied", Blind: "no-version",
-	Endless:     "endless",
-	VersionOnly: "copied-version", Unlocked: "cleared-version", NotRedone: "not-reapplied", OldPart: "stale-field",
+	Stale: "stale", OldBase: "old-base", OldLock: "old-lock", Emptied: "emptied", NoVersion: "no-version",
+	Endless:       "endless",
+	CopiedVersion: "copied-version", ClearedVersion: "cleared-version", NotReapplied: "not-reapplied", StaleField: "stale-field",
 	Flattened: "flattened", Swallowed: "swallowed", WrongError: "wrong-error", PollStops: "poll-stops",
 	ResultDropped: "result-dropped", ExhaustionHidden: "exhaustion-hidden", NoSteps: "no-steps",
 	ExhaustionSaysTrue: "exhaustion-hidden", ExhaustionUntested: "exhaustion-hidden",
 }
 
 // Bugs yields the bugs of the given kinds, for a pass whose analyzer requires [Analyzer].
-func Bugs(pass *analysis.Pass, kinds ...Kind) iter.Seq[Fault] {
-	return func(yield func(Fault) bool) {
+func Bugs(pass *analysis.Pass, kinds ...Kind) iter.Seq[Bug] {
+	return func(yield func(Bug) bool) {
 		more := true
-		for _, f := range pass.ResultOf[Analyzer].([]Fault) {
+		for _, f := range pass.ResultOf[Analyzer].([]Bug) {
 			if more && slices.Contains(kinds, f.Kind) {
 				f.In.Do(func() { more = yield(f) })
 			}
@@ -38,7 +38,7 @@ func Bugs(pass *analysis.Pass, kinds ...Kind) iter.Seq[Fault] {
 func (k Kind) Stored() string { return storedNames[k] }
 
 // Route returns the way from the site to the write, or nil if they are one.
-func (f Fault) Route() chain.Chain {
+func (f Bug) Route() chain.Chain {
 	if len(f.Chain) < 2 {
 		return nil
 	}
@@ -46,20 +46,20 @@ func (f Fault) Route() chain.Chain {
 }
 
 // Object names the object that is sent, for a message.
-func (f Fault) Object(info *types.Info) string {
+func (f Bug) Object(info *types.Info) string {
 	e := f.Sent
 	if address, ok := e.(*ast.UnaryExpr); ok {
 		e = address.X
 	}
 	if _, ok := access.Of(info, e); ok {
-		return types.ExprString(access.Bare(info, e))
+		return "`" + types.ExprString(access.Bare(info, e)) + "`"
 	}
 	return "the object"
 }
 
 // Through names the functions that lead to the write, as in " through a → b",
 // or returns "" if the site is the write.
-func (f Fault) Through() string {
+func (f Bug) Through() string {
 	if len(f.Chain) < 2 {
 		return ""
 	}
@@ -67,7 +67,7 @@ func (f Fault) Through() string {
 }
 
 // WithoutVersion says what the server makes of the object if that has no resourceVersion.
-func (f Fault) WithoutVersion(info *types.Info) string {
+func (f Bug) WithoutVersion(info *types.Info) string {
 	const overwrites, refuses = "the write overwrites other writers' changes", "the server refuses the write as invalid"
 	if f.Sent != nil {
 		switch kube.UpdateWithoutVersion(info.TypeOf(f.Sent)) {

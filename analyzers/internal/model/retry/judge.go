@@ -53,7 +53,7 @@ func (x *step) judgeResend(w *write, refused, sent object) judgement {
 		return judgement{kind: Emptied}
 	case sent.Version == noVersion:
 		if x.dropped != nil && sent.Origin == built {
-			return judgement{kind: Blind, cause: x.dropped}
+			return judgement{kind: NoVersion, cause: x.dropped}
 		}
 		return x.judgeLoss(w, refused, sent)
 	case sent.Version != refused.Version && (sent.Key != refused.Key || x.bornAt(sent.Version) >= x.since):
@@ -75,14 +75,14 @@ func (x *step) judgeResend(w *write, refused, sent object) judgement {
 func (x *step) judgeLoss(w *write, refused, sent object) judgement {
 	switch {
 	case sent.Swap == clearedVersion && sent.readAt < x.since && refused.Version != noVersion:
-		return judgement{kind: Unlocked, cause: sent.swappedAt, source: sent.Source}
+		return judgement{kind: ClearedVersion, cause: sent.swappedAt, source: sent.Source}
 	case x.has(mayReread) || x.bornAt(sent.Version) < x.since:
 	case sent.readAt < x.since:
 		return x.judgeOldContent(refused, sent)
 	case sent.staleField.at != nil && x.isTest(w.frame.fn.Source):
 		// A test sets the fields of its own objects, and has no rival for them.
 	case sent.staleField.at != nil:
-		return judgement{OldPart, sent.staleField.at, sent.staleField.source, sent.staleField.condition}
+		return judgement{StaleField, sent.staleField.at, sent.staleField.source, sent.staleField.condition}
 	case sent.read != nil && !sent.Escaped && !x.has(mayChange):
 		return x.judgeChanges(refused, sent)
 	}
@@ -92,7 +92,7 @@ func (x *step) judgeLoss(w *write, refused, sent object) judgement {
 // judgeOldContent judges an old object that has been given a fresh resourceVersion.
 // What a caller gives may be desired state, unless the code treats it as a read.
 func (x *step) judgeOldContent(refused, sent object) judgement {
-	j := judgement{kind: VersionOnly, cause: sent.swappedAt, source: sent.Source}
+	j := judgement{kind: CopiedVersion, cause: sent.swappedAt, source: sent.Source}
 	switch {
 	case sent.Swap == 0 || sent.Origin == built || sent.Origin == emptied:
 		return judgement{}
@@ -121,17 +121,17 @@ func (x *step) isEditedInPlace(o object) bool {
 func (x *step) judgeChanges(refused, sent object) judgement {
 	if sent.changes.IsEmpty() {
 		if at := x.unsent(sent); at != nil {
-			return judgement{kind: NotRedone, cause: at}
+			return judgement{kind: NotReapplied, cause: at}
 		}
 		if x.isOuter(sent.Key) && x.cells[sent.Key].typ.Class == objectClass {
-			return judgement{kind: NotRedone, source: sent.Key, condition: wasChanged}
+			return judgement{kind: NotReapplied, source: sent.Key, condition: wasChanged}
 		}
 		return judgement{}
 	}
 	for _, earlier := range []dataflow.Map[change]{refused.changes, sent.overwritten} {
 		for id, c := range earlier.All() {
 			if refused.Key == sent.Key && x.isLeftOut(x.paths.Key(id), sent) {
-				return judgement{kind: NotRedone, cause: c.at}
+				return judgement{kind: NotReapplied, cause: c.at}
 			}
 		}
 	}

@@ -14,9 +14,9 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 )
 
-func (r *run) locate(b bug) Fault {
+func (r *run) locate(b bug) Bug {
 	w := b.write
-	out := Fault{
+	out := Bug{
 		Kind: b.kind, In: r.root.fn.Source, Site: r.cursorOf(w.frame.siteOf(w.instr.Syntax())), Chain: r.chainTo(w),
 		Read: r.cursorOf(w.sent.read), Loop: r.cursorOf(b.loop), Entry: r.cursorOf(b.entry), Cause: r.cursorOf(b.cause),
 		Inherited: w.inherited != nil,

@@ -11,7 +11,7 @@ import (
 // Repeater returns the code that runs Site again, for a fix to edit: the loop
 // or label around it, the call by which its function calls itself, or the
 // function literal that is handed to a retry. It is not valid if there is none of these.
-func (f Fault) Repeater(pkg *callgraph.Package) inspector.Cursor {
+func (f Bug) Repeater(pkg *callgraph.Package) inspector.Cursor {
 	if f.Entry == f.Site {
 		f.Entry = f.Loop
 	}

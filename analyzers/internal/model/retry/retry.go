@@ -20,7 +20,7 @@ var Analyzer = index.Model(analysis.Analyzer{
 	FactTypes: []analysis.Fact{new(activities), new(summary.Fact[behaviours])},
 }, find)
 
-// Kind is what is wrong with a retry. Each says what [Fault.Cause] is.
+// Kind is what is wrong with a retry. Each says what [Bug.Cause] is.
 type Kind int
 
 const (
@@ -34,21 +34,21 @@ const (
 	// Emptied goes on with the empty result of the failed write. Cause, if
 	// any, is a read by that result's name.
 	Emptied
-	// Blind sends a literal without a resourceVersion. Cause is the read
+	// NoVersion sends a literal without a resourceVersion. Cause is the read
 	// whose result is dropped.
-	Blind
+	NoVersion
 
 	// Endless has no limit, deadline or cancellation.
 	Endless
 
-	// VersionOnly puts a fresh resourceVersion on an old object, at Cause.
-	VersionOnly
-	// Unlocked clears the resourceVersion of an old object, at Cause.
-	Unlocked
-	// NotRedone sends a fresh object without the change made at Cause.
-	NotRedone
-	// OldPart puts an old object's map or list on a fresh one, at Cause.
-	OldPart
+	// CopiedVersion puts a fresh resourceVersion on an old object, at Cause.
+	CopiedVersion
+	// ClearedVersion clears the resourceVersion of an old object, at Cause.
+	ClearedVersion
+	// NotReapplied sends a fresh object without the change made at Cause.
+	NotReapplied
+	// StaleField puts an old object's map or list on a fresh one, at Cause.
+	StaleField
 
 	// Flattened hides the conflict from the retry, in the call or literal Cause.
 	Flattened
@@ -72,11 +72,11 @@ const (
 	NoSteps
 )
 
-// A Fault is a retry with something wrong. Its cursors are not valid where
+// A Bug is a retry with something wrong. Its cursors are not valid where
 // there is no such code in this package; Site always is.
-type Fault struct {
+type Bug struct {
 	Kind Kind
-	// In is the declaration in which the fault comes about.
+	// In is the declaration in which the bug comes about.
 	In *callgraph.Func
 	// Site is the call in In that is the write or leads to it, and Chain leads
 	// from there down to the write.

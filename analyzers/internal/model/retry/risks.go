@@ -32,7 +32,7 @@ func (x *step) meets(v value, r risk, w *write) (cell, condition) {
 	switch o := x.object(v.Cell); {
 	case v.Kind != thing || o.Origin == built || !mayEqual(o.Client, w.client):
 	case r.Condition == wasChanged && !o.changes.IsEmpty() && x.unsent(o) != nil,
-		r.Condition == wasFetched && (o.Origin == fetched || r.Kind == VersionOnly && x.isEditedInPlace(o)):
+		r.Condition == wasFetched && (o.Origin == fetched || r.Kind == CopiedVersion && x.isEditedInPlace(o)):
 		return o.Source, 0
 	case x.isOuter(o.Source):
 		return o.Source, r.Condition

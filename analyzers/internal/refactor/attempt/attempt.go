@@ -50,7 +50,7 @@ type Attempt struct {
 }
 
 // Of returns the attempt of a retry, or nil if no one function holds it.
-func Of(p *effects.Package, f retry.Fault) *Attempt {
+func Of(p *effects.Package, f retry.Bug) *Attempt {
 	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), traces: map[effects.Outcome]*effects.Trace{}}
 	if !a.Repeater.Valid() {
 		a.Repeater = f.Loop
@@ -75,7 +75,7 @@ func Of(p *effects.Package, f retry.Fault) *Attempt {
 }
 
 // givenLiteral returns the literal around the write's site, if that is an argument of a call.
-func givenLiteral(p *effects.Package, f retry.Fault) inspector.Cursor {
+func givenLiteral(p *effects.Package, f retry.Bug) inspector.Cursor {
 	if c := p.Enclosing(f.Site).Cursor; c.ParentEdgeKind() == edge.CallExpr_Args {
 		return c
 	}
@@ -137,7 +137,7 @@ func (a *Attempt) findFirstWrite() bool {
 }
 
 // callTowards returns the attempt's one call that is the write or leads to it.
-func (a *Attempt) callTowards(f retry.Fault) (found inspector.Cursor) {
+func (a *Attempt) callTowards(f retry.Bug) (found inspector.Cursor) {
 	fn := a.Pkg.Enclosing(a.Stmts[0])
 	for _, c := range []inspector.Cursor{f.Site, f.Write} {
 		if c.Valid() && a.Holds(c) && a.Pkg.Enclosing(c) == fn {

@@ -20,7 +20,7 @@ import (
 )
 
 // endPoll limits a retry that a library runs. It reports false for any other.
-func endPoll(b *edit.Builder, p *effects.Package, f retry.Fault) bool {
+func endPoll(b *edit.Builder, p *effects.Package, f retry.Bug) bool {
 	entry, ok := f.Entry.Node().(*ast.CallExpr)
 	if !ok || p.Call(f.Entry) == nil {
 		return false

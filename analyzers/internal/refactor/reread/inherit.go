@@ -131,7 +131,7 @@ func (r *rewrite) inheritIn(c inspector.Cursor) {
 		r.b.CutLines(c, c)
 	case !r.assignsItself(scratch, c):
 		r.rename(r.b, c)
-	case r.fault.Cause.Valid() && c.Contains(r.fault.Cause):
+	case r.bug.Cause.Valid() && c.Contains(r.bug.Cause):
 		r.withhold(noChange, r.object.text)
 	}
 }

@@ -11,7 +11,7 @@ import (
 
 // literal returns the literal that is sent without a resourceVersion, or nil.
 func (r *rewrite) literal() *ast.CompositeLit {
-	if r.fault.Kind != retry.Blind || !r.origin.at.Valid() {
+	if r.bug.Kind != retry.NoVersion || !r.origin.at.Valid() {
 		return nil
 	}
 	for _, literal := range stmt.Own[*ast.CompositeLit](r.origin.at) {

@@ -64,7 +64,7 @@ func (o object) isAmong(places []effects.Place) bool {
 func (r *rewrite) findSent() bool {
 	for _, arg := range r.Pkg.Call(r.Write).Args {
 		place, ok := effects.PlaceOf(arg)
-		if e := arg.Syntax(); ok && e != nil && kube.IsObject(arg.Type()) && (r.fault.Sent == nil || r.Write != r.fault.Site || ast.Unparen(r.fault.Sent) == e) {
+		if e := arg.Syntax(); ok && e != nil && kube.IsObject(arg.Type()) && (r.bug.Sent == nil || r.Write != r.bug.Site || ast.Unparen(r.bug.Sent) == e) {
 			if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 				e = address.X
 			}
@@ -73,15 +73,15 @@ func (r *rewrite) findSent() bool {
 			return true
 		}
 	}
-	if r.fault.Read.Valid() && r.Pkg.Enclosing(r.fault.Read).Outermost() == r.Func.Source.Outermost() {
-		if first := r.readAt(r.fault.Read); first != nil && first.into != nil {
+	if r.bug.Read.Valid() && r.Pkg.Enclosing(r.bug.Read).Outermost() == r.Func.Source.Outermost() {
+		if first := r.readAt(r.bug.Read); first != nil && first.into != nil {
 			r.sent = objectIn(first.into)
 			return true
 		}
 	}
 	// Update(ctx, pod.DeepCopy()) and its like.
 	for _, v := range stmt.Vars(r.info, r.Write) {
-		if r.fault.Sent != nil && types.Identical(v.Type(), r.info.TypeOf(r.fault.Sent)) {
+		if r.bug.Sent != nil && types.Identical(v.Type(), r.info.TypeOf(r.bug.Sent)) {
 			r.sent = objectIn(v)
 			return true
 		}

@@ -115,7 +115,7 @@ func (r *rewrite) ownRead() *read {
 		}
 		mentionsOld := stmt.Mentions(r.info, source.place.Var, rd.call) || from.older != nil && stmt.Mentions(r.info, from.older, rd.call)
 		if rd.into == r.source(r.sent).place.Var || mentionsOld || from.read != nil && r.key(rd) == r.key(from.read) ||
-			r.losesUpdate() || r.fault.Kind == retry.Blind && (call.Cursor == r.fault.Cause || !r.fault.Cause.Valid()) {
+			r.losesUpdate() || r.bug.Kind == retry.NoVersion && (call.Cursor == r.bug.Cause || !r.bug.Cause.Valid()) {
 			return rd
 		}
 	}

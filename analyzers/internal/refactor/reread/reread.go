@@ -27,7 +27,7 @@ import (
 // A rewrite is one fix in the making. Its steps return false once it is withheld.
 type rewrite struct {
 	*attempt.Attempt
-	fault  retry.Fault
+	bug    retry.Bug
 	info   *types.Info
 	editor *edit.Editor
 	b      *edit.Builder
@@ -46,12 +46,12 @@ type rewrite struct {
 }
 
 // Fix returns the fix of a stale retry or a lost update, or why there is none.
-func Fix(editor *edit.Editor, p *effects.Package, f retry.Fault) (*edit.Fix, string) {
+func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, string) {
 	a := attempt.Of(p, f)
 	if a == nil {
 		return nil, noAttempt
 	}
-	r := &rewrite{Attempt: a, fault: f, info: p.Info, editor: editor, b: editor.Fix(f.Site), anchor: a.Stmts[0]}
+	r := &rewrite{Attempt: a, bug: f, info: p.Info, editor: editor, b: editor.Fix(f.Site), anchor: a.Stmts[0]}
 	switch {
 	case a.Form == attempt.Closure && p.Enclosing(a.Repeater.Parent()) != nil, a.Form == attempt.Loop:
 		r.anchor = stmt.Holding(a.Repeater)
@@ -74,11 +74,11 @@ func (r *rewrite) run() string {
 		return fmt.Sprintf("Keep %s when the write fails", r.sent.text)
 	}
 	switch {
-	case r.fault.Kind == retry.Unlocked:
+	case r.bug.Kind == retry.ClearedVersion:
 		r.withhold(versionSet, r.sent.text)
 	case own != nil:
 		return r.reuse(own)
-	case r.Form == attempt.SecondWrite, r.fault.Kind == retry.Blind, r.losesUpdate():
+	case r.Form == attempt.SecondWrite, r.bug.Kind == retry.NoVersion, r.losesUpdate():
 		r.withhold(readOutOfSight, r.sent.text)
 	case !r.findRecipe(r.sent) || !r.checkRecipe():
 	case r.canMoveRead():
@@ -92,8 +92,8 @@ func (r *rewrite) run() string {
 
 // losesUpdate reports whether the retry succeeds as it is, with the wrong content.
 func (r *rewrite) losesUpdate() bool {
-	k := r.fault.Kind
-	return k == retry.VersionOnly || k == retry.NotRedone || k == retry.OldPart
+	k := r.bug.Kind
+	return k == retry.CopiedVersion || k == retry.NotReapplied || k == retry.StaleField
 }
 
 func (r *rewrite) withhold(reason string, args ...any) bool {

@@ -54,13 +54,13 @@ func (r *rewrite) current() object {
 // oldObject returns the variable on which the change was made, or from which a
 // part was taken, when the attempt sends a fresh object in another.
 func (r *rewrite) oldObject(fresh *types.Var) object {
-	if !r.fault.Cause.Valid() || r.Pkg.Enclosing(r.fault.Cause).Outermost() != r.Func.Source.Outermost() {
+	if !r.bug.Cause.Valid() || r.Pkg.Enclosing(r.bug.Cause).Outermost() != r.Func.Source.Outermost() {
 		return object{}
 	}
 	isOld := func(p effects.Place) bool {
 		return p.Var != nil && r.sent.sameKind(p.Var.Type()) && !stmt.Declares(p.Var, r.Stmts...) && p.Var != fresh
 	}
-	cause := r.Pkg.Of(stmt.Holding(r.fault.Cause))
+	cause := r.Pkg.Of(stmt.Holding(r.bug.Cause))
 	places := slices.Concat(cause.Stores, cause.Loads)
 	// Go back through the variables in between.
 	for c := range stmt.Preceding(r.anchor) {
@@ -136,7 +136,7 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 	var lines, first string
 	if fresh.text != r.object.text {
 		lines = r.sameUID(fresh, after) + r.adopt(fresh, own.target != nil) + r.literalFields(own)
-	} else if first = r.sameUID(fresh, at); len(r.recipe()) == 0 || r.fault.Kind == retry.Stale && !r.leadsToWrite(own) {
+	} else if first = r.sameUID(fresh, at); len(r.recipe()) == 0 || r.bug.Kind == retry.Stale && !r.leadsToWrite(own) {
 		r.withhold(noPlace, r.object.text) // the read is not on the way that a conflict takes
 	}
 	if len(copied) > 0 && r.Follow(own.call, effects.Failure).Passes(stmt.Following(after).Node()) && after == r.guarded(own)[len(r.guarded(own))-1] {

@@ -14,7 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/output"
 )
 
-const usage = `ctrlvet finds faults in Kubernetes controllers, and mends them.
+const usage = `ctrlvet finds bugs in Kubernetes controllers, and fixes them.
 
 Usage:  ctrlvet [flags] [packages]      by default, every module from here down
         ctrlvet explain [rule]          list the rules, or describe one

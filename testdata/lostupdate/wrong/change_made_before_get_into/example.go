@@ -24,6 +24,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 		if err := r.Get(ctx, req.NamespacedName, svc); err != nil {
 			return err
 		}
-		return r.Update(ctx, svc) // want `svc is read again and sent without the change that was made`
+		return r.Update(ctx, svc) // want `.svc. is read again and sent without the change that was made`
 	})
 }

@@ -26,7 +26,7 @@ func Hibernate(ctx context.Context, api dynamic.ResourceInterface, name string) 
 			return err
 		}
 		mine.SetResourceVersion(live.GetResourceVersion())
-		_, err = api.Update(ctx, mine, metav1.UpdateOptions{}) // want `mine is sent with a fresh resourceVersion on its old content`
+		_, err = api.Update(ctx, mine, metav1.UpdateOptions{}) // want `.mine. is sent with a fresh resourceVersion on its old content`
 		return err
 	})
 }

@@ -33,6 +33,6 @@ func (r *Reconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Resu
 			return err
 		}
 		svc.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{Hostname: svc.Name + ".example.com"}}
-		return r.Status().Update(ctx, svc) // want `svc is read again and sent without the change`
+		return r.Status().Update(ctx, svc) // want `.svc. is read again and sent without the change`
 	})
 }

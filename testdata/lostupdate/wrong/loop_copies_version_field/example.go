@@ -21,7 +21,7 @@ func Register(ctx context.Context, api typedcore.ConfigMapInterface, name, membe
 	}
 	roster.Data[member] = "joined"
 	for n := 0; n < 5; n++ {
-		if _, err = api.Update(ctx, roster, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want `roster is sent with a fresh resourceVersion on its old`
+		if _, err = api.Update(ctx, roster, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want `.roster. is sent with a fresh resourceVersion on its old`
 			return err
 		}
 		live, readErr := api.Get(ctx, name, metav1.GetOptions{})

@@ -20,7 +20,7 @@ func NoteDigest(ctx context.Context, c client.Client, dep *appsv1.Deployment, di
 	notes["example.com/digest"] = digest
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		dep.SetAnnotations(notes)
-		err := c.Update(ctx, dep) // want `dep is sent with a map or list taken from an earlier read`
+		err := c.Update(ctx, dep) // want `.dep. is sent with a map or list taken from an earlier read`
 		if !apierrors.IsConflict(err) {
 			return err
 		}

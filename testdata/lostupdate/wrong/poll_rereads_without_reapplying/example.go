@@ -17,7 +17,7 @@ import (
 func MarkRunning(ctx context.Context, nodes typedcore.NodeInterface, node *corev1.Node) error {
 	node.Status.Phase = corev1.NodeRunning
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
-		_, err := nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{}) // want `node is read again and sent without the change that was`
+		_, err := nodes.UpdateStatus(ctx, node, metav1.UpdateOptions{}) // want `.node. is read again and sent without the change that was`
 		if !apierrors.IsConflict(err) {
 			return err == nil, err
 		}

@@ -22,7 +22,7 @@ func Adopt(ctx context.Context, c client.Client, key client.ObjectKey, owner str
 	var err error
 	for range 4 {
 		metav1.SetMetaDataLabel(&secret.ObjectMeta, "example.org/owner", owner)
-		if err = c.Update(ctx, &secret); !apierrors.IsConflict(err) { // want `secret is read again and sent without the change`
+		if err = c.Update(ctx, &secret); !apierrors.IsConflict(err) { // want `.secret. is read again and sent without the change`
 			return err
 		}
 		secret = corev1.Secret{}

@@ -19,7 +19,7 @@ func Pause(ctx context.Context, api typedapps.DeploymentInterface, name string) 
 		}
 		dep.Spec.Paused = true
 		if _, err := api.Update(ctx, dep, metav1.UpdateOptions{}); err != nil {
-			return fmt.Errorf("pausing %s: %v", name, err) // want `fmt\.Errorf keeps only the text of a conflict`
+			return fmt.Errorf("pausing %s: %v", name, err) // want `.fmt\.Errorf. keeps only the text of a conflict`
 		}
 		return nil
 	})

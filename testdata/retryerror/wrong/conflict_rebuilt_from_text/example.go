@@ -20,7 +20,7 @@ func Observe(ctx context.Context, c client.Client, key client.ObjectKey) error {
 		}
 		set.Status.ObservedGeneration = set.Generation
 		if err := c.Status().Update(ctx, &set); err != nil {
-			return errors.New("status not written: " + err.Error()) // want `errors\.New keeps only the text of a conflict`
+			return errors.New("status not written: " + err.Error()) // want `.errors\.New. keeps only the text of a conflict`
 		}
 		return nil
 	})

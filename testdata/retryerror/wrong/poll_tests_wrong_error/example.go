@@ -21,7 +21,7 @@ func Restore(ctx context.Context, api typedapps.DeploymentInterface, name string
 		}
 		dep.Spec = saved
 		_, writeErr := api.Update(ctx, dep, metav1.UpdateOptions{})
-		if apierrors.IsConflict(err) { // want `apierrors\.IsConflict is asked about an error that is nil`
+		if apierrors.IsConflict(err) { // want `.apierrors\.IsConflict. is asked about an error that is nil`
 			return false, nil
 		}
 		return writeErr == nil, writeErr

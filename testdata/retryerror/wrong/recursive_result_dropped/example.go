@@ -20,7 +20,7 @@ func Promote(ctx context.Context, nodes typedcore.NodeInterface, name string, bu
 		if !apierrors.IsConflict(err) || budget == 0 {
 			return err
 		}
-		Promote(ctx, nodes, name, budget-1) // want `the result of Promote is dropped`
+		Promote(ctx, nodes, name, budget-1) // want `the result of .Promote. is dropped`
 	}
 	return nil
 }

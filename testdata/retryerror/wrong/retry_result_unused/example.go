@@ -11,7 +11,7 @@ import (
 )
 
 func Release(ctx context.Context, api typedcore.PersistentVolumeInterface, name string) error {
-	retry.RetryOnConflict(retry.DefaultRetry, func() error { // want `the result of retry\.RetryOnConflict is dropped`
+	retry.RetryOnConflict(retry.DefaultRetry, func() error { // want `the result of .retry\.RetryOnConflict. is dropped`
 		pv, err := api.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return err

@@ -14,7 +14,7 @@ type PodInterface interface {
 
 func ReadOnce(api PodInterface, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(pod) // want `pod is sent again`
+		_, err := api.Update(pod) // want `.pod. is sent again`
 		return err
 	})
 }

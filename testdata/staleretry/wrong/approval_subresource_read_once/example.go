@@ -25,7 +25,7 @@ func DenyAll(ctx context.Context, cs kubernetes.Interface, names []string) error
 			Status: corev1.ConditionTrue,
 		})
 		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
-			_, err := api.UpdateApproval(ctx, name, req, metav1.UpdateOptions{}) // want `req is sent again after a conflict without being re-read`
+			_, err := api.UpdateApproval(ctx, name, req, metav1.UpdateOptions{}) // want `.req. is sent again after a conflict without being re-read`
 			return err
 		})
 		if err != nil {

@@ -13,7 +13,7 @@ import (
 )
 
 func Store(ctx context.Context, api typedcore.ConfigMapInterface, cm *corev1.ConfigMap, budget int) error {
-	_, err := api.Update(ctx, cm, metav1.UpdateOptions{}) // want `cm is sent again after a conflict without being re-read`
+	_, err := api.Update(ctx, cm, metav1.UpdateOptions{}) // want `.cm. is sent again after a conflict without being re-read`
 	if apierrors.IsConflict(err) && budget > 0 {
 		time.Sleep(100 * time.Millisecond)
 		return Store(ctx, api, cm, budget-1)

@@ -35,7 +35,7 @@ func Resize(ctx context.Context, scales scale.ScaleInterface, kind schema.GroupR
 	}
 	current.Spec.Replicas = replicas
 	step := tolerant(func(ctx context.Context) (bool, error) {
-		_, err := scales.Update(ctx, kind, current, metav1.UpdateOptions{}) // want `current is sent again after a conflict without being re-read`
+		_, err := scales.Update(ctx, kind, current, metav1.UpdateOptions{}) // want `.current. is sent again after a conflict without being re-read`
 		return err == nil, err
 	})
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, step)

@@ -23,7 +23,7 @@ type Pusher struct {
 
 func (p *Pusher) Push(ctx context.Context, obj *unstructured.Unstructured) (types.UID, error) {
 	for left := 5; left > 0; left-- {
-		out, err := p.Resource.Update(ctx, obj, metav1.UpdateOptions{}) // want `obj is sent again after a conflict without being re-read`
+		out, err := p.Resource.Update(ctx, obj, metav1.UpdateOptions{}) // want `.obj. is sent again after a conflict without being re-read`
 		if err != nil {
 			if !apierrors.IsConflict(err) {
 				return "", err

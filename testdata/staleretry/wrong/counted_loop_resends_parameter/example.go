@@ -16,7 +16,7 @@ const tries = 4
 
 func Save(ctx context.Context, cs kubernetes.Interface, node *corev1.Node) error {
 	for n := 0; n < tries; n++ {
-		if _, err := cs.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{}); err == nil { // want `node is sent again after a conflict without being re-read`
+		if _, err := cs.CoreV1().Nodes().Update(ctx, node, metav1.UpdateOptions{}); err == nil { // want `.node. is sent again after a conflict without being re-read`
 			return nil
 		} else if !apierrors.IsConflict(err) {
 			return fmt.Errorf("saving node %s: %w", node.Name, err)

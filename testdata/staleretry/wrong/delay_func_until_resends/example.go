@@ -22,7 +22,7 @@ func Pause(ctx context.Context, deployments typedapps.DeploymentInterface, name 
 	dep.Spec.Paused = true
 	delay := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Steps: 6}.DelayFunc()
 	return delay.Until(ctx, true, false, func(ctx context.Context) (bool, error) {
-		_, err := deployments.Update(ctx, dep, metav1.UpdateOptions{}) // want `dep is sent again`
+		_, err := deployments.Update(ctx, dep, metav1.UpdateOptions{}) // want `.dep. is sent again`
 		if apierrors.IsConflict(err) {
 			return false, nil
 		}

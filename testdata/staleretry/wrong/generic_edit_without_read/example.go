@@ -13,7 +13,7 @@ import (
 func Edit[T client.Object](ctx context.Context, c client.Client, obj T, change func(T)) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		change(obj)
-		return c.Update(ctx, obj) // want `obj is sent again after a conflict without being re-read`
+		return c.Update(ctx, obj) // want `.obj. is sent again after a conflict without being re-read`
 	})
 }
 

@@ -17,7 +17,7 @@ func Pause(ctx context.Context, cs kubernetes.Interface, ns, name string) error 
 	}
 	dep.Spec.Paused = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := cs.AppsV1().Deployments(ns).Update(ctx, dep, metav1.UpdateOptions{}) // want `dep is sent again after a conflict without being re-read`
+		_, err := cs.AppsV1().Deployments(ns).Update(ctx, dep, metav1.UpdateOptions{}) // want `.dep. is sent again after a conflict without being re-read`
 		return err
 	})
 }

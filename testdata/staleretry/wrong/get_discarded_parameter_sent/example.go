@@ -18,7 +18,7 @@ func Publish(ctx context.Context, api typedcore.ServiceInterface, svc *corev1.Se
 		if _, err = api.Get(ctx, svc.Name, metav1.GetOptions{}); apierrors.IsNotFound(err) {
 			return nil
 		}
-		_, err = api.UpdateStatus(ctx, svc, metav1.UpdateOptions{}) // want `svc is sent again after a conflict without being re-read`
+		_, err = api.UpdateStatus(ctx, svc, metav1.UpdateOptions{}) // want `.svc. is sent again after a conflict without being re-read`
 		if !apierrors.IsConflict(err) {
 			return err
 		}

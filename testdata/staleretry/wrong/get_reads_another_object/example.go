@@ -19,6 +19,6 @@ func Stamp(ctx context.Context, c client.Client, dep *appsv1.Deployment, setting
 			return err
 		}
 		metav1.SetMetaDataAnnotation(&dep.Spec.Template.ObjectMeta, "example.com/release", cm.Data["release"])
-		return c.Update(ctx, dep) // want `dep is sent again after a conflict without being re-read`
+		return c.Update(ctx, dep) // want `.dep. is sent again after a conflict without being re-read`
 	})
 }

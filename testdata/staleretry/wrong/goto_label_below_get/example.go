@@ -18,7 +18,7 @@ func Suspend(ctx context.Context, crons typedbatch.CronJobInterface, name string
 	}
 again:
 	cron.Spec.Suspend = &yes
-	_, err = crons.Update(ctx, cron, metav1.UpdateOptions{}) // want `cron is sent again after a conflict without being re-read`
+	_, err = crons.Update(ctx, cron, metav1.UpdateOptions{}) // want `.cron. is sent again after a conflict without being re-read`
 	if attempts++; apierrors.IsConflict(err) && attempts < 5 {
 		goto again
 	}

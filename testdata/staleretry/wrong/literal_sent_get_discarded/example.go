@@ -23,7 +23,7 @@ func Rotate(ctx context.Context, secrets typedcore.SecretInterface, name string,
 		if _, err = secrets.Get(ctx, name, metav1.GetOptions{}); err != nil {
 			return err
 		}
-		_, err = secrets.Update(ctx, next, metav1.UpdateOptions{}) // want `next is sent without a resourceVersion while the retry`
+		_, err = secrets.Update(ctx, next, metav1.UpdateOptions{}) // want `.next. is sent without a resourceVersion while the retry`
 		if err == nil {
 			return nil
 		}

@@ -19,6 +19,6 @@ func Protect(ctx context.Context, c client.Client, cm *corev1.ConfigMap) error {
 			return err
 		}
 		controllerutil.AddFinalizer(cm, "example.com/in-use")
-		return c.Patch(ctx, cm, patch) // want `cm is patched under a lock on a base from before the`
+		return c.Patch(ctx, cm, patch) // want `.cm. is patched under a lock on a base from before the`
 	})
 }

@@ -27,7 +27,7 @@ func Open(ctx context.Context, api typedcore.ConfigMapInterface, name string) (*
 func (l *Ledger) Note(ctx context.Context, key, value string) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		metav1.SetMetaDataAnnotation(&l.record.ObjectMeta, key, value)
-		stored, err := l.api.Update(ctx, l.record, metav1.UpdateOptions{}) // want `l\.record is sent again after a conflict without being`
+		stored, err := l.api.Update(ctx, l.record, metav1.UpdateOptions{}) // want `.l\.record. is sent again after a conflict without being`
 		if err != nil {
 			return err
 		}

@@ -20,7 +20,7 @@ func Bind(ctx context.Context, claims typedcore.PersistentVolumeClaimInterface, 
 	claim = claim.DeepCopy()
 	claim.Spec.VolumeName = volume
 	return retry.OnError(retry.DefaultBackoff, worthRepeating, func() error {
-		_, err := claims.Update(ctx, claim, metav1.UpdateOptions{}) // want `claim is sent again after a conflict without being re-read`
+		_, err := claims.Update(ctx, claim, metav1.UpdateOptions{}) // want `.claim. is sent again after a conflict without being re-read`
 		return err
 	})
 }

@@ -33,6 +33,6 @@ func RecordRevision(ctx context.Context, c client.Client, key client.ObjectKey, 
 	}
 	set.Status.CurrentRevision = rev
 	return persevere(ctx, func(ctx context.Context) error {
-		return c.Status().Update(ctx, set) // want `set is sent again after a conflict without being re-read`
+		return c.Status().Update(ctx, set) // want `.set. is sent again after a conflict without being re-read`
 	})
 }

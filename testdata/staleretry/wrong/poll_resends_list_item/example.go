@@ -21,7 +21,7 @@ func MarkRunning(ctx context.Context, c client.Client) error {
 	for _, node := range nodes.Items {
 		node.Status.Phase = corev1.NodeRunning
 		err := wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
-			err := c.Status().Update(ctx, &node) // want `node is sent again after a conflict without being re-read`
+			err := c.Status().Update(ctx, &node) // want `.node. is sent again after a conflict without being re-read`
 			if apierrors.IsConflict(err) {
 				return false, nil
 			}

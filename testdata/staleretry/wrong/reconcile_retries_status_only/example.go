@@ -21,7 +21,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, req reconcile.Request) (reco
 	}
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		dep.Status.ObservedGeneration = dep.Generation
-		return r.Client.Status().Update(ctx, &dep) // want `dep is sent again after a conflict without being re-read`
+		return r.Client.Status().Update(ctx, &dep) // want `.dep. is sent again after a conflict without being re-read`
 	})
 	return reconcile.Result{}, err
 }

@@ -17,7 +17,7 @@ import (
 func Cordon(ctx context.Context, nodes typedcore.NodeInterface, node *corev1.Node) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		node.Spec.Unschedulable = true
-		_, err := nodes.Update(ctx, node, metav1.UpdateOptions{}) // want `node is sent again after a conflict without being re-read`
+		_, err := nodes.Update(ctx, node, metav1.UpdateOptions{}) // want `.node. is sent again after a conflict without being re-read`
 		if apierrors.IsConflict(err) {
 			node, readErr := nodes.Get(ctx, node.Name, metav1.GetOptions{})
 			if readErr != nil {

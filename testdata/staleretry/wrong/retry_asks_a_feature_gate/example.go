@@ -16,6 +16,6 @@ func Expose(ctx context.Context, c client.Client, service *corev1.Service, enabl
 		if enabled("LoadBalancers") {
 			service.Spec.Type = corev1.ServiceTypeLoadBalancer
 		}
-		return c.Update(ctx, service) // want `service is sent again`
+		return c.Update(ctx, service) // want `.service. is sent again`
 	})
 }

@@ -17,7 +17,7 @@ func Resize(ctx context.Context, deployments typedapps.DeploymentInterface, name
 	}
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		current.Spec.Replicas = replicas
-		_, err := deployments.UpdateScale(ctx, name, current, metav1.UpdateOptions{}) // want `current is sent again after a conflict without being re-read`
+		_, err := deployments.UpdateScale(ctx, name, current, metav1.UpdateOptions{}) // want `.current. is sent again after a conflict without being re-read`
 		return err
 	})
 }

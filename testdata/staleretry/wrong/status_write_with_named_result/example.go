@@ -16,7 +16,7 @@ func MarkEvicted(ctx context.Context, pods typedcore.PodInterface, pod *corev1.P
 	draft.Status.Reason = "Evicted"
 	var stored *corev1.Pod
 	err := retry.RetryOnConflict(retry.DefaultBackoff, func() (err error) {
-		stored, err = pods.UpdateStatus(ctx, draft, metav1.UpdateOptions{}) // want `draft is sent again after a conflict without being re-read`
+		stored, err = pods.UpdateStatus(ctx, draft, metav1.UpdateOptions{}) // want `.draft. is sent again after a conflict without being re-read`
 		return
 	})
 	return stored, err

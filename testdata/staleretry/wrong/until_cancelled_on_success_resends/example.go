@@ -24,7 +24,7 @@ func Expose(parent context.Context, services typedcore.ServiceInterface, name st
 	defer stop()
 	err = errors.New("the service was never sent")
 	wait.UntilWithContext(ctx, func(ctx context.Context) {
-		if _, err = services.Update(ctx, svc, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want `svc is sent again`
+		if _, err = services.Update(ctx, svc, metav1.UpdateOptions{}); !apierrors.IsConflict(err) { // want `.svc. is sent again`
 			stop()
 		}
 	}, time.Second)

@@ -21,7 +21,7 @@ func Replace(ctx context.Context, c client.Client, want *unstructured.Unstructur
 	}
 	want.SetResourceVersion(live.GetResourceVersion())
 	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
-		if err := c.Update(ctx, want); err != nil { // want `want is sent again with a resourceVersion from before the`
+		if err := c.Update(ctx, want); err != nil { // want `.want. is sent again with a resourceVersion from before the`
 			klog.ErrorS(err, "Write failed, trying again", "name", want.GetName())
 			return false, nil
 		}

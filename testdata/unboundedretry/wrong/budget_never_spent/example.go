@@ -18,7 +18,7 @@ func Claim(api typedcore.ConfigMapInterface, name, holder string, budget int) er
 	metav1.SetMetaDataAnnotation(&cm.ObjectMeta, "example.com/holder", holder)
 	_, err = api.Update(context.TODO(), cm, metav1.UpdateOptions{})
 	if apierrors.IsConflict(err) && budget > 0 {
-		return Claim(api, name, holder, budget) // want `the recursive call of Claim retries a conflict with no`
+		return Claim(api, name, holder, budget) // want `the recursive call of .Claim. retries a conflict with no`
 	}
 	return err
 }

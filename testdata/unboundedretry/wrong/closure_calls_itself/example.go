@@ -19,7 +19,7 @@ func Pause(api typedapps.DeploymentInterface, name string) error {
 		}
 		dep.Spec.Paused = true
 		if _, err = api.Update(context.Background(), dep, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
-			return attempt() // want `the recursive call of attempt retries a conflict with no`
+			return attempt() // want `the recursive call of .attempt. retries a conflict with no`
 		}
 		return err
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func Uncordon(nodes typedcore.NodeInterface, name string) error {
-	return wait.PollUntilContextCancel(context.Background(), time.Second, true, func(ctx context.Context) (bool, error) { // want `wait\.PollUntilContextCancel retries a conflict with no`
+	return wait.PollUntilContextCancel(context.Background(), time.Second, true, func(ctx context.Context) (bool, error) { // want `.wait\.PollUntilContextCancel. retries a conflict with no`
 		node, err := nodes.Get(ctx, name, metav1.GetOptions{})
 		if err != nil {
 			return false, err

@@ -20,7 +20,7 @@ func Promote(nodes typedcore.NodeInterface, name string) error {
 	metav1.SetMetaDataLabel(&node.ObjectMeta, "example.com/leader", "true")
 	if _, err = nodes.Update(context.TODO(), node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
 		time.Sleep(500 * time.Millisecond)
-		return Promote(nodes, name) // want `the recursive call of Promote retries a conflict with no`
+		return Promote(nodes, name) // want `the recursive call of .Promote. retries a conflict with no`
 	}
 	return err
 }

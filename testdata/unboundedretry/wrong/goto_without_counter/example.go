@@ -16,7 +16,7 @@ type Table struct {
 }
 
 func (t *Table) Forget(entry string) error {
-top: // want `goto top retries a conflict with no attempt limit`
+top: // want `.goto top. retries a conflict with no attempt limit`
 	var cm corev1.ConfigMap
 	if err := t.c.Get(context.Background(), t.key, &cm); err != nil {
 		return err

@@ -27,7 +27,7 @@ func (s *Sizer) Resize(name string, replicas int32) error {
 func (s *Sizer) commit(set *appsv1.StatefulSet, replicas int32) error {
 	_, err := s.api.Update(context.TODO(), set, metav1.UpdateOptions{})
 	if apierrors.IsConflict(err) {
-		return s.Resize(set.Name, replicas) // want `the recursive call of Resize retries a conflict with no`
+		return s.Resize(set.Name, replicas) // want `the recursive call of .Resize. retries a conflict with no`
 	}
 	return err
 }
