@@ -39,7 +39,7 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 	case j.covers == nil:
 	case j.covers[[2]*node[V]{n, m}]:
 		return n
-	case j.covers[[2]*node[V]{m, n}]:
+	case j.covers[[2]*node[V]{m, n}] && j.differ(n, m):
 		return m
 	}
 	before := j.work
@@ -71,4 +71,22 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 		j.covers[[2]*node[V]{joined, n}], j.covers[[2]*node[V]{joined, m}] = true, true
 	}
 	return joined
+}
+
+// differ compares by content. To take an equal copy for a change would keep a solver going for ever.
+func (j *Joiner[V]) differ(n, m *node[V]) bool {
+	if n == m {
+		return false
+	}
+	j.work++
+	old, next := n.copy(), m.copy()
+	if old.value != next.value {
+		return true
+	}
+	for i := range fan {
+		if j.differ(old.next[i], next.next[i]) {
+			return true
+		}
+	}
+	return false
 }

@@ -36,3 +36,20 @@ func TestJoinAllJoinsInPairs(t *testing.T) {
 	p := Problem[string]{Join: func(old, next string) (string, bool) { return "(" + old + next + ")", true }}
 	assert.Equal(t, "((ab)(c(de)))", p.JoinAll([]string{"a", "b", "c", "d", "e"}))
 }
+
+func TestAnEqualCopyIsNoChange(t *testing.T) {
+	build := func() (m Map[int]) {
+		for key := range 10 * worthKeeping {
+			m = m.Set(key, 1)
+		}
+		return m
+	}
+	j := Joiner[int]{Values: func(_, a, b int) int { return max(a, b) }}
+	old, twin := build(), build()
+	for range 2 { // the first join makes it remember
+		_, changed := j.Join(twin, old)
+		assert.False(t, changed)
+	}
+	_, changed := j.Join(old, twin)
+	assert.False(t, changed)
+}
