@@ -183,7 +183,8 @@ func (d *declaration) comesBack(u *use, n ast.Node) bool {
 			if _, literal := cur.Node().(*ast.FuncLit); literal {
 				return true
 			}
-			if cur.Node().End() > n.Pos() {
+			// What a range goes through is evaluated once.
+			if loop, ok := cur.Node().(*ast.RangeStmt); cur.Node().End() > n.Pos() && (!ok || u.item || !contains(loop.X, u.at)) {
 				loops++
 			}
 		}

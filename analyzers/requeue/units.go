@@ -137,7 +137,7 @@ func (c checker) isUnitless(e ast.Expr) bool {
 		return false
 	}
 	// Nanoseconds are kept in 64 bits, and do not go by the name of another unit.
-	kind := t.Underlying().(*types.Basic).Kind()
+	kind := gotype.Core(t).(*types.Basic).Kind()
 	_, computed := ast.Unparen(number).(*ast.BinaryExpr)
 	return !computed && unitOf(number) != "" || kind == types.Int32 || kind == types.Uint32 || kind == types.Int && c.objectOf(number) != nil
 }

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // Names in the API's own types.
@@ -42,7 +44,7 @@ func WatchesUnstructured(pkg *types.Package) bool {
 // IsObjectPart reports whether the struct type t can be decoded as a part of an
 // API object: it has a generated copy, or JSON names.
 func IsObjectPart(t types.Type) bool {
-	fields := t.Underlying().(*types.Struct)
+	fields := gotype.Core(t).(*types.Struct)
 	for i := range fields.NumFields() {
 		if _, named := reflect.StructTag(fields.Tag(i)).Lookup("json"); named {
 			return true

@@ -65,7 +65,14 @@ func TestFactsCrossPackages(t *testing.T) {
 	assert.ElementsMatch(t, want, got)
 }
 
+// findingsByPackage returns the command's findings where an analyzer must put them. It
+// leaves crosspackage's imports unnamed, or the command would move findings to their cause there.
+func (w workdir) findingsByPackage(t *testing.T) []finding {
+	others := slices.DeleteFunc(w.findings(t, "./..."), func(f finding) bool { return strings.HasPrefix(f.File, "crosspackage/") })
+	return append(others, w.findings(t, "./crosspackage")...)
+}
+
 func TestVetAgreesWithCommand(t *testing.T) {
 	w := newModule(t, suites(t))
-	assert.Equal(t, lines(w.findings(t, "./...")), w.vet(t, ctrlvet(t), "./..."))
+	assert.Equal(t, lines(w.findingsByPackage(t)), w.vet(t, ctrlvet(t), "./..."))
 }

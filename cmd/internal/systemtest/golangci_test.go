@@ -83,7 +83,7 @@ func TestE2EGolangci(t *testing.T) {
 const onlyOurs = "--enable-only=ctrlvet"
 
 func testAgreement(t *testing.T, g golangci) {
-	want := lines(g.findings(t, "./..."))
+	want := lines(g.findingsByPackage(t))
 	assert.Equal(t, want, g.vet(t, ctrlvet(t), "./..."))
 	assert.Equal(t, want, lines(g.issues(t, onlyOurs, "./...")))
 	assert.Equal(t, want, lines(g.issues(t, onlyOurs, "./...")), "from its cache")
@@ -128,7 +128,7 @@ func Handler(events chan any) cache.ResourceEventHandler {
 	assert.NotContains(t, rules, "datapanic")
 
 	g.write(t, tree{".ctrlvet.yaml": settings})
-	assert.Equal(t, lines(g.findings(t, "./...")), lines(got), "the same settings in .ctrlvet.yaml")
+	assert.Equal(t, lines(g.findingsByPackage(t)), lines(got), "the same settings in .ctrlvet.yaml")
 
 	failure := g.withSettings(t, "{rules: {stalretry: false}}").expect(t, 3, g.binary, "run", "--allow-parallel-runners", "./...")
 	assert.Contains(t, failure.stderr, "staleretry")

@@ -122,7 +122,7 @@ func TestLayoutChangesNothing(t *testing.T) {
 	files := suites(t)
 	// The diff holds every fix, and the JSON every finding.
 	outputs := func(t *testing.T, w workdir) (findings, diff string) {
-		return w.check(t, "-format=json", "./...").stdout, w.check(t, "-fix", "-unsafe-fixes", "-diff", "./...").stdout
+		return w.check(t, "-format=json").stdout, w.check(t, "-fix", "-unsafe-fixes", "-diff").stdout
 	}
 	wantFindings, wantDiff := outputs(t, newModule(t, files))
 	require.Contains(t, wantDiff, "\n+")

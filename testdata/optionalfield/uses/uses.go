@@ -102,3 +102,11 @@ var handler = cache.ResourceEventHandlerFuncs{
 		}
 	},
 }
+
+var labeller = cache.ResourceEventHandlerFuncs{
+	AddFunc: func(obj any) {
+		node := obj.(*corev1.Node).DeepCopy()
+		node.Labels["seen"] = "true"
+		node.Annotations["seen"] = "true" // want "node.Annotations is nil"
+	},
+}

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"go/version"
 	"os"
+	"regexp"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -127,9 +128,19 @@ func (x *fixer) queueType(b *edit.Builder, at inspector.Cursor, kind *queueKind)
 	if x.speaksBefore("go1.18", at) {
 		words["Any"] = "interface{}"
 	}
-	b.InsertAfter(last, os.Expand(strings.TrimSpace(kind.source), func(word string) string { return words[word] }))
+	source := identifier.ReplaceAllStringFunc(strings.TrimSpace(kind.source), func(own string) string {
+		// None of the source's own names may hide a package that it uses.
+		if strings.HasPrefix(words["KeyFunc"], own+".") || strings.HasPrefix(words["NewQueue"], own+".") {
+			return own + "2"
+		}
+		return own
+	})
+	b.InsertAfter(last, os.Expand(source, func(word string) string { return words[word] }))
 	return name
 }
+
+// identifier matches the names in Go source, and a comment as a whole.
+var identifier = regexp.MustCompile(`//.*|\$?\w+`)
 
 func (x *fixer) isQueueType(t *types.TypeName, kind *queueKind) bool {
 	member := func(name string) types.Object {

@@ -15,7 +15,7 @@ import (
 // among nothing but such, or beside a Type. The program most often knows which is set.
 func isAlternative(owner types.Type, field *types.Var) bool {
 	isStruct := func(f *types.Var) bool { return useOf(f.Type()) == Deref && gotype.IsStruct(gotype.Deref(f.Type())) }
-	structs, fields := 0, owner.Underlying().(*types.Struct)
+	structs, fields := 0, gotype.Core(owner).(*types.Struct)
 	for f := range fields.Fields() {
 		if isStruct(f) {
 			structs++

@@ -3,6 +3,8 @@ package absence
 import (
 	"reflect"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
@@ -56,6 +58,12 @@ func (m *model) summarise(c *summary.Context[Summary]) Summary {
 func (sc *scan) first(instr ir.Instr) bool { return !sc.visited[instr.Block().Index] }
 
 func (sc *scan) instr(s state, instr ir.Instr) state {
+	for v := range ir.Values(instr) {
+		// A handler learns the kind of its object only from an assertion.
+		if op, ok := v.(*ir.Op); ok && (op.Kind == ir.Assert || op.Kind == ir.Narrow) && kube.AlwaysLabelled(op.Type()) && sc.eval(s, op) != nil {
+			s = s.with(sc.metadata(sc.eval(s, op), "Labels"))
+		}
+	}
 	if sc.first(instr) {
 		sc.checkUses(s, instr)
 	}

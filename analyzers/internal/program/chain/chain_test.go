@@ -13,7 +13,7 @@ import (
 func TestLineDirectivesCountOnlyInCgoCopies(t *testing.T) {
 	for name, want := range map[string]Place{
 		"/src/parser.go":  {"/src/parser.go", 3, 1, 4, 2},
-		"/work/a.cgo1.go": {"/src/a.go", 7, 1, 8, 2},
+		"/build/a.cgo1.go": {"/src/a.go", 7, 1, 8, 2},
 		"/cache/5be1-d":   {"/src/a.go", 7, 1, 8, 2},
 	} {
 		fset := token.NewFileSet()

@@ -83,7 +83,7 @@ func (f *Func) ConstantFor(s Setting, operands []Value) constant.Value {
 			return f.Constant(entry.Value)
 		}
 	}
-	for field := range literal.Type().Underlying().(*types.Struct).Fields() {
+	for field := range gotype.Core(literal.Type()).(*types.Struct).Fields() {
 		if field.Name() == s.Field {
 			return f.Constant(zero(field.Type()))
 		}
