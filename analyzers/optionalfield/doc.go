@@ -8,7 +8,8 @@
 //   - the use of the result of metav1.GetControllerOf;
 //   - a constant index, or len-1, in a list that may be empty, such as the owner
 //     references, the container statuses or the items of a List;
-//   - a store into labels or annotations.
+//   - a store into labels or annotations. One into the cache's own object is left
+//     to cachemutation until the object is copied.
 //
 // A check in a caller, a helper, a predicate or a filter counts. So do a value that
 // the program has just set, and a test of the Type or Phase beside the field.
@@ -58,7 +59,7 @@
 // Only you know what an absent value means, so all but the first need -unsafe-fixes.
 //
 //	| The use | The fix | What to check |
-//	| A store into a map | Make the map if it is nil. | Nothing, unless the object is the cache's own or the map is a copy. |
+//	| A store into a map | Make the map if it is nil. | Nothing, unless the map is a copy. |
 //	| A test against a constant | owner == nil or owner != nil joins the test. | That absent should count as zero. |
 //	| A number, string or bool | ptr.Deref, with zero. | That zero is the right default. |
 //	| Any other, in a range loop | Skip the item. | That it may be skipped. |

@@ -24,8 +24,7 @@ import (
 // A fixer rewrites the unchecked uses of one part in one function.
 type fixer struct {
 	*edit.Builder
-	pkg    *effects.Package
-	cached bool
+	pkg *effects.Package
 	// covered has, by the text of a value, the code in which the fix has made sure of it.
 	covered map[string][]ast.Node
 }
@@ -39,7 +38,7 @@ type use struct {
 func (u use) String() string { return types.ExprString(u.Node().(ast.Expr)) }
 
 // fix returns the fix for the sites of a bug, or why there is none.
-func fix(editor *edit.Editor, pkg *effects.Package, sites []absence.Site, cached bool) (*edit.Fix, string) {
+func fix(editor *edit.Editor, pkg *effects.Package, sites []absence.Site) (*edit.Fix, string) {
 	if len(sites) == 0 {
 		return nil, otherPackage
 	}
@@ -55,7 +54,7 @@ func fix(editor *edit.Editor, pkg *effects.Package, sites []absence.Site, cached
 	if uses[0].how == absence.Store {
 		title = "Make " + uses[0].String() + " if it is nil"
 	}
-	f := fixer{editor.Fix(uses[0].Cursor), pkg, cached, map[string][]ast.Node{}}
+	f := fixer{editor.Fix(uses[0].Cursor), pkg, map[string][]ast.Node{}}
 	for len(uses) > 0 {
 		n := 1
 		for n < len(uses) && uses[n].Node().Pos() == uses[0].Node().Pos() {

@@ -27,9 +27,6 @@ func (f fixer) makeMap(u use) {
 	if u.ParentEdgeKind() == edge.CallExpr_Args {
 		f.Unsafe(fmt.Sprintf(emptyMap, text))
 	}
-	if f.cached {
-		f.Unsafe(cacheOwns)
-	}
 	f.InsertBefore(s, fmt.Sprintf("if %s == nil {\n%[1]s = %s{}\n}", text, f.Type(s, f.pkg.Info.TypeOf(x))))
 }
 

@@ -36,13 +36,13 @@ var wordings = map[absence.Use]struct{ cause, message string }{
 
 func find(pass *analysis.Pass) (findings []report.Finding) {
 	bugs, editor := absence.Of(pass).Bugs, edit.New(pass)
-	// One fix serves all routes to a use.
+	// A store into the cache's own object is cachemutation's: to make the map would be one more.
 	cached := map[chain.Place]bool{}
 	for _, bug := range bugs {
-		cached[bug.Last().Place] = cached[bug.Last().Place] || bug.Cached
+		cached[bug.Last().Place] = cached[bug.Last().Place] || bug.Cached && bug.Use == absence.Store
 	}
 	for _, bug := range bugs {
-		if bug.Gap.Doubtful && !settings.Of(pass).Strict["optionalfield"] {
+		if cached[bug.Last().Place] || bug.Gap.Doubtful && !settings.Of(pass).Strict["optionalfield"] {
 			continue
 		}
 		use, wording := bug.Last(), wordings[bug.Use]
@@ -54,7 +54,7 @@ func find(pass *analysis.Pass) (findings []report.Finding) {
 		if len(bug.Chain) > 1 {
 			f.Chain = bug.Chain
 		}
-		f.Fix, f.NoFix = fix(editor, effects.Of(pass), bug.Sites, cached[use.Place])
+		f.Fix, f.NoFix = fix(editor, effects.Of(pass), bug.Sites)
 		if bug.Gap.Doubtful {
 			f.Message += ", unless something out of sight always sets it"
 		}

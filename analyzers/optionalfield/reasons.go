@@ -20,5 +20,4 @@ const (
 	zeroResults = "check that `%s` is right where `%s` is absent"
 	mapOfCopy   = "check that the new map reaches the object, since `%s` may be a copy"
 	emptyMap    = "check that `%s` may be empty instead of nil when there is nothing to copy"
-	cacheOwns   = "check that the object is a copy, and not the cache's own"
 )

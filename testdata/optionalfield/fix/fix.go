@@ -57,7 +57,7 @@ func (k *keeper) copiesEntries(ctx context.Context, from map[string]string) {
 
 func (k *keeper) storesInCached(pods corelisters.PodNamespaceLister) {
 	pod, _ := pods.Get(k.key.Name)
-	pod.Labels["a"] = "1" // want "pod.Labels is nil"
+	pod.Labels["a"] = "1" // cachemutation's
 }
 
 func (k *keeper) storesInResult(ctx context.Context) {

@@ -110,3 +110,15 @@ var labeller = cache.ResourceEventHandlerFuncs{
 		node.Annotations["seen"] = "true" // want "node.Annotations is nil"
 	},
 }
+
+func labelledCopy(pod *corev1.Pod) *corev1.Pod {
+	pod = pod.DeepCopy()
+	pod.Labels["seen"] = "true" // want "pod.Labels is nil"
+	return pod
+}
+
+func copiesInAHelper(pods corelisters.PodNamespaceLister, name string) {
+	if pod, err := pods.Get(name); err == nil {
+		klog.Info(labelledCopy(pod))
+	}
+}

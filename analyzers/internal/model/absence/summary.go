@@ -37,6 +37,8 @@ type Need struct {
 	InHelper bool
 	// Chain ends at the value that is used.
 	Chain chain.Chain
+	// Copied says that the use is of a deep copy of the object.
+	Copied bool
 }
 
 // Last returns the step at the value that is used.

@@ -71,12 +71,12 @@ func (sc *scan) require(s state, p *place, at ast.Node, need Need) {
 	if sc.reported[p] {
 		return
 	}
-	need.Gap = p.gap
+	need.Gap, need.Copied = p.gap, need.Copied || s.below(p, copied)
 	if cached := s.below(p, fromCache); cached || s.below(p, fromServer) {
 		if need.Steps = p.step; p.gap.Name != "" && !sc.reportedAbove(p) {
 			need.Gap.Doubtful = need.Gap.Doubtful || s.isOwnDoing(p, need)
 			sc.reported[p] = true
-			sc.found = append(sc.found, Bug{At: at, Need: need, Cached: cached && !s.below(p, copied)})
+			sc.found = append(sc.found, Bug{At: at, Need: need, Cached: cached && !need.Copied})
 		}
 	} else if part, ok := sc.part(p); ok {
 		need.Part, sc.reported[p] = part, true

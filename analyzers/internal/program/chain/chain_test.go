@@ -12,9 +12,9 @@ import (
 
 func TestLineDirectivesCountOnlyInCgoCopies(t *testing.T) {
 	for name, want := range map[string]Place{
-		"/src/parser.go":  {"/src/parser.go", 3, 1, 4, 2},
+		"/src/parser.go":   {"/src/parser.go", 3, 1, 4, 2},
 		"/build/a.cgo1.go": {"/src/a.go", 7, 1, 8, 2},
-		"/cache/5be1-d":   {"/src/a.go", 7, 1, 8, 2},
+		"/cache/5be1-d":    {"/src/a.go", 7, 1, 8, 2},
 	} {
 		fset := token.NewFileSet()
 		file, err := parser.ParseFile(fset, name, "package p\n//line /src/a.go:7:1\nfunc f() {\n}\n", 0)
