@@ -102,7 +102,7 @@ func (b *binder) stopsAll(ctx context.Context) error {
 }
 
 func (b *binder) sharedHelper(ctx context.Context, pod *corev1.Pod, phase string) error {
-	if pod.Labels["phase"] == phase {
+	if pod.Labels == nil || pod.Labels["phase"] == phase {
 		return nil
 	}
 	pod.Labels["phase"] = phase // want `by way of binder.starts, binder.stopsAll`
@@ -136,7 +136,7 @@ func (b *binder) zoneOf(ctx context.Context, name string) string {
 
 func (b *binder) callerLooks(ctx context.Context, name string) error {
 	pod, _ := b.pods.Get(name)
-	pod.Annotations["zone"] = "a" // want `^.pod. shares .* write to .Annotations.`
+	delete(pod.Annotations, "zone") // want `^.pod. shares .* write to .Annotations.`
 	_, err := b.api.Update(ctx, pod, metav1.UpdateOptions{})
 	return err
 }
