@@ -113,13 +113,6 @@ func IsUnstructured(t types.Type) bool {
 	return name == unstructuredPath+".Unstructured" || name == unstructuredPath+".UnstructuredList"
 }
 
-// IsUnstructuredObject reports whether t is a pointer to an Unstructured,
-// whose metadata getters return copies.
-func IsUnstructuredObject(t types.Type) bool {
-	_, pointer := types.Unalias(t).(*types.Pointer)
-	return pointer && TypeName(t) == unstructuredPath+".Unstructured"
-}
-
 // IsAdmissionRequest reports whether t holds an object that the API server
 // sends to a webhook.
 func IsAdmissionRequest(t types.Type) bool {

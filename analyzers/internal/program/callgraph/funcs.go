@@ -103,14 +103,6 @@ func (c *Call) Only() *Func {
 	return c.List[0].Func
 }
 
-// ReceiverAndArgs returns the receiver of the call, if any, and its arguments.
-func (c *Call) ReceiverAndArgs() []ast.Expr {
-	if recv := c.Receiver(); recv != nil {
-		return append([]ast.Expr{recv}, c.Expr.Args...)
-	}
-	return c.Expr.Args
-}
-
 func isTuple(t types.Type) bool {
 	_, ok := t.(*types.Tuple)
 	return ok
