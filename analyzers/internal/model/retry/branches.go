@@ -18,8 +18,8 @@ type shape struct {
 	assigns  map[*ir.Var][]*ir.Assign
 }
 
-func (r *run) shapeOf(f *ir.Func) *shape {
-	if s := r.shapes[f]; s != nil {
+func (p *program) shapeOf(f *ir.Func) *shape {
+	if s := p.shapes[f]; s != nil {
 		return s
 	}
 	s := &shape{bodies: map[*ir.Loop][]*ir.Block{}, onError: map[*ir.Block]*ir.Branch{}, deciding: map[*ir.Block]bool{}}
@@ -42,12 +42,12 @@ func (r *run) shapeOf(f *ir.Func) *shape {
 			s.bodies[loop] = append(s.bodies[loop], b)
 		}
 		if len(b.Succs) == 2 && entries[b.Succs[1].Index] == 1 {
-			if err := ir.NilTest(last(b).(*ir.Branch).Cond); err != nil && r.class(err.Type()) == errorClass {
+			if err := ir.NilTest(last(b).(*ir.Branch).Cond); err != nil && p.class(err.Type()) == errorClass {
 				s.onError[b.Succs[1]] = last(b).(*ir.Branch)
 			}
 		}
 	}
-	r.shapes[f] = s
+	p.shapes[f] = s
 	return s
 }
 

@@ -31,7 +31,7 @@ func (x *step) closure(fn *ir.FuncValue) value {
 		return value{Kind: closure, born: x.epoch}
 	}
 	v := x.bound(fn, targets.List[0], x.place(fn))
-	if literal := fn.Literal; literal != nil && x.outcome == 0 && x.frame.inRoot && x.does[literal]&(writes|testsConflicts) != 0 {
+	if literal := fn.Literal; literal != nil && x.outcome == 0 && x.frame.inRoot && !x.noRetry[literal] {
 		x.literals.Of(literal)
 		l := x.made[literal]
 		l.value, l.state = v, x.state

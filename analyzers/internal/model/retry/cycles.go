@@ -117,20 +117,20 @@ func (s *state) goRound(c *cycle) {
 // isOverItems reports whether each round of a loop has other work. That holds for
 // a range over anything but a count, a ticker or a list of pauses, and for a loop
 // that only an error or its count can end, unless the code asks about conflicts.
-func (r *run) isOverItems(f *ir.Func, loop *ir.Loop) bool {
+func (p *program) isOverItems(f *ir.Func, loop *ir.Loop) bool {
 	if _, label := loop.Syntax.(*ast.LabeledStmt); label {
 		return false
 	}
 	ends, takesItem := false, false
-	for _, b := range r.shapeOf(f).bodies[loop] {
-		ends = ends || r.mayEnd(f, loop, b)
+	for _, b := range p.shapeOf(f).bodies[loop] {
+		ends = ends || p.mayEnd(f, loop, b)
 		takesItem = takesItem || slices.ContainsFunc(b.Instrs, func(instr ir.Instr) bool { return isItem(loop, instr) })
 	}
-	return takesItem || !ends && r.does[f.Source.Outermost()]&testsConflicts == 0
+	return takesItem || !ends && p.does[f.Source.Outermost()]&testsConflicts == 0
 }
 
 // mayEnd reports whether a block leaves its loop for another reason than an error or the loop's count.
-func (r *run) mayEnd(f *ir.Func, loop *ir.Loop, b *ir.Block) bool {
+func (p *program) mayEnd(f *ir.Func, loop *ir.Loop, b *ir.Block) bool {
 	if slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return !loop.Holds(next.Loop) }) {
 		if branch, ok := last(b).(*ir.Branch); ok && len(b.Succs) == 2 {
 			test, _ := branch.Cond.(*ir.Op)
@@ -139,7 +139,7 @@ func (r *run) mayEnd(f *ir.Func, loop *ir.Loop, b *ir.Block) bool {
 	} else if len(b.Succs) > 0 {
 		return false
 	}
-	return r.shapeOf(f).onError[b] == nil
+	return p.shapeOf(f).onError[b] == nil
 }
 
 // isItem reports whether an instruction takes the next item of a range, or of a library's loop.

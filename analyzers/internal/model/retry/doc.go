@@ -3,12 +3,14 @@
 //
 // # How it works
 //
-// Each function is solved once. At a write, the state in which nothing has failed
-// goes on, and gives rise to three phases that assume a conflict, another error
-// and success. In a phase everything else works. If the conflict leads round a
-// cycle (a loop, a retry helper or a recursion) and success does not, the cycle
-// is a retry, and the next two attempts answer the rules' questions: which
-// resourceVersion is sent, what could have ended it, and where the error went.
+// A function is solved at most once: if it has a cycle around a write or tests for
+// a conflict, if a callee leaves a retry to it, or if its summary is needed. At a
+// write, the state in which nothing has failed goes on, and gives rise to three
+// phases that assume a conflict, another error and success. In a phase everything
+// else works. If the conflict leads round a cycle (a loop, a retry helper or a
+// recursion) and success does not, the cycle is a retry, and the next two attempts
+// answer the rules' questions: which resourceVersion is sent, what could have
+// ended it, and where the error went.
 //
 // A call is one step. The callee's summary says which operands it reads again,
 // changes and sends, and what it returns for each outcome. A retry inside it has

@@ -27,6 +27,9 @@ type program struct {
 	nodes      map[chain.Place]ast.Node
 	// representatives holds the result of [invocation.distinct], by the list of targets.
 	representatives map[*callgraph.Target][]callgraph.Target
+	shapes          map[*ir.Func]*shape
+	// noRetry holds the functions and literals in which there is no bug to find.
+	noRetry map[*callgraph.Func]bool
 	// forTests says that the package is one that only tests use.
 	forTests bool
 
@@ -34,6 +37,8 @@ type program struct {
 	solved   map[*ir.Func]map[bugKey]bool
 	reported map[bugKey]bool
 	found    []Bug
+	// resent holds the operands whose old content a bug sends.
+	resent map[*types.Var]bool
 	// builtOnly says of an operand whether every call that was seen gives it a newly built object.
 	builtOnly map[*types.Var]bool
 }
@@ -54,19 +59,18 @@ func find(pass *analysis.Pass, pkg *ir.Package) []Bug {
 		imported:        map[types.Object]activities{},
 		nodes:           map[chain.Place]ast.Node{},
 		representatives: map[*callgraph.Target][]callgraph.Target{},
+		shapes:          map[*ir.Func]*shape{},
+		noRetry:         map[*callgraph.Func]bool{},
+		resent:          map[*types.Var]bool{},
 		solved:          map[*ir.Func]map[bugKey]bool{},
 		builtOnly:       map[*types.Var]bool{},
 		reported:        map[bugKey]bool{},
 		forTests:        kube.IsAside(pkg.Types.Path()) && slices.ContainsFunc(pkg.Types.Imports(), isTestFramework),
 	}
 	p.survey(pass)
-	all := summary.Model[behaviours]{Skip: p.isIdle, Summarise: p.summarise, Merge: mergeBehaviours}.Solve(pass, pkg)
-	for _, f := range pkg.CalleesFirst() {
-		if f.Parent == nil && p.does[f]&(writes|testsConflicts) != 0 {
-			all.Func(f)
-		}
-		p.checkBackoffs(f)
-	}
+	all := summary.Model[behaviours]{Skip: p.isIdle, Summarise: p.summarise, Merge: mergeBehaviours}.New(pass, pkg)
+	p.solveRetries(all)
+	all.Export(pass, func(b behaviours) behaviours { return b })
 	// A parameter that is only ever given desired state is no stale read.
 	return slices.DeleteFunc(p.found, func(f Bug) bool { return p.builtOnly[f.operand] && !f.In.Obj.Exported() && !f.In.Escapes() })
 }
@@ -80,6 +84,8 @@ func (x *step) noteOperands(c callee) {
 		}
 	}
 }
+
+func (p *program) isResent(operand *types.Var) bool { return p.resent[operand] }
 
 func isTestFramework(pkg *types.Package) bool { return kube.IsTestFramework(pkg.Path()) }
 
@@ -106,7 +112,8 @@ func (p *program) summarise(c *summary.Context[behaviours]) behaviours {
 			key.at = b.write.frame.siteOf(key.at)
 		}
 		if !p.reported[key] {
-			p.reported[key], p.found = true, append(p.found, r.locate(b))
+			found := r.locate(b)
+			p.reported[key], p.resent[found.operand], p.found = true, true, append(p.found, found)
 		}
 	}
 	p.solved[c.Func] = own

@@ -28,7 +28,6 @@ type run struct {
 	// restarted holds the epoch in which each frame that is being solved was entered.
 	restarted map[*frame]epoch
 	cycles    map[cycleKey]*cycle
-	shapes    map[*ir.Func]*shape
 	targets   dataflow.Numbering[callgraph.Target] // of closures
 
 	tables map[cell][]value // the funcs in a slice or a map
@@ -85,7 +84,6 @@ func newRun(p *program, c *summary.Context[behaviours]) *run {
 		entered:      map[entry]frameKey{},
 		restarted:    map[*frame]epoch{},
 		cycles:       map[cycleKey]*cycle{},
-		shapes:       map[*ir.Func]*shape{},
 		tables:       map[cell][]value{},
 		writeAt:      map[writeKey]*write{},
 		returned:     map[ir.Instr]dataflow.Truth{},
