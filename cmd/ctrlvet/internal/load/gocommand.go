@@ -53,9 +53,7 @@ const graphMode = packages.NeedName | packages.NeedFiles | packages.NeedImports 
 
 func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) ([]*packages.Package, error) {
 	cfg := &packages.Config{Mode: mode, Dir: p.options.Dir, Tests: tests}
-	// go list keeps most of what it allocates, so collecting often only slows it.
-	// The user's own GOGC comes later, and wins.
-	cfg.Env = slices.Concat([]string{"GOGC=400"}, os.Environ(), p.options.Env)
+	cfg.Env = slices.Concat(p.tuning(), os.Environ(), p.options.Env) // the user's own values win
 	if p.options.Tags != "" {
 		cfg.BuildFlags = []string{"-tags=" + p.options.Tags}
 	}
@@ -69,6 +67,16 @@ func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) 
 		return nil, errors.New(strings.TrimSpace(text))
 	}
 	return listed, nil
+}
+
+// tuning returns the variables that make go list quicker, and change nothing else.
+func (p *Program) tuning() []string {
+	env := []string{"GOGC=400"} // it keeps most of what it allocates
+	// Its index pays for whole modules. Vendored packages are indexed one by one, which never does.
+	if _, err := os.Stat(filepath.Join(filepath.Dir(p.env.GOMOD), "vendor", "modules.txt")); err == nil {
+		env = append(env, "GODEBUG=goindex=0")
+	}
+	return env
 }
 
 // errorsOf returns the go command's complaints about a package. It lays those

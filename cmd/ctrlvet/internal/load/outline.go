@@ -26,6 +26,9 @@ func (p *Program) Outline(pkg *Package, fset *token.FileSet) (*Outline, error) {
 	for _, file := range syntax {
 		file.Decls = slices.DeleteFunc(file.Decls, func(decl ast.Decl) bool { return deleteSpecs(decl, token.VAR, trimValues) })
 	}
+	if !pkg.Full && err == nil {
+		dropHidden(syntax)
+	}
 	return &Outline{p, pkg, fset, syntax}, err
 }
 

@@ -62,7 +62,7 @@ func (p *Program) ListError(pkg *Package) error { return p.codeError(pkg, pkg.er
 
 // Read parses and type-checks the whole of a package.
 func (p *Program) Read(pkg *Package, fset *token.FileSet, imported Imported) (*Unit, error) {
-	unit := &Unit{Package: pkg, Fset: fset, Info: newInfo(), Sizes: p.sizes, program: p, parsed: make(map[string][]byte)}
+	unit := &Unit{Package: pkg, Fset: fset, Sizes: p.sizes, program: p, parsed: make(map[string][]byte)}
 	var err error
 	unit.Syntax, err = p.parse(pkg, unit.Fset, parser.ParseComments, func(name string, text []byte) []byte {
 		unit.parsed[name] = text
@@ -71,6 +71,7 @@ func (p *Program) Read(pkg *Package, fset *token.FileSet, imported Imported) (*U
 	if err != nil {
 		return nil, err
 	}
+	unit.Info = newInfo(unit.Syntax)
 	var messages []string
 	config := p.typesConfig(pkg, imported, &messages)
 	if pkg.Module != nil {
@@ -117,11 +118,17 @@ func (p *Program) typesConfig(pkg *Package, imported Imported, messages *[]strin
 	}
 }
 
-func newInfo() *types.Info {
+// newInfo makes the two large maps at their likely size, since growing them is slow.
+func newInfo(files []*ast.File) *types.Info {
+	const bytesPerEntry = 25 // of source, in a typical controller
+	size := 0
+	for _, file := range files {
+		size += int(file.FileEnd - file.FileStart)
+	}
 	return &types.Info{
-		Types:        make(map[ast.Expr]types.TypeAndValue),
+		Types:        make(map[ast.Expr]types.TypeAndValue, size/bytesPerEntry),
 		Defs:         make(map[*ast.Ident]types.Object),
-		Uses:         make(map[*ast.Ident]types.Object),
+		Uses:         make(map[*ast.Ident]types.Object, size/bytesPerEntry),
 		Implicits:    make(map[ast.Node]types.Object),
 		Instances:    make(map[*ast.Ident]types.Instance),
 		Scopes:       make(map[ast.Node]*types.Scope),
