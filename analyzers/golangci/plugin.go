@@ -3,6 +3,8 @@
 package golangci
 
 import (
+	"os"
+
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
 
@@ -26,6 +28,13 @@ func newPlugin(raw any) (register.LinterPlugin, error) {
 }
 
 func (p plugin) BuildAnalyzers() ([]*analysis.Analyzer, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if err := p.settings.CheckExclusions(dir); err != nil {
+		return nil, err
+	}
 	return analyzers.Configure(p.settings)
 }
 

@@ -51,6 +51,13 @@ func TestPlugin(t *testing.T) {
 		_, err = plugin.BuildAnalyzers()
 		assert.ErrorIs(t, err, analyzers.ErrAllOff)
 	})
+	t.Run("rejects settings that exclude every file", func(t *testing.T) {
+		build(t, map[string]any{"exclude": []any{"analyzers", "cmd"}})
+		plugin, err := newPlugin(map[string]any{"exclude": []any{"analyzers", "cmd", "internal"}})
+		require.NoError(t, err)
+		_, err = plugin.BuildAnalyzers()
+		assert.ErrorContains(t, err, "exclude every Go file")
+	})
 	t.Run("rejects an unknown key", func(t *testing.T) {
 		_, err := newPlugin(map[string]any{"unsafe-fix": true})
 		assert.ErrorContains(t, err, "unsafe-fixes")

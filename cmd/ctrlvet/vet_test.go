@@ -1,9 +1,11 @@
 package main
 
 import (
+	"os"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestVetCacheHidesNoFinding(t *testing.T) {
@@ -40,4 +42,20 @@ func TestVetCacheAndAModuleFirstSeenAsADependency(t *testing.T) {
 	p.vet(1, "./c")
 	p.Dir = p.Path("_third/kit")
 	assert.Equal(t, []string{"faulty.go:10"}, p.both(1, "./..."))
+}
+
+func TestVetFailsIfEveryFileIsExcluded(t *testing.T) {
+	p := newProject(t)
+	p.Write(".ctrlvet.yaml", "exclude: [a, b]\n")
+	assert.Contains(t, p.vet(1, "./...").stderr, "exclude every Go file")
+}
+
+func TestVetLeavesNoTemporaryFile(t *testing.T) {
+	p, temp := newProject(t), t.TempDir()
+	p.env = append(p.env, "TMPDIR="+temp)
+	p.Write("c/c.go", usesKit)
+	assert.Equal(t, []string{"c/c.go:9"}, p.vet(1, "./c").places())
+	left, err := os.ReadDir(temp)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }

@@ -3,9 +3,12 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -85,6 +88,34 @@ func (s *Settings) Excludes(rule, file string) bool {
 	})
 }
 
+// CheckExclusions fails if no Go file is left of the module around dir. It is for
+// the drivers that do not say what they check, and would let such a run pass.
+func (s *Settings) CheckExclusions(dir string) error {
+	root := moduleRoot(dir)
+	if len(s.Exclude) == 0 || root == "" {
+		return nil
+	}
+	left := false
+	err := filepath.WalkDir(root, func(name string, entry fs.DirEntry, _ error) error {
+		switch { // the driver reports what it cannot read
+		case entry == nil:
+		case entry.IsDir() && name != root && (passedOver.MatchString(entry.Name()) || moduleRoot(name) != root):
+			return filepath.SkipDir
+		case filepath.Ext(name) == ".go" && !s.Excludes("", name):
+			left = true
+			return filepath.SkipAll
+		}
+		return nil
+	})
+	if left || err != nil {
+		return err
+	}
+	return fmt.Errorf("the settings exclude every Go file of the module in %s, so nothing was checked", root)
+}
+
+// passedOver matches the directories that the go command's wildcards do not enter.
+var passedOver = regexp.MustCompile(`^[._]|^testdata$|^vendor$`)
+
 func (e Exclusion) matches(name string) bool {
 	for ; name != "." && name != "/"; name = path.Dir(name) {
 		if doublestar.MatchUnvalidated(e.Path, name) {
@@ -97,10 +128,16 @@ func (e Exclusion) matches(name string) bool {
 // inModule returns the file's name relative to the nearest go.mod.
 // Not every driver tells a pass where its module lies.
 func inModule(file string) string {
-	for dir := filepath.Dir(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	root := cmp.Or(moduleRoot(filepath.Dir(file)), filepath.VolumeName(file))
+	return filepath.ToSlash(file[len(root)+1:])
+}
+
+// moduleRoot returns the nearest directory with a go.mod, from dir upwards, or "".
+func moduleRoot(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return filepath.ToSlash(file[len(dir)+1:])
+			return dir
 		}
 	}
-	return filepath.ToSlash(file[len(filepath.VolumeName(file))+1:])
+	return ""
 }

@@ -112,6 +112,19 @@ func (m Module) Wants(file string) bool {
 	})
 }
 
+// CheckExclusions is [analyzers.Settings.CheckExclusions] for all the modules: one must have a file left.
+func (c Config) CheckExclusions() (err error) {
+	for _, m := range c {
+		if m.GoMod == nil { // the root of a workspace
+			continue
+		}
+		if err = m.Settings.CheckExclusions(m.Dir); err == nil {
+			break
+		}
+	}
+	return err
+}
+
 // Activate returns the analyzers to run, or [analyzers.ErrAllOff].
 // The named packages are analysed even if they are not the user's own.
 func (c Config) Activate(named map[string]bool) ([]*analysis.Analyzer, error) {

@@ -2,13 +2,10 @@ package vet
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
@@ -27,7 +24,10 @@ func printIdentity() error {
 	if err != nil {
 		return err
 	}
-	if err := leaveNote(dir, c); err != nil {
+	if err := c.CheckExclusions(); err != nil {
+		return err
+	}
+	if err := recordHome(dir, c); err != nil {
 		return err
 	}
 	binary, err := cache.Executable()
@@ -74,12 +74,9 @@ func (u *unit) settings() (config.Config, error) {
 	if err := load.OlderThan(u.GoVersion); err != nil && u.own() {
 		return nil, err
 	}
-	home, err := os.ReadFile(notePath())
-	switch {
-	case err == nil:
-		return config.Load(string(home))
-	case !errors.Is(err, fs.ErrNotExist):
-		return nil, err
+	switch home := recordedHome(); {
+	case home != "":
+		return config.Load(home)
 	case !u.own():
 		return config.Config{{Settings: new(analyzers.Settings)}}, nil
 	}
@@ -88,39 +85,4 @@ func (u *unit) settings() (config.Config, error) {
 		err = fmt.Errorf("to read the modules that %s names or go.mod replaces, go vet must start ctrlvet directly, not through a wrapper", config.FileName)
 	}
 	return c, err
-}
-
-// leaveNote records where go vet was started, if dependencies are to be read.
-// The call for a dependency has no other way to find the settings.
-func leaveNote(dir string, c config.Config) error {
-	if err := os.Remove(notePath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if !readsDependencies(c) {
-		return nil
-	}
-	removeOldNotes()
-	note, err := os.OpenFile(notePath(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = note.WriteString(dir)
-	return errors.Join(err, note.Close())
-}
-
-// notePath is the same for all calls of one go vet, which is their parent process.
-func notePath() string { return fmt.Sprint(notePrefix(), os.Getppid()) }
-
-func notePrefix() string {
-	return filepath.Join(os.TempDir(), fmt.Sprintf("ctrlvet-vet-%d-", os.Getuid()))
-}
-
-// removeOldNotes tidies up, as no call knows that it is the last of its run.
-func removeOldNotes() {
-	notes, _ := filepath.Glob(notePrefix() + "*")
-	for _, note := range notes {
-		if info, err := os.Stat(note); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.Remove(note) // another run may have been quicker
-		}
-	}
 }
