@@ -57,7 +57,8 @@
 //	 },
 //
 // An unexported helper gains an error result and loses the "must" in its name,
-// and its callers pass the error up. A worker requeues its item.
+// and its callers pass the error up. A worker requeues its item. If Reconcile
+// cannot get its own object, it returns client.IgnoreNotFound(err).
 //
 //	| The fix is unsafe when | Check that |
 //	|---|---|
@@ -71,6 +72,7 @@
 //
 // There is no fix if an exported function would need an error result, or if a
 // caller would drop the error or crash on it. The finding then says what to do by hand.
+// A function gets at most 20 fixes at a time.
 //
 // # Strict mode
 //

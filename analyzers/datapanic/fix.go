@@ -2,6 +2,7 @@ package datapanic
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -27,7 +28,8 @@ type fixer struct {
 	editor    *edit.Editor
 
 	crashes map[ast.Node]bool
-	methods map[string]bool // of the interfaces that the package spells out
+	drafted map[*callgraph.Func]int // how many drafts edit each
+	methods map[string]bool         // of the interfaces that the package spells out
 }
 
 // A rewrite turns crashes into errors. It covers all those whose edits are in
@@ -41,7 +43,7 @@ type rewrite struct {
 	locals []local
 	// done has the nodes that are edited already, in a way that must not be repeated.
 	done   map[ast.Node]bool
-	edited []*callgraph.Func
+	edited map[*callgraph.Func]bool
 	grown  []grown
 	depth  int      // of a function that would grow now
 	later  []func() // edits that must follow those around them
@@ -60,20 +62,14 @@ func fixes(pass *analysis.Pass, crashes []crash.Crash) []offer {
 	}
 	x := &fixer{
 		pass: pass, pkg: effects.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
-		crashes: map[ast.Node]bool{},
+		crashes: map[ast.Node]bool{}, drafted: map[*callgraph.Func]int{},
 	}
 	for _, c := range crashes {
 		x.crashes[c.At] = true
 	}
 	offers, drafts := make([]offer, len(crashes)), make([]*rewrite, len(crashes))
 	for i, c := range crashes {
-		if offers[i].whyNot = x.elsewhere(c); offers[i].whyNot == "" {
-			if draft := x.rewrite(c); draft.Withheld() == "" {
-				drafts[i] = draft
-			} else {
-				offers[i].whyNot = draft.Withheld()
-			}
-		}
+		drafts[i], offers[i].whyNot = x.draft(c)
 	}
 	for _, group := range x.groups(drafts) {
 		joint := drafts[group[0]]
@@ -96,12 +92,27 @@ func fixes(pass *analysis.Pass, crashes []crash.Crash) []offer {
 	return offers
 }
 
-// elsewhere says why there is no fix, if the code that must change is not at the crash's own place.
-func (x *fixer) elsewhere(c crash.Crash) string {
-	if c.In != nil && (c.Origin.File == "" || c.Origin == c.Chain[0].Place) {
-		return ""
+// mostInFunction is how many fixes of one run may edit a function. The proof of
+// each reads all of it, so that more would take quadratic time.
+const mostInFunction = 20
+
+// draft returns the rewrite for one crash alone, or else why there is none.
+func (x *fixer) draft(c crash.Crash) (*rewrite, string) {
+	if c.In == nil || c.Origin.File != "" && c.Origin != c.Chain[0].Place {
+		return nil, otherPackage
 	}
-	return "only the callers of this code show that it is given cluster data, and a fix cannot edit both; return an error from it, and pass that up"
+	isCrowded := func(call *callgraph.Call) bool { return x.drafted[call.In] >= mostInFunction }
+	if x.drafted[c.In] >= mostInFunction || !edit.ReturnsError(x.info, c.In.Cursor.Child(c.In.Body)) && slices.ContainsFunc(c.In.Callers, isCrowded) {
+		return nil, crowded
+	}
+	r := x.rewrite(c)
+	for f := range r.edited {
+		x.drafted[f]++
+	}
+	if r.Withheld() != "" {
+		return nil, r.Withheld()
+	}
+	return r, ""
 }
 
 // groups returns the drafts that edit a function in common, by index. A safe fix
@@ -123,7 +134,7 @@ func (x *fixer) groups(drafts []*rewrite) [][]int {
 		if leader[i] = i; draft == nil {
 			continue
 		}
-		for _, f := range draft.edited {
+		for f := range draft.edited {
 			k := key{f, draft.Check() != "" && !x.pkg.Settings.UnsafeFixes}
 			if j, ok := first[k]; ok {
 				leader[find(i)] = find(j)
@@ -143,7 +154,7 @@ func (x *fixer) groups(drafts []*rewrite) [][]int {
 
 // rewrite makes the edits for crashes of one file.
 func (x *fixer) rewrite(crashes ...crash.Crash) *rewrite {
-	r := &rewrite{fixer: x, Builder: x.editor.Fix(crashes[0].In.Cursor), done: map[ast.Node]bool{}}
+	r := &rewrite{fixer: x, Builder: x.editor.Fix(crashes[0].In.Cursor), done: map[ast.Node]bool{}, edited: map[*callgraph.Func]bool{}}
 	for _, r.crash = range crashes {
 		// One call may lead to several sites.
 		if !r.done[r.crash.At] {
@@ -165,7 +176,7 @@ func (r *rewrite) fixCrash() {
 	at, _ := c.In.Cursor.FindNode(c.At)
 	switch {
 	case c.Cause == taint.Errors && r.wouldResend(c.In):
-		r.Withhold("a returned conflict would be retried with the same stale object; get it inside the retry, and return the error")
+		r.Withhold(resendsStale)
 	case c.Cause == taint.Tombstone:
 		r.tombstone(at)
 	default:
@@ -181,7 +192,7 @@ func (r *rewrite) replace(at inspector.Cursor) {
 		r.assertion(at)
 	case r.pkg.NeverReturns(e) || r.crash.Form == crash.Stop && len(r.crash.Chain) == 1:
 		if len(r.crash.Chain) > 1 {
-			r.Unsafe("check that nothing needs what `" + r.crash.Chain[0].Name + "` does before it stops")
+			r.Unsafe(fmt.Sprintf(lastWords, r.crash.Chain[0].Name))
 		}
 		r.stop(call)
 	default:

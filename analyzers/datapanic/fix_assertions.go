@@ -51,11 +51,11 @@ func (r *rewrite) tombstone(at inspector.Cursor) {
 			return
 		}
 	} else if c.Form == crash.Must || c.Form == crash.Stop && (len(c.Chain) > 1 || r.failed(at) != nil) {
-		r.Withhold("other objects can make this call fail too; unwrap the tombstone in the handler, and return the error here")
+		r.Withhold(notOnlyTombs)
 	}
 	for _, handler := range c.Handlers {
 		if !sameFile(handler.Cursor, at) {
-			r.Withhold("the delete handler is in another file; unwrap the tombstone at its top")
+			r.Withhold(handlerAway)
 			return
 		}
 		r.unwrap(handler, true)
@@ -74,12 +74,12 @@ func (r *rewrite) unwrap(f *callgraph.Func, nonNil bool) {
 	if r.done[f.Body] {
 		return
 	}
-	r.done[f.Body], r.edited = true, append(r.edited, f)
+	r.done[f.Body], r.edited[f] = true, true
 	param := f.Sig.Params().At(0)
 	if len(r.pkg.Stores(param)) > 0 || r.mentionsTombstone(f) {
-		r.Withhold("the handler has code of its own for tombstones, which a fix would cut off; make that cover this use")
+		r.Withhold(ownTombstones)
 	} else if r.exposes(f) {
-		r.Withhold("a filter that unwraps tombstones lets them through to a delete handler that does not expect them; unwrap them in both")
+		r.Withhold(exposesHandler)
 	}
 	first := f.Cursor.Child(f.Body).ChildAt(edge.BlockStmt_List, 0)
 	fresh := func(name, other string) string {
@@ -107,11 +107,25 @@ func (x *fixer) mentionsTombstone(f *callgraph.Func) bool {
 	return false
 }
 
-// exposes reports whether f is a filter, and some delete handler is safe only
-// as long as no filter lets a tombstone through.
+// exposes reports whether f is a filter, and a delete handler that may be behind
+// it is safe only as long as no tombstone gets through.
 func (x *fixer) exposes(f *callgraph.Func) bool {
-	return x.is(f, kube.Filter) && slices.ContainsFunc(x.callbacks.Callbacks, func(cb callback.Callback) bool {
-		return cb.Kind == kube.OnDelete && !cb.Tombstone && (cb.Func == nil || x.trusts(cb.Func))
+	return slices.ContainsFunc(x.callbacks.For(f), func(filter callback.Callback) bool {
+		return filter.Kind == kube.Filter && slices.ContainsFunc(x.callbacks.Callbacks, func(cb callback.Callback) bool {
+			return cb.Kind == kube.OnDelete && !cb.Tombstone && x.mayBeBehind(filter, cb) && (cb.Func == nil || x.trusts(cb.Func))
+		})
+	})
+}
+
+// mayBeBehind reports false if a filter's handler is spelled out beside it, without cb.
+func (x *fixer) mayBeBehind(filter, cb callback.Callback) bool {
+	if filter.Registrations > 1 || cb.Registrations > 1 || filter.Site.ParentEdgeKind() != edge.KeyValueExpr_Value {
+		return true
+	}
+	pair := filter.Site.Parent().Parent()
+	return pair.Contains(cb.Site) || !slices.ContainsFunc(pair.Node().(*ast.CompositeLit).Elts, func(field ast.Expr) bool {
+		handler, spelled := field.(*ast.KeyValueExpr).Value.(*ast.CompositeLit)
+		return spelled && kube.TypeName(x.info.TypeOf(handler)) == kube.CachePath+".ResourceEventHandlerFuncs"
 	})
 }
 

@@ -23,15 +23,15 @@ func (r *rewrite) must(call *callgraph.Call) {
 	fn, _ := call.Callee.(*types.Func)
 	name := calleeName(call.Expr)
 	if fn == nil || name == nil || !r.takesError(call) && kube.ErrorVariant(fn) == nil {
-		r.Withhold("the callee has no variant that returns an error; write one, or check the value before the call")
+		r.Withhold(noVariant)
 		return
 	}
 	if r.pkg.Owns(fn.Pkg()) {
-		r.Unsafe("check that `" + fn.Name() + "` does no more than panic on an error")
+		r.Unsafe(fmt.Sprintf(onlyPanics, fn.Name()))
 	}
 	if r.takesError(call) {
 		if f := r.pkg.FuncOf(fn); f != nil && !r.stopsOnAny(f) {
-			r.Withhold("the callee lets some errors pass; test for those here, and return the others")
+			r.Withhold(letsSomePass)
 		}
 		r.name("Return the error instead of calling " + fn.Name())
 		r.check(call, r.Text(call.Expr.Args[0]), nil)
@@ -129,7 +129,7 @@ func isStatement(call *callgraph.Call) bool {
 func (r *rewrite) stop(call *callgraph.Call) {
 	statement, err := call.Cursor.Parent(), r.errorOf(call)
 	if !isStatement(call) || err == "" {
-		r.Withhold("the call has no message that a fix could make an error of; return one that says what is wrong")
+		r.Withhold(noMessage)
 		return
 	}
 	r.name("Replace " + call.Callee.Name() + " by an error")
@@ -139,7 +139,7 @@ func (r *rewrite) stop(call *callgraph.Call) {
 		// The compiler asks for a return after Fatal, which would now be dead.
 		_, isReturn := next.Node().(*ast.ReturnStmt)
 		if _, more := next.NextSibling(); more || !isReturn {
-			r.Withhold("code follows the call, and has never run; decide whether it should, and return an error")
+			r.Withhold(deadCode)
 		}
 		r.Delete(next)
 		r.done[next.Node()] = true

@@ -32,14 +32,12 @@ func (r *rewrite) errorOf(call *callgraph.Call) string {
 	if strings.HasSuffix(name, "f") {
 		return r.formatError(at, args)
 	}
-	text, isText := r.constant(args[0])
-	last := args[len(args)-1]
 	switch kind := strings.TrimSuffix(name, "ln"); {
 	case kind != "Fatal" && kind != "Panic" && kind != "Exit", kube.Lookup(call.Callee).Ends == kube.ExitsWithCode:
 	case len(args) == 1:
-		return r.asError(at, last)
-	case len(args) == 2 && isText && kube.IsError(r.info.TypeOf(last)):
-		return r.errorf(at, literal(strings.TrimRight(text, ": "))+": %w", r.Text(last))
+		return r.asError(at, args[0])
+	default:
+		return r.printError(at, args)
 	}
 	if failed := r.failed(at); failed != nil {
 		return failed.Name()
@@ -60,6 +58,10 @@ func (r *rewrite) asError(at inspector.Cursor, arg ast.Expr) string {
 			return r.asError(at, inner.Receiver())
 		}
 	}
+	if written, ok := arg.(*ast.BasicLit); ok && written.Kind == token.STRING && !strings.Contains(written.Value, "%") {
+		text, _ := r.constant(arg)
+		return r.errorf(at, text)
+	}
 	typ := r.info.TypeOf(arg)
 	if !kube.IsError(typ) {
 		if types.Identical(types.Default(typ), types.Typ[types.String]) {
@@ -71,6 +73,23 @@ func (r *rewrite) asError(at inspector.Cursor, arg ast.Expr) string {
 		return r.Text(arg)
 	}
 	return r.errorf(at, "unexpected result: %w", r.Text(arg)) // it may be nil, which would pass for success
+}
+
+// printError turns the arguments of a Print into an error that wraps the last, if that is one.
+func (r *rewrite) printError(at inspector.Cursor, args []ast.Expr) string {
+	var words, values []string
+	cause := ""
+	for i, arg := range args {
+		switch text, isText := r.constant(arg); {
+		case isText:
+			words = append(words, literal(strings.TrimSpace(text)))
+		case i == len(args)-1 && kube.IsError(r.info.TypeOf(arg)):
+			cause, values = ": %w", append(values, r.Text(arg))
+		default:
+			words, values = append(words, "%v"), append(values, r.Text(arg))
+		}
+	}
+	return r.errorf(at, strings.TrimRight(strings.Join(words, " "), ": ")+cause, values...)
 }
 
 var verb = regexp.MustCompile(`%[-+# 0-9.]*[^-+# 0-9.]`)
@@ -100,11 +119,23 @@ func (r *rewrite) formatError(at inspector.Cursor, args []ast.Expr) string {
 	return r.errorf(at, format, rest...)
 }
 
+// capitalised matches the first word of a log line, which that of an error is not.
+var capitalised = regexp.MustCompile(`^[A-Z][a-z]+ `)
+
 func (r *rewrite) errorf(at inspector.Cursor, format string, args ...string) string {
+	format = capitalised.ReplaceAllStringFunc(format, strings.ToLower)
 	if len(args) == 0 && !strings.Contains(format, "%") {
 		return r.Qualify(at, "errors", "New") + "(" + strconv.Quote(format) + ")"
 	}
 	return r.Qualify(at, "fmt", "Errorf") + "(" + strings.Join(append([]string{strconv.Quote(format)}, args...), ", ") + ")"
+}
+
+// wrapping returns the error err, or the one that has led to a place if err hides that.
+func (r *rewrite) wrapping(at inspector.Cursor, err string) string {
+	if failed := r.failed(at); failed != nil && !strings.Contains(err, "%w") {
+		return failed.Name()
+	}
+	return err
 }
 
 // errorText returns an expression for the text of the error err.

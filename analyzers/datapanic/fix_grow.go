@@ -1,6 +1,7 @@
 package datapanic
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -29,19 +30,20 @@ const maxDepth = 3
 
 // cannotGrow says why f cannot be given an error result, or returns "".
 func (r *rewrite) cannotGrow(f *callgraph.Func) string {
-	const byHand = "; give it an error result, and pass that up"
 	results := f.Sig.Results()
-	switch name := "`" + f.Name + "`"; {
+	switch {
 	case r.isGrown(f):
-	case f.Obj == nil || f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f):
-		return name + " returns no error, and its signature is used out of sight" + byHand
+	case f.Obj == nil:
+		return inLiteral
+	case f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f):
+		return fmt.Sprintf(fixedSignature, f.Name)
 	case slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !sameFile(c.Cursor, f.Cursor) }):
-		return name + " returns no error, and is called in another file" + byHand
+		return fmt.Sprintf(calledElsewhere, f.Name)
 	case r.depth >= maxDepth || f.Cycle != 0:
-		return "the error would have to pass through too many functions; handle it in " + name
+		return fmt.Sprintf(tooDeep, f.Name)
 	case results.Len() > 0 && results.At(0).Name() != "",
 		slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return len(ret.Results) != results.Len() }):
-		return name + " does not spell out what each return gives" + byHand
+		return fmt.Sprintf(bareReturns, f.Name)
 	}
 	return ""
 }
@@ -70,7 +72,7 @@ func (r *rewrite) growingReturn(f *callgraph.Func, at inspector.Cursor, err stri
 	if !r.isGrown(f) {
 		r.grown = append(r.grown, grown{f, r.depth})
 	}
-	r.Unsafe("check that no file outside this build calls a helper whose signature changes")
+	r.Unsafe(newSignature)
 	var values []string
 	for result := range f.Sig.Results().Variables() {
 		values = append(values, r.Zero(at, result.Type()))

@@ -25,8 +25,6 @@ type test struct {
 	leave func(at inspector.Cursor, flag string) string
 }
 
-const noRoom = "there is no place for a check before this expression; take it out into a statement, and check that"
-
 func (t test) failure(flag string) string {
 	if t.flags[0] == "ok" {
 		return "!" + flag
@@ -40,6 +38,9 @@ func (t test) failure(flag string) string {
 //	                 if err != nil {...}                    if err != nil {...}
 //	                                                        use(v)
 func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
+	if r.isJumpedOver(stmt.Holding(at)) {
+		r.Withhold(jumpedOver)
+	}
 	if statement := at.Parent(); r.defines(at) {
 		assign := statement.Node().(*ast.AssignStmt)
 		flag := r.flag(statement, statement, t.flags)
@@ -59,7 +60,7 @@ func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
 		from = conjunct
 	}
 	if what := r.overtaken(at, from).Lasting(0, from); what != "" {
-		r.Unsafe("check that the expression may run before " + what)
+		r.Unsafe(fmt.Sprintf(runsEarlier, what))
 	}
 	value, flag := r.local(statement, from, t.values...), r.flag(statement, from, t.flags)
 	lines := fmt.Sprintf("%s, %s := %s\nif %s {\n%s\n}", value, flag, text, t.failure(flag), t.leave(from, flag))
@@ -69,6 +70,18 @@ func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
 	} else {
 		r.InsertBefore(statement, lines)
 	}
+}
+
+// isJumpedOver reports whether a goto leads from above a statement to a later one of its block.
+func (x *fixer) isJumpedOver(statement inspector.Cursor) bool {
+	for _, earlier := range stmt.Before(statement) {
+		for jump, branch := range stmt.Own[*ast.BranchStmt](earlier) {
+			if branch.Tok == token.GOTO && slices.Contains(stmt.After(statement), stmt.Target(x.info, jump)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // defines reports whether at is the whole right side of a := that declares all on its left.

@@ -31,7 +31,7 @@ type exit struct {
 // place, and hands the error err to whatever can report it or try again.
 func (r *rewrite) leave(at inspector.Cursor, err string) string {
 	f := r.pkg.Enclosing(at)
-	r.edited = append(r.edited, f)
+	r.edited[f] = true
 	way := exit{scope: f.Cursor}
 	returnsError := edit.ReturnsError(r.info, at)
 	switch root, isRoot := r.callbacks.RootOf(f); {
@@ -39,6 +39,9 @@ func (r *rewrite) leave(at inspector.Cursor, err string) string {
 		way = r.leaveRound(f, at, err)
 	case returnsError:
 		r.proveCallers(f)
+		if root.Kind == kube.RootReconcile && r.failsToGetOwn(f, at) {
+			err = r.Member(at, kube.IgnoreNotFound) + "(" + r.wrapping(at, err) + ")"
+		}
 		way.lines = []string{r.Return(at, err)}
 	case isRoot:
 		way = r.leaveRoot(root, at, err)
@@ -50,11 +53,40 @@ func (r *rewrite) leave(at inspector.Cursor, err string) string {
 		}
 	}
 	if way.lines == nil {
-		r.Withhold("this code can neither return an error nor skip the object; log the error, and choose what it should do then")
+		r.Withhold(noWayOut)
 		return ""
 	}
 	r.proveSkipped(f, at, way)
 	return strings.Join(slices.Insert(way.lines, len(way.lines)-1, r.releases(at, way)...), "\n")
+}
+
+// failsToGetOwn reports whether a Reconcile crashes at a place because its first request
+// has failed, which gets the object that it is called for. A deleted one is then no error.
+func (r *rewrite) failsToGetOwn(f *callgraph.Func, at inspector.Cursor) bool {
+	var requests []*callgraph.Call
+	for _, call := range f.Calls {
+		switch entry := kube.Lookup(call.Callee); {
+		case call.Expr.Pos() >= at.Node().End():
+		case entry.Reason == kube.NotFound:
+			return false
+		case entry.IsRequest():
+			requests = append(requests, call)
+		}
+	}
+	if r.crash.Cause != taint.Errors || r.crash.In != f || len(requests) != 1 || kube.Lookup(requests[0].Callee).Request.Verb != kube.Get {
+		return false
+	}
+	get := r.pkg.Call(requests[0].Cursor)
+	return get != nil && slices.ContainsFunc(get.Args, namesOwn)
+}
+
+// namesOwn reports whether a key is the request's, or has the request's name.
+func namesOwn(key ir.Value) bool {
+	if literal, ok := ir.Origin(key).(*ir.Composite); ok {
+		return slices.ContainsFunc(literal.Entries, func(e ir.Entry) bool { return namesOwn(e.Value) })
+	}
+	root, steps := ir.PathOf(ir.Origin(key))
+	return root != nil && kube.IsReconcileRequest(root.Type()) && !steps.EndsIn(".Namespace")
 }
 
 // leaveRoot is leave for a function that has nobody to return an error to.
@@ -65,7 +97,7 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 	results := f.Sig.Results().Len()
 	loop, inLoop := r.loopOverObjects(f, at)
 	if r.crash.Cause == taint.Errors && root.Kind == kube.RootCallback {
-		r.Unsafe(checkRepeated)
+		r.Unsafe(notRepeated)
 	}
 	switch {
 	case r.is(f, kube.OnAdd, kube.OnUpdate, kube.OnDelete, kube.OnEvent, kube.EventHandler) && results == 0 && !inLoop:
@@ -73,7 +105,7 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 	case r.is(f, kube.Filter) && !inLoop:
 		return logged(f.Cursor, "return false")
 	}
-	r.Unsafe(checkSkipped)
+	r.Unsafe(objectSkipped)
 	switch {
 	case root.Kind == kube.RootWorker:
 		return r.requeue(f, at, r.logged(at, err))
@@ -92,11 +124,6 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 	}
 	return exit{}
 }
-
-const (
-	checkSkipped  = "check that the object may be skipped"
-	checkRepeated = "check that something repeats the failed request, as the restart did"
-)
 
 func (r *rewrite) logged(at inspector.Cursor, err string) string {
 	return r.Qualify(at, kube.UtilRuntimePath, "HandleError") + "(" + err + ")"
@@ -127,7 +154,7 @@ func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string)
 			}
 		}
 		if len(uses) == 1 {
-			r.Unsafe("check that the function's way of reporting an earlier error suits this one")
+			r.Unsafe(likeEarlier)
 			rest, asText := strings.CutPrefix(r.Text(edit.Range(uses[0].End(), ret.Node().End())), ".Error()")
 			if asText {
 				err = r.errorText(at, err)
@@ -163,7 +190,7 @@ func (x *fixer) inService(f *callgraph.Func, at inspector.Cursor) bool {
 
 // leaveRound is leave inside a service's loop, which goes on with the next object, event or tick.
 func (r *rewrite) leaveRound(f *callgraph.Func, at inspector.Cursor, err string) exit {
-	r.Unsafe(checkSkipped)
+	r.Unsafe(objectSkipped)
 	loop, overObjects := r.loopOverObjects(f, at)
 	switch root, _ := r.callbacks.RootOf(f); {
 	case root.Kind == kube.RootWorker:
@@ -171,7 +198,7 @@ func (r *rewrite) leaveRound(f *callgraph.Func, at inspector.Cursor, err string)
 	case overObjects || r.waits(loop, at):
 		return exit{loop, []string{r.logged(at, err), "continue"}}
 	}
-	r.Withhold("to go on with the next round would skip the loop's pause; log the error, pause, and then go on")
+	r.Withhold(skipsPause)
 	return exit{}
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // A local is a variable that the fix declares in a block.
@@ -68,7 +69,7 @@ func (r *rewrite) mentions(block, from inspector.Cursor, name string) []inspecto
 func (r *rewrite) flag(statement, from inspector.Cursor, wishes []string) string {
 	name, block := wishes[0], blockOf(statement, from)
 	existing := r.Lookup(from, name)
-	if existing == nil && r.allowsDeclaring(block, from, name) || existing != nil && statement == from && r.spent(statement, existing) {
+	if (existing == nil || r.mayHide(block, from, existing)) && r.allowsDeclaring(block, from, name) || existing != nil && statement == from && r.spent(statement, existing) {
 		return name
 	}
 	for _, l := range r.locals { // this fix has no further use for its own
@@ -77,6 +78,13 @@ func (r *rewrite) flag(statement, from inspector.Cursor, wishes []string) string
 		}
 	}
 	return r.local(statement, from, wishes[1:]...)
+}
+
+// mayHide reports whether v is a variable from outside block, for which the rest of that has no use.
+func (r *rewrite) mayHide(block, from inspector.Cursor, obj types.Object) bool {
+	v, ok := obj.(*types.Var)
+	return ok && v.Kind() == types.LocalVar && !stmt.Declares(v, block) &&
+		!slices.ContainsFunc(r.mentions(block, from, v.Name()), func(at inspector.Cursor) bool { return r.info.Uses[at.Node().(*ast.Ident)] == v })
 }
 
 // allowsDeclaring reports whether the later declarations of name in block can share it.

@@ -1,6 +1,7 @@
 package datapanic
 
 import (
+	"fmt"
 	"go/ast"
 	"slices"
 
@@ -21,15 +22,15 @@ func (r *rewrite) proveCallers(f *callgraph.Func) {
 	h := r.pkg.Callers(f)
 	switch failedRequest := r.crash.Cause == taint.Errors; {
 	case r.is(f, kube.Index):
-		r.Withhold("an index func's error is a panic too; log the error, and return no keys")
+		r.Withhold(indexFunc)
 	case h.Exits != "":
-		r.Withhold(h.Exits + " would crash on the new error; make that handle it, and return it here")
+		r.Withhold(fmt.Sprintf(callerCrashes, h.Exits))
 	case h.Drops != "":
-		r.Withhold(h.Drops + " would drop the new error; make that handle it, and return it here")
+		r.Withhold(fmt.Sprintf(callerDrops, h.Drops))
 	case failedRequest && h.Logs != "":
-		r.Unsafe(checkRepeated)
+		r.Unsafe(notRepeated)
 	case failedRequest && h.Tests != "":
-		r.Unsafe("check that " + h.Tests + " does not take the new error for another")
+		r.Unsafe(fmt.Sprintf(mistaken, h.Tests))
 	}
 	r.Unsafe(h.Doubt())
 }
@@ -45,11 +46,13 @@ func (r *rewrite) proveSkipped(f *callgraph.Func, at inspector.Cursor, way exit)
 	case r.crash.Reach.Outcome == crash.FailsReconcile && !r.crash.Exits: // the process went on before, too
 	case r.crash.Cause == taint.Tombstone || r.crash.Cause == taint.Emptied: // there is no object to work on
 	case inLoop:
-		r.Unsafe(r.pkg.Skipped(failing(at)))
+		if r.pkg.Skipped(failing(at)) != "" {
+			r.Unsafe(roundsSkipped)
+		}
 	default:
 		const allowed = effects.Log | effects.Read | effects.Write | effects.Enqueue | effects.Wait | effects.Acquire | effects.Release
 		if what := r.independent(f, failing(at)).Lasting(allowed, f.Cursor); what != "" {
-			r.Unsafe("check that " + what + " may be skipped after a failure")
+			r.Unsafe(fmt.Sprintf(workSkipped, what))
 		}
 	}
 }
@@ -90,7 +93,8 @@ func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) eff
 				made[to.Var] = true
 			}
 		case *ir.Call:
-			skipped[instr] = skipped[instr] && instr.Syntax().End() > ranUntil && instr.Mode != ir.Deferred && !r.crashes[instr.Syntax()] && !kube.Lookup(instr.Callee).IsRequest()
+			fails := r.crashes[instr.Syntax()] || inside && r.isGrown(instr.Site.Only())
+			skipped[instr] = skipped[instr] && instr.Syntax().End() > ranUntil && instr.Mode != ir.Deferred && !fails && !kube.Lookup(instr.Callee).IsRequest()
 			for _, result := range instr.Results {
 				made[result] = dependent
 			}
@@ -102,7 +106,7 @@ func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) eff
 // releases returns the calls that give back what is held at a place, for an exit to make first.
 func (r *rewrite) releases(at inspector.Cursor, way exit) (calls []string) {
 	if r.awaitsGoroutine(at) {
-		r.Withhold("a return would leave a WaitGroup waiting for a goroutine that never starts; check the value before the Add")
+		r.Withhold(keepsWaiting)
 	}
 	var conditional []string
 	for _, release := range r.pkg.Pending(failing(at)) {
@@ -114,13 +118,13 @@ func (r *rewrite) releases(at inspector.Cursor, way exit) (calls []string) {
 		if c.ParentEdgeKind() != edge.ExprStmt_X || !c.Parent().Parent().Contains(at) {
 			conditional = append(conditional, text)
 		} else if !slices.Contains(calls, text) {
-			r.Unsafe("check that what is changed before `" + text + "` may be left half done")
+			r.Unsafe(fmt.Sprintf(halfDone, text))
 			calls = append(calls, text)
 		}
 	}
 	for _, text := range conditional {
 		if !slices.Contains(calls, text) {
-			r.Withhold("a return would skip `" + text + "`, which runs only on some paths; defer it, and return the error")
+			r.Withhold(fmt.Sprintf(skipsRelease, text))
 		}
 	}
 	return calls

@@ -42,7 +42,7 @@ func (r *rewrite) requeue(f *callgraph.Func, at inspector.Cursor, log string) ex
 			continue
 		}
 		if limited, _, _ := types.LookupFieldOrMethod(r.info.TypeOf(t.queue), true, nil, "AddRateLimited"); limited == nil || r.forgotten(f, at) {
-			r.Withhold("the queue would hand out the item again without a pause; put it back with AddRateLimited, and Forget it only on success")
+			r.Withhold(noBackoff)
 		}
 		if r.Lookup(at, t.item.Name) != r.info.ObjectOf(t.item) || !r.forget(f, t) {
 			break

@@ -20,6 +20,7 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/testdata/e2e/fixtures/datapanic"
 	"example.com/testdata/e2e/harness"
@@ -137,6 +138,21 @@ func TestDataPanicErrorIsReportedLikeTheOthers(t *testing.T) {
 
 		require.NotNil(t, refusal)
 		assert.Contains(t, refusal.Reason, "invalid size")
+	})
+}
+
+func TestDataPanicDeletedObjectEndsReconcile(t *testing.T) {
+	harness.CrashesUntilFixed(t, "getting gone", func(t *testing.T) {
+		c := harness.New(t)
+		reader, req := datapanic.Reader{Client: c.Client}, reconcile.Request{}
+		req.Namespace, req.Name = c.Namespace, "gone"
+
+		_, err := reader.Reconcile(t.Context(), req)
+		require.NoError(t, err, "a deleted object is not requeued")
+
+		c.Intercept(func(*http.Request) *apierrors.StatusError { return apierrors.NewServiceUnavailable("overloaded") })
+		_, err = reader.Reconcile(t.Context(), req)
+		assert.True(t, apierrors.IsServiceUnavailable(err), err)
 	})
 }
 

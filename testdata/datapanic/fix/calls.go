@@ -164,3 +164,24 @@ func (r *Reconciler) withoutReading(ctx context.Context, b *api.Backup) error {
 		return nil
 	})
 }
+
+func InInnerBlock(pod *corev1.Pod) (int64, error) {
+	shard, err := strconv.Atoi(pod.Labels["shard"])
+	if err != nil {
+		return 0, err
+	}
+	if shard > 0 {
+		size := resource.MustParse(pod.Labels["size"]) // want `is given cluster data in .pod`
+		return size.Value(), nil
+	}
+	return 0, nil
+}
+
+func FatalWithValues(pod *corev1.Pod) (int, error) {
+	name := pod.Name
+	shard, err := strconv.Atoi(pod.Labels["shard"])
+	if err != nil {
+		log.Fatalln("Bad shard of", name, err) // want `cluster data can lead to .log\.Fatalln.`
+	}
+	return shard, nil
+}

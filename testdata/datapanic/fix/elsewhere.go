@@ -1,4 +1,4 @@
-package reasons
+package fix
 
 import (
 	corev1 "k8s.io/api/core/v1"
