@@ -167,7 +167,7 @@ func (x *step) waysDiffer(from *ir.Block, s *shape) bool {
 		b := slices.MinFunc(open, func(a, b *ir.Block) int { return a.Index - b.Index })
 		open = slices.DeleteFunc(open, func(other *ir.Block) bool { return other == b })
 		// Passing on the error of a request says nothing about the branch that it is in.
-		if test := s.onError[b]; test != nil && test.Block() != from && len(b.Succs) == 0 && x.testsRequest(test) {
+		if test := s.onError[b]; test != nil && test.Block() != from && len(b.Succs) == 0 && x.isRequest(testedCall(test)) {
 			continue
 		}
 		if len(b.Succs) == 0 && len(b.Instrs) > 0 || slices.ContainsFunc(b.Instrs, x.mayEndLoop) {
@@ -183,21 +183,25 @@ func (x *step) waysDiffer(from *ir.Block, s *shape) bool {
 	return false
 }
 
-// testsRequest reports whether a test is about the error of a request just before it.
-func (x *step) testsRequest(test *ir.Branch) bool {
+// testedCall returns the call whose result a test for nil is about, if that comes just before it.
+func testedCall(test *ir.Branch) *ir.Call {
 	use, ok := ir.NilTest(test.Cond).(*ir.Local)
 	for _, instr := range slices.Backward(test.Block().Instrs) {
 		if assign, is := instr.(*ir.Assign); ok && is {
 			if to, plain := assign.To.(*ir.Local); plain && to.Var == use.Var {
-				return x.isRequestResult(assign.From)
+				return callOf(assign.From)
 			}
 		}
 	}
-	return false
+	return nil
 }
 
-func (x *step) isRequestResult(v ir.Value) bool {
+func callOf(v ir.Value) *ir.Call {
 	call, _ := ir.Result(v)
+	return call
+}
+
+func (x *step) isRequest(call *ir.Call) bool {
 	return call != nil && x.doneBy(call.Callee, call.Targets)&requests != 0
 }
 
@@ -205,7 +209,7 @@ func (x *step) mayEndLoop(instr ir.Instr) bool {
 	switch instr := instr.(type) {
 	case *ir.Assign:
 		class := x.class(instr.To.Type())
-		return !instr.Declares && (class == boolClass || class == errorClass && !x.isRequestResult(instr.From))
+		return !instr.Declares && (class == boolClass || class == errorClass && !x.isRequest(callOf(instr.From)))
 	case *ir.Call:
 		return kube.Lookup(instr.Callee).Effect == kube.Asserts || slices.ContainsFunc(instr.List, x.isInCycle)
 	}

@@ -47,13 +47,8 @@ func (s search) mayRetry(f *callgraph.Func) bool {
 		if !ok {
 			continue
 		}
-		givesWriter := slices.ContainsFunc(spread(call.Args), func(arg ir.Value) bool {
-			return gotype.IsFunc(arg.Type()) && s.mayWrite(fn.Targets(arg))
-		})
-		switch {
-		case (givesWriter || s.libraryActivities(call.Callee)&writes != 0 || s.mayWrite(call.Targets)) && s.isInCycle(fn, call),
-			(givesWriter || makesWriter) && anyOf(call.Targets, s.repeating, s.hasCycle),
-			anyOf(call.Targets, s.undecided, s.leavesToCaller):
+		if s.mayRepeat(fn, call) || anyOf(call.Targets, s.undecided, s.leavesToCaller) ||
+			(makesWriter || s.givesWriter(fn, call)) && anyOf(call.Targets, s.repeating, s.hasCycle) {
 			return true
 		}
 	}
@@ -64,15 +59,38 @@ func (s search) mayWrite(targets callgraph.Targets) bool {
 	return targets.Param != nil || s.doneBy(nil, targets)&writes != 0
 }
 
-// isInCycle reports whether a call is that of a retry helper, or lies in a loop that may be a retry.
-func (s search) isInCycle(f *ir.Func, call *ir.Call) bool {
+func (s search) givesWriter(f *ir.Func, call *ir.Call) bool {
+	return slices.ContainsFunc(spread(call.Args), func(arg ir.Value) bool {
+		return gotype.IsFunc(arg.Type()) && s.mayWrite(f.Targets(arg))
+	})
+}
+
+// mayRepeat reports whether a call may write, and may do so again after a failure.
+func (s search) mayRepeat(f *ir.Func, call *ir.Call) bool {
+	if s.libraryActivities(call.Callee)&writes == 0 && !s.mayWrite(call.Targets) && !s.givesWriter(f, call) {
+		return false
+	}
+	if retrier, _ := s.retrierOf(call); retrier.Kind != 0 {
+		return true
+	}
 	for loop := call.Block().Loop; loop != nil; loop = loop.Parent {
 		if !s.isOverItems(f, loop) {
-			return true
+			return !s.endsOnError(f, call)
 		}
 	}
-	retrier, _ := s.retrierOf(call)
-	return retrier.Kind != 0
+	return false
+}
+
+// endsOnError matches a call whose failure ends its function:
+//
+//	if err := call(); err != nil { return ... }
+func (s search) endsOnError(f *ir.Func, call *ir.Call) bool {
+	next := call.Block().Succs
+	if len(next) != 2 || len(next[1].Succs) > 0 {
+		return false
+	}
+	test := s.shapeOf(f).onError[next[1]]
+	return test != nil && testedCall(test) == call
 }
 
 // hasCycle reports whether a callee may repeat a func that it is given.
@@ -89,7 +107,7 @@ func (s search) hasCycle(t callgraph.Target) bool {
 	fn := s.pkg.Lower(t.Func)
 	for instr := range fn.Instrs() {
 		if call, ok := instr.(*ir.Call); ok && !s.cyclic[t.Func] {
-			s.cyclic[t.Func] = s.isInCycle(fn, call) || anyOf(call.Targets, s.repeating, s.hasCycle)
+			s.cyclic[t.Func] = s.mayRepeat(fn, call) || anyOf(call.Targets, s.repeating, s.hasCycle)
 		}
 	}
 	return s.cyclic[t.Func]

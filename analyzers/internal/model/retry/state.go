@@ -164,13 +164,25 @@ func (r *run) merge(all, more states) (states, bool) {
 	return out, changed
 }
 
+// fewStates is as many as are quicker to compare in pairs than to copy.
+const fewStates = 16
+
+func (all states) areDistinct() bool {
+	for i := range all {
+		if all[:i].index(all[i].phase) >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // gather joins the states of each phase. It does so by halves, since a join
 // costs as much as two states differ, and neighbours differ least.
 func (r *run) gather(all states) states {
-	half := len(all) / 2
-	if half == 0 {
+	if len(all) <= fewStates && all.areDistinct() {
 		return all
 	}
+	half := len(all) / 2
 	// A new phase has just left the state in which nothing failed, and so shares most with those to come.
 	out, _ := r.merge(r.gather(all[half:]), r.gather(all[:half]))
 	return out
