@@ -6,6 +6,8 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -19,9 +21,10 @@ func (p *program) checkBackoffs(f *callgraph.Func) {
 		if !kube.Lookup(call.Callee).Retries() {
 			continue
 		}
-		for _, arg := range call.Expr.Args {
+		for i, arg := range call.Expr.Args {
 			if p.lacksSteps(arg) {
-				p.found = append(p.found, Bug{Kind: NoSteps, In: f.Outermost(), Site: call.Cursor, Entry: call.Cursor, Cause: p.cursorOf(arg)})
+				cause := call.Cursor.ChildAt(edge.CallExpr_Args, i)
+				p.found = append(p.found, Bug{Kind: NoSteps, In: f.Outermost(), Site: call.Cursor, Entry: call.Cursor, Cause: cause})
 			}
 		}
 	}
@@ -62,7 +65,7 @@ func (p *program) setsSteps(backoff types.Type) bool {
 		if s.Value == nil {
 			return true
 		}
-		_, inLiteral := p.cursorOf(s.Value).Parent().Node().(*ast.KeyValueExpr)
-		return !inLiteral
+		value, _ := p.pkg.Root.FindNode(s.Value)
+		return value.ParentEdgeKind() != edge.KeyValueExpr_Value
 	})
 }

@@ -57,8 +57,7 @@ func (h *helper) retriesConflicts(s state) bool {
 
 // mayGoOn reports whether the condition that holds ret has a way to tell a poller to try again.
 func (x *step) mayGoOn(ret *ir.Return) bool {
-	cursor, _ := x.pkg.Root.FindByPos(ret.Syntax().Pos(), ret.Syntax().End())
-	f := x.pkg.Lower(x.pkg.Enclosing(cursor))
+	f := x.pkg.Lower(x.pkg.Enclosing(x.cursorOf(ret.Syntax())))
 	for instr := range f.Instrs() {
 		if ret, ok := instr.(*ir.Return); ok && len(ret.Results) == 2 && !x.stops(f, ret) {
 			return true

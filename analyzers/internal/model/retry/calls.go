@@ -54,6 +54,7 @@ func (r *run) ordinaryCall(f *frame, call *ir.Call, known *kube.Entry, all state
 		x.pass()
 		return x.evalAll(call.Args)
 	})
+	out = slices.Grow(out, len(exits))
 	for _, e := range exits {
 		x := step{run: r, state: e.state, frame: f, instr: call}
 		for i, result := range call.Results {
@@ -94,10 +95,11 @@ type invocation struct {
 
 // invoke makes the call in each of the states, and returns the ways out of it.
 func (in invocation) invoke(all states, args func(*step) []value) []exit {
-	in.all, in.pending = all, map[*frame]states{}
-	for _, s := range all {
+	in.all, in.exits = all, make([]exit, 0, len(all))
+	x := new(step)
+	for i := range all {
 		in.budget.Spend(1)
-		x := &step{run: in.run, state: s, frame: in.frame, instr: in.call}
+		*x = step{run: in.run, state: all[i], frame: in.frame, instr: in.call}
 		in.dispatch(x, args(x))
 	}
 	for f := range in.frames.All() {
@@ -197,7 +199,9 @@ func (in *invocation) reach(x *step, c callee, nth int) {
 		f = x.activate(in.around, c)
 	}
 	if f != nil {
-		in.frames.Of(f)
+		if in.frames.Of(f); in.pending == nil {
+			in.pending = map[*frame]states{}
+		}
 		in.pending[f] = append(in.pending[f], x.state)
 		return
 	}

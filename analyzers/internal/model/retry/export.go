@@ -112,14 +112,16 @@ func (e *exporter) conflictResult(w *write) (all errs) {
 	return all
 }
 
+// A way is what a caller can tell one write from another by.
+type way struct {
+	source, version cell
+	returned        errs
+	retried         bool
+}
+
 func (e *exporter) addWrites() {
-	type way struct {
-		source, version cell
-		precondition    precondition
-		returned        errs
-		retried         bool
-	}
-	seen := map[way]bool{}
+	var ways dataflow.Numbering[way]
+	surest := map[way]*write{}
 	for _, w := range e.writes {
 		if w.role == errorOperand && len(e.outcomes[w]) > 0 {
 			e.b.Given = append(e.b.Given, givenError{w.n >> 8, errs(w.n), e.effect(e.after(w, e.outcomes[w][0].outcome))})
@@ -131,17 +133,25 @@ func (e *exporter) addWrites() {
 		if e.created.Has(w.sent.Version) {
 			w.sent.Version, w.sent.Origin = noVersion, built
 		}
-		key := way{precondition: w.precondition, returned: e.conflictResult(w), retried: w.retried || slices.ContainsFunc(w.retries, w.isRetry)}
-		if e.isOuter(w.sent.Source) && w.precondition == hasVersion {
-			key.source = w.sent.Source
-		}
-		if e.isOuter(w.sent.Version) && w.precondition == hasVersion {
-			key.version = w.sent.Version
-		}
-		if !seen[key] {
-			seen[key], e.b.Writes = true, append(e.b.Writes, e.write(w, key.retried))
+		key := e.wayOf(w)
+		if ways.Of(key); surest[key] == nil || surest[key].precondition < w.precondition {
+			surest[key] = w
 		}
 	}
+	for key := range ways.All() {
+		e.b.Writes = append(e.b.Writes, e.write(surest[key], key.retried))
+	}
+}
+
+func (e *exporter) wayOf(w *write) way {
+	key := way{returned: e.conflictResult(w) &^ unrelated, retried: w.retried || slices.ContainsFunc(w.retries, w.isRetry)}
+	if e.isOuter(w.sent.Source) && w.precondition == hasVersion {
+		key.source = w.sent.Source
+	}
+	if e.isOuter(w.sent.Version) && w.precondition == hasVersion {
+		key.version = w.sent.Version
+	}
+	return key
 }
 
 func (e *exporter) write(w *write, retried bool) calleeWrite {

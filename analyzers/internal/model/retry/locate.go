@@ -46,11 +46,14 @@ func (r *run) locate(b bug) Bug {
 }
 
 // cursorOf returns the place of some code, which is not valid if that is nil or in another package.
-func (p *program) cursorOf(n ast.Node) inspector.Cursor {
+func (r *run) cursorOf(n ast.Node) inspector.Cursor {
 	if _, elsewhere := n.(remote); n == nil || elsewhere {
 		return inspector.Cursor{}
 	}
-	inner, _ := p.pkg.Root.FindByPos(n.Pos(), n.End())
+	inner, near := r.root.fn.Source.Cursor.FindByPos(n.Pos(), n.End())
+	if !near {
+		inner, _ = r.pkg.Root.FindByPos(n.Pos(), n.End())
+	}
 	for c := range inner.Enclosing() {
 		if c.Node() == n {
 			return c

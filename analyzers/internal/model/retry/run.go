@@ -48,6 +48,9 @@ type run struct {
 	literals dataflow.Numbering[*callgraph.Func]
 	made     map[*callgraph.Func]literal
 	later    bool
+
+	// scratch is the step of [run.each], which would otherwise be made for each instruction.
+	scratch step
 }
 
 type literal struct {
@@ -150,8 +153,7 @@ func (r *run) walk(f *frame, entry states) []exit {
 // each runs do on each of the states.
 func (r *run) each(f *frame, instr ir.Instr, all states, do func(*step)) states {
 	r.budget.Spend(len(all))
-	out := make(states, 0, len(all))
-	x := new(step)
+	out, x := make(states, 0, len(all)), &r.scratch
 	for i := range all {
 		*x = step{run: r, state: all[i], frame: f, instr: instr}
 		if do(x); !x.ended {

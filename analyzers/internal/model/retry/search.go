@@ -75,10 +75,15 @@ func (s search) mayRepeat(f *ir.Func, call *ir.Call) bool {
 	}
 	for loop := call.Block().Loop; loop != nil; loop = loop.Parent {
 		if !s.isOverItems(f, loop) {
-			return !s.endsOnError(f, call)
+			return !s.endsOnError(f, call) && !dropsResults(call)
 		}
 	}
 	return false
+}
+
+// dropsResults matches a call after whose failure the code goes on as after its success.
+func dropsResults(call *ir.Call) bool {
+	return dropsError(call) && !slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return !v.Unused })
 }
 
 // endsOnError matches a call whose failure ends its function:
