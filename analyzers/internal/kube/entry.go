@@ -24,6 +24,8 @@ type Entry struct {
 	Policy Policy
 	// Calls says how it calls the functions that it is given, unless it retries them.
 	Calls []callgraph.Callback
+	// Passes says how a func or an interface gets through it.
+	Passes callgraph.Passage
 
 	// Errors is what it does with an error.
 	Errors ErrorRole

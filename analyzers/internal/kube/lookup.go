@@ -36,23 +36,31 @@ func Lookup(callee types.Object) *Entry {
 
 var (
 	unknown Entry
-	// entries maps a weak pointer to an object to its *Entry. No entry refers to
+	// entries maps the address of an object to its *known. No entry refers to
 	// a type, so the packages of a finished analysis can be collected.
 	entries sync.Map
 )
+
+// known has a weak pointer, since another object may be given the address of a
+// collected one. To make one for each lookup would cost more than all the rest.
+type known[T any] struct {
+	object weak.Pointer[T]
+	entry  *Entry
+}
 
 func cached[T any, P interface {
 	*T
 	types.Object
 }](callee P) *Entry {
-	key := weak.Make((*T)(callee))
-	entry, ok := entries.Load(key)
-	if !ok {
-		if entry, ok = entries.LoadOrStore(key, describe(callee)); !ok {
-			runtime.AddCleanup((*T)(callee), entries.Delete, any(key))
-		}
+	address := reflect.ValueOf(callee).Pointer()
+	old, _ := entries.Load(address)
+	if k, ok := old.(*known[T]); ok && k.object.Value() == callee {
+		return k.entry
 	}
-	return entry.(*Entry)
+	k := &known[T]{weak.Make((*T)(callee)), describe(callee)}
+	entries.Store(address, k)
+	runtime.AddCleanup((*T)(callee), func(k *known[T]) { entries.CompareAndDelete(address, k) }, k)
+	return k.entry
 }
 
 func describe(callee types.Object) *Entry {

@@ -67,4 +67,6 @@ func (library) NeverReturns(callee types.Object) bool {
 	return kube.Lookup(callee).Ends != 0
 }
 
+func (library) Passage(callee types.Object) callgraph.Passage { return kube.Lookup(callee).Passes }
+
 func (library) Callbacks(callee types.Object) []callgraph.Callback { return kube.Lookup(callee).Calls }

@@ -51,8 +51,11 @@ func (p *program) survey(pass *analysis.Pass) {
 		}
 	}
 	for _, f := range p.pkg.Funcs {
-		if f.Obj != nil {
-			export(f.Obj, p.does[f])
+		if a := p.does[f]; f.Obj != nil {
+			for _, made := range p.pkg.Makings(f) {
+				a |= p.doneBy(nil, made.Targets)
+			}
+			export(f.Obj, a)
 		}
 	}
 	for _, obj := range p.pkg.Declared() {
@@ -101,7 +104,7 @@ func (p *program) doneBy(callee types.Object, targets callgraph.Targets) activit
 		if t.Func != nil {
 			all |= p.does[t.Func]
 		} else {
-			all |= p.imported[t.Obj] | p.libraryActivities(t.Obj)
+			all |= p.imported[t.Obj] | p.imported[t.Constructor] | p.libraryActivities(t.Obj)
 		}
 	}
 	if len(targets.List) > 1 {

@@ -30,6 +30,8 @@ type Package struct {
 	stores      map[*types.Var][]Store
 	ranged      map[*types.Var]ast.Expr   // what a loop variable is an element of
 	inserted    map[*types.Var][]ast.Expr // the values of v[key] = value
+	handed      map[*types.Var][]ast.Expr // what calls that do not name a function give to its operand
+	makings     map[*Func][]Making
 	operands    map[*types.Var]*Func
 	escapes     map[*types.Func]bool // used as a value, so some callers are unseen
 	imported    map[types.Object]*wired
@@ -64,6 +66,8 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		stores:       map[*types.Var][]Store{},
 		ranged:       map[*types.Var]ast.Expr{},
 		inserted:     map[*types.Var][]ast.Expr{},
+		handed:       map[*types.Var][]ast.Expr{},
+		makings:      map[*Func][]Making{},
 		operands:     map[*types.Var]*Func{},
 		escapes:      map[*types.Func]bool{},
 		imported:     map[types.Object]*wired{},
@@ -78,9 +82,9 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 	}
 	p.importFacts()
 	p.index()
+	p.resolveCalls()
 	for _, f := range p.Funcs {
 		for _, call := range f.Calls {
-			call.Targets = p.targets(call.Expr.Fun)
 			p.link(call)
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // capture notes that f uses the variable v, and reports whether that is news.
@@ -47,48 +45,12 @@ func (f *Func) captureFor(callees []*Func) (added bool) {
 	return added
 }
 
-// Made returns the one literal of its own, or function of the package, that the exported function f returns, or nil.
-func (p *Package) Made(f *Func) *Func {
-	if f.Obj == nil || !f.Obj.Exported() || f.Sig.Results().Len() == 0 || !gotype.IsFunc(f.Sig.Results().At(0).Type()) {
-		return nil
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	returned := p.returnedBy(nil, f, 0)
-	if returned.open || len(returned.list) != 1 {
-		return nil
-	}
-	if literal := p.byNode[returned.list[0].expr]; literal != nil && literal.Outermost() == f {
-		return literal
-	}
-	if fn, ok := p.named(returned.list[0].expr).(*types.Func); ok && fn.Signature().Recv() == nil {
-		return p.FuncOf(fn)
-	}
-	return nil
-}
-
-// MakerOperands returns, for each variable that a returned literal captures,
-// the operand of the function that made it, or -1 if the variable is another.
-func (p *Package) MakerOperands(t Target) []int {
-	if t.Func == nil {
-		return p.makers[t.Obj.(*types.Func)].Captures
-	}
-	operands := make([]int, len(t.Func.Captured))
-	for i, v := range t.Func.Captured {
-		operands[i] = -1
-		if len(p.stores[v]) == 0 {
-			operands[i] = slices.Index(t.Func.Outermost().Operands, v)
-		}
-	}
-	return operands
-}
-
 // Synthesize returns a literal inside f that is not in the source, nor in
-// [Package.Funcs]: the func that a range statement gives to its iterator.
-func (f *Func) Synthesize(loop *ast.RangeStmt, sig *types.Signature) *Func {
-	at, _ := f.Cursor.FindNode(loop)
+// [Package.Funcs]: the func that a range statement or a library gives to an iterator.
+func (f *Func) Synthesize(user ast.Node, sig *types.Signature) *Func {
+	at, _ := f.Cursor.FindNode(user)
 	return &Func{
-		Index: -1, Name: f.Name, Cursor: at, Body: loop.Body, Sig: sig,
+		Index: -1, Name: f.Name, Cursor: at, Body: &ast.BlockStmt{Lbrace: user.Pos(), Rbrace: user.End() - 1}, Sig: sig,
 		Parent: f, Test: f.Test, Generated: f.Generated, pkg: f.pkg,
 	}
 }

@@ -51,14 +51,18 @@ func (p *Package) elementsAt(container *origins, key constant.Value) *origins {
 		p.held[at] = new(origins) // a cycle adds none
 		u := union{origins: origins{open: container.open, each: true}}
 		for _, from := range container.list {
-			if p.imported[from.wired] != nil { // its package has summarised the entries
+			if fn, _ := p.maker(from, ""); fn != nil || p.imported[from.wired] != nil { // its package has summarised the entries
 				u.add(&origins{list: []origin{from}})
 				continue
 			}
 			entries, known := p.entries(from, at.key)
 			u.open = u.open || !known
 			for _, e := range entries {
-				u.add(p.traceInto(types.Universe.Lookup("any").Type(), e, 0))
+				if t := p.Info.TypeOf(e); gotype.Elem(t) != nil && types.NewMethodSet(t).Len() == 0 {
+					u.add(p.trace(e, 0))
+				} else {
+					u.add(p.traceInto(types.Universe.Lookup("any").Type(), e, 0))
+				}
 			}
 		}
 		u.param = container.param
@@ -85,7 +89,20 @@ func (p *Package) entries(from origin, key string) (entries []ast.Expr, known bo
 	case *ast.CallExpr:
 		return nil, p.callOf(e).Callee == types.Universe.Lookup("make")
 	}
+	if iterator, _ := p.namedTargets(from.expr); len(iterator.List) == 1 && iterator.List[0].Func != nil {
+		return p.yielded(iterator.List[0].Func), false
+	}
 	return nil, false
+}
+
+// yielded returns the last values that an iterator gives to its yield func.
+func (p *Package) yielded(iterator *Func) (values []ast.Expr) {
+	for _, call := range iterator.Calls {
+		if args := call.Expr.Args; len(args) > 0 && iterator.Sig.Params().Len() == 1 && call.Callee == iterator.Sig.Params().At(0) {
+			values = append(values, args[len(args)-1])
+		}
+	}
+	return values
 }
 
 // noteElements records what a statement takes from, or puts in, a slice or a map.
@@ -93,7 +110,7 @@ func (x indexer) noteElements(n ast.Node) {
 	switch n := n.(type) {
 	case *ast.RangeStmt:
 		item := n.Value
-		if _, channel := gotype.Core(x.Info.TypeOf(n.X)).(*types.Chan); channel {
+		if rangesOverValues(x.Info.TypeOf(n.X)) {
 			item = n.Key
 		}
 		if v := x.variable(item); v != nil {
@@ -108,6 +125,17 @@ func (x indexer) noteElements(n ast.Node) {
 			}
 		}
 	}
+}
+
+// rangesOverValues reports whether t is a channel, or an iterator that yields one value.
+func rangesOverValues(t types.Type) bool {
+	switch t := gotype.Core(t).(type) {
+	case *types.Chan:
+		return true
+	case *types.Signature:
+		return gotype.Core(t.Params().At(0).Type()).(*types.Signature).Params().Len() == 1
+	}
+	return false
 }
 
 func (x indexer) insert(container, value ast.Expr) {

@@ -29,15 +29,28 @@ type wired struct{ Complete bool }
 func (*wired) AFact()         {}
 func (*wired) String() string { return "wired" }
 
-// maker marks a function that returns one of its literals, as middleware does.
-type maker struct {
-	// Captures holds, for each variable that the literal captures, the operand
+// maker marks a function whose products are known, as those of middleware and constructors are.
+type maker struct{ Products []product }
+
+type product struct {
+	Product
+	// Captures holds, for each variable that a literal captures, the operand
 	// of the maker that it is, or -1.
 	Captures []int
 }
 
 func (*maker) AFact()           {}
-func (m *maker) String() string { return fmt.Sprint("makes a func that captures ", m.Captures) }
+func (m *maker) String() string { return fmt.Sprint("makes ", m.Products) }
+
+// find returns nil if the product is not known. m may be nil.
+func (m *maker) find(want Product) *product {
+	for i := 0; m != nil && i < len(m.Products); i++ {
+		if m.Products[i].Product == want {
+			return &m.Products[i]
+		}
+	}
+	return nil
+}
 
 // importFacts reads all facts at once: a pass may not be asked after its run.
 func (p *Package) importFacts() {
@@ -64,8 +77,16 @@ func (p *Package) importFacts() {
 func (p *Package) exportFacts() {
 	p.pass.ExportPackageFact(&covered{Paths: slices.Sorted(maps.Keys(p.own))})
 	for _, f := range p.Funcs {
-		if literal := p.Made(f); literal != nil {
-			p.pass.ExportObjectFact(f.Obj, &maker{p.MakerOperands(Target{Func: literal})})
+		var products []product
+		for _, made := range p.findMakings(f) {
+			known := product{Product: made.Product}
+			if made.Literal != nil {
+				known.Captures = p.MakerOperands(Target{Func: made.Literal})
+			}
+			products, p.makings[f] = append(products, known), append(p.makings[f], made)
+		}
+		if products != nil {
+			p.pass.ExportObjectFact(f.Obj, &maker{products})
 		}
 	}
 	for _, obj := range p.declared {

@@ -136,6 +136,9 @@ func (x indexer) call(cur inspector.Cursor, e *ast.CallExpr) {
 		Expr: e, Cursor: cur, In: x.in, Callee: typeutil.Callee(x.Info, e),
 		Go: parent == edge.GoStmt_Call, Defer: parent == edge.DeferStmt_Call, pkg: x.Package,
 	}
+	if len(e.Args) > 0 && x.passage(call) == Keeps {
+		x.insert(call.Receiver(), e.Args[len(e.Args)-1])
+	}
 	x.calls[e] = call
 	x.in.Calls = append(x.in.Calls, call)
 }

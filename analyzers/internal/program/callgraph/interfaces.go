@@ -34,6 +34,7 @@ func (p *Package) findConversions() {
 	finder.Find(p.Info, slices.DeleteFunc(slices.Clone(p.pass.Files), func(f *ast.File) bool {
 		return strings.HasSuffix(p.pass.Fset.File(f.FileStart).Name(), "_test.go")
 	}))
+	p.addInstantiations(finder.Result)
 	for conversion := range finder.Result {
 		iface, ok := conversion.LHS.Underlying().(*types.Interface)
 		if !ok {
@@ -51,6 +52,19 @@ func (p *Package) findConversions() {
 	}
 	for _, impls := range p.impls {
 		slices.SortFunc(impls, func(a, b *types.Func) int { return cmp.Compare(a.FullName(), b.FullName()) })
+	}
+}
+
+// addInstantiations adds the type arguments, each as a conversion to its constraint.
+func (p *Package) addInstantiations(conversions map[satisfy.Constraint]bool) {
+	for name, instance := range p.Info.Instances {
+		generic, ok := p.Info.Uses[name].Type().(interface{ TypeParams() *types.TypeParamList })
+		if !ok || !p.Owns(p.Info.Uses[name].Pkg()) || strings.HasSuffix(p.pass.Fset.File(name.Pos()).Name(), "_test.go") {
+			continue
+		}
+		for i := range generic.TypeParams().Len() {
+			conversions[satisfy.Constraint{LHS: generic.TypeParams().At(i).Constraint(), RHS: instance.TypeArgs.At(i)}] = true
+		}
 	}
 }
 
@@ -73,5 +87,5 @@ func SignatureOf(obj types.Object) *types.Signature {
 	if elem := gotype.Elem(obj.Type()); elem != nil {
 		return gotype.Core(elem).(*types.Signature)
 	}
-	return obj.Type().Underlying().(*types.Signature)
+	return gotype.Core(obj.Type()).(*types.Signature)
 }

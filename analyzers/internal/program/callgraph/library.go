@@ -11,7 +11,23 @@ type Library interface {
 	NeverReturns(callee types.Object) bool
 	// Callbacks says how callee calls the funcs that it is given.
 	Callbacks(callee types.Object) []Callback
+	// Passage says how values get through callee.
+	Passage(callee types.Object) Passage
 }
+
+// A Passage is how a value gets through a library function. An iterator counts
+// as a collection of the last values that it yields.
+type Passage int
+
+// The passages. All but Keeps lead from the first operand to the first result.
+const (
+	PassesAll    Passage = iota + 1 // the operand, or a collection of its elements: slices.Clone
+	PassesOne                       // one of its elements: sync.Map.Load
+	Concatenates                    // a collection of its elements' elements: slices.Concat
+	Keeps                           // its last argument becomes an element of its receiver: sync.Map.Store
+	Memoises                        // a func that calls it the first time: sync.OnceValue
+	Pulls                           // a func that returns its elements: iter.Pull
+)
 
 // A Callback says how a library function calls a func that it is given.
 // Operands count from 0, the receiver first.

@@ -33,6 +33,8 @@ type origin struct {
 	inserted bool
 	// maker is the call that returned expr.
 	maker *Call
+	// result says which of the results it is, if expr is that call.
+	result int
 }
 
 var unknownOrigins = &origins{open: true}
@@ -89,9 +91,12 @@ func (p *Package) trace(e ast.Expr, i int) *origins {
 		if e.Op == token.ARROW {
 			return p.elements(p.trace(e.X, 0))
 		}
+		if _, row := e.X.(*ast.IndexExpr); row && e.Op == token.AND {
+			return &origins{list: []origin{{expr: e}}, each: p.trace(e.X, 0).each}
+		}
 	case *ast.StarExpr:
-		if address, ok := p.onlyOrigin(e.X).(*ast.UnaryExpr); ok && p.variable(address.X) != nil {
-			return p.pointee(p.variable(address.X))
+		if from := p.pointee(p.trace(e.X, 0)); from != nil {
+			return from
 		}
 	case *ast.SliceExpr:
 		return p.trace(e.X, 0)
@@ -110,9 +115,16 @@ func (p *Package) onlyOrigin(e ast.Expr) ast.Expr {
 	return nil
 }
 
-// pointee returns what is stored in a variable whose address is taken.
-func (p *Package) pointee(v *types.Var) *origins {
-	return &origins{list: p.traceVariable(v.Origin()).list}
+// pointee returns what is stored in the one variable whose address a pointer is, or nil.
+func (p *Package) pointee(pointer *origins) *origins {
+	if len(pointer.list) != 1 {
+		return nil
+	}
+	address, ok := pointer.list[0].expr.(*ast.UnaryExpr)
+	if !ok || p.variable(address.X) == nil {
+		return nil
+	}
+	return &origins{list: p.traceVariable(p.variable(address.X).Origin()).list, open: pointer.open, each: pointer.each}
 }
 
 // traceInto is trace for a value that is stored in a place of type t. An
@@ -125,94 +137,10 @@ func (p *Package) traceInto(t types.Type, e ast.Expr, i int) *origins {
 	if tuple, ok := from.(*types.Tuple); ok && i < tuple.Len() {
 		from = tuple.At(i).Type()
 	}
-	switch {
-	case from == nil || types.IsInterface(from):
+	if from == nil || types.IsInterface(from) {
 		return p.trace(e, i)
-	case i > 0:
-		return unknownOrigins
 	}
-	return leaf(e)
-}
-
-func (p *Package) traceCall(e *ast.CallExpr, i int) *origins {
-	if p.Info.Types[e.Fun].IsType() {
-		return p.traceInto(p.Info.TypeOf(e), e.Args[0], 0)
-	}
-	call := p.callOf(e)
-	if call.Callee == types.Universe.Lookup("append") {
-		var u union
-		u.add(p.trace(e.Args[0], 0))
-		u.add(p.rest(e, 1))
-		return &u.origins
-	}
-	fn, ok := call.Callee.(*types.Func)
-	switch {
-	case ok && p.FuncOf(fn) != nil && i < fn.Signature().Results().Len():
-		return p.returnedBy(call, p.FuncOf(fn), i)
-	case i > 0:
-		return unknownOrigins
-	case !ok && gotype.IsFunc(p.Info.TypeOf(e)):
-		if made := p.madeByValue(call); made != nil {
-			return made
-		}
-	}
-	return &origins{list: []origin{{expr: e, maker: call}}}
-}
-
-// madeByValue returns the origins of the func that a call of a func value
-// returns, as in h = middleware(h), or nil if that value is not known.
-func (p *Package) madeByValue(call *Call) *origins {
-	makers := p.targets(call.Expr.Fun)
-	if !makers.Complete || makers.Param != nil || slices.ContainsFunc(makers.List, func(t Target) bool {
-		return t.Func == nil || t.Func.Obj == nil || t.Bound || t.Func.Sig.Results().Len() != 1
-	}) {
-		return nil
-	}
-	var u union
-	for _, t := range makers.List {
-		u.add(p.returnedBy(call, t.Func, 0))
-	}
-	return &u.origins
-}
-
-// rest returns the collection that a call gives to a variadic parameter, from argument i on.
-func (p *Package) rest(call *ast.CallExpr, i int) *origins {
-	if call.Ellipsis.IsValid() {
-		return p.trace(call.Args[len(call.Args)-1], 0)
-	}
-	return insertions(call.Args[min(i, len(call.Args)):])
-}
-
-func insertions(values []ast.Expr) *origins {
-	o := new(origins)
-	for _, e := range values {
-		o.list = append(o.list, origin{expr: e, inserted: true})
-	}
-	return o
-}
-
-// returnedBy returns the origins of result i of a call of f.
-func (p *Package) returnedBy(call *Call, f *Func, i int) *origins {
-	result := f.Sig.Results().At(i)
-	returned := *p.once(result, func(u *union) {
-		p.addStores(result, u)
-		for _, ret := range f.Returns {
-			switch len(ret.Results) {
-			case 0:
-			case f.Sig.Results().Len():
-				u.add(p.traceInto(result.Type(), ret.Results[i], 0))
-			default:
-				u.add(p.traceInto(result.Type(), ret.Results[0], i))
-			}
-		}
-	})
-	returned.param, returned.list = nil, slices.Clone(returned.list)
-	for j, from := range returned.list {
-		if literal := p.byNode[from.expr]; literal != nil && literal.Outermost() == f && from.maker == nil {
-			returned.list[j].maker = call
-		}
-	}
-	return &returned
+	return &origins{list: []origin{{expr: e, result: i}}}
 }
 
 func (p *Package) traceVariable(v *types.Var) *origins {
@@ -238,6 +166,8 @@ func (p *Package) traceVariable(v *types.Var) *origins {
 		} else if v.Kind() != types.LocalVar {
 			u.param = nil // it outlives the call that stored the parameter
 		}
+		// Importers may wire a field otherwise, but this package wires it so.
+		u.each = u.each || p.isChosenVariable(v) || v.IsField() && gotype.IsFunc(v.Type()) && u.open && len(u.list) == 1 && u.list[0].wired == nil
 		if len(u.list)+len(u.inputs) == 0 && p.importersSet(v) {
 			u.inputs = []*types.Var{v}
 		}
@@ -285,7 +215,49 @@ func (p *Package) addArguments(f *Func, v *types.Var, u *union) {
 			u.add(p.traceInto(v.Type(), arg, 0))
 		}
 	}
-	if u.param = nil; len(p.stores[v]) == 0 {
+	for _, arg := range p.handed[v] {
+		u.add(p.trace(arg, 0))
+	}
+	switch u.param = nil; {
+	case p.handed[v] != nil && f.isOnlyHanded(): // no caller will say what it is
+		u.each = u.each || len(u.list) == 1
+	case len(p.stores[v]) == 0:
 		u.param = v
 	}
+}
+
+// isChosen reports whether the branches of a function pick among funcs for its
+// variable or result v. Each is then there to be run, as if its branch called it.
+//
+//	run := check
+//	if pod.DeletionTimestamp != nil {
+//		run = finalize
+//	}
+func (p *Package) isChosen(v *types.Var, in *Func, values []ast.Expr) bool {
+	if len(values) < 2 || in == nil || !gotype.IsFunc(v.Type()) {
+		return false
+	}
+	isCall := func(e ast.Expr) bool {
+		_, ok := e.(*ast.CallExpr) // it may wrap one of the others
+		return ok
+	}
+	isConstant := func(e ast.Expr) bool { return p.Info.Types[e].Value != nil } // it may decide
+	return !slices.ContainsFunc(values, isCall) &&
+		!slices.ContainsFunc(in.Callers, func(call *Call) bool { return slices.ContainsFunc(call.Expr.Args, isConstant) })
+}
+
+// isChosenVariable is [Package.isChosen] for a local variable that only branches assign again.
+func (p *Package) isChosenVariable(v *types.Var) bool {
+	stores := p.stores[v]
+	if v.Kind() != types.LocalVar || len(stores) < 2 || !gotype.IsFunc(v.Type()) {
+		return false
+	}
+	var values []ast.Expr
+	for i, s := range stores {
+		if s.Value == nil || s.In != stores[0].In || i > 0 && v.Parent().Innermost(s.Value.Pos()-1) == v.Parent() {
+			return false
+		}
+		values = append(values, s.Value)
+	}
+	return p.isChosen(v, stores[0].In, values)
 }

@@ -37,6 +37,11 @@ type Target struct {
 	// call's arguments. If that lies in another package, Obj is the function
 	// which returns it.
 	Maker *Call
+	// Constructor is the function of another package that returned the
+	// receiver of the interface method Obj, and knows what that runs.
+	Constructor *types.Func
+	// Product says which result of such a function it is.
+	Product Product
 }
 
 // fits reports whether t takes and returns as many values as sig.
@@ -91,6 +96,26 @@ func (p *Package) ResolveResult(call *ast.CallExpr, i int) Targets {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return p.funcsOf(p.trace(call, i))
+}
+
+// targetsOfCall sees through a func that runs another only once, if the caller
+// has made it. One that lives longer has most often run already.
+func (p *Package) targetsOfCall(call *Call) Targets {
+	t := p.targets(call.Expr.Fun)
+	if len(t.List) == 0 {
+		if once := p.memoiser(call.Expr.Fun); once != nil && once.In == call.In {
+			return p.targets(once.Expr.Args[0])
+		}
+	}
+	return t
+}
+
+// memoiser returns the call of sync.OnceValue or its like that e comes from, or nil.
+func (p *Package) memoiser(e ast.Expr) *Call {
+	if made, ok := p.onlyOrigin(e).(*ast.CallExpr); ok && p.passage(p.callOf(made)) == Memoises {
+		return p.callOf(made)
+	}
+	return nil
 }
 
 func (p *Package) targets(e ast.Expr) Targets {
@@ -221,8 +246,8 @@ func (p *Package) funcsAt(o origin) Targets {
 		}
 		return Targets{}
 	}
-	if fn, ok := o.maker.Callee.(*types.Func); ok && p.makers[fn.Origin()] != nil {
-		return only(Target{Obj: fn.Origin(), Maker: o.maker})
+	if fn, product := p.maker(o, ""); fn != nil {
+		return only(Target{Obj: fn, Maker: o.maker, Product: product})
 	}
 	return Targets{}
 }
@@ -241,7 +266,11 @@ func (p *Package) funcsIn(e ast.Expr, from *origins) Targets {
 func (p *Package) methodsOf(from *origins, m *types.Func) Targets {
 	return p.answer(question{from, m}, func(add func(Targets)) {
 		for _, o := range from.list {
-			t := gotype.First(p.Info.TypeOf(o.expr))
+			if fn, product := p.maker(o, m.Name()); fn != nil {
+				add(only(Target{Obj: m.Origin(), Bound: true, Constructor: fn, Product: product}))
+				continue
+			}
+			t := gotype.All(p.Info.TypeOf(o.expr))[o.result]
 			if t == nil || types.IsInterface(t) {
 				add(Targets{})
 				continue

@@ -29,6 +29,7 @@ type builder struct {
 	goroutines map[types.Object][]*Call // by the variable on which they signal their end
 	handshakes map[*Call]types.Object   // the channel on which a goroutine signals its start
 	keptErrors map[types.Object]*Var    // by the group whose Wait returns them
+	pulled     map[*Call][]Value        // what the iterator of an iter.Pull yields
 }
 
 func lowerDeclaration(p *Package, f *callgraph.Func) {

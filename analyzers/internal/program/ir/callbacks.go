@@ -14,26 +14,37 @@ func (b *builder) callbacks(call *Call) {
 		return
 	}
 	for _, how := range b.Pkg.Library.Callbacks(call.Callee) {
-		if how.Func >= len(call.Operands) || !gotype.IsFunc(call.Operands[how.Func].Type()) {
-			continue
+		given := b.operand(call, how.Func)
+		funcs := []Entry{{Value: given}}
+		if variadic, ok := given.(*Composite); ok {
+			funcs = variadic.Entries
 		}
-		switch how.When {
-		case callgraph.Perhaps:
-			b.when(call.syntax, unknown(boolType), func() { b.callback(call, how, nil) })
-		case callgraph.Repeatedly:
-			over := unknown(invalidType)
-			if len(how.Args) > 0 && how.Args[len(how.Args)-1].Part > callgraph.Whole {
-				over = b.operand(call, how.Args[len(how.Args)-1].Operand)
+		for _, fn := range funcs {
+			if gotype.IsFunc(fn.Value.Type()) {
+				b.timed(call, fn.Value, how)
 			}
-			body, done := new(Block), new(Block)
-			b.beginLoop(call.syntax, new(Block), over)
-			b.branch(nil, call.syntax, op(More, boolType, nil, over), body, done)
-			b.start(body)
-			b.callback(call, how, done)
-			b.endLoop(done)
-		default:
-			b.callback(call, how, nil)
 		}
+	}
+}
+
+// timed lowers the library's calls of fn, as often as it makes them.
+func (b *builder) timed(via *Call, fn Value, how callgraph.Callback) {
+	switch how.When {
+	case callgraph.Perhaps:
+		b.when(via.syntax, unknown(boolType), func() { b.callback(via, fn, how, nil) })
+	case callgraph.Repeatedly:
+		over := unknown(invalidType)
+		if len(how.Args) > 0 && how.Args[len(how.Args)-1].Part > callgraph.Whole {
+			over = b.operand(via, how.Args[len(how.Args)-1].Operand)
+		}
+		body, done := new(Block), new(Block)
+		b.beginLoop(via.syntax, new(Block), over)
+		b.branch(nil, via.syntax, op(More, boolType, nil, over), body, done)
+		b.start(body)
+		b.callback(via, fn, how, done)
+		b.endLoop(done)
+	default:
+		b.callback(via, fn, how, nil)
 	}
 }
 
@@ -45,8 +56,7 @@ func (b *builder) operand(call *Call, i int) Value {
 }
 
 // callback lowers one such call. An error that the library returns leads to done, if there is one.
-func (b *builder) callback(via *Call, how callgraph.Callback, done *Block) {
-	fn := via.Operands[how.Func]
+func (b *builder) callback(via *Call, fn Value, how callgraph.Callback, done *Block) {
 	call := &Call{Func: fn, Targets: b.Targets(fn), Site: via.Site, Via: via, Mode: via.Mode}
 	if how.When == callgraph.Later || how.When == callgraph.Joined {
 		call.Mode = Go
@@ -93,17 +103,39 @@ func paramTypes(fn types.Type) []types.Type {
 	return nil
 }
 
-// collect calls the iterator of a range statement, and returns slices of the
+// pull lowers iter.Pull, and the calls of the func that it returns, as a walk
+// through what the iterator yields. It returns nil for any other call.
+func (b *builder) pull(call *Call, e *ast.CallExpr) []Value {
+	if call.Callee != nil && b.Pkg.Library.Passage(call.Callee) == callgraph.Pulls {
+		firsts, seconds := b.collect(e, e.Args[0], call.Args[0])
+		if b.pulled == nil {
+			b.pulled = map[*Call][]Value{}
+		}
+		b.pulled[call] = []Value{firsts, seconds}
+	}
+	from, i := Result(call.Func)
+	if b.pulled[from] == nil || i != 0 {
+		return nil
+	}
+	var results []Value
+	all := gotype.All(b.info.TypeOf(e))
+	for i, t := range all[:len(all)-1] {
+		results = append(results, b.save(e, &Element{expr: expr{t, e}, X: b.pulled[from][i]}))
+	}
+	return append(results, unknown(boolType))
+}
+
+// collect calls the iterator x for a range statement or a library, and returns slices of the
 // first and second values that it yields. An iterator whose code is out of
 // sight is returned for both, as if it were a collection.
-func (b *builder) collect(s *ast.RangeStmt, iterator Value) (firsts, seconds Value) {
+func (b *builder) collect(s ast.Node, x ast.Expr, iterator Value) (firsts, seconds Value) {
 	call := &Call{Func: iterator, Targets: b.Targets(iterator)}
 	yieldType := paramTypes(iterator.Type())[0]
 	sig, ok := gotype.Core(yieldType).(*types.Signature)
 	if !ok || len(call.List) == 0 || call.Param != nil || call.List[0].Func == nil && !b.Pkg.Reads(call.List[0].Obj) {
 		call.Args = []Value{unknown(yieldType)}
 		b.resolve(call)
-		b.run(call, s.X)
+		b.run(call, x)
 		return iterator, iterator
 	}
 	yield := b.Source.Synthesize(s, sig)
@@ -125,6 +157,6 @@ func (b *builder) collect(s *ast.RangeStmt, iterator Value) (firsts, seconds Val
 
 	call.Args = []Value{&FuncValue{expr: expr{typ: yieldType}, Literal: yield}}
 	b.resolve(call)
-	b.run(call, s.X)
+	b.run(call, x)
 	return lists[0], lists[1]
 }

@@ -144,7 +144,7 @@ func (b *builder) rangeStmt(s *ast.RangeStmt, label types.Object) {
 	// The first variable of a range over an iterator is an element of firsts.
 	firsts, seconds := x, x
 	if gotype.IsFunc(x.Type()) {
-		firsts, seconds = b.collect(s, x)
+		firsts, seconds = b.collect(s, s.X, x)
 	}
 	body, next, done := new(Block), new(Block), new(Block)
 	b.beginLoop(s, new(Block), x)

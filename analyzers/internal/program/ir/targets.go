@@ -31,6 +31,10 @@ func (f *Func) Targets(v Value) callgraph.Targets {
 			}
 		}
 		return all
+	case *Element:
+		if v.Syntax() == nil { // one that a library hands to its callback
+			return f.Targets(v.X)
+		}
 	case *Local:
 		if call, ok := v.Var.def.(*Call); ok && call.Site != nil && call.Via == nil {
 			return f.Pkg.ResolveResult(call.Site.Expr, slices.Index(call.Results, v.Var))
@@ -131,6 +135,9 @@ func (f *Func) makerOperand(maker *callgraph.Call, i int) Value {
 	name, _ := e.(*ast.Ident)
 	if obj, ok := f.Pkg.Info.Uses[name].(*types.Var); ok && f.Var(obj) != nil {
 		return local(f.Var(obj), e)
+	}
+	if fn, ok := f.Pkg.Info.Uses[name].(*types.Func); ok {
+		return &FuncValue{expr: expr{known.Type, e}, Obj: fn}
 	}
 	if known.Value != nil {
 		return &Const{expr{known.Type, e}, known.Value}

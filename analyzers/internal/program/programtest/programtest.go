@@ -27,6 +27,9 @@ func (Library) Describes(*types.Func) bool { return false }
 // NeverReturns reports whether callee is panic.
 func (Library) NeverReturns(callee types.Object) bool { return callee.Name() == "panic" }
 
+// Passage returns none.
+func (Library) Passage(types.Object) callgraph.Passage { return 0 }
+
 // Callbacks returns the entry of callee.
 func (l Library) Callbacks(callee types.Object) []callgraph.Callback {
 	if how, ok := l[callee.Name()]; ok {

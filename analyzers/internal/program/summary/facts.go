@@ -18,8 +18,14 @@ type Fact[T any] struct {
 	Summary T
 	// Switches are the operands for which a constant gives another summary.
 	Switches []Switch[T]
-	// Made is the summary of the literal that the function returns.
-	Made T
+	// Made holds the summaries of what the function returns.
+	Made []Made[T]
+}
+
+// A Made is the summary of a product.
+type Made[T any] struct {
+	callgraph.Product
+	Summary T
 }
 
 // A Switch holds the summaries for the constants that an operand may be given.
@@ -39,10 +45,14 @@ func (*Fact[T]) AFact() {}
 
 func (f *Fact[T]) String() string { return fmt.Sprintf("%+v", *f) }
 
-func (f *Fact[T]) choose(made bool, given func(ir.Setting) constant.Value) T {
-	if made {
-		return f.Made
+func (f *Fact[T]) made(product callgraph.Product) (summary T) {
+	if i := slices.IndexFunc(f.Made, func(m Made[T]) bool { return m.Product == product }); i >= 0 {
+		summary = f.Made[i].Summary
 	}
+	return summary
+}
+
+func (f *Fact[T]) choose(given func(ir.Setting) constant.Value) T {
 	for _, sw := range f.Switches {
 		c := given(sw.Setting)
 		for _, known := range sw.Cases {
@@ -94,18 +104,29 @@ func (s *Summaries[T]) Export(pass *analysis.Pass, public func(T) T) {
 			export(f.Obj, s.fact(f, public))
 		}
 	}
-	of := func(t callgraph.Target) (T, bool) { return s.Of(nil, t, nil) }
 	for _, obj := range pkg.Declared() {
 		if targets := pkg.Wiring(obj); len(targets.List) > 0 {
-			export(obj, Fact[T]{Summary: public(s.model.Merge(obj, targets, of))})
+			export(obj, Fact[T]{Summary: public(s.merge(obj, targets))})
 		}
 	}
 }
 
+func (s *Summaries[T]) merge(obj types.Object, targets callgraph.Targets) T {
+	return s.model.Merge(obj, targets, func(t callgraph.Target) (T, bool) { return s.Of(nil, t, nil) })
+}
+
 func (s *Summaries[T]) fact(f *callgraph.Func, public func(T) T) Fact[T] {
 	fact := Fact[T]{Summary: public(s.Func(f))}
-	if literal := s.pkg.Made(f); literal != nil {
-		fact.Made = public(s.Func(literal))
+	for _, made := range s.pkg.Makings(f) {
+		var summary T
+		if made.Literal != nil {
+			summary = public(s.Func(made.Literal))
+		} else {
+			summary = public(s.merge(made.As, made.Targets))
+		}
+		if !reflect.ValueOf(&summary).Elem().IsZero() {
+			fact.Made = append(fact.Made, Made[T]{made.Product, summary})
+		}
 	}
 	if reflect.ValueOf(&fact.Summary).Elem().IsZero() {
 		return fact

@@ -31,8 +31,8 @@ type Model[T any] struct {
 	// recursion it runs again whenever one of those answers changes, so it must
 	// converge: only ever add to c.Previous, say, and keep the first of two chains.
 	Summarise func(c *Context[T]) T
-	// Merge gives the summary of an exported interface method, field or
-	// variable, from those of its targets. A target's operands include its
+	// Merge gives the summary of an exported interface method, field, variable
+	// or result, from those of its targets. A target's operands include its
 	// receiver if it is Bound; the result's do only for an interface method.
 	Merge func(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (T, bool)) T
 }
@@ -94,10 +94,7 @@ func (s *Summaries[T]) Func(f *callgraph.Func) T {
 func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Target, operands []ir.Value) (summary T, read bool) {
 	given := func(setting ir.Setting) constant.Value { return in.ConstantFor(setting, operands) }
 	if target.Func == nil {
-		if fact := s.imported[target.Obj]; fact != nil {
-			summary = fact.choose(target.Maker != nil, given)
-		}
-		return summary, s.pkg.Reads(target.Obj)
+		return s.importedFor(target, given)
 	}
 	general := s.context(variant{f: target.Func}, nil)
 	if general == nil {
@@ -116,6 +113,21 @@ func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Targ
 		return s.summary(reader, general), true
 	}
 	return s.summary(reader, s.variant(target.Func, constants)), true
+}
+
+func (s *Summaries[T]) importedFor(target callgraph.Target, given func(ir.Setting) constant.Value) (summary T, read bool) {
+	obj := target.Obj
+	if target.Constructor != nil {
+		obj = target.Constructor
+	}
+	switch fact := s.imported[obj]; {
+	case fact == nil:
+	case target.Maker != nil || target.Constructor != nil:
+		summary = fact.made(target.Product)
+	default:
+		summary = fact.choose(given)
+	}
+	return summary, s.pkg.Reads(obj)
 }
 
 func (s *Summaries[T]) variant(f *callgraph.Func, constants map[ir.Setting]constant.Value) *Context[T] {
