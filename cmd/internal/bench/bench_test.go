@@ -52,17 +52,17 @@ func TestPrintJudgesEachFigure(t *testing.T) {
 		return usage{wall: wall, cpu: 2 * wall, peakBytes: bytes}
 	}
 	var out strings.Builder
-	require.NoError(t, figures{
+	require.NoError(t, (&figures{
 		first: took(10, 0.8e9), small: took(6, 0), unchanged: took(1, 0), edited: took(3, 0), rulesShare: 0.1,
 		everyModule: took(13, 1.1e9), withoutRetries: took(10, 1e9), std: took(31, 1.4e9),
 		editor: editorFigures{latency: 3 * time.Second, earlyMB: 100, lateMB: 110},
-		vet:    &vetFigures{cold: took(400, 0), cached: took(4, 0), compiled: took(100, 0), asTool: took(80, 0)},
-	}.print(&out))
+		vet:    vetFigures{cold: took(400, 2e9), cached: took(4, 0)},
+	}).print(&out))
 	for _, row := range []string{
-		`empty caches .* 0\.025 .* MISSED`, `nothing changed.* 0\.250 .* met`, `-vettool .* 0\.800 .* met`,
-		`memory of ctrlvet \./.* 0\.80 GB .* MISSED`, `edited.* 0\.300 .* met`, `small package .* 0\.600 .* MISSED`, `share .* 10\.0% .* met`,
+		`empty caches .* 0\.0250 .* MISSED`, `nothing changed.* 0\.2500 .* met`, `-vettool .* not measured`,
+		`memory of ctrlvet \./.* 800 MB against 2000 MB .* 0\.80 GB .* MISSED`, `edited.* 0\.3000 .* met`, `small package .* 0\.6000 .* MISSED`, `share .* 10\.0% .* met`,
 		`every module .* 1\.10 GB .* met`, `CPU time that .* 30% .* MISSED`, `memory that .* 10% .* met`,
-		`a save .* 0\.300 .* MISSED`, `server.s memory .* 10% .* met`,
+		`a save .* 0\.3000 .* MISSED`, `server.s memory .* 10% .* met`,
 		`ctrlvet std .* 31\.0 s .* MISSED`, `memory of ctrlvet std .* 1\.40 GB .* met`,
 	} {
 		assert.Regexp(t, row+"\n", out.String())

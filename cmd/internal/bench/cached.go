@@ -18,7 +18,7 @@ import (
 const edits = 9
 
 // measureCached works on a copy of the module, since it edits files.
-func (b bench) measureCached(ctx context.Context, pkgs []listed, f *figures) error {
+func (b bench) measureCached(ctx context.Context, f *figures) error {
 	original, err := filepath.Abs(b.dir)
 	if err != nil {
 		return err
@@ -35,7 +35,7 @@ func (b bench) measureCached(ctx context.Context, pkgs []listed, f *figures) err
 	if f.unchanged, err = median(run); err != nil {
 		return err
 	}
-	files := editable(pkgs)
+	files := f.editable
 	if len(files) == 0 {
 		return errors.New("the module has no function to edit")
 	}
@@ -65,7 +65,7 @@ func (b bench) measureCached(ctx context.Context, pkgs []listed, f *figures) err
 // editable returns a hand-written file with a function from each of the module's packages.
 func editable(pkgs []listed) (files []string) {
 	for _, pkg := range pkgs {
-		if len(pkg.Match) == 0 || pkg.ForTest != "" {
+		if !pkg.isOwn() {
 			continue
 		}
 		if i := slices.IndexFunc(pkg.GoFiles, func(name string) bool { return withEditedBody(filepath.Join(pkg.Dir, name)) != nil }); i >= 0 {

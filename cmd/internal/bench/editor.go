@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -21,9 +22,13 @@ import (
 // The server's memory is read after earlySaves, when it has warmed up, and after all saves.
 const earlySaves, saves = 20, 200
 
+// patience is how long one save may take.
+const patience = 2 * time.Minute
+
 type editorFigures struct {
-	latency         time.Duration // the median, from a save to that file's diagnostics
-	earlyMB, lateMB float64
+	// These are the times from a save to that file's diagnostics: the median, the ninth decile and the worst.
+	latency, slow, slowest time.Duration
+	earlyMB, lateMB        float64
 }
 
 // measureEditor plays an editor that edits one function after the other.
@@ -52,8 +57,10 @@ func (b bench) measureEditor(ctx context.Context, caches string, edit func(i, n 
 	for i := range saves {
 		name, err := edit(i, saves)
 		start := time.Now()
-		if err := errors.Join(err, save(stream, name)); err != nil {
-			return f, err
+		watchdog := time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }) // which ends the wait
+		err = errors.Join(err, save(stream, name))
+		if watchdog.Stop(); err != nil {
+			return f, fmt.Errorf("no diagnostics came for %s: %w", name, err)
 		}
 		if latencies = append(latencies, time.Since(start)); i+1 == earlySaves {
 			if f.earlyMB, err = idleMegabytes(cmd.Process.Pid); err != nil {
@@ -61,7 +68,8 @@ func (b bench) measureEditor(ctx context.Context, caches string, edit func(i, n 
 			}
 		}
 	}
-	f.latency = middle(latencies)
+	slices.Sort(latencies)
+	f.latency, f.slow, f.slowest = latencies[saves/2], latencies[saves*9/10], latencies[saves-1]
 	f.lateMB, err = idleMegabytes(cmd.Process.Pid)
 	return f, err
 }

@@ -19,19 +19,21 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/internal/cost"
 )
 
-// repeats is how often the command is timed. go vet takes too long to repeat.
+// repeats is how often a run is timed, unless it takes too long for that.
 const repeats = 3
 
 type bench struct {
 	ctrlvet, dir, small string
-	withVet             bool
+	withVet, asVettool  bool
 	scratch             string // holds the caches
 }
 
+// figures are what was measured. One that is zero was not.
 type figures struct {
 	toolchain    string
 	packages     int
 	smallPackage string
+	editable     []string // a file of each package
 
 	// These runs start from empty caches.
 	first, small, everyModule, withoutRetries, std usage
@@ -39,7 +41,7 @@ type figures struct {
 	// These follow a first run.
 	unchanged, edited, slowestEdit usage
 	editor                         editorFigures
-	vet                            *vetFigures
+	vet                            vetFigures
 }
 
 type vetFigures struct{ cold, cached, compiled, asTool usage }
@@ -51,60 +53,56 @@ type usage struct {
 	peakBytes int64         // of its largest process
 }
 
-func (u usage) gigabytes() float64 { return float64(u.peakBytes) / 1e9 }
-
 var retriesOff = []string{"-staleretry=false", "-lostupdate=false", "-unboundedretry=false", "-retryerror=false"}
 
-func (b bench) measure(ctx context.Context) (f figures, err error) {
-	// Listing also downloads the dependencies, so that no timed run does.
+// survey learns what the module holds. That also downloads its dependencies, so that no timed run does.
+func (b bench) survey(ctx context.Context) (*figures, error) {
 	pkgs, err := b.list(ctx)
 	if err != nil {
-		return f, err
+		return nil, err
 	}
-	f.packages, f.smallPackage = len(pkgs), cmp.Or(b.small, smallest(pkgs))
 	toolchain, err := b.goOutput(ctx, "version")
-	if err != nil {
-		return f, err
-	}
-	f.toolchain = strings.TrimSpace(strings.TrimPrefix(string(toolchain), "go version"))
+	return &figures{
+		toolchain: strings.TrimSpace(strings.TrimPrefix(string(toolchain), "go version")),
+		packages:  len(pkgs), smallPackage: cmp.Or(b.small, smallest(pkgs)), editable: editable(pkgs),
+	}, err
+}
 
-	for _, run := range []struct {
-		into *usage
-		args []string
-	}{{&f.first, []string{"./..."}}, {&f.small, []string{f.smallPackage}}, {&f.everyModule, nil}, {&f.withoutRetries, retriesOff}} {
-		if *run.into, err = median(func() (usage, error) { return b.afresh(ctx, run.args...) }); err != nil {
-			return f, err
-		}
+// measure fills in all the figures that it can: one part's failure costs no other.
+func (b bench) measure(ctx context.Context, f *figures) error {
+	afresh := func(into *usage, args ...string) (err error) {
+		*into, err = median(func() (usage, error) { return b.afresh(ctx, args...) })
+		return err
 	}
-	if f.std, err = b.afresh(ctx, "std"); err != nil {
-		return f, err
+	errs := []error{afresh(&f.first, "./..."), afresh(&f.small, f.smallPackage), afresh(&f.everyModule), afresh(&f.withoutRetries, retriesOff...)}
+	var errStd, errShare error
+	f.std, errStd = b.afresh(ctx, "std")
+	f.rulesShare, errShare = b.rulesShare(ctx)
+	errs = append(errs, errStd, errShare, b.measureCached(ctx, f))
+	if b.withVet {
+		errs = append(errs, b.measureVet(ctx, &f.vet))
 	}
-	if f.rulesShare, err = b.rulesShare(ctx); err != nil {
-		return f, err
-	}
-	if err := b.measureCached(ctx, pkgs, &f); err != nil || !b.withVet {
-		return f, err
-	}
-	f.vet, err = b.measureVet(ctx)
-	return f, err
+	return errors.Join(errs...)
 }
 
 // measureVet runs go vet in one cache, which the first run fills with compiled
 // code. Flags and the tool are part of the key of an analysis, so an idle flag
 // makes it analyse everything again, as it must with another tool.
-func (b bench) measureVet(ctx context.Context) (*vetFigures, error) {
-	v := new(vetFigures)
-	for _, run := range []struct {
-		into *usage
-		flag string
-	}{{&v.cold, "-json"}, {&v.cached, "-json"}, {&v.compiled, "-printf.funcs=noSuchFunction"}, {&v.asTool, "-vettool=" + b.ctrlvet}} {
-		var err error
-		// With -json it exits 0 on findings, which tells them from a failure.
-		if *run.into, err = b.timed(ctx, filepath.Join(b.scratch, "vet"), "go", "vet", "-json", run.flag, "./..."); err != nil {
-			return nil, err
-		}
+func (b bench) measureVet(ctx context.Context, v *vetFigures) (err error) {
+	vet := func(flags ...string) (usage, error) { // with -json it exits 0 on findings, which tells them from a failure
+		return b.timed(ctx, filepath.Join(b.scratch, "vet"), "go", slices.Concat([]string{"vet", "-json"}, flags, []string{"./..."})...)
 	}
-	return v, nil
+	if v.cold, err = vet(); err != nil {
+		return err
+	}
+	if v.cached, err = median(func() (usage, error) { return vet() }); err != nil || !b.asVettool {
+		return err
+	}
+	if v.compiled, err = vet("-printf.funcs=noSuchFunction"); err != nil {
+		return err
+	}
+	v.asTool, err = vet("-vettool=" + b.ctrlvet)
+	return err
 }
 
 // median repeats a run, and returns the middle value of each of its figures.
@@ -146,7 +144,7 @@ func (b bench) timed(ctx context.Context, caches, program string, args ...string
 	// Real repositories have findings, and some have a package that does not load.
 	checkedSome := cmd.ProcessState.ExitCode() == 1 || cmd.ProcessState.ExitCode() == 2 && stdout.Len() > 0
 	if err != nil && (program != b.ctrlvet || !checkedSome) {
-		return u, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+		return usage{}, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
 	}
 	u.cpu, u.peakBytes = cost.Of(cmd.ProcessState)
 	return u, nil
@@ -188,7 +186,7 @@ func (b bench) list(ctx context.Context) ([]listed, error) {
 		}
 		pkgs = append(pkgs, pkg)
 	}
-	if len(pkgs) == 0 {
+	if !slices.ContainsFunc(pkgs, listed.isOwn) {
 		return nil, errors.New("the module has no packages")
 	}
 	return pkgs, nil
@@ -197,12 +195,14 @@ func (b bench) list(ctx context.Context) ([]listed, error) {
 // smallest returns the module's package with the least source, from among those
 // that import client-go if any does: one with no dependencies would flatter ctrlvet.
 func smallest(pkgs []listed) string {
-	own := slices.DeleteFunc(slices.Clone(pkgs), func(p listed) bool { return len(p.Match) == 0 || p.ForTest != "" })
+	own := slices.DeleteFunc(slices.Clone(pkgs), func(p listed) bool { return !p.isOwn() })
 	if slices.ContainsFunc(own, listed.usesClientGo) {
 		own = slices.DeleteFunc(own, func(p listed) bool { return !p.usesClientGo() })
 	}
 	return slices.MinFunc(own, func(a, b listed) int { return cmp.Compare(a.size(), b.size()) }).ImportPath
 }
+
+func (p listed) isOwn() bool { return len(p.Match) > 0 && p.ForTest == "" }
 
 func (p listed) usesClientGo() bool {
 	return slices.ContainsFunc(p.Imports, func(path string) bool { return strings.HasPrefix(path, "k8s.io/client-go/") })
