@@ -8,6 +8,7 @@ VERSION   ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo de
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 DIST      ?= dist
 VET       ?= true
+VETTOOL   ?= false
 
 .PHONY: build test lint demo e2e golangci dist bench libraries servers
 
@@ -30,7 +31,7 @@ demo: build libraries
 # Run every test that needs no server. Go cannot see the inputs of tests that run
 # other programs, so no result is taken from its cache.
 test: libraries
-	ANALYSISTEST=1 go test -count=1 -timeout 30m ./...
+	go test -count=1 -timeout 30m ./...
 
 # Run the fixes against a real API server, and ctrlvet under the real
 # golangci-lint, pre-commit, Neovim and go install. Needs git, actionlint, pre-commit and nvim.
@@ -54,8 +55,9 @@ dist:
 
 # Measure ctrlvet on the repository in DIR. SMALL may name the small package.
 # VET=false leaves out the comparisons with go vet, which take most of the time.
+# VETTOOL=true also measures ctrlvet under go vet.
 bench: build
-	go run ./cmd/internal/bench -dir "$(DIR)" -small "$(SMALL)" -vet=$(VET)
+	go run ./cmd/internal/bench -dir "$(DIR)" -small "$(SMALL)" -vet=$(VET) -vettool=$(VETTOOL)
 
 # The fixtures import the real client-go and controller-runtime, and
 # analysistest cannot download them.

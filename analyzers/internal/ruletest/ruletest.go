@@ -11,9 +11,8 @@
 // x.go.unsafe.golden. x.go.reasons holds what the user is told of each fix that is
 // unsafe or missing. Run the test with -update to write them.
 //
-// The libraries are loaded from export data, which takes a second. With
-// ANALYSISTEST=1, which make test sets, the fixtures also go through
-// analysistest itself, which loads everything from source.
+// The libraries are loaded from export data, which takes a second. The system
+// tests put the same fixtures through analysistest, which loads them from source.
 package ruletest
 
 import (
@@ -25,7 +24,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
-	"golang.org/x/tools/go/analysis/analysistest"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 	"github.com/ctrlvet/ctrlvet/internal/cases"
@@ -54,21 +52,14 @@ func (s Suite) Run(t *testing.T) {
 	sets, err := cases.List(dir, s.Rule.Name)
 	require.NoError(t, err)
 	if s.Patterns != nil {
-		s.run(t, dir)
+		s.check(t, dir, t.TempDir())
 		return
 	}
 	for _, set := range sets {
 		parsed, err := settings.Parse(set.Name, set.Settings, []string{s.Rule.Name})
 		require.NoError(t, err)
 		s.Patterns, s.Settings = set.Patterns(), *parsed
-		t.Run(path.Base(set.Name), func(t *testing.T) { s.run(t, dir) })
-	}
-}
-
-func (s Suite) run(t *testing.T, dir string) {
-	s.check(t, dir, t.TempDir())
-	if os.Getenv("ANALYSISTEST") != "" {
-		analysistest.Run(t, dir, settings.Bind([]*analysis.Analyzer{s.Rule}, &s.Settings)[0], s.Patterns...)
+		t.Run(path.Base(set.Name), func(t *testing.T) { s.check(t, dir, t.TempDir()) })
 	}
 }
 

@@ -16,7 +16,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/analysistest"
 
+	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/internal/cases"
 )
 
@@ -24,6 +27,7 @@ import (
 type driver func(t *testing.T, w workdir, settings string, patterns []string) []finding
 
 func TestCasesUnderTheCommand(t *testing.T) {
+	t.Parallel()
 	runCases(t, func(t *testing.T, w workdir, settings string, patterns []string) []finding {
 		w.write(t, tree{".ctrlvet.yaml": settings})
 		findings := w.findings(t, patterns...)
@@ -36,22 +40,68 @@ func TestCasesUnderTheCommand(t *testing.T) {
 }
 
 func TestCasesUnderVet(t *testing.T) {
+	t.Parallel()
 	runCases(t, func(t *testing.T, w workdir, settings string, patterns []string) []finding {
 		w.write(t, tree{".ctrlvet.yaml": settings})
 		return w.vetFindings(t, patterns...)
 	})
 }
 
+func TestCasesUnderAnalysistest(t *testing.T) {
+	t.Parallel()
+	for _, set := range joinedSets(t) {
+		t.Run(set.Name, func(t *testing.T) {
+			settings, err := analyzers.ParseSettings(set.Name, set.Settings)
+			require.NoError(t, err)
+			rules, err := analyzers.Configure(settings)
+			require.NoError(t, err)
+			analysistest.Run(t, filepath.Join(checkout, "testdata"), ruleOfFixture(rules), set.Patterns()...)
+		})
+	}
+}
+
+// ruleOfFixture returns an analyzer that reports, in each fixture, what that fixture's rule does.
+func ruleOfFixture(rules []*analysis.Analyzer) *analysis.Analyzer {
+	run := func(pass *analysis.Pass) (any, error) {
+		for _, rule := range rules {
+			if strings.HasPrefix(pass.Pkg.Path()+"/", fixtureModule+"/"+rule.Name+"/") {
+				for _, r := range pass.ResultOf[rule].([]analyzers.Report) {
+					pass.Report(r.Diagnostic)
+				}
+			}
+		}
+		return nil, nil
+	}
+	return &analysis.Analyzer{Name: "fixture", Doc: "run a fixture's own rule", Requires: rules, Run: run}
+}
+
+// joinedSets returns the fixtures of all rules in as few sets as will do, since
+// most drivers read all the libraries again whenever the settings change.
+// The nth set has the fixtures, and the settings, of each rule's nth.
+func joinedSets(t *testing.T) []cases.Set {
+	var joined []cases.Set
+	for _, rule := range ruleNames() {
+		sets, err := cases.List(filepath.Join(checkout, "testdata"), rule)
+		require.NoError(t, err)
+		for i, set := range sets {
+			if i == len(joined) {
+				joined = append(joined, cases.Set{Name: fmt.Sprint("settings", i)})
+			}
+			joined[i].Dirs = append(joined[i].Dirs, set.Dirs...)
+			joined[i].Settings = append(joined[i].Settings, set.Settings...)
+		}
+	}
+	return joined
+}
+
 // runCases holds a driver against the want comments of every rule's fixtures.
 func runCases(t *testing.T, drive driver) {
-	sets, err := cases.List(filepath.Join(checkout, "testdata"), ruleNames()...)
-	require.NoError(t, err)
 	files := tree{}
 	for _, rule := range ruleNames() {
 		files = merged(files, fixture(t, rule).under(rule))
 	}
 	w := newModule(t, files)
-	for _, set := range sets {
+	for _, set := range joinedSets(t) {
 		t.Run(set.Name, func(t *testing.T) {
 			wants := readWants(t, files, set)
 			require.NotEmpty(t, wants)

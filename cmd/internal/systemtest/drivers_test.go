@@ -52,6 +52,7 @@ func (w workdir) vet(t testing.TB, tool, pattern string) []string {
 }
 
 func TestFactsCrossPackages(t *testing.T) {
+	t.Parallel()
 	w := newModule(t, suites(t))
 	// Only the top package is named, so the command must fetch the facts itself.
 	var got, want []string
@@ -73,6 +74,7 @@ func (w workdir) findingsByPackage(t *testing.T) []finding {
 }
 
 func TestVetAgreesWithCommand(t *testing.T) {
+	t.Parallel()
 	w := newModule(t, suites(t))
 	assert.Equal(t, lines(w.findingsByPackage(t)), w.vet(t, ctrlvet(t), "./..."))
 }

@@ -32,6 +32,7 @@ await('the finding to go', function() return #vim.diagnostic.get(0) == 0 end)
 `
 
 func TestE2ENeovim(t *testing.T) {
+	t.Parallel()
 	manual := workdir{path: checkout}.read(t, "docs/editors.md")
 	config := regexp.MustCompile("(?s)```lua\n(.*?)```").FindStringSubmatch(manual)
 	require.NotNil(t, config, "the manual shows no init.lua")

@@ -54,6 +54,7 @@ func (g golangci) issues(t *testing.T, args ...string) []finding {
 }
 
 func TestE2EGolangci(t *testing.T) {
+	t.Parallel()
 	binary := filepath.Join(checkout, "bin", "golangci-lint")
 	require.FileExists(t, binary, "run make golangci")
 	manual := workdir{path: checkout}.read(t, "docs/golangci-lint.md")

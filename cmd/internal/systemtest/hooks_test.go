@@ -21,11 +21,13 @@ func installed(t *testing.T, program string) string {
 
 // actionlint checks the action's metadata too, because the workflow uses it.
 func TestE2EWorkflowPassesActionlint(t *testing.T) {
+	t.Parallel()
 	workdir{path: checkout}.expect(t, 0, installed(t, "actionlint"))
 }
 
 // TestAction runs the action's script as a runner would.
 func TestE2EAction(t *testing.T) {
+	t.Parallel()
 	action, temp := filepath.Join(checkout, ".github/actions/ctrlvet"), t.TempDir()
 	repository := workdir{path: t.TempDir()}
 	repository.write(t, merged(moduleFiles(t), fixture(t, "demo")).under("operator"))
@@ -81,6 +83,7 @@ func TestE2EAction(t *testing.T) {
 }
 
 func TestE2EPreCommitHook(t *testing.T) {
+	t.Parallel()
 	preCommit := installed(t, "pre-commit")
 	user := newUser(t)
 	user.write(t, tree{".pre-commit-config.yaml": `repos:

@@ -79,6 +79,7 @@ func goEnv(t *testing.T, name string) string {
 }
 
 func TestE2EInstallFromArchive(t *testing.T) {
+	t.Parallel()
 	dist := workdir{path: t.TempDir()}
 	platforms := fmt.Sprintf("PLATFORMS=linux/%[1]s darwin/%[1]s windows/%[1]s", runtime.GOARCH)
 	workdir{path: checkout}.expect(t, 0, "make", "dist", "VERSION="+release, "DIST="+dist.path, platforms)
@@ -106,6 +107,7 @@ func TestE2EInstallFromArchive(t *testing.T) {
 }
 
 func TestE2EInstallWithGo(t *testing.T) {
+	t.Parallel()
 	// git finds the module in the local repository, and may go nowhere else. The
 	// made-up release must stay out of the real module cache, which serves as the
 	// first proxy for the dependencies.

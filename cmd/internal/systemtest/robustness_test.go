@@ -45,6 +45,7 @@ func spellings(t *testing.T, shapes tree) map[string]tree {
 }
 
 func TestSpellingChangesNothing(t *testing.T) {
+	t.Parallel()
 	shapes := fixture(t, "shapes")
 	variants := spellings(t, shapes)
 	for name, disguise := range disguises {
@@ -84,6 +85,7 @@ func TestSpellingChangesNothing(t *testing.T) {
 }
 
 func TestCgoChangesNoFinding(t *testing.T) {
+	t.Parallel()
 	if strings.TrimSpace(workdir{}.expect(t, 0, "go", "env", "CGO_ENABLED").stdout) != "1" {
 		t.Skip("cgo is off, or there is no C compiler")
 	}
@@ -119,6 +121,7 @@ var layouts = map[string]func(t *testing.T, files tree) workdir{
 }
 
 func TestLayoutChangesNothing(t *testing.T) {
+	t.Parallel()
 	files := suites(t)
 	// The diff holds every fix, and the JSON every finding.
 	outputs := func(t *testing.T, w workdir) (findings, diff string) {

@@ -10,5 +10,6 @@ import (
 
 // The standard library has what fixtures lack: parsers, trees and visitors.
 func TestE2EStandardLibrary(t *testing.T) {
+	t.Parallel()
 	assert.Empty(t, workdir{path: t.TempDir()}.findings(t, "-test=false", "std"))
 }

@@ -34,6 +34,7 @@ func (w workdir) unexcused(t *testing.T, args ...string) []finding {
 var firstRules = strings.Fields("-staleretry -lostupdate -unboundedretry -retryerror -cachemutation -datapanic -heavyhandler")
 
 func TestVersion1BaselineExcusesExactlyItsFindings(t *testing.T) {
+	t.Parallel()
 	w := version1(t, func(text string) string { return "\n\n" + text })
 	assert.Empty(t, w.unexcused(t, "-baseline=baseline"))
 
@@ -55,11 +56,13 @@ func TestVersion1BaselineExcusesExactlyItsFindings(t *testing.T) {
 }
 
 func TestVersion1BaselineSurvivesEditedLines(t *testing.T) {
+	t.Parallel()
 	w := version1(t, func(text string) string { return strings.ReplaceAll(text, "// recorded", "// edited") })
 	assert.Empty(t, w.unexcused(t, "-baseline=baseline"))
 }
 
 func TestVersion1IgnoreCommentsKeepTheirEffect(t *testing.T) {
+	t.Parallel()
 	recorded, unused := regexp.MustCompile(`// recorded (\w+)`), regexp.MustCompile(`//ctrlvet:ignore.*`)
 	w := version1(t, func(text string) string {
 		return recorded.ReplaceAllString(unused.ReplaceAllString(text, ""), "//ctrlvet:ignore $1 this is known")
