@@ -1,5 +1,5 @@
 // Package cases lists the rules' fixtures, for the tests of the rules and of
-// the three drivers alike.
+// the drivers alike.
 //
 // A rule's fixtures are the packages below testdata/<rule>. A directory there
 // that holds a settings.yaml is checked with those settings, and the others
@@ -35,8 +35,8 @@ func (s Set) Patterns() []string {
 	return patterns
 }
 
-// List returns the sets of the rules' fixtures in the testdata module.
-func List(testdata string, rules ...string) ([]Set, error) {
+// List returns the sets of a rule's fixtures in the testdata module.
+func List(testdata, rule string) ([]Set, error) {
 	root, sets := os.DirFS(testdata), []Set{{Name: "default"}}
 	visit := func(dir string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
@@ -55,12 +55,8 @@ func List(testdata string, rules ...string) ([]Set, error) {
 		}
 		return err
 	}
-	for _, rule := range rules {
-		if err := fs.WalkDir(root, rule, visit); err != nil {
-			return nil, err
-		}
-	}
-	return sets, nil
+	err := fs.WalkDir(root, rule, visit)
+	return sets, err
 }
 
 func innermost(sets []Set, dir string) int {

@@ -15,13 +15,12 @@ func TestDirectoryWithSettingsIsASetOfItsOwn(t *testing.T) {
 		"a/strict/settings.yaml": {Data: []byte("strict")},
 		"a/strict/fix/x.go":      {},
 		"a/stricter/x.go":        {},
-		"b/x.go":                 {},
 		"other/x.go":             {},
 	}))
-	sets, err := List(dir, "a", "b")
+	sets, err := List(dir, "a")
 	require.NoError(t, err)
 	assert.Equal(t, []Set{
-		{Name: "default", Dirs: []string{"a/stricter", "b"}},
+		{Name: "default", Dirs: []string{"a/stricter"}},
 		{Name: "a/strict", Dirs: []string{"a/strict/fix"}, Settings: []byte("strict")},
 	}, sets)
 }
