@@ -24,6 +24,14 @@ type goEnv struct {
 	GO386, GOAMD64, GOARM, GOARM64, GOMIPS, GOMIPS64, GOPPC64, GORISCV64, GOWASM   string
 }
 
+// vendorDir returns where the go command would look for vendored modules.
+func (e goEnv) vendorDir() string {
+	if filepath.IsAbs(e.GOWORK) {
+		return filepath.Join(filepath.Dir(e.GOWORK), "vendor")
+	}
+	return filepath.Join(filepath.Dir(e.GOMOD), "vendor")
+}
+
 func (p *Program) readEnv() error {
 	args := []string{"env", "-json"}
 	for field := range reflect.TypeFor[goEnv]().Fields() {
@@ -73,7 +81,7 @@ func (p *Program) goList(mode packages.LoadMode, tests bool, patterns []string) 
 func (p *Program) tuning() []string {
 	env := []string{"GOGC=400"} // it keeps most of what it allocates
 	// Its index pays for whole modules. Vendored packages are indexed one by one, which never does.
-	if _, err := os.Stat(filepath.Join(filepath.Dir(p.env.GOMOD), "vendor", "modules.txt")); err == nil {
+	if _, err := os.Stat(filepath.Join(p.env.vendorDir(), "modules.txt")); err == nil {
 		env = append(env, "GODEBUG=goindex=0")
 	}
 	return env

@@ -64,7 +64,7 @@ func (p *Program) list(patterns []string) (*listing, error) {
 	if !p.canCacheListing() {
 		return p.listAfresh(p.options.Tests, patterns)
 	}
-	key, watched := p.listingKey(patterns)
+	key, watched := p.listingKey(patterns, &p.sources)
 	gone := func(pkg *listed) bool { // as after go clean -modcache
 		_, err := os.Stat(pkg.Dir)
 		return err != nil
@@ -76,7 +76,7 @@ func (p *Program) list(patterns []string) (*listing, error) {
 	// An error may be the network's, and the key may not cover every package.
 	unfit := func(pkg *listed) bool { return pkg.Errors != nil || !watched[pkg.Dir] && !p.isFrozen(pkg.Dir) }
 	if err == nil && len(l.Matched) > 0 && !slices.ContainsFunc(l.all(), unfit) {
-		if after, _ := p.listingKey(patterns); after == key {
+		if after, _ := p.listingKey(patterns, new(sources)); after == key {
 			cache.Put(p.options.Cache, key, l)
 		}
 	}
@@ -104,14 +104,11 @@ func (p *Program) isFrozen(dir string) bool {
 // listingKey digests the go command's input: its settings, the files that
 // choose modules, the names of files, and each Go file as far as its imports.
 // It also returns the directories that it covers.
-func (p *Program) listingKey(patterns []string) (cache.Digest, map[string]bool) {
-	trees := slices.Concat(p.options.Trees, []string{filepath.Join(filepath.Dir(p.env.GOMOD), "vendor")})
-	if filepath.IsAbs(p.env.GOWORK) {
-		trees = append(trees, filepath.Join(filepath.Dir(p.env.GOWORK), "vendor"))
-	}
+func (p *Program) listingKey(patterns []string, texts *sources) (cache.Digest, map[string]bool) {
+	vendor := p.env.vendorDir()
 	files := []string{p.env.GOWORK, p.env.GOWORK + ".sum"}
 	folders, watched := make(map[string]Folder), make(map[string]bool)
-	for _, tree := range trees {
+	for _, tree := range slices.Concat(p.options.Trees, []string{vendor}) {
 		files = append(files, filepath.Join(tree, "go.mod"), filepath.Join(tree, "go.sum"), filepath.Join(tree, "modules.txt"))
 		for _, f := range Folders(tree) {
 			folders[f.Dir], watched[f.Dir] = f, true
@@ -122,7 +119,7 @@ func (p *Program) listingKey(patterns []string) (cache.Digest, map[string]bool) 
 	readers.SetLimit(runtime.GOMAXPROCS(0))
 	for i, dir := range slices.Sorted(maps.Keys(folders)) {
 		readers.Go(func() error {
-			digests[i] = folders[dir].digest()
+			digests[i] = folders[dir].digest(texts, Within(vendor, dir))
 			return nil
 		})
 	}
@@ -136,13 +133,18 @@ func (p *Program) listingKey(patterns []string) (cache.Digest, map[string]bool) 
 	return cache.Combine(cache.DigestOf(request...), cache.Combine(digests...)), watched
 }
 
-func (f Folder) digest() cache.Digest {
-	texts := append([]string{f.Dir}, f.Names...)
+// digest covers vendored files whole. They seldom change, and their digests are needed anyway.
+func (f Folder) digest(texts *sources, vendored bool) cache.Digest {
+	digests := []cache.Digest{cache.DigestOf(f.Dir), cache.DigestOf(f.Names...)}
 	for _, name := range f.GoFiles() {
-		text, err := header(name)
-		texts = append(texts, string(text), fmt.Sprint(err))
+		if vendored {
+			digests = append(digests, texts.digest(name))
+		} else {
+			text, err := header(name)
+			digests = append(digests, cache.DigestOf(string(text), fmt.Sprint(err)))
+		}
 	}
-	return cache.DigestOf(texts...)
+	return cache.Combine(digests...)
 }
 
 // header returns a Go file up to the end of its imports.

@@ -325,7 +325,7 @@ func TestListingIsCachedUntilAnImportChanges(t *testing.T) {
 	p, err := List(Options{Dir: tree.Dir, Patterns: []string{"./..."}, Cache: cache.Open(), Trees: []string{tree.Dir}})
 	require.NoError(t, err)
 	cached := func() bool {
-		key, _ := p.listingKey(p.options.Patterns)
+		key, _ := p.listingKey(p.options.Patterns, new(sources))
 		return cache.Get[listing](p.options.Cache, key) != nil
 	}
 	tree.Write("b/b.go", tree.Read("b/b.go")+"func Added() {}\n")
