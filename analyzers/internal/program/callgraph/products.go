@@ -18,7 +18,7 @@ type Product struct {
 type Making struct {
 	Product
 	Targets
-	// As is the interface's method, or else the result.
+	// As is the result, or the interface's method as if it were declared there.
 	As types.Object
 	// Literal is set if the product is one literal of the function's own. That
 	// takes what it captures from the function's operands.
@@ -69,7 +69,8 @@ func (p *Package) madeMethods(f *Func, i int, iface *types.Interface) (all []Mak
 		}
 		targets := p.methodsOf(p.returnedBy(nil, f, i), m)
 		if targets.Complete && (m.Pkg() != p.Types || len(targets.List) < len(p.funcTargets(m).List)) {
-			all = append(all, Making{Product: Product{i, m.Name()}, Targets: targets, As: m.Origin()})
+			as := types.NewFunc(f.Sig.Results().At(i).Pos(), m.Pkg(), m.Name(), m.Signature())
+			all = append(all, Making{Product: Product{i, m.Name()}, Targets: targets, As: as})
 		}
 	}
 	return all
