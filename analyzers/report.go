@@ -36,8 +36,8 @@ type Fix = report.Fix
 // An Edit replaces the bytes from Start up to End by Text.
 type Edit = edit.Splice
 
-// Apply returns src with the edits of one or more fixes made. Unlike go vet's
-// and golangci-lint's, the result needs no formatter, so other lines stay as they are.
+// Apply returns src with the edits of one or more fixes made. Unlike go vet
+// and golangci-lint, it does not format a file that was not formatted before.
 func Apply(src []byte, edits []Edit) ([]byte, error) {
 	return edit.Apply(src, edits)
 }

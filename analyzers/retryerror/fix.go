@@ -33,6 +33,9 @@ func fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 		return nil, otherPackage
 	}
 	r := rewrite{f, p, p.Info, editor.Fix(f.Cause), attempt.Of(p, f)}
+	if r.b.Withheld() != "" {
+		return nil, r.b.Withheld()
+	}
 	title := r.run()
 	if _, returns := f.Cause.Node().(*ast.ReturnStmt); title == "" && returns && !edit.ReturnsError(p.Info, f.Cause) {
 		r.b.Withhold(noError)

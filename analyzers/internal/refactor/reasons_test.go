@@ -27,6 +27,9 @@ func TestEveryReasonHasAFixture(t *testing.T) {
 		told.Write(text)
 	}
 	for _, name := range append(glob(t, "*/reasons.go"), glob(t, "../../*/reasons.go")...) {
+		if filepath.Dir(name) == "edit" {
+			continue // its own tests go through them, as they need no rule
+		}
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)
 		require.NoError(t, err)
 		for n := range ast.Preorder(file) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"flag"
-	"go/format"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,11 +35,6 @@ func applyFixes(t require.TestingT, fixed files, found findings) bool {
 		}
 		fixed[name], err = edit.Apply(src, splices)
 		require.NoError(t, err, name)
-		if clean, _ := format.Source(src); bytes.Equal(clean, src) {
-			clean, err = format.Source(fixed[name])
-			require.NoError(t, err, "%s after the fixes:\n%s", name, fixed[name])
-			assert.Equal(t, string(clean), string(fixed[name]), "%s is not gofmt-clean after the fixes", name)
-		}
 	}
 	return len(edits) > 0
 }

@@ -2,7 +2,7 @@
 //
 // The findings must meet the fixtures' want comments; see package [cases].
 // The fixes are then applied, first the safe ones and then, from
-// the original again, all of them. Each result must be gofmt-clean, compile,
+// the original again, all of them. Each result must compile,
 // have lost the findings that were fixed, have gained none of any rule, and
 // offer nothing more to fix.
 //

@@ -46,7 +46,6 @@ func TestSuiteNoticesEachFailure(t *testing.T) {
 		{"1", "2", "4", "is out of date"},
 		{"7", "2", "2", "no finding matches"},
 		{"1", `"s"`, `"s"`, "does not compile"},
-		{"1", "2+2", "2+2", "not gofmt-clean"},
 		{"1", "-1", "-1", "should be gone or is new"},
 		{"1", "3", "3", "should be gone or is new"},
 	} {

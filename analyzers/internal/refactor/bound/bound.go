@@ -29,7 +29,7 @@ type rewrite struct {
 
 // Fix returns the fix of an endless retry, or why there is none.
 func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, string) {
-	if b := editor.Fix(f.Entry); endPoll(b, p, f) {
+	if b := editor.Fix(f.Entry); b.Withheld() != "" || endPoll(b, p, f) {
 		return b.Done("Let the poll end"), b.Withheld()
 	}
 	a := attempt.Of(p, f)

@@ -2,6 +2,7 @@ package edit
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -11,15 +12,10 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 )
 
-// Why a builder gives a fix up by itself.
-const (
-	generated       = "the file is generated or uses cgo; change its source by hand"
-	otherFile       = "the fix would need an edit in another file; make the change by hand"
-	noPlace         = "the fix needs a statement where Go allows none; make the change by hand"
-	noName          = "the fix needs a name that this file cannot import; make the change by hand"
-	noErrorResult   = "the function returns no error; give it one, or handle the failure here"
-	wouldNotCompile = "the fixed code would not compile; make the change by hand"
-)
+// fixesPerDecl bounds the fixes that an editor makes in one declaration. Each is
+// proved, laid out and type-checked with all of it, so without a bound the cost
+// would grow with the square of a generated function's length.
+const fixesPerDecl = 32
 
 // A Builder collects the edits of one fix. When a step cannot be done, such as
 // naming a type that the file cannot see, the builder remembers that and
@@ -27,6 +23,7 @@ const (
 type Builder struct {
 	editor   *Editor
 	file     *file
+	decl     ast.Node
 	splices  []Splice
 	claims   []span
 	declares []declaration
@@ -38,11 +35,18 @@ type Builder struct {
 // Fix begins a fix in the file that holds at.
 func (e *Editor) Fix(at inspector.Cursor) *Builder {
 	b := &Builder{editor: e}
-	for c := range at.Enclosing((*ast.File)(nil)) {
-		b.file = e.file(c.Node().(*ast.File))
+	for c := range at.Enclosing() {
+		if syntax, ok := c.Node().(*ast.File); ok {
+			b.file = e.file(syntax)
+		} else {
+			b.decl = c.Node()
+		}
 	}
 	if b.file.src == nil {
 		b.Withhold(generated)
+	}
+	if e.made[b.decl] >= fixesPerDecl {
+		b.Withhold(tooMany)
 	}
 	return b
 }
@@ -72,10 +76,15 @@ func (b *Builder) Done(title string) *Fix {
 	if b.withheld != "" {
 		return nil
 	}
+	b.editor.made[b.decl]++
 	slices.SortStableFunc(b.splices, compareSplices)
 	splices, before, after, ok := b.file.layOut(b.splices)
-	if !ok || len(splices) == 0 || b.inBodies() && !b.compiles(after) {
-		b.Withhold(wouldNotCompile)
+	if !ok || len(splices) == 0 {
+		b.Withhold(tangled)
+		return nil
+	}
+	if problem := b.typeError(after); problem != "" {
+		b.Withhold(fmt.Sprintf(wouldNotCompile, problem))
 		return nil
 	}
 	uses := references([]byte(header + after))

@@ -19,6 +19,7 @@ type Editor struct {
 	pass     *analysis.Pass
 	files    map[*ast.File]*file
 	declared map[declaration]bool
+	made     map[ast.Node]int // fixes, by declaration
 	goMod    func() *modfile.File
 	packages func() map[string]*types.Package
 }
@@ -29,6 +30,7 @@ func New(pass *analysis.Pass) *Editor {
 		pass:     pass,
 		files:    map[*ast.File]*file{},
 		declared: map[declaration]bool{},
+		made:     map[ast.Node]int{},
 		goMod:    sync.OnceValue(func() *modfile.File { return readGoMod(pass) }),
 		packages: sync.OnceValue(func() map[string]*types.Package { return importedBy(pass.Pkg) }),
 	}
@@ -51,7 +53,7 @@ func (e *Editor) file(syntax *ast.File) *file {
 	if f := e.files[syntax]; f != nil {
 		return f
 	}
-	f := &file{syntax: syntax, tok: e.pass.Fset.File(syntax.FileStart), info: e.pass.TypesInfo, eol: "\n"}
+	f := &file{syntax: syntax, tok: e.pass.Fset.File(syntax.FileStart), info: e.pass.TypesInfo}
 	e.files[syntax] = f
 	if m := e.pass.Module; m != nil {
 		f.module = m.Path
@@ -60,12 +62,17 @@ func (e *Editor) file(syntax *ast.File) *file {
 	if src, err := e.pass.ReadFile(f.tok.Name()); err == nil && len(src) == f.tok.Size() && !ast.IsGenerated(syntax) {
 		f.src = src
 	}
-	if first, _, _ := bytes.Cut(f.src, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
-		f.eol = "\r\n"
-	}
+	f.eol = lineEndOf(f.src)
 	f.uses = sync.OnceValue(func() map[reference]int { return references(f.src) })
 	f.names = sync.OnceValue(f.declaredNames)
 	return f
+}
+
+func lineEndOf(src []byte) string {
+	if first, _, _ := bytes.Cut(src, []byte("\n")); bytes.HasSuffix(first, []byte("\r")) {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 func (f *file) offset(pos token.Pos) int { return f.tok.Offset(pos) }

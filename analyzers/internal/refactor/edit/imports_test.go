@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"fmt"
 	"go/format"
 	"go/types"
 	"slices"
@@ -148,7 +149,7 @@ func f[T any](uid int) (count, T, [2]bool, *int, string, error) {
 	assert.Equal(t, "uid4", b.Name(at, "uid"), "an earlier fix keeps its names")
 	b.InsertBefore(at, "var _ "+b.Type(at, typeOf("secret")))
 	assert.Nil(t, b.Done("Add"), "the type is not exported")
-	assert.Equal(t, noName, b.Withheld())
+	assert.Equal(t, fmt.Sprintf(noName, "kubernetes.secret"), b.Withheld())
 }
 
 func TestVersion(t *testing.T) {

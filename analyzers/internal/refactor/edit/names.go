@@ -1,6 +1,7 @@
 package edit
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -50,7 +51,7 @@ func (b *Builder) Qualify(at inspector.Cursor, pkgPath, member string) string {
 		return member
 	}
 	if !token.IsExported(member) {
-		b.Withhold(noName)
+		b.Withhold(fmt.Sprintf(noName, path.Base(pkgPath)+"."+member))
 	}
 	for _, spec := range b.file.syntax.Imports {
 		if name := b.file.info.PkgNameOf(spec); name != nil && pathOf(spec) == pkgPath && b.Lookup(at, name.Name()) == name {
@@ -58,7 +59,7 @@ func (b *Builder) Qualify(at inspector.Cursor, pkgPath, member string) string {
 		}
 	}
 	if !b.importable(pkgPath) {
-		b.Withhold(noName)
+		b.Withhold(fmt.Sprintf(noName, path.Base(pkgPath)+"."+member))
 	}
 	return b.addImport(pkgPath) + "." + member
 }

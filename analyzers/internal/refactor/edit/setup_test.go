@@ -87,7 +87,7 @@ func (s subject) at(text string) inspector.Cursor {
 
 // apply returns the source with the fixes made.
 func (s subject) apply(fixes ...*Fix) string {
-	out, err := Apply([]byte(s.src), s.splices(fixes))
+	out, err := merge([]byte(s.src), s.splices(fixes))
 	require.NoError(s.t, err)
 	return string(out)
 }

@@ -1,8 +1,10 @@
 package edit
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"go/format"
 	"slices"
 )
 
@@ -12,9 +14,37 @@ type Splice struct {
 	Text       string
 }
 
-// Apply returns src with the edits of one or more fixes made. Equal edits count
-// once, and imports that are added at one spot are put in gofmt's order.
+// Apply returns src with the edits of one or more fixes made. A file that was
+// gofmt-clean stays so: fixes on adjacent lines each align the comments there
+// as if the others were not made.
 func Apply(src []byte, edits []Splice) ([]byte, error) {
+	edited, err := merge(src, edits)
+	if err != nil || !bytes.Equal(formatLike(src, src), src) {
+		return edited, err
+	}
+	if formatted := formatLike(src, edited); formatted != nil {
+		return formatted, nil
+	}
+	return edited, nil
+}
+
+// formatLike formats a file with the byte order mark and line ends of model. It returns nil if it does not parse.
+func formatLike(model, src []byte) []byte {
+	const mark = "\ufeff"
+	out, err := format.Source(src)
+	if err != nil {
+		return nil
+	}
+	out = bytes.ReplaceAll(out, []byte("\n"), []byte(lineEndOf(model)))
+	if bytes.HasPrefix(model, []byte(mark)) {
+		return append([]byte(mark), out...)
+	}
+	return out
+}
+
+// merge makes the edits. Equal ones count once, and imports that are added at
+// one spot are put in gofmt's order.
+func merge(src []byte, edits []Splice) ([]byte, error) {
 	seen := map[Splice]bool{}
 	edits = slices.DeleteFunc(slices.Clone(edits), func(e Splice) bool {
 		repeated := seen[e]

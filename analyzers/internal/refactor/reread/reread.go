@@ -53,6 +53,8 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 	}
 	r := &rewrite{Attempt: a, bug: f, info: p.Info, editor: editor, b: editor.Fix(f.Site), anchor: a.Stmts[0]}
 	switch {
+	case r.b.Withheld() != "":
+		return nil, r.b.Withheld()
 	case a.Form == attempt.Closure && p.Enclosing(a.Repeater.Parent()) != nil, a.Form == attempt.Loop:
 		r.anchor = stmt.Holding(a.Repeater)
 	case a.Form == attempt.Closure:
