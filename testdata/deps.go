@@ -2,6 +2,7 @@
 package testdata
 
 import (
+	_ "github.com/onsi/gomega"
 	_ "k8s.io/client-go/dynamic"
 	_ "k8s.io/client-go/informers"
 	_ "k8s.io/client-go/kubernetes"

@@ -68,6 +68,8 @@
 //   - A poll returns false, nil after a conflict.
 //   - A read that overwrites the write's error gets a variable of its own.
 //   - A shadowing := becomes =, or the last attempt's error is kept and returned.
+//   - A function returns false, or a test sees the last write's error, when the attempts
+//     run out. That is always unsafe: the code for a failure now runs in a new case.
 //   - A dropped result or a swallowed error is returned, or else logged.
 //   - A backoff without Steps gets five, which is always unsafe: the attempt has never run.
 //

@@ -51,6 +51,10 @@ func (r rewrite) run() string {
 		return r.returnResult()
 	case retry.ExhaustionHidden:
 		return r.returnLastError()
+	case retry.ExhaustionSaysTrue:
+		return r.returnFalse()
+	case retry.ExhaustionUntested:
+		return r.testLastError()
 	case retry.NoSteps:
 		return r.addSteps()
 	}

@@ -1,6 +1,7 @@
 package retryerror
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -27,21 +29,80 @@ func (r rewrite) returnLastError() string {
 	case a == nil || a.Form != attempt.Loop || a.Holds(r.Cause):
 		return r.returnWriteError()
 	}
-	store := a.Write.Parent()
-	err := stmt.ErrorOf(r.info, store.Node())
-	if err == nil || a.Func.Source != r.p.Enclosing(r.Cause) {
+	err := r.loopError()
+	if err == nil {
 		return ""
 	}
-	r.checkLoopEnd()
-	resets := r.resets()
-	overwritten := slices.ContainsFunc(a.Again(a.After(effects.Conflict)), func(way inspector.Cursor) bool {
-		return !slices.Contains(a.After(effects.Conflict).Holders(way.Node()), err)
-	})
-	if outer := r.returned(ret); outer != nil && outer != err && outer.Name() == err.Name() && stmt.Declares(err, a.Stmts...) && !overwritten && len(resets) == 0 && r.unshadow(err) {
+	if r.assignInstead(err, r.returned(ret)) {
 		r.checkCallers(r.Cause)
 		return "Assign the " + err.Name() + " that is returned"
 	}
-	return r.keepLastError(store, err, ret, resets)
+	last, loop := r.keepLastError(err), stmt.Holding(a.Repeater)
+	if next, _ := loop.NextSibling(); next == r.Cause && (r.returnsNil(next) || len(ret.Results) == 1 && r.returned(ret) == err) {
+		r.b.Replace(ret.Results[0], last)
+		r.checkCallers(r.Cause)
+	} else {
+		r.b.InsertAfter(loop, "if "+last+" != nil {\n"+r.b.Return(loop, last)+"\n}")
+		r.checkReturn(loop)
+	}
+	return "Return the last attempt's error"
+}
+
+// returnFalse is for a function that returns true when its attempts have run out.
+func (r rewrite) returnFalse() string {
+	ret, isReturn := r.Cause.Node().(*ast.ReturnStmt)
+	err := r.loopError()
+	if !isReturn || err == nil || len(ret.Results) != 1 {
+		return ""
+	}
+	r.unsafe(nowFails)
+	a, loop := r.attempt, stmt.Holding(r.attempt.Repeater)
+	if next, _ := loop.NextSibling(); next == r.Cause && len(a.Again(a.After(effects.Success))) == 0 && !stmt.Has[*ast.CallExpr](r.Cause) {
+		for _, c := range r.jumps(token.BREAK) {
+			r.b.Replace(c.Node(), r.b.Text(ret))
+		}
+		r.b.Replace(ret.Results[0], "false")
+	} else {
+		r.b.InsertAfter(loop, "if "+r.keepLastError(err)+" != nil {\nreturn false\n}")
+		r.checkReturn(loop)
+	}
+	return "Return false when the attempts run out"
+}
+
+// testLastError is for a test after the loop of an error that a read overwrites, or that the loop hides.
+func (r rewrite) testLastError() string {
+	err := r.loopError()
+	for _, tested := range stmt.Vars(r.info, r.Cause) {
+		if err == nil || !kube.IsError(tested.Type()) {
+			continue
+		}
+		if r.unsafe(nowFails); !r.assignInstead(err, tested) {
+			r.b.InsertAfter(stmt.Holding(r.attempt.Repeater), fmt.Sprintf("if %s == nil {\n%[1]s = %s\n}", tested.Name(), r.keepLastError(err)))
+		}
+		return "Test the last attempt's error"
+	}
+	return ""
+}
+
+// loopError returns the variable that takes the write's error, in a loop that the cause follows, or nil.
+func (r rewrite) loopError() *types.Var {
+	a := r.attempt
+	if a == nil || a.Form != attempt.Loop || a.Holds(r.Cause) || a.Func.Source != r.p.Enclosing(r.Cause) {
+		return nil
+	}
+	r.checkLoopEnd()
+	return stmt.ErrorOf(r.info, a.Write.Parent().Node())
+}
+
+// assignInstead has the loop store the write's error in the outer variable that
+// err hides, and reports whether that is enough. The outer one may be nil.
+func (r rewrite) assignInstead(err, outer *types.Var) bool {
+	a := r.attempt
+	overwritten := slices.ContainsFunc(a.Again(a.After(effects.Conflict)), func(way inspector.Cursor) bool {
+		return !slices.Contains(a.After(effects.Conflict).Holders(way.Node()), err)
+	})
+	hides := outer != nil && outer != err && outer.Name() == err.Name() && stmt.Declares(err, a.Stmts...)
+	return hides && !overwritten && len(r.resets()) == 0 && r.unshadow(err)
 }
 
 // checkLoopEnd proves that the loop ends after a failed write only when its attempts are used up.
@@ -119,9 +180,9 @@ func (r rewrite) unshadow(err *types.Var) bool {
 	return true
 }
 
-// keepLastError saves the error of each write in a new variable, and has the function return that after the loop.
-func (r rewrite) keepLastError(store inspector.Cursor, err *types.Var, ret *ast.ReturnStmt, resets []inspector.Cursor) string {
-	b, loop := r.b, stmt.Holding(r.attempt.Repeater)
+// keepLastError saves the error of each write in a new variable, and returns its name.
+func (r rewrite) keepLastError(err *types.Var) string {
+	b, loop, store := r.b, stmt.Holding(r.attempt.Repeater), r.attempt.Write.Parent()
 	last := b.Name(loop, "lastErr")
 	b.InsertBefore(loop, "var "+last+" error")
 	assign := store.Node().(*ast.AssignStmt)
@@ -133,23 +194,16 @@ func (r rewrite) keepLastError(store inspector.Cursor, err *types.Var, ret *ast.
 			}
 		}
 	} else if !stmt.InsertAfter(b, r.info, store, last+" = "+err.Name()) {
-		return ""
+		b.Withhold(unknownShape)
 	}
-	for _, c := range resets {
+	for _, c := range r.resets() {
 		outcome := "nil"
 		if failed := stmt.Failed(r.info, c); failed != nil && c.Node().Pos() < assign.Pos() {
 			outcome = failed.Name()
 		}
 		b.InsertBefore(c, last+" = "+outcome)
 	}
-	if next, _ := loop.NextSibling(); next == r.Cause && (r.returnsNil(next) || len(ret.Results) == 1 && r.returned(ret) == err) {
-		b.Replace(ret.Results[0], last)
-		r.checkCallers(r.Cause)
-	} else {
-		b.InsertAfter(loop, "if "+last+" != nil {\n"+b.Return(loop, last)+"\n}")
-		r.checkReturn(loop)
-	}
-	return "Return the last attempt's error"
+	return last
 }
 
 // returnRetryError is for a function that stores the error of a retry helper, and

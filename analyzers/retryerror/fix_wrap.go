@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -22,7 +23,7 @@ func (r rewrite) keepConflict() string {
 	layers, title := r.layers(), "Wrap the error with %w"
 	mayWrap := !slices.ContainsFunc(layers, r.othersWouldSee)
 	for _, c := range layers {
-		if fileOf(c) != fileOf(r.Cause) {
+		if stmt.File(c) != stmt.File(r.Cause) {
 			r.b.Withhold(otherFile)
 			return title
 		}
@@ -37,13 +38,6 @@ func (r rewrite) keepConflict() string {
 		}
 	}
 	return title
-}
-
-func fileOf(c inspector.Cursor) ast.Node {
-	for file := range c.Enclosing((*ast.File)(nil)) {
-		return file.Node()
-	}
-	return nil
 }
 
 // layers returns the cause, and what else returns only the conflict's text on its way to the retry.
@@ -76,7 +70,7 @@ func (r rewrite) isReturned(c inspector.Cursor) bool {
 // conflicts to code that has so far taken them for something else.
 func (r rewrite) othersWouldSee(layer inspector.Cursor) bool {
 	a := r.attempt
-	hidesCancellation := a.Helper.Valid() && kube.IsClientGoRetry(r.p.Call(a.Helper).Callee) && kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule))
+	hidesCancellation := a.Helper.Valid() && kube.IsClientGoRetry(r.p.Call(a.Helper).Callee) && attempt.HidesTimeouts(r.b)
 	return hidesCancellation || a.Retrier(a.Helper).Kind == kube.OnError && a.RetriesAnyError() ||
 		!kube.SeesThroughWrapping(r.b.Version(kube.APIMachineryModule)) || r.p.Callers(r.p.Enclosing(layer)).TestsOthers != ""
 }

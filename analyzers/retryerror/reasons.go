@@ -20,5 +20,6 @@ const (
 	callerSkips = "check that a caller may skip %s after the new error"
 	onlyLogged  = "check that it is enough to log the failure"
 	otherCaller = "check that %s may now see a conflict from `%s`"
+	nowFails    = "check that the code for a failure is also right when the attempts run out"
 	otherEnd    = "check that the loop has failed whenever it ends after an error"
 )

@@ -73,9 +73,8 @@
 //
 // An attempt that has a read already uses that one. The first attempt keeps the
 // object at hand, and a conflict leads to a new read, when the object comes from
-// elsewhere, or when a failed read would end differently inside the retry. So it
-// would on client-go 0.34 to 0.36, whose helper returns nil for a cancelled first
-// try. An object that the function did not get by name must keep its UID.
+// elsewhere, or when a failed read would end differently inside the retry. An
+// object that the function did not get by name must keep its UID.
 //
 //	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 //	+	dep.Spec.Paused = true
@@ -90,17 +89,39 @@
 //	 	return err
 //	 })
 //
+// On client-go 0.34 to 0.36 the helper returns nil when the first try times out or is
+// cancelled, which would hide a failed read. There the fix has that error retried, so
+// that it comes back. A change that builds on itself, as append does, must not be
+// retried after a timeout, and gets the form above.
+//
+//	-return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//	+retriable := func(err error) bool {
+//	+	return apierrors.IsConflict(err) || wait.Interrupted(err)
+//	+}
+//	+return retry.OnError(retry.DefaultRetry, retriable, func() error {
+//
+// In Gomega's Eventually each attempt begins with the read, and asserts it as the
+// attempt does its write.
+//
+//	-Expect(c.Get(ctx, key, job)).To(Succeed())
+//	 Eventually(func(g Gomega) {
+//	+	g.Expect(c.Get(ctx, key, job)).To(Succeed())
+//	 	job.Spec.Suspend = new(true)
+//	 	g.Expect(c.Update(ctx, job)).To(Succeed())
+//	 }).Should(Succeed())
+//
 // The fix is unsafe in these cases:
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
-//	| the object comes from the caller, a lister or a list | nothing has changed it before, and your role may get it |
+//	| the object comes from the caller, a lister, a list or an earlier write | nothing has changed it before, and your role may get it |
 //	| the change records an event, or calls code that is out of sight | that may be repeated |
 //	| a request or unknown code uses the object before the retry | that need not be repeated |
 //	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
 //	| the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
 //	| a guard that now fails leads to an action, or skips one | that is right for this error too |
 //	| the change reads the generation, and other work is not redone | the status may claim a newer one |
+//	| the read moves into Eventually | its failure may be retried, and need not fail the test at once |
 //	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the

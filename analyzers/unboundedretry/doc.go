@@ -61,8 +61,18 @@
 //	+	return err
 //	+})
 //
-// Any other keeps its shape, and treats the fifth conflict like any other error. So
-// does each on client-go 0.34 to 0.36, whose helper returns nil for a cancelled first try.
+// One that retries other kinds of error too becomes retry.OnError. So does each on
+// client-go 0.34 to 0.36, whose helper returns nil for a timeout or a cancellation
+// unless that is retried; there wait.Interrupted joins the tests.
+//
+//	+retriable := func(err error) bool {
+//	+	return apierrors.IsConflict(err) || apierrors.IsTooManyRequests(err)
+//	+}
+//	+return retry.OnError(retry.DefaultRetry, retriable, func() error {
+//
+// Any other keeps its shape, and treats the fifth conflict like any other error: one
+// that returns what it wrote, pauses longer each time, or on those releases makes a
+// change that must not be repeated after a timeout, as append does.
 //
 //	-for {
 //	+for attempt := 1; ; attempt++ {
@@ -73,8 +83,8 @@
 //	 	}
 //	 }
 //
-// A recursion that tests a budget gets to spend it, a poller gets a timeout, and a
-// helper that polls gets the caller's context.
+// A recursion that tests a budget gets to spend it, and a poller gets a timeout. A
+// helper that polls in another file gets the caller's context instead.
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|

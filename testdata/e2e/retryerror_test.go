@@ -41,3 +41,33 @@ func TestRetryErrorFailureIsLost(t *testing.T) {
 		}
 	})
 }
+
+func TestRetryErrorNoSteps(t *testing.T) {
+	c := newContest(t)
+	c.rivalWins(1)
+	if err := retryerror.NoSteps(t.Context(), c.api, contested); harness.Fixed() {
+		c.keepsBoth(err)
+	} else {
+		assert.Zero(t, c.Writes())
+	}
+}
+
+func TestRetryErrorPassesForDone(t *testing.T) {
+	for name, done := range map[string]func(*contest) bool{
+		"SaysTrue": func(c *contest) bool { return retryerror.SaysTrue(t.Context(), c.api, contested) },
+		"TestsOtherError": func(c *contest) bool {
+			ok := true
+			retryerror.TestsOtherError(t.Context(), c.api, contested, func() { ok = false })
+			return ok
+		},
+	} {
+		c := newContest(t)
+		c.rivalWins(always)
+		assert.Equal(t, !harness.Fixed(), done(c), name)
+
+		c = newContest(t)
+		c.rivalWins(1)
+		assert.True(t, done(c), name)
+		c.holds(both)
+	}
+}

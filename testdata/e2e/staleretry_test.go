@@ -3,11 +3,15 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"testing"
 
+	"github.com/onsi/gomega"
 	"github.com/stretchr/testify/assert"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/testdata/e2e/fixtures/staleretry"
 	"example.com/testdata/e2e/harness"
@@ -119,5 +123,28 @@ func TestStaleRetryFailedRead(t *testing.T) {
 			assert.Error(t, err, name)
 			c.holds(onlyTheirs)
 		}
+	}
+}
+
+func TestStaleRetryInEventually(t *testing.T) {
+	gomega.RegisterTestingT(t)
+	for contestedWrite, run := range map[int]func(context.Context, client.Client, client.ObjectKey){
+		1: staleretry.ReadBeforeEventually,
+		2: staleretry.WrittenBeforeEventually,
+	} {
+		c := newContest(t)
+		c.BeforeWrite(func(write int) {
+			if write == contestedWrite {
+				cm := c.stored()
+				cm.Data = onlyTheirs
+				_, err := c.direct().Update(t.Context(), cm, metav1.UpdateOptions{})
+				assert.NoError(t, err)
+			}
+		})
+		err := gomega.InterceptGomegaFailure(func() { run(t.Context(), c.Client, c.key()) })
+		assert.Equal(t, harness.Fixed(), err == nil, err)
+		_, written := c.stored().BinaryData["ours"]
+		assert.Equal(t, harness.Fixed(), written)
+		c.holds(onlyTheirs)
 	}
 }

@@ -22,6 +22,11 @@ var unboundedRetries = map[string]fixture{
 		}
 		return err
 	},
+	"Breaks": func(c *contest) error {
+		done, err := unboundedretry.Breaks(c.t.Context(), c.api, contested)
+		assert.Equal(c.t, err == nil, done)
+		return err
+	},
 	"Recursion": func(c *contest) error { return unboundedretry.Recursion(c.t.Context(), c.api, contested) },
 	"Goto":      func(c *contest) error { return unboundedretry.Goto(c.t.Context(), c.Client, c.key()) },
 }
@@ -41,10 +46,14 @@ func TestUnboundedRetryLongConflict(t *testing.T) {
 }
 
 func TestUnboundedPollEnds(t *testing.T) {
-	c := newContest(t)
-	c.rivalWins(30)
-	err := unboundedretry.Poller(c.api, contested)
-	assert.Equal(t, harness.Fixed(), err != nil, err)
+	each(t, map[string]fixture{
+		"Poller":        func(c *contest) error { return unboundedretry.Poller(c.api, contested) },
+		"PollsInHelper": func(c *contest) error { return unboundedretry.PollsInHelper(c.api, contested) },
+	}, func(c *contest, run fixture) {
+		c.rivalWins(30)
+		err := run(c)
+		assert.Equal(c.t, harness.Fixed(), err != nil, err)
+	})
 }
 
 func TestUnboundedPollEndsWithItsCaller(t *testing.T) {

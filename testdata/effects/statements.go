@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"sync"
 	"time"
@@ -95,4 +96,33 @@ func countDown(n int) {
 	if n > 0 {
 		countDown(n - 1)
 	}
+}
+
+type Logger interface {
+	Infof(format string, args ...any)
+	Rotate()
+}
+
+type catalog interface{ Info(name string) }
+
+func Logf(out io.Writer, format string, args ...any) {
+	_, _ = out.Write(fmt.Appendf(nil, format, args...))
+}
+
+func describe(log Logger, pod *corev1.Pod) { log.Infof("pod %v", pod) }
+
+func (o *Operator) OwnLoggers(log Logger, items catalog, out io.Writer, pod *corev1.Pod) {
+	log.Infof("pod %v", pod) // want "^log$"
+	Logf(out, "pod %v", pod) // want "^log$"
+	describe(log, pod)       // want "^log$"
+	log.Rotate()             // want "^unknown"
+	items.Info(pod.Name)     // want "^unknown"
+}
+
+func (o *Operator) UnknownCodeInALiteral(pod, other *corev1.Pod) {
+	sets.New[string]().Insert(pod.Finalizers...) // want "^pure$"
+	func() {                                     // want "^unknown other.Name$"
+		other.Name = pod.Name
+		o.Hook()
+	}()
 }

@@ -13,6 +13,10 @@ type Member struct{ Path, Name string }
 var (
 	IsConflict          = Member{APIErrorsPath, "IsConflict"}
 	RetryOnConflict     = Member{RetryPath, "RetryOnConflict"}
+	RetryOnError        = Member{RetryPath, "OnError"}
+	Interrupted         = Member{WaitPath, "Interrupted"}
+	Succeed             = Member{"github.com/onsi/gomega", "Succeed"}
+	HaveOccurred        = Member{"github.com/onsi/gomega", "HaveOccurred"}
 	DefaultRetry        = Member{RetryPath, "DefaultRetry"}
 	DefaultBackoff      = Member{RetryPath, "DefaultBackoff"}
 	Backoff             = Member{WaitPath, "Backoff"}

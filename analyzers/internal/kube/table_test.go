@@ -158,7 +158,7 @@ func checkFit(t *testing.T, name string, e *Entry, sig *types.Signature) {
 		return i < len(vars) && gotype.IsFunc(vars[i].Type())
 	}
 	if e.Retries() {
-		assert.True(t, isFunc(args, e.Retry.Func), "%s retries what is no func", name)
+		assert.True(t, isFunc(args, e.Retry.Func) || e.Retry.Kind == UntilMatch, "%s retries what is no func", name)
 		for _, i := range e.Retry.Limits {
 			assert.Less(t, i, len(args), name)
 		}

@@ -21,12 +21,13 @@ import (
 // A rewrite keeps its reasons for an unsafe or a missing fix in reasons.go.
 func TestEveryReasonHasAFixture(t *testing.T) {
 	var told strings.Builder
-	for _, name := range glob(t, filepath.Join(ruletest.Testdata(t), "*", "fix", "*.reasons")) {
+	fixtures := filepath.Join(ruletest.Testdata(t), "*", "fix")
+	for _, name := range glob(t, filepath.Join(fixtures, "*.reasons"), filepath.Join(fixtures, "*", "*.reasons")) {
 		text, err := os.ReadFile(name)
 		require.NoError(t, err)
 		told.Write(text)
 	}
-	for _, name := range append(glob(t, "*/reasons.go"), glob(t, "../../*/reasons.go")...) {
+	for _, name := range glob(t, "*/reasons.go", "../../*/reasons.go", "../../*/internal/*/reasons.go") {
 		if filepath.Dir(name) == "edit" {
 			continue // its own tests go through them, as they need no rule
 		}
@@ -42,9 +43,12 @@ func TestEveryReasonHasAFixture(t *testing.T) {
 	}
 }
 
-func glob(t *testing.T, pattern string) []string {
-	names, err := filepath.Glob(pattern)
-	require.NoError(t, err)
-	require.NotEmpty(t, names, pattern)
-	return names
+func glob(t *testing.T, patterns ...string) (all []string) {
+	for _, pattern := range patterns {
+		names, err := filepath.Glob(pattern)
+		require.NoError(t, err)
+		all = append(all, names...)
+	}
+	require.NotEmpty(t, all, patterns)
+	return all
 }

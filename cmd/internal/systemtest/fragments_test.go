@@ -83,6 +83,8 @@ var fragments = map[string][]string{
 		"for {\n$attempt\nif !apierrors.IsConflict(err) {\nreturn err\n}\n$pause\n}",
 		"for {\n$attempt\nif apierrors.IsConflict(err) {\ncontinue\n}\n$after\n}",
 		"for {\n$attempt\nif err == nil {\nbreak\n}\n$pause\n}\n$rest\nreturn nil",
+		"for {\n$attempt\nif err == nil {\nbreak\n}\nif !apierrors.IsConflict(err) {\nreturn $readError\n}\n}\n$rest\nreturn nil",
+		"once := func() error {\n$attempt\nreturn err\n}\nvar err error\nfor {\nif err = once(); !apierrors.IsConflict(err) {\nbreak\n}\n}\n$after",
 		"again:\n$attempt\nif apierrors.IsConflict(err) {\n$pause\ngoto again\n}\n$after",
 	},
 	"flattening": {

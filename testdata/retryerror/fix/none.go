@@ -106,15 +106,15 @@ func (n namedAttempt) run() error {
 
 func attemptIsPassedOn(n namedAttempt) error { return withRetry(n.run) }
 
-func ReportsByBool(ctx context.Context, api typedcore.NodeInterface, name string) bool {
+func ReportsByBoolAndCount(ctx context.Context, api typedcore.NodeInterface, name string) (bool, int) {
 	for range 3 {
 		err := cordon(ctx, api, name)
 		if err == nil {
 			break
 		}
 		if !apierrors.IsConflict(err) {
-			return false
+			return false, 0
 		}
 	}
-	return true // want "run out"
+	return true, 1 // want "run out"
 }

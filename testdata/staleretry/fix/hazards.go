@@ -10,7 +10,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // This file has no golden: a repeated change would not do the same in any of these.
@@ -100,19 +99,6 @@ func (o *operator) workSavesWhatIsCleared(ctx context.Context, ns, name string) 
 		_, err := o.kube.CoreV1().ConfigMaps(ns).Update(ctx, cm, metav1.UpdateOptions{}) // want "is sent again"
 		return err
 	})
-}
-
-func (o *operator) earlierChangeAlreadyStored(ctx context.Context, key client.ObjectKey) error {
-	cm := &corev1.ConfigMap{}
-	if err := o.c.Get(ctx, key, cm); err != nil {
-		return err
-	}
-	cm.Data["a"] = "b"
-	if err := o.c.Update(ctx, cm); err != nil {
-		return err
-	}
-	cm.Data["c"] = "d"
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return o.c.Update(ctx, cm) }) // want "is sent again"
 }
 
 func (o *operator) operandChangesAfterConflict(ctx context.Context, name, value string) error {

@@ -222,3 +222,19 @@ func RetryInOneFunctionWriteInAnother(ctx context.Context, api typedcore.NodeInt
 func tryAgain(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node, tries int) error {
 	return RetryInOneFunctionWriteInAnother(ctx, api, node, tries-1)
 }
+
+func refreshIntoAnother(ctx context.Context, c client.Client, dep *appsv1.Deployment) error {
+	key := client.ObjectKeyFromObject(dep)
+	dep = &appsv1.Deployment{}
+	return c.Get(ctx, key, dep)
+}
+
+func ReadGoesElsewhere(ctx context.Context, c client.Client, dep *appsv1.Deployment) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := refreshIntoAnother(ctx, c, dep); err != nil {
+			return err
+		}
+		dep.Spec.Paused = true
+		return c.Update(ctx, dep) // want "is sent again"
+	})
+}

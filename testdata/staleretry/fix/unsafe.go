@@ -150,3 +150,18 @@ func GuardSkipsWork(ctx context.Context, api typedcore.NodeInterface, name strin
 	delete(busy, name)
 	return err
 }
+
+func earlierChangeAlreadyStored(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	cm := &corev1.ConfigMap{}
+	if err := c.Get(ctx, key, cm); err != nil {
+		return err
+	}
+	cm.Data["a"] = "b"
+	if err := c.Update(ctx, cm); err != nil {
+		return err
+	}
+	cm.Data["c"] = "d"
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return c.Update(ctx, cm) // want "is sent again"
+	})
+}

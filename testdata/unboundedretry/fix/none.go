@@ -3,12 +3,9 @@ package fix
 import (
 	"context"
 	"sync"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/wait"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -105,21 +102,7 @@ func delaysForEver(api typedcore.NodeInterface, name string) error {
 }
 
 func hasNoContext(api typedcore.NodeInterface, name string) error {
-	return pollAndEdit(context.TODO(), api, name, func(node *corev1.Node) { node.Spec.Unschedulable = false }) // want "no attempt limit"
-}
-
-func pollAndEdit(ctx context.Context, api typedcore.NodeInterface, name string, change func(*corev1.Node)) error {
-	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		node, err := api.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return false, err
-		}
-		change(node)
-		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
-			return false, nil
-		}
-		return true, err
-	})
+	return pollAndDrain(context.TODO(), api, name) // want "no attempt limit"
 }
 
 func anotherResultDecides(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -135,4 +118,15 @@ func tryOnce(ctx context.Context, api typedcore.NodeInterface, name string) (aga
 		return true, nil
 	}
 	return false, err
+}
+
+func tryToDrain(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	if err := drainOnce(ctx, api, name); !apierrors.IsConflict(err) {
+		return err
+	}
+	return drainAgain(ctx, api, name) // want "no attempt limit"
+}
+
+func drainAgain(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return tryToDrain(ctx, api, name)
 }

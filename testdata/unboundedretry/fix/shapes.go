@@ -243,17 +243,3 @@ func dropsItsContext(ctx context.Context, api typedcore.NodeInterface, name stri
 	klog.FromContext(ctx).Info("Cordoning")
 	return pollAndChange(context.Background(), api, name, func(node *corev1.Node) { node.Spec.Unschedulable = true }) // want "no attempt limit"
 }
-
-func pollAndChange(ctx context.Context, api typedcore.NodeInterface, name string, change func(*corev1.Node)) error {
-	return wait.PollUntilContextCancel(ctx, time.Second, true, func(ctx context.Context) (bool, error) {
-		node, err := api.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return false, err
-		}
-		change(node)
-		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); apierrors.IsConflict(err) {
-			return false, nil
-		}
-		return true, err
-	})
-}

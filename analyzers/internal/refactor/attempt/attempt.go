@@ -45,13 +45,16 @@ type Attempt struct {
 	// Helper is the library's call that repeats a closure, and Entry is Helper or
 	// the call of the user's wrapper around it. Either may not be valid.
 	Helper, Entry inspector.Cursor
+	// Final stands for the errors that end the retry.
+	Final effects.Outcome
 
-	traces map[effects.Outcome]*effects.Trace
+	request inspector.Cursor // the write itself, if it is in this package
+	traces  map[effects.Outcome]*effects.Trace
 }
 
 // Of returns the attempt of a retry, or nil if no one function holds it.
 func Of(p *effects.Package, f retry.Bug) *Attempt {
-	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), traces: map[effects.Outcome]*effects.Trace{}}
+	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), request: f.Write, Final: effects.NoConflict, traces: map[effects.Outcome]*effects.Trace{}}
 	if !a.Repeater.Valid() {
 		a.Repeater = f.Loop
 	}
@@ -198,6 +201,9 @@ func (a *Attempt) Polls() bool {
 	return a.Form == Closure && results.Len() == 2 && types.Identical(results.At(0).Type(), types.Typ[types.Bool])
 }
 
+// IsAssertion reports whether the attempt is given to Gomega's Eventually.
+func (a *Attempt) IsAssertion() bool { return a.Retrier(a.Helper).Kind == kube.UntilMatch }
+
 // After returns what may run in this round once the write has had an outcome.
 func (a *Attempt) After(outcome effects.Outcome) *effects.Trace {
 	if a.traces[outcome] == nil {
@@ -290,6 +296,9 @@ func (a *Attempt) RetriesAnyError() bool {
 
 // OutlastsOtherErrors reports whether the retry may go on after a write that failed without a conflict.
 func (a *Attempt) OutlastsOtherErrors() bool {
+	if a.IsAssertion() {
+		return true
+	}
 	t := a.After(effects.NoConflict)
 	if a.Form == Closure && !a.RetriesAnyError() && !a.Polls() {
 		return false
@@ -320,11 +329,11 @@ func (a *Attempt) Error(c inspector.Cursor) *types.Var {
 // OnlyConflictReaches reports whether no other outcome of the write leads to c,
 // and no way round the write does.
 func (a *Attempt) OnlyConflictReaches(c inspector.Cursor) bool {
-	return !a.After(effects.Success).Passes(c.Node()) && !a.After(effects.NoConflict).Passes(c.Node()) && a.followsWrite(c)
+	return !a.After(effects.Success).Passes(c.Node()) && !a.After(a.Final).Passes(c.Node()) && a.FollowsWrite(c)
 }
 
-// followsWrite reports whether each way from the start of the round to c passes the write.
-func (a *Attempt) followsWrite(c inspector.Cursor) bool {
+// FollowsWrite reports whether each way from the start of the round to c passes the write.
+func (a *Attempt) FollowsWrite(c inspector.Cursor) bool {
 	write := stmt.Holding(a.Write)
 	if holder, ok := write.Node().(*ast.IfStmt); ok && holder.Body.End() < a.Write.Node().Pos() {
 		return false // it is in an else if

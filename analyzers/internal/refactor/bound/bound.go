@@ -1,7 +1,7 @@
 // Package bound rewrites a retry that nothing can end, so that it gives up.
 //
-// A retry whose rounds fit a closure becomes retry.RetryOnConflict (helper.go).
-// Any other keeps its shape and counts its attempts (counter.go), and a poller
+// A retry whose rounds fit a closure becomes retry.RetryOnConflict or retry.OnError
+// (helper.go, exits.go). Any other keeps its shape and counts its attempts (counter.go), and a poller
 // gets a timeout (poller.go). The last conflict then takes the way that other
 // errors take already, so the fix is safe if that way leads to a caller who
 // handles it, and the author set no pace that the limit cuts short.
@@ -33,8 +33,11 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 		return b.Done("Let the poll end"), b.Withheld()
 	}
 	a := attempt.Of(p, f)
-	if a == nil || a.Form == attempt.Closure || a.Form == attempt.SecondWrite || !errorDecides(a) {
+	if a == nil || a.Form == attempt.Closure || a.Form == attempt.SecondWrite {
 		return nil, noAttempt
+	}
+	if !errorDecides(a) {
+		return nil, notByError
 	}
 	var r rewrite
 	for _, form := range []func(rewrite) string{rewrite.spendBudget, rewrite.useHelper, rewrite.count} {

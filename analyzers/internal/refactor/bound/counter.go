@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -26,7 +27,7 @@ func (r rewrite) count() (title string) {
 	counter, last := r.counter()
 	more, spent := fmt.Sprintf("%s < %d", counter, last), fmt.Sprintf("%s >= %d", counter, last)
 	r.checkPace()
-	plain, tests := r.After(effects.PlainError), r.conflictTests()
+	plain, tests := r.After(effects.PlainError), r.tests(kube.TestsConflict)
 	switch loop, _ := r.Repeater.Node().(*ast.ForStmt); {
 	case loop != nil && loop.Cond != nil && r.Error(r.Body()) != nil && stmt.Mentions(r.info, r.Error(r.Body()), r.Repeater.Child(loop.Cond)):
 		r.narrow(r.Repeater.Child(loop.Cond), more)
@@ -88,12 +89,12 @@ func (r rewrite) ownCounter(loop *ast.ForStmt) (*types.Var, int64) {
 	return v, first
 }
 
-// conflictTests returns the calls that ask whether the write's error is a conflict.
-func (r rewrite) conflictTests() (tests []inspector.Cursor) {
-	t := r.After(effects.Conflict)
+// tests returns the calls that ask, in one of the roles, what the write's error is.
+func (r rewrite) tests(roles ...kube.ErrorRole) (tests []inspector.Cursor) {
+	t := r.After(effects.Failure)
 	for _, call := range r.Func.Source.Calls {
 		instr := r.Func.CallAt(call.Expr)
-		if kube.Lookup(call.Callee).Errors == kube.TestsConflict && r.Holds(call.Cursor) && t.Reaches(instr) && t.Holds(instr, instr.Args[0]) == effects.TheError {
+		if slices.Contains(roles, kube.Lookup(call.Callee).Errors) && r.Holds(call.Cursor) && t.Reaches(instr) && t.Holds(instr, instr.Args[0]) == effects.TheError {
 			tests = append(tests, call.Cursor)
 		}
 	}

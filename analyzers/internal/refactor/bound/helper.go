@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -18,25 +19,53 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// useHelper hands the attempt to retry.RetryOnConflict. It returns "" if the attempt does not fit a closure.
+// useHelper hands the attempt to retry.RetryOnConflict, or to retry.OnError if more
+// than conflicts are retried. It returns "" if the attempt does not fit a closure.
 func (r rewrite) useHelper() (title string) {
+	tests := r.retriedErrors()
+	if len(tests) > 1 {
+		narrowed := *r.Attempt
+		narrowed.Final, r.Attempt = effects.PlainError, &narrowed
+	}
 	ways := r.Again(r.After(effects.Conflict))
-	if !r.fitsClosure(ways) || kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule)) {
+	if !r.fitsClosure(ways) || attempt.HidesTimeouts(r.b) && !r.MayRetryTimeouts(r.b, r.Stmts) {
 		return ""
 	}
+	before, after, fits := r.translateExits(ways)
 	onConflict := r.conflictOnly(ways)
 	pause := slices.IndexFunc(onConflict, func(c inspector.Cursor) bool { return r.Pkg.Of(c).Has(effects.Wait) })
-	backoff, ok := r.defaultBackoff(), true
+	backoff, steady := r.defaultBackoff(), true
 	if pause >= 0 {
-		backoff, ok = r.backoffOf(onConflict[pause])
+		backoff, steady = r.backoffOf(onConflict[pause])
 	}
-	if !ok || !r.checkWayOut(r.After(effects.PlainError)) {
+	if !fits || !steady || !r.checkWayOut(r.After(effects.PlainError)) {
 		return ""
 	}
 	r.checkPace()
-	first, last := r.Stmts[0], r.Stmts[len(r.Stmts)-1]
-	start, end := r.b.Lines(first, last).Pos(), r.b.Lines(first, last).End()
-	whole := edit.Range(start, end)
+	at, helper, retried := r.Stmts[0], kube.RetryOnConflict, r.b.Member(r.Write, kube.IsConflict)
+	if len(tests) > 1 || attempt.HidesTimeouts(r.b) {
+		if tests == nil {
+			tests = []string{retried}
+		}
+		declaration, name := attempt.Retriable(r.b, at, tests)
+		helper, before, backoff = kube.RetryOnError, declaration+"\n"+before, backoff+", "+name
+		if len(tests) > 1 {
+			retried = name
+		}
+	}
+	whole, fn := r.closure(ways, onConflict, pause, retried)
+	if fn == "" {
+		return ""
+	}
+	r.b.Replace(whole, fmt.Sprintf("%s%s(%s, %s)%s", before, r.b.Member(at, helper), backoff, fn, after))
+	return "Limit the attempts with retry." + helper.Name
+}
+
+// closure returns the code of the retry, and the function that makes one attempt of it, or "".
+func (r rewrite) closure(ways, onConflict []inspector.Cursor, pause int, retried string) (whole analysis.Range, fn string) {
+	first := r.Stmts[0]
+	whole = r.b.Lines(first, r.Stmts[len(r.Stmts)-1])
+	start, end := whole.Pos(), whole.End()
 	switch r.Form {
 	case attempt.Loop:
 		whole, start, end = stmt.Holding(r.Repeater).Node(), r.Body().Node().Pos()+1, r.Body().Node().End()-1
@@ -44,44 +73,33 @@ func (r rewrite) useHelper() (title string) {
 		whole, start = edit.Range(first.Node().Pos(), end), first.Node().(*ast.LabeledStmt).Colon+1
 	}
 	tail := ""
-	if !r.shortenTail(onConflict, pause) {
+	if !r.shortenTail(onConflict, pause, retried) {
 		if slices.ContainsFunc(ways, func(c inspector.Cursor) bool { return r.Error(c) == nil }) {
-			return ""
+			return whole, ""
 		}
 		if tail = r.returnConflicts(ways); pause >= 0 {
 			r.b.Delete(onConflict[pause])
 		}
 	}
 	body := r.b.Text(edit.Range(start, end))
+	if name := r.b.Text(r.Write.Node().(*ast.CallExpr).Fun); strings.TrimSpace(body) == "return "+name+"()" {
+		return whole, name
+	}
 	if !strings.HasPrefix(body, " /") {
 		body = "\n" + strings.TrimLeft(body, "\n")
 	}
-	fn := "func() error {" + strings.TrimRight(body, "\n\t ") + tail + "\n}"
-	if name := r.b.Text(r.Write.Node().(*ast.CallExpr).Fun); strings.TrimSpace(body) == "return "+name+"()" {
-		fn = name
-	}
-	r.b.Replace(whole, fmt.Sprintf("return %s(%s, %s)", r.b.Member(first, kube.RetryOnConflict), backoff, fn))
-	return "Limit the attempts with retry.RetryOnConflict"
+	return whole, "func() error {" + strings.TrimRight(body, "\n\t ") + tail + "\n}"
 }
 
-// fitsClosure reports whether the attempt returns only an error, and goes on exactly when that is its write's conflict.
+// fitsClosure reports whether the attempt goes on exactly when its write fails with an error that is retried.
 func (r rewrite) fitsClosure(ways []inspector.Cursor) bool {
-	results := r.Func.Source.Sig.Results()
-	if results.Len() != 1 || results.At(0).Name() != "" || !kube.IsError(results.At(0).Type()) || !r.isPlain() {
+	if !r.isPlain() {
 		return false
 	}
 	for _, c := range r.Ends() {
 		reachable := c != r.Body() || slices.Contains(r.Func.Blocks, r.Func.JumpAt(c.Node()))
 		if reachable && !r.OnlyConflictReaches(c) {
 			return false
-		}
-	}
-	for _, s := range r.Stmts {
-		for _, c := range stmt.Exits(r.info, s) {
-			_, returns := c.Node().(*ast.ReturnStmt)
-			if !returns && !slices.Contains(ways, c) || returns && r.Form != attempt.Recursion && r.After(effects.Conflict).Passes(c.Node()) {
-				return false
-			}
 		}
 	}
 	// The conflict of another write would be retried too.
@@ -146,7 +164,7 @@ func (r rewrite) backoffOf(pause inspector.Cursor) (string, bool) {
 //	if _, err := pods.Update(ctx, pod, opts); !apierrors.IsConflict(err) {     _, err = pods.Update(ctx, pod, opts)
 //		return err                                                             return err
 //	}
-func (r rewrite) shortenTail(onConflict []inspector.Cursor, pause int) bool {
+func (r rewrite) shortenTail(onConflict []inspector.Cursor, pause int, retried string) bool {
 	holder, c := stmt.Holding(r.Write), r.Write.Parent()
 	assign, _ := c.Node().(*ast.AssignStmt)
 	err := stmt.ErrorOf(r.info, c.Node())
@@ -169,7 +187,7 @@ func (r rewrite) shortenTail(onConflict []inspector.Cursor, pause int) bool {
 	}
 	text := r.b.Text(assign) + "\n"
 	if len(onConflict) > 0 {
-		text += fmt.Sprintf("if %s(%s) {\n", r.b.Member(holder, kube.IsConflict), err.Name())
+		text += fmt.Sprintf("if %s(%s) {\n", retried, err.Name())
 		for _, call := range onConflict {
 			text += r.b.Text(r.b.Lines(call, call)) + "\n"
 		}
@@ -189,12 +207,14 @@ func (r rewrite) onlySorts(c inspector.Cursor, n ast.Stmt, err *types.Var) bool 
 	}
 	switch n := n.(type) {
 	case *ast.IfStmt:
-		return r.After(effects.Conflict).Decides(n.Cond) && r.After(effects.NoConflict).Decides(n.Cond) && r.After(effects.Success).Decides(n.Cond)
+		return r.After(effects.Conflict).Decides(n.Cond) && r.After(r.Final).Decides(n.Cond) && r.After(effects.Success).Decides(n.Cond)
 	case *ast.ReturnStmt:
-		return stmt.Var(r.info, n.Results[0]) == err || stmt.IsNil(r.info, n.Results[0]) && !r.After(effects.NoConflict).Passes(n)
+		last := n.Results[len(n.Results)-1]
+		return stmt.Var(r.info, last) == err || stmt.IsNil(r.info, last) && !r.After(r.Final).Passes(n)
 	}
 	_, isBlock := n.(*ast.BlockStmt)
-	return isBlock
+	_, isBreak := n.(*ast.BranchStmt)
+	return isBlock || isBreak
 }
 
 // returnConflicts has each way to the next round return the conflict, and returns the text that must end the closure.

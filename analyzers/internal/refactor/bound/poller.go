@@ -17,6 +17,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // endPoll limits a retry that a library runs. It reports false for any other.
@@ -32,6 +33,11 @@ func endPoll(b *edit.Builder, p *effects.Package, f retry.Bug) bool {
 	if f.Loop.Valid() {
 		if loop, ok := f.Loop.Node().(*ast.CallExpr); !ok || !p.Entry(loop).Retries() {
 			return false
+		}
+		// A timeout in the helper serves all its callers, and those that chose a context which outlives their own.
+		if stmt.File(f.Loop) == stmt.File(f.Entry) {
+			addTimeout(b, p, f.Loop)
+			return true
 		}
 	}
 	return passContext(b, p, f.Entry)

@@ -3,6 +3,7 @@ package bound
 // Why there is no fix.
 const (
 	noAttempt   = "the retry goes through several functions; put its read, change and write into one retry.RetryOnConflict"
+	notByError  = "another result than the write's error makes the retry go on; count the attempts where that is tested, and report the last one"
 	noError     = "the function cannot report that the attempts ran out; give it an error result, and limit them"
 	errorLost   = "the retry drops other errors, and would drop the last conflict too; return its error, and limit the attempts"
 	keepsLock   = "giving up would skip a release; release by defer, and limit the attempts"

@@ -151,7 +151,7 @@ func (p *Package) Of(nodes ...inspector.Cursor) Effect {
 
 // OfInstrs returns the effect of the chosen instructions of f.
 func (p *Package) OfInstrs(f *ir.Func, chosen func(ir.Instr) bool) Effect {
-	r := reader{f, p.memoryOf(f.Source), p.summaryIn(f)}
+	r := p.reader(f, p.memoryOf(f.Source))
 	var e Effect
 	for instr := range f.Instrs() {
 		if chosen(instr) {
@@ -217,8 +217,21 @@ func isDeferred(instr ir.Instr) bool {
 	return ok && call.Mode == ir.Deferred
 }
 
-func (p *Package) summaryIn(f *ir.Func) summaryFunc {
-	return func(t callgraph.Target, operands []ir.Value) (Summary, bool) { return p.summaries.Of(f, t, operands) }
+// reader returns a reader of f. To it, a literal of f's own that runs unknown
+// code stores only to those of the captured variables that it gives away.
+func (p *Package) reader(f *ir.Func, m *memory) reader {
+	return reader{f, m, func(t callgraph.Target, operands []ir.Value) (Summary, bool) {
+		s, ok := p.summaries.Of(f, t, operands)
+		if s.Known || t.Func == nil || t.Func.Parent != f.Source || t.Func.Cycle != 0 {
+			return s, ok
+		}
+		literal := p.reader(p.Lower(t.Func), m)
+		s = Summary{Known: true, Classes: Unknown, Returns: []int{-1}}
+		for instr := range literal.f.Instrs() {
+			s.add(literal, instr)
+		}
+		return s, true
+	}}
 }
 
 // memoryOf returns what the variables of f's declaration may point into.
@@ -229,8 +242,7 @@ func (p *Package) memoryOf(f *callgraph.Func) *memory {
 	if p.memories[f] == nil {
 		p.memories[f] = newMemory()
 		for g := range withLiterals(f) {
-			lowered := p.Lower(g)
-			reader{lowered, p.memories[f], p.summaryIn(lowered)}.link()
+			p.reader(p.Lower(g), p.memories[f]).link()
 		}
 	}
 	return p.memories[f]

@@ -161,6 +161,10 @@ func (t *Trace) tests(instr ir.Instr) bool {
 	return false
 }
 
+// callsPerCaller bounds the calls that are followed in one function, as each costs
+// a walk through all of it. The error of any other is taken to be tested and dropped.
+const callsPerCaller = 32
+
 // Callers returns what the code in sight does with an error that f returns: its
 // callers in the package, and theirs for as long as they pass the error up.
 // Tests count only for a function of a test.
@@ -170,11 +174,16 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 		f       *callgraph.Func
 		visible bool // a test can still see the error
 	}
-	seen := map[visit]bool{{f, true}: true}
+	seen, asked := map[visit]bool{{f, true}: true}, map[*callgraph.Func]int{}
 	for todo := []visit{{f, true}}; len(todo) > 0; todo = todo[1:] {
 		all.Acts = cmp.Or(all.Acts, p.deferredAction(todo[0].f))
 		for _, call := range p.runBy()[todo[0].f] {
 			if call.In.Test && !f.Test || call.In == todo[0].f {
+				continue
+			}
+			if asked[call.In]++; asked[call.In] > callsPerCaller {
+				name := "`" + call.In.Name + "`"
+				all.add(Handling{Drops: name, Tests: name, TestsOthers: name})
 				continue
 			}
 			h := p.handlingOnce(call)

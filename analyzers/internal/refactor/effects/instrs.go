@@ -14,10 +14,8 @@ import (
 type reader struct {
 	f       *ir.Func
 	memory  *memory
-	summary summaryFunc
+	summary func(callgraph.Target, []ir.Value) (Summary, bool)
 }
-
-type summaryFunc func(callgraph.Target, []ir.Value) (Summary, bool)
 
 // link records what the function's variables may point into.
 func (r reader) link() {

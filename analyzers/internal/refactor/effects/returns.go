@@ -69,7 +69,7 @@ func following(f *ir.Func, c inspector.Cursor) map[ir.Instr]bool {
 //	<-slots        of an earlier slots <- struct{}{}, and the other way round
 func (p *Package) Pending(c inspector.Cursor) (releases []ast.Node) {
 	f := p.Around(c)
-	r, later := reader{f, p.memoryOf(f.Source), p.summaryIn(f)}, following(f, c)
+	r, later := p.reader(f, p.memoryOf(f.Source)), following(f, c)
 	var earlier []ir.Instr
 	retaken := 0 // locks that are taken only after c
 	for instr := range f.Instrs() {

@@ -31,7 +31,7 @@ func model(pkg *callgraph.Package) summary.Model[Summary] {
 		Skip: func(f *callgraph.Func) bool {
 			return f.Cycle != 0 || slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool {
 				_, described := classesOf(pkg, call.Callee)
-				return call.Go || !described && !call.Complete
+				return call.Go || !described && !call.Complete && !looksLikeLogger(call.Callee)
 			})
 		},
 		Summarise: summarise,
@@ -60,16 +60,23 @@ func summarise(c *summary.Context[Summary]) Summary {
 	s := Summary{Known: true, Classes: classes}
 	for instr := range c.Func.Instrs() {
 		c.Budget.Spend(len(s.Stores))
-		switch instr := instr.(type) {
-		case *ir.Assign:
-			s.Stores = union(s.Stores, r.parts(target(instr)))
-		case *ir.Call:
-			s.Stores = union(s.Stores, r.parts(r.behaviourOf(instr).stores))
-		case *ir.Return:
-			s.Returns = union(s.Returns, r.returned(instr))
-		}
+		s.add(r, instr)
 	}
 	return s
+}
+
+// add records what an instruction stores to and returns, as far as a caller can see that.
+func (s *Summary) add(r reader, instr ir.Instr) {
+	switch instr := instr.(type) {
+	case *ir.Assign:
+		s.Stores = union(s.Stores, r.parts(target(instr)))
+	case *ir.Call:
+		s.Stores = union(s.Stores, r.parts(r.behaviourOf(instr).stores))
+	case *ir.Send:
+		s.Stores = union(s.Stores, r.parts(locate(instr.Value, access.Beyond)))
+	case *ir.Return:
+		s.Returns = union(s.Returns, r.returned(instr))
+	}
 }
 
 // parts returns those names of the locations that a caller can see.

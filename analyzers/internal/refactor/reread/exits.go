@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -53,7 +54,7 @@ func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
 		return c.Contains(call.Cursor) && kube.Lookup(call.Callee).Errors == kube.MakesConflict
 	}):
 		return exit{impossible: true} // the helper would retry it
-	case err != nil && r.fails(c, err):
+	case err != nil && r.Fails(c, err):
 		return exit{start: r.returning("false"), err: err, exact: r.failureEndsLike(c)}
 	case !r.successEndsLike(c, allowed):
 		return exit{impossible: true}
@@ -73,6 +74,9 @@ func (r *rewrite) returning(done string) string {
 
 // fail returns the statement by which the attempt ends with an error.
 func (r *rewrite) fail(at inspector.Cursor, err string) string {
+	if results := edit.Results(r.info, at); r.IsAssertion() && results.Len() == 1 && gotype.Is(results.At(0).Type(), types.IsBoolean) {
+		return "return false"
+	}
 	if !edit.ReturnsError(r.info, at) {
 		r.withhold(noWayOut, r.object.text)
 	}
@@ -82,19 +86,6 @@ func (r *rewrite) fail(at inspector.Cursor, err string) string {
 // giveUp fails with a new error about the object.
 func (r *rewrite) giveUp(at inspector.Cursor, o object, what string) string {
 	return r.fail(at, r.b.Member(at, kube.Errorf)+`("%s `+what+`", `+o.meta("Name")+")")
-}
-
-// fails reports whether the error of a return is never nil.
-func (r *rewrite) fails(ret inspector.Cursor, err ast.Expr) bool {
-	if call, ok := err.(*ast.CallExpr); ok {
-		entry := r.Pkg.Entry(call)
-		return entry.NewError || entry.Errors == kube.PassesOn && entry.Reason == "" && r.fails(ret, call.Args[0])
-	}
-	if sel, ok := err.(*ast.SelectorExpr); ok {
-		err = sel.Sel
-	}
-	v := stmt.Var(r.info, err)
-	return v != nil && (v.Kind() == types.PackageVar || v == stmt.Failed(r.info, ret))
 }
 
 // afterRetry follows an outcome of the retry helper through the function around
@@ -201,7 +192,7 @@ func (r *rewrite) newFailure() string {
 		}
 	}
 	for _, call := range []inspector.Cursor{r.Helper, r.Entry} {
-		if r.Form == attempt.Closure && call.Valid() && r.Pkg.Handling(call).Acts != "" {
+		if r.Form == attempt.Closure && !r.IsAssertion() && call.Valid() && r.Pkg.Handling(call).Acts != "" {
 			return fmt.Sprintf(failureActs, r.Pkg.Handling(call).Acts)
 		}
 	}

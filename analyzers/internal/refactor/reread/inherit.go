@@ -55,14 +55,15 @@ func (r *rewrite) inherit(own *read) {
 			r.unsafe(noLongerChanged, old.text)
 		}
 	}
-	text := r.sameUID(heir, at) + r.literalFields(own) + r.copy(copied, at) + r.cut(moved, at)
+	guard := r.sameUID(heir, at)
+	text := guard + r.literalFields(own) + r.copy(copied, at) + r.cut(moved, at)
 	rest := append([]inspector.Cursor{at}, stmt.After(at)...)
 	for _, c := range rest {
 		r.inheritIn(c)
 	}
 	r.insert(at, text)
-	if gone := slices.Concat(nodesOf(moved), rest); own.into == nil || !r.stillUsed(old.place.Var, gone, own) {
-		r.retire(own, gone)
+	if gone := slices.Concat(nodesOf(moved), rest); guard == "" && !r.stillUsed(old.place.Var, gone, own) {
+		r.retire()
 	}
 }
 
@@ -166,20 +167,21 @@ func (r *rewrite) stillUsed(v *types.Var, nodes []inspector.Cursor, own *read) b
 
 // retire deletes the origin of the old object, which nothing uses any more. A
 // read whose failure the attempt would not report in the same way stays.
-func (r *rewrite) retire(own *read, gone []inspector.Cursor) {
+func (r *rewrite) retire() {
 	v := r.object.place.Var
 	switch {
-	case r.stillUsed(v, gone, own):
-	case r.origin.read == nil:
+	case r.origin.read == nil && stmt.ErrorOf(r.info, r.origin.at.Node()) == nil:
 		r.b.CutLines(r.origin.at, r.origin.at)
-	case r.reportsAlike(r.origin.read, own):
+	case r.origin.read != nil && r.reportsAlike(r.origin.read, r.own):
 		nodes := r.guarded(r.origin.read)
 		if decl, ok := r.origin.at.PrevSibling(); ok && slices.Equal(stmt.Defined(r.info, decl), []*types.Var{v}) {
 			nodes = slices.Insert(nodes, 0, decl)
 		}
 		r.deleteFirstRead(nodes)
-	case r.origin.read.target == nil:
-		r.b.Replace(r.origin.at.Node().(*ast.AssignStmt).Lhs[0], "_")
+	case r.origin.read == nil || r.origin.read.target == nil:
+		assign := r.origin.at.Node().(*ast.AssignStmt)
+		r.b.Replace(assign.Lhs[0], "_")
+		stmt.Redeclare(r.b, r.info, []inspector.Cursor{r.origin.at}, []string{v.Name()})
 	}
 }
 
@@ -202,5 +204,5 @@ func (r *rewrite) reportsAlike(first, second *read) bool {
 		h := r.Pkg.Handling(rd.call)
 		return h.Returned() && h.Tests == ""
 	}
-	return passesUp(first) && passesUp(second) && !r.OutlastsOtherErrors() && !r.hidesCancelledRead() && r.canMove(r.readStep(), r.region, r.Stmts[0], nil)
+	return passesUp(first) && passesUp(second) && !r.OutlastsOtherErrors() && !r.hidesFailedRead() && r.canMove(r.readStep(), r.region, r.Stmts[0], nil)
 }

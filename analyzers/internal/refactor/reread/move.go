@@ -11,7 +11,6 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -26,7 +25,7 @@ func (r *rewrite) readStep() *step {
 
 // canMoveRead reports whether the first attempt does the same with the read and the recipe inside it.
 func (r *rewrite) canMoveRead() bool {
-	if r.origin.read == nil || r.OutlastsOtherErrors() || r.hidesCancelledRead() {
+	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() && !r.mayShowFailedRead() {
 		return false
 	}
 	if copied, _ := r.split(r.Stmts[0]); len(copied) > 0 {
@@ -40,15 +39,22 @@ func (r *rewrite) canMoveRead() bool {
 	return !read.Has(^repeatable) && r.readsTheSame() && r.canMove(read, r.region, r.Stmts[0], nil)
 }
 
-// hidesCancelledRead reports whether the helper would return nil if the read failed by its context.
-func (r *rewrite) hidesCancelledRead() bool {
-	if !r.Helper.Valid() || !kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) || !kube.RetryHidesCancellation(r.b.Version(kube.ClientGoModule)) {
-		return false
-	}
-	return slices.ContainsFunc(r.Pkg.Call(r.origin.read.call).Args, func(arg ir.Value) bool {
-		maker, _ := ir.Result(arg)
-		return kube.IsContext(arg.Type()) && (maker == nil || kube.Lookup(maker.Callee).Lifetime != kube.NeverEnds)
-	})
+// hidesFailedRead reports whether the helper would return nil if the read timed out inside it.
+func (r *rewrite) hidesFailedRead() bool {
+	return r.Helper.Valid() && kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) && attempt.HidesTimeouts(r.b) && len(r.exits(r.readStep())) > 0
+}
+
+func (r *rewrite) mayShowFailedRead() bool {
+	return r.Retrier(r.Helper).Kind == kube.OnConflict && r.anchor.Contains(r.Helper) && r.MayRetryTimeouts(r.b, slices.Concat(r.recipe(), r.Stmts))
+}
+
+// showFailedRead turns RetryOnConflict into OnError, and has that retry timeouts too.
+func (r *rewrite) showFailedRead() {
+	helper := r.Helper.Node().(*ast.CallExpr)
+	declaration, name := attempt.Retriable(r.b, r.anchor, []string{r.b.Member(r.anchor, kube.IsConflict)})
+	r.b.InsertBefore(r.anchor, declaration)
+	r.b.Replace(helper.Fun, r.b.Member(r.anchor, kube.RetryOnError))
+	r.b.Insert(helper.Args[0].End(), ", "+name)
 }
 
 // moveRead moves the read and the recipe to the top of the attempt.
@@ -66,6 +72,11 @@ func (r *rewrite) moveRead() {
 		}
 	}
 	r.insert(r.Stmts[0], r.cut(steps, r.Stmts[0]))
+	if r.IsAssertion() {
+		r.unsafe(readRetried, r.object.text)
+	} else if r.hidesFailedRead() {
+		r.showFailedRead()
+	}
 }
 
 // isLogLine reports whether a step only logs, so that it keeps its place after the read.
@@ -102,8 +113,12 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 	}
 	exits := r.exits(s)
 	decides := len(exits) > 0 || s.Has(^effects.Log)
+	passable := effects.Log
+	if r.IsAssertion() {
+		passable |= effects.Exit // as ginkgo.By may
+	}
 	for _, other := range later {
-		if other.role == work || other.role == aside && decides && (len(r.exits(other)) > 0 || other.Lasting(effects.Log, other.nodes...) != "") {
+		if other.role == work || other.role == aside && decides && (len(r.exits(other)) > 0 || other.Lasting(passable, other.nodes...) != "") {
 			return false
 		}
 	}
@@ -155,6 +170,9 @@ func (r *rewrite) cut(steps []*step, at inspector.Cursor) (text string) {
 func (r *rewrite) spell(c, at inspector.Cursor, allowed effects.Class) *edit.Builder {
 	scratch := r.editor.Fix(c)
 	r.rename(scratch, c)
+	if r.IsAssertion() {
+		r.retryAssertions(scratch, c, at)
+	}
 	for _, x := range stmt.Exits(r.info, c) {
 		scratch.Replace(x.Node(), r.text(r.translate(x, allowed), scratch, x, at))
 	}
@@ -215,7 +233,7 @@ func (r *rewrite) neededOutside(v *types.Var, moved []inspector.Cursor) bool {
 	if !kube.IsError(v.Type()) {
 		return !stmt.Declares(v, moved...) || r.usedElsewhere(v, moved)
 	}
-	overwritten := r.Form == attempt.Closure && r.Entry.Valid() && stmt.ErrorOf(r.info, r.Entry.Parent().Node()) == v
+	overwritten := r.IsAssertion() || r.Form == attempt.Closure && r.Entry.Valid() && stmt.ErrorOf(r.info, r.Entry.Parent().Node()) == v
 	return stmt.Assigns(r.info, v, r.Stmts...) && !overwritten && (v.Kind() == types.ResultVar || r.usedElsewhere(v, moved))
 }
 

@@ -21,9 +21,10 @@ import (
 // A read is a call that gets an object of the kind that is sent, and does nothing else.
 //
 //	pod, err := pods.Get(ctx, name, opts)       if err := c.Get(ctx, key, pod); err != nil {
+//	pod := mustGetPod(ctx, name)                Expect(c.Get(ctx, key, pod)).To(Succeed())
 type read struct {
 	call inspector.Cursor
-	// assign takes its results.
+	// assign takes its results, or asserts that it succeeds.
 	assign inspector.Cursor
 	// into is the variable that receives the object, or nil if that is dropped.
 	into *types.Var
@@ -36,9 +37,12 @@ func (r *rewrite) readIn(c inspector.Cursor) *read {
 	if s, ok := c.Node().(*ast.IfStmt); ok && s.Init != nil {
 		c = c.Child(s.Init)
 	}
-	if assign, ok := c.Node().(*ast.AssignStmt); ok && len(assign.Rhs) == 1 {
-		if rd := r.readAt(c.Child(assign.Rhs[0])); rd != nil && rd.suits(r) {
-			return rd
+	switch c.Node().(type) {
+	case *ast.AssignStmt, *ast.ExprStmt:
+		for call := range stmt.Own[*ast.CallExpr](c) {
+			if rd := r.readAt(call); rd != nil && rd.suits(r) {
+				return rd
+			}
 		}
 	}
 	return nil
@@ -51,12 +55,27 @@ func (rd *read) suits(r *rewrite) bool {
 	return r.sent.sameKind(gotype.First(r.info.TypeOf(rd.call.Node().(ast.Expr))))
 }
 
+func (rd *read) returnsError(info *types.Info) bool {
+	t := info.TypeOf(rd.call.Node().(ast.Expr))
+	results, several := t.(*types.Tuple)
+	return kube.IsError(t) || several && results.Len() == 2
+}
+
 func (r *rewrite) readAt(c inspector.Cursor) *read {
 	expr, ok := c.Node().(*ast.CallExpr)
-	if !ok || c.ParentEdgeKind() != edge.AssignStmt_Rhs || r.Pkg.Call(c) == nil {
+	if !ok || r.Pkg.Call(c) == nil {
 		return nil
 	}
-	assign, e := c.Parent().Node().(*ast.AssignStmt), r.Pkg.Of(c)
+	rd, e := &read{call: c, assign: c.Parent()}, r.Pkg.Of(c)
+	assign, _ := c.Parent().Node().(*ast.AssignStmt)
+	mayExit := e.Has(effects.Exit)
+	switch holder := stmt.Holding(c); {
+	case r.expectedNil(holder) == expr:
+		rd.assign = holder
+	case assign != nil && len(assign.Rhs) == 1 && assign.Rhs[0] == expr, c.Parent() == holder && c.ParentEdgeKind() == edge.ExprStmt_X && mayExit:
+	default:
+		return nil
+	}
 	request := kube.Lookup(r.Pkg.CallAt(expr).Callee).Request
 	if request.Client == kube.Lister && r.Holds(c) && request.Verb == kube.Get {
 		e.Classes |= effects.Read // the attempt's own choice of reader stands
@@ -64,8 +83,7 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 	if e.Classes&^(effects.Log|effects.Exit) != effects.Read {
 		return nil
 	}
-	rd := &read{call: c, assign: c.Parent()}
-	if len(assign.Lhs) == 2 {
+	if assign != nil && (len(assign.Lhs) == 2 || mayExit && kube.IsObject(r.info.TypeOf(expr))) {
 		rd.into = stmt.Var(r.info, assign.Lhs[0])
 		return rd
 	}
@@ -139,10 +157,12 @@ func (g getter) readsInto() bool { return g.end != "" }
 
 // newGetter repeats the function's own read, or else asks the client that writes.
 func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
-	if rd := r.origin.read; rd != nil && r.meansTheSame(rd.call, at, nil) && r.readsTheSame() {
+	if rd := r.origin.read; rd != nil && rd.returnsError(r.info) && r.meansTheSame(rd.call, at, nil) && r.readsTheSame() {
 		return r.repeat(rd), true
 	}
-	r.unsafe(newRead, r.object.text)
+	if !r.IsAssertion() {
+		r.unsafe(newRead, r.object.text)
+	}
 	write := r.Pkg.CallAt(r.Write.Node().(*ast.CallExpr))
 	client := write.Receiver()
 	if sub, ok := client.(*ast.CallExpr); ok && r.Pkg.CallAt(sub) != nil && kube.IsStatusWriter(r.Pkg.CallAt(sub).Callee) {

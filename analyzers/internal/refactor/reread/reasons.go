@@ -20,16 +20,18 @@ const (
 	noPlace        = "a conflict has no single way to the next attempt; get `%s` at the top of each attempt"
 	noWayOut       = "an error cannot end this retry; get `%s` in each attempt, and decide what a failure should do"
 	readUnchecked  = "the attempt goes on when its read of `%s` fails; return that error, and send the object that was read"
+	readMisses     = "what the attempt reads does not get into `%s`; read into that object, and keep its resourceVersion"
 	changeTwice    = "an attempt could make its change to `%s` twice; get the object at the top of each attempt"
 	entangled      = "the variables of the change to `%s` cannot be kept apart from the retry's; move the change into the attempt by hand"
 )
 
 // What to check.
 const (
-	unseenChanges   = "check that nothing changes `%s` before this point, as a conflict would now lose that"
+	unseenChanges   = "check that nothing changes `%s` before this point, as the new read would lose that"
 	namesake        = "check that the change may go to a new object with the name of `%s`"
 	newGeneration   = "check that `%s` may claim a generation that the work before the retry has not seen"
 	newRead         = "check that your role may get `%s`"
+	readRetried     = "check that a failed read of `%s` may be retried, and need not fail the test at once"
 	repeated        = "check that %s may be repeated"
 	notRepeated     = "check that %s need not be repeated for a newer `%s`"
 	restores        = "check that the old `%s` is not meant to undo %s"

@@ -74,6 +74,10 @@ func (r *rewrite) findRecipe(o object) bool {
 		if c == r.origin.at || r.origin.read != nil && slices.Contains(r.guarded(r.origin.read), c) {
 			break
 		}
+		if r.replacesObject(c) {
+			r.origin.read = nil // what came before is stored, or gone
+			break
+		}
 		// The object is another one in each round of a loop that declares it, or whose element it is.
 		if kind := c.ParentEdgeKind(); kind == edge.RangeStmt_X || kind == edge.ForStmt_Cond {
 			if !r.object.isVariable() || stmt.Declares(r.object.place.Var, c.Parent()) && !r.origin.at.Valid() {
@@ -98,6 +102,21 @@ func (r *rewrite) findRecipe(o object) bool {
 		}
 	}
 	return true
+}
+
+// replacesObject reports whether a plain statement puts the server's copy into the
+// object and changes it no further, as controller-runtime's Create does.
+func (r *rewrite) replacesObject(c inspector.Cursor) bool {
+	if s, ok := c.Node().(*ast.IfStmt); ok && s.Init != nil {
+		c = c.Child(s.Init)
+	}
+	_, isCall := c.Node().(*ast.ExprStmt)
+	if _, assigns := c.Node().(*ast.AssignStmt); !isCall && !assigns || r.losesUpdate() {
+		return false
+	}
+	e := r.Pkg.Of(c)
+	others := slices.DeleteFunc(slices.Clone(e.Stores), func(p effects.Place) bool { return p == r.object.place })
+	return e.Has(effects.Read|effects.Write) && len(others) < len(e.Stores) && !r.object.isAmong(others)
 }
 
 // assignRoles follows the object's content through the variables of the region.
@@ -125,9 +144,10 @@ func (r *rewrite) assignRoles() {
 	}
 }
 
-// actsOnWorld reports whether a step does more than compute, log and decide.
+// actsOnWorld reports whether a step does more than compute, log and decide, or is a test's own check.
 func (r *rewrite) actsOnWorld(s *step) bool {
-	return s.Has(^(effects.Log | effects.Exit)) || s.Has(effects.Record) && len(r.exits(s)) == 0 || s.defers()
+	return s.Has(^(effects.Log | effects.Exit)) || s.Has(effects.Record) && len(r.exits(s)) == 0 || s.defers() ||
+		r.IsAssertion() && r.assertion(s.first()) != nil
 }
 
 func (s *step) defers() bool { return slices.ContainsFunc(s.nodes, stmt.Has[*ast.DeferStmt]) }
@@ -186,6 +206,9 @@ func (r *rewrite) checkChanges() bool {
 		return r.withhold(versionSet, r.object.text)
 	}
 	if (r.origin.read == nil || r.losesUpdate()) && r.literal() == nil && !slices.ContainsFunc(slices.Concat(steps, r.BeforeWrite()), changes) {
+		if caller := r.callerThatChanges(r.object.place.Var); caller != "" {
+			return r.withhold(callerChanges, caller, r.object.text)
+		}
 		return r.withhold(noChange, r.object.text)
 	}
 	held := r.Pkg.Names(r.Write, effects.Place{Var: r.sent.place.Var, Steps: access.Beyond})

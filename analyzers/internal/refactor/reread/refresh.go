@@ -34,20 +34,24 @@ const recreated = "was deleted and created again"
 //		pod = latest
 //	}
 //	return err
-func (r *rewrite) refresh() {
+func (r *rewrite) refresh() (title string) {
 	top := r.Stmts[0]
 	copied, moved := r.split(top)
 	if r.readsFirst(copied) {
 		if get, ok := r.newGetter(top); ok {
+			if r.IsAssertion() && r.origin.read != nil {
+				r.unsafe(readRetried, r.object.text)
+			}
 			r.b.Unsafe(r.newFailure())
-			r.insert(top, r.getOrFail(get, top, "")+r.cut(moved, top))
+			r.insert(top, r.getOrFail(get, top, r.copy(copied, top))+r.cut(moved, top))
 		}
-		return
+		return fmt.Sprintf("Get %s inside the retry", r.object.text)
 	}
+	title = fmt.Sprintf("Get %s again after a conflict", r.object.text)
 	ways := r.Again(r.After(effects.Conflict))
 	if len(ways) != 1 {
 		r.withhold(noPlace, r.object.text)
-		return
+		return title
 	}
 	way, at := ways[0], ways[0]
 	if last, ok := way.LastChild(); ok && r.Form == attempt.Loop && way == r.Body() {
@@ -59,7 +63,7 @@ func (r *rewrite) refresh() {
 	}
 	get, ok := r.newGetter(at)
 	if !ok {
-		return
+		return title
 	}
 	var lines string
 	if lenient {
@@ -69,6 +73,7 @@ func (r *rewrite) refresh() {
 	}
 	r.insert(top, r.cut(moved, top))
 	r.onConflict(way, strings.TrimSpace(lines))
+	return title
 }
 
 // mayFail reports whether a read that fails just before at may end the retry with its error.
@@ -79,10 +84,10 @@ func (r *rewrite) mayFail(at inspector.Cursor) bool {
 
 // readsFirst reports whether every attempt may begin with a read. A poll waits
 // long between two, so that what it read after a conflict would be old again.
-// A caller's object must still go out as it is.
+// A caller's object must still go out as it is, and a test's Eventually has no other place for a read.
 func (r *rewrite) readsFirst(copied []*step) bool {
 	fromCaller := r.object.place.Var.Kind() != types.LocalVar || r.origin.older != nil && r.origin.older.Kind() != types.LocalVar
-	return r.Polls() && r.origin.read == nil && !fromCaller && len(copied) == 0 && !r.OutlastsOtherErrors()
+	return r.IsAssertion() || r.Polls() && r.origin.read == nil && !fromCaller && len(copied) == 0 && !r.OutlastsOtherErrors()
 }
 
 // onConflict has lines run when a conflict takes a way to the next attempt.
@@ -128,15 +133,21 @@ func (r *rewrite) spread(c inspector.Cursor) {
 
 // getOrFail returns statements that read the object, or end the attempt with an error, and then go on.
 func (r *rewrite) getOrFail(get getter, at inspector.Cursor, then string) string {
-	if get.readsInto() && (r.origin.read != nil || !r.isConcrete()) && kube.GetReplacesTarget(r.b.Version(kube.RuntimeModule)) {
-		text := fmt.Sprintf("if err := %s%s%s; err != nil {\n%s\n}\n", get.start, r.object.pointer(), get.end, r.fail(at, "err"))
-		return text + r.sameUID(r.object, at) + then
+	inPlace := r.origin.read != nil || !r.isConcrete() || r.IsAssertion()
+	if get.readsInto() && inPlace && kube.GetReplacesTarget(r.b.Version(kube.RuntimeModule)) {
+		return r.mustSucceed(at, get.start+r.object.pointer()+get.end) + r.sameUID(r.object, at) + then
 	}
-	latest, call, declaration := r.latest(get, at)
-	text := fmt.Sprintf("%sif err := %s; err != nil {\n%s\n}\n", declaration, call, r.fail(at, "err"))
-	if !get.readsInto() {
-		err := r.b.Name(at, "getErr", "readErr")
-		text = fmt.Sprintf("%s, %s := %s\nif %[2]s != nil {\n%[4]s\n}\n", latest.text, err, call, r.fail(at, err))
+	latest, call, text := r.latest(get, at)
+	if get.readsInto() {
+		text += r.mustSucceed(at, call)
+	} else {
+		err := "err"
+		if r.IsAssertion() {
+			stmt.Redeclare(r.b, r.info, r.Stmts, []string{err})
+		} else {
+			err = r.b.Name(at, "getErr", "readErr")
+		}
+		text = fmt.Sprintf("%s, %s := %s\n%s", latest.text, err, call, r.mustBeNil(at, err))
 	}
 	return text + r.sameUID(latest, at) + r.adopt(latest, get.readsInto()) + then
 }
@@ -181,11 +192,11 @@ func (r *rewrite) latest(get getter, at inspector.Cursor) (o object, call, decla
 }
 
 // sameUID returns a guard against another object of the same name. A function
-// that gets by name all that it sends needs none, nor one whose author has a guard.
+// that gets by name all that it sends needs none, nor a test, nor one whose author has a guard.
 func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
 	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p effects.Place) bool { return p.Metadata() == "UID" })
 	neverSent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
-	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent {
+	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent || r.IsAssertion() {
 		return ""
 	}
 	if !edit.ReturnsError(r.info, at) {

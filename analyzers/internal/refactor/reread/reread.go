@@ -8,7 +8,8 @@
 //   - The attempt has a read already. Its result is used, and the recipe follows it (reuse.go, inherit.go).
 //   - The first attempt stays as it is, and a conflict leads to a new read (refresh.go).
 //
-// What may be repeated is listed in recipe.go, and what may leave a closure in exits.go.
+// What may be repeated is listed in recipe.go, and what may leave a closure in
+// exits.go. assertions.go spells a failure inside Gomega's Eventually.
 package reread
 
 import (
@@ -87,9 +88,9 @@ func (r *rewrite) run() string {
 		r.moveRead()
 		return fmt.Sprintf("Get %s inside the retry", r.object.text)
 	default:
-		r.refresh()
+		return r.refresh()
 	}
-	return fmt.Sprintf("Get %s again after a conflict", r.object.text)
+	return ""
 }
 
 // losesUpdate reports whether the retry succeeds as it is, with the wrong content.

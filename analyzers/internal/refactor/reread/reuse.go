@@ -85,7 +85,7 @@ func (r *rewrite) leadsToWrite(own *read) bool {
 func (r *rewrite) takeOver(own *read) {
 	fresh := object{text: r.b.Name(own.call, "latest", "fresh"), typ: gotype.First(r.info.TypeOf(own.call.Node().(ast.Expr)))}
 	last := r.guarded(own)[len(r.guarded(own))-1]
-	switch assign := own.assign.Node().(*ast.AssignStmt); {
+	switch assign, _ := own.assign.Node().(*ast.AssignStmt); {
 	case own.into == nil && assign.Tok == token.ASSIGN:
 		r.b.InsertBefore(stmt.Holding(own.assign), "var "+fresh.text+" "+r.b.Type(own.call, fresh.typ))
 		r.b.Replace(assign.Lhs[0], fresh.text)
@@ -136,7 +136,9 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 	var lines, first string
 	if fresh.text != r.object.text {
 		lines = r.sameUID(fresh, after) + r.adopt(fresh, own.target != nil) + r.literalFields(own)
-	} else if first = r.sameUID(fresh, at); len(r.recipe()) == 0 || r.bug.Kind == retry.Stale && !r.leadsToWrite(own) {
+	} else if first = r.sameUID(fresh, at); len(r.recipe()) == 0 && r.leadsToWrite(own) && r.bug.Kind == retry.Stale {
+		r.withhold(readMisses, r.object.text)
+	} else if len(r.recipe()) == 0 || r.bug.Kind == retry.Stale && !r.leadsToWrite(own) {
 		r.withhold(noPlace, r.object.text) // the read is not on the way that a conflict takes
 	}
 	if len(copied) > 0 && r.Follow(own.call, effects.Failure).Passes(stmt.Following(after).Node()) && after == r.guarded(own)[len(r.guarded(own))-1] {

@@ -30,6 +30,14 @@ func Holding(c inspector.Cursor) inspector.Cursor {
 	return c
 }
 
+// File returns the file that holds c.
+func File(c inspector.Cursor) ast.Node {
+	for file := range c.Enclosing((*ast.File)(nil)) {
+		return file.Node()
+	}
+	return nil
+}
+
 // In returns the statements of a block or clause.
 func In(block inspector.Cursor) []inspector.Cursor {
 	return slices.DeleteFunc(slices.Collect(block.Children()), func(c inspector.Cursor) bool { return !Listed(c) })

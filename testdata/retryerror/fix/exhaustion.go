@@ -1,0 +1,71 @@
+package fix
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/klog/v2"
+)
+
+func ReportsByBool(ctx context.Context, api typedcore.NodeInterface, name string) bool {
+	for range 3 {
+		err := cordon(ctx, api, name)
+		if err == nil {
+			break
+		}
+		if !apierrors.IsConflict(err) {
+			return false
+		}
+	}
+	return true // want "run out"
+}
+
+func LogsAndReportsByBool(ctx context.Context, api typedcore.NodeInterface, name string) bool {
+	for range 3 {
+		err := cordon(ctx, api, name)
+		if err == nil {
+			break
+		}
+		if !apierrors.IsConflict(err) {
+			return false
+		}
+	}
+	klog.InfoS("Cordoned", "node", name)
+	return true // want "run out"
+}
+
+func TestsTheReadsError(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node, drain func(string)) {
+	name := node.Name
+	var err error
+	for range 5 {
+		node.Spec.Unschedulable = true
+		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); err == nil {
+			break
+		}
+		if node, err = api.Get(ctx, name, metav1.GetOptions{}); err != nil {
+			break
+		}
+	}
+	if err != nil { // want "finds no error"
+		klog.ErrorS(err, "Cannot cordon", "node", name)
+		return
+	}
+	drain(name)
+}
+
+func TestsTheHiddenError(ctx context.Context, api typedcore.NodeInterface, name string, drain func(string)) {
+	var err error
+	for range 5 {
+		if err := cordon(ctx, api, name); err == nil {
+			break
+		}
+	}
+	if err != nil { // want "finds no error"
+		klog.ErrorS(err, "Cannot cordon", "node", name)
+		return
+	}
+	drain(name)
+}
