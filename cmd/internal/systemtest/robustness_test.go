@@ -137,3 +137,12 @@ func TestLayoutChangesNothing(t *testing.T) {
 		})
 	}
 }
+
+func TestFixSparesOtherBuildConfigurations(t *testing.T) {
+	t.Parallel()
+	w := newModule(t, tree{"loop.go": fixture(t, "shapes")["unboundedretry_loop.go"]})
+	require.Contains(t, w.check(t, "-fix", "-unsafe-fixes", "-diff").stdout, "+\t\"k8s.io/client-go/util/retry\"")
+
+	w.write(t, tree{"other.go": "//go:build other\n\npackage shapes\n\nfunc retry() {}\n"})
+	assert.Contains(t, w.expect(t, 1, ctrlvet(t), "-fix", "-unsafe-fixes").stdout, "`retry` for other.go too")
+}

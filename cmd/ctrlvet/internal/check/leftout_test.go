@@ -1,0 +1,25 @@
+package check
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestClashWithALeftOutFile(t *testing.T) {
+	const before = "package p; func mustSize(s string) int { return 0 }; func load() {}; type T struct{}"
+	const after = `package p; import "k8s.io/client-go/util/retry"
+		func size(s string) (int, error) { return 0, nil }; func load() error { return nil }; type T struct{ queue int }`
+	for leftOut, want := range map[string]string{
+		`package p; var n = mustSize("1")`:               "mustSize",
+		`package p; var f func() = load`:                 "load",
+		`package p; const size = 1`:                      "size",
+		`package p; func retry() {}`:                     "retry",
+		`package p; func f(t T) { size := 1; _ = size }`: "",
+		`package p; import "example.com/retry"`:          "",
+		`package main; func load() {}`:                   "",
+		`not Go`:                                         "",
+	} {
+		assert.Equal(t, want, clash([]byte(before), []byte(after), []byte(leftOut)), leftOut)
+	}
+}
