@@ -89,9 +89,8 @@
 //
 // # What it cannot see
 //
-//   - What becomes of a conflict in an error type that has Unwrap, in a list of
-//     results, or in a library's function: one that takes an error and returns
-//     one is taken to keep it.
+//   - What a library's function does with a conflict: one that takes an error and
+//     returns one is taken to keep it.
 //   - That apimachinery before 0.19 does not see a conflict through %w.
 //   - A flattened or swallowed error of a write that may carry no resourceVersion:
 //     Create, Delete, Apply, or a patch without an optimistic lock.

@@ -1,10 +1,11 @@
 // Package staleretry reports retries that send the same resourceVersion again after a conflict.
 //
-// A retry is a loop, a goto, a recursion, or a function given to a retry helper:
-// retry.RetryOnConflict, retry.OnError, a poller of package wait, Gomega's
-// Eventually, a library such as cenkalti/backoff, or your own wrapper. The rule
-// follows the object from one attempt to the next, through helpers and your other
-// packages, and reports when no path reads it again. That includes:
+// A retry is a loop, a goto, a recursion, a second write after a test for a
+// conflict, or a function given to a retry helper: retry.RetryOnConflict,
+// retry.OnError, a poller of package wait, Gomega's Eventually, a library such as
+// cenkalti/backoff, or your own wrapper. The rule follows the object from one
+// attempt to the next, through helpers and your other packages, and reports when
+// no path reads it again. That includes:
 //
 //   - a Get whose result is dropped, shadowed, about another object, or
 //     overwritten with the old metadata;
@@ -134,6 +135,5 @@
 //     error or takes a context: that code may have read it again.
 //   - A library's retry helper whose name and signature do not show that it is
 //     one, unless retry-wrappers names it.
-//   - A resourceVersion that gets into a raw patch by comparing two objects.
 //   - A refresh that happens on some paths only: one is enough to pass.
 package staleretry

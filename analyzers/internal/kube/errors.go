@@ -60,6 +60,11 @@ func HidesCause(t types.Type) bool {
 	return hasMethod(t, "Error") && !hasMethod(t, "Unwrap") && !hasMethod(t, "As") && !hasMethod(t, "Status") && !hasMethod(t, "Cause")
 }
 
+// KeepsCause reports whether t is an error type that those tests look through.
+func KeepsCause(t types.Type) bool {
+	return hasMethod(t, "Error") && hasMethod(t, "Unwrap") && !hasMethod(t, "As") && !hasMethod(t, "Status")
+}
+
 // InConflictText reports whether text is part of the server's message for a
 // conflict, as code that matches errors by their text expects.
 func InConflictText(text string) bool {

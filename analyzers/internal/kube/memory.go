@@ -86,6 +86,8 @@ const (
 	CopiesInto
 	// PatchesFrom returns a patch that is computed against its first argument.
 	PatchesFrom
+	// ReturnsDifference returns the raw patch that leads from its first argument to its second.
+	ReturnsDifference
 	// GetsAndUpdates reads into an object, calls a function and updates the object.
 	GetsAndUpdates
 	// GetsAndPatches is like GetsAndUpdates, with a patch that takes no lock.

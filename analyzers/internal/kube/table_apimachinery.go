@@ -132,6 +132,7 @@ var apimachinery = []section{
 		{"Unmarshal UnmarshalStrict UnmarshalCaseSensitivePreserveInts", Entry{Object: CopiesInto, Mutates: secondPointee, Effect: Pure}},
 		{"*Decoder.Decode", Entry{Mutates: secondPointee}},
 	}},
+	{paths: "k8s.io/apimachinery/pkg/util/strategicpatch", rows: []row{{"CreateTwoWayMergePatch", Entry{Object: ReturnsDifference, Effect: Pure}}}},
 	{paths: watchPath, rows: []row{{"Interface.ResultChan", Entry{Data: Watches}}}},
 	{paths: "k8s.io/apimachinery/pkg/fields", rows: []row{{"Parse*", Entry{Fails: OnTextButNames}}}},
 	{paths: "k8s.io/apimachinery/pkg/labels", rows: []row{{"Everything", Entry{SelectsAll: true}}}},

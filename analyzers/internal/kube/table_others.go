@@ -33,6 +33,7 @@ var otherLibraries = []section{
 		{"Is", Entry{Errors: TestsOther}},
 		{"As", Entry{Errors: FindsInChain}},
 	}},
+	{paths: "github.com/evanphx/json-patch gopkg.in/evanphx/json-patch.v4", unpinned: "v4 and v5", rows: []row{{"CreateMergePatch", Entry{Object: ReturnsDifference, Effect: Pure}}}},
 	{paths: "go.uber.org/multierr", unpinned: "v1", rows: []row{{"Append Combine", Entry{Errors: PassesOn, Effect: Pure}}}},
 	{paths: "github.com/google/go-cmp/...", unpinned: "v0.7", rows: []row{
 		{"Diff Equal", Entry{Data: Compares}},

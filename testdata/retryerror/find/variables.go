@@ -36,6 +36,32 @@ func ReturnsAnEarlierError(ctx context.Context, c client.Client, key client.Obje
 	return nil
 }
 
+func NextItemOverwritesTheResult(ctx context.Context, c client.Client, keys []client.ObjectKey) (err error) {
+	for _, key := range keys {
+		err = retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) })
+	}
+	return err // want `nil is returned when the attempts run out`
+}
+
+func NextItemLooksAtTheResult(ctx context.Context, c client.Client, keys []client.ObjectKey) (err error) {
+	for _, key := range keys {
+		if err != nil {
+			break
+		}
+		err = retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) })
+	}
+	return err
+}
+
+func OneItemHasARetry(ctx context.Context, c client.Client, keys []client.ObjectKey, name string) (err error) {
+	for _, key := range keys {
+		if key.Name == name {
+			err = retry.RetryOnConflict(retry.DefaultRetry, func() error { return touch(ctx, c, key) })
+		}
+	}
+	return err
+}
+
 func LastErrorIsShadowed(ctx context.Context, c client.Client, key client.ObjectKey) error {
 	var last error
 	err := wait.ExponentialBackoff(retry.DefaultBackoff, func() (bool, error) {

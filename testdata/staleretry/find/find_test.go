@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
@@ -22,4 +23,13 @@ func TestFilesAreChecked(t *testing.T) {
 			t.Fatal(err)
 		}
 	})
+}
+
+func expectConflicts(t *testing.T, c client.Client, stale *corev1.Pod) {
+	if err := c.Update(t.Context(), stale); !apierrors.IsConflict(err) {
+		t.Fatal(err)
+	}
+	if err := c.Status().Update(t.Context(), stale); !apierrors.IsConflict(err) {
+		t.Fatal(err)
+	}
 }

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/strategicpatch"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -32,6 +33,34 @@ func FreshVersionInARawPatch(ctx context.Context, api typedcore.PodInterface, na
 		}
 		body := fmt.Appendf(nil, `{"metadata":{"resourceVersion":%q,"finalizers":null}}`, pod.ResourceVersion)
 		_, err = api.Patch(ctx, name, types.MergePatchType, body, metav1.PatchOptions{})
+		return err
+	})
+}
+
+func VersionLeftOutOfAPatchsBase(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod) error {
+	base, changed := pod.DeepCopy(), pod.DeepCopy()
+	base.ResourceVersion, changed.Finalizers = "", nil
+	from, _ := json.Marshal(base)
+	to, _ := json.Marshal(changed)
+	body, err := strategicpatch.CreateTwoWayMergePatch(from, to, corev1.Pod{})
+	if err != nil {
+		return err
+	}
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Patch(ctx, pod.Name, types.StrategicMergePatchType, body, metav1.PatchOptions{}) // want `on condition of a resourceVersion from before the conflict`
+		return err
+	})
+}
+
+func PatchBetweenEqualVersions(ctx context.Context, api typedcore.PodInterface, pod, changed *corev1.Pod) error {
+	from, _ := json.Marshal(pod)
+	to, _ := json.Marshal(changed)
+	body, err := strategicpatch.CreateTwoWayMergePatch(from, to, corev1.Pod{})
+	if err != nil {
+		return err
+	}
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Patch(ctx, pod.Name, types.StrategicMergePatchType, body, metav1.PatchOptions{})
 		return err
 	})
 }

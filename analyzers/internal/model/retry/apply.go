@@ -106,6 +106,9 @@ func (in *invocation) finishNormally(x *step, c *instance) {
 	}
 	x.setThrough(c.operands)
 	results := in.complete(x, c.apply(x, &c.Normal))
+	if slices.ContainsFunc(results, x.isContent) {
+		x.flags |= c.Normal.Flags & tookLock
+	}
 	for i := range results {
 		switch v := &results[i]; {
 		case v.Kind == thing && x.class(in.results[i].Type) == collectionClass && x.cells[v.Cell].instr == x.instr && !x.isContent(*v) && !v.is(versioned):
@@ -143,7 +146,7 @@ func (in *invocation) handleError(x *step, c *instance) bool {
 	}
 	err, handled := c.operands[i], false
 	for _, given := range c.Given {
-		if given.Operand != i || err.Kind == thing || err.is(obscure) || err.asError()&given.Err == 0 {
+		if given.Operand != i || err.Kind == thing || err.is(obscure|tagged) || err.asError()&given.Err == 0 {
 			continue
 		}
 		each := *x

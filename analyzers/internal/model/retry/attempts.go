@@ -171,7 +171,7 @@ func (s state) assume(w *write, sent object, outcome errs) state {
 	s.outcome, s.stage, s.own, s.around = outcome, reacting, w, w.around
 	s.writes = dataflow.Map[*object]{}.Set(w.id, &sent)
 	s.refused, s.holder, s.dropped = &sent, nil, nil
-	s.flags &^= noticed | stored | shadowed | reread | mayReread | mayChange
+	s.flags &^= noticed | stored | shadowed | reread | mayReread | mayChange | tookLock
 	if outcome != noError {
 		s.epoch++
 	}
@@ -202,7 +202,7 @@ func (x *step) again(w *write, refused, sent object) bool {
 func (x *step) secondWrite(w *write, sent object) {
 	if x.outcome == conflict && x.has(tested) && x.retry == nil && x.stage == reacting && !x.has(unclear) &&
 		w.precondition == hasVersion && sent.Key == x.refused.Key {
-		w.second.add(x.judgeLoss(w, *x.refused, sent))
+		w.second.add(x.judgeSecond(w, *x.refused, sent))
 	}
 }
 

@@ -31,6 +31,9 @@ type cycleKey struct {
 
 func (c *cycle) isRecursion() bool { return c.depth%2 == 1 }
 
+// firstBlock returns the block with which each round of a loop begins.
+func (c *cycle) firstBlock() *ir.Block { return c.loop.Head.Succs[0] }
+
 func (c *cycle) syntax() ast.Node {
 	if c.loop != nil {
 		return c.loop.Syntax
@@ -89,6 +92,7 @@ func (x *step) closeLoop(c *cycle) {
 			x.turn = c
 		}
 	case c.overItems:
+		x.overwriteResult(c)
 		x.stage, x.turn = movedOn, c
 		x.ended = len(c.loop.Head.Succs) < 2
 	default:

@@ -21,6 +21,8 @@ func (x *step) errorResult(known *kube.Entry, args []value) value {
 	case role == kube.TestsConflict:
 		x.checkTest(args[0])
 		return x.isConflict(args[0])
+	case role == kube.TestsOther && len(args) > 1:
+		return x.isOwnError(args[0])
 	case role == kube.TestsOther:
 		return x.isOther(args[0])
 	case role == kube.GivesReason:
@@ -81,6 +83,14 @@ func (s *state) isOther(err value) value {
 		return boolValue(dataflow.False, 0)
 	}
 	return boolValue(dataflow.Unknown, err.Marks)
+}
+
+// isOwnError returns the result of errors.Is or errors.As, for something that is no API status.
+func (s *state) isOwnError(err value) value {
+	if v := s.isOther(err); !err.is(tagged) {
+		return v
+	}
+	return boolValue(dataflow.Unknown, obscure)
 }
 
 func hasStatus(err value) value {
@@ -149,7 +159,9 @@ func passOn(args []value, policy kube.Policy) value {
 	out := errorValue(noError)
 	if i := slices.IndexFunc(args, value.failed); i >= 0 {
 		out = args[i]
-		out.Marks |= wrapped
+		if out.Marks |= wrapped; slices.ContainsFunc(args, func(v value) bool { return v.Kind == failure && v.Errs == unrelated }) {
+			out.Marks |= tagged
+		}
 	} else if i := slices.IndexFunc(args, func(v value) bool { return v.Kind == failure && v.Errs != noError }); i >= 0 {
 		out = args[i]
 	}
@@ -186,6 +198,9 @@ func (x *step) format(args []value, i int) value {
 		j += int(err.index) // the arguments may have been handed on as one
 		if err.failed() && (j < len(verbs) && verbs[j] == 'w' || strings.Contains(text, "]w")) {
 			err.Errs, err.Marks, err.index = err.Errs&^noError, err.Marks|wrapped, 0
+			if strings.Count(string(verbs), "w") > 1 {
+				err.Marks |= tagged
+			}
 			return err
 		}
 	}

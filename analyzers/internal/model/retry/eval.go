@@ -44,11 +44,7 @@ func (x *step) eval(v ir.Value) value {
 	case *ir.Field:
 		return x.inside(x.eval(v.X), access.Field(v.Field.Name()), 0, x.info(v.Type()), x.class(v.X.Type()) == objectClass)
 	case *ir.Element:
-		var index cell
-		if v.Key != nil {
-			index = x.identity(x.eval(v.Key))
-		}
-		return x.inside(x.eval(v.X), anyElement, index, x.info(v.Type()), false)
+		return x.element(v)
 	case *ir.Deref:
 		return x.pointee(x.eval(v.X))
 	case *ir.Addr:
@@ -62,6 +58,17 @@ func (x *step) eval(v ir.Value) value {
 		return x.closure(v)
 	}
 	return x.operation(v.(*ir.Op))
+}
+
+func (x *step) element(e *ir.Element) value {
+	var key value
+	if e.Key != nil {
+		key = x.eval(e.Key)
+	}
+	if key.is(quoted | obscure) { // retriable[reason]
+		return x.compute(x.place(e), x.info(e.Type()), []value{key}, obscure)
+	}
+	return x.inside(x.eval(e.X), anyElement, x.identity(key), x.info(e.Type()), false)
 }
 
 // place names what the expression v makes now.
@@ -229,6 +236,9 @@ func (x *step) composite(c *ir.Composite) value {
 		case (e.failed() || e.is(quoted)) && kube.HidesCause(c.Type()):
 			x.look(e)
 			return flatten(c.Syntax(), e)
+		case e.failed() && kube.KeepsCause(c.Type()):
+			e.Errs, e.Marks = e.Errs&^noError, e.Marks|wrapped|tagged
+			return e
 		case typ.Class == objectClass && x.class(entry.Value.Type()) != objectClass:
 			x.fill(v.Cell, step, e)
 		default:

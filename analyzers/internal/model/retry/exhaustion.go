@@ -50,6 +50,37 @@ func (x *step) findsNoError(test *ir.Branch, variable *ir.Var, err value) {
 	}
 }
 
+// overwriteResult lets the next item succeed, if each has a retry whose result the loop does not look at.
+//
+//	for _, item := range items { err = retry.RetryOnConflict(...) }
+func (x *step) overwriteResult(items *cycle) {
+	if x.ranOut != byHelper || x.reporter != x.frame || x.has(noticed) || x.told.Block() != items.firstBlock() {
+		return
+	}
+	for _, instr := range x.told.Block().Instrs {
+		if assign, ok := instr.(*ir.Assign); ok && callOf(assign.From) == x.told {
+			if to, ok := assign.To.(*ir.Local); ok && x.load(to.Var).failed() && x.isOnlyUse(to, items.loop) {
+				x.bind(to.Var, errorValue(noError))
+			}
+		}
+	}
+}
+
+// isOnlyUse reports whether a loop mentions a variable nowhere else.
+func (x *step) isOnlyUse(use *ir.Local, loop *ir.Loop) bool {
+	for _, b := range x.shapeOf(x.frame.fn).bodies[loop] {
+		x.budget.Spend(len(b.Instrs))
+		for _, instr := range b.Instrs {
+			for v := range ir.Values(instr) {
+				if other, ok := v.(*ir.Local); ok && other != use && other.Var == use.Var {
+					return false
+				}
+			}
+		}
+	}
+	return !use.Var.Captured && !use.Var.Addressed
+}
+
 // leaveFunction checks that a function whose attempts have run out says so.
 func (x *step) leaveFunction(ret *ir.Return, results []value) {
 	says := dataflow.Truth(0)

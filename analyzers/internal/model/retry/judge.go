@@ -49,6 +49,8 @@ func (x *step) judgeResend(w *write, refused, sent object) judgement {
 	switch {
 	case x.has(mayReread):
 		return judgement{}
+	case x.has(tookLock) && x.isField(sent.Source): // another goroutine may keep it up to date
+		return judgement{}
 	case sent.Origin == emptied:
 		return judgement{kind: Emptied}
 	case sent.Version == noVersion:
@@ -69,6 +71,17 @@ func (x *step) judgeResend(w *write, refused, sent object) judgement {
 		j.condition = wasFetched
 	}
 	return j
+}
+
+// judgeSecond says what is wrong with a single write that answers another's conflict.
+func (x *step) judgeSecond(w *write, refused, sent object) judgement {
+	switch {
+	case sent.Version == noVersion || sent.Version != refused.Version || sent.Swap != 0:
+		return x.judgeLoss(w, refused, sent)
+	case x.has(mayReread) || x.isTest(x.frame.fn.Source): // a test provokes conflicts on purpose
+		return judgement{}
+	}
+	return judgement{kind: Stale, source: sent.Version}
 }
 
 // judgeLoss says how an attempt that will succeed loses a write.

@@ -42,7 +42,9 @@ func (x *step) libraryCall(call *ir.Call, known *kube.Entry) libraryCall {
 func (c libraryCall) run() bool {
 	switch known := c.known; {
 	case known.Errors == kube.FindsInChain:
-		return c.findInChain()
+		c.findInChain()
+	case known.Effect == kube.Locks && len(c.Results) == 0:
+		c.flags |= tookLock
 	case known.Errors != 0:
 		c.returns(c.errorResult(known, c.operands))
 	case known.Accessor.Field != "" && len(c.operands) > len(c.args):
@@ -86,7 +88,7 @@ func (c libraryCall) returns(first value) {
 // findInChain follows the way from an error to its status, which stands for the error.
 //
 //	errors.As(err, &statusErr) && statusErr.Status().Code == 409
-func (c libraryCall) findInChain() bool {
+func (c libraryCall) findInChain() {
 	switch {
 	case len(c.args) == 1 && kube.IsStatusError(c.Results[0].Type):
 		c.bind(c.Results[0], c.args[0])
@@ -95,9 +97,9 @@ func (c libraryCall) findInChain() bool {
 		c.storeIn(c.args[1], "", c.args[0], errorClass, false)
 		c.returns(hasStatus(c.args[0]))
 	default:
-		return false
+		c.returns(value{})
+		c.bind(c.Results[len(c.Results)-1], c.isOwnError(c.args[0]))
 	}
-	return true
 }
 
 func (c libraryCall) accessor() {
@@ -124,6 +126,8 @@ func (c libraryCall) passObject() {
 		c.returns(c.inside(operands[0], name, 0, typeInfo{}, true))
 	case kube.PatchesFrom:
 		c.returns(value{Kind: patch, Cell: operands[0].Cell, Marks: present | c.marksOf(operands)&locked, born: operands[0].born})
+	case kube.ReturnsDifference:
+		c.returns(c.difference(operands[0], operands[1]))
 	case kube.CopiesInto:
 		if len(operands) > 1 {
 			c.replace(c.pointee(operands[1]), operands[0], c.class(values[0].Type()))
@@ -132,6 +136,15 @@ func (c libraryCall) passObject() {
 	case kube.GetsAndUpdates, kube.GetsAndPatches:
 		c.upsert()
 	}
+}
+
+// difference returns a raw patch. It holds a resourceVersion if that was taken off the old object.
+func (c libraryCall) difference(from, to value) value {
+	v := c.fresh(0, typeInfo{Class: collectionClass})
+	if c.isContent(from) && c.isContent(to) && c.object(from.Cell).Swap == clearedVersion && c.object(to.Cell).Version != noVersion {
+		v.Marks, v.Version = versioned, c.object(to.Cell).Version
+	}
+	return v
 }
 
 func (c libraryCall) context() value {

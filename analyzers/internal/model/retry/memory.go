@@ -97,6 +97,10 @@ func (m *memory) bornAt(id cell) epoch {
 
 func (m *memory) isOuter(id cell) bool { return id > 0 && m.cells[id].outer }
 
+func (m *memory) isField(id cell) bool {
+	return m.isOuter(id) && m.cells[id].kind == fieldCell && m.cells[id].steps != anyElement
+}
+
 // initially returns what an object is until a state says otherwise.
 func (m *memory) initially(id cell) object {
 	if id == 0 {

@@ -3,6 +3,7 @@ package retry
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
@@ -88,7 +89,7 @@ func (x *step) compute(name cellName, typ typeInfo, args []value, all marks) val
 	v := x.unknown(name, typ)
 	v.Marks, v.until = all&derived, untilOf(args)
 	for _, arg := range args {
-		if v.takeVersion(arg); arg.Kind == failure && arg.Errs&(conflict|flattened) != 0 {
+		if v.takeVersion(arg); arg.holdsConflict() || x.capturesConflict(arg) {
 			v.Marks |= quoted
 		}
 	}
@@ -99,6 +100,14 @@ func (x *step) compute(name cellName, typ typeInfo, args []value, all marks) val
 		v.Errs |= conflict
 	}
 	return v
+}
+
+func (v value) holdsConflict() bool { return v.Kind == failure && v.Errs&(conflict|flattened) != 0 }
+
+// capturesConflict reports whether v is a literal that can look at the write's conflict.
+func (x *step) capturesConflict(v value) bool {
+	target, ok := x.targetOf(v)
+	return ok && x.outcome == conflict && slices.ContainsFunc(x.withCaptured(callee{Target: target, env: v.Cell}), value.holdsConflict)
 }
 
 // newestPart returns the map or list of an object that a new map or list is derived from.

@@ -98,6 +98,7 @@ const (
 	reread    // the refused object has been read again, and not yet written
 	mayReread // code that is out of sight may have read any object again
 	mayChange // or may have changed it
+	tookLock  // a mutex was locked
 )
 
 func (n notes) has(f flags) bool { return n.flags&f != 0 }

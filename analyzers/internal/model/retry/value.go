@@ -72,6 +72,7 @@ const (
 	obscure   // depends on it in a way that is not understood
 	quoted    // holds the text of a conflict
 	wrapped   // has a message of the author's around it
+	tagged    // or an error type or a sentinel of the author's
 	permanent // is marked to end a library's retry
 	retryable // is marked to go on with one
 
