@@ -117,7 +117,7 @@ func (r rewrite) moveAfterWrite() {
 	}
 	f, moved := r.pkg.Around(r.write), r.pkg.Of(statements...)
 	if p, ok := effects.Overlap(moved.Loads, r.pkg.Of(passed...).Stores); ok {
-		r.Unsafe(fmt.Sprintf(computedLater, p.String()))
+		r.Unsafe(fmt.Sprintf(computedLater, effects.Describe(p)))
 	}
 	others := r.pkg.OfInstrs(f, func(instr ir.Instr) bool { return instr != r.Write && effects.In(instr, passed...) })
 	_, seen := effects.Overlap(moved.Stores, others.Loads)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -94,7 +95,7 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func) (*edit
 		if !ok || len(written.Results) != 2 || success.Reaches(ret) {
 			return nil, sharedReturn
 		}
-		if failure.Returned(ret) != effects.TheError || c.summaries.Func(f.Source).Get.Hides {
+		if failure.Returned(ret) != dataflow.TheError || c.summaries.Func(f.Source).Get.Hides {
 			return nil, hiddenNotFound
 		}
 		err := written.Results[1]

@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -183,14 +184,14 @@ func passesUp(f *ir.Func, call *ir.Call, hidden bool) (fails, hides bool) {
 			return false, false
 		}
 	}
-	var returned effects.Holding
+	var returned dataflow.Holding
 	for _, ret := range trace.Returns {
 		returned |= trace.Returned(ret)
 	}
-	return returned != 0 && returned.Fails(), hidden || returned&effects.TheError == 0
+	return returned != 0 && returned.Fails(), hidden || returned&dataflow.TheError == 0
 }
 
-func failureOf(f *ir.Func, call *ir.Call, hidden bool) *effects.Trace {
+func failureOf(f *ir.Func, call *ir.Call, hidden bool) *dataflow.Trace {
 	if hidden {
 		return effects.Follow(f, call, effects.PlainError, nil)
 	}

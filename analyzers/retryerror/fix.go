@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -85,7 +86,7 @@ func (r rewrite) source(c inspector.Cursor) (inspector.Cursor, bool) {
 }
 
 // follow returns what an outcome of the write reaches in the function of c, or nil.
-func (r rewrite) follow(c inspector.Cursor, outcome effects.Outcome) *effects.Trace {
+func (r rewrite) follow(c inspector.Cursor, outcome effects.Outcome) *dataflow.Trace {
 	switch source, ok := r.source(c); {
 	case !ok:
 		return nil

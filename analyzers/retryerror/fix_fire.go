@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -90,11 +91,11 @@ func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) 
 		return what
 	}
 	// A store adds up if it depends on what it overwrites, as n++ does, unless each attempt starts it anew.
-	stores := slices.DeleteFunc(e.Outside(scope...), func(p effects.Place) bool {
+	stores := slices.DeleteFunc(e.Outside(scope...), func(p access.Path) bool {
 		return p.Var != nil && (kube.IsError(p.Var.Type()) || kube.IsObject(p.Var.Type()) && (call.In != r.attempt.Func.Source || r.renews(p.Var)))
 	})
-	if p, addsUp := effects.Overlap(stores, append(e.Loads, effects.Place{})); addsUp {
-		return "the change to " + p.String()
+	if p, addsUp := effects.Overlap(stores, append(e.Loads, access.Path{})); addsUp {
+		return "the change to " + effects.Describe(p)
 	}
 	return ""
 }
@@ -117,10 +118,10 @@ func (r rewrite) staleObject() *types.Var {
 	if i < 0 {
 		return nil
 	}
-	sent, _ := effects.PlaceOf(write.Args[i])
+	sent, _ := effects.PathOf(write.Args[i])
 	e, before := r.p.Of(r.attempt.Stmts...), r.p.Of(r.attempt.BeforeWrite()...)
 	for _, p := range e.Loads {
-		if p.Var == nil || stmt.Declares(p.Var, r.attempt.Stmts...) || p.IsIdentity() || !kube.IsObject(p.Var.Type()) ||
+		if p.Var == nil || stmt.Declares(p.Var, r.attempt.Stmts...) || effects.IsIdentity(p) || !kube.IsObject(p.Var.Type()) ||
 			len(way) == 1 && !types.Identical(gotype.Deref(p.Var.Type()), gotype.Deref(write.Args[i].Type())) {
 			continue
 		}
@@ -140,7 +141,7 @@ func (r rewrite) renews(v *types.Var) bool {
 			return false
 		}
 		e := r.p.Of(call.Cursor)
-		return e.Has(effects.Read|effects.Unknown) && slices.ContainsFunc(e.Stores, effects.Place{Var: v}.Overlaps)
+		return e.Has(effects.Read|effects.Unknown) && slices.ContainsFunc(e.Stores, access.Path{Var: v}.Overlaps)
 	})
 }
 
@@ -150,7 +151,7 @@ func (r rewrite) changedBefore(v *types.Var) bool {
 		return false
 	}
 	for c := range stmt.Preceding(r.attempt.Repeater) {
-		if e := r.p.Of(c); !e.Has(effects.Unknown) && slices.ContainsFunc(e.Stores, effects.Place{Var: v}.Overlaps) {
+		if e := r.p.Of(c); !e.Has(effects.Unknown) && slices.ContainsFunc(e.Stores, access.Path{Var: v}.Overlaps) {
 			return !e.Has(effects.Read) && !stmt.Declares(v, c)
 		}
 	}

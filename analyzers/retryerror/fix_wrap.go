@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -49,7 +50,7 @@ func (r rewrite) layers() []inspector.Cursor {
 			continue
 		}
 		for _, ret := range t.Returns {
-			if t.Returned(ret) != effects.ItsText || ret.Results[len(ret.Results)-1].Syntax() == nil {
+			if t.Returned(ret) != dataflow.ItsText || ret.Results[len(ret.Results)-1].Syntax() == nil {
 				continue
 			}
 			c, _ := call.In.Cursor.FindNode(ret.Results[len(ret.Results)-1].Syntax())

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -141,7 +142,7 @@ func (x *fixer) usedAfterFailure(q query) bool {
 func (x *fixer) mayChange(q query) bool {
 	f := q.call.In
 	later := x.OfInstrs(x.Lower(f), func(instr ir.Instr) bool { return instr.Syntax().Pos() >= q.assign.Node().End() })
-	if slices.ContainsFunc(later.Stores, func(p effects.Place) bool { return p.Var == q.result && p.Indirect() }) {
+	if slices.ContainsFunc(later.Stores, func(p access.Path) bool { return p.Var == q.result && p.Steps.Indirect() }) {
 		return true
 	}
 	// Whatever is kept or returned may be changed out of sight.

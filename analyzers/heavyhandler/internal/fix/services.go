@@ -61,10 +61,11 @@ func (t *itemTrace) follow(f *callgraph.Func, alone bool) {
 		}
 		return 0
 	}}
-	for instr, known := range success.Solve(t.Lower(f), dataflow.NewBudget(f)).All() {
+	trace := success.Solve(t.Lower(f), dataflow.NewBudget(f))
+	for _, instr := range trace.Instrs {
 		switch instr := instr.(type) {
 		case *ir.Branch:
-			if t.queue != nil && known.Truth(instr.Cond) == dataflow.Unknown {
+			if t.queue != nil && trace.Before(instr).Truth(instr.Cond) == dataflow.Unknown {
 				return
 			}
 		case *ir.Assign:
@@ -81,16 +82,16 @@ func (t *itemTrace) follow(f *callgraph.Func, alone bool) {
 }
 
 // succeeds supposes that no call fails, and that no queue is shut down.
-func succeeds(call *ir.Call, i int, known dataflow.Known) dataflow.Truth {
+func succeeds(call *ir.Call, i int, known dataflow.Known) dataflow.Holding {
 	switch entry := kube.Lookup(call.Callee); {
 	case kube.IsError(call.Results[i].Type), entry.Request.Client == kube.Lister && i > 0:
-		return dataflow.True
+		return dataflow.True.As(call.Results[i].Type)
 	case entry.Queue == kube.Dequeues && i > 0:
-		return dataflow.False
+		return dataflow.Zero
 	case entry.Errors == kube.TestsOther && known.Truth(call.Args[0]) == dataflow.True:
-		return dataflow.False
+		return dataflow.Zero
 	}
-	return 0
+	return dataflow.Anything
 }
 
 func (t *itemTrace) enter(in *callgraph.Func, call *ir.Call, alone bool) {

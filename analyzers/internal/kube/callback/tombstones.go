@@ -28,9 +28,13 @@ func (fs *filters) answer(f *callgraph.Func, param *types.Var) dataflow.Truth {
 	}
 	fs.answers[param] = 0
 	t := trial{fs, param}
-	for instr, known := range (dataflow.Supposition{Result: t.result, Test: t.test}).Solve(fs.pkg.Lower(f), dataflow.NewBudget(f)).All() {
-		if ret, ok := instr.(*ir.Return); ok && len(ret.Results) > 0 {
-			fs.answers[param] |= known.Truth(ret.Results[len(ret.Results)-1])
+	result := func(call *ir.Call, i int, _ dataflow.Known) dataflow.Holding {
+		return t.result(call, i).As(call.Results[i].Type)
+	}
+	trace := dataflow.Supposition{Result: result, Test: t.test}.Solve(fs.pkg.Lower(f), dataflow.NewBudget(f))
+	for _, ret := range trace.Returns {
+		if len(ret.Results) > 0 {
+			fs.answers[param] |= trace.Before(ret).Truth(ret.Results[len(ret.Results)-1])
 		}
 	}
 	return fs.answers[param]
@@ -58,7 +62,7 @@ func (t trial) test(op *ir.Op) dataflow.Truth {
 
 // result takes it that a function out of sight says no to a tombstone, or fails
 // on it, unless it is made for them.
-func (t trial) result(call *ir.Call, i int, _ dataflow.Known) dataflow.Truth {
+func (t trial) result(call *ir.Call, i int) dataflow.Truth {
 	entry, arg := kube.Lookup(call.Callee), slices.IndexFunc(call.Args, t.isTombstone)
 	switch {
 	case entry.NewError:

@@ -65,22 +65,21 @@ func (s *scan) fallbacks() func(ir.Instr) bool {
 		if !ok || kube.Lookup(call.Callee).Request.Verb != kube.Get {
 			return false
 		}
-		_, reached := onHit.Before(call)
-		return !reached
+		return !onHit.Reaches(call)
 	}
 }
 
 // cacheHit supposes that a Get from a cache finds its object.
-func (s *scan) cacheHit(call *ir.Call, i int, known dataflow.Known) dataflow.Truth {
+func (s *scan) cacheHit(call *ir.Call, i int, known dataflow.Known) dataflow.Holding {
 	request := kube.Lookup(call.Callee).Request
 	cached := request.Client == kube.Lister || request.Client == kube.Runtime && s.Reader(s.f.Origins(call.Operands[0])) != kube.APIReader
 	switch {
 	case request.Verb == kube.Get && cached && (i > 0 || len(call.Results) == 1):
-		return dataflow.True // it exists, and the error is nil
+		return dataflow.True.As(call.Results[i].Type) // it exists, and the error is nil
 	case len(call.Args) == 1 && kube.IsError(call.Args[0].Type()) && known.Truth(call.Args[0]) == dataflow.True:
-		return dataflow.TruthOf(kube.IsError(call.Results[i].Type)) // IgnoreNotFound(nil), IsNotFound(nil)
+		return dataflow.Zero // IgnoreNotFound(nil), IsNotFound(nil)
 	}
-	return 0
+	return dataflow.Anything
 }
 
 // drains returns the test for a receive that only empties a timer which has fired:
@@ -88,16 +87,13 @@ func (s *scan) cacheHit(call *ir.Call, i int, known dataflow.Known) dataflow.Tru
 //	if !timer.Stop() {
 //		<-timer.C
 func (s *scan) drains() func(*ir.Receive) bool {
-	stopped := dataflow.Supposition{Result: func(call *ir.Call, _ int, _ dataflow.Known) dataflow.Truth {
+	stopped := dataflow.Supposition{Result: func(call *ir.Call, _ int, _ dataflow.Known) dataflow.Holding {
 		if kube.Lookup(call.Callee).Clock == kube.StopsTimer {
-			return dataflow.True
+			return dataflow.Set
 		}
-		return 0
+		return dataflow.Anything
 	}}.Solve(s.f, s.budget)
-	return func(r *ir.Receive) bool {
-		_, reached := stopped.Before(r)
-		return !reached
-	}
+	return func(r *ir.Receive) bool { return !stopped.Reaches(r) }
 }
 
 // limits returns the selects in which a timer is a limit and not a pause. They

@@ -12,13 +12,14 @@ import (
 // A Path is a variable and a way into it. Equal paths name the same thing,
 // unless they go through an element.
 type Path struct {
+	// Var is nil for memory that the function has no name for, such as a cache's.
 	Var *types.Var
-	// Steps are [Steps.Plain], with embedded fields spelled out: ".ObjectMeta.Labels[]".
+	// Steps have embedded fields spelled out: ".ObjectMeta.Labels[]".
 	Steps Steps
 }
 
 // Of returns the path of e, seeing through &, *, slicing, assertions and
-// conversions.
+// conversions. So its steps are [Steps.Plain].
 func Of(info *types.Info, e ast.Expr) (Path, bool) {
 	switch e := Bare(info, e).(type) {
 	case *ast.Ident:
@@ -53,7 +54,11 @@ func Of(info *types.Info, e ast.Expr) (Path, bool) {
 // Within reports whether p is q or lies inside it.
 func (p Path) Within(q Path) bool { return p.Var == q.Var && p.Steps.Within(q.Steps) }
 
-func (p Path) String() string { return p.Var.Name() + string(p.Steps) }
+// Overlaps reports whether one of the paths may be, or lead to, the other.
+func (p Path) Overlaps(q Path) bool {
+	a, b := p.Steps.Definite(), q.Steps.Definite()
+	return p.Var == q.Var && (a.Within(b) || b.Within(a))
+}
 
 // Fields returns the fields that a selection goes through, embedded ones
 // included. For a method they lead to its receiver.

@@ -85,3 +85,21 @@ var pointerSteps = strings.NewReplacer(string(Pointee), "", string(Address), "")
 
 // Plain leaves out the pointers, for those to whom a pointer and what it points to are one.
 func (s Steps) Plain() Steps { return Steps(pointerSteps.Replace(string(s))) }
+
+// Definite leaves out a last step that leads to no one place.
+func (s Steps) Definite() Steps {
+	if before, last := s.Last(); last == Beyond || last == Address {
+		return before
+	}
+	return s
+}
+
+// Indirect reports whether s leads out of its variable, through a pointer, a slice or a map.
+func (s Steps) Indirect() bool {
+	for step := range s.All() {
+		if step.Name() == "" && step != Address {
+			return true
+		}
+	}
+	return false
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -49,12 +50,12 @@ type Attempt struct {
 	Final effects.Outcome
 
 	request inspector.Cursor // the write itself, if it is in this package
-	traces  map[effects.Outcome]*effects.Trace
+	traces  map[effects.Outcome]*dataflow.Trace
 }
 
 // Of returns the attempt of a retry, or nil if no one function holds it.
 func Of(p *effects.Package, f retry.Bug) *Attempt {
-	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), request: f.Write, Final: effects.NoConflict, traces: map[effects.Outcome]*effects.Trace{}}
+	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), request: f.Write, Final: effects.NoConflict, traces: map[effects.Outcome]*dataflow.Trace{}}
 	if !a.Repeater.Valid() {
 		a.Repeater = f.Loop
 	}
@@ -205,7 +206,7 @@ func (a *Attempt) Polls() bool {
 func (a *Attempt) IsAssertion() bool { return a.Retrier(a.Helper).Kind == kube.UntilMatch }
 
 // After returns what may run in this round once the write has had an outcome.
-func (a *Attempt) After(outcome effects.Outcome) *effects.Trace {
+func (a *Attempt) After(outcome effects.Outcome) *dataflow.Trace {
 	if a.traces[outcome] == nil {
 		a.traces[outcome] = a.Follow(a.Write, outcome)
 	}
@@ -213,7 +214,7 @@ func (a *Attempt) After(outcome effects.Outcome) *effects.Trace {
 }
 
 // Follow is [Attempt.After] for any call in the attempt.
-func (a *Attempt) Follow(call inspector.Cursor, outcome effects.Outcome) *effects.Trace {
+func (a *Attempt) Follow(call inspector.Cursor, outcome effects.Outcome) *dataflow.Trace {
 	var loop ast.Node
 	if a.Form == Loop || a.Form == Label {
 		loop = a.Repeater.Node()
@@ -223,7 +224,7 @@ func (a *Attempt) Follow(call inspector.Cursor, outcome effects.Outcome) *effect
 
 // Again returns the statements by which a trace may begin the next round. A
 // loop's body stands for its own end.
-func (a *Attempt) Again(t *effects.Trace) (ways []inspector.Cursor) {
+func (a *Attempt) Again(t *dataflow.Trace) (ways []inspector.Cursor) {
 	for _, c := range a.Ends() {
 		if t.Passes(c.Node()) && (a.Form != Closure || a.asksForMore(t, c.Node())) {
 			ways = append(ways, c)
@@ -262,16 +263,16 @@ func (a *Attempt) Ends() (ends []inspector.Cursor) {
 }
 
 // asksForMore reports whether a closure's return may make its helper go on.
-func (a *Attempt) asksForMore(t *effects.Trace, syntax ast.Node) bool {
+func (a *Attempt) asksForMore(t *dataflow.Trace, syntax ast.Node) bool {
 	return slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
 		if ret.Syntax() != syntax {
 			return false
 		}
 		err := t.Returned(ret)
 		if a.Polls() && !err.Fails() {
-			return t.Holds(ret, ret.Results[0]) != effects.True
+			return t.Before(ret).Of(ret.Results[0]) != dataflow.Set
 		}
-		return a.Retrier(a.Helper).Kind != kube.Poll && err&effects.TheError != 0 || err != effects.Nil && a.RetriesAnyError()
+		return a.Retrier(a.Helper).Kind != kube.Poll && err&dataflow.TheError != 0 || err != dataflow.Zero && a.RetriesAnyError()
 	})
 }
 
@@ -307,7 +308,7 @@ func (a *Attempt) OutlastsOtherErrors() bool {
 }
 
 // Onward is like [Attempt.After], but goes on through the head of a loop, which may test the error.
-func (a *Attempt) Onward(outcome effects.Outcome) *effects.Trace {
+func (a *Attempt) Onward(outcome effects.Outcome) *dataflow.Trace {
 	return effects.Follow(a.Func, a.Pkg.Call(a.Write), outcome, nil)
 }
 

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -59,7 +60,7 @@ func Retriable(b *edit.Builder, at inspector.Cursor, tests []string) (declaratio
 // addsUp reports whether code may build on what it overwrites, as n++ and append
 // do, or does more than read, log and make the write.
 func (a *Attempt) addsUp(code []inspector.Cursor) bool {
-	var loads, stores []effects.Place
+	var loads, stores []access.Path
 	for _, c := range parts(code) {
 		e, call := a.Pkg.Of(c), a.mainCall(c)
 		switch {
@@ -81,8 +82,8 @@ func (a *Attempt) addsUp(code []inspector.Cursor) bool {
 			stores = append(stores, e.Stores...)
 		}
 	}
-	stores = slices.DeleteFunc(stores, func(p effects.Place) bool {
-		return p.Var != nil && (kube.IsError(p.Var.Type()) || !p.Indirect() && !kube.IsObject(types.NewPointer(p.Var.Type())) && stmt.Declares(p.Var, code...))
+	stores = slices.DeleteFunc(stores, func(p access.Path) bool {
+		return p.Var != nil && (kube.IsError(p.Var.Type()) || !p.Steps.Indirect() && !kube.IsObject(types.NewPointer(p.Var.Type())) && stmt.Declares(p.Var, code...))
 	})
 	_, found := effects.Overlap(loads, stores)
 	return found

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -80,7 +81,7 @@ func (r rewrite) checkPace() {
 }
 
 // checkWayOut looks at the way by which other errors leave, and reports whether it tells of them.
-func (r rewrite) checkWayOut(t *effects.Trace) bool {
+func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 	e := r.Pkg.OfTrace(t)
 	if what := e.Lasting(effects.Log|effects.Read|effects.Release|effects.Acquire, r.Func.Source.Cursor); what != "" {
 		r.unsafe(leadsTo, what)
@@ -90,7 +91,7 @@ func (r rewrite) checkWayOut(t *effects.Trace) bool {
 		return true
 	}
 	r.unsafe(onlyLogged, "`"+r.Func.Source.Name+"`")
-	return t.Tells()
+	return effects.Tells(t)
 }
 
 func checkCallers(b *edit.Builder, h effects.Handling) {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -94,7 +95,7 @@ func (r rewrite) tests(roles ...kube.ErrorRole) (tests []inspector.Cursor) {
 	t := r.After(effects.Failure)
 	for _, call := range r.Func.Source.Calls {
 		instr := r.Func.CallAt(call.Expr)
-		if slices.Contains(roles, kube.Lookup(call.Callee).Errors) && r.Holds(call.Cursor) && t.Reaches(instr) && t.Holds(instr, instr.Args[0]) == effects.TheError {
+		if slices.Contains(roles, kube.Lookup(call.Callee).Errors) && r.Holds(call.Cursor) && t.Reaches(instr) && t.Before(instr).Of(instr.Args[0]) == dataflow.TheError {
 			tests = append(tests, call.Cursor)
 		}
 	}

@@ -18,6 +18,6 @@
 //	What does this statement do?              [Package.Of]
 //	What would a new return skip?             [Package.After], [Package.Skipped]
 //	Is a release pending?                     [Package.Pending]
-//	Which code does this error reach?         [Package.Follow]
+//	Which code does this error reach?         [Follow]
 //	Who uses this error, or branches on it?   [Package.Handling], [Package.Callers]
 package effects

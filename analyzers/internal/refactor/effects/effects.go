@@ -12,7 +12,9 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 )
@@ -69,7 +71,7 @@ type Effect struct {
 	Classes Class
 	// Loads and Stores hold each place under all the names by which the
 	// declaration may reach it. Unknown code stores to all that it is given.
-	Loads, Stores []Place
+	Loads, Stores []access.Path
 
 	causes []cause
 }
@@ -123,8 +125,8 @@ func calleeText(call *ast.CallExpr) string {
 }
 
 // Outside returns the stores that outlast the code in scope.
-func (e Effect) Outside(scope ...inspector.Cursor) []Place {
-	return slices.DeleteFunc(slices.Clone(e.Stores), func(p Place) bool { return p.diesWith(scope) })
+func (e Effect) Outside(scope ...inspector.Cursor) []access.Path {
+	return slices.DeleteFunc(slices.Clone(e.Stores), func(p access.Path) bool { return diesWith(p, scope) })
 }
 
 // Lasting is like [Effect.Beyond], but also names a store that outlasts scope:
@@ -134,7 +136,7 @@ func (e Effect) Lasting(allowed Class, scope ...inspector.Cursor) string {
 		return what
 	}
 	for _, p := range e.Outside(scope...) {
-		return "the change to " + p.String()
+		return "the change to " + Describe(p)
 	}
 	return ""
 }
@@ -162,28 +164,28 @@ func (p *Package) OfInstrs(f *ir.Func, chosen func(ir.Instr) bool) Effect {
 }
 
 // OfTrace returns the effect of what a trace reaches, but for deferred calls.
-func (p *Package) OfTrace(t *Trace) Effect {
+func (p *Package) OfTrace(t *dataflow.Trace) Effect {
 	return p.OfInstrs(t.Func, func(instr ir.Instr) bool { return t.Reaches(instr) && !isDeferred(instr) })
 }
 
 // Names returns a place of the function around c under all its names.
-func (p *Package) Names(c inspector.Cursor, place Place) []Place {
+func (p *Package) Names(c inspector.Cursor, place access.Path) []access.Path {
 	f := p.Around(c)
 	if v := f.Var(place.Var); v != nil {
 		return p.memoryOf(f.Source).places(location{local: v, steps: place.Steps})
 	}
-	return []Place{place}
+	return []access.Path{place}
 }
 
-// PlaceOf returns the place that a value is, if it lies in a variable of the source.
-func PlaceOf(v ir.Value) (Place, bool) {
+// PathOf returns the path of a value, if it lies in a variable of the source.
+func PathOf(v ir.Value) (access.Path, bool) {
 	switch root, steps := ir.PathOf(v); root := root.(type) {
 	case *ir.Local:
-		return Place{root.Var.Obj, steps}, root.Var.Obj != nil
+		return access.Path{Var: root.Var.Obj, Steps: steps}, root.Var.Obj != nil
 	case *ir.Global:
-		return Place{root.Var, steps}, true
+		return access.Path{Var: root.Var, Steps: steps}, true
 	}
-	return Place{}, false
+	return access.Path{}, false
 }
 
 // Around returns the function whose own code the node is.

@@ -28,7 +28,7 @@ var questions = map[string]func(*effects.Package, inspector.Cursor) string{
 			}
 		}
 		for _, place := range e.Outside(p.Around(c).Source.Cursor) {
-			words = append(words, strings.Trim(place.String(), "`"))
+			words = append(words, strings.Trim(effects.Describe(place), "`"))
 		}
 		return cmp.Or(strings.Join(slices.Compact(words), " "), "pure")
 	},

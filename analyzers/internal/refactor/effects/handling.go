@@ -10,6 +10,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
@@ -34,7 +35,7 @@ type Handling struct {
 	// TestsOthers is one that may ask for another kind than a conflict.
 	Tests, TestsOthers string
 
-	returned Holding
+	returned dataflow.Holding
 }
 
 // Returned reports whether the error is passed up or requeued on every path, and nothing else comes of it.
@@ -76,11 +77,11 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	failed, succeeded := Follow(f, call, Failure, nil), Follow(f, call, Success, nil)
 	onlyFailed := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && !succeeded.Reaches(i) && !isDeferred(i) })
 	either := p.OfInstrs(f, func(i ir.Instr) bool {
-		return failed.Reaches(i) && succeeded.Reaches(i) && !isDeferred(i) && !failed.uses(i) && !sameLoop(i, call)
+		return failed.Reaches(i) && succeeded.Reaches(i) && !isDeferred(i) && !uses(failed, i) && !sameLoop(i, call)
 	})
 	h := Handling{Acts: onlyFailed.Lasting(harmless, f.Source.Cursor), GoesOn: either.Lasting(harmless, f.Source.Cursor)}
 	for _, instr := range failed.Instrs {
-		if test, isCall := instr.(*ir.Call); failed.tests(instr) {
+		if test, isCall := instr.(*ir.Call); tests(failed, instr) {
 			if h.Tests = name; !isCall || kube.Lookup(test.Callee).Errors != kube.TestsConflict {
 				h.TestsOthers = name
 			}
@@ -93,7 +94,7 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	for _, ret := range failed.Returns {
 		h.returned |= failed.Returned(ret)
 	}
-	switch told := onlyFailed.Has(Log|Exit) || plain.Tells(); {
+	switch told := onlyFailed.Has(Log|Exit) || Tells(plain); {
 	case passedUp, onlyFailed.Has(Enqueue):
 	case told:
 		h.Logs = name
@@ -101,7 +102,7 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 		h.Drops = name
 	}
 	// Code that is given the error, whatever that is, decides for itself.
-	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && failed.uses(i) })
+	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && uses(failed, i) })
 	h.Acts = cmp.Or(h.Acts, given.Beyond(harmless))
 	if onlyFailed.Has(Exit) || given.Has(Exit) {
 		h.Exits = name
@@ -116,18 +117,20 @@ func sameLoop(instr ir.Instr, call *ir.Call) bool {
 }
 
 // uses reports whether an instruction is a call that is given the error.
-func (t *Trace) uses(instr ir.Instr) bool {
+func uses(t *dataflow.Trace, instr ir.Instr) bool {
 	call, ok := instr.(*ir.Call)
-	return ok && t.before[instr].among(call.Operands)&(TheError|ItsText) != 0
+	return ok && t.Before(instr).Among(call.Operands...)&(dataflow.TheError|dataflow.ItsText) != 0
 }
 
 // Tells reports whether the error may be logged.
-func (t *Trace) Tells() bool { return slices.ContainsFunc(t.Instrs, t.tells) }
+func Tells(t *dataflow.Trace) bool {
+	return slices.ContainsFunc(t.Instrs, func(instr ir.Instr) bool { return tells(t, instr) })
+}
 
 // tells reports whether an instruction logs the error.
-func (t *Trace) tells(instr ir.Instr) bool {
+func tells(t *dataflow.Trace, instr ir.Instr) bool {
 	call, ok := instr.(*ir.Call)
-	if !ok || !t.uses(instr) {
+	if !ok || !uses(t, instr) {
 		return false
 	}
 	classes, _ := classesOf(t.Func.Pkg.Package, call.Callee)
@@ -135,22 +138,22 @@ func (t *Trace) tells(instr ir.Instr) bool {
 }
 
 // tests reports whether an instruction may ask which error it is.
-func (t *Trace) tests(instr ir.Instr) bool {
-	h := t.before[instr]
+func tests(t *dataflow.Trace, instr ir.Instr) bool {
+	h := t.Before(instr)
 	for v := range ir.Values(instr) {
 		op, ok := v.(*ir.Op)
-		if ok && (op.Kind == ir.Is || op.Kind == ir.Assert || op.Kind == ir.Equal && ir.NilTest(op) == nil) && h.among(op.Args)&TheError != 0 {
+		if ok && (op.Kind == ir.Is || op.Kind == ir.Assert || op.Kind == ir.Equal && ir.NilTest(op) == nil) && h.Among(op.Args...)&dataflow.TheError != 0 {
 			return true
 		}
 	}
 	switch instr := instr.(type) {
 	case *ir.Assign:
 		to, local := instr.To.(*ir.Local)
-		return h.of(instr.From)&TheError != 0 && (!local || slices.Contains(t.Func.Operands[len(t.Func.Source.Operands):], to.Var))
+		return h.Of(instr.From)&dataflow.TheError != 0 && (!local || slices.Contains(t.Func.Operands[len(t.Func.Source.Operands):], to.Var))
 	case *ir.Send:
-		return h.of(instr.Value)&TheError != 0
+		return h.Of(instr.Value)&dataflow.TheError != 0
 	case *ir.Call:
-		if h.among(instr.Operands)&TheError == 0 {
+		if h.Among(instr.Operands...)&dataflow.TheError == 0 {
 			return false
 		}
 		entry := kube.Lookup(instr.Callee)
@@ -191,7 +194,7 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 				h.Tests, h.TestsOthers = "", ""
 			}
 			all.add(h)
-			if next := (visit{call.In, todo[0].visible && h.returned&TheError != 0}); h.returned != Nil && h.returned != 0 && !seen[next] {
+			if next := (visit{call.In, todo[0].visible && h.returned&dataflow.TheError != 0}); h.returned != dataflow.Zero && h.returned != 0 && !seen[next] {
 				seen[next], todo = true, append(todo, next)
 			}
 		}
@@ -233,9 +236,9 @@ func tellsHowItEnded(v ir.Value) bool {
 // Onward is [Package.Handling] together with [Package.Callers], if the error is returned.
 func (p *Package) Onward(c inspector.Cursor) Handling {
 	h := p.Handling(c)
-	if h.returned&^Nil != 0 {
+	if h.returned&^dataflow.Zero != 0 {
 		callers := p.Callers(p.Around(c).Source)
-		if h.returned&TheError == 0 {
+		if h.returned&dataflow.TheError == 0 {
 			callers.Tests, callers.TestsOthers = "", ""
 		}
 		h.add(callers)

@@ -12,74 +12,42 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
-// A Place is a variable, or memory that it leads to.
-type Place struct {
-	// Var is nil for memory that the function has no name for, such as a cache's.
-	Var   *types.Var
-	Steps access.Steps
-}
-
-// Overlaps reports whether one of the places may be, or lead to, the other.
-func (p Place) Overlaps(q Place) bool {
-	a, b := definite(p.Steps), definite(q.Steps)
-	return p.Var == q.Var && (a.Within(b) || b.Within(a))
-}
-
-// Overlap returns a place of the first list that overlaps one of the second.
-func Overlap(these, those []Place) (Place, bool) {
+// Overlap returns a path of the first list that overlaps one of the second.
+func Overlap(these, those []access.Path) (access.Path, bool) {
 	for _, p := range these {
 		if slices.ContainsFunc(those, p.Overlaps) {
 			return p, true
 		}
 	}
-	return Place{}, false
+	return access.Path{}, false
 }
 
-// Indirect reports whether p lies outside its variable, behind a pointer, a slice or a map.
-func (p Place) Indirect() bool { return indirect(p.Steps) }
-
 // Metadata returns the field of an object's metadata that p is, such as Name, or "".
-func (p Place) Metadata() string {
-	_, field, _ := strings.Cut(string(definite(p.Steps)), string(access.Field("ObjectMeta"))+".")
+func Metadata(p access.Path) string {
+	_, field, _ := strings.Cut(string(p.Steps.Definite()), string(access.Field("ObjectMeta"))+".")
 	return field
 }
 
 // IsIdentity reports whether p is an object's name, namespace or UID, which all its versions share.
-func (p Place) IsIdentity() bool { return kube.IsIdentityField(p.Metadata()) }
+func IsIdentity(p access.Path) bool { return kube.IsIdentityField(Metadata(p)) }
 
-// String names the place for a message.
-func (p Place) String() string {
+// Describe names a path for a message.
+func Describe(p access.Path) string {
 	if p.Var == nil {
 		return "shared memory"
 	}
-	fields, _, _ := strings.Cut(string(definite(p.Steps).Plain()), string(access.Element))
+	fields, _, _ := strings.Cut(string(p.Steps.Definite().Plain()), string(access.Element))
 	return "`" + p.Var.Name() + strings.ReplaceAll(fields, ".ObjectMeta.", ".") + "`"
 }
 
-func (p Place) diesWith(scope []inspector.Cursor) bool {
-	if p.Var == nil || p.Indirect() && (p.Var.Kind() == types.ParamVar || p.Var.Kind() == types.RecvVar) {
+func diesWith(p access.Path, scope []inspector.Cursor) bool {
+	if p.Var == nil || p.Steps.Indirect() && (p.Var.Kind() == types.ParamVar || p.Var.Kind() == types.RecvVar) {
 		return false
 	}
 	return slices.ContainsFunc(scope, func(c inspector.Cursor) bool { return c.Node().Pos() <= p.Var.Pos() && p.Var.Pos() < c.Node().End() })
 }
 
-func definite(s access.Steps) access.Steps {
-	if before, last := s.Last(); last == access.Beyond || last == access.Address {
-		return before
-	}
-	return s
-}
-
-func indirect(s access.Steps) bool {
-	for step := range s.All() {
-		if step.Name() == "" && step != access.Address {
-			return true
-		}
-	}
-	return false
-}
-
-// A location is a [Place] that may also start at a temporary variable.
+// A location is an [access.Path] that may also start at a temporary variable.
 type location struct {
 	local  *ir.Var
 	global *types.Var
@@ -131,27 +99,27 @@ func (m *memory) names(l location) []location {
 
 // follow returns where the steps lead if they go through a pointer in the copy.
 func (k link) follow(steps access.Steps) (location, bool) {
-	at := definite(k.at)
+	at := k.at.Definite()
 	switch {
-	case steps.Within(at) && indirect(steps[len(at):]):
+	case steps.Within(at) && steps[len(at):].Indirect():
 		if k.at.EndsIn(access.Beyond) {
 			return k.to.then(access.Beyond), true
 		}
 		return k.to.then(steps[len(at):]), true
-	case steps.EndsIn(access.Beyond) && at.Within(definite(steps)):
+	case steps.EndsIn(access.Beyond) && at.Within(steps.Definite()):
 		return k.to.then(access.Beyond), true
 	}
 	return location{}, false
 }
 
 // places returns the names of l that the source can spell.
-func (m *memory) places(l location) (places []Place) {
+func (m *memory) places(l location) (places []access.Path) {
 	for _, name := range m.names(l) {
 		switch {
 		case name.local == nil:
-			places = append(places, Place{name.global, name.steps})
+			places = append(places, access.Path{Var: name.global, Steps: name.steps})
 		case name.local.Obj != nil:
-			places = append(places, Place{name.local.Obj, name.steps})
+			places = append(places, access.Path{Var: name.local.Obj, Steps: name.steps})
 		}
 	}
 	return places

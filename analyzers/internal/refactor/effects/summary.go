@@ -86,7 +86,7 @@ func (r reader) parts(locations []location) (parts []Part) {
 			i := slices.Index(r.f.Operands, name.local)
 			if captured := i >= len(r.f.Source.Operands); name.local == nil {
 				parts = append(parts, Part{-1, access.Beyond})
-			} else if captured || i >= 0 && indirect(name.steps) {
+			} else if captured || i >= 0 && name.steps.Indirect() {
 				parts = append(parts, Part{i, outermost(name.steps)})
 			}
 		}

@@ -10,7 +10,9 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
@@ -90,7 +92,7 @@ func (r *rewrite) giveUp(at inspector.Cursor, o object, what string) string {
 
 // afterRetry follows an outcome of the retry helper through the function around
 // it. It returns nil if a wrapper stands between the two.
-func (r *rewrite) afterRetry(outcome effects.Outcome) *effects.Trace {
+func (r *rewrite) afterRetry(outcome effects.Outcome) *dataflow.Trace {
 	if !r.Helper.Valid() || r.Entry != r.Helper || r.Pkg.Around(r.Helper) != r.Pkg.Around(r.anchor) || !kube.IsError(r.info.TypeOf(r.Helper.Node().(ast.Expr))) {
 		return nil
 	}
@@ -112,7 +114,7 @@ func (r *rewrite) successEndsLike(c inspector.Cursor, allowed effects.Class) boo
 		return branch.Tok == token.CONTINUE && len(t.Returns) == 0 && loop != nil && stmt.Target(r.info, c).Node() == loop.Syntax
 	}
 	return !t.Repeats && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
-		return t.Returned(ret) != effects.Nil || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c)
+		return t.Returned(ret) != dataflow.Zero || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c)
 	})
 }
 
@@ -124,7 +126,7 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 	}
 	e := r.Pkg.OfTrace(t)
 	// What the attempt has yet to compute must not be looked at.
-	unset := func(p effects.Place) bool {
+	unset := func(p access.Path) bool {
 		return p.Var != nil && !kube.IsError(p.Var.Type()) && (p.Var == r.object.place.Var && r.origin.read != nil || stmt.Declares(p.Var, r.recipe()...))
 	}
 	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && r.Pkg.Handling(r.Helper).Tests == "" &&
@@ -135,7 +137,7 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 
 // quiet reports whether code has no other classes, and stores nothing but errors.
 func quiet(e effects.Effect, allowed effects.Class) bool {
-	return !e.Has(^allowed) && !slices.ContainsFunc(e.Stores, func(p effects.Place) bool { return p.Var == nil || !kube.IsError(p.Var.Type()) })
+	return !e.Has(^allowed) && !slices.ContainsFunc(e.Stores, func(p access.Path) bool { return p.Var == nil || !kube.IsError(p.Var.Type()) })
 }
 
 // otherResults returns the text of the results of a return, but for its error.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -88,7 +89,7 @@ func (r *rewrite) firstChange(own *read) inspector.Cursor {
 		e := r.Pkg.Of(c)
 		changes := r.sent.isAmong(e.Stores)
 		usesOld := r.object.isAmong(slices.Concat(e.Loads, e.Stores))
-		usesRecipe := slices.ContainsFunc(e.Loads, func(p effects.Place) bool { return p.Var != nil && stmt.Declares(p.Var, r.recipe()...) })
+		usesRecipe := slices.ContainsFunc(e.Loads, func(p access.Path) bool { return p.Var != nil && stmt.Declares(p.Var, r.recipe()...) })
 		isGuard := len(stmt.Exits(r.info, c)) > 0 && (own.into == nil || stmt.Mentions(r.info, own.into, c)) || slices.Contains(r.guarded(own), c)
 		if changes || (usesOld || usesRecipe) && !isGuard {
 			break

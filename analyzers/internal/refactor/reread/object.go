@@ -20,11 +20,11 @@ type object struct {
 	text string
 	typ  types.Type
 	// place is the memory of the object itself.
-	place effects.Place
+	place access.Path
 }
 
 func objectIn(v *types.Var) object {
-	o := object{v.Name(), v.Type(), effects.Place{Var: v}}
+	o := object{v.Name(), v.Type(), access.Path{Var: v}}
 	if o.isPointer() {
 		o.place.Steps = access.Pointee
 	}
@@ -55,15 +55,15 @@ func (o object) meta(field string) string {
 }
 
 // isAmong reports whether one of the places is a part of the object other than its name.
-func (o object) isAmong(places []effects.Place) bool {
-	return slices.ContainsFunc(places, func(p effects.Place) bool { return p.Overlaps(o.place) && !p.IsIdentity() })
+func (o object) isAmong(places []access.Path) bool {
+	return slices.ContainsFunc(places, func(p access.Path) bool { return p.Overlaps(o.place) && !effects.IsIdentity(p) })
 }
 
 // findSent finds the object that is written. A raw patch holds none, and then
 // it is the one whose resourceVersion the patch was made from.
 func (r *rewrite) findSent() bool {
 	for _, arg := range r.Pkg.Call(r.Write).Args {
-		place, ok := effects.PlaceOf(arg)
+		place, ok := effects.PathOf(arg)
 		if e := arg.Syntax(); ok && e != nil && kube.IsObject(arg.Type()) && (r.bug.Sent == nil || r.Write != r.bug.Site || ast.Unparen(r.bug.Sent) == e) {
 			if address, ok := e.(*ast.UnaryExpr); ok && address.Op == token.AND {
 				e = address.X
@@ -180,8 +180,8 @@ func (r *rewrite) callerThatChanges(v *types.Var) string {
 		if i < 0 || instr == nil || i >= len(instr.Operands) || call.In == fn || call.In.Test && !fn.Test {
 			continue
 		}
-		place, ok := effects.PlaceOf(instr.Operands[i])
-		passed := object{place: effects.Place{Var: place.Var, Steps: place.Steps.Then(access.Pointee)}}
+		place, ok := effects.PathOf(instr.Operands[i])
+		passed := object{place: access.Path{Var: place.Var, Steps: place.Steps.Then(access.Pointee)}}
 		for c := range stmt.Preceding(call.Cursor) {
 			e := r.Pkg.Of(c)
 			if !ok || assignsWhole(r.info, c, place.Var) || e.Has(effects.Read|effects.Write) && slices.ContainsFunc(e.Stores, passed.place.Overlaps) {

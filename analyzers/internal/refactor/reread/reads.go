@@ -88,7 +88,7 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 		return rd
 	}
 	for _, arg := range r.Pkg.Call(c).Args {
-		if place, ok := effects.PlaceOf(arg); ok && kube.IsObject(arg.Type()) && slices.Contains(e.Stores, objectIn(place.Var).place) {
+		if place, ok := effects.PathOf(arg); ok && kube.IsObject(arg.Type()) && slices.Contains(e.Stores, objectIn(place.Var).place) {
 			if kube.IsObject(place.Var.Type()) {
 				rd.into, rd.target = place.Var, arg.Syntax()
 			}
@@ -184,10 +184,10 @@ func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
 
 // readsTheSame reports whether the arguments of the function's own read stay as they were.
 func (r *rewrite) readsTheSame() bool {
-	operands := slices.DeleteFunc(r.Pkg.Of(r.origin.read.call).Loads, func(p effects.Place) bool { return p.Var == nil || p.Overlaps(r.object.place) })
+	operands := slices.DeleteFunc(r.Pkg.Of(r.origin.read.call).Loads, func(p access.Path) bool { return p.Var == nil || p.Overlaps(r.object.place) })
 	stores := slices.Concat(r.Pkg.Of(nodesOf(r.region)...).Stores, r.betweenAttempts().Stores)
 	// Unknown code is given the receiver all the time, and does not swap its client.
-	_, changed := effects.Overlap(operands, slices.DeleteFunc(stores, func(p effects.Place) bool { return p.Steps.EndsIn(access.Beyond) }))
+	_, changed := effects.Overlap(operands, slices.DeleteFunc(stores, func(p access.Path) bool { return p.Steps.EndsIn(access.Beyond) }))
 	return !changed
 }
 

@@ -115,15 +115,15 @@ func (r *rewrite) replacesObject(c inspector.Cursor) bool {
 		return false
 	}
 	e := r.Pkg.Of(c)
-	others := slices.DeleteFunc(slices.Clone(e.Stores), func(p effects.Place) bool { return p == r.object.place })
+	others := slices.DeleteFunc(slices.Clone(e.Stores), func(p access.Path) bool { return p == r.object.place })
 	return e.Has(effects.Read|effects.Write) && len(others) < len(e.Stores) && !r.object.isAmong(others)
 }
 
 // assignRoles follows the object's content through the variables of the region.
 func (r *rewrite) assignRoles() {
 	derived, region := map[*types.Var]bool{}, nodesOf(r.region)
-	tracked := func(places []effects.Place) bool {
-		return r.object.isAmong(places) || slices.ContainsFunc(places, func(p effects.Place) bool { return derived[p.Var] })
+	tracked := func(places []access.Path) bool {
+		return r.object.isAmong(places) || slices.ContainsFunc(places, func(p access.Path) bool { return derived[p.Var] })
 	}
 	for found := true; found; {
 		found = false
@@ -185,7 +185,7 @@ func (r *rewrite) checkRecipe() bool {
 // that says which one it is about, while other work for that may not be redone.
 func (r *rewrite) claimsGeneration() bool {
 	otherWork := r.origin.read == nil || slices.ContainsFunc(r.region, func(s *step) bool { return s.role == aside && s.Has(^effects.Log) })
-	return otherWork && slices.ContainsFunc(r.Pkg.Of(r.recipe()...).Loads, func(p effects.Place) bool { return p.Metadata() == "Generation" })
+	return otherWork && slices.ContainsFunc(r.Pkg.Of(r.recipe()...).Loads, func(p access.Path) bool { return effects.Metadata(p) == "Generation" })
 }
 
 // checkChanges makes sure that all that is sent will be on the newer object too.
@@ -211,10 +211,10 @@ func (r *rewrite) checkChanges() bool {
 		}
 		return r.withhold(noChange, r.object.text)
 	}
-	held := r.Pkg.Names(r.Write, effects.Place{Var: r.sent.place.Var, Steps: access.Beyond})
+	held := r.Pkg.Names(r.Write, access.Path{Var: r.sent.place.Var, Steps: access.Beyond})
 	for _, p := range r.Pkg.Of(r.Write).Loads {
 		if r.isOlderCopy(p) && !slices.ContainsFunc(held, p.Overlaps) {
-			return r.withhold(otherBase, effects.Place{Var: p.Var}, r.object.text)
+			return r.withhold(otherBase, "`"+p.Var.Name()+"`", r.object.text)
 		}
 	}
 	if r.origin.read != nil || r.literal() != nil {
@@ -240,17 +240,17 @@ func (r *rewrite) setsVersion(c inspector.Cursor) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.Pkg.Of(c).Stores, func(p effects.Place) bool { return p.Metadata() == versionField })
+	return slices.ContainsFunc(r.Pkg.Of(c).Stores, func(p access.Path) bool { return effects.Metadata(p) == versionField })
 }
 
 const versionField = "ResourceVersion"
 
 // isOlderCopy reports whether a place is content of another object of the same kind, which no attempt renews.
-func (r *rewrite) isOlderCopy(p effects.Place) bool {
+func (r *rewrite) isOlderCopy(p access.Path) bool {
 	if p.Var == nil || p.Var == r.object.place.Var || p.Var == r.sent.place.Var || !r.object.sameKind(p.Var.Type()) {
 		return false
 	}
-	content := objectIn(p.Var).isAmong([]effects.Place{p})
+	content := objectIn(p.Var).isAmong([]access.Path{p})
 	return content && !stmt.Declares(p.Var, slices.Concat(r.recipe(), r.Stmts)...) &&
 		!slices.ContainsFunc(r.Pkg.Names(r.Write, r.object.place), p.Overlaps)
 }
@@ -272,7 +272,7 @@ func (r *rewrite) checkRepeatable(s *step) bool {
 	own := r.Pkg.Names(s.first(), r.object.place)
 	for _, p := range s.Outside(r.recipe()...) {
 		if p.Var == nil || !kube.IsError(p.Var.Type()) && p.Var != r.object.place.Var && !slices.ContainsFunc(own, p.Overlaps) {
-			return r.withhold(notRepeatable, "the change to "+p.String())
+			return r.withhold(notRepeatable, "the change to "+effects.Describe(p))
 		}
 	}
 	for _, p := range s.Loads {
@@ -299,12 +299,12 @@ func (r *rewrite) copiesCollection(s *step, v *types.Var) bool {
 
 // takesContext reports whether a step hands on a context, as code does that talks to a server.
 func (r *rewrite) takesContext(s *step) bool {
-	return slices.ContainsFunc(s.Loads, func(p effects.Place) bool { return p.Var != nil && kube.IsContext(p.Var.Type()) })
+	return slices.ContainsFunc(s.Loads, func(p access.Path) bool { return p.Var != nil && kube.IsContext(p.Var.Type()) })
 }
 
 // checkOperands proves that what a step loads is the same when it runs again.
 func (r *rewrite) checkOperands(s *step, later []*step) bool {
-	operands := slices.DeleteFunc(slices.Clone(s.Loads), func(p effects.Place) bool {
+	operands := slices.DeleteFunc(slices.Clone(s.Loads), func(p access.Path) bool {
 		return p.Var == nil || kube.IsError(p.Var.Type()) || p.Var == r.object.place.Var || stmt.Declares(p.Var, r.recipe()...) ||
 			slices.ContainsFunc(r.Pkg.Names(s.first(), r.object.place), p.Overlaps)
 	})
@@ -317,9 +317,9 @@ func (r *rewrite) checkOperands(s *step, later []*step) bool {
 			return r.withhold(changeLocked, r.object.text)
 		}
 		if p, ok := effects.Overlap(operands, other.Stores); ok && other.Has(effects.Unknown) {
-			r.unsafe(operandMayAlter, p)
+			r.unsafe(operandMayAlter, effects.Describe(p))
 		} else if ok {
-			return r.withhold(operandChanges, p, r.object.text)
+			return r.withhold(operandChanges, effects.Describe(p), r.object.text)
 		}
 	}
 	return true
@@ -336,11 +336,11 @@ func (r *rewrite) betweenAttempts() effects.Effect {
 // checkWork looks at a step that uses the object and is not repeated.
 func (r *rewrite) checkWork(s *step, earlier, later []*step) bool {
 	what := s.Beyond(effects.Log | effects.Exit)
-	changes := func(steps []*step) []effects.Place {
+	changes := func(steps []*step) []access.Path {
 		stores := r.Pkg.Of(recipeIn(steps)...).Stores
-		return slices.DeleteFunc(stores, func(p effects.Place) bool { return !p.Overlaps(r.object.place) })
+		return slices.DeleteFunc(stores, func(p access.Path) bool { return !p.Overlaps(r.object.place) })
 	}
-	parts := slices.DeleteFunc(slices.Clone(s.Loads), func(p effects.Place) bool { return strings.Trim(string(p.Steps), "*&~") == "" })
+	parts := slices.DeleteFunc(slices.Clone(s.Loads), func(p access.Path) bool { return strings.Trim(string(p.Steps), "*&~") == "" })
 	_, sendsChange := effects.Overlap(s.Loads, changes(earlier))
 	_, savesPart := effects.Overlap(parts, changes(later))
 	if s.Has(effects.Write) && (sendsChange || savesPart) {
@@ -355,7 +355,7 @@ func (r *rewrite) checkWork(s *step, earlier, later []*step) bool {
 // idempotent reports whether running the code twice does to the object what running it once does.
 // That holds if it never looks at a part that it changes, other than to create a missing map.
 func (r *rewrite) idempotent(nodes []inspector.Cursor) bool {
-	var loads, stores []effects.Place
+	var loads, stores []access.Path
 	for _, c := range nodes {
 		e := r.Pkg.Of(c)
 		changes := r.object.isAmong(e.Stores)
@@ -369,7 +369,7 @@ func (r *rewrite) idempotent(nodes []inspector.Cursor) bool {
 			loads, stores = append(loads, e.Loads...), append(stores, e.Stores...)
 		}
 	}
-	stores = slices.DeleteFunc(stores, func(p effects.Place) bool { return !p.Overlaps(r.object.place) })
+	stores = slices.DeleteFunc(stores, func(p access.Path) bool { return !p.Overlaps(r.object.place) })
 	_, looks := effects.Overlap(loads, stores)
 	return !looks
 }

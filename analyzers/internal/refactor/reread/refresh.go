@@ -12,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -194,7 +195,7 @@ func (r *rewrite) latest(get getter, at inspector.Cursor) (o object, call, decla
 // sameUID returns a guard against another object of the same name. A function
 // that gets by name all that it sends needs none, nor a test, nor one whose author has a guard.
 func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
-	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p effects.Place) bool { return p.Metadata() == "UID" })
+	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p access.Path) bool { return effects.Metadata(p) == "UID" })
 	neverSent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
 	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent || r.IsAssertion() {
 		return ""

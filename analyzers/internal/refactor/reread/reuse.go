@@ -11,6 +11,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
@@ -57,7 +59,7 @@ func (r *rewrite) oldObject(fresh *types.Var) object {
 	if !r.bug.Cause.Valid() || r.Pkg.Enclosing(r.bug.Cause).Outermost() != r.Func.Source.Outermost() {
 		return object{}
 	}
-	isOld := func(p effects.Place) bool {
+	isOld := func(p access.Path) bool {
 		return p.Var != nil && r.sent.sameKind(p.Var.Type()) && !stmt.Declares(p.Var, r.Stmts...) && p.Var != fresh
 	}
 	cause := r.Pkg.Of(stmt.Holding(r.bug.Cause))
@@ -212,6 +214,6 @@ func (r *rewrite) alwaysRereads(own *read) bool {
 	replacesObject := own.target == nil && own.into == r.object.place.Var
 	failed := r.Follow(own.call, effects.Failure)
 	return replacesObject || !failed.Repeats && !slices.ContainsFunc(failed.Returns, func(ret *ir.Return) bool {
-		return r.Form == attempt.Closure && (failed.Returned(ret)&effects.Anything != 0 || r.Polls() && failed.Returned(ret) == effects.Nil)
+		return r.Form == attempt.Closure && (failed.Returned(ret)&dataflow.Anything != 0 || r.Polls() && failed.Returned(ret) == dataflow.Zero)
 	})
 }
