@@ -60,7 +60,12 @@ func load(t require.TestingT, dir, scratch string, patterns []string) *fixtures 
 	f := &fixtures{dir: dir, scratch: scratch, fset: token.NewFileSet(), exports: map[string]string{}}
 	f.libraries = importer.ForCompiler(f.fset, "gc", func(path string) (io.ReadCloser, error) { return os.Open(f.exports[path]) })
 	f.roots = f.list(t, packages.NeedFiles|packages.NeedImports|packages.NeedDeps|packages.NeedModule, true, patterns)
-	f.roots = slices.DeleteFunc(f.roots, func(p *packages.Package) bool { return strings.HasSuffix(p.ID, ".test") })
+	// As under every driver, a package that has tests is analysed only with them.
+	tested := map[string]bool{}
+	for _, p := range f.roots {
+		tested[p.PkgPath] = tested[p.PkgPath] || p.ID != p.PkgPath
+	}
+	f.roots = slices.DeleteFunc(f.roots, func(p *packages.Package) bool { return strings.HasSuffix(p.ID, ".test") || tested[p.ID] })
 	for pkg := range packages.Postorder(f.roots) {
 		if pkg.Module != nil && pkg.Module.Main {
 			f.own = append(f.own, pkg)
