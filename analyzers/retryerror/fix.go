@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -38,12 +37,23 @@ func fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 		return nil, r.b.Withheld()
 	}
 	title := r.run()
-	if _, returns := f.Cause.Node().(*ast.ReturnStmt); title == "" && returns && !edit.ReturnsError(p.Info, f.Cause) {
-		r.b.Withhold(noError)
-	} else if title == "" {
-		r.b.Withhold(unknownShape)
+	if title == "" {
+		r.b.Withhold(r.whyNoForm())
 	}
 	return r.b.Done(title), r.b.Withheld()
+}
+
+// whyNoForm is the reason for code that fits no form of fix.
+func (r rewrite) whyNoForm() string {
+	switch _, returns := r.Cause.Node().(*ast.ReturnStmt); {
+	case r.Kind == retry.ResultDropped:
+		return notAStatement
+	case r.Kind == retry.Flattened:
+		return noWrapping
+	case returns && !edit.ReturnsError(r.info, r.Cause):
+		return noError
+	}
+	return unknownShape
 }
 
 func (r rewrite) run() string {
@@ -136,21 +146,17 @@ func (r rewrite) checkReturn(c inspector.Cursor) {
 	r.checkCallers(c)
 }
 
-// addSteps is for a backoff literal that allows no attempt.
+// addSteps is for a backoff that comes from literals which allow no attempt.
 func (r rewrite) addSteps() string {
-	backoff := r.Cause.Node().(ast.Expr)
-	if from := r.p.OriginsOf(backoff, 0).Exprs; len(from) == 1 {
-		backoff = from[0]
+	for _, backoff := range r.p.OriginsOf(r.Cause.Node().(ast.Expr), 0).Exprs {
+		if literal, ok := backoff.(*ast.CompositeLit); ok {
+			steps := fmt.Sprintf("%s: %d,", kube.BackoffSteps, kube.DefaultTries)
+			if strings.HasPrefix(r.b.Text(edit.Range(literal.Lbrace, literal.End())), "{\n") {
+				steps = "\n" + steps
+			}
+			r.b.Insert(literal.Lbrace+1, steps)
+		}
 	}
-	literal, ok := backoff.(*ast.CompositeLit)
-	if !ok || slices.ContainsFunc(literal.Elts, func(e ast.Expr) bool { return strings.HasPrefix(r.b.Text(e), "Steps") }) {
-		return ""
-	}
-	steps := fmt.Sprintf("Steps: %d,", kube.DefaultTries)
-	if strings.HasPrefix(r.b.Text(edit.Range(literal.Lbrace, literal.End())), "{\n") {
-		steps = "\n" + steps
-	}
-	r.b.Insert(literal.Lbrace+1, steps)
 	r.unsafe(neverRan)
 	return fmt.Sprintf("Allow %d attempts", kube.DefaultTries)
 }

@@ -2,14 +2,16 @@ package retryerror
 
 // Why there is no fix.
 const (
-	otherPackage = "the error is lost in another package; return it from there"
-	otherFile    = "a function in another file hides the conflict too; wrap the error with %w in each"
-	unknownShape = "the write's error is not at hand where it is lost; keep it in a variable, and return it"
-	noAttempt    = "the retry is out of sight, so it is not known what it would repeat; check that, and return the conflict to it"
-	wouldNotEnd  = "the retry would have no limit once it fires; limit it, and let it see the conflict"
-	wouldBeStale = "the retry would send the old content of `%s` once it fires; get and change it in each attempt, and let the retry see the conflict"
-	noError      = "the function has no error to return; give it one, and return the last attempt's"
-	keepsLock    = "returning the error would skip a release; release by defer, and return it"
+	otherPackage  = "the error is lost in another package; return it from there"
+	otherFile     = "a function in another file hides the conflict too; wrap the error with %w in each"
+	unknownShape  = "the write's error is not at hand where it is lost; keep it in a variable, and return it"
+	notAStatement = "the retry does not stand as a plain statement with one result; keep its error, and return or log it"
+	noWrapping    = "the new error is not one that %w can fix, nor returned at once; return a conflict as it is before you make that error"
+	noAttempt     = "the retry is out of sight, so it is not known what it would repeat; check that, and return the conflict to it"
+	wouldNotEnd   = "the retry would have no limit once it fires; limit it, and let it see the conflict"
+	wouldBeStale  = "the retry would send the old content of `%s` once it fires; get and change it in each attempt, and let the retry see the conflict"
+	noError       = "the function has no error to return; give it one, and return the last attempt's"
+	keepsLock     = "returning the error would skip a release; release by defer, and return it"
 )
 
 // What to check.

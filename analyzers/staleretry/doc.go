@@ -123,11 +123,13 @@
 //	| a guard that now fails leads to an action, or skips one | that is right for this error too |
 //	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| the read moves into Eventually | its failure may be retried, and need not fail the test at once |
+//	| the whole status is carried over | nobody else writes it, and it may go to a newer version |
 //	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the
 // change writes to the cluster or to other memory, needs a lock, or sets the
-// resourceVersion. The finding then says why, and what to do by hand.
+// resourceVersion. The finding then says why, and what to do by hand. A write of a
+// custom resource's status is the exception: the new read gets all of that status.
 //
 // # What it cannot see
 //

@@ -6,11 +6,16 @@ import (
 	"context"
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/onsi/gomega"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"example.com/testdata/e2e/fixtures/staleretry"
@@ -147,4 +152,37 @@ func TestStaleRetryInEventually(t *testing.T) {
 		assert.Equal(t, harness.Fixed(), written)
 		c.holds(onlyTheirs)
 	}
+}
+
+const widgets = `{
+	"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "widgets.retry.example.com"},
+	"spec": {
+		"group": "retry.example.com", "scope": "Namespaced", "names": {"kind": "Widget", "plural": "widgets"},
+		"versions": [{
+			"name": "v1", "served": true, "storage": true, "subresources": {"status": {}},
+			"schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}
+		}]
+	}
+}`
+
+func TestStaleRetryOfStatus(t *testing.T) {
+	c, definition := newContest(t), &unstructured.Unstructured{}
+	require.NoError(t, definition.UnmarshalJSON([]byte(widgets)))
+	require.NoError(t, client.IgnoreAlreadyExists(c.Direct.Client.Create(t.Context(), definition)))
+	version := schema.GroupVersion{Group: "retry.example.com", Version: "v1"}
+	for _, scheme := range []*runtime.Scheme{c.Client.Scheme(), c.Direct.Client.Scheme()} {
+		scheme.AddKnownTypes(version, &staleretry.Widget{})
+		metav1.AddToGroupVersion(scheme, version)
+	}
+	stored := &staleretry.Widget{ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: contested}}
+	require.Eventually(t, func() bool { return c.Direct.Client.Create(t.Context(), stored) == nil }, 30*time.Second, 50*time.Millisecond)
+	ours := stored.DeepCopyObject().(*staleretry.Widget)
+	ours.Status.Phase, stored.Labels = "Ready", onlyTheirs
+	require.NoError(t, c.Direct.Client.Update(t.Context(), stored))
+
+	err := staleretry.SaveStatus(t.Context(), c.Client, ours)
+	assert.Equal(t, harness.Fixed(), err == nil, err)
+	require.NoError(t, c.Direct.Client.Get(t.Context(), c.key(), stored))
+	assert.Equal(t, harness.Fixed(), stored.Status.Phase == "Ready")
+	assert.Equal(t, onlyTheirs, stored.Labels)
 }

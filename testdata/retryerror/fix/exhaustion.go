@@ -2,11 +2,14 @@ package fix
 
 import (
 	"context"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/klog/v2"
 )
 
@@ -68,4 +71,12 @@ func TestsTheHiddenError(ctx context.Context, api typedcore.NodeInterface, name 
 		return
 	}
 	drain(name)
+}
+
+func TwoBackoffsWithoutSteps(ctx context.Context, api typedcore.NodeInterface, name string, patient bool) error {
+	backoff := wait.Backoff{Duration: time.Millisecond}
+	if patient {
+		backoff = wait.Backoff{Duration: time.Second}
+	}
+	return retry.RetryOnConflict(backoff, func() error { return cordon(ctx, api, name) }) // want "no Steps"
 }

@@ -118,3 +118,24 @@ func ReportsByBoolAndCount(ctx context.Context, api typedcore.NodeInterface, nam
 	}
 	return true, 1 // want "run out"
 }
+
+func resultDroppedInAClause(ctx context.Context, api typedcore.NodeInterface, name string, verbose bool) error {
+	if retry.RetryOnConflict(retry.DefaultRetry, func() error { return cordon(ctx, api, name) }); verbose { // want "is dropped"
+		klog.Info("Cordoned")
+	}
+	return nil
+}
+
+type cordonError struct{ text string }
+
+func (e cordonError) Error() string { return e.text }
+
+func ownErrorIsKeptFirst(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		var failure error
+		if err := cordon(ctx, api, name); err != nil {
+			failure = cordonError{err.Error()} // want "hides the conflict"
+		}
+		return failure
+	})
+}

@@ -255,7 +255,7 @@ func (r *rewrite) otherUses(v *types.Var, nodes []inspector.Cursor) (uses []insp
 // gone. If there is none to do so, it returns a declaration.
 func (r *rewrite) declareAnew(err *types.Var, gone []inspector.Cursor) string {
 	uses := r.otherUses(err, gone)
-	if len(uses) == 0 {
+	if _, outer := err.Parent().Parent().LookupParent(err.Name(), err.Pos()); len(uses) == 0 || r.IsAssertion() && outer != nil && kube.IsError(outer.Type()) {
 		return ""
 	}
 	first := uses[0].Parent()

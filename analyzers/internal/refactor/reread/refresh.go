@@ -216,6 +216,13 @@ func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
 // adopt returns the statement that puts a fresh object in the place of the old.
 // Where a client leaves its reply in the object, whoever holds that must still see it.
 func (r *rewrite) adopt(fresh object, inPlace bool) string {
+	if r.carried != "" {
+		return fmt.Sprintf("%s.%s = %s.%[2]s\n", fresh.text, r.carried, r.object.text) + r.replace(fresh, inPlace)
+	}
+	return r.replace(fresh, inPlace)
+}
+
+func (r *rewrite) replace(fresh object, inPlace bool) string {
 	value := fresh.text
 	if fresh.isPointer() {
 		value = "*" + value

@@ -8,6 +8,8 @@
 //   - The attempt has a read already. Its result is used, and the recipe follows it (reuse.go, inherit.go).
 //   - The first attempt stays as it is, and a conflict leads to a new read (refresh.go).
 //
+// Where a custom resource's status has no such recipe, all of it is carried over (status.go).
+//
 // What may be repeated is listed in recipe.go, and what may leave a closure in
 // exits.go. assertions.go spells a failure inside Gomega's Eventually.
 package reread
@@ -44,6 +46,8 @@ type rewrite struct {
 	region []*step
 	// heir takes the place of object in the text of the recipe, if it is set.
 	heir *object
+	// carried is the field that goes from the old object to the new one in place of a recipe, if any.
+	carried string
 }
 
 // Fix returns the fix of a stale retry or a lost update, or why there is none.
@@ -61,13 +65,20 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 	case a.Form == attempt.Closure:
 		return nil, noAttempt
 	}
-	r.b.Claim(edit.Range(r.anchor.Node().Pos(), max(r.anchor.Node().End(), a.Write.Node().End())))
-	title := r.run()
-	return r.b.Done(title), r.b.Withheld()
+	whole := *r
+	if fix := r.b.Done(r.run()); fix != nil || !r.sendsOwnStatus() {
+		return fix, r.b.Withheld()
+	}
+	whole.b, whole.sent = editor.Fix(f.Site), r.sent
+	if fix := whole.b.Done(whole.carryStatus()); fix != nil {
+		return fix, ""
+	}
+	return nil, r.b.Withheld()
 }
 
 // run makes the edits and returns their title.
 func (r *rewrite) run() string {
+	r.claim()
 	if !r.findSent() {
 		return ""
 	}
@@ -91,6 +102,10 @@ func (r *rewrite) run() string {
 		return r.refresh()
 	}
 	return ""
+}
+
+func (r *rewrite) claim() {
+	r.b.Claim(edit.Range(r.anchor.Node().Pos(), max(r.anchor.Node().End(), r.Write.Node().End())))
 }
 
 // losesUpdate reports whether the retry succeeds as it is, with the wrong content.
