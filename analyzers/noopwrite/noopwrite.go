@@ -57,7 +57,7 @@ func find(pass *analysis.Pass) (findings []report.Finding) {
 }
 
 // isTestHandle reports whether v is a *testing.T or the like, so that its function may well write to a fake.
-func isTestHandle(v *types.Var) bool { return strings.HasPrefix(kube.TypeName(v.Type()), "testing.") }
+func isTestHandle(v *types.Var) bool { return kube.IsTestHandle(v.Type()) }
 
 // narrow leaves out the changes that need the strict setting, and reports whether d is still a bug.
 // Metadata outside a mutate func is often meant for the new object alone.

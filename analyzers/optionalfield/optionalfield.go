@@ -29,9 +29,9 @@ var Analyzer = report.Rule{
 
 // wordings has the first word of a cause, which baselines store, and the message.
 var wordings = map[absence.Use]struct{ cause, message string }{
-	absence.Deref: {"nil", "%s may be nil in an object from the cluster, and then this panics; check it first"},
-	absence.Index: {"empty", "%s may be empty in what the cluster returns, and then this index panics; check its length first"},
-	absence.Store: {"nil-map", "%s is nil in an object from the cluster that has none, and then this store panics; make the map first"},
+	absence.Deref: {"nil", "`%s` may be nil in an object from the cluster, and then this panics; check it first"},
+	absence.Index: {"empty", "`%s` may be empty in what the cluster returns, and then this index panics; check its length first"},
+	absence.Store: {"nil-map", "`%s` is nil in an object from the cluster that has none, and then this store panics; make the map first"},
 }
 
 func find(pass *analysis.Pass) (findings []report.Finding) {

@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
-	"go/token"
 	"go/types"
 	"regexp"
-	"slices"
 	"time"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -25,10 +23,14 @@ func (c checker) nanoseconds() (findings []report.Finding) {
 		return nil
 	}
 	for _, store := range c.pkg.Stores(field) {
-		if store.Value == nil || store.Test || store.Result > 0 {
+		if store.Value == nil || store.Test {
 			continue
 		}
-		for _, e := range c.unitless(store.Value, map[types.Object]bool{field: true}) {
+		from := c.pkg.OriginsOf(store.Value, store.Result)
+		for _, e := range from.Exprs {
+			if from.Updated || !c.isUnitless(e) { // d *= time.Second gives it a unit
+				continue
+			}
 			finding := report.Finding{
 				At: e, Cause: "nanoseconds " + kube.RequeueAfter,
 				Message: fmt.Sprintf("`%s` has no unit, so as RequeueAfter it counts nanoseconds and the object is reconciled in a busy loop; multiply it by a unit such as time.Second", types.ExprString(e)),
@@ -50,63 +52,6 @@ func (c checker) requeueAfterField() *types.Var {
 		}
 	}
 	return nil
-}
-
-// unitless returns the numbers without a unit that the duration e may be, by way of
-// the package's variables, fields, parameters and results.
-func (c checker) unitless(e ast.Expr, seen map[types.Object]bool) (numbers []ast.Expr) {
-	e = ast.Unparen(e)
-	if c.isUnitless(e) {
-		return []ast.Expr{e}
-	}
-	obj := c.objectOf(e)
-	if call, ok := e.(*ast.CallExpr); ok {
-		obj = c.objectOf(call.Fun)
-	}
-	if seen[obj] {
-		return nil
-	}
-	seen[obj] = true
-	for _, source := range c.sources(obj) {
-		numbers = append(numbers, c.unitless(source, seen)...)
-	}
-	return numbers
-}
-
-// sources returns what a variable is given, or what a function returns. It
-// returns nothing for a variable that is scaled in place, as by d *= time.Second.
-func (c checker) sources(obj types.Object) (sources []ast.Expr) {
-	switch obj := obj.(type) {
-	case *types.Func:
-		if f := c.pkg.FuncOf(obj); f != nil && f.Sig.Results().Len() == 1 {
-			for _, ret := range f.Returns {
-				sources = append(sources, ret.Results...)
-			}
-		}
-	case *types.Var:
-		for _, store := range c.pkg.Stores(obj) {
-			if store.Value == nil || c.scales(store.Value, obj) {
-				return nil
-			}
-			if !store.Test && store.Result == 0 {
-				sources = append(sources, store.Value)
-			}
-		}
-		if f := c.pkg.Owner(obj); f != nil {
-			for _, call := range f.Callers {
-				operands, i := call.Operands(call.List[0]), slices.Index(f.Operands, obj)
-				if !call.In.Test && i < len(operands) && operands[i] != nil {
-					sources = append(sources, operands[i])
-				}
-			}
-		}
-	}
-	return sources
-}
-
-func (c checker) scales(e ast.Expr, v *types.Var) bool {
-	product, ok := ast.Unparen(e).(*ast.BinaryExpr)
-	return ok && product.Op == token.MUL && (c.objectOf(product.X) == v || c.objectOf(product.Y) == v)
 }
 
 func (c checker) objectOf(e ast.Expr) types.Object {

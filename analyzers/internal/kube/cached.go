@@ -20,16 +20,20 @@ const (
 
 // KnowsObjects reports whether pkg imports, at any depth, the types of API objects.
 func KnowsObjects(pkg *types.Package) bool {
+	return findImport(pkg, func(path string) bool { return within(path, APIMachineryModule) || within(path, ClientGoModule) }) != nil
+}
+
+// findImport returns pkg, or a package that it imports at any depth, whose path is wanted; or nil.
+func findImport(pkg *types.Package, wanted func(path string) bool) *types.Package {
 	seen := map[*types.Package]bool{}
-	var knows func(*types.Package) bool
-	knows = func(p *types.Package) bool {
-		if seen[p] {
-			return false
+	for todo := []*types.Package{pkg}; len(todo) > 0; todo = todo[1:] {
+		if next := todo[0]; wanted(next.Path()) {
+			return next
+		} else if !seen[next] {
+			seen[next], todo = true, append(todo, next.Imports()...)
 		}
-		seen[p] = true
-		return within(p.Path(), APIMachineryModule) || within(p.Path(), ClientGoModule) || slices.ContainsFunc(p.Imports(), knows)
 	}
-	return knows(pkg)
+	return nil
 }
 
 // WatchesUnstructured reports whether pkg handles both informers and unstructured objects.
@@ -68,24 +72,4 @@ func Fills(method types.Object) bool {
 // CopiesElements returns the operands to and from which fn copies elements.
 func CopiesElements(fn types.Object) (to, from int, ok bool) {
 	return 0, 1, matches("copy maps.Copy", strings.TrimPrefix(Name(fn), "golang.org/x/exp/"))
-}
-
-// AlwaysSet reports whether the API server stores no object of the named Go type
-// in which these fields lead to nil. The fields of the metadata count as its own.
-func AlwaysSet(typeName string, fields []string) bool {
-	return slices.Contains(strings.Fields(alwaysSet[strings.TrimPrefix(typeName, "k8s.io/api/")]), strings.Join(fields, "."))
-}
-
-const podTemplateDefaults = " Spec.Template.Spec.Containers Spec.Template.Spec.SecurityContext Spec.Template.Spec.TerminationGracePeriodSeconds"
-
-// alwaysSet has what the server defaults or requires.
-var alwaysSet = map[string]string{
-	"core/v1.Namespace":   "Labels",
-	"core/v1.Pod":         "Spec.Containers Spec.SecurityContext Spec.TerminationGracePeriodSeconds Spec.EnableServiceLinks",
-	"apps/v1.Deployment":  "Spec.Replicas Spec.Selector Spec.RevisionHistoryLimit Spec.ProgressDeadlineSeconds" + podTemplateDefaults,
-	"apps/v1.ReplicaSet":  "Spec.Replicas Spec.Selector" + podTemplateDefaults,
-	"apps/v1.StatefulSet": "Spec.Replicas Spec.Selector Spec.RevisionHistoryLimit" + podTemplateDefaults,
-	"apps/v1.DaemonSet":   "Spec.Selector Spec.RevisionHistoryLimit" + podTemplateDefaults,
-	"batch/v1.Job":        "Spec.Parallelism Spec.BackoffLimit Spec.Selector Spec.Suspend Spec.CompletionMode" + podTemplateDefaults,
-	"batch/v1.CronJob":    "Spec.Suspend Spec.SuccessfulJobsHistoryLimit Spec.FailedJobsHistoryLimit",
 }

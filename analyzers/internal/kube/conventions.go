@@ -3,6 +3,8 @@ package kube
 import (
 	"go/types"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // applyConventions adds what a name and a signature say in any package.
@@ -65,6 +67,8 @@ var anyMethod = []row{
 	{"DeepCopy DeepCopyObject", Entry{Object: ReturnsCopy}},
 	{"DeepCopyInto", Entry{Object: CopiesInto, Mutates: secondPointee}},
 	{"DeepCopy*", Entry{Copy: Deep, Data: Copies, Effect: Pure}},
+	{"Wait", Entry{Group: callgraph.Awaits}},
+	{"Done", Entry{Group: callgraph.Leaves}},
 	{"GetName", Entry{Data: Names}},
 	{"GetNamespace GetUID GetResourceVersion GetKind GetAPIVersion GetObjectKind GroupVersionKind", Entry{Data: Sanitizes}},
 	{"Add* Insert* LoadOrStore* Push* Store*", Entry{Keeps: true}},

@@ -26,6 +26,8 @@ type Entry struct {
 	Calls []callgraph.Callback
 	// Passes says how a func or an interface gets through it.
 	Passes callgraph.Passage
+	// Group is what it does with a group of goroutines, by its name in any package.
+	Group callgraph.GroupUse
 
 	// Errors is what it does with an error.
 	Errors ErrorRole
@@ -69,6 +71,8 @@ type Entry struct {
 	Variant string
 	// Ends is set if it never returns.
 	Ends Ending
+	// Process is what it has to do with processes.
+	Process ProcessUse
 
 	// Work is the slow thing that it does. Controller-runtime's Get and List
 	// have none, as theirs depends on the [ReaderSource] of the client.

@@ -41,18 +41,6 @@ func HoldsData(t types.Type) bool {
 		matches("sync.Map sync/atomic.Value sync/atomic.Pointer "+ClientGoModule+"/rest.TLSClientConfig "+APIMachineryModule+"/pkg/types.NamespacedName", TypeName(t))
 }
 
-// SeesCluster reports whether pkg imports the API's types, directly or not.
-func SeesCluster(pkg *types.Package) bool {
-	seen := map[*types.Package]bool{}
-	var sees func(*types.Package) bool
-	sees = func(pkg *types.Package) bool {
-		first := !seen[pkg]
-		seen[pkg] = true
-		return first && (within(pkg.Path(), APIMachineryModule) || slices.ContainsFunc(pkg.Imports(), sees))
-	}
-	return sees(pkg)
-}
-
 // embeddedMetas counts the embedded fields that are TypeMeta, ObjectMeta or ListMeta, and the others.
 func embeddedMetas(s *types.Struct) (metas, others int) {
 	for field := range s.Fields() {

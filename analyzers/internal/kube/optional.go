@@ -1,12 +1,15 @@
 package kube
 
 import (
+	"cmp"
 	_ "embed"
 	"go/types"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 //go:embed filled.txt
@@ -43,6 +46,29 @@ func ServerFills(owner types.Type, field *types.Var) (fills, known bool) {
 	group, _, _ := strings.Cut(path, "/")
 	_, known = filled()[group]
 	return slices.Contains(filled()[group+"."+name], field.Name()), known && IsLibrary(field.Pkg())
+}
+
+// AlwaysSet reports whether the API server stores no object of a built-in kind
+// in which these fields lead to nil. The kind is a [TypeName] that pkg can see.
+func AlwaysSet(pkg *types.Package, kind string, fields []string) (set bool) {
+	dot := strings.LastIndex(kind, ".")
+	home := findImport(pkg, func(path string) bool { return path == kind[:max(dot, 0)] })
+	if home == nil || home.Scope().Lookup(kind[dot+1:]) == nil {
+		return false
+	}
+	t := home.Scope().Lookup(kind[dot+1:]).Type()
+	for _, name := range fields {
+		owner := gotype.Deref(cmp.Or(gotype.Elem(t), t))
+		found, index, _ := types.LookupFieldOrMethod(owner, true, nil, name)
+		field, ok := found.(*types.Var)
+		if !ok {
+			return false
+		}
+		fills, known := ServerFills(owner, field)
+		set, t = known && (fills || len(index) == 1 && !MayOmit(owner, field)) || name == "Labels" && AlwaysLabelled(owner), field.Type()
+	}
+	// Only a Pod itself is given these.
+	return set && (!slices.Contains(fields, "Template") || !matches("EnableServiceLinks Priority PreemptionPolicy Tolerations", fields[len(fields)-1]))
 }
 
 // AlwaysLabelled reports whether every object of type t has labels: the API

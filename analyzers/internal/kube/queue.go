@@ -1,7 +1,6 @@
 package kube
 
 import (
-	"go/ast"
 	"go/types"
 )
 
@@ -20,15 +19,6 @@ func QueueItem(t types.Type) types.Type {
 		return nil
 	}
 	return get.Results().At(0).Type()
-}
-
-// QueueOp returns the queue on which call is made and the name of the method,
-// such as Get or AddRateLimited. The queue is nil for any other call.
-func QueueOp(info *types.Info, call *ast.CallExpr) (queue ast.Expr, method string) {
-	if sel, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok && Lookup(info.Uses[sel.Sel]).Queue != 0 {
-		return sel.X, sel.Sel.Name
-	}
-	return nil, ""
 }
 
 // A QueueUse is what a method does with its work queue.

@@ -154,6 +154,10 @@ var standardLibrary = []section{
 
 	{paths: "os", rows: []row{
 		{"Exit", Entry{Ends: ExitsWithCode}},
+		{"Getpid", Entry{Process: OwnProcess}},
+		{"FindProcess", Entry{Process: FindsProcess}},
+		{"Process.Kill Process.Signal", Entry{Process: Signals}},
+		{"Interrupt Kill", Entry{Process: FatalSignal}},
 		{"Stderr Stdout", Entry{Effect: Logs}},
 		{"IsExist IsNotExist IsPermission IsTimeout", Entry{Errors: TestsOther}},
 		{"WriteFile", Entry{Data: Saves}},
@@ -177,7 +181,11 @@ var standardLibrary = []section{
 	}},
 	{paths: "os/exec k8s.io/utils/exec", rows: []row{{"Cmd.CombinedOutput Cmd.Output Cmd.Run Cmd.Start Cmd.Wait", Entry{Work: Exec}}}},
 	{paths: "syscall", rows: []row{{"Exit", Entry{Ends: ExitsWithCode}}}},
-	{paths: "syscall golang.org/x/sys/unix", rows: []row{{"Mount Unmount", Entry{Work: FileIO}}}},
+	{paths: "syscall golang.org/x/sys/unix", rows: []row{
+		{"Mount Unmount", Entry{Work: FileIO}},
+		{"Getpid", Entry{Process: OwnProcess}},
+		{"Kill", Entry{Process: Signals}},
+	}},
 
 	{paths: "net", rows: []row{
 		{"Dial* Lookup* Resolve* Dialer.Dial* Resolver.Lookup* Conn.Read Conn.Write conn.Read conn.Write", Entry{Work: Network}},

@@ -22,6 +22,9 @@ func IsContext(t types.Type) bool {
 	return ok && named.Obj().Name() == "Context" && named.Obj().Pkg().Path() == "context"
 }
 
+// IsTestHandle reports whether t is *testing.T or its like.
+func IsTestHandle(t types.Type) bool { return declaredIn(t, "testing") }
+
 // IsTime reports whether t is time.Time.
 func IsTime(t types.Type) bool { return TypeName(t) == "time.Time" }
 

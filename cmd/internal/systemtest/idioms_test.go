@@ -54,6 +54,21 @@ var bugs = []bug{
 		onAdd("$v := obj.(*corev1.Node)\n" + logged),
 		onAdd("$v := obj.(*corev1.Node)\ngo func() {\n" + logged + "\n}()"),
 	},
+	{
+		"optionalfield", "*corev1.Node", "err = errors.New($v.Spec.ConfigSource.ConfigMap.String())",
+		readNode + "$call\nreturn err",
+		readNode + "if $v.Spec.ConfigSource == nil {\nreturn nil\n}\n$call\nreturn err",
+	},
+	{
+		"noopwrite", "*corev1.Node", writeNode,
+		readNode + "$v.Status.Phase = corev1.NodeRunning\n$call\nreturn err",
+		readNode + "$call\nreturn err",
+	},
+	{
+		"requeue", "string", "time.Sleep(time.Minute)\nerr = errors.New($v)",
+		"var _ reconcile.Func = func(ctx context.Context, req reconcile.Request) (_ reconcile.Result, err error) {\n$v := req.Name\n$call\nreturn reconcile.Result{}, err\n}\nreturn nil",
+		"$v := name\nvar err error\n$call\nreturn err",
+	},
 }
 
 // An idiom is a way in which a caller gets to a step. Each package has the step
@@ -82,6 +97,15 @@ var idioms = map[string]idiom{
 	"joined":        {"done := make(chan error)\ngo func() { done <- step($args) }()\nerr = <-done", "", ""},
 	"channel":       {"c := make(chan $type, 1)\nc <- $v\nerr = step(ctx, api, <-c)", "", ""},
 	"constructor":   {"err = newJob($v).run(ctx, api)", "type job struct{ v $type }\nfunc newJob(v $type) *job { return &job{v} }\nfunc (j *job) run(ctx context.Context, api typedcore.NodeInterface) error { return step(ctx, api, j.v) }", ""},
+	"once_value":    {"err = sync.OnceValue(func() error { return step($args) })()", "", ""},
+	"handed_over":   {"err = with(func(run $func) error { return run($args) })", "func with(use func($func) error) error { return use(step) }", ""},
+	"chosen":        {"run := idle\nif name != \"\" {\nrun = step\n}\nerr = run($args)", "", ""},
+	"reassigned":    {"run := step\nrun = wrap(run)\nrun = wrap(run)\nerr = run($args)", "func wrap" + wrapped, ""},
+	"backward":      {"for _, run := range slices.Backward(all) {\nif err = run($args); err != nil {\nbreak\n}\n}", "var all = []$func{step, idle}", ""},
+	"pulled":        {"next, stop := iter.Pull(slices.Values([]$type{$v}))\nif $v, ok := next(); ok {\n$step\n}\nstop()", "", ""},
+	"constraint":    {"err = do[T]($args)", "type T struct{}\nfunc (T) run$body\nfunc do[R interface{ run($params) error }]($params) error {\nvar r R\nreturn r.run($args)\n}", ""},
+	"lib_method":    {"err = lib.Handler()($args)", "", "type t struct{}\nfunc (t) run$body\nfunc Handler() $func { return t{}.run }"},
+	"lib_interface": {"err = lib.New().Run($args)", "", "type I interface{ Run($params) error }\ntype t struct{}\nfunc (t) Run$body\nfunc New() I { return t{} }\ntype fake struct{}\nfunc (fake) Run($params) error { return nil }\nfunc Fake() I { return fake{} }"},
 	"lib_step":      {"err = lib.Step($args)", "", "func Step$body"},
 	"lib_callback":  {"err = lib.Do($args, step)", "", "func Do($params, f $func) error { return f($args) }"},
 	"lib_wrapper":   {"err = lib.Wrap(step)($args)", "", "func Wrap" + wrapped},
@@ -89,6 +113,13 @@ var idioms = map[string]idiom{
 	"flag":          {"err = pick($args, $on)", "func pick($params, on bool) error {\nif on {\nreturn step($args)\n}\nreturn nil\n}", ""},
 	"flag_in_field": {"err = pick($args, T{on: $on})", "type T struct{ on bool }\nfunc pick($params, t T) error {\nif !t.on {\nreturn nil\n}\nreturn step($args)\n}", ""},
 	"flag_in_lib":   {"err = lib.Pick($args, \"$on\")", "", "func Pick($params, mode string) (err error) {\nif mode == \"true\" {\n$step\n}\nreturn err\n}"},
+}
+
+// unfollowed lists the idioms that put the object in a collection or a struct, for
+// the rules that follow only the objects which variables and parameters name.
+var unfollowed = map[string][]string{
+	"noopwrite":     {"channel", "constructor", "lib_iterator", "library", "pulled", "values"},
+	"optionalfield": {"channel", "constructor", "lib_iterator"},
 }
 
 // program returns the packages of one bug in one idiom, or of its correct counterpart.
@@ -120,15 +151,23 @@ func TestEveryRuleFollowsEveryIdiom(t *testing.T) {
 	want := map[string]string{}
 	known := importsOf(t, fixture(t, "shapes"))
 	maps.Copy(known, map[string]string{
-		"errors": "errors", "iter": "iter", "slices": "slices", "sync": "sync", "corelisters": "k8s.io/client-go/listers/core/v1",
+		"errors": "errors", "iter": "iter", "slices": "slices", "sync": "sync", "time": "time",
+		"reconcile": "sigs.k8s.io/controller-runtime/pkg/reconcile", "corelisters": "k8s.io/client-go/listers/core/v1",
 	})
 	for name, i := range idioms {
 		for _, b := range bugs {
 			for form, rule := range map[string]string{"wrong": b.rule, "right": ""} {
+				if slices.Contains(unfollowed[rule], name) {
+					continue
+				}
 				dir := name + "_" + b.rule + "_" + form
 				main, lib := i.program(dir, b, rule == "")
 				known["lib"], want[dir] = fixtureModule+"/"+dir+"/lib", rule
-				trees = append(trees, withImports(t, tree{dir + "/main.go": main, dir + "/lib/lib.go": lib}, known))
+				files := tree{dir + "/main.go": main}
+				if i.lib != "" {
+					files[dir+"/lib/lib.go"] = lib
+				}
+				trees = append(trees, withImports(t, files, known))
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func newController(informer cache.SharedIndexInformer) *controller {
 	c.sync = c.drain
 	library.Sync = c.drain
 	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: library.Strip, // want `the write to .ManagedFields. in library.Strip`
+		AddFunc: library.Strip, // want `the write to .ManagedFields. in .library.Strip`
 	})
 	return c
 }
@@ -35,7 +35,7 @@ func (c *controller) drain(node *corev1.Node) { node.Spec.Taints = nil }
 
 func (c *controller) importedGetterAndWriter() {
 	node, _ := library.Cached(c.nodes)
-	library.Cordon(node) // want `\(from library.Cached → NodeLister.Get\), so the write to .Spec.Unschedulable. in library.Cordon → cordon reaches`
+	library.Cordon(node) // want `\(from .library.Cached → NodeLister.Get.\), so the write to .Spec.Unschedulable. in .library.Cordon → cordon. reaches`
 }
 
 func (c *controller) importedCopies() {
@@ -50,7 +50,7 @@ func (c *controller) caller() { c.importedGetterAndWriter() }
 
 func (c *controller) funcField() {
 	node, _ := c.nodes.Get("a")
-	c.sync(node) // want `in controller.drain`
+	c.sync(node) // want `in .controller.drain`
 }
 
 func (c *controller) unknownFuncField() {
@@ -60,7 +60,7 @@ func (c *controller) unknownFuncField() {
 
 func (c *controller) stateMachine() {
 	node, _ := c.nodes.Get("a")
-	library.NewState(node).Execute() // want `controller.drain reaches`
+	library.NewState(node).Execute() // want `controller.drain. reaches`
 }
 
 type scope struct {
@@ -79,14 +79,14 @@ func (c *controller) heldInStruct() {
 	node, _ := c.nodes.Get("a")
 	s := newScope(node)
 	s.note()
-	s.cordon() // want `.s. shares memory .* in scope.cordon`
+	s.cordon() // want `.s. shares memory .* in .scope.cordon`
 }
 
 func (c *controller) storedByCallee() {
 	node, _ := c.nodes.Get("a")
 	var s scope
 	s.set(node)
-	s.cordon() // want `in scope.cordon`
+	s.cordon() // want `in .scope.cordon`
 }
 
 func (c *controller) copiedByCallee() {
@@ -107,7 +107,7 @@ func byValueIntoMap(meta metav1.ObjectMeta) { meta.Labels["a"] = "b" }
 func (c *controller) passedByValue() {
 	node, _ := c.nodes.Get("a")
 	byValue(*node)
-	byValueIntoMap(node.ObjectMeta) // want `in byValueIntoMap`
+	byValueIntoMap(node.ObjectMeta) // want `in .byValueIntoMap`
 }
 
 func mergeInto(into map[string]string, from ...map[string]string) map[string]string {
@@ -120,7 +120,7 @@ func mergeInto(into map[string]string, from ...map[string]string) map[string]str
 func (c *controller) merge() {
 	node, _ := c.nodes.Get("a")
 	mergeInto(map[string]string{}, node.Labels)["a"] = "b"
-	mergeInto(node.Labels, node.Annotations) // want `in mergeInto → maps.Copy`
+	mergeInto(node.Labels, node.Annotations) // want `in .mergeInto → maps.Copy`
 }
 
 func first[T any](items []T) T { return items[0] }
@@ -133,7 +133,7 @@ func rename[T metav1.Object](objects ...T) {
 
 func (c *controller) generics() {
 	all, _ := c.nodes.List(labels.Everything())
-	rename(&corev1.Node{}, first(all)) // want `the write to .Name. in rename`
+	rename(&corev1.Node{}, first(all)) // want `the write to .Name. in .rename`
 }
 
 func scrub(content map[string]any) {
@@ -148,7 +148,7 @@ func scrub(content map[string]any) {
 
 func recursion(store cache.Store) {
 	for _, item := range store.List() {
-		scrub(item.(*unstructured.Unstructured).Object) // want `in scrub`
+		scrub(item.(*unstructured.Unstructured).Object) // want `in .scrub`
 	}
 }
 
@@ -200,7 +200,7 @@ func (c *controller) goroutine() {
 
 func (c *controller) edit(change func(*corev1.Node)) {
 	node, _ := c.nodes.Get("a")
-	change(node) // want `.node. shares memory .* in library.Cordon`
+	change(node) // want `.node. shares memory .* in .library.Cordon`
 }
 
 func (c *controller) editCopy(change func(*corev1.Node)) {
@@ -214,7 +214,7 @@ func (c *controller) modifiers() {
 	c.editCopy(library.Cordon)
 	library.Edit(c.nodes, func(node *corev1.Node) { _ = node.Name })
 	library.Edit(c.nodes, func(node *corev1.Node) {
-		node.Name = "" // want `from library.Edit → Cached → NodeLister.Get`
+		node.Name = "" // want `from .library.Edit → Cached → NodeLister.Get`
 	})
 }
 
@@ -228,7 +228,7 @@ var _ tainter = noSchedule{}
 
 func (c *controller) soleImplementation(t tainter) {
 	node, _ := c.nodes.Get("a")
-	t.taint(node) // want `in noSchedule.taint`
+	t.taint(node) // want `in .noSchedule.taint`
 }
 
 type visitor interface{ visit(*corev1.Node) }
@@ -251,7 +251,7 @@ func (c *controller) implementationsDisagree(v visitor) {
 func (c *controller) loopRunsEachImplementation() {
 	node, _ := c.nodes.Get("a")
 	for _, v := range visitors {
-		v.visit(node) // want `in writer.visit`
+		v.visit(node) // want `in .writer.visit`
 	}
 }
 
@@ -269,7 +269,7 @@ var _, _ marker = byLabel{}, bySpec{}
 
 func (c *controller) implementationsChangeDifferentParts(m marker) {
 	node, _ := c.nodes.Get("a")
-	m.mark(node) // want `the write to .Labels. in byLabel.mark`
+	m.mark(node) // want `the write to .Labels. in .byLabel.mark`
 }
 
 func withLabel(key string) func(*corev1.Node) {
@@ -285,7 +285,7 @@ func applyAll(node *corev1.Node, changes ...func(*corev1.Node)) {
 func (c *controller) options() {
 	node, _ := c.nodes.Get("a")
 	applyAll(node.DeepCopy(), withLabel("a"))
-	applyAll(node, withLabel("a")) // want `.node. shares memory .* .Labels. in applyAll → a func literal `
+	applyAll(node, withLabel("a")) // want `.node. shares memory .* .Labels. in .applyAll → a func literal. `
 }
 
 func normalise(obj any) {
@@ -303,10 +303,10 @@ func (c *controller) otherCaseOfTypeSwitch(pods corelisters.PodNamespaceLister) 
 	node, _ := c.nodes.Get("a")
 	normaliseAny(node)
 	pod, _ := pods.Get("a")
-	normaliseAny(pod) // want `.Generation. in normaliseAny → normalise`
+	normaliseAny(pod) // want `.Generation. in .normaliseAny → normalise`
 }
 
 func (c *controller) importedFuncField(hooks library.Hooks) {
 	node, _ := c.nodes.Get("a")
-	hooks.Rename(node) // want `the write to .Name. in Rename reaches`
+	hooks.Rename(node) // want `the write to .Name. in .Rename. reaches`
 }

@@ -28,13 +28,13 @@ func redact(node *corev1.Node) { node.Annotations = nil }
 // These callers want the change, so each needs a copy.
 func (c *controller) logsRedacted() {
 	node, _ := c.nodes.Get("a")
-	redact(node) // want `in redact`
+	redact(node) // want `in .redact`
 	klog.InfoS("Found", "node", node)
 }
 
 func (c *controller) returnsRedacted() *corev1.Node {
 	node, _ := c.nodes.Get("a")
-	redact(node) // want `in redact`
+	redact(node) // want `in .redact`
 	return node
 }
 

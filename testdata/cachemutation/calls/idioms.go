@@ -27,13 +27,13 @@ func (c *controller) inErrgroup() error {
 
 func (c *controller) once(once *sync.Once) {
 	node, _ := c.nodes.Get("a")
-	once.Do(func() { library.Cordon(node) }) // want `in library.Cordon`
+	once.Do(func() { library.Cordon(node) }) // want `in .library.Cordon`
 }
 
 func (c *controller) methodExpression() {
 	node, _ := c.nodes.Get("a")
 	drain := (*controller).drain
-	drain(c, node) // want `in controller.drain`
+	drain(c, node) // want `in .controller.drain`
 }
 
 func traced(next func(*corev1.Node)) func(*corev1.Node) {
@@ -42,7 +42,7 @@ func traced(next func(*corev1.Node)) func(*corev1.Node) {
 
 func (c *controller) middleware() {
 	node, _ := c.nodes.Get("a")
-	traced(traced(library.Cordon))(node) // want `in a func literal → a func literal → library.Cordon`
+	traced(traced(library.Cordon))(node) // want `in .a func literal → a func literal → library.Cordon`
 }
 
 func (c *controller) middlewareOnCopy() {
@@ -71,7 +71,7 @@ func copies(nodes iter.Seq[*corev1.Node]) iter.Seq[*corev1.Node] {
 
 func (c *controller) iterator() {
 	for node := range c.all {
-		node.Spec.Taints = nil // want `from controller.all → NodeLister.List`
+		node.Spec.Taints = nil // want `from .controller.all → NodeLister.List`
 	}
 	for node := range copies(c.all) {
 		node.Spec.Taints = nil
@@ -80,7 +80,7 @@ func (c *controller) iterator() {
 
 func (c *controller) collectedAndChunked() {
 	for part := range slices.Chunk(slices.Collect(c.all), 2) {
-		part[0].Spec.Taints = nil // want `from controller.all → NodeLister.List`
+		part[0].Spec.Taints = nil // want `from .controller.all → NodeLister.List`
 	}
 }
 
@@ -115,7 +115,7 @@ func drainWith(options ...func(*drainOptions)) {
 func (c *controller) objectInOption() {
 	node, _ := c.nodes.Get("a")
 	drainWith(ofNode(node.DeepCopy()))
-	drainWith(ofNode(node)) // want `write to .Spec.Taints. in drainWith`
+	drainWith(ofNode(node)) // want `write to .Spec.Taints. in .drainWith`
 }
 
 type link struct {

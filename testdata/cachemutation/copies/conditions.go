@@ -27,7 +27,7 @@ func labelsOf(obj *metav1.ObjectMeta) map[string]string {
 
 func (c *controller) nilGuardThatMayRun() string {
 	pod, _ := c.pods.Get("a")
-	return labelsOf(&pod.ObjectMeta)["a"] // want `write to .Labels. in labelsOf`
+	return labelsOf(&pod.ObjectMeta)["a"] // want `write to .Labels. in .labelsOf`
 }
 
 func (c *controller) nilGuardAfterLookup() string {
@@ -93,7 +93,7 @@ func (c *controller) optionExcludesSort() {
 
 func (c *controller) optionSelectsSort() {
 	pod, _ := c.pods.Get("a")
-	finalizersOf(pod, listing{sorted: true}) // want `in finalizersOf → sort.Strings`
+	finalizersOf(pod, listing{sorted: true}) // want `in .finalizersOf → sort.Strings`
 }
 
 func (c *controller) copiedWhenCalleeWillWrite(dryRun bool) {
@@ -198,7 +198,7 @@ func unstructuredBehindInterface(lister cache.GenericLister) {
 
 func typedBehindInterface(lister cache.GenericLister) {
 	obj, _ := lister.Get("a")
-	delete(inheritable(obj.(*corev1.Pod)), "a") // want `from GenericLister.Get.*write to .Labels. `
+	delete(inheritable(obj.(*corev1.Pod)), "a") // want `from .GenericLister.Get.*write to .Labels. `
 }
 
 // A generic lister is most often a dynamic informer's, whose objects copy their labels.

@@ -270,5 +270,5 @@ func evict(pod *corev1.Pod, dryRun bool) {
 func (c *controller) calleeToldNotToWrite() {
 	pod, _ := c.pods.Get("a")
 	evict(pod, true)
-	evict(pod, false) // want `in evict`
+	evict(pod, false) // want `in .evict`
 }

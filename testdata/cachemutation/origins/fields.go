@@ -33,7 +33,7 @@ func (t *tracker) reset() {
 }
 
 func (t *tracker) keptInField() {
-	t.current.Spec.Unschedulable = true // want `.t.current. shares memory with an informer's cache \(from NodeLister.Get, kept in .current.\)`
+	t.current.Spec.Unschedulable = true // want `.t.current. shares memory with an informer's cache \(from .NodeLister.Get., kept in .current.\)`
 }
 
 func (t *tracker) keptInMap(name string) {

@@ -19,7 +19,7 @@ import (
 
 func typedLister(nodes corelisters.NodeLister) {
 	node, _ := nodes.Get("a")
-	node.Spec.Unschedulable = true // want `^.node. shares memory with an informer's cache \(from NodeLister.Get\), so the write to .Spec.Unschedulable. reaches every other reader; change a DeepCopy instead \(cachemutation\)$`
+	node.Spec.Unschedulable = true // want `^.node. shares memory with an informer's cache \(from .NodeLister.Get.\), so the write to .Spec.Unschedulable. reaches every other reader; change a DeepCopy instead \(cachemutation\)$`
 }
 
 func liveRead(ctx context.Context, cs kubernetes.Interface) {
@@ -50,7 +50,7 @@ func listerThenLiveRead(ctx context.Context, cs kubernetes.Interface, nodes core
 func listedItem(pods corelisters.PodLister) {
 	all, _ := pods.List(labels.Everything())
 	for i := range all {
-		all[i].Spec.NodeName = "" // want `.all\[i\]. shares memory with an informer's cache \(from PodLister.List\)`
+		all[i].Spec.NodeName = "" // want `.all\[i\]. shares memory with an informer's cache \(from .PodLister.List.\)`
 	}
 }
 
@@ -62,7 +62,7 @@ func listedSlice(pods corelisters.PodLister) []*corev1.Pod {
 
 func genericLister(lister cache.GenericLister) {
 	obj, _ := lister.ByNamespace("a").Get("b")
-	obj.(*unstructured.Unstructured).SetName("c") // want `from GenericNamespaceLister.Get`
+	obj.(*unstructured.Unstructured).SetName("c") // want `from .GenericNamespaceLister.Get`
 }
 
 func dynamicLister(lister dynamiclister.Lister) {
@@ -107,14 +107,14 @@ func indexer(informer cache.SharedIndexInformer) {
 	items, _ := informer.GetIndexer().ByIndex("node", "a")
 	for _, item := range items {
 		if pod, ok := item.(*corev1.Pod); ok {
-			pod.Spec.NodeName = "" // want `from Indexer.ByIndex`
+			pod.Spec.NodeName = "" // want `from .Indexer.ByIndex`
 		}
 	}
 }
 
 func listAll(store cache.Store) {
 	_ = cache.ListAll(store, labels.Everything(), func(item any) {
-		item.(*corev1.Pod).Spec.NodeName = "" // want `from cache.ListAll`
+		item.(*corev1.Pod).Spec.NodeName = "" // want `from .cache.ListAll`
 	})
 }
 
@@ -180,12 +180,12 @@ func newWired(nodes corelisters.NodeLister) *wired { return &wired{getter: nodes
 
 func (w *wired) listerBehindInterface() {
 	node, _ := w.getter.Get("a")
-	node.Spec.Unschedulable = true // want `from NodeLister.Get`
+	node.Spec.Unschedulable = true // want `from .NodeLister.Get`
 }
 
 func (w *wired) listerBehindFunc() {
 	node, _ := w.get("a")
-	node.Spec.Unschedulable = true // want `from NodeLister.Get`
+	node.Spec.Unschedulable = true // want `from .NodeLister.Get`
 }
 
 type counter struct{ N int }

@@ -15,12 +15,12 @@ import (
 func listerExpansion(sets appslisters.ReplicaSetLister, pod *corev1.Pod) {
 	owners, _ := sets.GetPodReplicaSets(pod)
 	owners[0], owners[1] = owners[1], owners[0]
-	owners[0].Spec.MinReadySeconds = 0 // want `from ReplicaSetLister.GetPodReplicaSets`
+	owners[0].Spec.MinReadySeconds = 0 // want `from .ReplicaSetLister.GetPodReplicaSets`
 }
 
 func mutationCache(nodes cache.MutationCache) {
 	item, _, _ := nodes.GetByKey("a")
-	item.(*corev1.Node).Spec.Unschedulable = true // want `from MutationCache.GetByKey`
+	item.(*corev1.Node).Spec.Unschedulable = true // want `from .MutationCache.GetByKey`
 }
 
 type inventory struct {
@@ -43,7 +43,7 @@ func (i *inventory) embeddedOwnStore() { i.List()[0].(*corev1.Node).Spec.Unsched
 func (i *inventory) ownStorePassedIn() { i.assumed.List()[0].(*corev1.Node).Spec.Unschedulable = true }
 
 func (i *inventory) informersStorePassedIn() {
-	i.watched.List()[0].(*corev1.Node).Spec.Unschedulable = true // want `from Store.List`
+	i.watched.List()[0].(*corev1.Node).Spec.Unschedulable = true // want `from .Store.List`
 }
 
 type (
@@ -81,7 +81,7 @@ func listerThatCopies(source copySource) {
 
 func listerThatForwards(source cacheSource) {
 	nodes, _ := source.List(labels.Everything())
-	nodes[0].Spec.Unschedulable = true // want `from forwarding.List → NodeLister.List`
+	nodes[0].Spec.Unschedulable = true // want `from .forwarding.List → NodeLister.List`
 }
 
 func getOrMake(nodes corelisters.NodeLister) (node *corev1.Node, made bool) {
@@ -99,7 +99,7 @@ func changedIfMade(nodes corelisters.NodeLister) {
 
 func changedIfFound(nodes corelisters.NodeLister) {
 	if node, made := getOrMake(nodes); !made {
-		node.Spec.Unschedulable = true // want `from getOrMake`
+		node.Spec.Unschedulable = true // want `from .getOrMake`
 	}
 }
 
@@ -131,5 +131,5 @@ func (w *wrapped) wrapperInListersField() {
 	node, _ := w.nodes.Get("a")
 	node.Spec.Unschedulable = true
 	all, _ := w.nodes.List(labels.Everything())
-	all[0].Spec.Unschedulable = true // want `from NodeLister.List`
+	all[0].Spec.Unschedulable = true // want `from .NodeLister.List`
 }

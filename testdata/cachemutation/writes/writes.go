@@ -102,7 +102,7 @@ func (c *controller) clonedSliceSharesDeeper() {
 
 func (c *controller) sortInPlace() {
 	pod, _ := c.pods.Get("a")
-	sort.Strings(pod.Finalizers) // want `the write to .Finalizers. in sort.Strings `
+	sort.Strings(pod.Finalizers) // want `the write to .Finalizers. in .sort.Strings. `
 }
 
 func (c *controller) sortOwnCopy() {
@@ -137,13 +137,13 @@ func (c *controller) appendPastEnd() ([]string, []string) {
 
 func (c *controller) deleteInPlace() []string {
 	pod, _ := c.pods.Get("a")
-	return slices.DeleteFunc(pod.Finalizers, func(f string) bool { return f == "a" }) // want `in slices.DeleteFunc`
+	return slices.DeleteFunc(pod.Finalizers, func(f string) bool { return f == "a" }) // want `in .slices.DeleteFunc`
 }
 
 func (c *controller) conditionOnCopiedStatus() {
 	svc, _ := c.services.Get("a")
 	status := svc.Status
-	meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: "Ready"}) // want `.Status.Conditions. in meta.SetStatusCondition`
+	meta.SetStatusCondition(&status.Conditions, metav1.Condition{Type: "Ready"}) // want `.Status.Conditions. in .meta.SetStatusCondition`
 }
 
 func (c *controller) conditionOnDeepCopiedStatus() {
@@ -161,7 +161,7 @@ func (c *controller) foundCondition() {
 
 func (c *controller) finalizer() {
 	pod, _ := c.pods.Get("a")
-	controllerutil.AddFinalizer(pod, "a") // want `in controllerutil.AddFinalizer`
+	controllerutil.AddFinalizer(pod, "a") // want `in .controllerutil.AddFinalizer`
 }
 
 func (c *controller) owner(mine *corev1.Secret) {
@@ -172,7 +172,7 @@ func (c *controller) owner(mine *corev1.Secret) {
 
 func (c *controller) decodeInto(data []byte) {
 	pod, _ := c.pods.Get("a")
-	_ = json.Unmarshal(data, &pod.Spec) // want `the write to .Spec. in json.Unmarshal`
+	_ = json.Unmarshal(data, &pod.Spec) // want `the write to .Spec. in .json.Unmarshal`
 }
 
 func (c *controller) deepCopyInto() {
@@ -200,7 +200,7 @@ func (c *controller) argumentOnlySent(ctx context.Context) error {
 
 func (c *controller) nestedField() {
 	u, _ := c.objects.Get("a")
-	unstructured.RemoveNestedField(u.Object, "status") // want `in unstructured.RemoveNestedField`
+	unstructured.RemoveNestedField(u.Object, "status") // want `in .unstructured.RemoveNestedField`
 }
 
 func (c *controller) nestedMap() {
@@ -218,7 +218,7 @@ func (c *controller) labelsBehindInterface() {
 	u, _ := c.objects.Get("a")
 	dropLabel(u)
 	pod, _ := c.pods.Get("a")
-	dropLabel(pod) // want `.Labels. in dropLabel`
+	dropLabel(pod) // want `.Labels. in .dropLabel`
 }
 
 func (c *controller) accessor() {

@@ -203,5 +203,5 @@ func Poll(ctx context.Context, c client.Client) {
 
 func Claims(b *api.Backup) {
 	klog.Info(new(manifests.Volume).WithSize("1Gi").WithClass(b.Spec.Format).Size())
-	klog.Info(new(manifests.Volume).WithSize(b.Spec.Size).Size()) // want `is given cluster data .Claims → Volume.Size`
+	klog.Info(new(manifests.Volume).WithSize(b.Spec.Size).Size()) // want `is given cluster data ..Claims → Volume.Size`
 }

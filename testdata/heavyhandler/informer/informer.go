@@ -42,7 +42,7 @@ func (c *controller) methodValues() cache.ResourceEventHandler {
 }
 
 func (c *controller) added(obj any) {
-	c.evict(obj.(*corev1.Pod)) // want "^add handler `controller.added` writes to the API server \\(controller.evict → PodInterface.Delete\\), so later events wait and a failure is never retried; enqueue a key and do the work in a worker \\(heavyhandler\\)$"
+	c.evict(obj.(*corev1.Pod)) // want "^add handler `controller.added` writes to the API server \\(.controller.evict → PodInterface.Delete.\\), so later events wait and a failure is never retried; enqueue a key and do the work in a worker \\(heavyhandler\\)$"
 }
 
 func (c *controller) updated(_, obj any) {
@@ -92,7 +92,7 @@ func (c *controller) returnedByCall() cache.ResourceEventHandler {
 func (c *controller) liveFilter(next cache.ResourceEventHandler) cache.ResourceEventHandler {
 	return cache.FilteringResourceEventHandler{
 		FilterFunc: func(any) bool {
-			_, err := c.cs.CoreV1().Namespaces().Get(context.TODO(), "default", metav1.GetOptions{}) // want `^the filter reads from the API server \(NamespaceInterface.Get\), .*; read from a cache, which needs list and watch permissions, or decide from the object, and leave the rest to the worker`
+			_, err := c.cs.CoreV1().Namespaces().Get(context.TODO(), "default", metav1.GetOptions{}) // want `^the filter reads from the API server \(.NamespaceInterface.Get.\), .*; read from a cache, which needs list and watch permissions, or decide from the object, and leave the rest to the worker`
 			return err == nil
 		},
 		Handler: next,

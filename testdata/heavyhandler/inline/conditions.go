@@ -50,18 +50,18 @@ func drainsTimer(any) {
 }
 
 func waitsForTicks(any) {
-	for range time.Tick(time.Second) { // want `polls \(<-time.Tick\(time.Second\)\)`
+	for range time.Tick(time.Second) { // want `polls \(.<-time.Tick\(time.Second\).\)`
 		check()
 	}
 }
 
 var conditional = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: func(any) { flush(false) }},
-	{AddFunc: func(any) { flush(true) }}, // want `\(flush → os.Remove\)`
+	{AddFunc: func(any) { flush(true) }}, // want `\(.flush → os.Remove.\)`
 	{AddFunc: func(any) { record(deleted) }},
-	{AddFunc: func(any) { record(updated) }}, // want `\(record → os.Remove\)`
+	{AddFunc: func(any) { record(updated) }}, // want `\(.record → os.Remove.\)`
 	{AddFunc: dumpsIfSwitchedOn},
 	{AddFunc: drainsTimer},
-	{AddFunc: func(any) { <-debounce.C }}, // want `sleeps \(<-debounce.C\)`
+	{AddFunc: func(any) { <-debounce.C }}, // want `sleeps \(.<-debounce.C.\)`
 	{AddFunc: waitsForTicks},
 }

@@ -59,31 +59,31 @@ func storeInAll(all ...storer) {
 
 func (a *archive) toEveryMirror(any) {
 	for _, mirror := range a.mirrors {
-		mirror.Store() // want `\(mirror.Store → os.Remove\)`
+		mirror.Store() // want `\(.mirror.Store → os.Remove.\)`
 	}
 }
 
 func (a *archive) everyStep(any) {
 	for _, step := range a.steps {
-		step() // want `\(compact → os.Remove\)`
+		step() // want `\(.compact → os.Remove.\)`
 	}
 }
 
 func (a *archive) byKind(obj any) {
 	if write, ok := a.writers[obj.(string)]; ok {
-		write() // want `\(dropSecret → os.Remove\)`
+		write() // want `\(.dropSecret → os.Remove.\)`
 	}
 }
 
 func (a *archive) handlers() []cache.ResourceEventHandlerFuncs {
 	return []cache.ResourceEventHandlerFuncs{
-		{AddFunc: func(any) { a.durable.Store() }}, // want `\(disk.Store → os.Remove\)`
+		{AddFunc: func(any) { a.durable.Store() }}, // want `\(.disk.Store → os.Remove.\)`
 		{AddFunc: func(any) { a.scratch.Store() }},
 		{AddFunc: func(any) { a.either.Store() }},
-		{AddFunc: func(any) { a.Store() }},       // want `\(vault.Store → os.Remove\)`
-		{AddFunc: func(any) { storeIn(tape{}) }}, // want `\(storeIn → tape.Store → os.Remove\)`
+		{AddFunc: func(any) { a.Store() }},       // want `\(.vault.Store → os.Remove.\)`
+		{AddFunc: func(any) { storeIn(tape{}) }}, // want `\(.storeIn → tape.Store → os.Remove.\)`
 		{AddFunc: func(any) { storeIn(a.scratch) }},
-		{AddFunc: func(any) { storeInAll(a.scratch, flash{}) }}, // want `\(storeInAll → flash.Store → os.Remove\)`
+		{AddFunc: func(any) { storeInAll(a.scratch, flash{}) }}, // want `\(.storeInAll → flash.Store → os.Remove.\)`
 		{AddFunc: func(any) { storeInAll(a.scratch) }},
 		{AddFunc: a.toEveryMirror},
 		{AddFunc: a.everyStep},

@@ -84,7 +84,7 @@ func produce(results chan<- error) {
 
 func collectsResults(any) {
 	results := make(chan error)
-	go produce(results) // want `collectsResults. does file I/O \(produce → os.Remove\)`
+	go produce(results) // want `collectsResults. does file I/O \(.produce → os.Remove.\)`
 	for range results {
 	}
 }
@@ -132,13 +132,13 @@ func restartsWorker(any) {
 func removed(yield func(error) bool) { yield(os.Remove("state")) }
 
 func rangesOverFunc(any) {
-	for range removed { // want `\(removed → os.Remove\)`
+	for range removed { // want `\(.removed → os.Remove.\)`
 	}
 }
 
 func callsLocal(any) {
 	flush := func() { _ = os.Remove("state") }
-	flush() // want `\(flush → os.Remove\)`
+	flush() // want `\(.flush → os.Remove.\)`
 }
 
 func hasItsOwnOnce(any) {
@@ -151,7 +151,7 @@ func timed(next func()) func() { return func() { next() } }
 func wrapsItself(any) {
 	run := func() { _ = os.Remove("state") }
 	run = timed(run)
-	run() // want `\(run → os.Remove\)`
+	run() // want `run → next → os.Remove`
 }
 
 type journal struct{}
@@ -177,17 +177,17 @@ var waits = []cache.ResourceEventHandlerFuncs{
 	{AddFunc: callsLocal},
 	{AddFunc: hasItsOwnOnce},
 	{AddFunc: wrapsItself},
-	{AddFunc: func(any) { defer os.Remove("state") }},            // want `file I/O \(os.Remove\)`
-	{AddFunc: func(any) { func() { _ = os.Remove("state") }() }}, // want `file I/O \(os.Remove\)`
-	{AddFunc: func(any) { locked(new(sync.Mutex), func() { _ = os.Remove("state") }) }},         // want `\(locked → f → os.Remove\)`
-	{AddFunc: func(any) { lockedTwice(func() { _ = os.Remove("state") }) }},                     // want `\(lockedTwice → locked → f → work → os.Remove\)`
-	{AddFunc: func(any) { each([]string{"state"}, func(name string) { _ = os.Remove(name) }) }}, // want `\(each → visit → os.Remove\)`
+	{AddFunc: func(any) { defer os.Remove("state") }},            // want `file I/O \(.os.Remove.\)`
+	{AddFunc: func(any) { func() { _ = os.Remove("state") }() }}, // want `file I/O \(.os.Remove.\)`
+	{AddFunc: func(any) { locked(new(sync.Mutex), func() { _ = os.Remove("state") }) }},         // want `\(.locked → f → os.Remove.\)`
+	{AddFunc: func(any) { lockedTwice(func() { _ = os.Remove("state") }) }},                     // want `\(.lockedTwice → locked → f → work → os.Remove.\)`
+	{AddFunc: func(any) { each([]string{"state"}, func(name string) { _ = os.Remove(name) }) }}, // want `\(.each → visit → os.Remove.\)`
 	{AddFunc: func(any) {
-		slices.ContainsFunc([]string{"state"}, func(name string) bool { return os.Remove(name) == nil }) // want `\(func literal → os.Remove\)`
+		slices.ContainsFunc([]string{"state"}, func(name string) bool { return os.Remove(name) == nil }) // want `\(.func literal → os.Remove.\)`
 	}},
-	{AddFunc: func(any) { ping(2) }},         // want `\(ping → pong → os.Remove\)`
-	{AddFunc: func(any) { always.Append() }}, // want `\(journal.Append → os.Remove\)`
-	{AddFunc: func(any) { hook() }},          // want `\(hook → os.Remove\)`
+	{AddFunc: func(any) { ping(2) }},         // want `\(.ping → pong → os.Remove.\)`
+	{AddFunc: func(any) { always.Append() }}, // want `\(.journal.Append → os.Remove.\)`
+	{AddFunc: func(any) { hook() }},          // want `\(.hook → os.Remove.\)`
 }
 
 var handsOn = []cache.ResourceEventHandlerFuncs{

@@ -10,8 +10,8 @@ import (
 )
 
 func twoCalls(any) {
-	_ = os.Remove("state")                // want `file I/O \(os.Remove\)`
-	_, _ = http.Get("http://example.com") // want `HTTP request \(http.Get\)`
+	_ = os.Remove("state")                // want `file I/O \(.os.Remove.\)`
+	_, _ = http.Get("http://example.com") // want `HTTP request \(.http.Get.\)`
 }
 
 func syncAll() {
@@ -21,7 +21,7 @@ func syncAll() {
 }
 
 func oneCallWithMuchBehindIt(any) {
-	syncAll() // want `\(syncAll → os.Remove\), so`
+	syncAll() // want `\(.syncAll → os.Remove.\), so`
 }
 
 func pausesBetweenTries(any) {
@@ -33,13 +33,13 @@ func pausesBetweenTries(any) {
 func forwards(_, obj any) { added(obj) }
 
 func added(any) {
-	_ = os.Remove("state") // want "^add handler `added` does file I/O .os.Remove., as does update handler `forwards`, so"
+	_ = os.Remove("state") // want "^add handler `added` does file I/O ..os.Remove.., as does update handler `forwards`, so"
 }
 
 func reload() { _, _ = os.ReadFile("state") }
 
 var shareHelper = cache.ResourceEventHandlerFuncs{
-	AddFunc:    func(any) { reload() }, // want `\(reload → os.ReadFile\), as do the update handler and the delete handler, so`
+	AddFunc:    func(any) { reload() }, // want `\(.reload → os.ReadFile.\), as do the update handler and the delete handler, so`
 	UpdateFunc: func(_, _ any) { reload() },
 	DeleteFunc: func(any) { reload() },
 }
@@ -50,14 +50,14 @@ func announce() {
 }
 
 func commentInHelperHidesNoOtherWork(any) {
-	defer announce() // want `\(announce → os.Remove\)`
+	defer announce() // want `\(.announce → os.Remove.\)`
 }
 
 func purge() { _ = os.Remove("state") }
 
 var commentOnOneHandlerHidesNoOther = cache.ResourceEventHandlerFuncs{
 	AddFunc:    func(any) { purge() }, //ctrlvet:ignore heavyhandler there is one such object
-	DeleteFunc: func(any) { purge() }, // want `^the delete handler does file I/O \(purge → os.Remove\), so`
+	DeleteFunc: func(any) { purge() }, // want `^the delete handler does file I/O \(.purge → os.Remove.\), so`
 }
 
 var others = []cache.ResourceEventHandlerFuncs{

@@ -70,7 +70,7 @@ func (r *reconciler) mapFuncReadsCache() handler.MapFunc {
 
 func (r *reconciler) mapFuncReadsUnstructured() handler.MapFunc {
 	return func(ctx context.Context, _ client.Object) []reconcile.Request {
-		_ = r.List(ctx, &unstructured.UnstructuredList{}) // want `map func reads from the API server \(Reader.List\)`
+		_ = r.List(ctx, &unstructured.UnstructuredList{}) // want `map func reads from the API server \(.Reader.List.\)`
 		return nil
 	}
 }
@@ -82,14 +82,14 @@ func exists(ctx context.Context, reader client.Reader) bool {
 func (r *reconciler) predicates(mgr ctrl.Manager) []predicate.Predicate {
 	return []predicate.Predicate{
 		predicate.NewPredicateFuncs(func(client.Object) bool {
-			return exists(context.TODO(), r.live) // want `predicate reads from the API server \(exists → Reader.Get\)`
+			return exists(context.TODO(), r.live) // want `predicate reads from the API server \(.exists → Reader.Get.\)`
 		}),
 		predicate.Funcs{
 			CreateFunc: func(event.CreateEvent) bool {
-				return r.direct.List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server \(Reader.List\)`
+				return r.direct.List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server \(.Reader.List.\)`
 			},
 			DeleteFunc: func(event.DeleteEvent) bool {
-				return mgr.GetAPIReader().List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server \(Reader.List\)`
+				return mgr.GetAPIReader().List(context.TODO(), &corev1.PodList{}) == nil // want `predicate reads from the API server \(.Reader.List.\)`
 			},
 			UpdateFunc: func(event.UpdateEvent) bool { return exists(context.TODO(), mgr.GetClient()) },
 		},

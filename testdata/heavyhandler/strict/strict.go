@@ -47,20 +47,20 @@ func listsThenSleeps() {
 }
 
 func both(any) {
-	listsThenSleeps() // want `sleeps \(listsThenSleeps → time.Sleep\)`
+	listsThenSleeps() // want `sleeps \(.listsThenSleeps → time.Sleep.\)`
 }
 
 var heavy = []cache.ResourceEventHandlerFuncs{
-	{AddFunc: func(any) { _, _ = pods.List(labels.Everything()) }},                                        // want `lists a cache \(PodLister.List\)`
-	{AddFunc: func(any) { _ = store.List() }},                                                             // want `lists a cache \(.*List\)`
-	{AddFunc: func(any) { _, _ = store.ByIndex("node", "a") }},                                            // want `lists a cache \(.*ByIndex\)`
-	{AddFunc: func(any) { _ = cached.List(context.TODO(), &corev1.PodList{}) }},                           // want `lists a cache \(.*List\)`
-	{AddFunc: func(obj any) { _ = toPod(obj) }},                                                           // want `converts an unstructured object \(toPod → `
-	{AddFunc: func(obj any) { _ = scheme.Convert(obj.(*unstructured.Unstructured), &corev1.Pod{}, nil) }}, // want `converts an unstructured object \(.*Convert\)`
-	{AddFunc: func(obj any) { events <- obj }},                                                            // want `sends on a channel \(.*events<-\)`
-	{AddFunc: func(obj any) { sendOrStop(context.TODO(), obj) }},                                          // want `sends on a channel \(sendOrStop → events<-\)`
+	{AddFunc: func(any) { _, _ = pods.List(labels.Everything()) }},                                        // want `lists a cache \(.PodLister.List.\)`
+	{AddFunc: func(any) { _ = store.List() }},                                                             // want `lists a cache \(.*List.\)`
+	{AddFunc: func(any) { _, _ = store.ByIndex("node", "a") }},                                            // want `lists a cache \(.*ByIndex.\)`
+	{AddFunc: func(any) { _ = cached.List(context.TODO(), &corev1.PodList{}) }},                           // want `lists a cache \(.*List.\)`
+	{AddFunc: func(obj any) { _ = toPod(obj) }},                                                           // want `converts an unstructured object \(.toPod → `
+	{AddFunc: func(obj any) { _ = scheme.Convert(obj.(*unstructured.Unstructured), &corev1.Pod{}, nil) }}, // want `converts an unstructured object \(.*Convert.\)`
+	{AddFunc: func(obj any) { events <- obj }},                                                            // want `sends on a channel \(.*events<-.\)`
+	{AddFunc: func(obj any) { sendOrStop(context.TODO(), obj) }},                                          // want `sends on a channel \(.sendOrStop → events<-.\)`
 	{AddFunc: both},
-	{AddFunc: func(any) { _, _ = os.Stat("state") }}, // want `looks up a file \(os.Stat\)`
+	{AddFunc: func(any) { _, _ = os.Stat("state") }}, // want `looks up a file \(.os.Stat.\)`
 }
 
 var light = []cache.ResourceEventHandlerFuncs{

@@ -16,7 +16,7 @@ func cachedReader(mgr ctrl.Manager) *operator.Reconciler {
 func liveReader(mgr ctrl.Manager) *operator.Reconciler {
 	return &operator.Reconciler{
 		Client: mgr.GetClient(),
-		Reader: mgr.GetAPIReader(), // want "^with this value, map func `operator.Reconciler.users` reads from the API server .podsIn → Reader.List"
+		Reader: mgr.GetAPIReader(), // want "^with this value, map func `operator.Reconciler.users` reads from the API server ..podsIn → Reader.List"
 	}
 }
 
@@ -31,5 +31,5 @@ func (console) Notify(text string) { println(text) }
 func notifiers(informer cache.SharedInformer) {
 	operator.Announce(informer, console{})
 	operator.AnnounceLater(informer, webhook{})
-	operator.Announce(informer, webhook{}) // want "the add handler in `operator.Announce` makes an HTTP request .webhook.Notify → http.Get"
+	operator.Announce(informer, webhook{}) // want "the add handler in `operator.Announce` makes an HTTP request ..webhook.Notify → http.Get"
 }

@@ -24,23 +24,23 @@ func constructors(informer cache.SharedInformer) {
 
 func importedWork(s store.Store) []cache.ResourceEventHandlerFuncs {
 	return []cache.ResourceEventHandlerFuncs{
-		{AddFunc: store.Save}, // want "add handler `store.Save` does file I/O .store.Save → os.WriteFile"
+		{AddFunc: store.Save}, // want "add handler `store.Save` does file I/O ..store.Save → os.WriteFile"
 		{AddFunc: store.Remember},
 		{AddFunc: store.Saver()}, // want "add handler `store.Saver` does file I/O"
 		{AddFunc: wiring.Logged(func(any) { time.Sleep(time.Second) })}, // want `add handler sleeps`
 		{AddFunc: wiring.Logged(store.Remember)},
-		{AddFunc: func(obj any) { s.Save(obj) }},                                             // want `\(Store.Save → Save → os.WriteFile\)`
-		{AddFunc: func(obj any) { store.InTransaction(func() { time.Sleep(time.Second) }) }}, // want `\(store.InTransaction → f → time.Sleep\)`
-		{AddFunc: func(obj any) { store.Flush(true) }},                                       // want `\(store.Flush → Save → os.WriteFile\)`
+		{AddFunc: func(obj any) { s.Save(obj) }},                                             // want `\(.Store.Save → Save → os.WriteFile.\)`
+		{AddFunc: func(obj any) { store.InTransaction(func() { time.Sleep(time.Second) }) }}, // want `\(.store.InTransaction → f → time.Sleep.\)`
+		{AddFunc: func(obj any) { store.Flush(true) }},                                       // want `\(.store.Flush → Save → os.WriteFile.\)`
 		{AddFunc: func(obj any) { store.Flush(false) }},
-		{AddFunc: func(obj any) { wiring.Logged(func(any) { time.Sleep(time.Second) })(obj) }}, // want `\(wiring.Logged → next → time.Sleep\)`
+		{AddFunc: func(obj any) { wiring.Logged(func(any) { time.Sleep(time.Second) })(obj) }}, // want `\(.wiring.Logged → next → time.Sleep.\)`
 		{AddFunc: func(obj any) { wiring.Logged(store.Remember)(obj) }},
 	}
 }
 
 func runsImportedTable(obj any) {
 	for _, step := range store.Steps {
-		step(obj) // want `\(store.Steps → os.Remove\)`
+		step(obj) // want `\(.store.Steps → os.Remove.\)`
 	}
 }
 
@@ -49,7 +49,7 @@ func importedValues() []cache.ResourceEventHandlerFuncs {
 	return []cache.ResourceEventHandlerFuncs{
 		{AddFunc: store.Remover()}, // want "add handler `store.Remover` does file I/O"
 		{AddFunc: runsImportedTable},
-		{AddFunc: func(any) { notifier.Changed() }}, // want `\(Notifier.Changed → notify → time.Sleep\)`
+		{AddFunc: func(any) { notifier.Changed() }}, // want `\(.Notifier.Changed → notify → time.Sleep.\)`
 		{AddFunc: func(any) { notifier.ChangedLater() }},
 	}
 }

@@ -33,16 +33,16 @@ func readsOnMiss(any) {
 	if _, err := nodes.Get("a"); err == nil {
 		return
 	}
-	_, _ = cs.CoreV1().Nodes().Get(ctx, "a", metav1.GetOptions{}) // want `readsOnMiss. reads .*\(NodeInterface.Get\)`
+	_, _ = cs.CoreV1().Nodes().Get(ctx, "a", metav1.GetOptions{}) // want `readsOnMiss. reads .*\(.NodeInterface.Get.\)`
 }
 
 func readsOnHit(any) {
-	_, _ = RefreshNode("a") // want `\(RefreshNode → NodeInterface.Get\)`
+	_, _ = RefreshNode("a") // want `\(.RefreshNode → NodeInterface.Get.\)`
 }
 
 func writesOnMiss(any) {
 	if _, err := nodes.Get("a"); err != nil {
-		_, _ = cs.CoreV1().Nodes().Create(ctx, &corev1.Node{}, metav1.CreateOptions{}) // want `writes .*\(NodeInterface.Create\)`
+		_, _ = cs.CoreV1().Nodes().Create(ctx, &corev1.Node{}, metav1.CreateOptions{}) // want `writes .*\(.NodeInterface.Create.\)`
 	}
 }
 

@@ -121,7 +121,7 @@ func ReplacedByAnEarlierRead(ctx context.Context, api typedcore.PodInterface, na
 		return err
 	}
 	pod.Spec.Hostname = "a"
-	return replace(ctx, api, pod) // want `.pod. is sent through replace with a fresh resourceVersion`
+	return replace(ctx, api, pod) // want `.pod. is sent through .replace. with a fresh resourceVersion`
 }
 
 func ReplacedByDesiredState(ctx context.Context, api typedcore.PodInterface, name string) error {

@@ -56,7 +56,7 @@ func (r reader) inHelpers(ctx context.Context) {
 func (r reader) verdictIgnored(ctx context.Context) {
 	b := r.backup(ctx)
 	_ = validate(&b.Spec)
-	klog.Info(*b.Spec.KeepDays) // want "KeepDays may be nil"
+	klog.Info(*b.Spec.KeepDays) // want "KeepDays. may be nil"
 }
 
 func (r reader) checkedBackup(ctx context.Context) (*api.Backup, error) {

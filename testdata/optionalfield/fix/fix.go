@@ -33,7 +33,7 @@ func (k *keeper) storesTwice(ctx context.Context) error {
 	if err := k.Get(ctx, k.key, &pod); err != nil {
 		return err
 	}
-	pod.Labels["a"] = "1" // want "pod.Labels is nil"
+	pod.Labels["a"] = "1" // want "pod.Labels. is nil"
 	pod.Labels["b"] = "2"
 	return k.Update(ctx, &pod)
 }
@@ -41,18 +41,18 @@ func (k *keeper) storesTwice(ctx context.Context) error {
 func (k *keeper) setsBack(ctx context.Context) {
 	pod := k.pod(ctx)
 	labels := pod.GetLabels()
-	labels["a"] = "1" // want "labels is nil"
+	labels["a"] = "1" // want "labels. is nil"
 	pod.SetLabels(labels)
 }
 
 func (k *keeper) storesInCopy(ctx context.Context) {
 	labels := k.pod(ctx).Labels
-	labels["a"] = "1" // want "labels is nil"
+	labels["a"] = "1" // want "labels. is nil"
 }
 
 func (k *keeper) copiesEntries(ctx context.Context, from map[string]string) {
 	pod := k.pod(ctx)
-	maps.Copy(pod.Labels, from) // want "pod.Labels is nil"
+	maps.Copy(pod.Labels, from) // want "pod.Labels. is nil"
 }
 
 func (k *keeper) storesInCached(pods corelisters.PodNamespaceLister) {
@@ -62,12 +62,12 @@ func (k *keeper) storesInCached(pods corelisters.PodNamespaceLister) {
 
 func (k *keeper) storesInResult(ctx context.Context) {
 	pod := k.pod(ctx)
-	pod.GetLabels()["a"] = "1" // want "GetLabels.. is nil"
+	pod.GetLabels()["a"] = "1" // want "GetLabels... is nil"
 }
 
 func (k *keeper) testsAndLeaves(ctx context.Context) string {
 	owner := metav1.GetControllerOf(k.pod(ctx))
-	if owner.Kind != "Job" { // want "owner may be nil"
+	if owner.Kind != "Job" { // want "owner. may be nil"
 		return ""
 	}
 	return owner.Name
@@ -75,61 +75,61 @@ func (k *keeper) testsAndLeaves(ctx context.Context) string {
 
 func (k *keeper) testsDeepPart(ctx context.Context, all bool) bool {
 	pod := k.pod(ctx)
-	return all || pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil // want "pod.Spec.Affinity may be nil"
+	return all || pod.Spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil // want "pod.Spec.Affinity. may be nil"
 }
 
 func (k *keeper) readsNumber(ctx context.Context) int64 {
 	pod := k.pod(ctx)
-	return *pod.Spec.ActiveDeadlineSeconds * 1000 // want "ActiveDeadlineSeconds may be nil"
+	return *pod.Spec.ActiveDeadlineSeconds * 1000 // want "ActiveDeadlineSeconds. may be nil"
 }
 
 func (k *keeper) returnsError(ctx context.Context) (string, error) {
 	pod := k.pod(ctx)
-	return pod.Status.PodIPs[1].IP, nil // want "PodIPs may be empty"
+	return pod.Status.PodIPs[1].IP, nil // want "PodIPs. may be empty"
 }
 
 func (k *keeper) returnsZero(ctx context.Context) string {
 	pod := k.pod(ctx)
-	klog.Info(pod.OwnerReferences[0].Kind) // want "OwnerReferences may be empty"
+	klog.Info(pod.OwnerReferences[0].Kind) // want "OwnerReferences. may be empty"
 	return pod.OwnerReferences[0].Name
 }
 
 func (k *keeper) inLoop(ctx context.Context) {
 	for _, volume := range k.pod(ctx).Spec.Volumes {
-		klog.Info(volume.Secret.SecretName) // want "volume.Secret may be nil"
+		klog.Info(volume.Secret.SecretName) // want "volume.Secret. may be nil"
 	}
 }
 
 func (k *keeper) holdsLock(ctx context.Context) {
 	pod := k.pod(ctx)
 	k.mu.Lock()
-	k.key.Name = pod.OwnerReferences[0].Name // want "OwnerReferences may be empty"
+	k.key.Name = pod.OwnerReferences[0].Name // want "OwnerReferences. may be empty"
 	k.mu.Unlock()
 }
 
 func (k *keeper) afterOtherTest(ctx context.Context, verbose bool) bool {
 	pod := k.pod(ctx)
-	return verbose && pod.Status.StartTime.Unix() > 0 // want "StartTime may be nil"
+	return verbose && pod.Status.StartTime.Unix() > 0 // want "StartTime. may be nil"
 }
 
 func (k *keeper) repeatsRequest(ctx context.Context) {
-	klog.Info(k.pod(ctx).Status.StartTime.Time) // want "StartTime may be nil"
+	klog.Info(k.pod(ctx).Status.StartTime.Time) // want "StartTime. may be nil"
 }
 
 func (k *keeper) afterOtherCall(ctx context.Context) {
 	pod := k.pod(ctx)
-	klog.Info(k.Delete(ctx, pod), pod.Status.StartTime.Time) // want "StartTime may be nil"
+	klog.Info(k.Delete(ctx, pod), pod.Status.StartTime.Time) // want "StartTime. may be nil"
 }
 
 func (k *keeper) listThenElement(ctx context.Context) bool {
 	pod := k.pod(ctx)
-	return pod.Status.ContainerStatuses[0].State.Terminated.ExitCode != 0 // want "ContainerStatuses may be empty" "Terminated may be nil"
+	return pod.Status.ContainerStatuses[0].State.Terminated.ExitCode != 0 // want "ContainerStatuses. may be empty" "Terminated. may be nil"
 }
 
 func (k *keeper) storesInAbsentPart(ctx context.Context) {
 	var budget policyv1.PodDisruptionBudget
 	_ = k.Get(ctx, k.key, &budget)
-	budget.Spec.Selector.MatchLabels["a"] = "1" // want "Selector may be nil"
+	budget.Spec.Selector.MatchLabels["a"] = "1" // want "Selector. may be nil"
 }
 
 func (k *keeper) usesInOtherPackage(ctx context.Context) string {

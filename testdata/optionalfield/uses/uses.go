@@ -22,21 +22,21 @@ func byMarkers(ctx context.Context, c client.Client, key client.ObjectKey) {
 	if c.Get(ctx, key, &b) != nil {
 		return
 	}
-	klog.Info(*b.Spec.KeepDays) // want "b.Spec.KeepDays may be nil"
+	klog.Info(*b.Spec.KeepDays) // want "b.Spec.KeepDays. may be nil"
 
-	klog.Info(b.Spec.Encryption.Key) // want "b.Spec.Encryption may be nil"
+	klog.Info(b.Spec.Encryption.Key) // want "b.Spec.Encryption. may be nil"
 
-	klog.Info(b.Spec.Excludes[0]) // want "b.Spec.Excludes may be empty"
+	klog.Info(b.Spec.Excludes[0]) // want "b.Spec.Excludes. may be empty"
 	klog.Info(*b.Spec.Retries, *b.Spec.Schedule, *b.Spec.Source, *b.Spec.Workers, b.Spec.Paths[0], *b.Spec.Bucket)
 }
 
 func byTable(pods corelisters.PodNamespaceLister) {
 	all, _ := pods.List(labels.Everything())
-	klog.Info(all[len(all)-1]) // want "all may be empty"
+	klog.Info(all[len(all)-1]) // want "all. may be empty"
 	for _, pod := range all {
 		klog.Info(*pod.Spec.TerminationGracePeriodSeconds, pod.Spec.SecurityContext.RunAsUser, pod.Spec.Containers[0].Name)
 		for _, c := range pod.Spec.Containers {
-			if c.SecurityContext != nil && *c.SecurityContext.Privileged { // want "Privileged may be nil"
+			if c.SecurityContext != nil && *c.SecurityContext.Privileged { // want "Privileged. may be nil"
 				klog.Info(c.Name)
 			}
 		}
@@ -49,7 +49,7 @@ func checkThatOnlyLogs(ctx context.Context, c client.Client, key client.ObjectKe
 	if job.Status.StartTime == nil {
 		klog.Info("not started")
 	}
-	klog.Info(job.Status.StartTime.Unix()) // want "StartTime may be nil"
+	klog.Info(job.Status.StartTime.Unix()) // want "StartTime. may be nil"
 }
 
 func conditionThatPromisesNothing(ctx context.Context, c client.Client, key client.ObjectKey) {
@@ -57,7 +57,7 @@ func conditionThatPromisesNothing(ctx context.Context, c client.Client, key clie
 	_ = c.Get(ctx, key, job)
 	for _, condition := range job.Status.Conditions {
 		if condition.Type == batchv1.JobFailed {
-			klog.Info(job.Status.CompletionTime.Time) // want "CompletionTime may be nil"
+			klog.Info(job.Status.CompletionTime.Time) // want "CompletionTime. may be nil"
 		}
 	}
 }
@@ -71,11 +71,11 @@ func load(ctx context.Context, c client.Client, key client.ObjectKey) (*corev1.P
 }
 
 func restarts(status corev1.PodStatus) int32 {
-	return status.ContainerStatuses[0].RestartCount // want "status.ContainerStatuses may be empty"
+	return status.ContainerStatuses[0].RestartCount // want "status.ContainerStatuses. may be empty"
 }
 
 func isPinned(a *corev1.Affinity) bool {
-	return a.NodeAffinity != nil // want "a may be nil"
+	return a.NodeAffinity != nil // want "a. may be nil"
 }
 
 func throughHelpers(ctx context.Context, c client.Client, key client.ObjectKey) {
@@ -88,7 +88,7 @@ func inMutateFunc(ctx context.Context, c client.Client, name string, tags map[st
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name, Annotations: map[string]string{}}}
 	_, err := controllerutil.CreateOrUpdate(ctx, c, secret, func() error {
 		for key, value := range tags {
-			secret.Labels[key] = value // want "secret.Labels is nil"
+			secret.Labels[key] = value // want "secret.Labels. is nil"
 		}
 		return nil
 	})
@@ -107,13 +107,13 @@ var labeller = cache.ResourceEventHandlerFuncs{
 	AddFunc: func(obj any) {
 		node := obj.(*corev1.Node).DeepCopy()
 		node.Labels["seen"] = "true"
-		node.Annotations["seen"] = "true" // want "node.Annotations is nil"
+		node.Annotations["seen"] = "true" // want "node.Annotations. is nil"
 	},
 }
 
 func labelledCopy(pod *corev1.Pod) *corev1.Pod {
 	pod = pod.DeepCopy()
-	pod.Labels["seen"] = "true" // want "pod.Labels is nil"
+	pod.Labels["seen"] = "true" // want "pod.Labels. is nil"
 	return pod
 }
 

@@ -13,7 +13,7 @@ import (
 var isReady wait.ConditionWithContextFunc
 
 func sleepsInHelper(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	steps.Drain() // want `sleeps for 1m0s .steps.Drain → time.Sleep`
+	steps.Drain() // want `sleeps for 1m0s ..steps.Drain → time.Sleep`
 	return ctrl.Result{}, nil
 }
 

@@ -16,7 +16,7 @@ import (
 
 func WrapperAndWriteElsewhere(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod) error {
 	return store.Persist(func() error {
-		return store.Put(ctx, api, store.Labelled(pod, "a")) // want `the object is sent again through store.Put`
+		return store.Put(ctx, api, store.Labelled(pod, "a")) // want `the object is sent again through .store.Put`
 	})
 }
 
@@ -36,7 +36,7 @@ func CallsAFaultyHelper(ctx context.Context, api typedcore.PodInterface, pod *co
 
 func InterfaceWiredElsewhere(ctx context.Context, saver store.Saver, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return saver.Save(ctx, pod) // want `.pod. is sent again through saver.Save → store.Put`
+		return saver.Save(ctx, pod) // want `.pod. is sent again through .saver.Save → store.Put`
 	})
 }
 
@@ -67,7 +67,7 @@ func OneImplementationReads(ctx context.Context, w writer, pod *corev1.Pod) erro
 
 func OneEntryOfATableDoesNotRead(ctx context.Context, i int, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return writers[i].write(ctx, pod) // want `.pod. is sent again through plainWriter.write`
+		return writers[i].write(ctx, pod) // want `.pod. is sent again through .plainWriter.write`
 	})
 }
 
@@ -87,14 +87,14 @@ func (s *Syncer) put(ctx context.Context, pod *corev1.Pod) error { return s.c.Up
 
 func (s *Syncer) FuncField(ctx context.Context, pod *corev1.Pod) error {
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		return s.save(ctx, pod) // want `.pod. is sent again through Syncer.put`
+		return s.save(ctx, pod) // want `.pod. is sent again through .Syncer.put`
 	})
 }
 
 func (s *Syncer) flush() error { return s.c.Update(context.TODO(), s.pod) }
 
 func (s *Syncer) MethodValue() error {
-	return retry.RetryOnConflict(retry.DefaultRetry, s.flush) // want `the object is sent again through Syncer.flush`
+	return retry.RetryOnConflict(retry.DefaultRetry, s.flush) // want `the object is sent again through .Syncer.flush`
 }
 
 func (s *Syncer) reload() error {

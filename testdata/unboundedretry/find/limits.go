@@ -24,7 +24,7 @@ func touch(ctx context.Context, c client.Client, key client.ObjectKey) error {
 }
 
 func UntilItWorks(ctx context.Context, c client.Client, key client.ObjectKey) {
-	for touch(ctx, c, key) != nil { // want `this loop retries a conflict through touch`
+	for touch(ctx, c, key) != nil { // want `this loop retries a conflict through .touch`
 		time.Sleep(time.Second)
 	}
 }

@@ -36,7 +36,7 @@ func (fs *filters) note(cur inspector.Cursor) {
 	filter, handler := literal.Elts[0], literal.Elts[1]
 	if first, ok := filter.(*ast.KeyValueExpr); ok {
 		filter, handler = first.Value, handler.(*ast.KeyValueExpr).Value
-		if first.Key.(*ast.Ident).Name == "Handler" {
+		if signature(fs.pkg.Info.TypeOf(first.Key)) == nil {
 			filter, handler = handler, filter
 		}
 	}

@@ -1,16 +1,10 @@
 package callback
 
 import (
-	"go/ast"
-	"go/types"
 	"slices"
-	"strings"
-
-	"golang.org/x/tools/refactor/satisfy"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
 // findMethods lists the methods of the types that have the shape of a handler
@@ -34,8 +28,10 @@ func (s *search) findMethods() {
 		}
 	}
 	if len(doubtful) > 0 {
-		for _, t := range s.convertedToHandlers() {
-			delete(doubtful, kube.TypeName(t))
+		for conversion := range s.pkg.Conversions() {
+			if kube.IsInformerHandler(conversion.LHS) {
+				delete(doubtful, kube.TypeName(conversion.RHS))
+			}
 		}
 	}
 	for _, f := range methods {
@@ -51,19 +47,4 @@ func receiverName(f *callgraph.Func) string { return kube.TypeName(f.Sig.Recv().
 // isFromOutside is false for one handler method's call of another.
 func isFromOutside(call *callgraph.Call) bool {
 	return !call.In.Test && (call.In.Obj == nil || kube.MethodCallback(call.In.Obj) == 0)
-}
-
-// convertedToHandlers returns the types that the package uses as informer handlers.
-func (s *search) convertedToHandlers() []types.Type {
-	var finder satisfy.Finder
-	finder.Find(s.pkg.Info, slices.DeleteFunc(slices.Clone(s.pass.Files), func(file *ast.File) bool {
-		return strings.HasSuffix(s.pass.Fset.File(file.FileStart).Name(), "_test.go")
-	}))
-	var converted []types.Type
-	for conversion := range finder.Result {
-		if kube.IsInformerHandler(conversion.LHS) {
-			converted = append(converted, gotype.Deref(conversion.RHS))
-		}
-	}
-	return converted
 }

@@ -104,11 +104,7 @@ func (s *search) takes(call *callgraph.Call) bool {
 	if fact := s.imported[fn.Origin()]; fact != nil {
 		return fact.Takes
 	}
-	if fn.Name() != "Get" && fn.Name() != "GetWithPriority" {
-		return false
-	}
-	queue, _ := kube.QueueOp(s.pkg.Info, call.Expr)
-	return queue != nil
+	return kube.Lookup(fn).Queue == kube.Dequeues
 }
 
 func (s *search) returnsItem(f *callgraph.Func) bool {
@@ -142,10 +138,7 @@ func (s *search) noteRecovery(literal *ast.CompositeLit) {
 		if !ok {
 			return
 		}
-		key, ok := pair.Key.(*ast.Ident)
-		if !ok || key.Name != "RecoverPanic" {
-			continue
-		}
+		key, _ := pair.Key.(*ast.Ident)
 		if field, ok := s.pkg.Info.Uses[key].(*types.Var); ok && kube.IsRecoverPanicOption(field) {
 			value := pair.Value
 			if call, ok := value.(*ast.CallExpr); ok && len(call.Args) == 1 {

@@ -67,6 +67,8 @@ func (library) NeverReturns(callee types.Object) bool {
 	return kube.Lookup(callee).Ends != 0
 }
 
+func (library) Group(callee types.Object) callgraph.GroupUse { return kube.Lookup(callee).Group }
+
 func (library) Passage(callee types.Object) callgraph.Passage { return kube.Lookup(callee).Passes }
 
 func (library) Callbacks(callee types.Object) []callgraph.Callback { return kube.Lookup(callee).Calls }

@@ -7,7 +7,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
@@ -18,15 +17,11 @@ func (sc *scan) call(s state, call *ir.Call) state {
 		return after
 	}
 	if e.Retries() && e.Retry.Func < len(call.Args) {
-		attempt := call.Args[e.Retry.Func]
-		if sig, ok := gotype.Core(attempt.Type()).(*types.Signature); ok {
-			s, _ = sc.enter(s, &ir.Call{Func: attempt, Args: make([]ir.Value, sig.Params().Len()), Targets: sc.Func.Targets(attempt)}, call)
-		}
-		return s
+		return sc.callBack(s, site{call, nil}, call.Args[e.Retry.Func], nil)
 	}
 	known := call.Callee != nil && !sc.Func.Pkg.Owns(call.Callee.Pkg()) && kube.IsLibrary(call.Callee.Pkg())
 	if !known {
-		s, known = sc.enter(s, call, call)
+		s, known = sc.run(s, site{call, nil}, call, sc.operandsFor(s, call.Args...))
 	}
 	for _, v := range call.Operands {
 		if !known && holdsParts(v.Type()) {
@@ -64,6 +59,10 @@ func (sc *scan) described(s state, call *ir.Call, e *kube.Entry) (state, bool) {
 		return bind(s.with(sc.at(first(), copied)), call, first()), true
 	case e.Object == kube.ReturnsSame, e.Accessor.Field == kube.MetadataField:
 		return bind(s, call, first()), true
+	case e.Passes == callgraph.PassesAll && e.Mutates == nil:
+		all := sc.root(call.Results[0])
+		all.hold(sc.element(first(), call.Operands[0].Type()))
+		return s, true
 	case slices.Contains(e.Aliases, kube.Alias{From: "*"}) && gotype.Is(call.Results[0].Type, types.IsConstType):
 		return bind(s, call, first()), true // ptr.Deref: a test of its result is one of the pointer
 	}
@@ -123,63 +122,4 @@ func (sc *scan) answered(s state, call *ir.Call, e *kube.Entry) state {
 		}
 	}
 	return s
-}
-
-// enter applies the summary of the one function that call runs, if there is one.
-func (sc *scan) enter(s state, call, at *ir.Call) (_ state, known bool) {
-	if len(call.List) != 1 || !call.Complete || call.Param != nil {
-		return s, false
-	}
-	target := call.List[0]
-	if f := target.Func; f != nil && f.Cycle != 0 && f.Cycle == sc.Func.Source.Cycle {
-		return s, false
-	}
-	values := sc.Func.OperandsOf(call, target)
-	callee, read := sc.Of(target, values)
-	if !read || callee.Unknown {
-		return s, false
-	}
-	sc.Budget.Spend(len(callee.Needs) + len(callee.Always))
-	before := s
-	locate := func(part Part) *place {
-		if part.Operand < 0 || part.Operand >= len(values) {
-			return nil
-		}
-		return sc.at(sc.eval(before, values[part.Operand]), part.Steps)
-	}
-	locateAll := func(parts []Part) (all []*place) {
-		for _, part := range parts {
-			all = append(all, locate(part))
-		}
-		return all
-	}
-	for _, need := range callee.Needs {
-		p := sc.gapAt(locate(need.Part), "", need.Gap)
-		if p != nil && sc.first(at) && !s.has(p) && (p.gap.Name != "" || slices.Contains(sc.operands, p)) {
-			need.Chain = chain.Of(sc.pass.Fset, nameOf(target), at.Syntax()).Then(need.Chain)
-			need.InHelper = need.InHelper || target.Obj != nil
-			sc.require(s, p, at.Syntax(), need)
-		}
-	}
-	s = s.with(locateAll(callee.Always)...)
-	for i, result := range callee.Results[:min(len(callee.Results), len(call.Results))] {
-		p := sc.root(call.Results[i])
-		if len(result.Is) > 0 && locate(result.Is[0]) != nil {
-			p = locate(result.Is[0])
-			s.bound = s.bound.Set(call.Results[i].Index, p)
-		}
-		sc.gapAt(p, "", result.Gap)
-		p.ifSet, p.ifZero = locateAll(result.IfSet), locateAll(result.IfZero)
-		for _, steps := range result.Has {
-			s = s.with(sc.at(p, steps))
-		}
-	}
-	return s, true
-}
-
-func nameOf(t callgraph.Target) string {
-	if t.Obj == nil {
-		return "func"
-	}
-	return callgraph.NameOf(t.Obj)
 }

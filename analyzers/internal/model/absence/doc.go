@@ -13,6 +13,5 @@
 // No place is ever forgotten, and a function has finitely many, so the solver ends.
 //
 // A summary lists the uses that a function leaves to its callers, what it makes
-// sure of, and what follows from each result. A call in a recursion, or of one
-// of several functions, counts as unknown code.
+// sure of, how it calls its func operands, and what follows from each result.
 package absence

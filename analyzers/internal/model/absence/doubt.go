@@ -29,10 +29,14 @@ func isAlternative(owner types.Type, field *types.Var) bool {
 // isOwnDoing reports whether the program has most likely set p in an earlier
 // reconcile. It gives its custom resources their owners, and calls a helper for
 // an object that has reached some stage, and so has the status of that.
+// An object that it has picked and reads again has the labels that it was picked by.
 func (s state) isOwnDoing(p *place, need Need) bool {
+	if need.Use == Store && need.InHelper && s.below(p, reread) {
+		return true
+	}
 	inStatus := false
 	for outer := p; outer != nil; outer = outer.parent {
-		inStatus = inStatus || outer.step.Name() == "Status"
+		inStatus = inStatus || outer.step.Name() == kube.StatusField
 	}
 	return s.below(p, custom) && (p.step == controller || p.step == owners || inStatus && need.InHelper)
 }

@@ -1,9 +1,12 @@
 package absence
 
 import (
+	"go/types"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
@@ -33,6 +36,7 @@ const (
 	fromServer origin = ".stored"
 	fromCache  origin = ".cached"
 	custom     origin = ".custom" // it is of a kind that is not built in
+	reread     origin = ".reread" // it was read by the name of another copy
 	copied     origin = ".copied" // the function has made a deep copy
 )
 
@@ -158,6 +162,43 @@ func (s state) branched() state {
 	return s
 }
 
+// element returns the place of the elements of the collection of type t at p.
+func (ps *places) element(p *place, t types.Type) *place {
+	if useOf(t) == Store {
+		return ps.at(p, entry)
+	}
+	return ps.at(p, access.Element)
+}
+
+// hold makes the elements of a new collection another name for a place.
+func (p *place) hold(element *place) {
+	if p.inner == nil && element != nil {
+		p.inner = map[access.Steps]*place{access.Element: element, entry: element}
+	}
+}
+
+// literal returns the place of a new value. An object that it merely carries keeps its own place.
+func (sc *scan) literal(s state, v *ir.Composite) *place {
+	p := sc.root(v)
+	if p.inner != nil || kube.IsAPIType(v.Type()) {
+		return p
+	}
+	for _, e := range v.Entries {
+		if !kube.IsObject(e.Value.Type()) && !gotype.IsGeneric(e.Value.Type()) || sc.eval(s, e.Value) == nil {
+			continue
+		}
+		if e.Field == nil {
+			p.hold(sc.eval(s, e.Value))
+			break
+		}
+		if p.inner == nil {
+			p.inner = map[access.Steps]*place{}
+		}
+		p.inner[access.Field(e.Field.Name())] = sc.eval(s, e.Value)
+	}
+	return p
+}
+
 // eval returns the place of a value.
 func (sc *scan) eval(s state, v ir.Value) *place {
 	switch v := v.(type) {
@@ -167,21 +208,18 @@ func (sc *scan) eval(s state, v ir.Value) *place {
 		}
 		return sc.root(v.Var)
 	case *ir.Composite:
-		return sc.root(v)
+		return sc.literal(s, v)
 	case *ir.Deref:
 		return sc.eval(s, v.X)
 	case *ir.Addr:
 		return sc.eval(s, v.X)
 	case *ir.Field:
-		if v.Field.Name() == "Obj" && kube.IsTombstone(v.X.Type()) {
+		if v.Field.Name() == kube.TombstoneField && kube.IsTombstone(v.X.Type()) {
 			return sc.eval(s, v.X)
 		}
 		return sc.gapAt(sc.eval(s, v.X), access.Field(v.Field.Name()), sc.gapOf(v))
 	case *ir.Element:
-		if useOf(v.X.Type()) == Store {
-			return sc.at(sc.eval(s, v.X), entry)
-		}
-		return sc.at(sc.eval(s, v.X), access.Element)
+		return sc.element(sc.eval(s, v.X), v.X.Type())
 	case *ir.Op:
 		switch v.Kind {
 		case ir.Convert, ir.Assert, ir.Narrow:

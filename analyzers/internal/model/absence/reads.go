@@ -3,6 +3,7 @@ package absence
 import (
 	"cmp"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -31,6 +32,9 @@ func (sc *scan) request(s state, call *ir.Call, e *kube.Entry) state {
 	default:
 		return s
 	}
+	if r.Verb == kube.Get && slices.ContainsFunc(call.Args, func(v ir.Value) bool { return sc.namesOther(s, v, p) }) {
+		s = s.with(sc.at(p, reread))
+	}
 	if r.Verb != kube.List || p == nil {
 		return sc.read(s, p, t, from)
 	}
@@ -52,6 +56,19 @@ func (sc *scan) request(s state, call *ir.Call, e *kube.Entry) state {
 		s = s.with(sc.at(sc.metadata(item, "OwnerReferences"), access.Beyond))
 	}
 	return s
+}
+
+// namesOther reports whether an argument of the Get of p is the name of an object that the function is given.
+func (sc *scan) namesOther(s state, arg ir.Value, p *place) bool {
+	if key, _ := ir.Result(arg); key != nil && len(key.Operands) == 1 {
+		arg = key.Operands[0]
+	}
+	for v := range ir.Parts(ir.Origin(arg)) {
+		if other := sc.eval(s, v); other != p && slices.Contains(sc.operands, other) && kube.IsObject(v.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // read marks p as a stored object of type t.

@@ -6,6 +6,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -22,6 +23,8 @@ type scan struct {
 	visited  []bool // by block
 	exits    exits
 	needs    []Need
+	calls    []Callback
+	entered  map[callgraph.Target]bool // those that are under way
 	found    []Bug
 	used     []Site
 	// reported has the places that have a need or a bug already.
@@ -34,7 +37,7 @@ func (m *model) summarise(c *summary.Context[Summary]) Summary {
 	}
 	sc := &scan{
 		model: m, Context: c, places: places{roots: map[any]*place{}},
-		visited: make([]bool, len(c.Func.Blocks)), reported: map[*place]bool{},
+		visited: make([]bool, len(c.Func.Blocks)), reported: map[*place]bool{}, entered: map[callgraph.Target]bool{},
 	}
 	var entry state
 	for i, v := range c.Func.Operands {

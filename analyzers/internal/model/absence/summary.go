@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
@@ -17,8 +18,19 @@ type Summary struct {
 	// Always lists what is there once it has returned.
 	Always  []Part
 	Results []Outcome
-	// Unknown says that it stands for several functions.
+	Calls   []Callback
+	// Unknown says that the function may do more.
 	Unknown bool
+}
+
+// A Callback is a call of a func operand.
+type Callback struct {
+	Operand int
+	// Args has a negative Operand for an argument that is no part of one.
+	Args []Part
+	// There lists what is there at the call.
+	There []Part
+	Chain chain.Chain
 }
 
 // A Part is a place in an operand.
@@ -56,12 +68,20 @@ type Outcome struct {
 }
 
 func merge(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (Summary, bool)) Summary {
-	if _, method := obj.(*types.Func); targets.Complete && len(targets.List) == 1 && targets.List[0].Bound == method {
-		if s, read := of(targets.List[0]); read {
-			return s
+	merged := Summary{Unknown: true}
+	if !targets.Complete || len(targets.List) != 1 {
+		return merged
+	}
+	s, read := of(targets.List[0])
+	if _, method := obj.(*types.Func); read && targets.List[0].Bound == method {
+		return s
+	}
+	for _, need := range s.Needs {
+		if need.Operand--; targets.List[0].Bound && need.Operand >= 0 { // the receiver is no operand of obj
+			merged.Needs = append(merged.Needs, need)
 		}
 	}
-	return Summary{Unknown: true}
+	return merged
 }
 
 // common holds what all the lists that it has met have.
@@ -115,12 +135,12 @@ func (sc *scan) exit(s state, ret *ir.Return) {
 				r.ifZero.meet(sc.parts(sc.learn(s.branched(), p, false)))
 			}
 		}
-		sc.describe(s, r, p)
+		sc.describe(s, r, p, v.Type())
 	}
 }
 
-// describe notes that a result may be the value at p.
-func (sc *scan) describe(s state, r *resultExits, p *place) {
+// describe notes that a result may be the value of type t at p.
+func (sc *scan) describe(s state, r *resultExits, p *place, t types.Type) {
 	var is []Part
 	var gap []Gap
 	var has []access.Steps
@@ -135,7 +155,7 @@ func (sc *scan) describe(s state, r *resultExits, p *place) {
 			has = append(has, mark)
 		}
 	}
-	if is != nil && gap == nil && !holdsParts(sc.Func.Operands[is[0].Operand].Type) {
+	if is != nil && gap == nil && !holdsParts(sc.Func.Operands[is[0].Operand].Type) && !kube.IsObject(t) && !gotype.IsGeneric(t) {
 		is = nil // the getters of other types would only swell the facts
 	}
 	for _, known := range sc.known(s) {
@@ -181,7 +201,7 @@ func (sc *scan) part(p *place) (Part, bool) {
 }
 
 func (sc *scan) summary() Summary {
-	s := Summary{Needs: sc.needs, Always: sc.exits.always.list()}
+	s := Summary{Needs: sc.needs, Calls: sc.calls, Always: sc.exits.always.list()}
 	beyondAlways := func(c common[Part]) []Part {
 		c.items = slices.DeleteFunc(c.items, func(p Part) bool { return slices.Contains(s.Always, p) })
 		return c.list()

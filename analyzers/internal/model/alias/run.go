@@ -221,5 +221,5 @@ func (r *run) cannotBe(x ref) bool {
 		fromRuntime := x.origin.Field != "" || x.origin.Param != nil && kube.IsObject(x.origin.Param.Type())
 		return len(kinds) > 0 && !fromRuntime && kube.WatchesUnstructured(r.pkg.Types)
 	}
-	return slices.Contains(x.when, condition{x.place, fact{Test: isNil, Holds: true}}) && kube.AlwaysSet(kinds[i].Kind, fieldsOf(x.steps()))
+	return slices.Contains(x.when, condition{x.place, fact{Test: isNil, Holds: true}}) && kube.AlwaysSet(r.pkg.Types, kinds[i].Kind, fieldsOf(x.steps()))
 }

@@ -120,23 +120,14 @@ func (s *scan) use(v ir.Value, action Action) Summary {
 	if action.Method != "" {
 		return s.act(s.f.Origins(v), action, s.f.Methods(v, action.Method))
 	}
-	targets := s.f.Targets(v)
-	if use, ok := s.leave(targets.Param, action); ok {
+	call := s.f.CallOf(v)
+	if call == nil {
+		return Summary{}
+	}
+	if use, ok := s.leave(call.Param, action); ok {
 		return use
 	}
-	return agreed(targets, func(t callgraph.Target) (Summary, bool) {
-		return s.follow(t, ir.Operands(s.f, v, t, unknownArguments(v.Type()), func(v ir.Value) ir.Value { return v }))
-	})
-}
-
-func unknownArguments(fn types.Type) []ir.Value {
-	if sig, ok := gotype.Core(fn).(*types.Signature); ok {
-		return make([]ir.Value, sig.Params().Len())
-	}
-	if elem := gotype.Elem(fn); elem != nil && gotype.IsFunc(elem) {
-		return unknownArguments(elem)
-	}
-	return nil
+	return agreed(call.Targets, func(t callgraph.Target) (Summary, bool) { return s.follow(t, s.f.OperandsOf(call, t)) })
 }
 
 // act returns the work of an action on an interface value that has these methods.

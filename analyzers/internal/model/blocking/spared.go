@@ -41,10 +41,35 @@ func (s *scan) dying() []bool {
 		// As through var exit = os.Exit, which tests replace.
 		dying[i] = dying[i] || slices.ContainsFunc(b.Instrs, func(instr ir.Instr) bool {
 			call, ok := instr.(*ir.Call)
-			return ok && call.Mode == ir.Direct && !s.pkg.Reads(call.Callee) && kube.Lookup(call.Callee).Ends != 0
+			return ok && call.Mode == ir.Direct && !s.pkg.Reads(call.Callee) && (kube.Lookup(call.Callee).Ends != 0 || killsItself(call))
 		})
 	}
 	return dying
+}
+
+// killsItself matches
+//
+//	syscall.Kill(os.Getpid(), syscall.SIGTERM)
+func killsItself(call *ir.Call) bool {
+	if kube.Lookup(call.Callee).Process != kube.Signals || !isOwnProcess(call.Operands[0]) {
+		return false
+	}
+	switch signal := ir.Origin(call.Operands[len(call.Operands)-1]).(type) {
+	case *ir.Const:
+		return kube.IsFatalSignal(signal.Value)
+	case *ir.Global:
+		return kube.Lookup(signal.Var).Process == kube.FatalSignal
+	}
+	return len(call.Args) == 0
+}
+
+func isOwnProcess(v ir.Value) bool {
+	from, _ := ir.Result(v)
+	if from == nil {
+		return false
+	}
+	use := kube.Lookup(from.Callee).Process
+	return use == kube.OwnProcess || use == kube.FindsProcess && isOwnProcess(from.Args[0])
 }
 
 // fallbacks returns the test for the Get that a read-through getter makes when

@@ -39,7 +39,13 @@ func (w Wait) Place() chain.Place { return w.Chain[len(w.Chain)-1].Place }
 func (r *Result) Waits(f *callgraph.Func) []Wait { return r.summaries.Func(f).Waits }
 
 // timed adds to the summary of a library's call the wait that it is, if that is long.
+// A sleep for no time only yields.
 func (s *scan) timed(work Summary, call *ir.Call) Summary {
+	if len(call.Args) == 1 && kube.IsDuration(call.Args[0].Type()) && len(work.Works) == 1 && work.Works[0].Kind == kube.Sleep {
+		if c := s.f.Constant(call.Args[0]); c != nil && constant.Sign(c) <= 0 {
+			return Summary{}
+		}
+	}
 	for _, w := range work.Works {
 		if w.Kind != kube.Sleep && w.Kind != kube.Polling {
 			continue

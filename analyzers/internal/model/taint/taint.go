@@ -77,7 +77,7 @@ const (
 )
 
 func analyze(pass *analysis.Pass, pkg *ir.Package) *Result {
-	r := &Result{SeesCluster: kube.SeesCluster(pkg.Types), pkg: pkg, schemas: schemas(pass)}
+	r := &Result{SeesCluster: kube.KnowsObjects(pkg.Types), pkg: pkg, schemas: schemas(pass)}
 	r.summaries = summary.Model[Summary]{Skip: skipped, Summarise: r.summarise, Merge: merge}.New(pass, pkg)
 	r.summaries.Export(pass, Summary.exported)
 	return r

@@ -140,19 +140,22 @@ func (c *Change) isExcused(d *Drop) bool {
 	return inPassing || c.fates&consulted != 0 && !c.Part.Within(status)
 }
 
-// maySend reports whether a call is a write, or is given an object and leads to one.
+// maySend reports whether a call is a write, or is given an object or a func and may lead to one.
 func (r *Result) maySend(call *callgraph.Call) bool {
 	if entry := kube.Lookup(call.Callee); entry.IsRequest() || entry.Object.Upserts() {
 		return entry.Request.Verb == kube.Update || entry.Request.Verb == kube.Patch || entry.Object.Upserts()
 	}
+	if entry := kube.Lookup(call.Callee); entry.Calls != nil || entry.Retries() {
+		return true
+	}
 	return slices.ContainsFunc(call.List, func(t callgraph.Target) bool {
 		summary, _ := r.summaries.Of(nil, t, nil)
-		return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Kind == sends })
+		return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Kind == sends || e.Kind == runs })
 	})
 }
 
 func (w *follower) readEvents(f *ir.Func) {
-	read := reader{f, func(t callgraph.Target, operands []ir.Value) ([]operandEvent, bool) {
+	read := reader{f: f, of: func(t callgraph.Target, operands []ir.Value) ([]operandEvent, bool) {
 		return w.summaries.Of(f, t, operands)
 	}}
 	w.events, w.bases = map[ir.Instr][]event{}, map[*ir.Call]bool{}
@@ -164,7 +167,7 @@ func (w *follower) readEvents(f *ir.Func) {
 			if (e.Kind == sends || e.Kind == upserts) && !slices.Contains(sent, e.Place) {
 				sent = append(sent, e.Place)
 			}
-			if (e.stores() || e.Kind == escapes) && e.Var.Obj == nil {
+			if (e.stores() || e.Kind == escapes || e.Kind == handed) && e.Var.Obj == nil {
 				touched[e.Var] = true
 			}
 		}
@@ -246,7 +249,7 @@ func (w *follower) meet(c *Change, stage stages, e event, instr ir.Instr) stages
 		if stage != overwritten {
 			c.fates |= kept
 		}
-	case escapes:
+	case escapes, handed:
 		c.fates |= kept
 	case replaces:
 		return 0

@@ -32,12 +32,16 @@ func placeOf(v ir.Value) Place {
 	if !ok {
 		return Place{}
 	}
-	if def, ok := local.Var.Def().(*ir.Assign); ok && isReference(local.Type()) {
-		if outer := placeOf(def.From); outer.Var != nil && (!kube.IsObject(local.Type()) || outer.isStable()) {
-			return outer.then(steps)
+	return placeOfVar(local.Var).then(steps)
+}
+
+func placeOfVar(v *ir.Var) Place {
+	if def, ok := v.Def().(*ir.Assign); ok && isReference(v.Type) {
+		if outer := placeOf(def.From); outer.Var != nil && (!kube.IsObject(v.Type) || outer.isStable()) {
+			return outer
 		}
 	}
-	return Place{local.Var, steps.Plain()}
+	return Place{Var: v}
 }
 
 // isStable reports whether p is the same object wherever it is named.
@@ -60,6 +64,8 @@ type Action struct {
 	To kube.Endpoint
 	// Overwrites says that the reply is decoded into the object.
 	Overwrites bool
+	// Func is the operand that an object is handed to, and Arg which argument it is.
+	Func, Arg int
 }
 
 type eventKind int
@@ -71,6 +77,8 @@ const (
 	reads                 // computes something from it
 	copies                // keeps its value somewhere else
 	escapes               // may do anything with it
+	handed                // gives it to a func operand, which only the callers know
+	runs                  // calls the func that is there
 	replaces              // puts another object there
 	sends
 	upserts // reads the server's object into it, if there is one
@@ -93,6 +101,8 @@ func on(p Place, kind eventKind) event { return event{Place: p, Action: Action{K
 type reader struct {
 	f  *ir.Func
 	of func(callgraph.Target, []ir.Value) ([]operandEvent, bool)
+	// entered holds the targets that are under way.
+	entered []callgraph.Target
 }
 
 func (r reader) events(instr ir.Instr) (events []event) {
@@ -204,7 +214,9 @@ func (r reader) call(call *ir.Call) (events []event) {
 		return events
 	case entry.Accessor.Field != "" && !entry.Accessor.Sets && entry.Aliases != nil:
 		return []event{on(placeOf(call.Operands[0]).then(kube.Mutation{Part: entry.Aliases[0].From}.Steps()), reads)}
-	case entry.Mutates != nil || entry.Computes() || entry.Observes() && kube.IsLibrary(call.Callee.Pkg()):
+	case entry.Retries() && entry.Retry.Func < len(call.Args) && gotype.IsFunc(call.Args[entry.Retry.Func].Type()):
+		return r.targets(r.f.CallOf(call.Args[entry.Retry.Func]))
+	case entry.Mutates != nil || entry.Calls != nil || entry.Computes() || entry.Observes() && kube.IsLibrary(call.Callee.Pkg()):
 		return library(call, entry)
 	}
 	// What a helper reads, it may read before its own changes.
@@ -246,62 +258,6 @@ func library(call *ir.Call, entry *kube.Entry) (events []event) {
 		events = append(events, on(placeOf(operand).then(m.Steps()), kind))
 	}
 	return events
-}
-
-// targets returns the events of the functions that a call may run.
-func (r reader) targets(call *ir.Call) (events []event) {
-	if !call.Complete || call.Param != nil || len(call.List) == 0 {
-		for _, v := range append(slices.Clip(call.Operands), call.Args...) {
-			events = append(events, uses(v, escapes)...)
-		}
-		return events
-	}
-	for _, t := range call.List {
-		operands := r.f.OperandsOf(call, t)
-		if !slices.ContainsFunc(operands, isStructured) && (len(call.Results) == 0 || !holdsObject(call.Results[0].Type)) {
-			continue
-		}
-		summary, read := r.of(t, operands)
-		for _, v := range operands {
-			if !read || !holdsObject(v.Type()) || t.Func != nil && t.Func.Generated {
-				events = append(events, uses(v, escapes)...)
-			}
-		}
-		for _, e := range summary {
-			switch {
-			case e.Operand == firstResult && len(call.Results) > 0:
-				events = append(events, event{Place: Place{call.Results[0], e.Steps}, Action: e.Action})
-			case e.Operand < 0 || e.Operand >= len(operands):
-			case e.stores() && sendsOperand(summary, e.Operand):
-				events = append(events, on(placeOf(operands[e.Operand]).then(e.Steps), escapes))
-			default:
-				events = append(events, event{Place: placeOf(operands[e.Operand]).then(e.Steps), Action: e.Action, object: operands[e.Operand], inHelper: true})
-			}
-		}
-	}
-	for _, arg := range call.Args {
-		if literal, ok := ir.Origin(arg).(*ir.FuncValue); ok && literal.Literal != nil {
-			events = append(events, r.captures(literal.Literal)...)
-		}
-	}
-	return events
-}
-
-func isStructured(v ir.Value) bool {
-	_, basic := v.Type().Underlying().(*types.Basic)
-	return !basic && !kube.IsContext(v.Type())
-}
-
-// captures returns the events of a literal that is run by code which is not followed.
-func (r reader) captures(literal *callgraph.Func) (events []event) {
-	for _, v := range literal.Captured {
-		events = append(events, on(Place{Var: r.f.Var(v)}, escapes))
-	}
-	return events
-}
-
-func sendsOperand(summary []operandEvent, operand int) bool {
-	return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Operand == operand && e.Kind == sends })
 }
 
 func request(call *ir.Call, request kube.Request) []event {

@@ -105,23 +105,32 @@ const firstResult = -1
 
 func holdsObject(t types.Type) bool { return kube.IsAPIType(t) || kube.IsObject(t) }
 
+// mayHoldObject is holdsObject for an operand, which may also be generic, or a func that is given one.
+func mayHoldObject(t types.Type) bool {
+	return holdsObject(t) || gotype.IsGeneric(t) || gotype.IsFunc(t) || gotype.IsFunc(gotype.Elem(t))
+}
+
 func hasNoObjects(f *callgraph.Func) bool {
-	holds := func(v *types.Var) bool { return holdsObject(v.Type()) }
+	holds := func(v *types.Var) bool { return mayHoldObject(v.Type()) }
 	return f.Test || f.Generated || !slices.ContainsFunc(f.Operands, holds) && !slices.ContainsFunc(f.Captured, holds) &&
 		(f.Sig.Results().Len() == 0 || !holds(f.Sig.Results().At(0)))
 }
 
 func summarise(c *summary.Context[[]operandEvent]) []operandEvent {
 	all, built := slices.Clip(c.Previous), builtBy(c.Func)
-	read := reader{c.Func, c.Of}
+	read := reader{f: c.Func, of: c.Of}
+	var operands []Place // a captured variable may be another name for a place
+	for _, v := range c.Func.Operands {
+		operands = append(operands, placeOfVar(v))
+	}
 	for instr := range c.Func.Instrs() {
 		for _, e := range read.events(instr) {
 			c.Budget.Spend(1 + len(all))
-			own := operandEvent{slices.Index(c.Func.Operands, e.Var), widen(e.Steps), e.Action}
+			own := operandEvent{slices.Index(operands, Place{Var: e.Var}), widen(e.Steps), e.Action}
 			switch {
 			case e.Var == built && (e.Kind == changes || e.Kind == initializes):
 				own.Operand, own.Kind = firstResult, initializes
-			case own.Operand < 0 || e.Kind == replaces || !holdsObject(e.Var.Type):
+			case own.Operand < 0 || e.Kind == replaces || !mayHoldObject(e.Var.Type):
 				continue
 			case e.Kind == changes && gotype.IsStruct(e.Var.Type) && !e.Var.Captured:
 				continue // the function's own copy
@@ -167,6 +176,9 @@ func merge(obj types.Object, targets callgraph.Targets, of func(callgraph.Target
 		for _, e := range events {
 			if t.Bound && !isMethod {
 				e.Operand--
+			}
+			if e.Kind == handed || e.Kind == runs { // which of the targets is given which func is not known
+				e.Action = Action{Kind: escapes}
 			}
 			if e.Operand >= 0 && !slices.Contains(all, e) {
 				all = append(all, e)

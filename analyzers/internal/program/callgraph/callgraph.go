@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/refactor/satisfy"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
@@ -21,6 +22,8 @@ type Package struct {
 	Library  Library
 	// Funcs are the functions and literals that have a body, in source order.
 	Funcs []*Func
+	// Conversions returns those to interfaces, outside tests. Do not change the set.
+	Conversions func() map[satisfy.Constraint]bool
 
 	pass        *analysis.Pass
 	own         map[string]bool
@@ -31,6 +34,7 @@ type Package struct {
 	ranged      map[*types.Var]ast.Expr   // what a loop variable is an element of
 	inserted    map[*types.Var][]ast.Expr // the values of v[key] = value
 	handed      map[*types.Var][]ast.Expr // what calls that do not name a function give to its operand
+	unordered   map[*types.Var]bool       // it is captured, ranged into, or has its address taken
 	makings     map[*Func][]Making
 	operands    map[*types.Var]*Func
 	escapes     map[*types.Func]bool // used as a value, so some callers are unseen
@@ -43,7 +47,7 @@ type Package struct {
 
 	mu           sync.Mutex              // guards resolution after run has returned
 	initializers map[*ast.CallExpr]*Call // calls outside functions
-	traced       map[*types.Var]*origins
+	traced       map[version]*origins
 	held         map[slot]*origins
 	resolved     map[question]Targets
 	resolving    map[ast.Expr]bool
@@ -67,6 +71,7 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		ranged:       map[*types.Var]ast.Expr{},
 		inserted:     map[*types.Var][]ast.Expr{},
 		handed:       map[*types.Var][]ast.Expr{},
+		unordered:    map[*types.Var]bool{},
 		makings:      map[*Func][]Making{},
 		operands:     map[*types.Var]*Func{},
 		escapes:      map[*types.Func]bool{},
@@ -75,11 +80,12 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		dispatchers:  map[*Target]*Func{},
 		makers:       map[*types.Func]*maker{},
 		initializers: map[*ast.CallExpr]*Call{},
-		traced:       map[*types.Var]*origins{},
+		traced:       map[version]*origins{},
 		held:         map[slot]*origins{},
 		resolved:     map[question]Targets{},
 		resolving:    map[ast.Expr]bool{},
 	}
+	p.Conversions = sync.OnceValue(p.findConversions)
 	p.importFacts()
 	p.index()
 	p.resolveCalls()

@@ -38,6 +38,7 @@ type Func struct {
 
 	pkg     *Package
 	callees []*Func
+	jumps   bool // it has a goto
 }
 
 // Outermost returns the declaration, or package-level literal, that f is in.

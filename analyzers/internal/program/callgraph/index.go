@@ -24,6 +24,8 @@ type Store struct {
 	Result int
 	In     *Func // nil at package level
 	Test   bool
+
+	straight bool // see [isStraight]
 }
 
 // Stores returns what the package stores in a variable or field, in source
@@ -37,6 +39,7 @@ type indexer struct {
 	in              *Func
 	name            string // of the package-level declaration
 	test, generated bool
+	at              inspector.Cursor // the node that is being indexed
 }
 
 func (p *Package) index() {
@@ -44,7 +47,7 @@ func (p *Package) index() {
 		syntax := file.Node().(*ast.File)
 		x := indexer{
 			Package:   p,
-			test:      strings.HasSuffix(p.pass.Fset.File(syntax.FileStart).Name(), "_test.go"),
+			test:      p.inTest(syntax.FileStart),
 			generated: isGenerated(syntax),
 		}
 		x.walk(file)
@@ -66,12 +69,16 @@ func isGenerated(file *ast.File) bool {
 var indexed = []ast.Node{
 	(*ast.FuncDecl)(nil), (*ast.FuncLit)(nil), (*ast.CallExpr)(nil), (*ast.ReturnStmt)(nil),
 	(*ast.AssignStmt)(nil), (*ast.ValueSpec)(nil), (*ast.CompositeLit)(nil), (*ast.RangeStmt)(nil),
-	(*ast.IncDecStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.TypeSwitchStmt)(nil), (*ast.SendStmt)(nil), (*ast.Ident)(nil),
+	(*ast.IncDecStmt)(nil), (*ast.UnaryExpr)(nil), (*ast.TypeSwitchStmt)(nil), (*ast.SendStmt)(nil),
+	(*ast.BranchStmt)(nil), (*ast.Ident)(nil),
 }
 
 func (x indexer) walk(root inspector.Cursor) {
 	root.Inspect(indexed, func(cur inspector.Cursor) bool {
+		x.at = cur
 		switch n := cur.Node().(type) {
+		case *ast.BranchStmt:
+			x.in.jumps = x.in.jumps || n.Tok == token.GOTO
 		case *ast.FuncDecl:
 			if obj, ok := x.Info.Defs[n.Name].(*types.Func); ok && n.Body != nil {
 				x.function(cur, obj, obj.Signature(), n.Body)
@@ -153,8 +160,8 @@ func (x indexer) ident(cur inspector.Cursor, id *ast.Ident) {
 		return
 	}
 	used := x.Info.Uses[id]
-	if v, ok := used.(*types.Var); ok && x.in != nil {
-		x.in.capture(v)
+	if v, ok := used.(*types.Var); ok && x.in != nil && x.in.capture(v) {
+		x.unordered[v] = true
 	}
 	fn, ok := used.(*types.Func)
 	if !ok || fn.Pkg() != x.Types || x.test {
@@ -230,9 +237,13 @@ func (x indexer) literal(lit *ast.CompositeLit) {
 }
 
 func (x indexer) store(v *types.Var, value ast.Expr, result int) {
-	if v != nil {
-		v = v.Origin()
-		x.stores[v] = append(x.stores[v], Store{Value: value, Result: result, In: x.in, Test: x.test})
+	if v == nil {
+		return
+	}
+	v = v.Origin()
+	x.stores[v] = append(x.stores[v], Store{Value: value, Result: result, In: x.in, Test: x.test, straight: isStraight(v, x.at, x.in)})
+	if value == nil {
+		x.unordered[v] = true
 	}
 }
 

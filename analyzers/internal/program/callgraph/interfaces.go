@@ -3,6 +3,7 @@ package callgraph
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ func (p *Package) implementations(m *types.Func) Targets {
 			add(Targets{List: []Target{{Obj: m, Bound: true}}, Complete: fact.Complete})
 		}
 		if p.impls == nil {
-			p.findConversions()
+			p.findImplementations()
 		}
 		for _, impl := range p.impls[m] {
 			add(p.funcTargets(impl))
@@ -28,14 +29,9 @@ func (p *Package) implementations(m *types.Func) Targets {
 	})
 }
 
-func (p *Package) findConversions() {
+func (p *Package) findImplementations() {
 	p.impls = map[*types.Func][]*types.Func{}
-	var finder satisfy.Finder
-	finder.Find(p.Info, slices.DeleteFunc(slices.Clone(p.pass.Files), func(f *ast.File) bool {
-		return strings.HasSuffix(p.pass.Fset.File(f.FileStart).Name(), "_test.go")
-	}))
-	p.addInstantiations(finder.Result)
-	for conversion := range finder.Result {
+	for conversion := range p.Conversions() {
 		iface, ok := conversion.LHS.Underlying().(*types.Interface)
 		if !ok {
 			continue
@@ -55,17 +51,24 @@ func (p *Package) findConversions() {
 	}
 }
 
-// addInstantiations adds the type arguments, each as a conversion to its constraint.
-func (p *Package) addInstantiations(conversions map[satisfy.Constraint]bool) {
+// findConversions counts a type argument as a conversion to its constraint.
+func (p *Package) findConversions() map[satisfy.Constraint]bool {
+	var finder satisfy.Finder
+	finder.Find(p.Info, slices.DeleteFunc(slices.Clone(p.pass.Files), func(f *ast.File) bool { return p.inTest(f.FileStart) }))
 	for name, instance := range p.Info.Instances {
 		generic, ok := p.Info.Uses[name].Type().(interface{ TypeParams() *types.TypeParamList })
-		if !ok || !p.Owns(p.Info.Uses[name].Pkg()) || strings.HasSuffix(p.pass.Fset.File(name.Pos()).Name(), "_test.go") {
+		if !ok || !p.Owns(p.Info.Uses[name].Pkg()) || p.inTest(name.Pos()) {
 			continue
 		}
 		for i := range generic.TypeParams().Len() {
-			conversions[satisfy.Constraint{LHS: generic.TypeParams().At(i).Constraint(), RHS: instance.TypeArgs.At(i)}] = true
+			finder.Result[satisfy.Constraint{LHS: generic.TypeParams().At(i).Constraint(), RHS: instance.TypeArgs.At(i)}] = true
 		}
 	}
+	return finder.Result
+}
+
+func (p *Package) inTest(pos token.Pos) bool {
+	return strings.HasSuffix(p.pass.Fset.File(pos).Name(), "_test.go")
 }
 
 // isDynamic reports whether obj is an interface method, a func-valued field,

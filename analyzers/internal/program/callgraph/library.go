@@ -11,9 +11,20 @@ type Library interface {
 	NeverReturns(callee types.Object) bool
 	// Callbacks says how callee calls the funcs that it is given.
 	Callbacks(callee types.Object) []Callback
+	// Group says what callee does with the group of goroutines that is its receiver.
+	Group(callee types.Object) GroupUse
 	// Passage says how values get through callee.
 	Passage(callee types.Object) Passage
 }
+
+// A GroupUse is what a method does with a group of goroutines.
+type GroupUse int
+
+// The uses.
+const (
+	Awaits GroupUse = iota + 1 // waits for them all
+	Leaves                     // says that one has ended
+)
 
 // A Passage is how a value gets through a library function. An iterator counts
 // as a collection of the last values that it yields.

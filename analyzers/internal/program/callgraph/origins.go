@@ -17,6 +17,8 @@ type origins struct {
 	open bool
 	// each says that they are the entries of a table.
 	each bool
+	// updated says that a variable on the way is changed in place.
+	updated bool
 	// param is the parameter that holds the value, if nothing else is stored in it.
 	param *types.Var
 	// inputs are the exported fields and parameters on the way that the package gives no value.
@@ -49,7 +51,7 @@ type union struct {
 }
 
 func (u *union) add(o *origins) {
-	u.open, u.each = u.open || o.open, u.each || o.each
+	u.open, u.each, u.updated = u.open || o.open, u.each || o.each, u.updated || o.updated
 	if u.parts++; u.parts == 1 {
 		u.param = o.param
 	} else if u.param != o.param {
@@ -81,7 +83,7 @@ func (p *Package) trace(e ast.Expr, i int) *origins {
 		case *types.Nil:
 			return &origins{}
 		case *types.Var:
-			return p.traceVariable(obj.Origin())
+			return p.traceUse(obj.Origin(), e.Pos())
 		}
 	case *ast.IndexExpr:
 		if !gotype.IsFunc(p.Info.TypeOf(e.X)) {
@@ -147,7 +149,7 @@ func (p *Package) traceVariable(v *types.Var) *origins {
 	if !p.Owns(v.Pkg()) && !v.IsField() {
 		return &origins{list: []origin{{wired: v}}} // such as controller-runtime's aliases
 	}
-	return p.once(v, func(u *union) {
+	return p.once(version{v: v}, func(u *union) {
 		if fact := p.imported[v]; fact != nil {
 			u.add(&origins{list: []origin{{wired: v}}, open: !fact.Complete})
 		} else if v.Pkg() != p.Types && !gotype.IsFunc(v.Type()) {
@@ -185,8 +187,14 @@ func (p *Package) importersSet(v *types.Var) bool {
 	return v.IsField() && v.Exported() && v.Pkg() == p.Types
 }
 
-// once remembers the origins of v. A cycle adds none.
-func (p *Package) once(v *types.Var, collect func(*union)) *origins {
+// A version is a variable after its nth store or, for 0, at any time.
+type version struct {
+	v   *types.Var
+	nth int
+}
+
+// once remembers the origins of a variable. A cycle adds none.
+func (p *Package) once(v version, collect func(*union)) *origins {
 	if p.traced[v] == nil {
 		p.traced[v] = new(origins)
 		var u union
@@ -202,6 +210,8 @@ func (p *Package) addStores(v *types.Var, u *union) {
 	for _, s := range p.stores[v] {
 		if !s.Test || !shared {
 			u.add(p.traceInto(v.Type(), s.Value, s.Result))
+			computed, _ := s.Value.(*ast.BinaryExpr)
+			u.updated = u.updated || s.Value == nil || computed != nil && (p.variable(computed.X) == v || p.variable(computed.Y) == v)
 		}
 	}
 }
@@ -224,40 +234,4 @@ func (p *Package) addArguments(f *Func, v *types.Var, u *union) {
 	case len(p.stores[v]) == 0:
 		u.param = v
 	}
-}
-
-// isChosen reports whether the branches of a function pick among funcs for its
-// variable or result v. Each is then there to be run, as if its branch called it.
-//
-//	run := check
-//	if pod.DeletionTimestamp != nil {
-//		run = finalize
-//	}
-func (p *Package) isChosen(v *types.Var, in *Func, values []ast.Expr) bool {
-	if len(values) < 2 || in == nil || !gotype.IsFunc(v.Type()) {
-		return false
-	}
-	isCall := func(e ast.Expr) bool {
-		_, ok := e.(*ast.CallExpr) // it may wrap one of the others
-		return ok
-	}
-	isConstant := func(e ast.Expr) bool { return p.Info.Types[e].Value != nil } // it may decide
-	return !slices.ContainsFunc(values, isCall) &&
-		!slices.ContainsFunc(in.Callers, func(call *Call) bool { return slices.ContainsFunc(call.Expr.Args, isConstant) })
-}
-
-// isChosenVariable is [Package.isChosen] for a local variable that only branches assign again.
-func (p *Package) isChosenVariable(v *types.Var) bool {
-	stores := p.stores[v]
-	if v.Kind() != types.LocalVar || len(stores) < 2 || !gotype.IsFunc(v.Type()) {
-		return false
-	}
-	var values []ast.Expr
-	for i, s := range stores {
-		if s.Value == nil || s.In != stores[0].In || i > 0 && v.Parent().Innermost(s.Value.Pos()-1) == v.Parent() {
-			return false
-		}
-		values = append(values, s.Value)
-	}
-	return p.isChosen(v, stores[0].In, values)
 }

@@ -37,12 +37,19 @@ func wrap(next func()) func() { return func() { next() } }
 		{"variadic parameter", `func f(all ...func()) { all[0]() }; func g() { f(a, b) }`, "param each a b"},
 		{"exported parameter", `var _ = f; func f(run func()) { run() }`, "open param"},
 		{"middleware", `func f() { run := wrap(a); run() }`, "wrap(made)"},
-		{"wrapped in itself", `func f() { run := a; run = wrap(run); run() }`, "a wrap(made)"},
+		{"wrapped in itself", `func f() { run := a; run = wrap(run); run() }`, "wrap(made)"},
+		{"stored again in a loop", `func f() { run := a; for range 2 { defer func() { run = b }(); run() } }`, "a b"},
+		{"stored again before a goto", `func f() { run := a; top: run(); run = b; goto top }`, "a b"},
+		{"chosen by a branch", `func f(c bool) { run := a; if c { run = b }; run() }`, "each a b"},
+		{"chosen by a constant", `func f(c bool) { run := a; if c { run = b }; run() }; func g() { f(false) }`, "a b"},
+		{"given back", `func same[T any](v T) T { return v }; var _ = same(b); func f() { run := same(a); run() }`, "a"},
+		{"table of tables", `var all = map[int][]func(){}; func init() { all[1] = append(all[1], a) }; func f(i int) { all[i][0]() }`, "each a"},
+		{"yielded", `func all(yield func(func()) bool) { yield(a) }; func f() { for run := range all { run() } }`, "open each a"},
 		{"interface", `var _ = f; func f(r runner) { r.run() }`, "x.run y.run"},
 		{"interface with a known value", `func f() { var r runner = y{}; r.run() }`, "y.run"},
 		{"embedded interface", `type w struct{ runner }; func f() { w{y{}}.run() }`, "y.run"},
 		{"table of interfaces", `func f() { for _, r := range []runner{x{}, y{}} { r.run() } }`, "each x.run y.run"},
-		{"func in an interface", `func f() { var v any = a; v = wrap; v.(func())() }`, "a"},
+		{"func in an interface", `func f(c bool) { var v any = a; if c { v = wrap }; v.(func())() }`, "a"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, pkg := programtest.Load(t, prelude+c.src, nil)

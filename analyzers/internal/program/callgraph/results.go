@@ -11,6 +11,9 @@ import (
 // traceCall returns the origins of result i of a call or a conversion.
 func (p *Package) traceCall(e *ast.CallExpr, i int) *origins {
 	if p.Info.Types[e.Fun].IsType() {
+		if to := p.Info.TypeOf(e); gotype.Is(to, types.IsNumeric) && !types.Identical(to, p.Info.TypeOf(e.Args[0])) || p.Info.Types[e].Value != nil {
+			return leaf(e)
+		}
 		return p.traceInto(p.Info.TypeOf(e), e.Args[0], 0)
 	}
 	call := p.callOf(e)
@@ -137,7 +140,7 @@ func (p *Package) returnedBy(call *Call, f *Func, i int) *origins {
 
 func (p *Package) returned(f *Func, i int) *origins {
 	result := f.Sig.Results().At(i)
-	return p.once(result, func(u *union) {
+	return p.once(version{v: result}, func(u *union) {
 		p.addStores(result, u)
 		var values []ast.Expr
 		for _, ret := range f.Returns {

@@ -12,7 +12,7 @@ import (
 type Origins struct {
 	Type types.Type
 	// Exprs are where the search ends: at a literal, a concrete value that is
-	// put in an interface, or a call that is not followed.
+	// put in an interface, a number that is converted, or a call that is not followed.
 	Exprs []ast.Expr
 	// Foreign are the variables of other packages that it may be, such as os.Stdout.
 	Foreign []types.Object
@@ -23,6 +23,8 @@ type Origins struct {
 	Param *types.Var
 	// Open says that there may be other origins, out of sight.
 	Open bool
+	// Updated says that a variable on the way is changed in place, as by x *= 2.
+	Updated bool
 
 	from *origins
 }
@@ -42,7 +44,7 @@ func (p *Package) OriginsIn(v *types.Var) Origins {
 }
 
 func (from *origins) public(t types.Type) Origins {
-	o := Origins{Type: t, Inputs: from.inputs, Param: from.param, Open: from.open, from: from}
+	o := Origins{Type: t, Inputs: from.inputs, Param: from.param, Open: from.open, Updated: from.updated, from: from}
 	for _, end := range from.list {
 		if end.wired != nil {
 			o.Foreign = append(o.Foreign, end.wired)

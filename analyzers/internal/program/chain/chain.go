@@ -84,8 +84,11 @@ func (c Chain) Names() []string {
 	return names
 }
 
-// String returns a form short enough for a message: "added → sync → time.Sleep".
+// String returns a form short enough for a message, set off as code: "`added → sync → time.Sleep`".
 func (c Chain) String() string {
 	const longest = 8
-	return strings.Join(c.shorten(longest).Names(), " → ")
+	if len(c) == 1 && strings.Contains(c[0].Name, " ") { // it is described in words
+		return c[0].Name
+	}
+	return "`" + strings.Join(c.shorten(longest).Names(), " → ") + "`"
 }

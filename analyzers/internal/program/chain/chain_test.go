@@ -30,6 +30,6 @@ func TestLongChainKeepsBothEnds(t *testing.T) {
 	}
 	assert.Len(t, c, 32)
 	assert.Equal(t, []string{"16", "…", "985"}, c.Names()[15:18])
-	assert.Equal(t, "1 → 2 → 3 → 4 → … → 997 → 998 → 999 → 1000", c.String())
-	assert.Equal(t, "1 → 2", c[:2].String(), "shortening leaves the chain as it was")
+	assert.Equal(t, "`1 → 2 → 3 → 4 → … → 997 → 998 → 999 → 1000`", c.String())
+	assert.Equal(t, "`1 → 2`", c[:2].String(), "shortening leaves the chain as it was")
 }

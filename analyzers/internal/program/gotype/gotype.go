@@ -34,6 +34,12 @@ func IsFunc(t types.Type) bool {
 	return ok
 }
 
+// IsGeneric reports whether t is a type parameter.
+func IsGeneric(t types.Type) bool {
+	_, ok := types.Unalias(t).(*types.TypeParam)
+	return ok
+}
+
 func firstTerm(constraint types.Type) types.Type {
 	switch under := constraint.Underlying().(type) {
 	case *types.Union:

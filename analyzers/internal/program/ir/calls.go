@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
@@ -128,7 +129,7 @@ func (b *builder) run(call *Call, syntax ast.Node) []Value {
 	}
 	b.emit(call, syntax)
 	b.callbacks(call)
-	if call.Mode != Go && call.Callee != nil && call.Callee.Name() == "Wait" && len(call.Operands) > 0 {
+	if call.Mode != Go && b.Pkg.Library.Group(call.Callee) == callgraph.Awaits && len(call.Operands) > 0 {
 		b.wait(call)
 	}
 	return results

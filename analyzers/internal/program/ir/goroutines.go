@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
@@ -34,7 +35,7 @@ func (b *builder) lastSignals(goroutine *Call) {
 	// One that waits for a group ends after the group's goroutines.
 	ending := []*Call{goroutine}
 	for _, call := range started.Calls {
-		if call.Callee != nil && call.Callee.Name() == "Wait" {
+		if b.Pkg.Library.Group(call.Callee) == callgraph.Awaits {
 			ending = append(ending, b.goroutines[b.named(call.Receiver())]...)
 		}
 	}
@@ -88,7 +89,7 @@ func (b *builder) signalled(n ast.Node) types.Object {
 		case site == nil || site.Callee == nil:
 		case site.Callee == types.Universe.Lookup("close"):
 			x = n.Args[0]
-		case site.Callee.Name() == "Done":
+		case b.Pkg.Library.Group(site.Callee) == callgraph.Leaves:
 			x = site.Receiver()
 		}
 	}

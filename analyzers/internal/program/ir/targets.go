@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -72,6 +73,20 @@ func Operands[V any](f *Func, fn Value, target callgraph.Target, args []V, eval 
 // OperandsOf returns what a call in f gives to each operand of one of its targets.
 func (f *Func) OperandsOf(call *Call, target callgraph.Target) []Value {
 	return Operands(f, call.Func, target, call.Args, func(v Value) Value { return v })
+}
+
+// CallOf returns a call that other code makes of fn, a func or a table of
+// funcs, with unknown arguments. It is in no block. It is nil if fn is neither.
+func (f *Func) CallOf(fn Value) *Call {
+	t := cmp.Or(gotype.Elem(fn.Type()), fn.Type())
+	if !gotype.IsFunc(t) {
+		return nil
+	}
+	call := &Call{Func: fn, Targets: f.Targets(fn)}
+	for _, param := range paramTypes(t) {
+		call.Args = append(call.Args, unknown(param))
+	}
+	return call
 }
 
 // receiver returns what the method that fn holds is bound to.

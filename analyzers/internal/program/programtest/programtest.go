@@ -27,6 +27,14 @@ func (Library) Describes(*types.Func) bool { return false }
 // NeverReturns reports whether callee is panic.
 func (Library) NeverReturns(callee types.Object) bool { return callee.Name() == "panic" }
 
+// Group knows Wait and Done.
+func (Library) Group(callee types.Object) callgraph.GroupUse {
+	if callee == nil {
+		return 0
+	}
+	return map[string]callgraph.GroupUse{"Wait": callgraph.Awaits, "Done": callgraph.Leaves}[callee.Name()]
+}
+
 // Passage returns none.
 func (Library) Passage(types.Object) callgraph.Passage { return 0 }
 

@@ -36,7 +36,7 @@ func complete(f check.Finding) check.Finding {
 
 var ordinary = complete(check.Finding{
 	Rule: "ignore", Cause: "stale", Site: site("pkg/a.go", "T.Sync", 2),
-	Message: "pod is sent again (save → Update) after a conflict, so every attempt fails (ignore)",
+	Message: "pod is sent again (`save → Update`) after a conflict, so every attempt fails (ignore)",
 	Chain:   []check.Step{{Name: "save", Site: site("pkg/a.go", "", 2)}, {Name: "Update", Site: site("pkg/b.go", "", 7)}},
 	Routes:  []check.Route{{Site: site("cmd/c.go", "main", 5), Message: "from main"}},
 	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Edits: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
@@ -90,7 +90,7 @@ func TestJSON(t *testing.T) {
 		"package": "example.com/m", "function": "T.Sync", "cause": "stale", "chain": ["save", "Update"],
 		"steps": [{"name": "save", "file": "pkg/a.go", "line": 2, "column": 10}, {"name": "Update", "file": "pkg/b.go", "line": 7, "column": 10}],
 		"related": [{"file": "cmd/c.go", "line": 5, "column": 10, "package": "example.com/m", "function": "main", "message": "from main"}],
-		"message": "pod is sent again (save → Update) after a conflict, so every attempt fails (ignore)",
+		"message": "pod is sent again (\u0060save → Update\u0060) after a conflict, so every attempt fails (ignore)",
 		"fix": {"title": "Get pod again", "unsafe": false, "status": "offered"}
 	}]}`, written(t, "json", ordinary))
 

@@ -43,7 +43,7 @@ func place(s check.Site) string {
 // Sentence returns the message without the rule, and without the chain, which is a detail.
 func Sentence(f check.Finding) string {
 	message := strings.TrimSuffix(f.Message, " ("+f.Rule+")")
-	return strings.Replace(message, " ("+strings.Join(names(f.Chain), " → ")+")", "", 1)
+	return strings.Replace(message, " (`"+strings.Join(names(f.Chain), " → ")+"`)", "", 1)
 }
 
 func names(chain []check.Step) []string {

@@ -9,6 +9,6 @@ import (
 
 func watch(informer cache.SharedInformer) {
 	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
-		AddFunc: func(any) { _ = os.Remove("state") }, // want `file I/O \(os.Remove\)`
+		AddFunc: func(any) { _ = os.Remove("state") }, // want `file I/O \(.os.Remove.\)`
 	})
 }

@@ -65,7 +65,7 @@ func isPaused(d appsv1.Deployment) bool { return d.Spec.Paused }
 
 func (r *reloader) filtersByHelper(obj any) bool {
 	pod, ok := obj.(*corev1.Pod)
-	return ok && r.isOnEdge(pod) // want `reads .*\(reloader.isOnEdge → NodeInterface.Get\)`
+	return ok && r.isOnEdge(pod) // want `reads .*\(.reloader.isOnEdge → NodeInterface.Get.\)`
 }
 
 func (r *reloader) isOnEdge(pod *corev1.Pod) bool {

@@ -40,13 +40,13 @@ func ignoresError(ctx context.Context, nodes corelisters.NodeLister, api typedco
 
 func isDeferred() funcs {
 	return funcs{AddFunc: func(any) {
-		defer os.Remove("state") // want `file I/O \(os.Remove\)`
+		defer os.Remove("state") // want `file I/O \(.os.Remove.\)`
 	}}
 }
 
 func handsErrorOn() funcs {
 	return funcs{AddFunc: func(any) {
-		report(os.Remove("state")) // want `file I/O \(os.Remove\)`
+		report(os.Remove("state")) // want `file I/O \(.os.Remove.\)`
 	}}
 }
 
@@ -54,7 +54,7 @@ func report(error) {}
 
 func onlyPauses() funcs {
 	return funcs{AddFunc: func(any) {
-		time.Sleep(time.Second) // want `sleeps \(time.Sleep\)`
+		time.Sleep(time.Second) // want `sleeps \(.time.Sleep.\)`
 	}}
 }
 
@@ -81,7 +81,7 @@ func sharesMapWithDelete() funcs {
 	cleaned := map[any]bool{}
 	return funcs{
 		AddFunc: func(obj any) {
-			_ = os.Remove("state") // want `file I/O \(os.Remove\)`
+			_ = os.Remove("state") // want `file I/O \(.os.Remove.\)`
 			cleaned[obj] = true
 		},
 		DeleteFunc: func(obj any) { delete(cleaned, obj) },
@@ -92,7 +92,7 @@ func sharesObjectWithAdd(active *store.Set) funcs {
 	return funcs{
 		AddFunc: func(obj any) { active.Add(obj) },
 		DeleteFunc: func(obj any) {
-			_ = os.Remove("state") // want `file I/O \(os.Remove\)`
+			_ = os.Remove("state") // want `file I/O \(.os.Remove.\)`
 			active.Remove(obj)
 		},
 	}
@@ -101,14 +101,14 @@ func sharesObjectWithAdd(active *store.Set) funcs {
 // The grant would be made after it has been taken back.
 func siblingStaysInline() funcs {
 	return funcs{
-		AddFunc:    func(any) { _ = os.Mkdir("grant", 0o700) }, // want `file I/O \(os.Mkdir\)`
+		AddFunc:    func(any) { _ = os.Mkdir("grant", 0o700) }, // want `file I/O \(.os.Mkdir.\)`
 		DeleteFunc: func(any) { _ = os.Remove("grant") },       //ctrlvet:ignore heavyhandler it must be gone at once
 	}
 }
 
 func isAwaited(informer cache.SharedInformer, known *sync.Map) cache.InformerSynced {
 	registration, _ := informer.AddEventHandler(funcs{AddFunc: func(obj any) {
-		if os.Mkdir(obj.(*corev1.Pod).Name, 0o700) == nil { // want `file I/O \(os.Mkdir\)`
+		if os.Mkdir(obj.(*corev1.Pod).Name, 0o700) == nil { // want `file I/O \(.os.Mkdir.\)`
 			known.Store(obj, true)
 		}
 	}})
@@ -118,7 +118,7 @@ func isAwaited(informer cache.SharedInformer, known *sync.Map) cache.InformerSyn
 func purge() { _ = os.Remove("state") }
 
 func inTwoFiles(any) {
-	purge() // want "inTwoFiles. does file I/O .purge → os.Remove., as does add handler `inOtherFile`"
+	purge() // want "inTwoFiles. does file I/O ..purge → os.Remove.., as does add handler `inOtherFile`"
 }
 
 func isLong() funcs {

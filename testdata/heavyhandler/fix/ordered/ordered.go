@@ -34,7 +34,7 @@ func (s *shadow[T]) typedHandlers() coreinformers.PodHandlerFuncs {
 }
 
 func (s *shadow[T]) creates(pod *corev1.Pod) {
-	utilruntime.HandleError(os.Mkdir(pod.Name, 0o700)) // want `creates. does file I/O \(os.Mkdir\)`
+	utilruntime.HandleError(os.Mkdir(pod.Name, 0o700)) // want `creates. does file I/O \(.os.Mkdir.\)`
 }
 
 func (s *shadow[T]) needsOldObject(old, pod *corev1.Pod) {
@@ -43,11 +43,11 @@ func (s *shadow[T]) needsOldObject(old, pod *corev1.Pod) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_ = os.Rename(old.Spec.NodeName, pod.Spec.NodeName) // want `needsOldObject. does file I/O \(os.Rename\)`
+	_ = os.Rename(old.Spec.NodeName, pod.Spec.NodeName) // want `needsOldObject. does file I/O \(.os.Rename.\)`
 }
 
 func (s *shadow[T]) removes(gone cache.DeletedObject[*corev1.Pod]) {
-	if err := os.Remove(gone.GetName()); err != nil { // want `removes. does file I/O \(os.Remove\)`
+	if err := os.Remove(gone.GetName()); err != nil { // want `removes. does file I/O \(.os.Remove.\)`
 		klog.ErrorS(err, "Removing the directory")
 		return
 	}
@@ -111,18 +111,18 @@ func hasItsOwnPatience(ctx context.Context, isReady wait.ConditionWithContextFun
 func dealsWithErrorsOtherwise() funcs {
 	return funcs{
 		AddFunc: func(obj any) {
-			err := os.Mkdir("state", 0o700) // want `add handler does file I/O \(os.Mkdir\)`
+			err := os.Mkdir("state", 0o700) // want `add handler does file I/O \(.os.Mkdir.\)`
 			utilruntime.HandleError(err)
 		},
 		UpdateFunc: func(_, obj any) {
-			if err := os.Chmod("state", 0o700); err == nil { // want `update handler does file I/O \(os.Chmod\)`
+			if err := os.Chmod("state", 0o700); err == nil { // want `update handler does file I/O \(.os.Chmod.\)`
 				klog.InfoS("Protected the state")
 			} else {
 				klog.ErrorS(err, "Protecting the state")
 			}
 		},
 		DeleteFunc: func(obj any) {
-			if err := os.Remove("state"); err != nil { // want `delete handler does file I/O \(os.Remove\)`
+			if err := os.Remove("state"); err != nil { // want `delete handler does file I/O \(.os.Remove.\)`
 				if !os.IsNotExist(err) {
 					utilruntime.HandleError(err)
 				}

@@ -55,7 +55,7 @@ func (k *keeper) deletesEachClaim(obj any) {
 
 func (k *keeper) shareHelper(ctx context.Context) funcs {
 	return funcs{
-		AddFunc:    func(obj any) { k.release(ctx, obj) }, // want `\(keeper.release → ServiceInterface.Get\), as does the update handler`
+		AddFunc:    func(obj any) { k.release(ctx, obj) }, // want `\(.keeper.release → ServiceInterface.Get.\), as does the update handler`
 		UpdateFunc: func(_, latest any) { k.release(ctx, latest) },
 	}
 }

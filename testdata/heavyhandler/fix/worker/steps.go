@@ -62,26 +62,26 @@ func (s *stepper) tag(ctx context.Context, key string) {
 
 func (s *stepper) namespaceAndName(obj any) {
 	if pod, ok := obj.(*corev1.Pod); ok && pod.Spec.NodeName != "" {
-		_ = s.unlink(context.TODO(), pod.Namespace, pod.Name) // want `\(stepper.unlink → SecretInterface.Delete\)`
+		_ = s.unlink(context.TODO(), pod.Namespace, pod.Name) // want `\(.stepper.unlink → SecretInterface.Delete.\)`
 		klog.InfoS("Unlinked", "pod", pod.Name)
 	}
 }
 
 func (s *stepper) wholeObject(_, obj any) {
 	pod := obj.(*corev1.Pod)
-	_ = s.report(context.TODO(), pod.DeepCopy()) // want `\(stepper.report → PodInterface.UpdateStatus\)`
+	_ = s.report(context.TODO(), pod.DeepCopy()) // want `\(.stepper.report → PodInterface.UpdateStatus.\)`
 }
 
 func (s *stepper) changesState(obj any) {
-	s.count(context.TODO(), obj.(*corev1.Node).Name) // want `\(stepper.count → NodeInterface.Delete\)`
+	s.count(context.TODO(), obj.(*corev1.Node).Name) // want `\(.stepper.count → NodeInterface.Delete.\)`
 }
 
 func (s *stepper) hasBusySibling(obj any) {
-	s.forget(context.TODO(), obj.(*corev1.Namespace).Name) // want `\(stepper.forget → NamespaceInterface.Delete\)`
+	s.forget(context.TODO(), obj.(*corev1.Namespace).Name) // want `\(.stepper.forget → NamespaceInterface.Delete.\)`
 }
 
 func (s *stepper) isAwaited(obj any) {
-	s.tag(context.TODO(), obj.(*corev1.PersistentVolume).Name) // want `\(stepper.tag → PersistentVolumeInterface.Delete\)`
+	s.tag(context.TODO(), obj.(*corev1.PersistentVolume).Name) // want `\(.stepper.tag → PersistentVolumeInterface.Delete.\)`
 }
 
 func (s *stepper) pauses(obj any) {

@@ -53,7 +53,7 @@ func (r *reaper) sameKey(obj any) {
 		return
 	}
 	// New pods are urgent.
-	if err := r.sync(ctx, key); err != nil { // want `sameKey. writes .*\(reaper.sync → PodInterface.Delete\)`
+	if err := r.sync(ctx, key); err != nil { // want `sameKey. writes .*\(.reaper.sync → PodInterface.Delete.\)`
 		klog.ErrorS(err, "Syncing", "key", key)
 		r.queue.AddRateLimited(key)
 	}

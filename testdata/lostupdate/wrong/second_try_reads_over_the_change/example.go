@@ -13,7 +13,7 @@ import (
 
 func Retain(ctx context.Context, c client.Client, pv *corev1.PersistentVolume) error {
 	pv.Spec.PersistentVolumeReclaimPolicy = corev1.PersistentVolumeReclaimRetain
-	return save(ctx, c, pv) // want `.pv. is read again and sent through save without the change`
+	return save(ctx, c, pv) // want `.pv. is read again and sent through .save. without the change`
 }
 
 func save(ctx context.Context, c client.Client, obj client.Object) error {

@@ -41,7 +41,7 @@ func Persist(attempt func() error) error {
 // Insist is wrong by itself, and its callers are not told so again.
 func Insist(ctx context.Context, api typedcore.PodInterface, pod *corev1.Pod) error {
 	return Persist(func() error {
-		return Put(ctx, api, pod) // want `.pod. is sent again through Put`
+		return Put(ctx, api, pod) // want `.pod. is sent again through .Put`
 	})
 }
 

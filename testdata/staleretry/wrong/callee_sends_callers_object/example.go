@@ -24,7 +24,7 @@ func (c *Cleaner) Unlink(ctx context.Context, account, secret string) error {
 		return err
 	}
 	for n := 1; ; n++ {
-		err := c.dropReference(ctx, sa, secret) // want `.sa. is sent again through Cleaner\.dropReference after a`
+		err := c.dropReference(ctx, sa, secret) // want `.sa. is sent again through .Cleaner\.dropReference. after a`
 		if apierrors.IsConflict(err) && n < 8 {
 			time.Sleep(50 * time.Millisecond)
 			continue

@@ -36,6 +36,6 @@ func Publish(ctx context.Context, api typedcore.ConfigMapInterface, release stri
 			return err
 		}
 		metav1.SetMetaDataAnnotation(&notes.ObjectMeta, "example.com/published", "true")
-		return commit(ctx, api, notes, index) // want `.index. is sent again through commit → save`
+		return commit(ctx, api, notes, index) // want `.index. is sent again through .commit → save`
 	})
 }

@@ -30,7 +30,7 @@ func Resume(ctx context.Context, w JobWriter, waiting []*batchv1.Job) error {
 	for _, job := range waiting {
 		job.Spec.Suspend = nil
 		err := wait.PollUntilContextTimeout(ctx, time.Second, 10*time.Second, true, func(ctx context.Context) (bool, error) {
-			err := w.Update(ctx, job) // want `.job. is sent again through apiWriter\.Update after a conflict`
+			err := w.Update(ctx, job) // want `.job. is sent again through .apiWriter\.Update. after a conflict`
 			if err != nil && apierrors.IsConflict(err) {
 				return false, nil
 			}

@@ -23,7 +23,7 @@ func relabel(api typedcore.PodInterface, name, tier string) error {
 
 func SetTier(api typedcore.PodInterface, name, tier string) error {
 	failures := 0
-	for { // want `this loop retries a conflict through relabel with no`
+	for { // want `this loop retries a conflict through .relabel. with no`
 		err := relabel(api, name, tier)
 		switch {
 		case err == nil:
