@@ -100,7 +100,7 @@ func (c *converter) fix(r analyzers.Report) *Fix {
 
 // harmToLeftOut says how the finding's fix would break another build configuration, if it would.
 func (c *converter) harmToLeftOut(f Finding) string {
-	if f.Fix == nil {
+	if f.Fix == nil || len(c.unit.Ignored) == 0 {
 		return ""
 	}
 	fixed, err := analyzers.Apply(f.Text.Bytes, f.Fix.Edits)
