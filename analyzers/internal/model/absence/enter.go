@@ -94,11 +94,12 @@ func (sc *scan) summaryOf(target callgraph.Target, given operands) (Summary, boo
 // enter checks what a callee needs, and returns the state after it.
 func (sc *scan) enter(s state, at site, target callgraph.Target, callee Summary, given operands) state {
 	for _, need := range callee.Needs {
-		p := sc.gapAt(sc.locate(given, need.Part)[0], "", need.Gap)
-		if p != nil && sc.first(at) && !s.has(p) && (p.gap.Name != "" || slices.Contains(sc.operands, p)) {
-			need.Chain = sc.to(at, nameOf(target)).Then(need.Chain)
-			need.InHelper = need.InHelper || target.Obj != nil
-			sc.require(s, p, at.Syntax(), need)
+		for _, p := range sc.each(s, sc.locate(given, Part{Operand: need.Operand})[0], need.Steps) {
+			if sc.gapAt(p, "", need.Gap); sc.first(at) && !s.has(p) && (p.gap.Name != "" || slices.Contains(sc.operands, p)) {
+				inherited := need
+				inherited.Chain, inherited.InHelper = sc.to(at, nameOf(target)).Then(need.Chain), need.InHelper || target.Obj != nil
+				sc.require(s, p, at.Syntax(), inherited)
+			}
 		}
 	}
 	sc.entered[target] = true

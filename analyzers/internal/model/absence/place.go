@@ -2,6 +2,7 @@ package absence
 
 import (
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -76,6 +77,26 @@ func (ps *places) at(p *place, steps access.Steps) *place {
 		p = p.inner[step]
 	}
 	return p
+}
+
+// each is at, for steps with forks. It takes a fork apart in an object, and where its fields are told apart.
+func (ps *places) each(s state, p *place, steps access.Steps) (all []*place) {
+	for p != nil && steps != "" {
+		var step access.Steps
+		step, steps = steps.Cut()
+		if step.IsFork() && (s.below(p, fromServer) || s.below(p, fromCache) ||
+			slices.ContainsFunc(step.Branches(), func(field access.Steps) bool { return p.inner[field] != nil })) {
+			for _, field := range step.Branches() {
+				all = append(all, ps.each(s, ps.at(p, field), steps)...)
+			}
+			return all
+		}
+		p = ps.at(p, step)
+	}
+	if p == nil {
+		return nil
+	}
+	return []*place{p}
 }
 
 // gapAt is at, for a place that is the given gap.

@@ -1,6 +1,7 @@
 package absence
 
 import (
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -201,7 +202,11 @@ func (sc *scan) part(p *place) (Part, bool) {
 }
 
 func (sc *scan) summary() Summary {
-	s := Summary{Needs: sc.needs, Calls: sc.calls, Always: sc.exits.always.list()}
+	needs := access.Fold(sc.needs, func(n *Need) *access.Steps { return &n.Steps }, func(n Need) string {
+		n.Steps, n.Chain = "", chain.Chain{n.Last()}
+		return fmt.Sprint(n)
+	})
+	s := Summary{Needs: needs, Calls: sc.calls, Always: sc.exits.always.list()}
 	beyondAlways := func(c common[Part]) []Part {
 		c.items = slices.DeleteFunc(c.items, func(p Part) bool { return slices.Contains(s.Always, p) })
 		return c.list()

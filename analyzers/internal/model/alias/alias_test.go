@@ -85,9 +85,10 @@ func TestPaths(t *testing.T) {
 		{"so may elements", "[][]*.Labels[]", "[][]*.Labels[]"},
 		{"a recursive field ends it", "*.next*.next*.value", "*.next~"},
 		{"also without a pointer", ".inner.inner.inner.value", ".inner~"},
+		{"but not a name that several types have", "*.left*.left*.value", "*.left*.left*.value"},
 		{"as do maps in maps in maps", "[][][][]", "[]~"},
 	} {
-		ps := places{roots: map[any]*place{}}
+		ps := places{roots: map[any]*place{}, mayRepeat: func(field access.Steps) bool { return field != ".left" }}
 		assert.Equal(t, test.want, ps.along(ps.root(0, root{}), test.steps).steps(), test.name)
 	}
 }

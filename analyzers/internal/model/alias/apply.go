@@ -163,7 +163,7 @@ func (a *application) placesOf(s source) refs {
 	v, rest := a.start(s, allocation{}, len(s.Steps)-1)
 	places := a.placesAt(v, rest)
 	for _, g := range s.When {
-		if g.Kind == own && g.Steps == s.Steps { // it fills in a nil
+		if g.Kind == own && s.upTo(g) == s.Steps { // it fills in a nil
 			places = places.mapped(func(x ref) (ref, bool) {
 				x.when = append(slices.Clip(x.when), condition{x.place, g.Fact})
 				return x, !a.facts.Get(x.id).contradicts(g.Fact)
@@ -195,10 +195,10 @@ func (a *application) start(s source, key allocation, n int) (v *value, rest acc
 	}
 	done := 0
 	for _, g := range s.When {
-		switch {
+		switch steps := s.upTo(g); {
 		case v == nil:
-		case g.Kind == own && len(g.Steps) <= n:
-			v, done = narrow(a.at(v, g.Steps[done:]), g.Fact), len(g.Steps)
+		case g.Kind == own && len(steps) <= n:
+			v, done = narrow(a.at(v, steps[done:]), g.Fact), len(steps)
 		case g.Kind == result && g.Index < len(a.results):
 			about := a.variable(a.results[g.Index])
 			about.reports = true

@@ -34,10 +34,10 @@ func (r *run) summarise() (e effects, found findings) {
 			exits = append(exits, *o.exit)
 		}
 	}
-	e.Writes = r.exportWrites(writes)
+	e.Writes = access.Fold(r.exportWrites(writes), func(w *write) *access.Steps { return &w.To.Steps }, write.effect)
 	if exits != nil {
 		r.state = r.problem.JoinAll(exits)
-		e.Results, e.Stores = r.exportResults(), r.exportStores()
+		e.Results, e.Stores = r.exportResults(), access.Fold(r.exportStores(), func(s *store) *access.Steps { return &s.To.Steps }, store.effect)
 	}
 	return e, found
 }
@@ -87,12 +87,12 @@ func (r *run) export(x ref) source {
 	for _, c := range x.when {
 		switch {
 		case x.within(c.about) && c.Test != isTrue && c.fact != fact{Test: isNil}:
-			s.When = append(s.When, guard{Steps: c.about.steps(), Fact: c.fact})
+			s.When = append(s.When, guard{Index: c.about.depth, Fact: c.fact})
 		case c.about.kind == result, c.about.root != x.root && r.isOption(c.about) && c.Test <= isNil:
 			s.When = append(s.When, guard{c.about.kind, c.about.index, c.about.steps(), c.fact})
 		}
 	}
-	slices.SortStableFunc(s.When, func(g, h guard) int { return len(g.Steps) - len(h.Steps) })
+	slices.SortStableFunc(s.When, func(g, h guard) int { return len(s.upTo(g)) - len(s.upTo(h)) })
 	return s
 }
 
@@ -113,7 +113,8 @@ func (r *run) shapeOf(v *value) shape {
 	}
 	var s shape
 	r.describe(&s, "", v, false, map[*place]bool{})
-	return s
+	r.budget.Spend(len(s))
+	return s.folded()
 }
 
 // describe adds the links for the part v at the end of some steps. InShared

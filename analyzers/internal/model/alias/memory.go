@@ -57,14 +57,35 @@ func (r *run) field(v *value, step access.Steps) *value {
 	if v == nil {
 		return nil
 	}
+	if step.IsFork() && slices.ContainsFunc(step.Branches(), func(field access.Steps) bool { return v.fields.Get(r.fields.Of(field)) != nil }) {
+		var all []*value
+		for _, field := range step.Branches() {
+			all = append(all, r.field(v, field))
+		}
+		return r.union(all...)
+	}
 	if set := v.fields.Get(r.fields.Of(step)); set != nil {
 		return set
+	}
+	for _, fork := range r.forks[step] {
+		if set := v.fields.Get(fork); set != nil {
+			return set
+		}
 	}
 	return valueOf(r.step(v.from, step)...)
 }
 
+// withField sets a field, or all those of a fork. One that is set by itself later has left its fork.
 func (r *run) withField(v *value, step access.Steps, field *value) *value {
-	return &value{v.refs(), v.orNothing().fields.Set(r.fields.Of(step), field.orNothing())}
+	key, fields := r.fields.Of(step), v.orNothing().fields
+	if step.IsFork() {
+		for _, branch := range step.Branches() {
+			if fields = fields.Set(r.fields.Of(branch), nil); !slices.Contains(r.forks[branch], key) {
+				r.forks[branch] = append(r.forks[branch], key)
+			}
+		}
+	}
+	return &value{v.refs(), fields.Set(key, field.orNothing())}
 }
 
 // at returns the part of v that the steps lead to.
@@ -148,6 +169,10 @@ func (r *run) set(p *place, v *value) {
 	default:
 		if !p.isStored {
 			p.isStored, p.stored = true, append(p.stored, p)
+		}
+		// The way to a block is spelled out, for those who go by what has been set.
+		if outer := p.parent; outer != nil && outer.parent != nil && (!p.shared() || p.forked) && r.memory.Get(p.id) == nil {
+			r.set(outer, r.content(outer))
 		}
 		r.memory = r.memory.Set(p.id, v.orNothing())
 	}

@@ -2,6 +2,7 @@ package alias
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 )
@@ -34,23 +35,25 @@ type root struct {
 // *place for each, so that they can be compared.
 type place struct {
 	*root
-	id     int
-	parent *place
-	step   access.Steps
+	// depth counts the steps from the root.
+	id, depth int
+	parent    *place
+	step      access.Steps
 	// block is the variable or allocation in which the place lies.
 	block *place
 	next  map[access.Steps]*place
-	// isStored says that it is among its root's stored blocks.
-	isStored bool
+	// isStored says that it is among its root's stored blocks, and forked that a step on its way is a fork.
+	isStored, forked bool
 }
 
 func (p *place) shared() bool { return p.kind != own }
 
 func (p *place) steps() access.Steps {
-	if p.parent == nil {
-		return ""
+	steps := make([]string, p.depth)
+	for ; p.parent != nil; p = p.parent {
+		steps[p.depth-1] = string(p.step)
 	}
-	return p.parent.steps() + p.step
+	return access.Steps(strings.Join(steps, ""))
 }
 
 // within reports whether p is outer, or is reached through it.
@@ -67,6 +70,8 @@ func isIndirection(step access.Steps) bool { return step == access.Pointee || st
 type places struct {
 	all   []*place
 	roots map[any]*place
+	// mayRepeat reports whether a step may lead to a type that has that step again.
+	mayRepeat func(access.Steps) bool
 }
 
 func (ps *places) add(p *place) *place {
@@ -106,10 +111,10 @@ func (ps *places) then(p *place, step access.Steps) *place {
 	var next *place
 	if p.step == access.Address {
 		next = ps.then(p.parent, step) // a library's container is known by its address
-	} else if earlier := p.recursion(step); earlier != nil {
+	} else if earlier := p.recursion(step); earlier != nil && ps.recurs(p.step, step) {
 		next = ps.then(earlier, access.Beyond)
 	} else {
-		next = ps.add(&place{root: p.root, parent: p, step: step})
+		next = ps.add(&place{root: p.root, depth: p.depth + 1, parent: p, step: step, forked: p.forked || step.IsFork()})
 	}
 	if p.next == nil {
 		p.next = map[access.Steps]*place{}
@@ -138,6 +143,12 @@ func (p *place) recursion(step access.Steps) *place {
 		}
 	}
 	return nil
+}
+
+// recurs tells a recursive type from several types whose fields have the same names.
+func (ps *places) recurs(steps ...access.Steps) bool {
+	fields := slices.DeleteFunc(steps, func(step access.Steps) bool { return step.Name() == "" })
+	return len(fields) == 0 || slices.ContainsFunc(fields, ps.mayRepeat)
 }
 
 // A ref is a place that a value may be a shallow copy of, or that an expression may denote.

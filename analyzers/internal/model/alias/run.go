@@ -23,6 +23,8 @@ type run struct {
 	summaryOf func(callgraph.Target, []ir.Value) (effects, bool)
 	replaces  map[*ir.Loop][]*ir.Assign
 
+	// forks holds, for a field, the numbers of the forks with that field that have been set.
+	forks map[access.Steps][]int
 	// options are the operands, and their fields, that the function tests.
 	options []*place
 
@@ -72,6 +74,7 @@ func (r *run) outcome() *outcome {
 // solve runs the function, whose operands are the given origins where there are any.
 func (r *run) solve(given []*Origin) {
 	r.roots, r.outcomes, r.replaces = map[any]*place{}, map[ir.Instr]*outcome{}, replacements(r.f)
+	r.forks, r.mayRepeat = map[access.Steps][]int{}, r.types.mayRepeat
 	r.enter(given)
 	r.problem = dataflow.Problem[state]{Entry: r.state, Instr: r.transfer, Edge: r.edge, Join: r.join, InPairs: true}
 	r.problem.Solve(r.f, r.budget)

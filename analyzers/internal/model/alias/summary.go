@@ -1,6 +1,7 @@
 package alias
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -30,7 +31,7 @@ type source struct {
 }
 
 // A guard is a condition as a caller sees it. It is about a result, an option
-// among the operands or, with the kind own, the first Steps of its source.
+// among the operands or, with the kind own, the first Index steps of its source.
 type guard struct {
 	Kind  kind
 	Index int
@@ -77,6 +78,38 @@ type call struct {
 type keeping struct {
 	Holder int
 	Value  shape
+}
+
+// upTo returns the steps to what one of the source's guards is about.
+func (s source) upTo(g guard) access.Steps {
+	if g.Kind != own {
+		return g.Steps
+	}
+	rest := s.Steps
+	for range g.Index {
+		_, rest = rest.Cut()
+	}
+	return s.Steps[:len(s.Steps)-len(rest)]
+}
+
+// effect is the same for two sources that differ only in their steps.
+func (s source) effect() string {
+	s.Steps, s.Read = "", nil
+	return fmt.Sprint(s)
+}
+
+func (w write) effect() string {
+	return fmt.Sprint(w.To.effect(), w.Site, w.Chain[len(w.Chain)-1])
+}
+
+func (s store) effect() string { return fmt.Sprint(s.To.effect(), s.Value) }
+
+// folded returns s with a fork for the links, and the sources, that differ only in a field's name.
+func (s shape) folded() shape {
+	for i, l := range s {
+		s[i].From = access.Fold(l.From, func(from *source) *access.Steps { return &from.Steps }, source.effect)
+	}
+	return access.Fold(s, func(l *link) *access.Steps { return &l.At }, func(l link) string { return fmt.Sprint(l.From) })
 }
 
 func (s shape) has(k kind) bool {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
@@ -17,10 +18,32 @@ type typeFilter struct {
 	// given a part of one only as plain data, or through a type parameter.
 	knowsObjects             bool
 	refers, data, containers map[types.Type]bool
+	repeats                  map[access.Steps]bool
 }
 
 func newTypeFilter(pkg *callgraph.Package) typeFilter {
-	return typeFilter{pkg, kube.KnowsObjects(pkg.Types), map[types.Type]bool{}, map[types.Type]bool{}, map[types.Type]bool{}}
+	return typeFilter{pkg, kube.KnowsObjects(pkg.Types), map[types.Type]bool{}, map[types.Type]bool{}, map[types.Type]bool{}, map[access.Steps]bool{}}
+}
+
+// mayRepeat reports whether a field may lead to a struct that has that field
+// again. Only those that the package declares are known not to.
+func (f typeFilter) mayRepeat(step access.Steps) bool {
+	return remember(f.repeats, step, func() bool {
+		declared := false
+		for _, obj := range f.pkg.Info.Defs {
+			if field, ok := obj.(*types.Var); ok && field.IsField() && step.Meets(access.Field(field.Name())) {
+				if declared = true; holdsNesting(field.Type()) {
+					return true
+				}
+			}
+		}
+		return !declared
+	})
+}
+
+func holdsNesting(t types.Type) bool {
+	container, ok := t.Underlying().(interface{ Elem() types.Type })
+	return gotype.Nests(t) || ok && holdsNesting(container.Elem())
 }
 
 // mayRefer reports whether a value of type t can refer to a cache's memory. The type may be nil.
@@ -54,7 +77,7 @@ func (f typeFilter) mayRefer(t types.Type) bool {
 }
 
 // remember computes an answer once. It is true for a type that needs its own answer.
-func remember(answers map[types.Type]bool, t types.Type, compute func() bool) bool {
+func remember[K comparable](answers map[K]bool, t K, compute func() bool) bool {
 	answer, known := answers[t]
 	if !known {
 		answers[t] = true

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
@@ -61,7 +62,10 @@ func (x *finder) summarise(c *summary.Context[Summary]) Summary {
 			}
 		}
 	}
-	return Summary{slices.Clone(b.hazards)}
+	if b.f.Cycle != 0 || c.Repeated { // its callers count on the order of what they have seen
+		return Summary{slices.Clone(b.hazards)}
+	}
+	return Summary{access.Fold(b.hazards, func(h *Hazard) *access.Steps { return &h.Flow.Path }, Hazard.effect)}
 }
 
 // mayCrash reports whether the function is worth tracing.

@@ -2,6 +2,7 @@ package crash
 
 import (
 	"cmp"
+	"fmt"
 	"go/types"
 	"slices"
 
@@ -21,6 +22,21 @@ type Hazard struct {
 	Sites []Site
 	// node leads to the others.
 	node *node
+}
+
+// effect is the same for two hazards that differ only in their paths and routes.
+func (h Hazard) effect() string {
+	h.Flow.Path = ""
+	text := fmt.Append(nil, h.Need)
+	for _, site := range h.Sites {
+		text = fmt.Append(text, site.Origin, site.harm())
+	}
+	if h.node != nil {
+		for _, l := range h.node.links {
+			text = fmt.Appendf(text, "%p %t", l.to, l.goroutine)
+		}
+	}
+	return string(text)
 }
 
 // A Need is what it takes for a call to crash.

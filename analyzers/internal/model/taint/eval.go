@@ -274,7 +274,7 @@ func (t *Trace) operation(s state, v *ir.Op) *Value {
 		return value
 	case ir.Convert:
 		// The program can take apart again what it puts together as Key(namespace + "/" + name).
-		if joined, ok := v.Args[0].(*ir.Op); ok && joined.Kind == ir.Arithmetic && isString(v.Type()) && t.pkg.Owns(pkgOf(v.Type())) {
+		if joined, ok := v.Args[0].(*ir.Op); ok && joined.Kind == ir.Arithmetic && isString(v.Type()) && t.pkg.Owns(gotype.Pkg(v.Type())) {
 			return nil
 		}
 		return t.eval(s, v.Args[0])
@@ -325,7 +325,7 @@ func as(v *Value, t types.Type) *Value {
 		}
 		if fields, ok := gotype.Core(gotype.Deref(t)).(*types.Struct); ok {
 			for field := range fields.Fields() {
-				if field.Name() == p.Step.Name() {
+				if p.Step.Meets(access.Field(field.Name())) {
 					return as(p.Value, field.Type()), true
 				}
 			}

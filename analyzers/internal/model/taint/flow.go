@@ -199,5 +199,5 @@ func (f Flow) String() string {
 	if f.From == Cluster {
 		return fmt.Sprintf("%#x", f.Kinds)
 	}
-	return fmt.Sprintf("%#x of #%d%s as %#x", f.Kinds, f.From, f.Path, f.Gives)
+	return fmt.Sprintf("%#x of #%d%s as %#x", f.Kinds, f.From, f.Path, f.class())
 }

@@ -136,8 +136,12 @@ func (r *Result) fromStores(f *callgraph.Func, flow Flow) (kinds Kind) {
 		return r.held(flow)
 	}
 	kinds, typ := r.fromAround(f, flow, false), slices.Concat(f.Operands, f.Captured)[i].Type()
-	if first, rest := flow.Path.Cut(); first.Name() != "" && r.traitsOf(typ).given == 0 {
-		member, _, _ := types.LookupFieldOrMethod(gotype.Deref(typ), true, r.pkg.Types, first.Name())
+	first, rest := flow.Path.Cut()
+	if first.Name() == "" || r.traitsOf(typ).given != 0 {
+		return kinds
+	}
+	for _, step := range first.Branches() {
+		member, _, _ := types.LookupFieldOrMethod(gotype.Deref(typ), true, r.pkg.Types, step.Name())
 		if field, ok := member.(*types.Var); ok {
 			flow.From, flow.Path = variable(field), rest
 			kinds |= r.held(flow)

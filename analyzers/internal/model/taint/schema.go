@@ -142,7 +142,7 @@ func (r *Result) enumOf(v ir.Value) []string {
 		return s.Enum
 	}
 	// A dependency's markers cannot be read, so its constants stand for them.
-	pkg := pkgOf(typ)
+	pkg := gotype.Pkg(typ)
 	if pkg == nil || !isString(typ) || r.pkg.Owns(pkg) && (s == nil || !s.Closed) {
 		return nil
 	}

@@ -108,9 +108,15 @@ func (v *Value) changed(slots []Slot, change func(*Value) *Value) *Value {
 	if len(slots) == 0 {
 		return change(v)
 	}
-	old := v.part(slots[0].Step)
-	if next := old.changed(slots[1:], change); next != old {
-		return v.with(Part{slots[0], next})
+	steps := []access.Steps{slots[0].Step}
+	if steps[0].IsFork() {
+		steps = v.apart(steps[0])
+	}
+	for _, step := range steps {
+		old := v.part(step)
+		if next := old.changed(slots[1:], change); next != old {
+			v = v.with(Part{Slot{step, slots[0].Nests}, next})
+		}
 	}
 	return v
 }

@@ -89,7 +89,18 @@ func skipped(f *callgraph.Func) bool { return f.Test || f.Generated && len(f.Cal
 func (r *Result) summarise(c *summary.Context[Summary]) Summary {
 	t := &Trace{Result: r, f: c.Func, budget: c.Budget, of: c.Of, recursive: c.Repeated}
 	t.solve()
-	return c.Previous.join(t.summary)
+	return c.Previous.join(t.summary.folded())
+}
+
+func (s Summary) folded() Summary {
+	fold := func(checks []Check) []Check {
+		return access.Fold(checks, func(c *Check) *access.Steps { return &c.Path }, func(c Check) Check { c.Path = ""; return c })
+	}
+	s.Results, s.Writes, s.Checks, s.Repairs = s.Results.folded(), s.Writes.folded(), fold(s.Checks), fold(s.Repairs)
+	for i, call := range s.Calls {
+		s.Calls[i].Args = call.Args.folded()
+	}
+	return s
 }
 
 // Trace returns the values of f at each of its instructions.

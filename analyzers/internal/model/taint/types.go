@@ -26,45 +26,18 @@ func (r *Result) traitsOf(t types.Type) traits {
 	if known, ok := r.traits.Load(t); ok {
 		return known.(traits)
 	}
-	found := traits{nests: types.IsInterface(t) || gotype.IsFunc(t) || r.contains(t.Underlying(), t, map[types.Type]bool{})}
+	found := traits{nests: gotype.Nests(t)}
 	switch {
 	case kube.IsObject(t) && !kube.WrapsObject(t), kube.IsObjectMeta(t), kube.IsAdmissionRequest(t):
 		found.given = Object
 	case kube.IsReconcileRequest(t):
 		found.given = Name
 	}
-	if pkg := pkgOf(t); pkg != nil && !r.pkg.Owns(pkg) && found.given == 0 && (gotype.IsStruct(t) || types.IsInterface(t)) {
+	if pkg := gotype.Pkg(t); pkg != nil && !r.pkg.Owns(pkg) && found.given == 0 && (gotype.IsStruct(t) || types.IsInterface(t)) {
 		found.opaque = !kube.HoldsData(t)
 	}
 	r.traits.Store(t, found)
 	return found
-}
-
-// contains reports whether code can get from a value of type t to one of the type inner.
-func (r *Result) contains(t, inner types.Type, seen map[types.Type]bool) bool {
-	switch t := types.Unalias(t).(type) {
-	case *types.Named:
-		if other, ok := types.Unalias(inner).(*types.Named); ok && other.Origin() == t.Origin() {
-			return true
-		}
-		first := !seen[t.Origin()]
-		seen[t.Origin()] = true
-		return first && t.Obj().Pkg() == pkgOf(inner) && r.contains(t.Underlying(), inner, seen) ||
-			slices.ContainsFunc(slices.Collect(t.TypeArgs().Types()), func(arg types.Type) bool { return r.contains(arg, inner, seen) })
-	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(t.Fields()), func(v *types.Var) bool { return r.contains(v.Type(), inner, seen) })
-	case interface{ Elem() types.Type }:
-		return r.contains(t.Elem(), inner, seen)
-	}
-	return false
-}
-
-// pkgOf returns the package that declares t, or nil.
-func pkgOf(t types.Type) *types.Package {
-	if named, ok := types.Unalias(t).(*types.Named); ok {
-		return named.Obj().Pkg()
-	}
-	return nil
 }
 
 // ByType returns the value of something of type t whose source is out of sight.

@@ -121,19 +121,33 @@ func (v *Value) listed(step access.Steps) *Value {
 	if p := v.parts().find(access.Element); p != nil && step.Name() == "" {
 		return p.Value
 	}
+	var forked *Value
+	for _, p := range v.parts().forks() {
+		if !step.IsFork() && p.Step.Meets(step) {
+			return p.Value
+		} else if p.Step.Meets(step) {
+			forked = forked.Join(p.Value)
+		}
+	}
 	if len(v.Own()) == 0 {
-		return nil
+		return forked
 	}
 	flows := make([]Flow, len(v.Flows))
 	for i, f := range v.Flows {
 		flows[i] = f.inside(step)
 	}
-	return build(flows, nil)
+	return forked.Join(build(flows, nil))
 }
 
 // part returns a field, a key or an element of v.
-func (v *Value) part(step access.Steps) *Value {
-	part := v.listed(step)
+func (v *Value) part(step access.Steps) (part *Value) {
+	if step.IsFork() && v.parts() != nil {
+		for _, step := range v.apart(step) {
+			part = part.Join(v.listed(step))
+		}
+		return part.folded()
+	}
+	part = v.listed(step)
 	if step == access.Element || isAnyKey(step) && v.parts().find(step) == nil {
 		for p := range v.parts().all() {
 			if p.Step.Name() == "" && !isAnyKey(p.Step) {
