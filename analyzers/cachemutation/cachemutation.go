@@ -37,7 +37,7 @@ var Analyzer = report.Rule{
 func find(pass *analysis.Pass) []report.Finding {
 	x := &fixer{
 		pkg: effects.Of(pass), editor: edit.New(pass),
-		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{},
+		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{}, suspects: map[search]suspects{},
 	}
 	var findings []report.Finding
 	for i, m := range x.rootCauses(alias.Of(pass).Mutations) {

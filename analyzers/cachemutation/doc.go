@@ -47,7 +47,8 @@
 // A transform function may change its argument, the slice that List returns may
 // be sorted, and controller-runtime's Get and List return copies. A store that
 // the package makes for itself is no informer's. A write that cannot run is not
-// reported, such as one that fills in the replicas which the server has defaulted.
+// reported, such as one that fills in the replicas which the server has defaulted,
+// or one for an object that has no resourceVersion yet.
 //
 // # The fix
 //
@@ -77,16 +78,16 @@
 //
 // # What it cannot see
 //
-//   - An object that goes from one package to another through a queue, a channel
-//     or a map, or through a plain field that is also given other objects.
-//   - Which item of a slice or a map is meant. If one is cached, all count as
-//     cached, until one is replaced by a copy.
-//   - Whether an object that is never asserted to a type is an Unstructured, whose
-//     GetLabels returns a copy. In a package that handles such, it counts as one.
-//   - UnsafeDisableDeepCopy that is set for a whole cache.
-//   - Writes by reflection, in generated code, or in a dependency other than
-//     the standard and Kubernetes libraries.
-//   - A call through an interface or a func value, unless all the functions that
-//     it may run change the object, or they are the entries of a table.
-//   - An object that is stored deep in a linked list or a tree.
+// The rule is silent where it is chosen at run time whether a write meets a cached object:
+//
+//   - which object a field or a key gives, where copies or new objects are stored too;
+//   - which function a field or a variable holds, unless all of them write, or they are the entries of a table;
+//   - whether an object that is never asserted to a type is an Unstructured, whose
+//     GetLabels returns a copy, in a package that handles such.
+//
+// It does not look at
+//
+//   - what another package leaves in a queue or a map, or sets up, as with UnsafeDisableDeepCopy for a whole cache;
+//   - an object in a context's value, or deep in a linked list or a tree;
+//   - writes by reflection, in generated code, or in a dependency other than the standard and Kubernetes libraries.
 package cachemutation

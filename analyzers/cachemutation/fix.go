@@ -25,6 +25,7 @@ type fixer struct {
 	editor       *edit.Editor
 	declarations map[*callgraph.Func]*declaration
 	roles        map[*types.Var]role
+	suspects     map[search]suspects
 	callers      map[*callgraph.Func][]*callgraph.Call
 }
 

@@ -282,10 +282,12 @@ func refers(t types.Type) bool {
 // reach returns start and the variables that may get memory from those, nearest
 // first. It does not go on from the uses that stop accepts, if that is not nil.
 func (d *declaration) reach(start []*ir.Var, stop func(*use) bool) []*ir.Var {
-	reached, seen := slices.Clone(start), map[*ir.Var]bool{nil: true}
-	for _, v := range start {
+	seen := map[*ir.Var]bool{nil: true}
+	reached := slices.DeleteFunc(slices.Clone(start), func(v *ir.Var) bool {
+		again := seen[v]
 		seen[v] = true
-	}
+		return again
+	})
 	for i := 0; i < len(reached); i++ {
 		for _, u := range d.uses[reached[i]] {
 			for _, v := range u.into {

@@ -12,8 +12,8 @@
 //
 // It is silent on start-up code and test doubles, under a recover, on a panic
 // that guards the program's own state, and on data that cannot be malformed:
-// because the code has checked it, or a kubebuilder marker (Enum, Pattern,
-// Format, a validation rule) has the API server do so.
+// because the function or its callers have checked it, or a kubebuilder marker
+// (Enum, Pattern, Format, a validation rule) has the API server do so.
 //
 // # Why it matters
 //
@@ -90,7 +90,7 @@
 // # What it cannot see
 //
 //   - Nil pointers and indexes out of range.
-//   - Data that one package stores and another reads back later.
+//   - Data in a context's value, or that another package has left in a queue or a map.
 //   - Validation by a webhook, or by a schema that is not made from markers.
 //     Ignore such a finding, and give the validation as the reason.
 //   - Whether an exported function without callers runs in a controller at all. It

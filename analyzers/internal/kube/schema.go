@@ -17,9 +17,13 @@ const (
 	BuiltInField
 	// FreeField is one of a built-in kind that users fill as they like.
 	FreeField
+	// RawField holds JSON that no schema describes. In a status it is what the program has collected from others.
+	RawField
+	// AddressField holds an IP address or a range, or is still empty.
+	AddressField
 	// NameField holds an object's name.
 	NameField
-	// ServerField is filled by the server, or is as plain as a namespace.
+	// ServerField is filled by the server, or is as plain as a namespace or an address.
 	ServerField
 )
 
@@ -33,13 +37,22 @@ func FieldOf(field *types.Var) Field {
 		return NameField
 	case path == MetaV1Path && matches("UID ResourceVersion APIVersion Kind Namespace", name), path == APIMachineryModule+"/pkg/types" && name == "Namespace":
 		return ServerField
+	case name == "Raw" && (path == APIMachineryModule+"/pkg/runtime" || within(path, "k8s.io/apiextensions-apiserver")):
+		return RawField
 	case path != MetaV1Path && !within(path, "k8s.io/api"):
 		return OtherField
+	case matches("IP CIDR CIDRs PodCIDRs", name):
+		return ServerField
+	case matches("PodIP HostIP PodCIDR", name):
+		return AddressField
 	case matches("Annotations Labels OwnerReferences *Data Object OldObject Value Args Command Image Message Parameters VolumeAttributes", name):
 		return FreeField
 	}
 	return BuiltInField
 }
+
+// MarksStored reports whether a field of an object's metadata is set in every stored object, and in no other.
+func MarksStored(field string) bool { return matches("UID ResourceVersion CreationTimestamp", field) }
 
 // IsStatusField reports whether a field of an API object is its status.
 func IsStatusField(field *types.Var) bool { return field.Name() == "Status" }

@@ -36,11 +36,11 @@ var growths = []growth{
 	{"forks", 60, forkingCalls, throughStep},
 	{"sums", 60, forkingResults, throughStep},
 	{"ranges", 100, nestedRanges, throughStep},
-	{"wrappers", 1000, wrapperChain, throughStep},
-	{"mutations", 300, manyMutations, map[string]int{"cachemutation": 300}},
-	{"panics", 300, manyPanics, map[string]int{"datapanic": 300}},
+	{"wrappers", 300, wrapperChain, throughStep},
+	{"mutations", 100, manyMutations, map[string]int{"cachemutation": 100}},
+	{"panics", 100, manyPanics, map[string]int{"datapanic": 100}},
 	{"fields", 1000, wideStruct, throughStep},
-	{"cases", 1000, manyCases, throughStep},
+	{"cases", 300, manyCases, throughStep},
 	{"literals", 500, manyLiterals, throughStep},
 	{"reconcile", 300, longReconcile, map[string]int{"requeue": 1, "noopwrite": 1, "optionalfield": 1}},
 }
@@ -252,8 +252,9 @@ func lastLeaf(n int, fields string) string {
 // doublingStructs puts an object into every leaf, and takes it out of the last.
 func doublingStructs(n int) string {
 	signature := func(i int) string { return fmt.Sprintf("(node *corev1.Node) *level%d", i) }
-	return aroundStep + levels(n) + function("step", 1, byObject, leaf) +
-		function("step", 0, byObject, "return step1(ctx, api, Build0(node)"+strings.Repeat(".right", n)+".node)") +
+	return aroundStep + levels(n) +
+		function("step", 0, byObject, "last := Build0(node)"+strings.Repeat(".right", n)+
+			"\nlast.node.Status.Capacity[\"size\"] = resource.MustParse(last.size)\nvar err error\n"+update+"return err") +
 		function("Build", n, signature(n), fmt.Sprintf("return &level%d{node, node.Labels[\"size\"]}", n)) +
 		repeat(n, func(i int) string {
 			return function("Build", i, signature(i), fmt.Sprintf("return &level%d{Build%d(node), Build%[2]d(node)}", i, i+1))

@@ -62,3 +62,15 @@ func NewHooks() Hooks {
 		node.Name = ""
 	}}
 }
+
+// A Store holds whatever nodes its users give it.
+type Store struct{ nodes map[string]*corev1.Node }
+
+func (s *Store) Add(node *corev1.Node) { s.nodes[node.Name] = node }
+
+func (s *Store) Get(name string) *corev1.Node { return s.nodes[name] }
+
+// A Policy is implemented by importers.
+type Policy interface{ Enforce(*corev1.Node) }
+
+func Apply(policy Policy, node *corev1.Node) { policy.Enforce(node) }

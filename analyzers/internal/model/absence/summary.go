@@ -207,6 +207,7 @@ func (sc *scan) summary() Summary {
 		return fmt.Sprint(n)
 	})
 	s := Summary{Needs: needs, Calls: sc.calls, Always: sc.exits.always.list()}
+	sc.Budget.Keep(len(s.Needs) + len(s.Always))
 	beyondAlways := func(c common[Part]) []Part {
 		c.items = slices.DeleteFunc(c.items, func(p Part) bool { return slices.Contains(s.Always, p) })
 		return c.list()

@@ -116,9 +116,11 @@ func (a *analyzer) summarise(c *summary.Context[effects]) effects {
 		a.found[c.Func.Source] = found
 	}
 	// A store that is learned late can take back a write. To only grow ends a recursion.
-	if e.size() <= c.Previous.size() {
+	growth := e.size() - c.Previous.size()
+	if growth <= 0 {
 		return c.Previous
 	}
+	c.Budget.Keep(growth)
 	return e
 }
 

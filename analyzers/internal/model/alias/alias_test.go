@@ -35,6 +35,9 @@ func TestFacts(t *testing.T) {
 	}
 	const sync = "calls example.com/testdata/cachemutation/library.Sync"
 	assert.Equal(t, map[string]string{
+		"Apply":           "calls 0",
+		"Store.Add":       "writes 0*.nodes[]; replaces 0*.nodes[]",
+		"Store.Get":       "result is 0*.nodes[]",
 		"Cached":          "result is cached",
 		"Cordon":          "writes 0*.Spec.Unschedulable",
 		"Edit":            "calls 1",

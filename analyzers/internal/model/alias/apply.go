@@ -54,7 +54,7 @@ func (r *run) apply(target callgraph.Target, e effects, in invocation) []*value 
 	}
 	for i, k := range e.Keeps {
 		if target.Func != nil {
-			r.keep(r.holders.Key(k.Holder), a.build(allocation{role: "kept", i: i}, k.Value), true)
+			r.keep(r.holders.Key(k.Holder), k.At, a.build(allocation{role: "kept", i: i}, k.Value))
 		}
 	}
 	results := make([]*value, len(e.Results))
@@ -267,6 +267,12 @@ func (a *application) applyStore(i int, s store) {
 		}
 		a.store(to, v)
 	}
+	// Another package's container is known by the field that this one has it in.
+	if a.target.Func == nil && s.To.Steps.EndsIn(access.Element) && s.To.Index < len(a.args) && s.Value.has(operand) {
+		if container := a.args[s.To.Index].source; container != nil && !a.types.isData(container.Type()) {
+			a.keep(a.holder(container), s.To.Steps, a.build(allocation{role: "kept", i: i}, s.Value))
+		}
+	}
 }
 
 // applyCall calls a func as the target does, and returns its results.
@@ -297,6 +303,10 @@ func (a *application) applyCall(i int, c call) []*value {
 		return a.invokeGlobal(c.Global, in)
 	}
 	if c.Operand >= len(a.args) || a.args[c.Operand].source == nil {
+		return nil
+	}
+	if c.Method != "" {
+		a.invokeMethod(a.args[c.Operand].source, c.Method, in)
 		return nil
 	}
 	return a.invokeOften(a.args[c.Operand].source, in)

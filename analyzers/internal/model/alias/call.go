@@ -4,13 +4,11 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
@@ -95,6 +93,9 @@ func (r *run) call(c *ir.Call) {
 	var results []*value
 	if targets, isRead := r.targetsOf(c, entry); isRead {
 		in.args = r.arguments(c.Args)
+		if method, ok := c.Func.(*ir.FuncValue); ok && method.Recv != nil && types.IsInterface(method.Recv.Type()) && (len(targets.List) != 1 || !targets.Complete) {
+			r.leaveMethod(method.Recv, method.Obj.Name(), in)
+		}
 		results = r.invoke(c.Func, targets, in)
 	} else if r.acts(entry, c) {
 		in.args = r.arguments(c.Operands)
@@ -223,61 +224,6 @@ func (r *run) callees(fn ir.Value, targets callgraph.Targets, in invocation) (ca
 	return agree(callees)
 }
 
-// invokeOperand leaves a call to the function's callers. What the funcs that
-// those of this package pass do to a cached object is reported here.
-func (r *run) invokeOperand(i int, fn ir.Value, targets callgraph.Targets, in invocation) []*value {
-	if r.leaveCall(call{Operand: i}, in).has(cached) {
-		here, before := in, r.state
-		here.only = func(x ref) bool { return x.kind == cached && in.reportsHere(x) }
-		r.invoke(fn, callgraph.Targets{List: targets.List, Each: true}, here)
-		r.state = before
-	}
-	returned := func(nth int) *place { return r.root(returnedBy{i, nth}, root{kind: callback, index: i, nth: nth}) }
-	for j, arg := range in.args {
-		// An option may put an object into the struct that it is given.
-		if arg.source != nil && gotype.IsStruct(gotype.Deref(arg.source.Type())) && !r.types.isData(arg.source.Type()) && !arg.value.refs().anyShared() {
-			r.add(r.step(arg.value.refs(), access.Pointee), valueOf(ref{place: r.then(returned(filled(j)), access.Pointee)}))
-		}
-	}
-	t := fn.Type()
-	if !gotype.IsFunc(t) {
-		t = gotype.Elem(t)
-	}
-	var results []*value
-	if sig, ok := gotype.Core(t).(*types.Signature); ok {
-		for nth := range sig.Results().Len() {
-			results = append(results, valueOf(ref{place: returned(nth)}))
-		}
-	}
-	return results
-}
-
-// leaveCall puts a call in the summary, and returns the links of all its arguments.
-func (r *run) leaveCall(c call, in invocation) shape {
-	c.Chain = r.firstOf(&in, "")
-	for _, arg := range in.args {
-		c.Args = append(c.Args, r.shapeOf(arg.value))
-	}
-	all := slices.Concat(c.Args...)
-	if c.Global == "" || all != nil {
-		r.outcome().calls = append(r.outcome().calls, c)
-	}
-	return all
-}
-
-// invokeGlobal calls the func in a package variable, which an importer may be the one to set.
-func (r *run) invokeGlobal(name string, in invocation) []*value {
-	for _, pkg := range r.pkg.Types.Imports() {
-		if member, ok := strings.CutPrefix(name, pkg.Path()+"."); ok && pkg.Scope().Lookup(member) != nil {
-			if targets := r.pkg.Wiring(pkg.Scope().Lookup(member)); len(targets.List) > 0 {
-				return r.invoke(nil, targets, in)
-			}
-		}
-	}
-	r.leaveCall(call{Operand: -1, Global: name}, in)
-	return nil
-}
-
 // A callee is a target, with its summary and its operands.
 type callee struct {
 	callgraph.Target
@@ -334,7 +280,7 @@ func (r *run) run(c callee) []*value {
 	r.calling = r.calling[:len(r.calling)-1]
 	// A literal that the callee is given and does not call, it may keep.
 	for i, arg := range c.in.args {
-		if c.in.via == nil && arg.syntax != nil && !slices.ContainsFunc(c.Calls, func(called call) bool { return called.Operand == i }) {
+		if c.in.via == nil && arg.syntax != nil && !slices.ContainsFunc(c.Calls, func(called call) bool { return called.Operand == i && called.Method == "" }) {
 			r.release(arg.source)
 		}
 	}
@@ -363,7 +309,9 @@ func agree(callees []callee) []callee {
 		for _, called := range c.Calls { // middleware does as the func that it wraps
 			for _, l := range slices.Concat(called.Args...) {
 				for _, from := range l.From {
-					written[argument(&c, from.Index)] = true
+					if called.Method == "" {
+						written[argument(&c, from.Index)] = true
+					}
 				}
 			}
 		}

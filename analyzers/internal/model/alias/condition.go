@@ -20,6 +20,7 @@ const (
 	isEmpty
 	isKind  // it is an API object of the Go type that the fact names
 	isPlain // it has a concrete type that is no API object
+	isNew   // it is an object that has never been stored
 )
 
 // A fact is the answer to a test.
@@ -55,7 +56,7 @@ func (c condition) excludes(p *place) bool {
 	if c.about != p || !c.Holds {
 		return false
 	}
-	return c.Test == isNil || c.Test == isEmpty || c.Test == isPlain && p.kind == cached && p.parent == nil
+	return c.Test == isNil || c.Test == isEmpty || (c.Test == isPlain || c.Test == isNew) && p.kind == cached && p.parent == nil
 }
 
 // possible reports whether r may be so, by the facts of s.
@@ -113,6 +114,9 @@ func (r *run) subjectAmong(v ir.Value, possible func(ref) bool) *place {
 // branch learns what an edge proves. It returns false if the edge cannot be taken.
 func (r *run) branch(cond ir.Value, holds bool) bool {
 	for test, holds := range ir.Implied(cond, holds) {
+		if object := r.unstored(test, holds); object != nil && r.eval(object).refs().anyShared() {
+			r.store(r.locate(object), narrow(r.eval(object), fact{Test: isNew, Holds: true}))
+		}
 		x, f := r.tested(test, holds)
 		if x == nil {
 			continue
@@ -206,6 +210,35 @@ func (r *run) tested(test ir.Value, holds bool) (ir.Value, fact) {
 		}
 	}
 	return nil, fact{}
+}
+
+// unstored returns the variable whose object, by the outcome of a test, lacks what every stored one has:
+//
+//	pod.ResourceVersion == ""     pod.GetUID() == ""     pod.CreationTimestamp.IsZero()
+func (r *run) unstored(test ir.Value, holds bool) ir.Value {
+	var part ir.Value
+	if op, ok := test.(*ir.Op); !ok {
+		if call, _ := ir.Result(test); call != nil && holds && call.Callee != nil && call.Callee.Name() == "IsZero" && len(call.Operands) == 1 {
+			part = call.Operands[0]
+		}
+	} else if x, empty := r.lengthTest(op); x != nil && empty == holds {
+		part = x
+	} else if x == nil && op.Kind == ir.Equal && holds && isZero(r.f.Constant(op.Args[1])) {
+		part = op.Args[0]
+	}
+	if part == nil {
+		return nil
+	}
+	root, steps := ir.PathOf(part)
+	if getter, _ := ir.Result(root); getter != nil && kube.MarksStored(kube.Lookup(getter.Callee).Accessor.Field) {
+		root, steps = ir.PathOf(getter.Operands[0])
+		steps += access.Field(kube.Lookup(getter.Callee).Accessor.Field)
+	}
+	fields := fieldsOf(steps)
+	if _, variable := root.(*ir.Local); !variable || len(fields) != 1 || !kube.MarksStored(fields[0]) || !kube.IsObject(root.Type()) || gotype.IsStruct(root.Type()) {
+		return nil
+	}
+	return root
 }
 
 // lengthTest matches len(x) == 0, which says that x is empty, and 0 < len(x).

@@ -28,15 +28,16 @@
 //
 // # Why it ends
 //
-// A function has finitely many roots, and no path follows the same field twice:
+// A function has finitely many roots, and no path follows a recursive field twice:
 // it ends in "anywhere beyond" instead. So does a path that grows in a loop or in
-// a recursion. A recursion's summary is replaced only by a larger one.
+// a recursion. A recursion's summary is replaced only by a larger one. A large
+// summary has one path, with forks, for those that differ only in their fields.
 //
 // # What it gives up
 //
 // Code that cannot be seen writes nothing and returns nothing shared. One place
-// stands for all elements of a slice or a map, and to store a new value in one
-// replaces all. What is stored deep in a list or a tree, or by a recursive call,
+// stands for all elements of a slice or a map: to store a copy in one replaces
+// all, and a key that is no loop's picks a new one if there is any. What is stored deep in a list or a tree, or by a recursive call,
 // is lost. So is a part of an object in a struct of a package that knows no
 // API type. Each of these hides a write rather than inventing one.
 package alias

@@ -93,24 +93,6 @@ func (r *run) locate(v ir.Value) refs {
 	return nil
 }
 
-func (r *run) element(v *ir.Element) *value {
-	if isArray(v.X.Type()) {
-		return r.eval(v.X)
-	}
-	container := r.eval(v.X)
-	if t := v.X.Type(); kube.IsObject(t) && !types.IsInterface(t) { // a library goes through a list
-		container = r.at(container, listItems)
-	}
-	elements := r.at(container, access.Element)
-	// A key such as "new" or len(s)-1 picks one entry, and nothing says that it is a shared one.
-	if _, computed := v.Key.(*ir.Op); computed || v.Key != nil && r.f.Constant(v.Key) != nil {
-		if mine := elements.refs().filter(func(x ref) bool { return !x.shared() && x.parent == nil }); len(mine) > 0 {
-			return elements.withRefs(mine)
-		}
-	}
-	return elements
-}
-
 func (r *run) composite(v *ir.Composite) *value {
 	var fields *value
 	var elements []*value
@@ -143,6 +125,9 @@ func (r *run) operation(v *ir.Op) *value {
 		whole := r.eval(v.Args[0])
 		if isArray(v.Args[0].Type()) {
 			return r.allocate(v, access.Element, whole)
+		}
+		if items := r.at(whole, access.Element); picks(v.Args[1]) && r.f.Constant(v.Args[1]) == nil && !whole.refs().anyShared() && mine(items) != items {
+			return r.allocate(v, access.Element, mine(items))
 		}
 		high, capacity := v.Args[2], v.Args[3]
 		return valueOf(whole.refs().mapped(func(x ref) (ref, bool) {
@@ -195,7 +180,7 @@ func (r *run) assign(instr *ir.Assign) {
 		return
 	}
 	r.keepAssigned(instr, v)
-	if element, ok := instr.To.(*ir.Element); ok && isArray(element.X.Type()) {
+	if element, ok := instr.To.(*ir.Element); ok && (isArray(element.X.Type()) || isInsertion(instr)) {
 		r.add(to, v)
 	} else {
 		r.store(to, v)
@@ -217,46 +202,6 @@ func containerOf(place ir.Value) ir.Value {
 		return place.X
 	}
 	return nil
-}
-
-// replacements returns, for each loop, the assignments by which it replaces
-// all items of a slice or a map:
-//
-//	for i := range pods { pods[i] = pods[i].DeepCopy() }
-func replacements(f *ir.Func) map[*ir.Loop][]*ir.Assign {
-	found := map[*ir.Loop][]*ir.Assign{}
-	for _, b := range f.Blocks {
-		for _, instr := range b.Instrs {
-			assign, ok := instr.(*ir.Assign)
-			if !ok || b.Loop == nil {
-				continue
-			}
-			item, ok := assign.To.(*ir.Element)
-			if call, _ := ir.Result(assign.From); ok && call != nil && (b.Loop.Over == nil || sameVariable(b.Loop.Over, item.X)) {
-				found[b.Loop] = append(found[b.Loop], assign)
-			}
-		}
-	}
-	return found
-}
-
-func sameVariable(x, y ir.Value) bool {
-	xRoot, xSteps := ir.PathOf(x)
-	yRoot, ySteps := ir.PathOf(y)
-	v, _ := xRoot.(*ir.Local)
-	w, _ := yRoot.(*ir.Local)
-	return v != nil && w != nil && v.Var == w.Var && xSteps == ySteps
-}
-
-// leave ends a loop. No item is left that it would have replaced.
-func (r *run) leave(loop *ir.Loop) {
-	for _, assign := range r.replaces[loop] {
-		if v := r.eval(assign.From); v != nil && !v.refs().anyShared() {
-			for _, x := range r.locate(assign.To) {
-				r.set(x.place, v)
-			}
-		}
-	}
 }
 
 // literals returns the literals that v is, or is made of.

@@ -18,9 +18,10 @@ import (
 // A container holds cached objects if any is put in it. A plain field does only
 // if all that it is given is one, since its struct may have many instances.
 type keep struct {
-	holder      *types.Var
-	value       shape
-	inContainer bool
+	holder *types.Var
+	value  shape
+	// at leads from a container to its items. It is empty for a plain field.
+	at access.Steps
 }
 
 // holder returns the field or variable of this package that v is, if functions may meet there.
@@ -38,18 +39,18 @@ func (r *run) holder(v ir.Value) *types.Var {
 	return nil
 }
 
-func (r *run) keep(holder *types.Var, v *value, inContainer bool) {
+func (r *run) keep(holder *types.Var, at access.Steps, v *value) {
 	if holder == nil {
 		return
 	}
-	if s := r.shapeOf(v).filter(func(s source) bool { return !s.Steps.EndsIn(access.Beyond) }); s != nil || !inContainer {
-		r.outcome().keeps = append(r.outcome().keeps, keep{holder, s, inContainer})
+	if s := r.shapeOf(v).filter(func(s source) bool { return !s.Steps.EndsIn(access.Beyond) }); s != nil || at == "" {
+		r.outcome().keeps = append(r.outcome().keeps, keep{holder, s, at})
 	}
 }
 
 // put adds v to a channel or a library's container.
 func (r *run) put(container ir.Value, v *value) {
-	r.keep(r.holder(container), v, true)
+	r.keep(r.holder(container), access.Element, v)
 	r.add(r.placesAt(r.eval(container), access.Element), v)
 }
 
@@ -57,10 +58,21 @@ func (r *run) keepAssigned(instr *ir.Assign, v *value) {
 	switch to := instr.To.(type) {
 	case *ir.Element:
 		if r.types.isObjectOrHolder(to.Type()) {
-			r.keep(r.holder(to.X), v, true)
+			r.keep(r.holder(to.X), access.Element, v)
+			if slices.ContainsFunc(r.at(r.eval(to.X), access.Element).refs(), func(x ref) bool { return x.kind == cached && x.origin.Kept == nil }) {
+				r.keepCopies(to.X, v)
+			}
 		}
 	case *ir.Field:
 		r.keepInField(to.Field, instr.From, v)
+	}
+}
+
+// keepCopies notes that v takes the place of a container's items. If that is
+// a deep copy, other functions are not known to find cached objects there.
+func (r *run) keepCopies(container ir.Value, v *value) {
+	if from := v.refs(); len(from) == 1 && from[0].copy && from[0].parent == nil {
+		r.keep(r.holder(container), "", nil)
 	}
 }
 
@@ -69,10 +81,10 @@ func (r *run) keepInField(field *types.Var, from ir.Value, v *value) {
 	case field.Pkg() != r.pkg.Types || ir.IsNil(from) || r.types.isContainer(field.Type()):
 	case element != nil && r.types.isObjectOrHolder(element):
 		if op, ok := from.(*ir.Op); ok && op.Kind == ir.Append && len(op.Args) > 1 && heldIn(op.Args[0]) == field.Origin() {
-			r.keep(field.Origin(), r.at(r.eval(op.Args[1]), access.Element), true)
+			r.keep(field.Origin(), access.Element, r.at(r.eval(op.Args[1]), access.Element))
 		}
 	case !field.Exported() && (kube.IsObject(field.Type()) || types.IsInterface(field.Type())): // importers could store anything
-		r.keep(field.Origin(), v, false)
+		r.keep(field.Origin(), "", v)
 	}
 }
 
@@ -103,7 +115,7 @@ func (a *analyzer) findKept() (more bool) {
 			isObject := len(k.value) == 1 && k.value[0].At == "" && !slices.ContainsFunc(k.value[0].From, func(s source) bool {
 				return s.Kind != cached || s.Steps != ""
 			})
-			mixed[k.holder] = mixed[k.holder] || !k.inContainer && !isObject
+			mixed[k.holder] = mixed[k.holder] || k.at == "" && !isObject
 			keeps = append(keeps, k)
 		}
 	}
@@ -129,11 +141,7 @@ func (r *run) orKept(place ir.Value, v *value) *value {
 		return v
 	}
 	p := r.root(k, root{})
-	at := p
-	if k.inContainer {
-		at = r.then(p, access.Element)
-	}
-	if r.memory.Get(at.id) == nil {
+	if at := r.along(p, k.at); r.memory.Get(at.block.id) == nil {
 		r.set(at, valueOf(ref{place: at}))
 		for _, l := range k.value {
 			r.set(r.along(at, l.At), r.keptValue(k.holder, l.From))

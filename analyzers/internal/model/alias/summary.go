@@ -64,10 +64,11 @@ type store struct {
 	Value shape
 }
 
-// A call is that of a func which only a caller knows: an operand, or else a
-// package variable that an importer sets.
+// A call is that of a func which only a caller knows: an operand or one of its
+// methods, or else a package variable that an importer sets.
 type call struct {
 	Operand int
+	Method  string
 	Global  string
 	Args    []shape
 	// Chain ends at the call, whose step is yet to be named.
@@ -77,6 +78,7 @@ type call struct {
 // A keeping leaves a value in a container, which is known by its number in its package.
 type keeping struct {
 	Holder int
+	At     access.Steps
 	Value  shape
 }
 
@@ -139,7 +141,7 @@ func (e *effects) size() int {
 
 // addCall keeps one call of each func, with all the arguments that it is given.
 func (e *effects) addCall(c call) {
-	i := slices.IndexFunc(e.Calls, func(d call) bool { return d.Operand == c.Operand && d.Global == c.Global })
+	i := slices.IndexFunc(e.Calls, func(d call) bool { return d.Operand == c.Operand && d.Method == c.Method && d.Global == c.Global })
 	if i < 0 {
 		e.Calls = append(e.Calls, c)
 		return
@@ -150,13 +152,13 @@ func (e *effects) addCall(c call) {
 }
 
 func (e *effects) addKeeping(holder int, k keep) {
-	if !k.inContainer || !k.value.has(operand) {
+	if k.at == "" || !k.value.has(operand) {
 		return
 	}
-	if i := slices.IndexFunc(e.Keeps, func(other keeping) bool { return other.Holder == holder }); i >= 0 {
+	if i := slices.IndexFunc(e.Keeps, func(other keeping) bool { return other.Holder == holder && other.At == k.at }); i >= 0 {
 		e.Keeps[i].Value = e.Keeps[i].Value.plus(k.value.only(operand))
 	} else {
-		e.Keeps = append(e.Keeps, keeping{holder, k.value.only(operand)})
+		e.Keeps = append(e.Keeps, keeping{holder, k.at, k.value.only(operand)})
 	}
 }
 
@@ -254,7 +256,7 @@ func (e *effects) renumbered(through chain.Chain, number func(int) (int, bool)) 
 	}
 	for _, c := range e.Calls {
 		if i, visible := number(c.Operand); visible || c.Global != "" {
-			out.Calls = append(out.Calls, call{i, c.Global, reshape(c.Args...), through.Then(c.Chain)})
+			out.Calls = append(out.Calls, call{i, c.Method, c.Global, reshape(c.Args...), through.Then(c.Chain)})
 		}
 	}
 	out.Results = reshape(e.Results...)

@@ -58,7 +58,7 @@ func (x *finder) summarise(c *summary.Context[Summary]) Summary {
 	for instr := range c.Func.Instrs() {
 		if call, ok := instr.(*ir.Call); ok {
 			for i := range b.trace.Calls(call) {
-				b.inherit(call, &b.trace.Calls(call)[i])
+				b.inherit(call, i)
 			}
 		}
 	}
@@ -100,7 +100,7 @@ func (b *builder) ownSites(instr ir.Instr) {
 	for v := range ir.Values(instr) {
 		if op, ok := v.(*ir.Op); ok && op.Kind == ir.Assert {
 			name := types.ExprString(op.Syntax().(*ast.TypeAssertExpr).X)
-			b.site(instr, op.Syntax(), Site{Form: Assertion, Name: name}, b.trace.Mismatch(instr, op))
+			b.site(instr, op.Syntax(), Site{Form: Assertion, Name: name}, func(t *taint.Trace) *taint.Value { return t.Mismatch(instr, op) })
 		}
 	}
 	call, ok := instr.(*ir.Call)
@@ -118,7 +118,7 @@ func (b *builder) ownSites(instr ir.Instr) {
 		if fn, ok := call.Callee.(*types.Func); ok && kube.ErrorVariant(fn) != nil {
 			site.Variant = qualified(kube.ErrorVariant(fn))
 		}
-		b.site(call, call.Syntax(), site, b.trace.Refuses(call, e))
+		b.site(call, call.Syntax(), site, func(t *taint.Trace) *taint.Value { return t.Refuses(call, e) })
 	}
 }
 
@@ -137,7 +137,7 @@ func (b *builder) stop(call *ir.Call, site Site) {
 	switch {
 	case call.Mode != ir.Direct:
 	case !b.alwaysStops():
-		b.site(call, call.Syntax(), site, b.trace.Stops(call))
+		b.site(call, call.Syntax(), site, func(t *taint.Trace) *taint.Value { return t.Stops(call) })
 	case site.Exits || b.trace.Setting(call) == taint.Inline:
 		h := b.hazard(Need{Fatal: site.Exits})
 		if len(h.Sites) == 0 {
@@ -160,7 +160,8 @@ func (b *builder) alwaysStops() bool {
 }
 
 // inherit turns the hazards of a callee into those of the function.
-func (b *builder) inherit(instr *ir.Call, call *taint.Call) {
+func (b *builder) inherit(instr *ir.Call, nth int) {
+	call := &b.trace.Calls(instr)[nth]
 	callee := call.Target.Func
 	if callee != nil && !call.Recursive && (call.Route != taint.Presumably || !b.takesObject(callee)) {
 		b.called[callee] = true
@@ -174,7 +175,13 @@ func (b *builder) inherit(instr *ir.Call, call *taint.Call) {
 	step := chain.Of(b.pass.Fset, b.targetName(call.Target), instr.Syntax())
 	for _, h := range news {
 		b.Budget.Spend(hazardCost + len(h.Sites))
-		needs := h.Flow.Across(call.Operands, call.Recursive || b.Repeated && b.f.Cycle == 0)
+		across := func(t *taint.Trace) *taint.Value {
+			return h.Flow.Across(t.Calls(instr)[nth].Operands, call.Recursive || b.Repeated && b.f.Cycle == 0)
+		}
+		needs := across(b.trace)
+		if h.Flow.From != taint.Cluster {
+			needs = b.needs(across)
+		}
 		for _, site := range h.Sites {
 			site.Chain = step.Then(site.Chain)
 			if h.Flow != (taint.Flow{}) {
@@ -191,8 +198,19 @@ func (b *builder) inherit(instr *ir.Call, call *taint.Call) {
 	}
 }
 
-// site adds a site of the function's own, which crashes if needs is cluster data.
-func (b *builder) site(instr ir.Instr, at ast.Node, site Site, needs *taint.Value) {
+// needs returns what ask finds in the function, less the content that its callers have checked.
+func (b *builder) needs(ask func(*taint.Trace) *taint.Value) *taint.Value {
+	needs := ask(b.trace)
+	if slices.ContainsFunc(needs.Own(), func(f taint.Flow) bool { return f.From == taint.Cluster && f.Kinds&taint.Content != 0 }) &&
+		len(b.callbacks.For(b.f)) == 0 {
+		return ask(b.trace.Informed())
+	}
+	return needs
+}
+
+// site adds a site of the function's own, which crashes if what ask finds is cluster data.
+func (b *builder) site(instr ir.Instr, at ast.Node, site Site, ask func(*taint.Trace) *taint.Value) {
+	needs := b.needs(ask)
 	if len(needs.Own()) == 0 {
 		return
 	}

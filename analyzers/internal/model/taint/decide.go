@@ -210,6 +210,9 @@ func (t *Trace) presence(s state, m, key ir.Value) *Value {
 
 // isTable reports whether m is a map that is filled once, by a literal.
 func (t *Trace) isTable(m ir.Value) bool {
+	if _, isMap := gotype.Core(m.Type()).(*types.Map); !isMap {
+		return false
+	}
 	if global, ok := m.(*ir.Global); ok && len(t.pkg.Stores(global.Var)) == 1 {
 		literal, ok := t.pkg.Stores(global.Var)[0].Value.(*ast.CompositeLit)
 		return ok && len(literal.Elts) > 0

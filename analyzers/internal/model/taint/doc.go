@@ -7,7 +7,7 @@
 // A [Value] is a tree with a node for each field, key or element that differs
 // from the whole. A node holds flows: a set of kinds, or a part of one of the
 // function's operands, which each caller fills in. An API object is cluster data
-// by its type, unless the function is seen to build it. In an error or a boolean,
+// by its type, unless the function or, for [Trace.Informed], its callers are seen to build or check it. In an error or a boolean,
 // the kinds are those that decide whether it is nil or true.
 //
 // Values join node by node, by union. A test takes away the kinds that it rules out.
@@ -23,6 +23,8 @@
 //     and keeps only the root of a tree that it builds.
 //   - A path through a tree has at most one step whose type can hold itself,
 //     and what comes out of an interface has only the parts of its own type.
+//
+// A large summary has one path or part, with a fork, for those that differ only in their fields.
 //
 // # What it gives up
 //

@@ -29,7 +29,11 @@ func (t *Trace) eval(s state, v ir.Value) *Value {
 	case *ir.Field:
 		return t.field(t.eval(s, v.X), v)
 	case *ir.Element:
-		return t.selected(t.eval(s, v.X), keyStep(v.X, v.Key), v.Type())
+		element := t.selected(t.eval(s, v.X), keyStep(v.X, v.Key), v.Type())
+		if v.Key != nil && isString(v.Type()) && t.isTable(v.X) { // a key that the table lacks gives ""
+			element = element.Join(t.eval(s, v.Key).turn(Text, empty))
+		}
+		return element
 	case *ir.Deref:
 		return t.eval(s, v.X)
 	case *ir.Addr:
@@ -111,6 +115,10 @@ func (t *Trace) admitted(v *ir.Field) (from, to Kind) {
 		return Content, 0
 	case kube.FreeField:
 		return Validated, Text
+	case kube.RawField:
+		return Validated | Status, Text
+	case kube.AddressField:
+		return Text | Validated, empty
 	case kube.BuiltInField:
 		return Text | empty, Validated
 	}

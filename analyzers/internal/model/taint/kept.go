@@ -17,6 +17,8 @@ type kept struct {
 	sync.Mutex
 	users  map[Source][]*callgraph.Func
 	traces map[*callgraph.Func]*Trace
+	// informed has nil for a function whose callers are being asked.
+	informed map[*callgraph.Func]*Trace
 	// answers has zero for a question that is under way.
 	answers map[question]Kind
 }

@@ -133,10 +133,11 @@ func (t *Trace) typeTest(s state, x ir.Value, typ types.Type, holds bool) state 
 
 // found returns the state once a map is known to have a key.
 func (t *Trace) found(s state, loop *ir.Loop, m, key ir.Value) state {
+	v := t.lookups[key]
 	if t.isTable(m) {
-		return t.validate(s, loop, validation{of: key, kinds: Content})
+		return t.validate(t.ruleOut(s, v, empty), loop, validation{of: key, kinds: Content})
 	}
-	if v := t.lookups[key]; v != nil {
+	if v != nil {
 		s = t.ruleOut(s, v, Missing)
 	}
 	if p, ok := t.placeOf(m, place{slots: []Slot{{Step: keyStep(m, key)}}}); ok {
@@ -146,8 +147,8 @@ func (t *Trace) found(s state, loop *ir.Loop, m, key ir.Value) state {
 }
 
 func (t *Trace) nilTest(s state, loop *ir.Loop, x ir.Value, isNil bool) state {
-	isError := kube.IsError(x.Type())
-	if call, _ := ir.Result(definition(s, x)); call != nil && isNil == isError {
+	isError := kube.IsError(x.Type()) || types.IsInterface(x.Type()) && kube.ImplementsError(x.Type())
+	if call, _ := ir.Result(definition(s, x)); call != nil && isNil == (isError || isComplaints(x.Type())) {
 		s = t.accepted(s, loop, call)
 	}
 	switch {
@@ -174,11 +175,15 @@ func (t *Trace) equality(s state, loop *ir.Loop, x, y ir.Value, equal bool) stat
 			return t.validate(s, nil, validation{of: x, kinds: Event})
 		}
 	case !equal:
-		if text == "" && isString(x.Type()) {
+		if field, ok := def.(*ir.Field); ok && text == "" && kube.FieldOf(field.Field) == kube.AddressField {
+			return t.ruleOut(s, x, Content)
+		} else if text == "" && isString(x.Type()) {
 			return t.ruleOut(s, x, empty)
 		}
 	case call != nil && t.Library(call) != nil:
 		return t.ruleOut(t.resultIs(s, loop, call, text), x, Content)
+	case call != nil && text == "" && isComplaints(x.Type()):
+		return t.accepted(s, loop, call)
 	case isString(x.Type()) && text != "":
 		return t.validate(s, loop, validation{of: x, kinds: Content})
 	}
@@ -238,6 +243,8 @@ func (t *Trace) accepted(s state, loop *ir.Loop, call *ir.Call) state {
 		for _, v := range t.tests[call] {
 			s = t.validate(s, loop, v)
 		}
+	case len(call.Operands) == 1 && isComplaints(call.Operands[0].Type()): // errs.ToAggregate()
+		return t.nilTest(s, loop, call.Operands[0], true)
 	case e.Tombstones == kube.Rejected:
 		return t.typesKnown(s, call, Tombstone|Emptied)
 	case e.Data == kube.Navigates:

@@ -123,7 +123,7 @@ func (v *Value) changed(slots []Slot, change func(*Value) *Value) *Value {
 
 // assign returns the state after to = from, where from has the given value.
 func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
-	if element, ok := from.(*ir.Element); ok && element.Key != nil && types.IsInterface(from.Type()) {
+	if element, ok := from.(*ir.Element); ok && element.Key != nil && (types.IsInterface(from.Type()) || t.isTable(element.X)) {
 		t.lookups[element.Key] = to
 	}
 	if use, ok := to.(*ir.Local); ok {

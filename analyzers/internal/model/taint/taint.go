@@ -89,8 +89,12 @@ func skipped(f *callgraph.Func) bool { return f.Test || f.Generated && len(f.Cal
 func (r *Result) summarise(c *summary.Context[Summary]) Summary {
 	t := &Trace{Result: r, f: c.Func, budget: c.Budget, of: c.Of, recursive: c.Repeated}
 	t.solve()
-	return c.Previous.join(t.summary.folded())
+	s := c.Previous.join(t.summary.folded())
+	c.Budget.Keep(s.size() - c.Previous.size())
+	return s
 }
+
+func (s Summary) size() int { return s.Results.distance(nil) + s.Writes.distance(nil) + len(s.Checks) }
 
 func (s Summary) folded() Summary {
 	fold := func(checks []Check) []Check {
@@ -104,8 +108,10 @@ func (s Summary) folded() Summary {
 }
 
 // Trace returns the values of f at each of its instructions.
-func (r *Result) Trace(f *ir.Func) *Trace {
-	t := &Trace{Result: r, f: f, budget: dataflow.NewBudget(f.Source), calls: map[*ir.Call][]Call{}, stores: map[Source]*Value{}}
+func (r *Result) Trace(f *ir.Func) *Trace { return r.trace(f, nil) }
+
+func (r *Result) trace(f *ir.Func, handed map[int]*Value) *Trace {
+	t := &Trace{Result: r, f: f, handed: handed, budget: dataflow.NewBudget(f.Source), calls: map[*ir.Call][]Call{}, stores: map[Source]*Value{}}
 	t.of = func(target callgraph.Target, operands []ir.Value) (Summary, bool) {
 		return r.summaries.Of(f, target, operands)
 	}

@@ -21,6 +21,10 @@ type Trace struct {
 	budget    *dataflow.Budget
 	of        func(callgraph.Target, []ir.Value) (Summary, bool)
 	recursive bool
+	// handed holds the operands of which the callers tell more than their types do.
+	handed map[int]*Value
+	// informed is the result of [Trace.Informed], once that is known.
+	informed *Trace
 
 	before  map[ir.Instr]state
 	calls   map[*ir.Call][]Call // nil while summarising
@@ -62,7 +66,11 @@ func (t *Trace) solve() {
 	t.before, t.lookups = map[ir.Instr]state{}, map[ir.Value]ir.Value{}
 	var entry state
 	for i, v := range t.f.Operands {
-		entry = entry.Set(v.Index, cell{value: t.operand(Source(i+1), v.Type)})
+		value, told := t.handed[i]
+		if !told {
+			value = t.operand(Source(i+1), v.Type)
+		}
+		entry = entry.Set(v.Index, cell{value: value})
 	}
 	problem := dataflow.Problem[state]{
 		Entry: entry,
@@ -84,7 +92,7 @@ func (t *Trace) solve() {
 		clear(t.stores)
 		problem.Solve(t.f, t.budget)
 	}
-	if results := t.f.Source.Sig.Results(); results.Len() == 0 || !isVerdict(results.At(results.Len()-1).Type()) {
+	if results := t.f.Source.Sig.Results(); results.Len() == 0 || !judges(results.At(results.Len()-1).Type()) {
 		t.summary.Checks = nil
 	}
 	t.summary.Fails, t.summary.Recovers = t.alwaysFails(), t.stopsPanic()
@@ -123,7 +131,7 @@ func (t *Trace) transfer(s state, instr ir.Instr) state {
 			// To return a verdict is to make its checks.
 			if isBool(typ) {
 				t.assume(s, nil, result, true)
-			} else if kube.IsError(typ) {
+			} else if kube.IsError(typ) || isComplaints(typ) {
 				t.nilTest(s, nil, result, true)
 			}
 		}
@@ -213,3 +221,12 @@ func (r *Result) elementsOf(container types.Type) Slot {
 }
 
 func isVerdict(t types.Type) bool { return isBool(t) || kube.IsError(t) }
+
+// judges reports whether a result of type t may say what is wrong with the operands.
+func judges(t types.Type) bool { return isVerdict(t) || isComplaints(t) }
+
+// isComplaints reports whether t is a list of errors, as field.ErrorList is.
+func isComplaints(t types.Type) bool {
+	list, ok := gotype.Core(t).(*types.Slice)
+	return ok && kube.ImplementsError(list.Elem())
+}

@@ -27,3 +27,9 @@ func (b *Budget) Spend(n int) {
 		b.f.GiveUp(fmt.Sprintf("takes more than %d steps to analyse, so its package is not checked; split it up", steps))
 	}
 }
+
+// Keep counts n new entries of a summary. They take memory, and each caller's time.
+func (b *Budget) Keep(n int) {
+	const entryCost = 200
+	b.Spend(max(n, 0) * entryCost)
+}

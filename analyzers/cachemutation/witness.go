@@ -1,0 +1,205 @@
+package cachemutation
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+)
+
+// A witness search looks for code that may see an object by another name: any
+// object of its kind that is not known to be new.
+type witness struct {
+	*fixer
+	kind types.Type
+	// seen are the callees that were searched, and up the functions whose callers were.
+	seen, up map[*callgraph.Func]bool
+}
+
+// after names the first witness that runs from the position on, in the function
+// around at or in its callers. The variables in mine are accounted for.
+func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) string {
+	f := w.pkg.Enclosing(at)
+	d := w.declarationOf(f)
+	if name := w.within(d, from, mine, true); name != "" {
+		return name
+	}
+	if unknown := w.pkg.After(at).Beyond(^effects.Unknown); unknown != "" {
+		return unknown
+	}
+	if w.up[f] {
+		return ""
+	}
+	w.up[f] = true
+	if f.Parent != nil {
+		return w.after(f.Cursor.Parent(), from, mine)
+	}
+	for _, call := range w.callersOf(f) {
+		if name := w.after(call.Cursor, call.Expr.End(), nil); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// within names a witness in d, or in what that calls, from the position on. The
+// operands of a callee are not suspect: its caller has been searched for them.
+func (w *witness) within(d *declaration, from token.Pos, mine []*ir.Var, withOperands bool) string {
+	all := w.suspectsIn(d, withOperands)
+	if name := w.among(d, all.direct, from, mine); name != "" {
+		return name
+	}
+	return w.among(d, all.uses, from, mine)
+}
+
+func (w *witness) among(d *declaration, all []suspect, from token.Pos, mine []*ir.Var) string {
+	first, _ := slices.BinarySearchFunc(all, from, func(s suspect, pos token.Pos) int { return cmp.Compare(s.pos, pos) })
+	for _, s := range all[first:] {
+		if s.call != nil {
+			if name := w.inCallees(s.call); name != "" {
+				return name
+			}
+		} else if !slices.Contains(mine, s.holder) {
+			return fmt.Sprintf("`%s` in `%s`", s.text, d.Source.Name)
+		}
+	}
+	return ""
+}
+
+// A suspect is a look at what may be the object, or else a call that may take one.
+type suspect struct {
+	pos    token.Pos
+	text   string
+	holder *ir.Var
+	call   *ir.Call
+}
+
+// suspects are those of a declaration, in source order: its expressions and
+// calls, and the uses of the variables that may hold what those give.
+type suspects struct{ direct, uses []suspect }
+
+// A search says which suspects are wanted.
+type search struct {
+	in           *declaration
+	kind         string
+	withOperands bool
+}
+
+func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
+	key := search{d, fmt.Sprint(w.kind), withOperands}
+	all, known := w.suspects[key]
+	if known {
+		return all
+	}
+	var holders []*ir.Var
+	for _, f := range d.funcs {
+		for instr := range f.Instrs() {
+			for v := range ir.Values(instr) {
+				if !w.mayBeIt(v.Type()) || isKnown(d, v, withOperands) {
+					continue
+				}
+				root, _ := ir.PathOf(v)
+				if variable(v) == nil && v.Syntax() != nil {
+					all.direct = append(all.direct, suspect{pos: v.Syntax().Pos(), text: types.ExprString(v.Syntax()), holder: variable(root)})
+				}
+				holders = append(holders, variable(root))
+			}
+			if call, ok := instr.(*ir.Call); ok && slices.ContainsFunc(call.List, func(t callgraph.Target) bool { return t.Func != nil || w.pkg.Reads(t.Obj) }) {
+				all.direct = append(all.direct, suspect{pos: call.Syntax().Pos(), call: call})
+			}
+		}
+	}
+	for _, v := range d.reach(holders, nil) {
+		for _, u := range d.uses[v] {
+			if d.roleOf(u) != 0 {
+				all.uses = append(all.uses, suspect{pos: u.at.Pos(), text: d.text(u), holder: v})
+			}
+		}
+	}
+	for _, list := range [][]suspect{all.direct, all.uses} {
+		slices.SortStableFunc(list, func(a, b suspect) int { return cmp.Compare(a.pos, b.pos) })
+	}
+	w.suspects[key] = all
+	return all
+}
+
+// isKnown reports whether v is new, or is a variable whose sources are judged by themselves.
+func isKnown(d *declaration, v ir.Value, withOperands bool) bool {
+	if address, ok := v.(*ir.Addr); ok {
+		v = address.X
+	}
+	switch v := v.(type) {
+	case *ir.Const, *ir.Composite:
+		return true
+	case *ir.Local:
+		if call, ok := v.Var.Def().(*ir.Call); ok {
+			e := kube.Lookup(call.Callee)
+			return e.Copy == kube.Deep || e.Request.Client == kube.Clientset
+		}
+		return !withOperands || !slices.Contains(d.Operands, v.Var)
+	}
+	return false
+}
+
+func (w *witness) inCallees(call *ir.Call) string {
+	for _, t := range call.List {
+		switch {
+		case t.Func == nil && w.pkg.Reads(t.Obj) && !isClientCall(call) && slices.ContainsFunc(call.Operands, mayLeadToCache):
+			return fmt.Sprintf("the call of `%s`", callgraph.NameOf(t.Obj))
+		case t.Func != nil && t.Func.Parent == nil && !t.Func.Generated && !w.seen[t.Func]:
+			w.seen[t.Func] = true
+			if name := w.within(w.declarationOf(t.Func), token.NoPos, nil, false); name != "" {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+// isClientCall reports whether a call is a request, or a step on the way to one, also of a generated client.
+func isClientCall(call *ir.Call) bool {
+	e := kube.Lookup(call.Callee)
+	return e.IsRequest() || e.Informer == kube.NarrowsLister || e.Computes()
+}
+
+// mayLeadToCache reports whether another package could get from v to a lister.
+func mayLeadToCache(v ir.Value) bool {
+	t := gotype.Deref(v.Type())
+	return refers(t) && (gotype.IsStruct(t) && !kube.IsObjectPart(t) || types.IsInterface(t) && !kube.IsObject(t))
+}
+
+// mayBeIt reports whether a value of type t may be the object, or a collection that has it.
+func (w *witness) mayBeIt(t types.Type) bool {
+	if element := gotype.Elem(t); element != nil {
+		keyed, isMap := t.Underlying().(*types.Map)
+		return w.mayBeIt(element) || isMap && w.mayBeIt(keyed.Key())
+	}
+	_, pointer := t.Underlying().(*types.Pointer)
+	return kube.IsObject(t) && (types.IsInterface(t) || pointer && (w.kind == nil || kube.TypeName(t) == kube.TypeName(w.kind)))
+}
+
+// callersOf returns the calls outside tests that may run f.
+func (x *fixer) callersOf(f *callgraph.Func) []*callgraph.Call {
+	if x.callers == nil {
+		x.callers = map[*callgraph.Func][]*callgraph.Call{}
+		for _, caller := range x.pkg.Funcs {
+			for _, call := range caller.Calls {
+				for _, t := range call.List {
+					if t.Func != nil && !caller.Test && !call.Go {
+						x.callers[t.Func] = append(x.callers[t.Func], call)
+					}
+				}
+			}
+		}
+	}
+	return x.callers[f]
+}

@@ -1,0 +1,44 @@
+package origins
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	corelisters "k8s.io/client-go/listers/core/v1"
+
+	"example.com/testdata/cachemutation/library"
+)
+
+type snapshot struct {
+	nodes          corelisters.NodeLister
+	list           []*corev1.Node
+	byName         map[string]*corev1.Node
+	shared, copied *library.Store
+}
+
+func (s *snapshot) fill() {
+	all, _ := s.nodes.List(labels.Everything())
+	s.list = append(s.list, all...)
+	for _, node := range all {
+		s.byName[node.Name] = node
+		s.byName[node.Name] = s.byName[node.Name].DeepCopy()
+		s.shared.Add(node)
+		s.copied.Add(node.DeepCopy())
+	}
+}
+
+func (s *snapshot) detach() {
+	for i, node := range s.list {
+		s.list[i] = node.DeepCopy()
+	}
+}
+
+func (s *snapshot) copiedInPlace(name string) {
+	s.list[0].Spec.Unschedulable = true
+	s.byName[name].Spec.Unschedulable = true
+	s.copied.Get(name).Spec.Unschedulable = true
+}
+
+func (s *snapshot) keptInAnotherPackage(name string) {
+	node := s.shared.Get(name)
+	node.Spec.Unschedulable = true // want `^.node. shares .* \(from NodeLister.List, kept in .shared.\)`
+}
