@@ -31,6 +31,7 @@ func filled(argument int) int { return -1 - argument }
 // apply does what a target does, and returns its results.
 func (r *run) apply(target callgraph.Target, e effects, in invocation) []*value {
 	a := &application{r, in, target, r.state, map[returnedBy]*value{}}
+	r.budget.Spend(1 + len(e.Calls) + len(e.Writes) + len(e.Stores))
 	if a.isRecursive() {
 		e = a.cutRecursion(e)
 	}

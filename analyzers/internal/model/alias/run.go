@@ -171,6 +171,8 @@ func (r *run) exit(ret *ir.Return) {
 			r.set(r.result(i), forwarded(r.eval(v), renamed))
 		}
 	}
+	// A literal that is returned has its calls in its own summary. Here they matter only for what they pass.
+	r.outcome().calls = slices.DeleteFunc(r.outcome().calls, func(c call) bool { return slices.Concat(c.Args...) == nil })
 	r.outcome().exit = new(r.state)
 }
 

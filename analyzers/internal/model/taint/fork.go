@@ -1,9 +1,11 @@
 package taint
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 )
 
 // folded returns v with a fork for the flows, and the parts, that differ only in a field's name.
@@ -11,34 +13,30 @@ func (v *Value) folded() *Value {
 	if v.distance(nil) <= access.Few {
 		return v
 	}
-	return v.fold()
+	v, _ = v.fold(new(dataflow.Numbering[string]))
+	return v
 }
 
-func (v *Value) fold() *Value {
-	v = v.keeping(func(p Part) (*Value, bool) { return p.Value.fold(), true })
-	if v == nil {
-		return nil
-	}
-	var structs []Part
-	for p := range v.Parts.all() {
-		if p.Step.Name() != "" && p.Value.parts() != nil {
-			structs = append(structs, p)
+// fold also returns a number, which is the same for equal values.
+func (v *Value) fold(numbers *dataflow.Numbering[string]) (*Value, int) {
+	text, alike := fmt.Append(nil, v.Own()), map[int][]Part{}
+	v = v.keeping(func(p Part) (_ *Value, keep bool) {
+		var number int
+		p.Value, number = p.Value.fold(numbers)
+		if text = fmt.Append(text, p.Step, number); p.Step.Name() != "" && p.Value.parts() != nil {
+			alike[number] = append(alike[number], p)
 		}
-	}
-	if len(structs) > 1 && v.Parts.forks() == nil {
-		alike := map[string][]Part{}
-		for _, p := range structs {
-			text := p.Value.String()
-			alike[text] = append(alike[text], p)
-		}
+		return p.Value, true
+	})
+	if v.parts().forks() == nil {
 		for _, parts := range alike {
 			v = v.forked(parts)
 		}
 	}
-	if len(v.Flows) <= access.Few {
-		return v
+	if len(v.Own()) > access.Few {
+		v = build(access.Fold(v.Flows, func(f *Flow) *access.Steps { return &f.Path }, func(f Flow) Flow { f.Path = ""; return f }), v.Parts)
 	}
-	return build(access.Fold(v.Flows, func(f *Flow) *access.Steps { return &f.Path }, func(f Flow) Flow { f.Path = ""; return f }), v.Parts)
+	return v, numbers.Of(string(text))
 }
 
 // forked returns v with one part in the place of several that have the same value.

@@ -293,7 +293,7 @@ func (v *Value) String() string {
 		texts = append(texts, fmt.Sprint(f))
 	}
 	for p := range v.parts().all() {
-		texts = append(texts, string(p.Step)+": "+p.Value.String())
+		texts = append(texts, fmt.Sprintf("%s: %v", p.Step, p.Value))
 	}
 	return "{" + strings.Join(texts, ", ") + "}"
 }
