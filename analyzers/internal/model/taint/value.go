@@ -230,7 +230,11 @@ func (v *Value) Join(w *Value) *Value {
 	}
 	parts, flows := v.Parts, union(v.Flows, w.Flows)
 	same := slices.Equal(flows, v.Flows)
-	v.Parts.differ(w.Parts, func(p Part) bool {
+	others := v.Parts
+	if p := w.Parts; len(w.Flows) == 0 && p.Before == nil && p.After == nil && p.Step != access.Element && !p.Step.IsFork() {
+		others = nil // a store into one part leaves the others as they are
+	}
+	others.differ(w.Parts, func(p Part) bool {
 		had := v.listed(p.Step)
 		// A part that v leaves out would take on the new flows.
 		if p.Value = had.Join(w.listed(p.Step)); p.Value != had || !same && v.Parts.find(p.Step) == nil {
