@@ -36,7 +36,7 @@ var growths = []growth{
 	{"forks", 60, forkingCalls, throughStep},
 	{"sums", 60, forkingResults, throughStep},
 	{"ranges", 100, nestedRanges, throughStep},
-	{"wrappers", 300, wrapperChain, throughStep},
+	{"wrappers", 1000, wrapperChain, throughStep},
 	{"mutations", 100, manyMutations, map[string]int{"cachemutation": 100}},
 	{"panics", 100, manyPanics, map[string]int{"datapanic": 100}},
 	{"fields", 1000, wideStruct, throughStep},

@@ -19,7 +19,7 @@ func enforce(policy library.Policy, node *corev1.Node) { library.Apply(policy, n
 
 func (c *controller) receiverThatWrites() {
 	node, _ := c.nodes.Get("a")
-	enforce(strict{}, node) // want `write to .Spec.Unschedulable. in enforce → library.Apply → strict.Enforce`
+	enforce(strict{}, node) // want `write to .Spec.Unschedulable. in .enforce → library.Apply → strict.Enforce`
 }
 
 func (c *controller) receiverThatDoesNot() {

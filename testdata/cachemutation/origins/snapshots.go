@@ -40,5 +40,5 @@ func (s *snapshot) copiedInPlace(name string) {
 
 func (s *snapshot) keptInAnotherPackage(name string) {
 	node := s.shared.Get(name)
-	node.Spec.Unschedulable = true // want `^.node. shares .* \(from NodeLister.List, kept in .shared.\)`
+	node.Spec.Unschedulable = true // want `^.node. shares .* \(from .NodeLister.List., kept in .shared.\)`
 }
