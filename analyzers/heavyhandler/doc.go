@@ -92,7 +92,8 @@
 //
 // Work that fails is retried up to 15 times, until newer work for the object
 // comes in. Newer work also replaces what still waits, unless each event may
-// count: a Create, an HTTP request, or handlers that do different things.
+// count: a Create, an HTTP request, or handlers that do different things. A run
+// hands at most 20 findings of a file to queues.
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
@@ -102,10 +103,17 @@
 //	| Worker | the handlers do more than log and enqueue, or their HasSynced may be used | nothing relies on the work being done |
 //	| AddAfter | always | the pause is not there to space events out |
 //	| New queue | always | the work may run later, again, and on another goroutine |
+//	| New queue | it is in a map func or a predicate | the reconcile may come before the work |
+//	| New queue | the owner's struct is in another file | the process may share one queue; else make it a field |
 //
-// There is no fix where a filter's, predicate's or map func's answer depends on
-// work that no cache can serve, or where the work would race with or overtake
-// what stays in the handlers. The finding then says why.
+// There is no fix, and the finding says what to do by hand, where
+//
+//   - a filter's, predicate's or map func's answer depends on work that no cache
+//     can serve. A failed write of the controller's own kind does not count, as
+//     the write's event brings the reconcile;
+//   - the work would race with or overtake what stays in the handlers;
+//   - a test calls the handler and at once looks at the outcome;
+//   - a queue could neither retry the work nor merge it, and frees no other work.
 //
 // # What it cannot see
 //

@@ -48,7 +48,7 @@ func find(pass *analysis.Pass) (findings []report.Finding) {
 		findings = append(findings, report.Finding{
 			At: s.value, Chain: s.Chain, Cause: cause(s.Work),
 			Message: message(s.handler.Kind, "with this value, "+s.handler.Subject, "", s.Work),
-			NoFix:   "other code may need this value as it is; give the handler a quick one of its own",
+			NoFix:   fix.Supplied,
 		})
 	}
 	return findings

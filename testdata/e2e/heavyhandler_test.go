@@ -208,3 +208,30 @@ func TestHeavyHandlerSlowWriteDelaysNoOtherEvent(t *testing.T) {
 		return obj.(*corev1.ConfigMap).Labels["tagged"] == "true"
 	})
 }
+
+func TestHeavyHandlerMergesWorkThatIgnoresTheObject(t *testing.T) {
+	o := newOutage(t)
+	var sweeps atomic.Int32
+	release := make(chan struct{})
+	o.Intercept(func(*http.Request) *apierrors.StatusError {
+		sweeps.Add(1)
+		<-release
+		return nil
+	})
+	require.NoError(t, heavyhandler.Sweep(t.Context(), o.Clientset, o.Namespace, o.informer))
+	o.put("first", "text")
+	o.await(func() bool { return sweeps.Load() == 1 })
+	later := []string{"a", "b", "c", "d", "e"}
+	for _, name := range later {
+		o.put(name, "text")
+	}
+
+	close(release)
+	o.await(func() bool { return sweeps.Load() > 1 })
+	oneEach := func() bool { return int(sweeps.Load()) > len(later) }
+	if harness.Fixed() {
+		assert.Never(t, oneEach, 500*time.Millisecond, 50*time.Millisecond)
+	} else {
+		o.await(oneEach)
+	}
+}

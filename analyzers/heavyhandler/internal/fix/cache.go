@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -18,46 +19,80 @@ import (
 //	c.apps.Deployments(ns).Get(ctx, name, metav1.GetOptions{})   =>   c.deployments.Deployments(ns).Get(name)
 //	r.apiReader.Get(ctx, key, pod)                               =>   r.client.Get(ctx, key, pod)
 func (x *fixer) readCache(bug []Route) Result {
-	var read *callgraph.Call
+	var reads []*callgraph.Call
 	for _, r := range bug {
 		ways := x.ways(r)
-		if r.Kind != kube.APIRead || len(ways) == 0 || read != nil && read != ways[len(ways)-1] {
-			return Result{}
-		}
-		read = ways[len(ways)-1]
-		if slices.ContainsFunc(x.model.Sites(r.Handler.Func), writes) {
+		if r.Kind != kube.APIRead || len(ways) == 0 || slices.ContainsFunc(x.model.Sites(r.Handler.Func), writes) {
 			return Result{} // it may write what it has read
 		}
+		if i := slices.IndexFunc(ways, func(call *callgraph.Call) bool { return x.liveArgument(call) != nil }); i >= 0 {
+			ways = ways[:i+1]
+		}
+		if last := ways[len(ways)-1]; !slices.Contains(reads, last) {
+			reads = append(reads, last)
+		}
+	}
+	read := reads[0]
+	if x.liveArgument(read) != nil {
+		return offer(x.passCache(reads), read.Expr)
 	}
 	request := kube.Lookup(read.Callee).Request
-	if request.Verb != kube.Get && request.Verb != kube.List || read.Receiver() == nil || x.followsMiss(read) {
+	if len(reads) > 1 || request.Verb != kube.Get && request.Verb != kube.List || read.Receiver() == nil || x.followsMiss(read) {
 		return Result{}
 	}
 	b := x.editor.Fix(read.Cursor)
-	b.Unsafe("check that the cache watches these objects and has synced by then, and that a copy which lags will do")
+	b.Unsafe(cacheLags)
 	if request.Client == kube.Runtime {
-		return Result{Fix: x.switchReader(b, read, request), At: read.Expr}
+		return offer(x.switchReader(b, read, request), read.Expr)
 	}
 	q, ok := x.queryOf(read)
 	if !ok {
 		return Result{}
 	}
 	if lister := x.listerFor(q); lister != "" {
-		return Result{Fix: x.readLister(b, q, lister), At: read.Expr}
+		return offer(x.readLister(b, q, lister), read.Expr)
 	}
-	return Result{Fix: x.readClient(b, q), At: read.Expr}
+	return offer(x.readClient(b, q), read.Expr)
+}
+
+// liveArgument returns the argument by which a call gives a helper the API reader, or nil.
+func (x *fixer) liveArgument(call *callgraph.Call) ast.Expr {
+	for _, arg := range call.Expr.Args {
+		if kube.IsRuntimeReader(x.Info.TypeOf(arg)) && x.model.Reader(x.OriginsOf(arg, 0)) == kube.APIReader {
+			return arg
+		}
+	}
+	return nil
+}
+
+// passCache gives helpers the cached client in place of the API reader. Their other callers keep that.
+func (x *fixer) passCache(calls []*callgraph.Call) *edit.Fix {
+	b := x.editor.Fix(calls[0].Cursor)
+	b.Unsafe(cacheLags)
+	for _, call := range calls {
+		live, cached := x.liveArgument(call), x.cachedClient(call)
+		if live == nil || cached == "" || call.Only() == nil || slices.ContainsFunc(call.In.Calls, x.readsCacheBefore(call)) {
+			return nil
+		}
+		b.Replace(live, cached)
+		b.Unsafe(fmt.Sprintf(needsIndex, call.Only().Name))
+	}
+	return b.Done("Read from the manager's cache")
+}
+
+// readsCacheBefore returns a test for the reads from a cache that come before a slow call.
+func (x *fixer) readsCacheBefore(slow *callgraph.Call) func(*callgraph.Call) bool {
+	return func(call *callgraph.Call) bool {
+		request := kube.Lookup(call.Callee).Request
+		isSlow := slices.ContainsFunc(x.model.Sites(slow.In), func(site blocking.Site) bool { return site.Call == call })
+		return call.Expr.End() <= slow.Expr.Pos() && request.Verb == kube.Get && request.Client != kube.Clientset && !isSlow
+	}
 }
 
 // followsMiss reports whether a function asks the server because a cache had no answer.
 func (x *fixer) followsMiss(read *callgraph.Call) bool {
-	sameKind := func(call *callgraph.Call) bool {
-		request := kube.Lookup(call.Callee).Request
-		return request.Verb == kube.Get && request.Client != kube.Clientset && types.Identical(x.objectOf(call), x.objectOf(read))
-	}
-	sites := x.model.Sites(read.In)
 	return slices.ContainsFunc(read.In.Calls, func(call *callgraph.Call) bool {
-		isSlow := slices.ContainsFunc(sites, func(site blocking.Site) bool { return site.Call == call })
-		return call.Expr.End() <= read.Expr.Pos() && sameKind(call) && !isSlow
+		return x.readsCacheBefore(read)(call) && types.Identical(x.objectOf(call), x.objectOf(read))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -30,14 +31,14 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		if site.Call == nil || site.Call.In != r.f {
 			continue
 		}
-		if !onlyPauses(site) && slices.ContainsFunc(site.Works, keepsOwnPace) {
+		if !onlyPauses(site) && keepsOwnPace(site) {
 			break // its error says that the author's patience has run out
 		}
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
 			leave := stmt.Last(branch.Node().(*ast.BlockStmt))
 			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == leave }) {
 				results[leave], fails = x.giveUp(b, site.Call, branch, err), true
-			} else if r.endsWith(branch) {
+			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
 				b.Append(branch.Node().End()-1, x.giveUp(b, site.Call, branch, err))
 				fails = true
 			}
@@ -87,12 +88,24 @@ func (x *fixer) loggedError(call *callgraph.Call, r *region) *types.Var {
 	return nil
 }
 
-func keepsOwnPace(w blocking.Work) bool { return w.Kind == kube.Sleep || w.Kind == kube.Polling }
+// keepsOwnPace reports whether a site sleeps between tries, or polls up to a limit.
+func keepsOwnPace(site blocking.Site) bool {
+	endless := len(site.Waits) > 0 && !slices.ContainsFunc(site.Waits, func(w blocking.Wait) bool { return w.Length != blocking.Endless })
+	return slices.ContainsFunc(site.Works, func(w blocking.Work) bool { return w.Kind == kube.Sleep || w.Kind == kube.Polling && !endless })
+}
 
 // looksUp reports whether a helper is called for a value that it returns.
 func (x *fixer) looksUp(call *callgraph.Call) bool {
 	assign, ok := call.Cursor.Parent().Node().(*ast.AssignStmt)
 	return ok && call.Only() != nil && !stmt.OnlyError(assign)
+}
+
+// onlyRangesAfter reports whether all that r does after the branch for a failed call is to range over its empty result.
+func (x *fixer) onlyRangesAfter(r *region, call *callgraph.Call, branch inspector.Cursor) bool {
+	loop, ok := r.last.Node().(*ast.RangeStmt)
+	next, _ := statementOf(branch).NextSibling()
+	result := stmt.Var(x.Info, call.Cursor.Parent().Node().(*ast.AssignStmt).Lhs[0])
+	return ok && next == r.last && result != nil && slices.Contains(x.mentioned(loop.X), result)
 }
 
 // endsWith reports whether nothing of r runs after the statement around c.
@@ -219,20 +232,28 @@ func (x *fixer) mayImplement(f *callgraph.Func) bool {
 }
 
 // ownError returns the assignment by which a task begins to use an error
-// variable of the function around its handler, if it can have one of its own instead.
+// variable from outside it, if it can have one of its own instead.
 func (x *fixer) ownError(t *task) *ast.AssignStmt {
 	first, scope := t.first.Node(), analysis.Range(t)
 	if branch, ok := first.(*ast.IfStmt); ok {
 		first, scope = branch.Init, branch
 	}
 	err := stmt.ErrorOf(x.Info, first)
-	if err == nil || t.f.Declares(err) || !stmt.OnlyError(first.(*ast.AssignStmt)) {
+	if err == nil || within(declaration{err}, t) || !stmt.OnlyError(first.(*ast.AssignStmt)) {
 		return nil
 	}
+	stillUsed := !t.f.Declares(err)
 	for id, v := range stmt.Vars(x.Info, t.f.Cursor) {
-		if v == err && !within(id.Node(), scope) {
+		if v != err || within(id.Node(), scope) || id.Node().Pos() == v.Pos() {
+			continue
+		}
+		if !t.f.Declares(err) || id.Node().Pos() > t.Pos() {
 			return nil
 		}
+		stillUsed = stillUsed || id.ParentEdgeKind() != edge.AssignStmt_Lhs
+	}
+	if !stillUsed {
+		return nil
 	}
 	return first.(*ast.AssignStmt)
 }

@@ -2,7 +2,7 @@
 //
 //  1. read from a cache that the handler's owner has (cache.go);
 //  2. enqueue for the worker that already does the work (worker.go);
-//  3. hand the slow statements to a new queue (queue.go).
+//  3. hand the slow statements to a new queue (task.go, plan.go).
 package fix
 
 import (
@@ -40,6 +40,14 @@ type Result struct {
 	At ast.Node
 }
 
+// offer returns the result for a fix, which is zero if that is nil.
+func offer(fix *edit.Fix, at ast.Node) Result {
+	if fix == nil {
+		return Result{}
+	}
+	return Result{Fix: fix, At: at}
+}
+
 // A fixer makes the fixes of one package.
 type fixer struct {
 	*effects.Package
@@ -52,8 +60,9 @@ type fixer struct {
 	// settled holds the slow sites that need no queue: fixed, or forwarding to a site that does.
 	settled map[ast.Node]bool
 	// served holds the functions that the package's workers call for each item.
-	served  map[*callgraph.Func][]service
-	unkeyed func() map[string]bool
+	served map[*callgraph.Func][]service
+	// closed returns the names of the types that cannot take a queue as a field.
+	closed func() map[string]bool
 }
 
 // All returns a result for each bug. The pass's analyzer must require those of
@@ -71,7 +80,7 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 			x.siblings[key] = append(x.siblings[key], c.Func)
 		}
 	}
-	x.unkeyed = sync.OnceValue(x.findUnkeyed)
+	x.closed = sync.OnceValue(x.findClosed)
 	x.findServices()
 	bugs = slices.Clone(bugs)
 	for i := range bugs {
@@ -98,29 +107,28 @@ func (x *fixer) withoutForwards(bug []Route) []Route {
 	})
 }
 
-// smallFix returns a fix that needs no new queue. Its result is zero if a queue may do.
-func (x *fixer) smallFix(bug []Route) Result {
-	switch {
-	case bug[0].IsExcused():
-		return Result{NoFix: "a comment excuses this call"}
-	case slices.ContainsFunc(bug, func(r Route) bool { return r.Handler.Func == nil }):
-		return Result{NoFix: "the handler is written in another package; move its work to a queue there"}
+// smallFix returns a fix that needs no new queue, or why no fix will do. Its result is zero if a queue may.
+func (x *fixer) smallFix(bug []Route) (result Result) {
+	if bug[0].IsExcused() || slices.ContainsFunc(bug, func(r Route) bool { return r.Handler.Func == nil }) {
+		return Result{NoFix: otherPackage} // nobody is told of what is excused
 	}
-	for _, try := range []func([]Route) Result{x.readCache, x.useWorker, x.delayKey} {
-		var result Result
-		if bug[0].Handler.Func.Do(func() { result = try(bug) }); result.Fix != nil {
-			for _, r := range bug {
-				x.settled[r.Site.Node] = true
-			}
-			return result
+	for _, try := range []func([]Route) Result{x.readCache, refuseTested, x.useWorker, x.delayKey} {
+		if bug[0].Handler.Func.Do(func() { result = try(bug) }); result != (Result{}) {
+			break
 		}
 	}
-	return Result{}
+	for _, r := range bug {
+		x.settled[r.Site.Node] = result.Fix != nil
+	}
+	return result
 }
 
 // registrationOf returns what a handler has in common with those that are
 // registered with it: a literal, a function, or the type of its receiver.
 func registrationOf(c callback.Callback) any {
+	if c.Kind == kube.MapFunc {
+		return c.Site.Node() // each watch has a goroutine of its own
+	}
 	if c.Func != nil && c.Func.Cursor == c.Site && c.Func.Sig.Recv() != nil {
 		return ownerType(c.Func)
 	}
@@ -128,39 +136,6 @@ func registrationOf(c callback.Callback) any {
 		return cur.Node()
 	}
 	return c.Site.Node()
-}
-
-// ways returns the calls by which a route gets to its work, for as long as each
-// is all the slow work of a helper that only handlers call. So to fix any of them
-// fixes the route, and changes nothing for other code.
-func (x *fixer) ways(r Route) (calls []*callgraph.Call) {
-	for call := r.Site.Call; call != nil && !call.Go && !call.Defer && !slices.Contains(calls, call); {
-		if !x.servesOnlyHandlers(call.In, map[*callgraph.Func]bool{}) {
-			break
-		}
-		calls = append(calls, call)
-		if call.Only() == nil {
-			break
-		}
-		sites := x.model.Sites(call.Only())
-		if len(sites) != 1 {
-			break
-		}
-		call = sites[0].Call
-	}
-	return calls
-}
-
-// servesOnlyHandlers reports whether nothing but handlers waits for f.
-func (x *fixer) servesOnlyHandlers(f *callgraph.Func, seen map[*callgraph.Func]bool) bool {
-	if seen[f] {
-		return true
-	}
-	seen[f] = true
-	if len(x.callbacks.For(f)) == 0 && (f.Obj == nil || f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0) {
-		return false
-	}
-	return !slices.ContainsFunc(f.Callers, func(call *callgraph.Call) bool { return !call.In.Test && !x.servesOnlyHandlers(call.In, seen) })
 }
 
 // ownerType returns the type of which f is a method, or nil.

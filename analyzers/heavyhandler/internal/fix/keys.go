@@ -14,7 +14,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -93,14 +92,33 @@ func (x *fixer) itemOf(r *region) (parts []ast.Expr) {
 	return parts
 }
 
-// isLevelBased reports whether newer work for a key may replace older: all the
-// plan's tasks do the same, which brings the cluster to a state and records no event.
-func (x *fixer) isLevelBased(b *edit.Builder, p *plan) bool {
+// merges reports whether newer work for a key may replace older: all the plan's
+// tasks do the same, which brings the cluster to a state and records no event.
+func (x *fixer) merges(p *plan) bool {
 	first := p.tasks[0]
-	return !slices.ContainsFunc(p.tasks, func(t *task) bool {
+	// The instances of a controller would share a package's variable, and with it their keys.
+	return !x.homeOf(p).inPackage() && !slices.ContainsFunc(p.tasks, func(t *task) bool {
 		return t != first && (t.f == first.f || !slices.Equal(x.shape(t), x.shape(first))) ||
-			t.handler.Registrations > 1 || x.keyOf(b, t) == "" || x.usesOldObject(t) || x.countsEvents(t)
+			t.handler.Registrations > 1 || x.usesOldObject(t) || x.countsEvents(t) ||
+			x.usesEvent(t) && x.keyOf(x.editor.Fix(t.first), t) == ""
 	})
+}
+
+// usesEvent reports whether a task uses any of its handler's variables, which may differ between events.
+func (x *fixer) usesEvent(t *task) bool {
+	return slices.ContainsFunc(x.givenTo(t), func(v *types.Var) bool { return v.Kind() != types.RecvVar })
+}
+
+// givenTo returns the variables that a task has from its handler.
+func (x *fixer) givenTo(t *task) (all []*types.Var) {
+	for _, s := range t.statements() {
+		for _, v := range stmt.Vars(x.Info, s) {
+			if t.f.Declares(v) && !within(declaration{v}, t) && !slices.Contains(all, v) {
+				all = append(all, v)
+			}
+		}
+	}
+	return all
 }
 
 // shape returns the names and constants in a task, but for that of the event's object.
@@ -126,7 +144,7 @@ func (x *fixer) usesOldObject(t *task) bool {
 // countsEvents reports whether it shows how often a task has run.
 func (x *fixer) countsEvents(t *task) bool {
 	return slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !isRepeatable(site) }) ||
-		x.stateOf(t.f, func(instr ir.Instr) bool { return within(instr.Syntax(), t) }).firstChange() != ""
+		x.stateOf(t.f, t.holds).firstChange() != ""
 }
 
 // dependsOn reports whether r uses v, or a variable that is made from it.

@@ -225,6 +225,6 @@ func (x *fixer) readClient(b *edit.Builder, q query) *edit.Fix {
 	}
 	b.Replace(assign, fmt.Sprintf("%s := &%s{}\n%s %s %s.%s(%s)", q.result.Name(), b.Type(q.assign, gotype.Deref(q.result.Type())),
 		b.Text(assign.Lhs[1]), operator, cached, q.call.Callee.Name(), strings.Join(args, ", ")))
-	b.Unsafe("check that the manager's scheme has this kind, and that it may list and watch it")
+	b.Unsafe(notInScheme)
 	return b.Done("Read from the manager's cache")
 }

@@ -11,54 +11,68 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
 // A queueKind is one of the types that a fix declares. Their zero values are
 // ready for use, so a fix needs no constructor, Run method or stop channel.
 type queueKind struct {
-	// names are those for the type, and field tells it from the other kind.
-	names []string
-	field string
+	// names are those for the type. Its field and the type of its work tell it from the other kinds.
+	names       []string
+	field, work string
 	// item is the type of the work queue's items.
 	item, source string
 }
 
-var keepsNewest = &queueKind{[]string{"taskQueue", "newestTaskQueue"}, "pending", "string", `
-// $Type runs slow work away from event handlers, and retries it with backoff if it fails.
-// Newer work for an object replaces the work that still waits.
+// byKey is what the kinds that keep the newest work have in common.
+const byKey = `
 type $Type struct {
 	start   $Once
 	queue   $Queue
-	pending $Map // of *func() error, by object key
+	pending $Map // of $Work, by object key
 }
 
-func (q *$Type) add(obj $Any, work func() error) {
+func (q *$Type) add(obj $Any, work $Work) {
 	q.start.Do(func() {
 		q.queue = $NewQueue
 		go q.run()
 	})
 	key, _ := $KeyFunc(obj)
-	q.pending.Store(key, &work)
+	q.pending.Store(key, work)
 	q.queue.Add(key)
 }
+`
 
+var mergesOnly = &queueKind{[]string{"taskQueue", "mergingTaskQueue"}, "pending", "func()", "string", `
+// $Type runs slow work away from event handlers.
+// Newer work for an object replaces the work that still waits.` + byKey + `
+func (q *$Type) run() {
+	for key, quit := q.queue.Get(); !quit; key, quit = q.queue.Get() {
+		if work, ok := q.pending.LoadAndDelete(key); ok {
+			work.(func())()
+		}
+		q.queue.Done(key)
+	}
+}`}
+
+var keepsNewest = &queueKind{[]string{"taskQueue", "newestTaskQueue"}, "pending", "func() error", "string", `
+// $Type runs slow work away from event handlers, and retries it with backoff if it fails.
+// Newer work for an object replaces the work that still waits.` + byKey + `
 func (q *$Type) run() {
 	const maxRetries = 15
 	for key, quit := q.queue.Get(); !quit; key, quit = q.queue.Get() {
-		work, ok := q.pending.Load(key)
-		if ok && (*work.(*func() error))() != nil && q.queue.NumRequeues(key) < maxRetries {
+		pending, _ := q.pending.LoadAndDelete(key)
+		if work, ok := pending.(func() error); ok && work() != nil && q.queue.NumRequeues(key) < maxRetries {
+			q.pending.LoadOrStore(key, work) // unless newer work has come in
 			q.queue.AddRateLimited(key)
 		} else {
-			q.pending.CompareAndDelete(key, work)
 			q.queue.Forget(key)
 		}
 		q.queue.Done(key)
 	}
 }`}
 
-var keepsAll = &queueKind{[]string{"taskQueue", "orderedTaskQueue"}, "newest", "*$Task", `
+var keepsAll = &queueKind{[]string{"taskQueue", "orderedTaskQueue"}, "newest", "func() error", "*$Task", `
 // $Type runs slow work away from event handlers, in order. Work that fails is
 // retried with backoff, until newer work for the same object comes in.
 type $Type struct {
@@ -88,7 +102,8 @@ func (q *$Type) run() {
 	for $Item, quit := q.queue.Get(); !quit; $Item, quit = q.queue.Get() {$Assert
 		retries := q.queue.NumRequeues(t)
 		newest, _ := q.newest.Load(t.key)
-		if (retries == 0 || newest == t) && t.work() != nil && retries < maxRetries {
+		outdated := retries > 0 && newest != t
+		if !outdated && t.work() != nil && retries < maxRetries {
 			q.queue.AddRateLimited(t)
 		} else {
 			q.newest.CompareAndDelete(t.key, t)
@@ -115,15 +130,18 @@ func (x *fixer) queueType(b *edit.Builder, at inspector.Cursor, kind *queueKind)
 	item := strings.ReplaceAll(kind.item, "$Task", taskName)
 	words := map[string]string{
 		"Type": name, "Task": taskName, "Once": b.Qualify(last, "sync", "Once"), "Map": b.Qualify(last, "sync", "Map"),
-		"KeyFunc":  b.Qualify(last, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"),
-		"Queue":    workqueue("TypedRateLimitingInterface") + "[" + item + "]",
-		"NewQueue": workqueue("NewTypedRateLimitingQueue") + "(" + workqueue("DefaultTypedControllerRateLimiter") + "[" + item + "]())",
-		"Item":     "t", "Any": "any",
+		"KeyFunc": b.Qualify(last, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"),
+		"Item":    "t", "Any": "any", "Work": kind.work,
 	}
+	typed, of := "Typed", "["+item+"]"
 	if !b.Version(kube.ClientGoModule).AtLeast("v0.31") {
-		words["Queue"] = workqueue("RateLimitingInterface")
-		words["NewQueue"] = workqueue("NewRateLimitingQueue") + "(" + workqueue("DefaultControllerRateLimiter") + "())"
-		words["Item"], words["Assert"] = "item", "\nt := item.("+item+")"
+		typed, of, words["Item"], words["Assert"] = "", "", "item", "\nt := item.("+item+")"
+	}
+	if kind == mergesOnly {
+		words["Queue"], words["NewQueue"] = workqueue(typed+"Interface")+of, workqueue("New"+typed)+of+"()"
+	} else {
+		words["Queue"] = workqueue(typed+"RateLimitingInterface") + of
+		words["NewQueue"] = workqueue("New"+typed+"RateLimitingQueue") + "(" + workqueue("Default"+typed+"ControllerRateLimiter") + of + "())"
 	}
 	if x.speaksBefore("go1.18", at) {
 		words["Any"] = "interface{}"
@@ -148,7 +166,7 @@ func (x *fixer) isQueueType(t *types.TypeName, kind *queueKind) bool {
 		return obj
 	}
 	add, ok := member("add").(*types.Func)
-	return ok && add.Signature().Params().Len() == 2 && gotype.IsFunc(add.Signature().Params().At(1).Type()) && member(kind.field) != nil
+	return ok && add.Signature().Params().Len() == 2 && add.Signature().Params().At(1).Type().String() == kind.work && member(kind.field) != nil
 }
 
 // speaksBefore reports whether the file that holds at is written in a Go older than release.

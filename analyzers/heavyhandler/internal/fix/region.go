@@ -158,6 +158,10 @@ func (x *fixer) variablesNeed(r *region) (needs []inspector.Cursor) {
 			continue
 		}
 		if id.Node().Pos() >= r.End() {
+			if x.redeclares(id, r) {
+				used[v] = false
+				continue
+			}
 			needs = append(needs, id)
 		}
 		for _, loop := range loops {
@@ -167,6 +171,14 @@ func (x *fixer) variablesNeed(r *region) (needs []inspector.Cursor) {
 		}
 	}
 	return needs
+}
+
+// redeclares reports whether id is an error of r that a later := only reuses. Without r, that declares it.
+func (x *fixer) redeclares(id inspector.Cursor, r *region) bool {
+	assign, ok := id.Parent().Node().(*ast.AssignStmt)
+	err := stmt.ErrorOf(x.Info, id.Parent().Node())
+	return ok && assign.Tok == token.DEFINE && id.Parent().Parent() == r.last.Parent() && err != nil && within(declaration{err}, r) &&
+		id.Node() == assign.Lhs[len(assign.Lhs)-1] && !slices.Contains(x.mentioned(assign.Rhs[0]), err)
 }
 
 // A declaration is the name of a variable, as a range.
@@ -197,9 +209,18 @@ func (x *fixer) outlivesRound(v *types.Var, loop inspector.Cursor) bool {
 	return !stmt.Declares(v, body) && x.speaksBefore("go1.22", loop)
 }
 
+// logsNeed returns the log line that follows r only if it has not given up, and so tells that it is done.
+func (x *fixer) logsNeed(r *region) []inspector.Cursor {
+	next, ok := r.last.NextSibling()
+	if ok && len(r.exits(x.Info)) > 0 && x.Of(next).Has(effects.Log) && x.Of(next).Lasting(effects.Log) == "" && len(stmt.Exits(x.Info, next)) == 0 {
+		return []inspector.Cursor{next}
+	}
+	return nil
+}
+
 // exitsNeed returns the code that r may skip by a return, a break or a continue.
-func (x *fixer) exitsNeed(r *region) (needs []inspector.Cursor) {
-	for _, exit := range r.exits(x.Info) {
+func (x *fixer) exitsNeed(r *region, exits []inspector.Cursor) (needs []inspector.Cursor) {
+	for _, exit := range exits {
 		_, returns := exit.Node().(*ast.ReturnStmt)
 		switch {
 		case returns:
@@ -265,4 +286,24 @@ func writes(site blocking.Site) bool {
 	return slices.ContainsFunc(site.Works, func(w blocking.Work) bool {
 		return w.Kind != kube.APIRead && w.Kind != kube.Sleep && w.Kind.Blocks()
 	})
+}
+
+// writesCluster reports whether a site is seen to write to the API server. The
+// model does not say what a poll or a retry does, so it looks into those itself.
+func (x *fixer) writesCluster(site blocking.Site) bool {
+	if site.Call == nil {
+		return false
+	}
+	code := []inspector.Cursor{site.Call.Cursor}
+	if helper := site.Call.Only(); helper != nil {
+		code = append(code, helper.Cursor)
+	}
+	for _, c := range code {
+		for call := range c.Preorder((*ast.CallExpr)(nil)) {
+			if x.Entry(call.Node().(*ast.CallExpr)).Work == kube.APIWrite {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(site.Works, func(w blocking.Work) bool { return w.Kind == kube.APIWrite })
 }

@@ -41,6 +41,12 @@ func (s state) note(v *types.Var, u usage) {
 	}
 }
 
+func (s state) add(other state) {
+	for v, u := range other {
+		s.note(v, u)
+	}
+}
+
 // first returns the least name of a variable that passes the test, or "".
 func (s state) first(test func(*types.Var, usage) bool) (name string) {
 	for v, u := range s {

@@ -48,7 +48,7 @@ func (x *fixer) useWorker(bug []Route) Result {
 			return Result{}
 		}
 	}
-	return Result{Fix: b.Done("Enqueue the key for the existing worker"), At: calls[0].Expr}
+	return offer(b.Done("Enqueue the key for the existing worker"), calls[0].Expr)
 }
 
 // enqueueInstead replaces a call, with the code that deals with its error.
@@ -69,16 +69,16 @@ func (x *fixer) enqueueInstead(b *edit.Builder, call *callgraph.Call, bug []Rout
 	x.dropOrphans(b, call.In, r, append(kept, owner.X)...)
 	b.Replace(r, fmt.Sprintf("%s%s.%s.Add(%s)", b.Comments(r), b.Text(owner.X), s.queue.Name(), key))
 	if x.Of(followers(r.last)...).Has(effects.Log) {
-		b.Unsafe("check that the log lines which follow do not say that the work is done")
+		b.Unsafe(loggedAsDone)
 	}
 	if !s.alone {
-		b.Unsafe("check that the rest of what the worker does for a key is meant for this one too")
+		b.Unsafe(workerDoes)
 	}
 	if slices.Contains(s.args, theObject) {
-		b.Unsafe("check that the object which the worker finds in its cache will do in place of the event's")
+		b.Unsafe(cachedObject)
 	}
 	if changed := x.stateOf(call.Only(), everything).firstChange(); changed != "" {
-		b.Unsafe(fmt.Sprintf("check that nothing relies on `%s` changing once for each event, before the handler returns", changed))
+		b.Unsafe(fmt.Sprintf(onceEach, changed))
 	}
 	return true
 }
@@ -198,12 +198,12 @@ func (x *fixer) mayOvertake(b *edit.Builder, h callback.Callback, bug []Route, c
 			return !isFixed(instr.Syntax()) && (!ok || kube.Lookup(call.Callee).Lifetime != kube.NeverEnds)
 		})
 		if what := rest.Lasting(effects.Log|effects.Enqueue|effects.Exit, f.Cursor); what != "" {
-			b.Unsafe(fmt.Sprintf("check that %s in the handlers does not rely on the work being done", what))
+			b.Unsafe(fmt.Sprintf(reliesOnWork, what))
 		}
 	}
 	awaited := x.awaited(h)
 	if awaited.May(true) {
-		b.Unsafe("check that nothing takes the handler's HasSynced to mean that the work is done")
+		b.Unsafe(takenAsDone)
 	}
 	return awaited.May(false) || !slices.ContainsFunc(calls, func(call *callgraph.Call) bool {
 		return x.stateOf(call.Only(), everything).firstChange() != ""
@@ -236,6 +236,6 @@ func (x *fixer) delayKey(bug []Route) Result {
 		b.Delete(pause)
 		b.Replace(add.Expr, delayed)
 	}
-	b.Unsafe("check that the pause is not there to space the events out")
-	return Result{Fix: b.Done("Enqueue the key with a delay")}
+	b.Unsafe(spacesOut)
+	return offer(b.Done("Enqueue the key with a delay"), nil)
 }

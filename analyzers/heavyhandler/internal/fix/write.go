@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -19,62 +20,69 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// writeQueues writes the plans of one file.
+// writeQueues writes the plans of one file, with the simplest type that serves them all.
 func (x *fixer) writeQueues(b *edit.Builder, plans []*plan) {
-	b.Unsafe("check that the work may run after the handler has returned, again if it fails, and on a goroutine that lives as long as the process")
-	homes, kind := make([]home, len(plans)), keepsNewest
-	for i, p := range plans {
-		slices.SortFunc(p.tasks, func(s, t *task) int { return cmp.Compare(s.Pos(), t.Pos()) })
-		// The instances of a controller would share a package's variable, and with it their keys.
-		if homes[i] = x.homeOf(p); homes[i].inPackage() || !x.isLevelBased(b, p) {
-			kind = keepsAll
-		}
+	b.Unsafe(runsLater)
+	kind := mergesOnly
+	if slices.ContainsFunc(plans, x.retries) {
+		kind = keepsNewest
+		b.Unsafe(runsAgain)
 	}
-	if kind == keepsNewest {
-		b.Unsafe("check that newer work for an object may replace work that still waits")
+	if slices.ContainsFunc(plans, func(p *plan) bool { return !x.merges(p) }) {
+		kind = keepsAll
+	} else {
+		b.Unsafe(replaced)
 	}
 	queueType, helpers := x.queueType(b, plans[0].tasks[0].first, kind), map[*callgraph.Func]bool{}
-	for i, p := range plans {
-		name := homes[i].declare(b, x.queueNames(p), queueType)
+	for _, p := range plans {
+		home := x.homeOf(p)
+		name := home.declare(b, x.queueNames(p), queueType)
 		for _, t := range p.tasks {
-			queue := name
-			if homes[i].owner != nil {
-				queue = x.ownerIn(t, homes[i].owner).Name() + "." + name
+			queue, key := name, "nil"
+			if home.owner != nil {
+				queue = x.ownerIn(t, home.owner).Name() + "." + name
 			}
-			x.writeTask(b, t, queue, helpers)
+			if kind != keepsAll && !x.usesEvent(t) {
+				key = b.Qualify(t.first, kube.CachePath, "ExplicitKey") + `("all")`
+			} else {
+				key = cmp.Or(x.keyOf(b, t), key)
+			}
+			// The comment above the statements stays where it is, and the one beside them goes along.
+			whole := edit.Range(t.Pos(), b.Lines(t.first, t.last).End())
+			b.Replace(whole, fmt.Sprintf("%s.add(%s, %s)", queue, key, x.literal(b, t, whole, kind, helpers)))
 		}
 	}
 }
 
-func (x *fixer) writeTask(b *edit.Builder, t *task, queue string, helpers map[*callgraph.Func]bool) {
-	key := cmp.Or(x.keyOf(b, t), "nil")
+// literal returns a task's text as the function that a queue takes.
+func (x *fixer) literal(b *edit.Builder, t *task, text analysis.Range, kind *queueKind, helpers map[*callgraph.Func]bool) string {
+	if t.f.Sig.Results().Len() > 0 {
+		b.Unsafe(comesFirst)
+	}
 	if assign := x.ownError(t); assign != nil {
 		b.Replace(edit.Operator(assign), ":=")
 	}
-	var body strings.Builder
-	for _, ctx := range x.endingContexts(t) {
-		fmt.Fprintf(&body, "%[1]s := %[2]s(%[1]s) // the handler's ends when it returns\n", ctx.Name(), b.Qualify(t.first, "context", "WithoutCancel"))
-	}
-	end, _ := x.returnErrors(b, t.region, helpers)
-	// The comment above the statements stays where it is, and the one beside them goes along.
-	whole := edit.Range(t.Pos(), b.Lines(t.first, t.last).End())
-	b.Replace(whole, fmt.Sprintf("%s.add(%s, func() error {\n%s%s%s\n})", queue, key, body.String(), b.Text(whole), end))
-}
-
-// endingContexts returns the contexts that a task has from its handler, if that is given one.
-func (x *fixer) endingContexts(t *task) (all []*types.Var) {
-	if !slices.ContainsFunc(t.f.Operands, func(v *types.Var) bool { return kube.IsContext(v.Type()) }) {
-		return nil
-	}
-	for _, s := range t.statements() {
-		for _, v := range stmt.Vars(x.Info, s) {
-			if kube.IsContext(v.Type()) && t.f.Declares(v) && !within(declaration{v}, t) && !slices.Contains(all, v) {
-				all = append(all, v)
-			}
+	var begin, end string
+	for _, v := range x.givenTo(t) {
+		if isContext(v) && slices.ContainsFunc(t.f.Operands, isContext) {
+			begin += fmt.Sprintf("%[1]s := %[2]s(%[1]s) // the handler's ends when it returns\n", v.Name(), b.Qualify(t.first, "context", "WithoutCancel"))
 		}
 	}
-	return all
+	if kind == mergesOnly {
+		for _, exit := range t.exits(x.Info) {
+			b.Replace(exit.Node(), "return")
+		}
+	} else {
+		end, _ = x.returnErrors(b, t.region, helpers)
+	}
+	body := begin + b.Text(text) + end
+	if strings.Contains(body, "\n") || strings.Contains(body, "//") {
+		body = "\n" + body + "\n"
+	}
+	return kind.work + " {" + body + "}"
 }
+
+func isContext(v *types.Var) bool { return kube.IsContext(v.Type()) }
 
 // A home is where a plan's queue is declared: in the struct of its owner, above
 // a statement, or else at the end of the file.
@@ -93,6 +101,7 @@ func (h home) declare(b *edit.Builder, names []string, queueType string) (name s
 		b.Append(h.fields.Fields.Closing, name+" "+queueType)
 	case h.inPackage():
 		name = b.PackageName(names...)
+		b.Unsafe(fmt.Sprintf(sharedQueue, name))
 		last, _ := h.file.LastChild()
 		b.InsertAfter(last, "var "+name+" "+queueType)
 	default:
@@ -119,33 +128,35 @@ func (x *fixer) homeOf(p *plan) home {
 	return home{file: fileOf(first.first)}
 }
 
-// openStruct returns the struct of owner, if that is in the file and can take
-// a field that must not be copied. Owner may be nil.
+// openStruct returns the struct of owner, if that is in the file and can take a queue. Owner may be nil.
 func (x *fixer) openStruct(owner *types.Named, file inspector.Cursor) *ast.StructType {
-	if owner == nil || slices.ContainsFunc(slices.Collect(owner.Methods()), func(m *types.Func) bool {
-		return gotype.IsStruct(m.Signature().Recv().Type())
-	}) {
+	if owner == nil || x.closed()[kube.TypeName(owner)] {
 		return nil
 	}
 	name, found := file.FindByPos(owner.Obj().Pos(), owner.Obj().Pos()+1)
-	if !found || x.unkeyed()[kube.TypeName(owner)] {
+	if !found {
 		return nil
 	}
 	fields, _ := name.Parent().Node().(*ast.TypeSpec).Type.(*ast.StructType)
 	return fields
 }
 
-// findUnkeyed returns the names of the types that have a literal which a new field would break.
-func (x *fixer) findUnkeyed() map[string]bool {
-	unkeyed := map[string]bool{}
+// findClosed returns the names of the types that a method copies, or that have a literal which a new field would break.
+func (x *fixer) findClosed() map[string]bool {
+	closed := map[string]bool{}
+	for _, f := range x.Funcs {
+		if recv := f.Sig.Recv(); recv != nil && gotype.IsStruct(recv.Type()) {
+			closed[kube.TypeName(recv.Type())] = true
+		}
+	}
 	for c := range x.Root.Preorder((*ast.CompositeLit)(nil)) {
 		if literal := c.Node().(*ast.CompositeLit); len(literal.Elts) > 0 {
 			if _, keyed := literal.Elts[0].(*ast.KeyValueExpr); !keyed {
-				unkeyed[kube.TypeName(x.Info.TypeOf(literal))] = true
+				closed[kube.TypeName(x.Info.TypeOf(literal))] = true
 			}
 		}
 	}
-	return unkeyed
+	return closed
 }
 
 // ownerIn returns the variable by which a task's statements point to owner, or nil.

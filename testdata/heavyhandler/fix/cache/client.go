@@ -23,6 +23,17 @@ func setUp(mgr ctrl.Manager, cs kubernetes.Interface) (predicate.Predicate, hand
 	return predicate.NewPredicateFuncs(r.usesAPIReader), handler.EnqueueRequestsFromMapFunc(r.usesClientset)
 }
 
+func (r *reconciler) passesAPIReader() predicate.Predicate {
+	return predicate.NewPredicateFuncs(func(obj client.Object) bool {
+		return HasPods(r.live, obj.GetName()) // want `predicate reads .*HasPods → Reader.List`
+	})
+}
+
+func HasPods(reader client.Reader, namespace string) bool {
+	var pods corev1.PodList
+	return reader.List(context.TODO(), &pods, client.InNamespace(namespace)) == nil && len(pods.Items) > 0
+}
+
 func (r *reconciler) usesAPIReader(obj client.Object) bool {
 	var namespace corev1.Namespace
 	err := r.live.Get(context.TODO(), client.ObjectKey{Name: obj.GetNamespace()}, &namespace) // want `usesAPIReader. reads .*Reader.Get`

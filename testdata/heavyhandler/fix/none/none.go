@@ -13,7 +13,9 @@ import (
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
+	ctrl "sigs.k8s.io/controller-runtime"
 
+	"example.com/testdata/heavyhandler/operator"
 	"example.com/testdata/heavyhandler/store"
 )
 
@@ -168,3 +170,22 @@ func isLong() funcs {
 		`, pod)
 	}}
 }
+
+// Nothing else is waiting, and there is no error to retry on.
+func gainsNothing() funcs {
+	return funcs{AddFunc: func(obj any) {
+		store.Save(obj) // want `store.Save → os.WriteFile`
+	}}
+}
+
+var imported = funcs{AddFunc: store.Remover()} // want "add handler `store.Remover` does file I/O"
+
+func suppliesReader(mgr ctrl.Manager) *operator.Reconciler {
+	return &operator.Reconciler{Reader: mgr.GetAPIReader()} // want `with this value, map func`
+}
+
+func isTested(obj any) {
+	_ = os.Mkdir(obj.(*corev1.Pod).Name, 0o700) // want `isTested. does file I/O`
+}
+
+var tested = funcs{AddFunc: isTested}

@@ -13,6 +13,8 @@ import (
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
+
+	"example.com/testdata/heavyhandler/store"
 )
 
 type funcs = cache.ResourceEventHandlerFuncs
@@ -73,5 +75,27 @@ func (k *keeper) release(ctx context.Context, obj any) {
 	service.Finalizers = nil
 	if _, err := k.cs.CoreV1().Services(pod.Namespace).Update(ctx, service, metav1.UpdateOptions{}); err != nil {
 		klog.ErrorS(err, "Releasing the service")
+	}
+}
+
+// The removal stays, as it must be in order with the add handler. The read need not wait for it.
+func (k *keeper) readsBesideWhatStays(ctx context.Context, active *store.Set) funcs {
+	return funcs{
+		AddFunc: func(obj any) { active.Add(obj) },
+		DeleteFunc: func(obj any) {
+			pods, err := k.cs.CoreV1().Pods("").List(ctx, metav1.ListOptions{FieldSelector: "spec.nodeName=" + obj.(*corev1.Node).Name}) // want `reads .*PodInterface.List`
+			if err != nil {
+				klog.ErrorS(err, "Listing the pods")
+			}
+			for _, pod := range pods.Items {
+				klog.InfoS("Orphaned", "pod", pod.Name)
+			}
+
+			key, err := cache.DeletionHandlingMetaNamespaceKeyFunc(obj)
+			if err == nil {
+				store.Save(key) // want `store.Save → os.WriteFile`
+				active.Remove(obj)
+			}
+		},
 	}
 }

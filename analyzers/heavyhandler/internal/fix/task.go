@@ -1,0 +1,158 @@
+package fix
+
+import (
+	"fmt"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// A task is the statements of a handler that go to a new queue:
+//
+//	if err := c.record(ctx, pod); err != nil {     =>     c.tasks.add(obj, func() error {
+//		klog.ErrorS(err, "Cannot record")                      if err := c.record(ctx, pod); err != nil {
+//	}                                                              klog.ErrorS(err, "Cannot record")
+//	                                                               return err
+//	                                                           }
+//	                                                           return nil
+//	                                                       })
+type task struct {
+	*region
+	handler callback.Callback
+	// bugs are those that it fixes, by index.
+	bugs []int
+}
+
+func (t *task) holds(instr ir.Instr) bool { return within(instr.Syntax(), t) }
+
+// longest is the most lines that read well as a literal in a handler.
+const longest = 40
+
+// tasksFor returns a task for each route of a bug, or else why there are none.
+func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
+	for _, r := range bug {
+		f := r.Handler.Func
+		at, _ := f.Cursor.FindNode(r.Site.Node)
+		t := &task{newRegion(f, at), r.Handler, []int{index}}
+		switch {
+		case len(x.model.Sites(f)) > longest:
+			return nil, tooLong
+		case !r.Kind.Blocks():
+			return nil, notBlocking
+		case x.Enclosing(at) != f || r.Site.Call != nil && (r.Site.Call.Defer || r.Site.Call.Go || kube.Lookup(r.Site.Call.Callee).StartsGoroutine()):
+			return nil, deferred
+		case r.Site.Call != nil && x.handsErrorOn(r.Site.Call):
+			return nil, errorHanded
+		case fileOf(at) != fileOf(bug[0].Handler.Func.Cursor):
+			return nil, severalFiles
+		case !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}):
+			return nil, otherCallers
+		}
+		if why := x.complete(t); why != "" {
+			return nil, why
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks, ""
+}
+
+// handsErrorOn reports whether a call's error is the argument of a function other than a logger's.
+func (x *fixer) handsErrorOn(call *callgraph.Call) bool {
+	outer := x.callOf(call.Cursor.Parent().Node())
+	return outer != nil && kube.IsError(x.Info.TypeOf(call.Expr)) && !kube.Lookup(outer.Callee).Logs() && kube.Lookup(outer.Callee).Errors == 0
+}
+
+func onlyPauses(site blocking.Site) bool {
+	return site.Call != nil && kube.Lookup(site.Call.Callee).Clock == kube.Pauses
+}
+
+// complete widens a task to all that must go with it, and returns why that cannot go, or "".
+func (x *fixer) complete(t *task) string {
+	exitsNeed := func(r *region) []inspector.Cursor { return x.exitsNeed(r, x.decisiveExits(t)) }
+	t.grow(x.variablesNeed, exitsNeed, x.defersNeed, x.orderNeeds, x.keyNeeds, x.logsNeed)
+	lines := x.pass.Fset.Position(t.End()).Line - x.pass.Fset.Position(t.Pos()).Line + 1
+	differs := slices.ContainsFunc(x.decisiveExits(t), func(exit inspector.Cursor) bool {
+		early, returns := exit.Node().(*ast.ReturnStmt)
+		_, last := followersAndReturn(t.last)
+		return returns && (last == nil || !slices.EqualFunc(early.Results, last.Results, x.sameAnswer))
+	})
+	switch {
+	case t.f.Sig.Results().Len() > 0 && (differs || x.setsResult(t.region)):
+		return fmt.Sprintf(answers, t.handler.Kind)
+	case len(x.Pending(t.last)) > 0:
+		return holdsLock
+	case !slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !onlyPauses(site) }):
+		return onlyPause
+	case lines > longest:
+		return tooLong
+	}
+	return ""
+}
+
+// decisiveExits returns a task's exits, but for those by which a map func drops
+// its requests after a failed write whose own event brings the reconcile:
+//
+//	if err := r.Update(ctx, backup); err != nil {     in a controller For(&Backup{})
+//		return nil
+//	}
+//	return []reconcile.Request{{NamespacedName: key}}
+func (x *fixer) decisiveExits(t *task) []inspector.Cursor {
+	exits := t.exits(x.Info)
+	for _, site := range x.sitesIn(t.region) {
+		if t.handler.Kind != kube.MapFunc || len(t.loops()) > 0 || !x.wakesController(t.handler, site) {
+			continue
+		}
+		if branch, _ := x.failureBranch(site.Call); branch.Valid() {
+			exits = slices.DeleteFunc(exits, func(exit inspector.Cursor) bool {
+				early, returns := exit.Node().(*ast.ReturnStmt)
+				return returns && exit.Parent() == branch && len(early.Results) == 1 && x.isEmpty(early.Results[0])
+			})
+		}
+	}
+	return exits
+}
+
+// wakesController reports whether a site writes an object of the kind that h's
+// controller is for, with no predicate that may hide the change.
+func (x *fixer) wakesController(h callback.Callback, site blocking.Site) bool {
+	setUp := x.Enclosing(h.Site.Parent())
+	if setUp == nil || site.Call == nil || !x.writesCluster(site) {
+		return false
+	}
+	var kinds []types.Type
+	for _, call := range setUp.Calls {
+		if call.Callee != nil && call.Callee.Name() == "WithEventFilter" {
+			return false
+		} else if kube.Lookup(call.Callee).Reconciles && len(call.Expr.Args) == 1 {
+			kinds = append(kinds, x.Info.TypeOf(call.Expr.Args[0]))
+		}
+	}
+	return len(kinds) == 1 && slices.ContainsFunc(x.mentioned(site.Call.Expr), func(v *types.Var) bool {
+		return v != nil && kube.TypeName(v.Type()) == kube.TypeName(kinds[0])
+	})
+}
+
+// sameAnswer reports whether two results are one constant, or both no requests.
+func (x *fixer) sameAnswer(a, b ast.Expr) bool {
+	return x.isEmpty(a) && x.isEmpty(b) || x.Info.Types[a].Value != nil && x.Info.Types[a].Value == x.Info.Types[b].Value
+}
+
+func (x *fixer) isEmpty(e ast.Expr) bool {
+	literal, ok := e.(*ast.CompositeLit)
+	return ok && len(literal.Elts) == 0 || stmt.IsNil(x.Info, e)
+}
+
+func (x *fixer) setsResult(r *region) bool {
+	return slices.ContainsFunc(slices.Collect(r.f.Sig.Results().Variables()), func(v *types.Var) bool {
+		return stmt.Assigns(x.Info, v, r.statements()...)
+	})
+}

@@ -1,0 +1,2 @@
+heavyhandler:
+  strict: true
