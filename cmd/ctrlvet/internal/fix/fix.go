@@ -37,6 +37,8 @@ type fixer struct {
 	careful map[string]bool
 	// tries bounds the attempts on each bug, in case a fix does not clear it.
 	tries map[bug]int
+	// waiting counts the alike findings that had no fix yet. Once only those are left, they get tries too.
+	waiting map[bug]int
 	// broken holds the fixes that broke the code.
 	broken   map[attempt]bool
 	warnings []string
@@ -60,7 +62,8 @@ func attemptOf(f check.Finding) attempt { return attempt{bugOf(f), f.Origin.Line
 func Apply(code check.Group, findings []check.Finding, filter Filter) (*Result, error) {
 	x := &fixer{
 		code: code, filter: filter,
-		changes: make(map[string]Change), careful: make(map[string]bool), tries: make(map[bug]int), broken: make(map[attempt]bool),
+		changes: make(map[string]Change), careful: make(map[string]bool),
+		tries: make(map[bug]int), waiting: make(map[bug]int), broken: make(map[attempt]bool),
 	}
 	x.adopt(findings)
 	// A round settles a finding or makes a directory careful. Only fixes that
@@ -83,13 +86,17 @@ func Apply(code check.Group, findings []check.Finding, filter Filter) (*Result, 
 
 func (x *fixer) adopt(findings []check.Finding) {
 	x.findings = findings
-	fresh := make(map[bug]int)
+	alike, fixable := make(map[bug]int), make(map[bug]int)
 	for _, f := range findings {
-		if _, known := x.tries[bugOf(f)]; !known && f.Fixable() {
-			fresh[bugOf(f)]++
+		if alike[bugOf(f)]++; f.Fixable() {
+			fixable[bugOf(f)]++
 		}
 	}
-	maps.Copy(x.tries, fresh)
+	for b, n := range fixable {
+		if waiting, known := x.waiting[b]; !known || alike[b] <= waiting {
+			x.tries[b], x.waiting[b] = n, alike[b]-n
+		}
+	}
 }
 
 // A batch is the findings to fix in one directory in one round.

@@ -26,6 +26,7 @@ import (
 
 // rewrite reports each call todo("text", "import"), and its fix puts the text in
 // the call's place. It offers one fix per line, and none if the text is empty.
+// The text "later" has a fix only in the first finding.
 var rewrite = &analysis.Analyzer{
 	Name: "rewrite", Doc: "rewrite calls of todo", ResultType: reflect.TypeFor[[]analyzers.Report](),
 	Run: func(pass *analysis.Pass) (any, error) {
@@ -35,6 +36,9 @@ var rewrite = &analysis.Analyzer{
 			for n := range ast.Preorder(file) {
 				if call, ok := n.(*ast.CallExpr); ok && types.ExprString(call.Fun) == "todo" {
 					r, line := rewriteCall(pass.Fset, file, call), pass.Fset.Position(call.Pos()).Line
+					if r.Cause == "later" && len(reports) > 0 {
+						r.Fix = nil
+					}
 					if r.Fix != nil && !taken[line] {
 						r.SuggestedFixes, taken[line] = []analysis.SuggestedFix{{TextEdits: r.Fix.Edits}}, true
 					}
@@ -155,6 +159,12 @@ func TestFixThatDoesNotClearItsFindingIsNotRepeated(t *testing.T) {
 	got, result := fixCode(t, `var _ = todo("same")`, all)
 	assert.Equal(t, `var _ = (todo("same"))`, got)
 	assert.Len(t, result.Left, 1)
+}
+
+func TestFindingsThatWaitForAFixGetItInTheSameRun(t *testing.T) {
+	got, result := fixCode(t, `const later = 1; var _ = todo("later") + todo("later") + todo("later")`, all)
+	assert.Equal(t, `const later = 1; var _ = later + later + later`, got)
+	assert.Empty(t, result.Left)
 }
 
 func TestOnlyWantedFindingsAreFixed(t *testing.T) {
