@@ -40,6 +40,8 @@ type Attempt struct {
 	Func  *ir.Func
 	Stmts []inspector.Cursor
 	Write inspector.Cursor
+	// Request is the write itself. It is not valid if that lies in another package.
+	Request inspector.Cursor
 	// Repeater is the function, the loop, the labelled statement, the recursive
 	// call or the first write.
 	Repeater inspector.Cursor
@@ -49,13 +51,12 @@ type Attempt struct {
 	// Final stands for the errors that end the retry.
 	Final effects.Outcome
 
-	request inspector.Cursor // the write itself, if it is in this package
-	traces  map[effects.Outcome]*dataflow.Trace
+	traces map[effects.Outcome]*dataflow.Trace
 }
 
 // Of returns the attempt of a retry, or nil if no one function holds it.
 func Of(p *effects.Package, f retry.Bug) *Attempt {
-	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), request: f.Write, Final: effects.NoConflict, traces: map[effects.Outcome]*dataflow.Trace{}}
+	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), Request: f.Write, Final: effects.NoConflict, traces: map[effects.Outcome]*dataflow.Trace{}}
 	if !a.Repeater.Valid() {
 		a.Repeater = f.Loop
 	}

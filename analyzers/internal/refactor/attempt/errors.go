@@ -71,7 +71,7 @@ func (a *Attempt) addsUp(code []inspector.Cursor) bool {
 			if result := gotype.First(a.Pkg.Info.TypeOf(call.Expr)); e.Classes == 0 && result != nil && !kube.IsError(result) && !isGuard(c) {
 				loads = append(loads, e.Loads...)
 			}
-		case a.request.Valid() && c.Contains(a.request) && !e.Has(effects.Unknown):
+		case a.Request.Valid() && c.Contains(a.Request) && !e.Has(effects.Unknown):
 			continue
 		case e.Has(^(effects.Print | effects.Read | effects.Wait | effects.Exit)) && !slices.Contains(a.Ends(), c):
 			return true

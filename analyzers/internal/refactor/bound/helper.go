@@ -139,8 +139,8 @@ func (r rewrite) conflictOnly(ways []inspector.Cursor) (calls []inspector.Cursor
 }
 
 func (r rewrite) defaultBackoff() string {
-	if r.Pkg.Entry(r.Write.Node().(*ast.CallExpr)).Request.Client == kube.Runtime {
-		return r.b.Member(r.Stmts[0], kube.DefaultBackoff) // its reads may come from a cache, which must catch up
+	if !r.Request.Valid() || r.Pkg.Entry(r.Request.Node().(*ast.CallExpr)).Request.Client == kube.Runtime {
+		return r.b.Member(r.Stmts[0], kube.DefaultBackoff) // the reads may come from a cache, which must catch up
 	}
 	return r.b.Member(r.Stmts[0], kube.DefaultRetry)
 }

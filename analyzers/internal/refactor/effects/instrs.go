@@ -53,7 +53,7 @@ func (r reader) linkCall(call *ir.Call) {
 			continue
 		}
 		for _, k := range r.behaviourOf(call).results {
-			r.memory.link(location{local: result, steps: k.at}, k.to)
+			r.memory.add(result, k) // its sources do not come to point into each other
 		}
 	}
 }

@@ -137,9 +137,13 @@ func (m *memory) copy(to location, v ir.Value) {
 
 func (m *memory) link(from, to location) {
 	for _, name := range m.names(from) {
-		if k := (link{name.steps, to}); name.local != nil && !slices.Contains(m.links[name.local], k) {
-			m.links[name.local] = append(m.links[name.local], k)
-		}
+		m.add(name.local, link{name.steps, to})
+	}
+}
+
+func (m *memory) add(v *ir.Var, k link) {
+	if v != nil && !slices.Contains(m.links[v], k) {
+		m.links[v] = append(m.links[v], k)
 	}
 }
 

@@ -127,7 +127,7 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 	e := r.Pkg.OfTrace(t)
 	// What the attempt has yet to compute must not be looked at.
 	unset := func(p access.Path) bool {
-		return p.Var != nil && !kube.IsError(p.Var.Type()) && (p.Var == r.object.place.Var && r.origin.read != nil || stmt.Declares(p.Var, r.recipe()...))
+		return p.Var != nil && !kube.IsError(p.Var.Type()) && (p.Var == r.object.place.Var && r.origin.read != nil && r.origin.read.target == nil || stmt.Declares(p.Var, r.recipe()...))
 	}
 	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && r.Pkg.Handling(r.Helper).Tests == "" &&
 		!slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
