@@ -215,6 +215,12 @@ func (d *declaration) call(u use, c *ir.Call) {
 		if !inSight {
 			u.does = d.roleInCall(c, entry, i)
 		}
+		// Of old, new := As(oldObj, newObj), each result has only its own operand.
+		if len(u.into) > 1 && slices.ContainsFunc(entry.Aliases, func(a kube.Alias) bool { return a.Operand == i }) {
+			u.into = slices.DeleteFunc(slices.Clone(u.into), func(v *ir.Var) bool {
+				return !slices.ContainsFunc(entry.Aliases, func(a kube.Alias) bool { return a.Operand == i && c.Results[a.Result] == v })
+			})
+		}
 		for _, t := range c.List {
 			// Counted from the end, the operands are the same with and without a receiver.
 			if n := len(c.Operands) - i; inSight && n <= len(t.Func.Operands) {

@@ -91,8 +91,9 @@
 //
 //   - Nil pointers and indexes out of range.
 //   - Data in a context's value, or that another package has left in a queue or a map.
-//   - Validation by a webhook, or by a schema that is not made from markers.
-//     Ignore such a finding, and give the validation as the reason.
+//   - Validation by a webhook, by a package that imports this one, or by a schema
+//     that is not made from markers. Ignore such a finding, and give the validation
+//     as the reason.
 //   - Whether an exported function without callers runs in a controller at all. It
 //     assumes so for data but not for a failed request, and not under directories
 //     such as test, e2e, fake, examples and hack.

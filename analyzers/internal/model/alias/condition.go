@@ -114,7 +114,7 @@ func (r *run) subjectAmong(v ir.Value, possible func(ref) bool) *place {
 // branch learns what an edge proves. It returns false if the edge cannot be taken.
 func (r *run) branch(cond ir.Value, holds bool) bool {
 	for test, holds := range ir.Implied(cond, holds) {
-		if object := r.unstored(test, holds); object != nil && r.eval(object).refs().anyShared() {
+		if object := unstored(r.zero(test, holds)); object != nil && r.eval(object).refs().anyShared() {
 			r.store(r.locate(object), narrow(r.eval(object), fact{Test: isNew, Holds: true}))
 		}
 		x, f := r.tested(test, holds)
@@ -212,33 +212,39 @@ func (r *run) tested(test ir.Value, holds bool) (ir.Value, fact) {
 	return nil, fact{}
 }
 
-// unstored returns the variable whose object, by the outcome of a test, lacks what every stored one has:
+// unstored returns the variable whose object lacks a part that every stored one has, or nil.
+// The part may be nil.
 //
-//	pod.ResourceVersion == ""     pod.GetUID() == ""     pod.CreationTimestamp.IsZero()
-func (r *run) unstored(test ir.Value, holds bool) ir.Value {
-	var part ir.Value
-	if op, ok := test.(*ir.Op); !ok {
-		if call, _ := ir.Result(test); call != nil && holds && call.Callee != nil && call.Callee.Name() == "IsZero" && len(call.Operands) == 1 {
-			part = call.Operands[0]
-		}
-	} else if x, empty := r.lengthTest(op); x != nil && empty == holds {
-		part = x
-	} else if x == nil && op.Kind == ir.Equal && holds && isZero(r.f.Constant(op.Args[1])) {
-		part = op.Args[0]
-	}
-	if part == nil {
-		return nil
-	}
-	root, steps := ir.PathOf(part)
+//	pod.ResourceVersion     pod.GetUID()
+func unstored(lacking ir.Value) ir.Value {
+	root, steps := ir.PathOf(lacking)
 	if getter, _ := ir.Result(root); getter != nil && kube.MarksStored(kube.Lookup(getter.Callee).Accessor.Field) {
 		root, steps = ir.PathOf(getter.Operands[0])
 		steps += access.Field(kube.Lookup(getter.Callee).Accessor.Field)
 	}
-	fields := fieldsOf(steps)
-	if _, variable := root.(*ir.Local); !variable || len(fields) != 1 || !kube.MarksStored(fields[0]) || !kube.IsObject(root.Type()) || gotype.IsStruct(root.Type()) {
-		return nil
+	if use, ok := root.(*ir.Local); ok && kube.IsObject(use.Type()) && !gotype.IsStruct(use.Type()) {
+		if fields := fieldsOf(steps); len(fields) == 1 && kube.MarksStored(fields[0]) {
+			return use
+		}
 	}
-	return root
+	return nil
+}
+
+// zero returns the value that the outcome of a test shows to be zero, or nil:
+//
+//	x == ""     len(x) == 0     x.IsZero()
+func (r *run) zero(test ir.Value, holds bool) ir.Value {
+	if op, ok := test.(*ir.Op); ok {
+		if x, empty := r.lengthTest(op); x != nil && empty == holds {
+			return x
+		} else if x == nil && op.Kind == ir.Equal && holds && isZero(r.f.Constant(op.Args[1])) {
+			return op.Args[0]
+		}
+	}
+	if call, _ := ir.Result(test); call != nil && holds && call.Callee != nil && call.Callee.Name() == "IsZero" && len(call.Operands) == 1 {
+		return call.Operands[0]
+	}
+	return nil
 }
 
 // lengthTest matches len(x) == 0, which says that x is empty, and 0 < len(x).
