@@ -9,13 +9,15 @@
 //
 // If a handler is slow because of a client or an implementation that another
 // package gives it, as with "Reader: mgr.GetAPIReader()" in main, that value is
-// reported.
+// reported. A controller-runtime read counts if its client is seen to have no
+// cache, or if it asks the manager's client for an unstructured object.
 //
 // It is silent on:
 //
 //   - reads from a lister or the manager's cached client, event recorders, locks and logging;
 //   - work that is handed to a queue, or to a goroutine whose end nobody waits for;
-//   - work under a sync.Once that outlives the event, or just before the process exits;
+//   - work under a sync.Once that outlives the event, or just before the process exits
+//     or signals itself to end;
 //   - test files.
 //
 // # Why it hurts
@@ -124,9 +126,5 @@
 //   - Which of several implementations is chosen at run time. A call through an
 //     interface or a field counts only if all that it may hold block. In a slice
 //     or a map of them, one is enough.
-//   - Where a client or an implementation comes from, if another package's
-//     function returns it as an interface. A controller-runtime read counts only
-//     if the client is seen to be uncached, or if the callback's package asks the
-//     manager's client for an unstructured object.
 //   - How often a path is taken, or how quick a server is.
 package heavyhandler

@@ -1,6 +1,7 @@
 // Package noopwrite reports writes that succeed and drop the change.
 //
-// It follows each change to an object, through helpers too, and reports:
+// It follows each change to a typed object in a variable or a parameter, through
+// helpers and callbacks too, and reports:
 //
 //   - a status that is sent by a plain Update or Patch, on a kind with a status subresource;
 //   - a spec, or metadata, that is sent only by a status write;
@@ -70,6 +71,5 @@
 //
 //   - A custom resource's definition. Its kind has a status subresource if its type has
 //     the marker +kubebuilder:subresource:status, or if the package writes its status.
-//   - The parts of an unstructured object.
-//   - What happens to an object that is handed to a library, or kept in a struct.
+//   - Into libraries. An object that is handed to one may be sent there.
 package noopwrite

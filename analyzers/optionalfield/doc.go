@@ -1,7 +1,7 @@
 // Package optionalfield reports unchecked uses of cluster data that may be absent.
 //
 // In an object that a client or a lister returns, or that a handler or a webhook
-// is given, it finds:
+// is given, it follows variables, parameters, results and literals, and finds:
 //
 //   - the dereference of an optional pointer that the API server does not default,
 //     such as pod.Spec.Affinity or job.Status.CompletionTime;
@@ -26,6 +26,7 @@
 //   - a field of your own kinds whose comment speaks of a default, that a validation
 //     rule names, or that is one of a union;
 //   - a custom resource's status, in a helper of the function that reads it;
+//   - the labels and annotations of an object that is read again by its own name, in a helper;
 //   - the owners of a custom resource, a Lease's renew time and a webhook's path;
 //   - other maps, such as the Data of a ConfigMap.
 //
@@ -70,9 +71,9 @@
 //
 // # What it cannot see
 //
-//   - An object that was kept in a struct's field, a map or a new slice, or was given
-//     to code that it does not read.
+//   - Into libraries. An object that is handed to one may be filled in there.
 //   - The markers of kinds from other modules, unless the modules setting names them,
 //     and the defaults of the less common built-in groups. Their fields are not reported.
-//   - A use after a check that covers only some ways to it, if another branch lies between.
+//   - Whether two conditions agree. A check that covers only some ways to a use
+//     counts, if another branch lies between.
 package optionalfield

@@ -71,8 +71,7 @@
 //
 // # What it cannot see
 //
-//   - How long a wait is whose length is not a constant of its package.
+//   - How long a wait is whose length is computed, or set by another package.
 //   - Which kind a request names, if the builder's For is in another package. It
 //     then takes the first object that is read by the request's name.
-//   - A unit that is missing in another package than the one that sets RequeueAfter.
 package requeue

@@ -51,6 +51,8 @@ type outcome struct {
 	// Requeues is the field that is set, if the only result is a Result that always asks for a requeue.
 	Requeues string
 	Get      firstGet
+	// Delays are the operands that become a RequeueAfter as they are.
+	Delays []int
 }
 
 // An ignored is a Result's field, and the way to the return that pairs it with an error.
@@ -90,6 +92,7 @@ func (r *returns) summarise(c *summary.Context[outcome]) outcome {
 	s := c.Previous
 	if resultIndex(c.Func.Source) >= 0 {
 		pairing{r, c}.addTo(&s)
+		s.Delays = r.delayOperands(c.Func.Source)
 	}
 	if s.Get.Chain == nil {
 		s.Get = r.firstGet(c)

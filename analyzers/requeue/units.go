@@ -6,9 +6,11 @@ import (
 	"go/constant"
 	"go/types"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
@@ -18,14 +20,7 @@ import (
 //	ctrl.Result{RequeueAfter: 30}
 //	result.RequeueAfter = time.Duration(probe.PeriodSeconds)
 func (c checker) nanoseconds() (findings []report.Finding) {
-	field := c.requeueAfterField()
-	if field == nil {
-		return nil
-	}
-	for _, store := range c.pkg.Stores(field) {
-		if store.Value == nil || store.Test {
-			continue
-		}
+	for _, store := range c.delays() {
 		from := c.pkg.OriginsOf(store.Value, store.Result)
 		for _, e := range from.Exprs {
 			if from.Updated || !c.isUnitless(e) { // d *= time.Second gives it a unit
@@ -42,16 +37,49 @@ func (c checker) nanoseconds() (findings []report.Finding) {
 	return findings
 }
 
-// requeueAfterField returns the field of the Result that the package's functions return, or nil.
-func (c checker) requeueAfterField() *types.Var {
+// delays returns what the package stores in a RequeueAfter, or gives to another package for one.
+func (c checker) delays() (all []callgraph.Store) {
+	var field *types.Var
 	for _, f := range c.pkg.Funcs {
 		if returnsResult(f) {
-			obj, _, _ := types.LookupFieldOrMethod(f.Sig.Results().At(0).Type(), true, nil, kube.RequeueAfter)
-			field, _ := obj.(*types.Var)
-			return field
+			field = requeueAfterOf(f)
+		}
+		for _, call := range f.Calls {
+			if f.Test || len(call.List) != 1 || call.List[0].Func != nil {
+				continue
+			}
+			callee, _ := c.summaries.Of(nil, call.List[0], nil)
+			for _, i := range callee.Delays {
+				all = append(all, callgraph.Store{Value: call.Operands(call.List[0])[i]})
+			}
 		}
 	}
-	return nil
+	if field != nil {
+		all = append(all, c.pkg.Stores(field)...)
+	}
+	return slices.DeleteFunc(all, func(s callgraph.Store) bool { return s.Value == nil || s.Test })
+}
+
+// requeueAfterOf returns the field of the Result that f returns.
+func requeueAfterOf(f *callgraph.Func) *types.Var {
+	field, _, _ := types.LookupFieldOrMethod(f.Sig.Results().At(resultIndex(f)).Type(), true, nil, kube.RequeueAfter)
+	return field.(*types.Var)
+}
+
+// delayOperands returns the operands that f stores in a RequeueAfter.
+func (r *returns) delayOperands(f *callgraph.Func) (operands []int) {
+	if f.Obj == nil || !f.Obj.Exported() || !slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return kube.IsDuration(v.Type()) }) {
+		return nil
+	}
+	for _, store := range r.pkg.Stores(requeueAfterOf(f)) {
+		if store.In != f || store.Value == nil {
+			continue
+		}
+		if i := slices.Index(f.Operands, r.pkg.OriginsOf(store.Value, store.Result).Param); i >= 0 {
+			operands = append(operands, i)
+		}
+	}
+	return operands
 }
 
 func (c checker) objectOf(e ast.Expr) types.Object {

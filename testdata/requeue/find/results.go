@@ -100,3 +100,11 @@ func stepLoggedAndPassedOn(ctx context.Context, req ctrl.Request) (ctrl.Result, 
 func stepWithFlag() (done bool, _ ctrl.Result, _ error) {
 	return false, later, errNotReady // want "`RequeueAfter` is returned with an error"
 }
+
+func unitsInAnotherPackage() []ctrl.Result {
+	return []ctrl.Result{
+		steps.After(30), // want "`30` has no unit"
+		steps.After(time.Minute),
+		steps.AfterSeconds(30),
+	}
+}

@@ -36,3 +36,7 @@ func Await(done func() bool) {
 		time.Sleep(time.Second)
 	}
 }
+
+func After(delay time.Duration) ctrl.Result { return ctrl.Result{RequeueAfter: delay} }
+
+func AfterSeconds(n time.Duration) ctrl.Result { return ctrl.Result{RequeueAfter: n * time.Second} }

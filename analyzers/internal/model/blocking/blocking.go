@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/index"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
@@ -24,7 +25,7 @@ var Analyzer = index.Model(analysis.Analyzer{
 	Name:      "ctrlvetblocking",
 	Doc:       "find the slow work of each function for ctrlvet's rules",
 	Requires:  []*analysis.Analyzer{ignore.Analyzer},
-	FactTypes: []analysis.Fact{new(summary.Fact[Summary])},
+	FactTypes: []analysis.Fact{new(summary.Fact[Summary]), new(makesClient)},
 }, run)
 
 // Of returns the result of a pass whose analyzer requires [Analyzer].
@@ -43,6 +44,9 @@ type Result struct {
 	// given returns what the package gives to the inputs of others.
 	given func() map[*types.Var][]callgraph.Store
 
+	// clients has the kind of client that a function of another package returns.
+	clients map[types.Object]kube.ReaderSource
+
 	paths sync.Map // the objectpath.Path of each input, or "" if importers cannot name it
 	sites sync.Map // the []Site of each *callgraph.Func that was asked about
 }
@@ -51,6 +55,7 @@ func run(pass *analysis.Pass, pkg *ir.Package) *Result {
 	r := &Result{pkg: pkg, fset: pass.Fset, comments: ignore.Of(pass)}
 	r.cachesUnstructured = sync.OnceValue(r.setsUnstructured)
 	r.given = sync.OnceValue(r.findArguments)
+	r.shareClients(pass)
 	r.summaries = summary.Model[Summary]{
 		Skip:      func(f *callgraph.Func) bool { return f.Test },
 		Summarise: r.summarise,

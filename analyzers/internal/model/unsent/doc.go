@@ -7,7 +7,8 @@
 // write to the server and so on. The state says of each change whether it is
 // still in memory, has been copied into the base of a patch, or has been ignored
 // by a write or overwritten by its reply. A function's summary is the events on the objects that
-// it is given and on the one that it returns, in no order.
+// it is given and on the one that it returns, in no order, and which of them it
+// hands to its func operands.
 //
 // # Join
 //
@@ -24,5 +25,5 @@
 //
 //   - Which paths go together, and which element of a list is changed.
 //   - A change that a helper makes to an object which it also sends.
-//   - Objects that a helper reaches through a struct. It may do anything with them.
+//   - Objects that a helper reaches through a struct or a collection. It may do anything with them.
 package unsent

@@ -54,15 +54,15 @@ type Change struct {
 	TooLate *ir.Call
 
 	event
-	fates     fates
+	usage     usage
 	droppedBy *Drop
 }
 
-// fates is what else becomes of a change, on any path.
-type fates uint8
+// usage is what else becomes of a change, on any path.
+type usage uint8
 
 const (
-	stored       fates = 1 << iota // a write has it
+	stored       usage = 1 << iota // a write has it
 	kept                           // it is copied, made again, or seen by unknown code
 	consulted                      // something is computed from it
 	leftToCaller                   // the function succeeds without sending it
@@ -126,18 +126,18 @@ func (r *Result) Drops(source *callgraph.Func) (drops []Drop) {
 // isExcused reports whether the program may do what it means to although d drops the change.
 func (c *Change) isExcused(d *Drop) bool {
 	switch {
-	case c.fates&kept != 0:
+	case c.usage&kept != 0:
 		return true
-	case c.fates&stored != 0:
+	case c.usage&stored != 0:
 		return c.TooLate == nil || c.inHelper // which may make it only on the paths that store it
 	case d.Reason == OutsideMutate:
 		return false
-	case len(d.Stored) > 0 && (c.Kind == mirrors || c.fates&leftToCaller != 0):
+	case len(d.Stored) > 0 && (c.Kind == mirrors || c.usage&leftToCaller != 0):
 		return true // the write is there for other changes
 	}
 	// A default may be meant for this reconcile alone. A deferred status write does not follow it to store it.
 	inPassing := d.Reason == OnlyStatusSent && d.Write.Mode == ir.Deferred && !c.Part.Within(metadata)
-	return inPassing || c.fates&consulted != 0 && !c.Part.Within(status)
+	return inPassing || c.usage&consulted != 0 && !c.Part.Within(status)
 }
 
 // maySend reports whether a call is a write, or is given an object or a func and may lead to one.
@@ -202,7 +202,7 @@ func (w *follower) instr(s state, instr ir.Instr) state {
 	if ret, ok := instr.(*ir.Return); ok && succeeds(ret) {
 		for i, stage := range s.All() {
 			if c := w.known[w.changes.Key(i)]; stage&inMemory != 0 && slices.Contains(w.f.Operands, c.Var) {
-				c.fates |= leftToCaller
+				c.usage |= leftToCaller
 			}
 		}
 	}
@@ -236,21 +236,21 @@ func (w *follower) meet(c *Change, stage stages, e event, instr ir.Instr) stages
 	switch call, _ := instr.(*ir.Call); e.Kind {
 	case changes, mirrors:
 		if stage != inMemory {
-			c.fates |= kept
+			c.usage |= kept
 		}
 	case reads:
 		if stage != overwritten {
-			c.fates |= consulted
+			c.usage |= consulted
 		}
 	case copies:
 		if w.bases[call] && stage&inMemory != 0 {
 			return stage&^inMemory | inBase
 		}
 		if stage != overwritten {
-			c.fates |= kept
+			c.usage |= kept
 		}
 	case escapes, handed:
-		c.fates |= kept
+		c.usage |= kept
 	case replaces:
 		return 0
 	case sends, upserts:
@@ -272,7 +272,7 @@ func (w *follower) send(c *Change, stage stages, e event, instr ir.Instr) stages
 	case stage == overwritten:
 		return stage
 	case reason == 0:
-		c.fates |= stored
+		c.usage |= stored
 		for _, other := range []Reason{StatusIgnored, OnlyStatusSent} {
 			if d := w.drop(other, e, instr); isContent(c.Part) && c.Kind != initializes && !slices.Contains(d.Stored, c) {
 				d.Stored = append(d.Stored, c)

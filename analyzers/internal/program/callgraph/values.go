@@ -43,6 +43,13 @@ func (p *Package) OriginsIn(v *types.Var) Origins {
 	return p.traceVariable(v.Origin()).public(v.Type())
 }
 
+// ReturnedBy returns the origins of result i of f.
+func (p *Package) ReturnedBy(f *Func, i int) Origins {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.returnedBy(nil, f, i).public(f.Sig.Results().At(i).Type())
+}
+
 func (from *origins) public(t types.Type) Origins {
 	o := Origins{Type: t, Inputs: from.inputs, Param: from.param, Open: from.open, Updated: from.updated, from: from}
 	for _, end := range from.list {

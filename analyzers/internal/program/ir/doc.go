@@ -17,6 +17,6 @@
 //   - Deferred calls run before each [Return] that follows their [Defer].
 //   - A library function that calls a func, as slices.ContainsFunc does, is followed by that call.
 //   - A range over the user's iterator calls it with a func that collects what it yields,
-//     and then ranges over that.
+//     and then ranges over that. So does iter.Pull.
 //   - The variables that a literal captures are its last operands.
 package ir
