@@ -51,12 +51,13 @@ type Attempt struct {
 	// Final stands for the errors that end the retry.
 	Final effects.Outcome
 
+	site   inspector.Cursor
 	traces map[effects.Outcome]*dataflow.Trace
 }
 
 // Of returns the attempt of a retry, or nil if no one function holds it.
 func Of(p *effects.Package, f retry.Bug) *Attempt {
-	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), Request: f.Write, Final: effects.NoConflict, traces: map[effects.Outcome]*dataflow.Trace{}}
+	a := &Attempt{Pkg: p, Write: f.Site, Repeater: f.Repeater(p.Package.Package), Request: f.Write, site: f.Site, Final: effects.NoConflict, traces: map[effects.Outcome]*dataflow.Trace{}}
 	if !a.Repeater.Valid() {
 		a.Repeater = f.Loop
 	}

@@ -71,7 +71,7 @@ func (a *Attempt) addsUp(code []inspector.Cursor) bool {
 			if result := gotype.First(a.Pkg.Info.TypeOf(call.Expr)); e.Classes == 0 && result != nil && !kube.IsError(result) && !isGuard(c) {
 				loads = append(loads, e.Loads...)
 			}
-		case a.Request.Valid() && c.Contains(a.Request) && !e.Has(effects.Unknown):
+		case a.onlyWrites(c, e):
 			continue
 		case e.Has(^(effects.Print | effects.Read | effects.Wait | effects.Exit)) && !slices.Contains(a.Ends(), c):
 			return true
@@ -87,6 +87,13 @@ func (a *Attempt) addsUp(code []inspector.Cursor) bool {
 	})
 	_, found := effects.Overlap(loads, stores)
 	return found
+}
+
+// onlyWrites reports whether a statement, whose effect is e, makes the retry's write and changes nothing for it.
+func (a *Attempt) onlyWrites(c inspector.Cursor, e effects.Effect) bool {
+	changes := slices.ContainsFunc(e.Stores, func(p access.Path) bool { return p.Var == nil || p.Steps.Plain() != "" && kube.IsObject(p.Var.Type()) })
+	isWrite := a.Request.Valid() && c.Contains(a.Request) || c.Contains(a.site) && !changes
+	return isWrite && !e.Has(^(effects.Write | effects.Read | effects.Print))
 }
 
 // parts returns the simple statements of some code, and the expressions that steer it.

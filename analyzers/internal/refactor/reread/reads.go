@@ -66,21 +66,25 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 	if !ok || r.Pkg.Call(c) == nil {
 		return nil
 	}
-	rd, e := &read{call: c, assign: c.Parent()}, r.Pkg.Of(c)
+	rd, holder := &read{call: c, assign: c.Parent()}, stmt.Holding(c)
 	assign, _ := c.Parent().Node().(*ast.AssignStmt)
-	mayExit := e.Has(effects.Exit)
-	switch holder := stmt.Holding(c); {
-	case r.expectedNil(holder) == expr:
+	alone := c.Parent() == holder && c.ParentEdgeKind() == edge.ExprStmt_X
+	if r.expectedNil(holder) == expr {
 		rd.assign = holder
-	case assign != nil && len(assign.Rhs) == 1 && assign.Rhs[0] == expr, c.Parent() == holder && c.ParentEdgeKind() == edge.ExprStmt_X && mayExit:
-	default:
+	} else if !alone && (assign == nil || len(assign.Rhs) > 1 || assign.Rhs[0] != expr) {
 		return nil
 	}
+	isObject := func(e ast.Expr) bool { return kube.IsObject(gotype.First(r.info.TypeOf(e))) }
+	if !slices.ContainsFunc(expr.Args, isObject) && (assign == nil || !isObject(expr)) {
+		return nil
+	}
+	e := r.Pkg.Of(c)
+	mayExit := e.Has(effects.Exit)
 	request := kube.Lookup(r.Pkg.CallAt(expr).Callee).Request
 	if request.Client == kube.Lister && r.Holds(c) && request.Verb == kube.Get {
 		e.Classes |= effects.Read // the attempt's own choice of reader stands
 	}
-	if e.Classes&^(effects.Log|effects.Exit) != effects.Read {
+	if e.Classes&^(effects.Log|effects.Exit) != effects.Read || alone && !mayExit {
 		return nil
 	}
 	if assign != nil && (len(assign.Lhs) == 2 || mayExit && kube.IsObject(r.info.TypeOf(expr))) {

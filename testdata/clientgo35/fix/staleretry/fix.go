@@ -11,6 +11,8 @@ import (
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
+
+	"example.com/testdata/clientgo35/store"
 )
 
 func readMovesInside(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -48,5 +50,16 @@ func changeIsGuarded(ctx context.Context, c client.Client, key client.ObjectKey)
 			return c.Update(ctx, node) // want "is sent again"
 		}
 		return nil
+	})
+}
+
+func writesThroughAHelper(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	pod := &corev1.Pod{}
+	if err := c.Get(ctx, key, pod); err != nil {
+		return err
+	}
+	pod.Status.Message = "probed"
+	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
+		return store.SaveStatus(ctx, c, pod) // want "is sent again"
 	})
 }
