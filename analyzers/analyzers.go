@@ -10,6 +10,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/cachemutation"
 	"github.com/ctrlvet/ctrlvet/analyzers/datapanic"
 	"github.com/ctrlvet/ctrlvet/analyzers/heavyhandler"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/summary"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 	"github.com/ctrlvet/ctrlvet/analyzers/lostupdate"
@@ -59,6 +60,10 @@ func Configure(s *Settings, others ...*Settings) ([]*analysis.Analyzer, error) {
 	}
 	return settings.Bind(report.Join(rules, ruleNames()), s, others...), nil
 }
+
+// Unimported is a package fact with which a driver can say that nothing imports
+// the package. Its analysis is then quicker, and its other facts are incomplete.
+type Unimported = summary.Unimported
 
 // ErrAllOff is the error for settings under which a run could only pass.
 var ErrAllOff = errors.New("every rule is off, so nothing was checked")

@@ -75,18 +75,25 @@ func (p *program) activitiesOf(f *callgraph.Func) (all activities) {
 		if a&testsConflicts != 0 && len(call.List) > 0 && p.pkg.Reads(call.List[0].Obj) && !slices.ContainsFunc(call.Expr.Args, p.isErrorExpr) {
 			a &^= testsConflicts
 		}
-		for _, arg := range call.Expr.Args {
-			if _, literal := arg.(*ast.FuncLit); !literal && gotype.IsFunc(p.pkg.Info.TypeOf(arg)) {
-				a |= p.doneBy(nil, p.pkg.Resolve(arg))
-			}
+		for _, fn := range call.Given {
+			a |= p.doneBy(nil, fn)
 		}
-		if sig, ok := gotype.Core(p.pkg.Info.TypeOf(call.Expr.Fun)).(*types.Signature); ok && call.Param != nil {
-			op, _ := kube.RequestBySignature(sig)
-			a |= activitiesOfVerb(op.Verb)
+		if call.Param != nil {
+			a |= activitiesOfType(p.pkg.Info.TypeOf(call.Expr.Fun))
 		}
 		all |= a
 	}
 	return all
+}
+
+// activitiesOfType recognises a func that has the shape of a client's method.
+func activitiesOfType(fn types.Type) activities {
+	sig, ok := gotype.Core(fn).(*types.Signature)
+	if !ok {
+		return 0
+	}
+	op, _ := kube.RequestBySignature(sig)
+	return activitiesOfVerb(op.Verb)
 }
 
 func (p *program) isErrorExpr(e ast.Expr) bool { return p.isError(gotype.First(p.pkg.Info.TypeOf(e))) }

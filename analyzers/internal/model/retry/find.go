@@ -85,8 +85,6 @@ func (x *step) noteOperands(c callee) {
 	}
 }
 
-func (p *program) isResent(operand *types.Var) bool { return p.resent[operand] }
-
 func isTestFramework(pkg *types.Package) bool { return kube.IsTestFramework(pkg.Path()) }
 
 func (p *program) isTest(f *callgraph.Func) bool { return f.Test || p.forTests }

@@ -232,6 +232,9 @@ func (h *helper) runOut(x *step, results []value, err value) {
 
 func (h *helper) leave(x *step, results []value, err value) {
 	if x.outcome != 0 && h.cycle.holds(x.around) {
+		if h.cycle.helper.Kind == kube.UntilMatch {
+			return // the test fails, or else nothing shows how the write fared
+		}
 		if x.stage = movedOn; x.ranOut != byHelper {
 			x.exhaustion = exhaustion{}
 		}

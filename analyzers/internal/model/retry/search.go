@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -47,7 +48,7 @@ func (s search) mayRetry(f *callgraph.Func) bool {
 		if !ok {
 			continue
 		}
-		if s.mayRepeat(fn, call) || anyOf(call.Targets, s.undecided, s.leavesToCaller) ||
+		if s.mayRepeat(fn, call) && s.leadsToWrite(fn, call) || anyOf(call.Targets, s.undecided, s.leavesToCaller) ||
 			(makesWriter || s.givesWriter(fn, call)) && anyOf(call.Targets, s.repeating, s.hasCycle) {
 			return true
 		}
@@ -65,11 +66,12 @@ func (s search) givesWriter(f *ir.Func, call *ir.Call) bool {
 	})
 }
 
-// mayRepeat reports whether a call may write, and may do so again after a failure.
+func (s search) leadsToWrite(f *ir.Func, call *ir.Call) bool {
+	return s.libraryActivities(call.Callee)&writes != 0 || s.mayWrite(call.Targets) || s.givesWriter(f, call)
+}
+
+// mayRepeat reports whether a call, or the func that it is given, may run again after a failure.
 func (s search) mayRepeat(f *ir.Func, call *ir.Call) bool {
-	if s.libraryActivities(call.Callee)&writes == 0 && !s.mayWrite(call.Targets) && !s.givesWriter(f, call) {
-		return false
-	}
 	if retrier, _ := s.retrierOf(call); retrier.Kind != 0 {
 		return true
 	}
@@ -124,10 +126,18 @@ func (s search) leavesToCaller(t callgraph.Target) bool {
 	case f == nil:
 	case s.noRetry[f]:
 		return false
-	case f.Parent != nil, slices.ContainsFunc(f.Operands, s.isResent):
+	case f.Parent != nil, slices.ContainsFunc(f.Operands, s.callerDecides):
 		return true
 	}
 	return s.hasBehaviour(t, func(b behaviour) bool { return len(b.Risks) > 0 })
+}
+
+// callerDecides reports whether a summary cannot stand for what a retry does
+// with an operand: a func, a variable's address, or an object that may be newly built.
+func (s search) callerDecides(operand *types.Var) bool {
+	t := operand.Type()
+	_, address := t.Underlying().(*types.Pointer)
+	return gotype.IsFunc(t) || address && !gotype.IsStruct(gotype.Deref(t)) || s.resent[operand]
 }
 
 func (s search) hasBehaviour(t callgraph.Target, match func(behaviour) bool) bool {

@@ -58,6 +58,8 @@ type Call struct {
 	// names, or nil. Ask the library table about it before looking at Targets.
 	Callee types.Object
 	Targets
+	// Given holds the targets of each argument that is a func.
+	Given     []Targets
 	Go, Defer bool
 
 	pkg *Package

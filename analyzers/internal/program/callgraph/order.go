@@ -21,7 +21,9 @@ func (p *Package) link(call *Call) {
 	add(call.Targets)
 	for _, arg := range call.Expr.Args {
 		if gotype.IsFunc(p.Info.TypeOf(arg)) {
-			add(p.targets(arg))
+			given := p.targets(arg)
+			add(given)
+			call.Given = append(call.Given, given)
 		}
 	}
 }

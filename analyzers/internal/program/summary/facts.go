@@ -64,6 +64,13 @@ func (f *Fact[T]) choose(given func(ir.Setting) constant.Value) T {
 	return f.Summary
 }
 
+// Unimported is a fact that a driver may give a package which nothing imports,
+// so that its functions are summarised only as far as its own findings need.
+type Unimported struct{}
+
+// AFact makes an *Unimported a fact.
+func (*Unimported) AFact() {}
+
 // Solve summarises and exports what the importers of pkg can call. Other
 // functions are summarised when they are asked for.
 func (m Model[T]) Solve(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
@@ -91,7 +98,7 @@ func (m Model[T]) New(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
 // Export tells importers what public makes of the summaries of all that they can call.
 func (s *Summaries[T]) Export(pass *analysis.Pass, public func(T) T) {
 	pkg := s.pkg
-	if pkg.Types.Name() == "main" {
+	if pkg.Types.Name() == "main" || pass.ImportPackageFact(pkg.Types, new(Unimported)) {
 		return
 	}
 	export := func(obj types.Object, fact Fact[T]) {

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
@@ -34,6 +35,8 @@ type node struct {
 	*load.Package
 	imports []*node // in the order of their paths
 	root    bool
+	// shared says that another package needs its facts.
+	shared bool
 	// users counts the importers that are not finished, and the settling itself.
 	users atomic.Int32
 
@@ -87,10 +90,11 @@ func (w *walk) add(pkg *load.Package) *node {
 	for _, path := range slices.Sorted(maps.Keys(pkg.Imports)) {
 		imported := w.add(pkg.Imports[path])
 		imported.users.Add(1)
+		imported.shared = true
 		n.imports = append(n.imports, imported)
 	}
 	if pkg.Original != nil {
-		w.add(pkg.Original)
+		w.add(pkg.Original).shared = true
 	}
 	if pkg.Full {
 		w.total.Add(1)
@@ -171,6 +175,9 @@ func (w *walk) resultOf(n *node, input cache.Digest) (r *result, err error) {
 			return original.result, nil
 		}
 	}
+	if !n.shared {
+		input = cache.Combine(input, cache.DigestOf("unimported"))
+	}
 	if w.compute(func() { r = w.recall(input, n.root) }); r != nil || !w.declareAll(n.imports) {
 		return r, nil
 	}
@@ -192,6 +199,10 @@ func (w *walk) read(n *node) (*result, error) {
 	}
 	defer unit.Close()
 	facts := newFactView(unit.Types, factsOf(n.imports))
+	if !n.shared {
+		facts.own.put(nil, new(analyzers.Unimported))
+		return w.analyse(unit, n.root, facts)
+	}
 	r, err := w.analyse(unit, n.root, facts)
 	if err != nil {
 		return nil, err
