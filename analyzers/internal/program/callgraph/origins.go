@@ -217,7 +217,7 @@ func (p *Package) addStores(v *types.Var, u *union) {
 }
 
 func (p *Package) addArguments(f *Func, v *types.Var, u *union) {
-	u.add(&origins{open: f.Obj == nil || f.Obj.Exported() || p.escapes[f.Obj]})
+	u.add(&origins{open: f.Obj == nil || f.Obj.Exported() || p.escapes[f.Obj] || p.handed[v] != nil})
 	for call, arg := range p.arguments(v) {
 		if arg == nil && f.Sig.Variadic() && v == f.Operands[len(f.Operands)-1] {
 			u.add(p.rest(call.Expr, f.Sig.Params().Len()-1))

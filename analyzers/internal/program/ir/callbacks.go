@@ -103,26 +103,21 @@ func paramTypes(fn types.Type) []types.Type {
 	return nil
 }
 
-// pull lowers iter.Pull, and the calls of the func that it returns, as a walk
-// through what the iterator yields. It returns nil for any other call.
-func (b *builder) pull(call *Call, e *ast.CallExpr) []Value {
-	if call.Callee != nil && b.Pkg.Library.Passage(call.Callee) == callgraph.Pulls {
+// pull follows iter.Pull with a call of its iterator. To a call of the func that
+// it returns, pull gives as results what that has yielded.
+func (b *builder) pull(call *Call, e *ast.CallExpr, results []Value) {
+	if call.Callee != nil && b.Pkg.Library.Passage(call.Callee) == callgraph.Pulls && gotype.IsFunc(call.Args[0].Type()) {
 		firsts, seconds := b.collect(e, e.Args[0], call.Args[0])
 		if b.pulled == nil {
 			b.pulled = map[*Call][]Value{}
 		}
 		b.pulled[call] = []Value{firsts, seconds}
 	}
-	from, i := Result(call.Func)
-	if b.pulled[from] == nil || i != 0 {
-		return nil
+	if from, i := Result(call.Func); b.pulled[from] != nil && i == 0 {
+		for i, v := range results[:len(results)-1] {
+			results[i] = b.save(e, &Element{expr: expr{v.Type(), e}, X: b.pulled[from][i]})
+		}
 	}
-	var results []Value
-	all := gotype.All(b.info.TypeOf(e))
-	for i, t := range all[:len(all)-1] {
-		results = append(results, b.save(e, &Element{expr: expr{t, e}, X: b.pulled[from][i]}))
-	}
-	return append(results, unknown(boolType))
 }
 
 // collect calls the iterator x for a range statement or a library, and returns slices of the

@@ -21,12 +21,10 @@ func (b *builder) call(e *ast.CallExpr) []Value {
 		}
 	}
 	call := b.prepare(e)
-	if results := b.pull(call, e); results != nil {
-		return results
-	}
 	b.resolve(call)
 	b.calls[e] = call
 	results := b.run(call, e)
+	b.pull(call, e, results)
 	if b.Pkg.NeverReturns(e) {
 		b.jump()
 	}
