@@ -47,6 +47,29 @@ func (c *controller) entriesBesideInserted(name string) {
 	}
 }
 
+func (c *controller) replacedByShallowCopies() {
+	pods, _ := c.pods.List(labels.Everything())
+	for i := range pods {
+		shallow := *pods[i]
+		pods[i] = &shallow
+	}
+	for _, pod := range pods {
+		pod.Spec.NodeName = ""
+	}
+}
+
+func (c *controller) onlyGapsFilled() {
+	pods, _ := c.pods.List(labels.Everything())
+	for i := range pods {
+		if pods[i] == nil {
+			pods[i] = &corev1.Pod{}
+		}
+	}
+	for _, pod := range pods {
+		pod.Spec.NodeName = "" // want `^.pod. shares .* write to .Spec.NodeName.`
+	}
+}
+
 func (c *controller) getOrNew() *corev1.Pod {
 	if pod, err := c.pods.Get("a"); err == nil {
 		return pod

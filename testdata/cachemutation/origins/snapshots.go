@@ -42,3 +42,27 @@ func (s *snapshot) keptInAnotherPackage(name string) {
 	node := s.shared.Get(name)
 	node.Spec.Unschedulable = true // want `^.node. shares .* \(from .NodeLister.List., kept in .shared.\)`
 }
+
+type zone struct{ members []*corev1.Node }
+
+func (z *zone) join(nodes corelisters.NodeLister) {
+	node, _ := nodes.Get("a")
+	z.members = append(z.members, node)
+}
+
+func (z *zone) clone() *zone {
+	out := &zone{}
+	for _, node := range z.members {
+		out.members = append(out.members, node.DeepCopy())
+	}
+	return out
+}
+
+func (z *zone) cloneHasItsOwn() {
+	for _, node := range z.clone().members {
+		node.Spec.Unschedulable = true
+	}
+	for _, node := range z.members {
+		node.Spec.Unschedulable = true // want `^.node. shares .* kept in .members.`
+	}
+}

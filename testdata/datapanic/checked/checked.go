@@ -41,6 +41,21 @@ func calledAfter(backup *api.Backup) {
 	_ = resource.MustParse(backup.Spec.Format) // want `given cluster data in .backup.Spec.Format.`
 }
 
+type scope struct{ backup *api.Backup }
+
+func (s *scope) run() {
+	if len(validate(s.backup)) == 0 {
+		s.provision()
+	}
+}
+
+func (s *scope) provision() {
+	_ = resource.MustParse(s.backup.Spec.Size)
+	_ = resource.MustParse(s.backup.Spec.Format) // want `given cluster data in .s.backup.Spec.Format.`
+}
+
+func process(backup *api.Backup) { (&scope{backup}).run() }
+
 func checkedByAggregate(backup *api.Backup) {
 	if validate(backup).ToAggregate() == nil {
 		_ = resource.MustParse(backup.Spec.Size)

@@ -79,7 +79,7 @@ func (r *run) locate(v ir.Value) refs {
 	case *ir.Local:
 		return refs{{place: r.variable(v.Var)}}
 	case *ir.Global:
-		return refs{{place: r.root(v.Var, root{})}}
+		return refs{{place: r.root(v.Var, root{lasting: true})}}
 	case *ir.Field:
 		return r.step(r.locate(v.X), access.Field(v.Field.Name()))
 	case *ir.Deref:

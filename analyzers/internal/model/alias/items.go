@@ -1,7 +1,9 @@
 package alias
 
 import (
+	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -81,12 +83,28 @@ func replacements(f *ir.Func) map[*ir.Loop][]*ir.Assign {
 				continue
 			}
 			item, ok := assign.To.(*ir.Element)
-			if call, _ := ir.Result(assign.From); ok && call != nil && (b.Loop.Over == nil || sameVariable(b.Loop.Over, item.X)) {
+			if !ok || b.Loop.Over != nil && !sameVariable(b.Loop.Over, item.X) {
+				continue
+			}
+			// Whoever makes a copy of some items has thought about the others.
+			if call, _ := ir.Result(assign.From); call != nil || inEveryRound(assign) {
 				found[b.Loop] = append(found[b.Loop], assign)
 			}
 		}
 	}
 	return found
+}
+
+// inEveryRound reports whether an instruction is a statement of its loop's body itself.
+func inEveryRound(instr ir.Instr) bool {
+	var body *ast.BlockStmt
+	switch loop := instr.Block().Loop.Syntax.(type) {
+	case *ast.RangeStmt:
+		body = loop.Body
+	case *ast.ForStmt:
+		body = loop.Body
+	}
+	return body != nil && slices.ContainsFunc(body.List, func(s ast.Stmt) bool { return s == instr.Syntax() })
 }
 
 func sameVariable(x, y ir.Value) bool {

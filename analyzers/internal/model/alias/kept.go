@@ -137,10 +137,10 @@ func (r *run) orKept(place ir.Value, v *value) *value {
 	if use, ok := place.(*ir.Local); k == nil || ok && use.Var.Obj != k.holder {
 		return v
 	}
-	if at := r.locate(place); k.holder.IsField() && (len(at) != 1 || len(v.refs()) != 1 || v.refs()[0].place != at[0].place || at[0].kind == cached) {
+	if at := r.locate(place); k.holder.IsField() && (len(at) != 1 || len(v.refs()) != 1 || v.refs()[0].place != at[0].place || !at[0].isFound()) {
 		return v
 	}
-	p := r.root(k, root{})
+	p := r.root(k, root{lasting: true})
 	if at := r.along(p, k.at); r.memory.Get(at.block.id) == nil {
 		r.set(at, valueOf(ref{place: at}))
 		for _, l := range k.value {

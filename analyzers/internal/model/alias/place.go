@@ -27,6 +27,8 @@ type root struct {
 	// variable says that the root is one. Copy says that it holds a deep copy,
 	// and reports that it is an error which tells whether another result is valid.
 	variable, copy, reports bool
+	// lasting says that it is a package's variable, or what other functions have left in a field.
+	lasting bool
 	// stored are the blocks below it to which something was stored.
 	stored []*place
 }
@@ -47,6 +49,9 @@ type place struct {
 }
 
 func (p *place) shared() bool { return p.kind != own }
+
+// isFound reports whether other functions may have left something in p: it is neither new nor a cache's.
+func (p *place) isFound() bool { return p.lasting || p.kind == operand }
 
 func (p *place) steps() access.Steps {
 	steps := make([]string, p.depth)

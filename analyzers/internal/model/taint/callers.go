@@ -1,9 +1,13 @@
 package taint
 
 import (
+	"cmp"
+	"go/types"
 	"slices"
+	"sync"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
@@ -18,45 +22,67 @@ func (t *Trace) Informed() *Trace {
 		t.kept.Lock()
 		defer t.kept.Unlock()
 		t.informed = t
-		if handed := t.handedTo(t.f.Source); handed != nil {
+		if handed := t.handedTo(t.f.Source); len(handed) > 0 {
 			t.informed = t.trace(t.f, handed)
 		}
 	}
 	return t.informed
 }
 
-// handedTo returns the objects among the operands of f that its callers have built, or in which they have checked a part.
-func (r *Result) handedTo(f *callgraph.Func) (handed map[int]*Value) {
+// handedTo returns the operands of f that are, or have in a field, an object
+// which its callers have built or in which they have checked a part.
+func (r *Result) handedTo(f *callgraph.Func) map[int]*Value {
+	handed, calls := map[int]*Value{}, sync.OnceValue(func() []Call { return r.callsOf(f) })
 	for i, v := range slices.Concat(f.Operands, f.Captured) {
-		object := r.operand(Source(i+1), v.Type())
-		if r.traitsOf(v.Type()).given != Object || object == nil || !isCluster(object.Flows[0]) || len(object.Flows) > 1 {
+		operand := r.operand(Source(i+1), v.Type())
+		if slices.Equal(operand.Own(), anObject.Flows) {
+			if object := r.agreed(calls(), func(c Call) (*Value, ir.Value) { return c.Operands[i], c.Sources[i] }); object != anObject {
+				handed[i] = object
+			}
 			continue
 		}
-		var all *Value
-		calls := r.callsOf(f)
-		for _, call := range calls {
-			if given := call.Operands[i]; slices.Equal(given.Own(), object.Flows) || given.Own() == nil && r.isBuilt(call.Sources[i]) {
-				all = all.Join(given.mapped(anyText))
-			} else {
-				all = object
-			}
+		holder, ok := gotype.Core(gotype.Deref(v.Type())).(*types.Struct)
+		if !ok || operand == nil {
+			continue
 		}
-		if calls != nil && (all.parts() != nil || all == nil) {
-			if handed == nil {
-				handed = map[int]*Value{}
+		for field := range holder.Fields() {
+			if slot := r.fieldSlot(field); slices.Equal(r.operand(Source(i+1), field.Type()).Own(), anObject.Flows) {
+				if object := r.agreed(calls(), func(c Call) (*Value, ir.Value) { return c.Operands[i].part(slot.Step), nil }); object != anObject {
+					operand = operand.with(Part{slot, object})
+					handed[i] = operand
+				}
 			}
-			handed[i] = all
 		}
 	}
 	return handed
 }
 
-// anyText takes what comes from a caller's own operands for the worst.
+var anObject = Of(Object)
+
+// agreed returns the join of the objects that the calls give. That is anObject if one tells nothing of its own.
+func (r *Result) agreed(calls []Call, given func(Call) (*Value, ir.Value)) (all *Value) {
+	for _, call := range calls {
+		switch v, source := given(call); {
+		case v.Own() == nil && r.isBuilt(source):
+			all = all.Join(v.mapped(anyText))
+		case v.Own() != nil && v.Parts != nil:
+			all = all.Join(of(anObject.Flows, v.mapped(anyText).parts()))
+		default:
+			return anObject
+		}
+	}
+	if calls == nil {
+		return anObject
+	}
+	return all
+}
+
+// anyText takes what comes from a caller's own operands for the worst that gets through.
 func anyText(f Flow) *Value {
 	if isCluster(f) {
 		return Of(f.Kinds)
 	}
-	return Of(Text | empty)
+	return Of(cmp.Or(f.Gives, f.Kinds&(Text|empty)))
 }
 
 // isBuilt reports whether v, which may be nil, is a literal or comes from the user's code, so that all that went into it is known.
