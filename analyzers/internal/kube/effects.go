@@ -29,8 +29,6 @@ const (
 	CountsUp
 	// CountsDown is its Done.
 	CountsDown
-	// Joins waits for the goroutines of its group.
-	Joins
 	// TestsAndSets changes its receiver and says what that held before.
 	TestsAndSets
 )

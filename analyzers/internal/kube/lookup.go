@@ -151,7 +151,13 @@ func sectionsOf(pkgPath string) []*section {
 // matches reports whether name fits one of the patterns, which are separated
 // by spaces. A * stands for any text but the dot between a type and its method.
 func matches(patterns, name string) bool {
+	if !strings.Contains(patterns, "*") && !strings.Contains(patterns, name) {
+		return false
+	}
 	for pattern := range strings.FieldsSeq(patterns) {
+		if pattern[0] != '*' && !strings.HasPrefix(name, pattern[:1]) {
+			continue
+		}
 		if pattern == name {
 			return true
 		}

@@ -31,7 +31,7 @@ var apimachinery = []section{
 		}},
 		{"Group.Start", Entry{Calls: joined(1)}},
 		{"Group.StartWithChannel Group.StartWithContext", Entry{Calls: joined(2, whole(1))}},
-		{"Group.Wait", Entry{Effect: Joins}},
+		{"Group.Wait", Entry{Effect: Synchronizes}},
 		{"ConditionFunc.WithContext", Entry{Aliases: sameValue}},
 		{"ErrorInterrupted", Entry{NewError: true}},
 		{"Interrupted", Entry{Errors: TestsOther}},

@@ -139,7 +139,6 @@ var standardLibrary = []section{
 		{"Map.Store", Entry{Passes: callgraph.Keeps}},
 		{"WaitGroup.Add", Entry{Effect: CountsUp}},
 		{"WaitGroup.Done", Entry{Effect: CountsDown}},
-		{"WaitGroup.Wait", Entry{Effect: Joins}},
 		{"WaitGroup.Go", Entry{Calls: joined(1)}},
 	}},
 	{paths: "sync/atomic", rows: []row{
@@ -207,7 +206,7 @@ var standardLibrary = []section{
 	}},
 
 	{paths: "golang.org/x/sync/errgroup", rows: []row{
-		{"Group.Wait", Entry{Effect: Joins}},
+		{"Group.Wait", Entry{Effect: Synchronizes}},
 		{"Group.Go Group.TryGo", Entry{Calls: []callgraph.Callback{{Func: 1, When: callgraph.Joined, Error: callgraph.Kept}}}},
 	}},
 	{paths: "golang.org/x/sync/singleflight", rows: []row{

@@ -207,11 +207,37 @@ func (p *Package) once(v version, collect func(*union)) *origins {
 
 func (p *Package) addStores(v *types.Var, u *union) {
 	shared := v.IsField() || v.Kind() == types.PackageVar
+	next := -1
 	for _, s := range p.stores[v] {
-		if !s.Test || !shared {
+		if call, ok := s.Value.(*ast.CallExpr); ok && p.variable(call.Fun) == v {
+			next = s.Result
+		} else if !s.Test || !shared {
 			u.add(p.traceInto(v.Type(), s.Value, s.Result))
 			computed, _ := s.Value.(*ast.BinaryExpr)
 			u.updated = u.updated || s.Value == nil || computed != nil && (p.variable(computed.X) == v || p.variable(computed.Y) == v)
+		}
+	}
+	if next >= 0 {
+		u.open = u.open || p.operands[v] != nil // its arguments are not among the states yet
+		p.addStates(u, next)
+	}
+}
+
+// addStates adds all that result i of the funcs in u leads to, as in a state machine:
+//
+//	for state != nil { state, err = state(ctx) }
+func (p *Package) addStates(u *union, i int) {
+	u.each = true
+	for done := 0; done < len(u.list); { // the list grows
+		states := p.funcsAt(u.list[done])
+		done++
+		u.open = u.open || !states.Complete
+		for _, t := range states.List {
+			if t.Func == nil {
+				u.open = true
+			} else {
+				u.add(p.returnedBy(nil, t.Func, i))
+			}
 		}
 	}
 }

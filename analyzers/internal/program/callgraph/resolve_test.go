@@ -44,6 +44,7 @@ func wrap(next func()) func() { return func() { next() } }
 		{"chosen by a constant", `func f(c bool) { run := a; if c { run = b }; run() }; func g() { f(false) }`, "a b"},
 		{"given back", `func same[T any](v T) T { return v }; var _ = same(b); func f() { run := same(a); run() }`, "a"},
 		{"table of tables", `var all = map[int][]func(){}; func init() { all[1] = append(all[1], a) }; func f(i int) { all[i][0]() }`, "each a"},
+		{"state machine", `type state func() state; func one() state { return two }; func two() state { return nil }; func f() { for s := state(one); s != nil; s = s() {} }`, "each one two"},
 		{"yielded", `func all(yield func(func()) bool) { yield(a) }; func f() { for run := range all { run() } }`, "open each a"},
 		{"interface", `var _ = f; func f(r runner) { r.run() }`, "x.run y.run"},
 		{"interface with a known value", `func f() { var r runner = y{}; r.run() }`, "y.run"},
