@@ -77,18 +77,24 @@ func ruleOfFixture(rules []*analysis.Analyzer) *analysis.Analyzer {
 
 // joinedSets returns the fixtures of all rules in as few sets as will do, since
 // most drivers read all the libraries again whenever the settings change.
-// The nth set has the fixtures, and the settings, of each rule's nth.
+// The nth set has each rule's nth settings, and the fixtures that ask for them.
 func joinedSets(t *testing.T) []cases.Set {
 	var joined []cases.Set
 	for _, rule := range ruleNames() {
 		sets, err := cases.List(filepath.Join(checkout, "testdata"), rule)
 		require.NoError(t, err)
-		for i, set := range sets {
-			if i == len(joined) {
-				joined = append(joined, cases.Set{Name: fmt.Sprint("settings", i)})
+		placed := map[string]int{} // by the text of the settings
+		for _, set := range sets {
+			i, known := placed[string(set.Settings)]
+			if !known {
+				i = len(placed)
+				placed[string(set.Settings)] = i
+				if i == len(joined) {
+					joined = append(joined, cases.Set{Name: fmt.Sprint("settings", i)})
+				}
+				joined[i].Settings = append(joined[i].Settings, set.Settings...)
 			}
 			joined[i].Dirs = append(joined[i].Dirs, set.Dirs...)
-			joined[i].Settings = append(joined[i].Settings, set.Settings...)
 		}
 	}
 	return joined
