@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/edge"
@@ -37,9 +38,9 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
 			leave := stmt.Last(branch.Node().(*ast.BlockStmt))
 			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == leave }) {
-				results[leave], fails = x.giveUp(b, site.Call, branch, err), true
+				results[leave], fails = x.giveUp(b, site, branch, err), true
 			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
-				b.Append(branch.Node().End()-1, x.giveUp(b, site.Call, branch, err))
+				b.Append(branch.Node().End()-1, x.giveUp(b, site, branch, err))
 				fails = true
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
@@ -63,8 +64,12 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 
 // giveUp returns the statements that end a failure's branch. A Create or a Delete
 // is not tried again once it is as good as done, unless the code has seen to that.
-func (x *fixer) giveUp(b *edit.Builder, call *callgraph.Call, branch inspector.Cursor, err *types.Var) string {
+func (x *fixer) giveUp(b *edit.Builder, site blocking.Site, branch inspector.Cursor, err *types.Var) string {
+	call := site.Call
 	request := kube.Lookup(call.Callee).Request
+	if slices.ContainsFunc(site.Works, func(w blocking.Work) bool { return w.Kind == kube.APIWrite && strings.HasSuffix(w.Callee, ".Delete") }) {
+		request.Verb = kube.Delete // also in a helper
+	}
 	done := map[kube.Verb]string{kube.Create: kube.AlreadyExists, kube.Delete: kube.NotFound}[request.Verb]
 	tested := slices.ContainsFunc(call.In.Calls, func(other *callgraph.Call) bool {
 		return other.Expr.Pos() < branch.Node().End() && kube.Lookup(other.Callee).Reason == done

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/klog/v2"
 )
 
@@ -16,4 +17,20 @@ func secondFile(ctx context.Context, secrets typedcore.SecretInterface) funcs {
 			klog.ErrorS(err, "Deleting the secret")
 		}
 	}}
+}
+
+func deletesByHelper(ctx context.Context, services typedcore.ServiceInterface) funcs {
+	return funcs{DeleteFunc: func(obj any) {
+		if err := removeService(ctx, services, obj); err != nil { // want `removeService → ServiceInterface.Delete`
+			klog.ErrorS(err, "Deleting the service")
+		}
+	}}
+}
+
+func removeService(ctx context.Context, services typedcore.ServiceInterface, obj any) error {
+	name, err := cache.DeletionHandlingObjectToName(obj)
+	if err != nil {
+		return err
+	}
+	return services.Delete(ctx, name.Name, metav1.DeleteOptions{})
 }
