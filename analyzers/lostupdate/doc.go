@@ -42,7 +42,8 @@
 //
 // A controller may put the status or spec that it computed on a fresh object, and
 // a fresh resourceVersion on an object that it built wholly from desired state or
-// was given as such. A test may replace a field of its own object.
+// was given as such. It may replace a map that it has found unchanged since the
+// earlier read. A test may replace a field of its own object.
 //
 // # The fix
 //

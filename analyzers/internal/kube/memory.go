@@ -88,6 +88,8 @@ const (
 	PatchesFrom
 	// ReturnsDifference returns the raw patch that leads from its first argument to its second.
 	ReturnsDifference
+	// ReplacesAny may replace any object, by reflection.
+	ReplacesAny
 	// GetsAndUpdates reads into an object, calls a function and updates the object.
 	GetsAndUpdates
 	// GetsAndPatches is like GetsAndUpdates, with a patch that takes no lock.

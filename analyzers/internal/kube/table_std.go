@@ -80,6 +80,7 @@ var standardLibrary = []section{
 	{paths: "reflect", rows: []row{
 		{"DeepEqual", Entry{Data: Compares, Effect: Pure}},
 		{"TypeOf ValueOf", Entry{Data: Sanitizes, Effect: Pure}},
+		{"Value.Set", Entry{Object: ReplacesAny}},
 	}},
 	{paths: "fmt", rows: []row{
 		{"Errorf", Entry{Errors: FormatsError, NewError: true, Data: Wraps}},

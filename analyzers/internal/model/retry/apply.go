@@ -146,7 +146,7 @@ func (in *invocation) handleError(x *step, c *instance) bool {
 	}
 	err, handled := c.operands[i], false
 	for _, given := range c.Given {
-		if given.Operand != i || err.Kind == thing || err.is(obscure|tagged) || err.asError()&given.Err == 0 {
+		if given.Operand != i || err.Kind == thing || err.is(obscure) || err.is(tagged) && given.Effect.Flags&askedType != 0 || err.asError()&given.Err == 0 {
 			continue
 		}
 		each := *x

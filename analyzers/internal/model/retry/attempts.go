@@ -34,6 +34,8 @@ type write struct {
 	passed  flags
 
 	retries []*retry
+	// mayRepeat says that a test which is not understood may bring another attempt.
+	mayRepeat bool
 	// breaks are the reasons seen why a conflict does not bring another attempt.
 	breaks map[Kind]ast.Node
 	// nameless is a read by the name in its empty result.
@@ -171,7 +173,7 @@ func (s state) assume(w *write, sent object, outcome errs) state {
 	s.outcome, s.stage, s.own, s.around = outcome, reacting, w, w.around
 	s.writes = dataflow.Map[*object]{}.Set(w.id, &sent)
 	s.refused, s.holder, s.dropped = &sent, nil, nil
-	s.flags &^= noticed | stored | shadowed | reread | mayReread | mayChange | tookLock
+	s.flags &^= noticed | stored | shadowed | reread | mayReread | mayChange | tookLock | unchanged
 	if outcome != noError {
 		s.epoch++
 	}
@@ -182,6 +184,7 @@ func (s state) assume(w *write, sent object, outcome errs) state {
 // there is something to learn from a further round.
 func (x *step) again(w *write, refused, sent object) bool {
 	if x.has(unclear) {
+		w.mayRepeat = w.mayRepeat || x.outcome == conflict
 		return false
 	}
 	t := w.retry(x.retry)

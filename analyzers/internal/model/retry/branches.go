@@ -68,6 +68,9 @@ func (x *step) follow(e ir.Edge) {
 		if cond.isTrue() == dataflow.Unknown {
 			x.choose(cond, func() bool { return x.decides(e.From) })
 		}
+		if e.Holds && x.outcome == conflict && x.comparesReads(e.Branch.Cond) {
+			x.flags |= unchanged
+		}
 		x.refine(e.Branch, e.Holds)
 	}
 	// The next item's turn says nothing about this one's.
@@ -77,6 +80,23 @@ func (x *step) follow(e ir.Edge) {
 	if loop := e.Closes(); loop != nil && !x.ended {
 		x.closeLoop(x.cycleOf(x.frame, loop))
 	}
+}
+
+// comparesReads matches a test whether two reads of an object agree in a part that others may change.
+//
+//	live.Generation == old.Generation
+func (x *step) comparesReads(cond ir.Value) bool {
+	var sides []ir.Value
+	if op, ok := cond.(*ir.Op); ok && op.Kind == ir.Equal {
+		sides = op.Args
+	} else if call := callOf(cond); call != nil && kube.Lookup(call.Callee).Data == kube.Compares {
+		sides = call.Args
+	}
+	if len(sides) < 2 {
+		return false
+	}
+	a, b := x.eval(sides[0]), x.eval(sides[1])
+	return a.Kind == part && b.Kind == part && a.Path == b.Path && a.born != b.born && !kube.IsIdentityField(a.Path.Name())
 }
 
 // choose notes a test that may go either way.

@@ -142,7 +142,7 @@ func (w *write) breakBug(around *cycle, otherWriteRetried bool) judgement {
 	kinds := []Kind{WrongError, Flattened, PollStops, Swallowed}
 	i := slices.IndexFunc(kinds, func(k Kind) bool { return w.breaks[k] != nil })
 	switch {
-	case i < 0 || repeats&(conflict|noError) != 0:
+	case i < 0 || w.mayRepeat || repeats&(conflict|noError) != 0:
 	case kinds[i] == PollStops && repeats&otherError != 0: // it singles conflicts out to stop
 	case kinds[i] == Swallowed && (otherWriteRetried || w.isBestEffort(around)):
 	default:

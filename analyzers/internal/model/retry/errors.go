@@ -44,6 +44,8 @@ func (x *step) errorResult(known *kube.Entry, args []value) value {
 		return errorValue(unrelated)
 	case known.Errors == kube.FormatsError:
 		return x.format(args, i)
+	case known.Errors == kube.Aggregates:
+		return flatten(x.syntax(), args[i]).with(tagged)
 	}
 	return flatten(x.syntax(), args[i])
 }
@@ -87,6 +89,7 @@ func (s *state) isOther(err value) value {
 
 // isOwnError returns the result of errors.Is or errors.As, for something that is no API status.
 func (s *state) isOwnError(err value) value {
+	s.flags |= askedType
 	if v := s.isOther(err); !err.is(tagged) {
 		return v
 	}

@@ -235,7 +235,7 @@ func (x *step) composite(c *ir.Composite) value {
 			return e
 		case (e.failed() || e.is(quoted)) && kube.HidesCause(c.Type()):
 			x.look(e)
-			return flatten(c.Syntax(), e)
+			return flatten(c.Syntax(), e).with(tagged)
 		case e.failed() && kube.KeepsCause(c.Type()):
 			e.Errs, e.Marks = e.Errs&^noError, e.Marks|wrapped|tagged
 			return e

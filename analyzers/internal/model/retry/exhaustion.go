@@ -29,9 +29,16 @@ func (x *step) pass() {
 	switch {
 	case x.outcome == noError:
 		x.afterSuccess[x.instr] = append(x.afterSuccess[x.instr], x.state.writes)
-	case x.ranOut == byLimit && x.notice == nil:
+	case x.ranOut == byLimit && (x.notice == nil || x.afterSuccess[x.notice] != nil):
 		x.notice = x.instr
 	}
+}
+
+// isRecord reports whether an assignment keeps something for later: in a field, a map or a list.
+func isRecord(a *ir.Assign) bool {
+	_, local := a.To.(*ir.Local)
+	op, _ := a.From.(*ir.Op)
+	return !local || op != nil && op.Kind == ir.Append
 }
 
 // followsSuccess reports whether an instruction runs after w has succeeded.
@@ -151,13 +158,31 @@ func (x *step) looksLikeSuccess(ret *ir.Return, results []value) bool {
 		}
 	}
 	if x.hasErrorResult(ret) {
-		return x.returnsNil(ret, results)
+		return x.returnsNil(ret, results) && (unseen || !x.namesOutcome(ret))
 	}
 	if x.told != nil {
 		// With no error to return, "_ =" is the way to say that it does not matter.
 		return !isAssigned(x.told) || !unseen
 	}
 	return x.skipped != nil || slices.ContainsFunc(results, func(v value) bool { return v.Kind == boolean })
+}
+
+// namesOutcome matches a return of a constant that no other return has.
+//
+//	return busy, nil
+func (x *step) namesOutcome(ret *ir.Return) bool {
+	named, ok := ret.Results[0].(*ir.Const)
+	if !ok || x.constant(named.Value).isZero() || x.afterSuccess[ret] != nil {
+		return false
+	}
+	return !slices.ContainsFunc(x.frame.fn.Blocks, func(b *ir.Block) bool {
+		other, ok := last(b).(*ir.Return)
+		if !ok || other == ret {
+			return false
+		}
+		c, ok := other.Results[0].(*ir.Const)
+		return ok && x.constant(c.Value) == x.constant(named.Value)
+	})
 }
 
 // returnsOldVariable matches a return of an error variable that was set before the failure.

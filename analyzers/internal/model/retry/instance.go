@@ -189,8 +189,9 @@ func (c *instance) changeInside(x *step, to value, from objectAt) {
 	for _, change := range from.Changes {
 		if to.Kind == part {
 			x.storeIn(to, change.Path, c.value(change.Value), change.Class, false)
-		} else if x.mutate(to, change.Path); to.Kind == thing && x.outcome != 0 {
-			x.setField(to.Cell, stepped, value{Kind: thing})
+		} else {
+			x.mutate(to, change.Path)
+			x.markStepped(to)
 		}
 	}
 }

@@ -94,6 +94,7 @@ func (x *step) judgeLoss(w *write, refused, sent object) judgement {
 		return x.judgeOldContent(refused, sent)
 	case sent.staleField.at != nil && x.isTest(w.frame.fn.Source):
 		// A test sets the fields of its own objects, and has no rival for them.
+	case sent.staleField.at != nil && x.has(unchanged):
 	case sent.staleField.at != nil:
 		return judgement{StaleField, sent.staleField.at, sent.staleField.source, sent.staleField.condition}
 	case sent.read != nil && !sent.Escaped && !x.has(mayChange):

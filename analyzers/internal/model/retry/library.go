@@ -128,6 +128,8 @@ func (c libraryCall) passObject() {
 		c.returns(value{Kind: patch, Cell: operands[0].Cell, Marks: present | c.marksOf(operands)&locked, born: operands[0].born})
 	case kube.ReturnsDifference:
 		c.returns(c.difference(operands[0], operands[1]))
+	case kube.ReplacesAny:
+		c.flags |= mayReread | mayChange
 	case kube.CopiesInto:
 		if len(operands) > 1 {
 			c.replace(c.pointee(operands[1]), operands[0], c.class(values[0].Type()))
@@ -181,15 +183,36 @@ func (c libraryCall) leadsToClient() bool {
 	return false
 }
 
+// setsNestedVersion runs a call that sets or removes the resourceVersion in an object's map, and reports whether it is one.
+//
+//	unstructured.SetNestedField(u.Object, version, "metadata", "resourceVersion")
+func (c libraryCall) setsNestedVersion(fields value) bool {
+	if last := c.args[len(c.args)-1]; last.Kind != constant || last.Path != versionKey {
+		return false
+	}
+	version := c.args[1]
+	if version.Kind == constant {
+		version.Path = ""
+	}
+	c.storePart(fields.Cell, resourceVersion, version, otherClass)
+	return true
+}
+
 // computes runs a call whose results depend on its operands alone.
 func (c libraryCall) computes() {
 	for _, m := range c.known.Mutates {
-		if m.Operand < len(c.operands) && m.Operand < len(c.Operands) {
-			if v := c.operands[m.Operand]; v.Kind == pointer {
-				c.clobber(v)
-			} else if c.mutate(v, m.Steps()); v.Kind == part {
-				c.markEdited(c.Operands[m.Operand], v)
-			}
+		if m.Operand >= min(len(c.operands), len(c.Operands)) {
+			continue
+		}
+		switch v := c.operands[m.Operand]; {
+		case v.Kind == pointer:
+			c.clobber(v)
+		case v.Kind != part:
+			c.mutate(v, m.Steps())
+			c.markStepped(v)
+		case v.Path != content || !c.setsNestedVersion(v):
+			c.mutate(v, m.Steps())
+			c.markEdited(c.Operands[m.Operand], v)
 		}
 	}
 	operands := slices.Clone(c.operands)

@@ -78,6 +78,12 @@ const (
 	content         access.Steps = ".Object" // of an Unstructured
 )
 
+// The keys that lead to the resourceVersion in an Unstructured's map.
+const (
+	metadataKey access.Steps = "metadata"
+	versionKey  access.Steps = "resourceVersion"
+)
+
 // extend adds steps to the path of a part. A walk down a recursive type ends
 // where it takes a field for the second time.
 func extend(path, steps access.Steps) access.Steps {

@@ -89,6 +89,9 @@ func (x *step) compute(name cellName, typ typeInfo, args []value, all marks) val
 	v := x.unknown(name, typ)
 	v.Marks, v.until = all&derived, untilOf(args)
 	for _, arg := range args {
+		if x.outcome != 0 && arg.Kind == thing && x.cells[arg.Cell].typ.Class == collectionClass && x.field(arg.Cell, stepped).Kind != 0 {
+			v.Marks |= volatile
+		}
 		if v.takeVersion(arg); arg.holdsConflict() || x.capturesConflict(arg) {
 			v.Marks |= quoted
 		}

@@ -167,8 +167,11 @@ func (r *run) each(f *frame, instr ir.Instr, all states, do func(*step)) states 
 func (x *step) execute() {
 	switch instr := x.instr.(type) {
 	case *ir.Assign:
-		x.assign(instr)
+		if x.assign(instr); isRecord(instr) {
+			x.pass()
+		}
 	case *ir.Send:
+		x.pass()
 		if channel, v := x.eval(instr.Chan), x.eval(instr.Value); channel.Kind == thing && (v.Kind == failure || x.isContent(v)) {
 			x.keep(channel.Cell, anyElement, v)
 		} else {

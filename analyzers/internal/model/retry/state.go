@@ -85,12 +85,13 @@ type flags uint16
 const (
 	// What has become of the error.
 
-	tested   flags = 1 << iota // it was recognised as a conflict
-	noticed                    // something has looked at it
-	stored                     // it is in a field or an element
-	unclear                    // a branch depended on it in an unknown way
-	shadowed                   // a test has asked another variable of its variable's name
-	asserted                   // it has failed the assertion of an attempt
+	tested    flags = 1 << iota // it was recognised as a conflict
+	noticed                     // something has looked at it
+	stored                      // it is in a field or an element
+	unclear                     // a branch depended on it in an unknown way
+	shadowed                    // a test has asked another variable of its variable's name
+	askedType                   // errors.Is or errors.As has looked for something of the author's in it
+	asserted                    // it has failed the assertion of an attempt
 
 	// What else has happened.
 
@@ -99,6 +100,7 @@ const (
 	mayReread // code that is out of sight may have read any object again
 	mayChange // or may have changed it
 	tookLock  // a mutex was locked
+	unchanged // a part of the object was found to be as an earlier read had it
 )
 
 func (n notes) has(f flags) bool { return n.flags&f != 0 }

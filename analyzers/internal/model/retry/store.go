@@ -26,15 +26,44 @@ func (x *step) assign(a *ir.Assign) {
 		if v.failed() && to.Var.Obj != nil && x.holder == nil {
 			x.holder = to.Var
 		}
+		if x.outcome&ofWrite != 0 && !a.Declares && v.Kind == constant && !v.isZero() {
+			v.Marks |= volatile // the next state of a machine
+		}
 		x.bind(to.Var, v)
 	case *ir.Global:
 		x.keep(0, globalName(to.Var), v)
 	case *ir.Field:
 		x.storeInside(to.X, access.Field(to.Field.Name()), v, class)
 	case *ir.Element:
-		x.storeInside(to.X, anyElement, v, class)
+		x.storeElement(to, v, class)
 	case *ir.Deref:
 		x.storeInside(to.X, access.Pointee, v, class)
+	}
+}
+
+func (x *step) storeElement(to *ir.Element, v value, class class) {
+	owner := x.eval(to.X)
+	if key, ok := to.Key.(*ir.Const); ok && owner.Kind == part && owner.Path.Within(content) {
+		switch x.constant(key.Value).Path {
+		case versionKey:
+			x.storePart(owner.Cell, resourceVersion, v, class)
+			return
+		case metadataKey:
+			if owner.Path == content && v.Kind == part {
+				v.Path = objectMeta
+				x.storePart(owner.Cell, objectMeta, v, class)
+				return
+			}
+		}
+	}
+	x.markStepped(owner)
+	x.storeInside(to.X, anyElement, v, class)
+}
+
+// markStepped notes that something which is no API object has changed since the failure, so that it may count attempts.
+func (x *step) markStepped(v value) {
+	if v.Kind == thing && x.outcome != 0 && !x.isContent(v) {
+		x.setField(v.Cell, stepped, value{Kind: thing})
 	}
 }
 

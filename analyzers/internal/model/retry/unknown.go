@@ -125,8 +125,8 @@ func (in *invocation) guess(x *step, operands []value, own bool) []value {
 			x.expose(v, mayRead)
 		}
 	}
-	if len(operands) > in.arity(len(operands)) && operands[0].Kind == thing && x.outcome != 0 && (own || in.isLibrary()) && !x.isContent(operands[0]) {
-		x.setField(operands[0].Cell, stepped, value{Kind: thing})
+	if len(operands) > in.arity(len(operands)) && (own || in.isLibrary()) {
+		x.markStepped(operands[0])
 	}
 	if known.Effect == kube.Asserts {
 		in.assert(x, operands)

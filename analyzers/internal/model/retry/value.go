@@ -97,6 +97,11 @@ const (
 
 func (v value) is(m marks) bool { return v.Marks&m != 0 }
 
+func (v value) with(m marks) value {
+	v.Marks |= m
+	return v
+}
+
 // errs is the set of errors that a value may be.
 type errs uint8
 
@@ -115,6 +120,8 @@ func errorValue(e errs) value { return value{Kind: failure, Errs: e} }
 func boolValue(t dataflow.Truth, m marks) value {
 	return value{Kind: boolean, Truth: t, Marks: m & derived}
 }
+
+func (v value) isZero() bool { return v.Path == "" || v.is(endless) }
 
 // failed reports whether v may be the error of the write.
 func (v value) failed() bool { return v.Kind == failure && v.Errs&ofWrite != 0 }
