@@ -280,7 +280,12 @@ func refers(t types.Type) bool {
 	case *types.Basic:
 		return false
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(u.Fields()), func(v *types.Var) bool { return refers(v.Type()) })
+		for field := range u.Fields() {
+			if refers(field.Type()) {
+				return true
+			}
+		}
+		return false
 	}
 	return !kube.IsError(t) && !kube.IsContext(t)
 }

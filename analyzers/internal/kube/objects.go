@@ -116,6 +116,9 @@ func IsReconcileRequest(t types.Type) bool { return TypeName(t) == crPkgPath+"re
 // that was sent on a channel, and so comes from no cache.
 func IsGenericEvent(t types.Type) bool { return untypedName(t) == crPkgPath+"event.GenericEvent" }
 
+// IsDeleteEvent reports whether t is controller-runtime's event for an object that is gone.
+func IsDeleteEvent(t types.Type) bool { return untypedName(t) == crPkgPath+"event.DeleteEvent" }
+
 // IsEvent reports whether t is a watch event.
 func IsEvent(t types.Type) bool { return TypeName(t) == watchPath+".Event" }
 

@@ -4,6 +4,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	corelisters "k8s.io/client-go/listers/core/v1"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 
 	"example.com/testdata/cachemutation/library"
 )
@@ -65,4 +67,24 @@ func (z *zone) cloneHasItsOwn() {
 	for _, node := range z.members {
 		node.Spec.Unschedulable = true // want `^.node. shares .* kept in .members.`
 	}
+}
+
+type history struct{ created, deleted map[string]*corev1.Node }
+
+func (h *history) predicate() predicate.Funcs {
+	return predicate.Funcs{
+		CreateFunc: func(e event.CreateEvent) bool {
+			h.created[e.Object.GetName()] = e.Object.(*corev1.Node)
+			return true
+		},
+		DeleteFunc: func(e event.DeleteEvent) bool {
+			h.deleted[e.Object.GetName()] = e.Object.(*corev1.Node)
+			return true
+		},
+	}
+}
+
+func (h *history) deletedHasLeftTheCache(name string) {
+	h.deleted[name].Spec.Unschedulable = true
+	h.created[name].Spec.Unschedulable = true // want `kept in .created.`
 }

@@ -83,7 +83,7 @@ func analyze(pass *analysis.Pass, pkg *ir.Package) Result {
 		return c.Kind == kube.Transform // it runs before the object is shared
 	})
 	for _, c := range callbacks {
-		a.give(c)
+		a.give(c, handlers.Of(pass))
 	}
 	model := summary.Model[effects]{Skip: a.skips, Summarise: a.summarise, Merge: a.merge}
 	for again := true; again; again = a.findKept() {
@@ -167,7 +167,7 @@ func (a *analyzer) asCallOf(obj types.Object, c callee) effects {
 
 // give makes the objects that a callback is given origins of its own, so that
 // a bug in it is not reported again in the functions that call it.
-func (a *analyzer) give(c handlers.Callback) {
+func (a *analyzer) give(c handlers.Callback, all *handlers.Result) {
 	if c.Func == nil || a.given[c.Func] != nil {
 		return
 	}
@@ -177,6 +177,8 @@ func (a *analyzer) give(c handlers.Callback) {
 		}
 		if param := c.Func.Sig.Params().At(object.Param); !kube.IsGenericEvent(param.Type()) {
 			origin := &Origin{At: c.Func.Cursor.Node(), Read: a.argumentOf(c), Param: param, Field: object.Field}
+			origin.evicted = kube.IsDeleteEvent(param.Type()) ||
+				!slices.ContainsFunc(all.For(c.Func), func(other handlers.Callback) bool { return other.Kind != kube.OnDelete })
 			a.given[c.Func] = append(a.given[c.Func], origin)
 		}
 	}

@@ -43,7 +43,10 @@ func (r *run) keep(holder *types.Var, at access.Steps, v *value) {
 	if holder == nil {
 		return
 	}
-	if s := r.shapeOf(v).filter(func(s source) bool { return !s.Steps.EndsIn(access.Beyond) }); s != nil || at == "" {
+	lasts := func(s source) bool {
+		return !s.Steps.EndsIn(access.Beyond) && (s.Kind != cached || !r.origins.Key(s.Origin).evicted)
+	}
+	if s := r.shapeOf(v).filter(lasts); s != nil || at == "" {
 		r.outcome().keeps = append(r.outcome().keeps, keep{holder, s, at})
 	}
 }

@@ -38,6 +38,9 @@ type Origin struct {
 	// Callers name the functions that hand the object over to Param, if that
 	// is a helper's; see [Mutation].
 	Callers []string
+
+	// evicted says that the object has left the cache. Only the event's other handlers still see it.
+	evicted bool
 }
 
 // A Write changes a cached object.
