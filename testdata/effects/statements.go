@@ -120,8 +120,8 @@ func (o *Operator) OwnLoggers(log Logger, items catalog, out io.Writer, pod *cor
 }
 
 func (o *Operator) UnknownCodeInALiteral(pod, other *corev1.Pod) {
-	sets.New[string]().Insert(pod.Finalizers...) // want "^pure$"
-	func() {                                     // want "^unknown other.Name$"
+	sets.New[string]().Insert(pod.Finalizers...).Delete("a") // want "^pure$"
+	func() {                                                 // want "^unknown other.Name$"
 		other.Name = pod.Name
 		o.Hook()
 	}()

@@ -112,6 +112,9 @@ func (r reader) libraryBehaviour(call *ir.Call) (b behaviour) {
 		b.share(access.Element, call.Operands[0], access.Element)
 	case entry.Copy != kube.Deep && !entry.Reports():
 		for _, v := range call.Operands {
+			if len(entry.Mutates) > 0 && len(entry.Aliases) == 0 && isPlainList(call, v) {
+				continue
+			}
 			b.share(access.Beyond, v, access.Beyond)
 			if entry.Effect == kube.Confined && len(entry.Mutates) == 0 {
 				b.store(v, access.Beyond)
@@ -128,6 +131,12 @@ func (r reader) libraryBehaviour(call *ir.Call) (b behaviour) {
 		}
 	}
 	return b
+}
+
+// isPlainList reports whether v is a call's variadic arguments, and those lead nowhere, as in set.Insert(names...).
+func isPlainList(call *ir.Call, v ir.Value) bool {
+	fn, ok := call.Callee.(*types.Func)
+	return ok && fn.Signature().Variadic() && v == call.Args[len(call.Args)-1] && gotype.Elem(v.Type()) != nil && !hasPointers(gotype.Elem(v.Type()))
 }
 
 func isLibraryFunc(f *ir.Func, v ir.Value) bool {

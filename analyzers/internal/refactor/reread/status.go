@@ -16,7 +16,7 @@ const statusField = "Status"
 // sendsOwnStatus reports whether the attempt does not read, and only replaces the
 // status of a custom resource. That has one writer as a rule, unlike a Pod's or a Node's.
 func (r *rewrite) sendsOwnStatus() bool {
-	if r.sent.place.Var == nil || r.own != nil || r.bug.Kind != retry.Stale || r.Form == attempt.SecondWrite || !kube.IsCustom(r.sent.typ) {
+	if r.sent.place.Var == nil || r.own != nil || r.bug.Kind != retry.Stale || r.Form == attempt.SecondWrite || !kube.IsCustom(r.sent.typ) || kube.IsBuiltIn(r.sent.typ) {
 		return false
 	}
 	if field, _, _ := types.LookupFieldOrMethod(r.sent.typ, true, nil, statusField); field == nil || stmt.Declares(r.sent.place.Var, r.Stmts...) {
