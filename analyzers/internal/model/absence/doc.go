@@ -26,5 +26,6 @@
 //
 //   - A call in a recursion, or of one of several implementations. It counts as unknown code.
 //   - An object that is assigned to a field, appended, sent or yielded.
+//   - Which parts a helper makes sure of, where they are very many and differ in one field.
 //   - All but the first call of a func operand.
 package absence

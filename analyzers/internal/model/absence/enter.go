@@ -2,7 +2,9 @@ package absence
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -110,7 +112,14 @@ func (sc *scan) enter(s state, at site, target callgraph.Target, callee Summary,
 			s = sc.callBack(s.with(sc.locate(given, c.There...)...), inner, given[c.Operand].value, sc.locate(given, c.Args...))
 		}
 	}
-	return s.with(sc.locate(given, callee.Always...)...)
+	for _, part := range callee.Always {
+		// A later use names one branch of a fork, so all below the fork must be taken to be there.
+		if before, _, forks := strings.Cut(string(part.Steps), string(access.ForkPrefix)); forks {
+			part.Steps = access.Steps(before).Then(access.Beyond)
+		}
+		s = s.with(sc.locate(given, part)...)
+	}
+	return s
 }
 
 // callBack runs a func that a callee calls with the values at some places.

@@ -206,10 +206,12 @@ func (sc *scan) summary() Summary {
 		n.Steps, n.Chain = "", chain.Chain{n.Last()}
 		return fmt.Sprint(n)
 	})
-	s := Summary{Needs: needs, Calls: sc.calls, Always: sc.exits.always.list()}
+	always := sc.exits.always.list()
+	s := Summary{Needs: needs, Calls: sc.calls}
+	s.Always = access.Fold(always, func(p *Part) *access.Steps { return &p.Steps }, func(p Part) int { return p.Operand })
 	sc.Budget.Keep(len(s.Needs) + len(s.Always))
 	beyondAlways := func(c common[Part]) []Part {
-		c.items = slices.DeleteFunc(c.items, func(p Part) bool { return slices.Contains(s.Always, p) })
+		c.items = slices.DeleteFunc(c.items, func(p Part) bool { return slices.Contains(always, p) })
 		return c.list()
 	}
 	for i, r := range sc.exits.results {

@@ -5,7 +5,6 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -92,13 +91,17 @@ func (sc *scan) reportedAbove(p *place) bool {
 
 // groupSites notes for each site those that its fix must cover too.
 func (sc *scan) groupSites() {
+	within := map[*place][]Site{}
 	for _, site := range sc.used {
-		if at := chain.PlaceOf(sc.pass.Fset, site.X); sc.reported[site.of] {
-			sc.Budget.Spend(len(sc.used))
-			sc.sites[at] = slices.DeleteFunc(slices.Clone(sc.used), func(other Site) bool {
-				steps, below := other.of.from(site.of)
-				return !below || strings.Contains(string(steps), string(access.Element))
-			})
+		for p := site.of; p != nil; p = p.parent {
+			if within[p] = append(within[p], site); p.step == access.Element {
+				break
+			}
+		}
+	}
+	for _, site := range sc.used {
+		if sc.reported[site.of] {
+			sc.sites[chain.PlaceOf(sc.pass.Fset, site.X)] = within[site.of]
 		}
 	}
 }
