@@ -90,16 +90,8 @@
 //	 	return err
 //	 })
 //
-// On client-go 0.34 to 0.36 the helper returns nil when the first try times out or is
-// cancelled, which would hide a failed read. There the fix has that error retried, so
-// that it comes back. A change that builds on itself, as append does, must not be
-// retried after a timeout, and gets the form above.
-//
-//	-return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-//	+retriable := func(err error) bool {
-//	+	return apierrors.IsConflict(err) || wait.Interrupted(err)
-//	+}
-//	+return retry.OnError(retry.DefaultRetry, retriable, func() error {
+// That is also the form on client-go 0.34 to 0.36, whose helper returns nil when the
+// first try times out or is cancelled, and so would hide a failed read.
 //
 // In Gomega's Eventually each attempt begins with the read, and asserts it as the
 // attempt does its write.

@@ -61,9 +61,7 @@
 //	+	return err
 //	+})
 //
-// One that retries other kinds of error too becomes retry.OnError. So does each on
-// client-go 0.34 to 0.36, whose helper returns nil for a timeout or a cancellation
-// unless that is retried; there wait.Interrupted joins the tests.
+// One that retries other kinds of error too becomes retry.OnError.
 //
 //	+retriable := func(err error) bool {
 //	+	return apierrors.IsConflict(err) || apierrors.IsTooManyRequests(err)
@@ -71,8 +69,8 @@
 //	+return retry.OnError(retry.DefaultRetry, retriable, func() error {
 //
 // Any other keeps its shape, and treats the fifth conflict like any other error: one
-// that returns what it wrote, pauses longer each time, or on those releases makes a
-// change that must not be repeated after a timeout, as append does.
+// that returns what it wrote or pauses longer each time, and each on client-go 0.34 to
+// 0.36, whose helpers return nil when the first try times out or is cancelled.
 //
 //	-for {
 //	+for attempt := 1; ; attempt++ {

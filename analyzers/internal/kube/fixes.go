@@ -14,7 +14,6 @@ var (
 	IsConflict          = Member{APIErrorsPath, "IsConflict"}
 	RetryOnConflict     = Member{RetryPath, "RetryOnConflict"}
 	RetryOnError        = Member{RetryPath, "OnError"}
-	Interrupted         = Member{WaitPath, "Interrupted"}
 	Succeed             = Member{"github.com/onsi/gomega", "Succeed"}
 	HaveOccurred        = Member{"github.com/onsi/gomega", "HaveOccurred"}
 	DefaultRetry        = Member{RetryPath, "DefaultRetry"}

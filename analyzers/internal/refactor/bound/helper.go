@@ -28,7 +28,7 @@ func (r rewrite) useHelper() (title string) {
 		narrowed.Final, r.Attempt = effects.PlainError, &narrowed
 	}
 	ways := r.Again(r.After(effects.Conflict))
-	if !r.fitsClosure(ways) || attempt.HidesTimeouts(r.b) && !r.MayRetryTimeouts(r.b, r.Stmts) {
+	if !r.fitsClosure(ways) || attempt.HidesTimeouts(r.b) {
 		return ""
 	}
 	before, after, fits := r.translateExits(ways)
@@ -43,15 +43,10 @@ func (r rewrite) useHelper() (title string) {
 	}
 	r.checkPace()
 	at, helper, retried := r.Stmts[0], kube.RetryOnConflict, r.b.Member(r.Write, kube.IsConflict)
-	if len(tests) > 1 || attempt.HidesTimeouts(r.b) {
-		if tests == nil {
-			tests = []string{retried}
-		}
-		declaration, name := attempt.Retriable(r.b, at, tests)
-		helper, before, backoff = kube.RetryOnError, declaration+"\n"+before, backoff+", "+name
-		if len(tests) > 1 {
-			retried = name
-		}
+	if len(tests) > 1 {
+		retried = r.b.Name(at, "retriable")
+		before = fmt.Sprintf("%s := func(err error) bool {\nreturn %s(err)\n}\n%s", retried, strings.Join(tests, "(err) || "), before)
+		helper, backoff = kube.RetryOnError, backoff+", "+retried
 	}
 	whole, fn := r.closure(ways, onConflict, pause, retried)
 	if fn == "" {

@@ -25,7 +25,7 @@ func (r *rewrite) readStep() *step {
 
 // canMoveRead reports whether the first attempt does the same with the read and the recipe inside it.
 func (r *rewrite) canMoveRead() bool {
-	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() && !r.mayShowFailedRead() {
+	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() {
 		return false
 	}
 	if copied, _ := r.split(r.Stmts[0]); len(copied) > 0 {
@@ -42,19 +42,6 @@ func (r *rewrite) canMoveRead() bool {
 // hidesFailedRead reports whether the helper would return nil if the read timed out inside it.
 func (r *rewrite) hidesFailedRead() bool {
 	return r.Helper.Valid() && kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) && attempt.HidesTimeouts(r.b) && len(r.exits(r.readStep())) > 0
-}
-
-func (r *rewrite) mayShowFailedRead() bool {
-	return r.Retrier(r.Helper).Kind == kube.OnConflict && r.anchor.Contains(r.Helper) && r.MayRetryTimeouts(r.b, slices.Concat(r.recipe(), r.Stmts))
-}
-
-// showFailedRead turns RetryOnConflict into OnError, and has that retry timeouts too.
-func (r *rewrite) showFailedRead() {
-	helper := r.Helper.Node().(*ast.CallExpr)
-	declaration, name := attempt.Retriable(r.b, r.anchor, []string{r.b.Member(r.anchor, kube.IsConflict)})
-	r.b.InsertBefore(r.anchor, declaration)
-	r.b.Replace(helper.Fun, r.b.Member(r.anchor, kube.RetryOnError))
-	r.b.Insert(helper.Args[0].End(), ", "+name)
 }
 
 // moveRead moves the read and the recipe to the top of the attempt.
@@ -74,8 +61,6 @@ func (r *rewrite) moveRead() {
 	r.insert(r.Stmts[0], r.cut(steps, r.Stmts[0]))
 	if r.IsAssertion() {
 		r.unsafe(readRetried, r.object.text)
-	} else if r.hidesFailedRead() {
-		r.showFailedRead()
 	}
 }
 

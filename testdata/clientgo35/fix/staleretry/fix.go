@@ -10,12 +10,11 @@ import (
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	"example.com/testdata/clientgo35/store"
 )
 
-func readMovesInside(ctx context.Context, api typedcore.NodeInterface, name string) error {
+func readStaysOutside(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	node, err := api.Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return err
@@ -24,32 +23,6 @@ func readMovesInside(ctx context.Context, api typedcore.NodeInterface, name stri
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
-	})
-}
-
-// A write that timed out may have been stored, so this must not be retried after one.
-func changeAddsUp(ctx context.Context, api typedcore.NodeInterface, name string) error {
-	node, err := api.Get(ctx, name, metav1.GetOptions{})
-	if err != nil {
-		return err
-	}
-	node.Finalizers = append(node.Finalizers, "example.com/hold")
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
-		return err
-	})
-}
-
-func changeIsGuarded(ctx context.Context, c client.Client, key client.ObjectKey) error {
-	node := &corev1.Node{}
-	if err := c.Get(ctx, key, node); err != nil {
-		return err
-	}
-	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		if controllerutil.RemoveFinalizer(node, "example.com/hold") {
-			return c.Update(ctx, node) // want "is sent again"
-		}
-		return nil
 	})
 }
 

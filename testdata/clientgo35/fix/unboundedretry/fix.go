@@ -41,18 +41,3 @@ func attemptIsOneCall(ctx context.Context, api typedcore.NodeInterface, name str
 		}
 	}
 }
-
-// A write that timed out may have been stored, so this must not be retried after one.
-func changeAddsUp(ctx context.Context, api typedcore.NodeInterface, name string) error {
-	for { // want "no attempt limit"
-		node, err := api.Get(ctx, name, metav1.GetOptions{})
-		if err != nil {
-			return err
-		}
-		held := append(node.Finalizers, "example.com/hold")
-		node.Finalizers = held
-		if _, err = api.Update(ctx, node, metav1.UpdateOptions{}); !apierrors.IsConflict(err) {
-			return err
-		}
-	}
-}
