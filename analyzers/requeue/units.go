@@ -120,7 +120,7 @@ func (c checker) hasUnit(e ast.Expr, n int64) bool {
 	for node := range ast.Preorder(e) {
 		name, _ := node.(*ast.Ident)
 		if unit, ok := c.pkg.Info.Uses[name].(*types.Const); ok && kube.IsDuration(unit.Type()) {
-			return unit.Pkg().Path() == "time" || n%int64(time.Microsecond) == 0
+			return unit.Pkg().Path() == kube.Minute.Path || n%int64(time.Microsecond) == 0
 		}
 	}
 	return false

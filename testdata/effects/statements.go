@@ -100,23 +100,15 @@ func countDown(n int) {
 
 type Logger interface {
 	Infof(format string, args ...any)
-	Rotate()
 }
-
-type catalog interface{ Info(name string) }
 
 func Logf(out io.Writer, format string, args ...any) {
 	_, _ = out.Write(fmt.Appendf(nil, format, args...))
 }
 
-func describe(log Logger, pod *corev1.Pod) { log.Infof("pod %v", pod) }
-
-func (o *Operator) OwnLoggers(log Logger, items catalog, out io.Writer, pod *corev1.Pod) {
-	log.Infof("pod %v", pod) // want "^log$"
-	Logf(out, "pod %v", pod) // want "^log$"
-	describe(log, pod)       // want "^log$"
-	log.Rotate()             // want "^unknown"
-	items.Info(pod.Name)     // want "^unknown"
+func (o *Operator) NamesProveNothing(log Logger, out io.Writer, pod *corev1.Pod) {
+	log.Infof("pod %v", pod) // want "^unknown"
+	Logf(out, "pod %v", pod) // want "^unknown"
 }
 
 func (o *Operator) UnknownCodeInALiteral(pod, other *corev1.Pod) {

@@ -101,6 +101,12 @@ func (e *Entry) applyMethodConventions(fn *types.Func) {
 	}
 }
 
+// TestsZero reports whether callee is a method that is true if its receiver is not set.
+func TestsZero(callee types.Object) bool {
+	fn, ok := callee.(*types.Func)
+	return ok && fn.Name() == "IsZero" && fn.Signature().Recv() != nil && fn.Signature().Params().Len() == 0
+}
+
 // registersSync matches the methods of wrangler's controllers, generic or generated.
 //
 //	OnChange(ctx, name string, sync func(key string, obj T) (T, error))

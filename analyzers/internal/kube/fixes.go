@@ -15,6 +15,7 @@ var (
 	RetryOnConflict     = Member{RetryPath, "RetryOnConflict"}
 	RetryOnError        = Member{RetryPath, "OnError"}
 	Succeed             = Member{"github.com/onsi/gomega", "Succeed"}
+	Expect              = Member{"github.com/onsi/gomega", "Expect"}
 	HaveOccurred        = Member{"github.com/onsi/gomega", "HaveOccurred"}
 	DefaultRetry        = Member{RetryPath, "DefaultRetry"}
 	DefaultBackoff      = Member{RetryPath, "DefaultBackoff"}
@@ -30,6 +31,19 @@ var (
 	ClientObject   = Member{ClientPath, "Object"}
 	IgnoreNotFound = Member{ClientPath, "IgnoreNotFound"}
 )
+
+// What the fix of a handler has to know of a List that a cache is to serve.
+const (
+	LabelsPath          = "k8s.io/apimachinery/pkg/labels"
+	SelectorText        = LabelsPath + ".Selector.String"
+	LabelSetText        = LabelsPath + ".Set.String"
+	LabelSelectorOption = "LabelSelector"
+)
+
+// ListerVerb returns the verb of a clientset's method if a lister has one like it, or else 0.
+func ListerVerb(method types.Object) Verb {
+	return map[string]Verb{"Get": Get, "List": List}[method.Name()]
+}
 
 // DefaultTries is how many attempts DefaultRetry makes.
 const DefaultTries = 5

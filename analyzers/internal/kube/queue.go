@@ -39,6 +39,11 @@ const (
 	ShutsDown
 )
 
+// AddsAtOnce reports whether callee is the plain Add of a queue, which knows no delay and no backoff.
+func AddsAtOnce(callee types.Object) bool {
+	return Lookup(callee).Queue == Enqueues && callee.Name() == "Add"
+}
+
 var queueUses = map[string]QueueUse{
 	"Add": Enqueues, "AddAfter": Enqueues, "AddRateLimited": Enqueues, "AddWithOpts": Enqueues,
 	"Get": Dequeues, "GetWithPriority": Dequeues, "Done": Finishes, "Forget": Forgets,

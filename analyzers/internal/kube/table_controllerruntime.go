@@ -25,6 +25,7 @@ var controllerRuntime = []section{
 	{paths: crPkgPath + "builder", rows: []row{
 		{"ControllerManagedBy WebhookManagedBy", Entry{StartUp: true}},
 		{"*Builder.For", Entry{Reconciles: true}},
+		{"*Builder.WithEventFilter", Entry{FiltersEvents: true}},
 	}},
 	{paths: crPkgPath + "manager", rows: []row{{"New", Entry{StartUp: true}}}},
 	{paths: ClientPath + "/config", rows: []row{{"GetConfigOrDie", Entry{StartUp: true}}}},

@@ -47,11 +47,11 @@ func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 	if q.result = stmt.Var(x.Info, assign.Lhs[0]); len(scope.Expr.Args) == 1 {
 		q.namespace = scope.Expr.Args[0]
 	}
-	switch call.Callee.Name() {
-	case "Get":
+	switch kube.ListerVerb(call.Callee) {
+	case kube.Get:
 		q.name = args[len(args)-2]
 		return q, len(options.Elts) == 0
-	case "List":
+	case kube.List:
 		if q.object = kube.ItemOf(q.object); len(options.Elts) == 1 {
 			q.selector = x.selectorIn(options.Elts[0])
 		}
@@ -172,7 +172,7 @@ func (x *fixer) usePointers(b *edit.Builder, q query) bool {
 			continue
 		}
 		items := id.Parent()
-		if field, ok := items.Node().(*ast.SelectorExpr); !ok || field.Sel.Name != "Items" {
+		if field, ok := items.Node().(*ast.SelectorExpr); !ok || field.Sel.Name != kube.ItemsField {
 			return false
 		}
 		b.Replace(items.Node(), v.Name())

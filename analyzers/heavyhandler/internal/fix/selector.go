@@ -15,8 +15,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
-const labelsPath = "k8s.io/apimachinery/pkg/labels"
-
 // A selector is a List's label selector, in a form that a cache takes. Nil selects everything.
 type selector struct {
 	// format is its text, with a %s for each of args, and SET for labels.Set.
@@ -32,7 +30,7 @@ var oneLabel = regexp.MustCompile(`^([\w./-]+)=$`)
 //	s.String()    "key=" + value    fmt.Sprintf("key=%s", value)    fmt.Sprintf("%s=%s", key, value)
 func (x *fixer) selectorIn(option ast.Expr) *selector {
 	pair, ok := option.(*ast.KeyValueExpr)
-	if !ok || pair.Key.(*ast.Ident).Name != "LabelSelector" {
+	if !ok || pair.Key.(*ast.Ident).Name != kube.LabelSelectorOption {
 		return nil
 	}
 	if sum, ok := pair.Value.(*ast.BinaryExpr); ok && sum.Op == token.ADD {
@@ -47,13 +45,10 @@ func (x *fixer) selectorIn(option ast.Expr) *selector {
 		} else if format == "%s=%s" && len(args) == 2 {
 			return &selector{"SET{%s: %s}.AsSelector()", args}
 		}
-	case call.Receiver() != nil && call.Callee.Name() == "String":
-		switch kube.TypeName(x.Info.TypeOf(call.Receiver())) {
-		case labelsPath + ".Selector":
-			return &selector{"%s", []ast.Expr{call.Receiver()}}
-		case labelsPath + ".Set":
-			return &selector{"%s.AsSelector()", []ast.Expr{call.Receiver()}}
-		}
+	case kube.Name(call.Callee) == kube.SelectorText:
+		return &selector{"%s", []ast.Expr{call.Receiver()}}
+	case kube.Name(call.Callee) == kube.LabelSetText:
+		return &selector{"%s.AsSelector()", []ast.Expr{call.Receiver()}}
 	}
 	return nil
 }
@@ -82,7 +77,7 @@ func (s *selector) parts() []ast.Expr {
 
 func (s *selector) text(b *edit.Builder, at inspector.Cursor) string {
 	if s == nil {
-		return b.Qualify(at, labelsPath, "Everything") + "()"
+		return b.Qualify(at, kube.LabelsPath, "Everything") + "()"
 	}
 	var args []any
 	for _, e := range s.args {
@@ -90,7 +85,7 @@ func (s *selector) text(b *edit.Builder, at inspector.Cursor) string {
 	}
 	format := s.format
 	if rest, ok := strings.CutPrefix(format, "SET"); ok {
-		format = b.Qualify(at, labelsPath, "Set") + rest
+		format = b.Qualify(at, kube.LabelsPath, "Set") + rest
 	}
 	return fmt.Sprintf(format, args...)
 }

@@ -130,7 +130,7 @@ func (x *fixer) wakesController(h callback.Callback, site blocking.Site) bool {
 	}
 	var kinds []types.Type
 	for _, call := range setUp.Calls {
-		if call.Callee != nil && call.Callee.Name() == "WithEventFilter" {
+		if kube.Lookup(call.Callee).FiltersEvents {
 			return false
 		} else if kube.Lookup(call.Callee).Reconciles && len(call.Expr.Args) == 1 {
 			kinds = append(kinds, x.Info.TypeOf(call.Expr.Args[0]))

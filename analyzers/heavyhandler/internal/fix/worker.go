@@ -113,7 +113,7 @@ func requeues(call *ir.Call, queue *types.Var) bool {
 		return false
 	}
 	field, ok := call.Operands[0].(*ir.Field)
-	return ok && field.Field == queue && call.Callee.Name() != "Add"
+	return ok && field.Field == queue && !kube.AddsAtOnce(call.Callee)
 }
 
 // isReady reports whether the queue exists before the handlers are registered.
@@ -225,7 +225,7 @@ func (x *fixer) delayKey(bug []Route) Result {
 		return Result{}
 	}
 	add := x.callOf(rest[0].Node())
-	if add == nil || add.Receiver() == nil || add.Callee.Name() != "Add" || !kube.IsQueue(x.Info.TypeOf(add.Receiver())) {
+	if add == nil || add.Receiver() == nil || !kube.AddsAtOnce(add.Callee) {
 		return Result{}
 	}
 	b := x.editor.Fix(pause)

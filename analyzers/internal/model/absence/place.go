@@ -17,7 +17,9 @@ type place struct {
 	parent *place
 	step   access.Steps
 	inner  map[access.Steps]*place
-	gap    Gap
+	// below lists, for a root, itself and all the places in it.
+	below []*place
+	gap   Gap
 	// ifSet and ifZero are what follows from the value of a call's result.
 	ifSet, ifZero []*place
 }
@@ -43,12 +45,22 @@ const (
 
 // places makes the places of one function.
 type places struct {
-	byID  []*place
+	count int
 	roots map[any]*place // by variable, literal or operand's number
 }
 
 func (ps *places) add(p *place) *place {
-	p.id, ps.byID = len(ps.byID), append(ps.byID, p)
+	p.id = ps.count
+	ps.count++
+	root := p.root()
+	root.below = append(root.below, p)
+	return p
+}
+
+func (p *place) root() *place {
+	for p.parent != nil {
+		p = p.parent
+	}
 	return p
 }
 

@@ -159,9 +159,11 @@ func (sc *scan) describe(s state, r *resultExits, p *place, t types.Type) {
 	if is != nil && gap == nil && !holdsParts(sc.Func.Operands[is[0].Operand].Type) && !kube.IsObject(t) && !gotype.IsGeneric(t) {
 		is = nil // the getters of other types would only swell the facts
 	}
-	for _, known := range sc.known(s) {
-		if steps, below := known.from(p); below && (has != nil || is != nil) && !slices.Contains(has, steps) {
-			has = append(has, steps)
+	if has != nil || is != nil {
+		for _, known := range sc.known(s, p.root()) {
+			if steps, below := known.from(p); below && !slices.Contains(has, steps) {
+				has = append(has, steps)
+			}
 		}
 	}
 	r.is.meet(is)
@@ -169,18 +171,18 @@ func (sc *scan) describe(s state, r *resultExits, p *place, t types.Type) {
 	r.has.meet(has)
 }
 
-func (sc *scan) known(s state) (known []*place) {
-	all, _ := s.sure.Join(s.excused, either)
-	for id := range all.All() {
-		known = append(known, sc.byID[id])
+// known returns the places in the roots that are there, or excused.
+func (sc *scan) known(s state, roots ...*place) (known []*place) {
+	for _, root := range roots {
+		sc.Budget.Spend(len(root.below))
+		known = append(known, root.below...)
 	}
-	sc.Budget.Spend(len(known))
-	return known
+	return slices.DeleteFunc(known, func(p *place) bool { return !s.knows(p) })
 }
 
 // parts returns what is there in the operands.
 func (sc *scan) parts(s state) (parts []Part) {
-	for _, p := range sc.known(s) {
+	for _, p := range sc.known(s, sc.operands...) {
 		if part, ok := sc.part(p); ok && (part.Steps != "" || mayBePart(sc.Func.Operands[part.Operand].Type)) {
 			parts = append(parts, part)
 		}

@@ -241,7 +241,7 @@ func (r *run) zero(test ir.Value, holds bool) ir.Value {
 			return op.Args[0]
 		}
 	}
-	if call, _ := ir.Result(test); call != nil && holds && call.Callee != nil && call.Callee.Name() == "IsZero" && len(call.Operands) == 1 {
+	if call, _ := ir.Result(test); call != nil && holds && kube.TestsZero(call.Callee) {
 		return call.Operands[0]
 	}
 	return nil

@@ -41,7 +41,7 @@ type write struct {
 	// nameless is a read by the name in its empty result.
 	nameless ast.Node
 	// second is what is wrong with it as the answer to another write's conflict.
-	second verdict
+	second consensus
 	// inherited is the bug that a callee's risk is here, if it stands for one.
 	inherited *bug
 }
@@ -80,7 +80,7 @@ type retry struct {
 	// it could have been cut short. If only the caller's context could, that is until.
 	third, limited bool
 	until          cell
-	resend         verdict
+	resend         consensus
 	// hidden are the returns that do not tell that the attempts have run out.
 	hidden []hiddenFailure
 	// tells says that the last attempt returns its error from inside the loop,

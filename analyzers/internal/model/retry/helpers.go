@@ -138,8 +138,8 @@ func (h *helper) finish(e exit) {
 		h.leave(h.stepIn(x.state), e.results, errorValue(noError))
 	}
 	if err.Errs &^= noError; err.isNil().May(false) && err.Errs != 0 || err.Kind == thing {
-		for _, verdict := range h.ask(x.state, err) {
-			h.decide(h.stepIn(verdict.state), verdict.results[0], e.results, err)
+		for _, answer := range h.ask(x.state, err) {
+			h.decide(h.stepIn(answer.state), answer.results[0], e.results, err)
 		}
 	}
 }
@@ -188,13 +188,13 @@ func (h *helper) mismatches(x *step, results []value, failed dataflow.Truth) dat
 }
 
 // ask calls the predicates, of which one must accept the error.
-func (h *helper) ask(s state, err value) (verdicts []exit) {
+func (h *helper) ask(s state, err value) (answers []exit) {
 	for _, predicate := range h.predicates {
 		in := h.attempt
 		in.fn, in.targets, in.results = predicate, in.frame.fn.Targets(predicate), []*ir.Var{{Type: types.Typ[types.Bool]}}
-		verdicts = append(verdicts, in.invoke(states{s}, func(*step) []value { return []value{err} })...)
+		answers = append(answers, in.invoke(states{s}, func(*step) []value { return []value{err} })...)
 	}
-	return slices.DeleteFunc(verdicts, func(e exit) bool { return len(e.results) == 0 })
+	return slices.DeleteFunc(answers, func(e exit) bool { return len(e.results) == 0 })
 }
 
 func (h *helper) decide(x *step, again value, results []value, err value) {

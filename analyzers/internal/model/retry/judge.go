@@ -30,15 +30,15 @@ const (
 	neverEnds                       // the context, channel or timeout
 )
 
-// A verdict is what all paths to a second attempt agree on.
-type verdict struct {
+// A consensus is what all paths to a second attempt agree on.
+type consensus struct {
 	judgement
 	seen bool
 }
 
-func (v *verdict) add(j judgement) {
+func (v *consensus) add(j judgement) {
 	if !v.seen {
-		*v = verdict{j, true}
+		*v = consensus{j, true}
 	} else if v.kind != j.kind {
 		v.kind = 0
 	}
@@ -155,11 +155,11 @@ func (x *step) judgeChanges(refused, sent object) judgement {
 // isLeftOut reports whether o lacks a change at path, although it has others
 // that the same kind of write stores: in its status, or outside it.
 func (x *step) isLeftOut(path access.Steps, o object) bool {
-	var redone []access.Steps
+	var reapplied []access.Steps
 	for id := range o.changes.All() {
 		x.budget.Spend(1)
-		redone = append(redone, x.paths.Key(id))
+		reapplied = append(reapplied, x.paths.Key(id))
 	}
-	return !slices.ContainsFunc(redone, func(p access.Steps) bool { return p.Within(path) || path.Within(p) || p.Within(content) }) &&
-		slices.ContainsFunc(redone, func(p access.Steps) bool { return p.Within(status) == path.Within(status) })
+	return !slices.ContainsFunc(reapplied, func(p access.Steps) bool { return p.Within(path) || path.Within(p) || p.Within(content) }) &&
+		slices.ContainsFunc(reapplied, func(p access.Steps) bool { return p.Within(status) == path.Within(status) })
 }

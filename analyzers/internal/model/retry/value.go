@@ -58,7 +58,7 @@ const (
 type marks uint32
 
 const (
-	// What is known of a value's age and fate.
+	// What is known of a value's age and origin.
 
 	present  marks = 1 << iota // not nil
 	foreign                    // comes from code that is out of sight

@@ -89,6 +89,9 @@ type follower struct {
 	events  map[ir.Instr][]event
 	changes dataflow.Numbering[changeKey]
 	known   map[changeKey]*Change
+	// changed lists the places of the changes, and movedOn says that one has come further than memory.
+	changed map[*ir.Var][]Place
+	movedOn bool
 	// bases has the calls that copy an object for a patch of that object.
 	bases map[*ir.Call]bool
 	drops []*Drop
@@ -106,7 +109,7 @@ func (r *Result) Drops(source *callgraph.Func) (drops []Drop) {
 	if !slices.ContainsFunc(source.Calls, r.maySend) {
 		return nil
 	}
-	w := &follower{Result: r, f: r.pkg.Lower(source), budget: dataflow.NewBudget(source), known: map[changeKey]*Change{}}
+	w := &follower{Result: r, f: r.pkg.Lower(source), budget: dataflow.NewBudget(source), known: map[changeKey]*Change{}, changed: map[*ir.Var][]Place{}}
 	w.readEvents(w.f)
 	dataflow.Problem[state]{
 		Instr: w.instr,
@@ -207,11 +210,8 @@ func (w *follower) instr(s state, instr ir.Instr) state {
 		}
 	}
 	for _, e := range w.events[instr] {
-		for i, stage := range s.All() {
-			w.budget.Spend(1)
-			if c := w.known[w.changes.Key(i)]; c.overlaps(e.Place) {
-				s = s.Set(i, w.meet(c, stage, e, instr))
-			}
+		if w.mayConcern(e) {
+			s = w.meetAll(s, e, instr)
 		}
 		if e.Kind == sends && isOwnBase(e, instr) {
 			w.drop(BaseIsObject, e, instr)
@@ -220,8 +220,27 @@ func (w *follower) instr(s state, instr ir.Instr) state {
 			key := changeKey{instr, e.Place}
 			if w.known[key] == nil {
 				w.known[key] = &Change{Instr: instr, event: e}
+				if !slices.Contains(w.changed[e.Var], e.Place) {
+					w.changed[e.Var] = append(w.changed[e.Var], e.Place)
+				}
 			}
 			s = s.Set(w.changes.Of(key), inMemory)
+		}
+	}
+	return s
+}
+
+// mayConcern reports whether an event can tell anything about a change that has been seen.
+func (w *follower) mayConcern(e event) bool {
+	return (w.movedOn || e.Kind != changes && e.Kind != mirrors) && slices.ContainsFunc(w.changed[e.Var], e.overlaps)
+}
+
+func (w *follower) meetAll(s state, e event, instr ir.Instr) state {
+	for i, stage := range s.All() {
+		w.budget.Spend(1)
+		if c := w.known[w.changes.Key(i)]; c.overlaps(e.Place) {
+			next := w.meet(c, stage, e, instr)
+			s, w.movedOn = s.Set(i, next), w.movedOn || next&^inMemory != 0
 		}
 	}
 	return s

@@ -50,9 +50,6 @@ func (r reader) behaviourOf(call *ir.Call) (b behaviour) {
 		b.classes |= classes
 	} else {
 		r.run(&b, call.Targets, call.Operands, func(t callgraph.Target) []ir.Value { return r.f.OperandsOf(call, t) })
-		if b.classes == Unknown && looksLikeLogger(call.Callee) {
-			b = behaviour{classes: Print}
-		}
 	}
 	if call.Mode == ir.Go || call.Mode == ir.Joined {
 		b.classes |= Unknown

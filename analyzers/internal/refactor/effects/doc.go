@@ -7,9 +7,6 @@
 // out of sight, a recursion, a goroutine, a channel. So a summary is final after
 // one run, and what the model gives up only ever makes a fix unsafe.
 //
-// One thing is taken on trust: code out of sight that is named and shaped like a
-// logger only logs.
-//
 // The order of statements plays no part in what a variable may point into. Two
 // parameters are taken not to point into each other.
 //

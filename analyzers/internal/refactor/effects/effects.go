@@ -39,6 +39,7 @@ type Package struct {
 	*ir.Package
 	summaries *summary.Summaries[Summary]
 	runBy     func() map[*callgraph.Func][]*callgraph.Call
+	listings  sync.Map // of each *ir.Func that was asked about
 	handlings sync.Map // of each *callgraph.Call that was asked about
 
 	mu       sync.Mutex
@@ -148,7 +149,12 @@ func (p *Package) Of(nodes ...inspector.Cursor) Effect {
 		return Effect{}
 	}
 	f := p.Around(nodes[0])
-	return p.OfInstrs(f, func(instr ir.Instr) bool { return !isDeferred(instr) && In(instr, nodes...) })
+	r := p.reader(f, p.memoryOf(f.Source))
+	var e Effect
+	for _, instr := range p.listingOf(f).within(nodes) {
+		r.read(instr, &e)
+	}
+	return e
 }
 
 // OfInstrs returns the effect of the chosen instructions of f.

@@ -31,7 +31,7 @@ func model(pkg *callgraph.Package) summary.Model[Summary] {
 		Skip: func(f *callgraph.Func) bool {
 			return f.Cycle != 0 || slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool {
 				_, described := classesOf(pkg, call.Callee)
-				return call.Go || !described && !call.Complete && !looksLikeLogger(call.Callee)
+				return call.Go || !described && !call.Complete
 			})
 		},
 		Summarise: summarise,

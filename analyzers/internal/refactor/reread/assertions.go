@@ -83,7 +83,7 @@ func (r *rewrite) retryAssertions(b *edit.Builder, c, at inspector.Cursor) {
 			if id.ParentEdgeKind() == edge.SelectorExpr_Sel {
 				id = id.Parent()
 			}
-			if obj.Name() == "Expect" {
+			if obj.Name() == kube.Expect.Name {
 				b.Replace(id.Node(), g.Name()+".Expect")
 			} else if types.Identical(obj.Type(), g.Type()) { // gomega.Default
 				b.Replace(id.Node(), g.Name())

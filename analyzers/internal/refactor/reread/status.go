@@ -23,11 +23,11 @@ func (r *rewrite) sendsOwnStatus() bool {
 		return false
 	}
 	write := r.Pkg.CallAt(r.Write.Node().(*ast.CallExpr))
-	if kube.Lookup(write.Callee).Request.Verb != kube.Update {
-		return false
+	var writer types.Object
+	if chained, ok := write.Receiver().(*ast.CallExpr); ok && r.Pkg.CallAt(chained) != nil {
+		writer = r.Pkg.CallAt(chained).Callee
 	}
-	writer, chained := write.Receiver().(*ast.CallExpr)
-	return write.Callee.Name() == "Update"+statusField || chained && r.Pkg.CallAt(writer) != nil && kube.IsStatusWriter(r.Pkg.CallAt(writer).Callee)
+	return kube.Lookup(write.Callee).Request.Verb == kube.Update && kube.EndpointOf(write.Callee, writer, "") == kube.StatusEndpoint
 }
 
 // carryStatus has a conflict lead to a new read, which gets the status that was to be written:
