@@ -253,18 +253,18 @@ func (b *builder) add(instr ir.Instr, setting taint.Setting, fatal bool, needs *
 //	func MustParse(text string) Size
 func (b *builder) wraps(site Site, needs *taint.Value) (purpose, wraps bool) {
 	const short = 3 // call, test, return
-	verdicts := site.Form != Assertion
+	onlyChecks := site.Form != Assertion
 	for _, flow := range needs.Own() {
 		i := flow.From.Operand()
 		if i < 0 || i >= len(b.f.Operands) {
 			return false, false
 		}
 		typ := b.f.Operands[i].Type()
-		verdicts = verdicts && (kube.IsError(typ) || gotype.Is(typ, types.IsBoolean))
+		onlyChecks = onlyChecks && (kube.IsError(typ) || gotype.Is(typ, types.IsBoolean))
 	}
 	f := b.f
-	if verdicts || f.Obj == nil {
-		return verdicts, verdicts
+	if onlyChecks || f.Obj == nil {
+		return onlyChecks, onlyChecks
 	}
 	dispatched := f.Sig.Recv() != nil && len(f.Callers) == 0
 	return kube.Lookup(f.Obj).Must, f.Obj.Exported() && !f.Escapes() && !dispatched && len(f.Body.List) <= short &&

@@ -190,10 +190,10 @@ func (t *Trace) optional(s state, x ir.Value) bool {
 	def := definition(s, x)
 	if call, _ := ir.Result(def); call != nil {
 		e := t.Library(call)
-		return e != nil && !e.IsRequest() && t.traitsOf(x.Type()).given == 0
+		return e != nil && !e.IsRequest() && t.typeInfoOf(x.Type()).given == 0
 	}
 	_, field := def.(*ir.Field)
-	return field && t.traitsOf(x.Type()).given == 0
+	return field && t.typeInfoOf(x.Type()).given == 0
 }
 
 // presence returns what decides whether a map has a key.
@@ -202,7 +202,7 @@ func (t *Trace) presence(s state, m, key ir.Value) *Value {
 	case elem == nil:
 	case gotype.IsFunc(elem) || t.isTable(m):
 		return t.tested(t.eval(s, key))
-	case IsText(elem) || types.IsInterface(elem) && t.traitsOf(elem).given == 0 || kube.IsParsed(elem):
+	case IsText(elem) || types.IsInterface(elem) && t.typeInfoOf(elem).given == 0 || kube.IsParsed(elem):
 		return t.tested(t.eval(s, m))
 	}
 	return nil

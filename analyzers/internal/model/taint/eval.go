@@ -58,14 +58,14 @@ func (t *Trace) selected(v *Value, step access.Steps, typ types.Type) *Value {
 	if v = v.part(step); v == nil {
 		return nil
 	}
-	if t.traitsOf(typ).opaque {
+	if t.typeInfoOf(typ).opaque {
 		v = v.rewrite(withoutPath)
 	}
 	if !types.IsInterface(typ) && !isBool(typ) || isBool(typ) && slices.ContainsFunc(v.Flows, func(f Flow) bool { return f.Kinds&freeForm != 0 }) {
 		v = v.Without(byDynamicType &^ Event)
 	}
 	// An object that a caller has put in a struct or a list is cluster data like any other.
-	if given := t.traitsOf(typ).given; given != 0 && slices.ContainsFunc(v.Own(), func(f Flow) bool { return f.copies() && f.From > 0 }) {
+	if given := t.typeInfoOf(typ).given; given != 0 && slices.ContainsFunc(v.Own(), func(f Flow) bool { return f.copies() && f.From > 0 }) {
 		if types.IsInterface(typ) {
 			return v.Join(Of(given))
 		}
@@ -122,7 +122,7 @@ func (t *Trace) admitted(v *ir.Field) (from, to Kind) {
 	case kube.BuiltInField:
 		return Text | empty, Validated
 	}
-	if kube.IsStatusField(v.Field) && t.pkg.Owns(v.Field.Pkg()) && t.traitsOf(v.X.Type()).given != 0 {
+	if kube.IsStatusField(v.Field) && t.pkg.Owns(v.Field.Pkg()) && t.typeInfoOf(v.X.Type()).given != 0 {
 		return Text | empty, Status
 	}
 	switch kinds, marked := t.markedKinds(v); {
@@ -214,7 +214,7 @@ func stored(v *Value, t types.Type) *Value {
 }
 
 func (r *Result) fieldSlot(field *types.Var) Slot {
-	return Slot{access.Field(field.Name()), r.traitsOf(field.Type()).nests}
+	return Slot{access.Field(field.Name()), r.typeInfoOf(field.Type()).nests}
 }
 
 // The parts of a func value, besides the variables that it captures.
@@ -238,10 +238,10 @@ func (t *Trace) closure(s state, v *ir.FuncValue) *Value {
 		}
 		// Where it is called, the component that it belongs to is at hand anyway.
 		if call.Operands = append(call.Operands, value); value != nil && (IsText(obj.Type()) || slices.ContainsFunc(value.Flows, isCluster) || value.Parts != nil) {
-			parts = append(parts, Part{Slot{captureStep(target, i), t.traitsOf(obj.Type()).nests}, value})
+			parts = append(parts, Part{Slot{captureStep(target, i), t.typeInfoOf(obj.Type()).nests}, value})
 		}
 	}
-	gives := sig.Results().Len() > 0 && !isVerdict(sig.Results().At(0).Type()) && !t.traitsOf(sig.Results().At(0).Type()).nests
+	gives := sig.Results().Len() > 0 && !isVerdict(sig.Results().At(0).Type()) && !t.typeInfoOf(sig.Results().At(0).Type()).nests
 	if fills := sig.Params().Len() == 1 && gotype.IsStruct(gotype.Deref(sig.Params().At(0).Type())); gives || fills {
 		summary, _ := t.of(target, nil)
 		if gives {
@@ -316,7 +316,7 @@ func (t *Trace) narrowed(s state, v *ir.Op) *Value {
 	if v.Kind == ir.Assert {
 		t.asserted = append(t.asserted, v.Args[0])
 	}
-	if given := t.traitsOf(v.Type()).given; given != 0 && x.parts() == nil {
+	if given := t.typeInfoOf(v.Type()).given; given != 0 && x.parts() == nil {
 		return Of(given)
 	}
 	return as(x, v.Type()).Without(byDynamicType)

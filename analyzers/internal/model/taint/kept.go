@@ -139,7 +139,7 @@ func (r *Result) fromStores(f *callgraph.Func, flow Flow) (kinds Kind) {
 	}
 	kinds, typ := r.fromAround(f, flow, false), slices.Concat(f.Operands, f.Captured)[i].Type()
 	first, rest := flow.Path.Cut()
-	if first.Name() == "" || r.traitsOf(typ).given != 0 {
+	if first.Name() == "" || r.typeInfoOf(typ).given != 0 {
 		return kinds
 	}
 	for _, step := range first.Branches() {

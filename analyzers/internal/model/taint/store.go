@@ -32,7 +32,7 @@ func (t *Trace) placeOf(v ir.Value, rest place) (place, bool) {
 		rest.slots, rest.first = slices.Concat([]Slot{t.fieldSlot(v.Field)}, rest.slots), v.Field
 		return t.placeOf(v.X, rest)
 	case *ir.Element:
-		slot := Slot{keyStep(v.X, v.Key), t.traitsOf(v.Type()).nests}
+		slot := Slot{keyStep(v.X, v.Key), t.typeInfoOf(v.Type()).nests}
 		return t.placeOf(v.X, place{slots: slices.Concat([]Slot{slot}, rest.slots), indirect: true})
 	case *ir.Deref:
 		rest.indirect = true
@@ -159,7 +159,7 @@ func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
 // objects. To store one that lies in another only wires the two together.
 func (r *Result) isComponent(t types.Type) bool {
 	if iface, ok := t.Underlying().(*types.Interface); ok {
-		return !iface.Empty() && !kube.IsError(t) && r.traitsOf(t).given == 0
+		return !iface.Empty() && !kube.IsError(t) && r.typeInfoOf(t).given == 0
 	}
 	return gotype.IsFunc(t) || shares(t) && gotype.IsStruct(gotype.Deref(t)) && !kube.HoldsData(gotype.Deref(t))
 }

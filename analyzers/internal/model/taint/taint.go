@@ -33,7 +33,7 @@ type Result struct {
 	pkg       *ir.Package
 	summaries *summary.Summaries[Summary]
 	schemas   map[types.Object]*schema
-	traits    sync.Map // from types.Type to *traits
+	typeInfos sync.Map // from types.Type to typeInfo
 	kept      kept
 }
 

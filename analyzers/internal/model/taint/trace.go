@@ -128,7 +128,7 @@ func (t *Trace) transfer(s state, instr ir.Instr) state {
 		for i, result := range instr.Results {
 			typ := t.f.Source.Sig.Results().At(i).Type()
 			values[i] = t.eval(s, result).Join(t.outcome(s, instr, result, typ))
-			// To return a verdict is to make its checks.
+			// To return a result of checks is to make its checks.
 			if isBool(typ) {
 				t.assume(s, nil, result, true)
 			} else if kube.IsError(typ) || isComplaints(typ) {
@@ -217,7 +217,7 @@ func (t *Trace) Setting(instr ir.Instr) Setting {
 
 func (r *Result) elementsOf(container types.Type) Slot {
 	elem := gotype.Elem(container)
-	return Slot{access.Element, elem == nil || r.traitsOf(elem).nests}
+	return Slot{access.Element, elem == nil || r.typeInfoOf(elem).nests}
 }
 
 func isVerdict(t types.Type) bool { return isBool(t) || kube.IsError(t) }

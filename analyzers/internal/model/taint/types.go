@@ -8,8 +8,8 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 )
 
-// traits are what follows from a value's type alone.
-type traits struct {
+// A typeInfo is what follows from a value's type alone.
+type typeInfo struct {
 	// given are its kinds if nothing is known about where it comes from.
 	given Kind
 	// nests says that it can hold another of its type.
@@ -18,15 +18,15 @@ type traits struct {
 	opaque bool
 }
 
-func (r *Result) traitsOf(t types.Type) traits {
+func (r *Result) typeInfoOf(t types.Type) typeInfo {
 	t = gotype.Deref(t)
 	if _, basic := t.Underlying().(*types.Basic); basic {
-		return traits{}
+		return typeInfo{}
 	}
-	if known, ok := r.traits.Load(t); ok {
-		return known.(traits)
+	if known, ok := r.typeInfos.Load(t); ok {
+		return known.(typeInfo)
 	}
-	found := traits{nests: gotype.Nests(t)}
+	found := typeInfo{nests: gotype.Nests(t)}
 	switch {
 	case kube.IsObject(t) && !kube.WrapsObject(t), kube.IsObjectMeta(t), kube.IsAdmissionRequest(t):
 		found.given = Object
@@ -36,21 +36,21 @@ func (r *Result) traitsOf(t types.Type) traits {
 	if pkg := gotype.Pkg(t); pkg != nil && !r.pkg.Owns(pkg) && found.given == 0 && (gotype.IsStruct(t) || types.IsInterface(t)) {
 		found.opaque = !kube.HoldsData(t)
 	}
-	r.traits.Store(t, found)
+	r.typeInfos.Store(t, found)
 	return found
 }
 
 // ByType returns the value of something of type t whose source is out of sight.
 func (r *Result) ByType(t types.Type) *Value {
 	if elem := gotype.Elem(t); elem != nil {
-		return Of(r.traitsOf(elem).given).within(elements)
+		return Of(r.typeInfoOf(elem).given).within(elements)
 	}
-	return Of(r.traitsOf(t).given)
+	return Of(r.typeInfoOf(t).given)
 }
 
 // operand returns the value that a function starts with for an operand of type t.
 func (r *Result) operand(from Source, t types.Type) *Value {
-	switch given := r.traitsOf(t).given; {
+	switch given := r.typeInfoOf(t).given; {
 	case kube.IsPlumbing(t), !r.SeesCluster && !isPlain(t):
 		return nil
 	case given == 0:
