@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -32,30 +33,33 @@ var Analyzer = report.Rule{
 	Exported: func(pass *analysis.Pass) []chain.Chain { return alias.Of(pass).Exported },
 }.Analyzer()
 
-// find makes one report for each object, since one copy fixes all its writes.
-// Each part that is written is a route, so that a baseline hides no new one.
-func find(pass *analysis.Pass) []report.Finding {
+// find makes one report for each object, since one copy fixes all its writes. Each part
+// that is written, from each caller, is a route, so that a baseline hides no new one.
+func find(pass *analysis.Pass) (findings []report.Finding) {
 	x := &fixer{
 		pkg: effects.Of(pass), editor: edit.New(pass),
 		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{}, suspects: map[search]suspects{},
 	}
-	var findings []report.Finding
-	for i, m := range x.rootCauses(alias.Of(pass).Mutations) {
-		first, listed := m.Writes[0], map[string]bool{}
-		f := report.Finding{
-			Origin:  chain.PlaceOf(pass.Fset, first.At),
-			Cause:   strings.TrimSpace("write " + strings.Join(first.Fields, ".")),
-			Subject: fmt.Sprint(i),
-			Before:  m.Origins[0].Read,
+	for i, b := range x.bugs(alias.Of(pass).Mutations) {
+		f := report.Finding{Origin: chain.PlaceOf(pass.Fset, b.Writes[0].At), Subject: fmt.Sprint(i)}
+		f.Fix, f.NoFix = x.fix(b.Mutation)
+		shown := map[string]alias.Write{}
+		for _, w := range slices.Backward(b.Writes) {
+			shown[fields(w)] = w
 		}
-		f.Fix, f.NoFix = x.fix(m)
-		for _, w := range m.Writes {
-			if part := strings.Join(w.Fields, "."); !listed[part] {
-				if f.At != w.At { // a call is described by its first write
-					f.Message = fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
-						subject(pass.TypesInfo, w.Object), source(m.Origins[0]), change(w))
+		for _, route := range b.routes {
+			listed := map[string]bool{}
+			for _, w := range route.Writes {
+				if listed[fields(w)] {
+					continue
 				}
-				f.At, f.Chain, listed[part] = w.At, w.Chain, true
+				listed[fields(w)] = true
+				f.At, f.Cause, f.Before, f.Chain = w.At, cause(w), route.Origins[0].Read, w.Chain
+				if own, ok := shown[fields(w)]; ok {
+					w = own
+				}
+				f.Message = fmt.Sprintf("%s shares memory with an informer's cache (from %s), so %s reaches every other reader; change a DeepCopy instead",
+					subject(pass.TypesInfo, w.Object), source(b.Origins[0]), change(w))
 				findings = append(findings, f)
 			}
 		}
@@ -63,24 +67,42 @@ func find(pass *analysis.Pass) []report.Finding {
 	return findings
 }
 
-// rootCauses puts one mutation in a helper in the place of those in its callers,
+func fields(w alias.Write) string { return strings.Join(w.Fields, ".") }
+
+// cause names only the outermost field, since behind a call one write stands for all to that.
+func cause(w alias.Write) string {
+	part, _, _ := strings.Cut(fields(w), ".")
+	return strings.TrimSpace("write " + part)
+}
+
+// A bug is a mutation in the function that must change, with those that it stands for.
+type bug struct {
+	alias.Mutation
+	routes []alias.Mutation
+}
+
+// bugs puts one mutation in a helper in the place of those in its callers,
 // if they all leave the object to it. A caller that goes on to use the change
 // needs a copy of its own.
-func (x *fixer) rootCauses(mutations []alias.Mutation) []alias.Mutation {
+func (x *fixer) bugs(mutations []alias.Mutation) (bugs []*bug) {
 	needed := map[*alias.Mutation]bool{nil: true}
 	for _, m := range mutations {
 		needed[m.Helper] = needed[m.Helper] || !x.leavesToCallee(m)
 	}
-	var causes []alias.Mutation
-	reported := map[*alias.Mutation]bool{}
+	inHelper := map[*alias.Mutation]*bug{}
 	for _, m := range mutations {
-		if needed[m.Helper] {
-			causes = append(causes, m)
-		} else if !reported[m.Helper] {
-			reported[m.Helper], causes = true, append(causes, *m.Helper)
+		b := inHelper[m.Helper]
+		switch {
+		case needed[m.Helper]:
+			b = &bug{Mutation: m}
+			bugs = append(bugs, b)
+		case b == nil:
+			b = &bug{Mutation: *m.Helper}
+			bugs, inHelper[m.Helper] = append(bugs, b), b
 		}
+		b.routes = append(b.routes, m)
 	}
-	return causes
+	return bugs
 }
 
 // subject names what is written to: the API object in e if there is one, and
@@ -156,7 +178,7 @@ func source(o *alias.Origin) string {
 func change(w alias.Write) string {
 	part, way := "it", w.Chain
 	if len(w.Fields) > 0 {
-		part = "`" + strings.Join(w.Fields, ".") + "`"
+		part = "`" + fields(w) + "`"
 	}
 	what, last := "the write to "+part, way[len(way)-1].Name
 	if w.Decoded {

@@ -71,7 +71,8 @@ func TestReasons(t *testing.T) {
 // A baseline has an entry for each route, and so does not hide a write that is added later.
 func TestEachWrittenPartIsARoute(t *testing.T) {
 	r := reports(t, "./cachemutation/writes")["controller.oneFindingForManyWrites"]
-	assert.Equal(t, "write Labels", r.Cause)
 	require.Len(t, r.Routes, 2)
+	assert.Equal(t, "write Labels", r.Routes[0].Cause)
+	assert.Equal(t, "write Spec", r.Routes[1].Cause)
 	assert.Contains(t, r.Routes[1].Message, "`Spec.NodeName`")
 }

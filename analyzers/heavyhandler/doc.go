@@ -4,8 +4,9 @@
 // handlers, map funcs and predicates. It reports each call in one that, itself
 // or through other functions, writes to the API server or reads from it, makes
 // an HTTP, gRPC or SQL request, runs a command, does file I/O, sleeps, polls or
-// retries. A call is one finding, however much lies behind it. Handlers that
-// lead to the same slow call share one finding.
+// retries. A call is one finding, however much lies behind it; a baseline
+// records each slow function there, so a further one is new. Handlers that lead
+// to the same slow call share one finding.
 //
 // If a handler is slow because of a client or an implementation that another
 // package gives it, as with "Reader: mgr.GetAPIReader()" in main, that value is

@@ -38,18 +38,22 @@ func find(pass *analysis.Pass) (findings []report.Finding) {
 			origin = chain.PlaceOf(pass.Fset, result.At) // a fix edits the file of its finding
 		}
 		for _, r := range bugs[i] {
-			findings = append(findings, report.Finding{
-				At: r.Site.Node, Origin: origin, Chain: r.Chain, Cause: cause(r.Work),
-				Message: routeMessage(r, bugs[i], pass.Pkg), Fix: result.Fix, NoFix: result.NoFix,
-			})
+			for _, r.Work = range standsFor(r.Work, r.Site.Works) {
+				findings = append(findings, report.Finding{
+					At: r.Site.Node, Origin: origin, Subject: harmOf(bugs[i][0].Work), Chain: r.Chain, Cause: cause(r.Work),
+					Message: routeMessage(r, bugs[i], pass.Pkg), Fix: result.Fix, NoFix: result.NoFix,
+				})
+			}
 		}
 	}
 	for _, s := range slow.supplies {
-		findings = append(findings, report.Finding{
-			At: s.value, Chain: s.Chain, Cause: cause(s.Work),
-			Message: message(s.handler.Kind, "with this value, "+s.handler.Subject, "", s.Work),
-			NoFix:   fix.Supplied,
-		})
+		for _, w := range standsFor(s.Work, s.all) {
+			findings = append(findings, report.Finding{
+				At: s.value, Subject: harmOf(s.Work), Chain: w.Chain, Cause: cause(w),
+				Message: message(s.handler.Kind, "with this value, "+s.handler.Subject, "", w),
+				NoFix:   fix.Supplied,
+			})
+		}
 	}
 	return findings
 }

@@ -56,6 +56,8 @@ type supply struct {
 	value   ast.Expr
 	handler handler
 	blocking.Work
+	// all are the works that the value brings, this one among them.
+	all []blocking.Work
 }
 
 // demand leaves a handler's uses of inputs to the importers. Package callback
@@ -103,7 +105,7 @@ func (in *inputs) supplies() (all []supply) {
 		}
 		for _, w := range reported(works) {
 			i := slices.IndexFunc(works, func(other blocking.Work) bool { return slices.Equal(other.Chain, w.Chain) })
-			all = append(all, supply{given.Value, handlers[i], w})
+			all = append(all, supply{given.Value, handlers[i], w, works})
 		}
 	}
 	return all

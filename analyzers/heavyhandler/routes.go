@@ -2,6 +2,7 @@ package heavyhandler
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"slices"
 	"strings"
@@ -128,6 +129,21 @@ func reported(works []blocking.Work) (list []blocking.Work) {
 	return list
 }
 
+// standsFor returns a reported work, and one for each further cause behind its
+// call. Each is a route, so that a baseline hides no work that is added later.
+func standsFor(first blocking.Work, all []blocking.Work) []blocking.Work {
+	works := []blocking.Work{first}
+	for _, w := range all {
+		if !first.IsExcused() && !w.IsExcused() && !slices.ContainsFunc(works, func(old blocking.Work) bool { return cause(old) == cause(w) }) {
+			works = append(works, w)
+		}
+	}
+	return works
+}
+
+// harmOf tells a work from those that are reported apart from it.
+func harmOf(w blocking.Work) string { return fmt.Sprint(w.Chain[len(w.Chain)-1].Place, w.Comment) }
+
 // bugsOf joins the routes that end in the same slow call, and leave the package
 // by the same function. A bug is reported on its first route.
 func bugsOf(pass *analysis.Pass, routes []fix.Route) (bugs [][]fix.Route) {
@@ -135,13 +151,10 @@ func bugsOf(pass *analysis.Pass, routes []fix.Route) (bugs [][]fix.Route) {
 	for _, file := range pass.Files {
 		own[chain.PlaceOf(pass.Fset, file.Name).File] = true
 	}
-	type key struct {
-		exit          string
-		harm, comment chain.Place
-	}
+	type key struct{ exit, harm string }
 	index := map[key]int{}
 	for _, r := range routes {
-		k := key{harm: r.Chain[len(r.Chain)-1].Place, comment: r.Comment}
+		k := key{harm: harmOf(r.Work)}
 		for _, step := range r.Chain {
 			if own[step.File] {
 				k.exit = step.Name

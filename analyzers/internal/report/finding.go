@@ -45,9 +45,9 @@ type Finding struct {
 	// for a variable or a helper. Bugs that are alike may share one.
 	Cause string
 
-	// Subject, if set, takes the last step's part in telling bugs apart, for a bug
-	// that does harm in several places and has one remedy. Findings with the same
-	// Cause, Origin and Subject are one report, with a route each. It is not stored.
+	// Subject is set for a bug that has several causes and one remedy. Findings
+	// with the same Origin and Subject are one report, with a route each, in the
+	// rule's order. Each keeps its Cause, so that a baseline hides no new one.
 	Subject string
 
 	// Message is one lower-case sentence; the rule's name is added to it.
@@ -68,9 +68,12 @@ type Finding struct {
 
 // A Bug is what the findings of one report have in common.
 type Bug struct {
-	Cause, Subject string
-	// Origin is the code that must change. Harm is the last step on the way, unless there is a subject.
-	Origin, Harm chain.Place
+	// Origin is the code that must change.
+	Origin  chain.Place
+	Subject string
+	// Cause and Harm, the last step on the way, are set if there is no subject.
+	Cause string
+	Harm  chain.Place
 	// Nth tells apart the bugs that share all that, and a route.
 	Nth int
 }

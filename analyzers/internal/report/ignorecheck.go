@@ -51,7 +51,7 @@ func checkIgnores(pass *analysis.Pass, rules []*found, known []string) []Report 
 		for _, c := range comments {
 			at := chain.PlaceOf(pass.Fset, c.Node)
 			for _, p := range problems(c, known, on) {
-				route := Route{Place: at, Function: src.function(c.Node.Pos()), Message: tagged(p.message, pass.Analyzer.Name)}
+				route := Route{Place: at, Function: src.function(c.Node.Pos()), Cause: p.cause, Message: tagged(p.message, pass.Analyzer.Name)}
 				g := group{Bug: Bug{Cause: p.cause, Origin: at, Harm: at}, at: c.Node, place: at, src: src, routes: []Route{route}}
 				r := g.report(false)
 				pass.Report(r.Diagnostic)

@@ -14,7 +14,7 @@ import (
 // A Report is a diagnostic with the details that [analysis.Diagnostic] has no room for.
 type Report struct {
 	analysis.Diagnostic
-	Bug
+	Bug Bug
 	// Place is that of the diagnostic, and Function the declaration around it.
 	Place    chain.Place
 	Function string
@@ -32,6 +32,7 @@ type Route struct {
 	// Place is where it lies in the package, and Function the declaration around that.
 	Place    chain.Place
 	Function string
+	Cause    string
 	Message  string
 	Chain    chain.Chain
 

@@ -84,8 +84,9 @@ func (r Rule) find(pass *analysis.Pass) (_ any, err error) {
 // drivers parse a package's files in any order.
 func inOrder(pass *analysis.Pass, findings []Finding) []Finding {
 	file := func(f Finding) string { return chain.PlaceOf(pass.Fset, f.At).File }
+	name := func(f Finding) string { return cmp.Or(f.Subject, f.Message) }
 	slices.SortStableFunc(findings, func(a, b Finding) int {
-		return cmp.Or(strings.Compare(file(a), file(b)), cmp.Compare(a.At.Pos(), b.At.Pos()), strings.Compare(a.Message, b.Message))
+		return cmp.Or(strings.Compare(file(a), file(b)), cmp.Compare(a.At.Pos(), b.At.Pos()), strings.Compare(name(a), name(b)))
 	})
 	return findings
 }
@@ -99,9 +100,9 @@ func (x *found) add(f Finding, src *source) {
 	ignored, nolint := x.excused(way)
 	// Golangci-lint drops a finding under //nolint itself, and would otherwise call the comment unused.
 	leftToDriver := s.DriverReadsNolint && (nolint == at || x.files.canReport(nolint))
-	bug := Bug{Cause: f.Cause, Subject: f.Subject, Origin: origin}
+	bug := Bug{Origin: origin, Subject: f.Subject}
 	if f.Subject == "" {
-		bug.Harm = way[len(way)-1]
+		bug.Cause, bug.Harm = f.Cause, way[len(way)-1]
 	}
 	switch home := x.files.byName[origin.File]; {
 	case ignored:
@@ -119,7 +120,10 @@ func (x *found) add(f Finding, src *source) {
 // join adds a finding to the group of its bug.
 func (x *found) join(bug Bug, f Finding, src *source) {
 	at := chain.PlaceOf(x.pass.Fset, f.At)
-	route := Route{Place: at, Function: src.function(f.At.Pos()), Message: tagged(f.Message, x.rule), Chain: f.Before.Then(f.Chain), pos: f.At.Pos()}
+	route := Route{
+		Place: at, Function: src.function(f.At.Pos()), Cause: f.Cause,
+		Message: tagged(f.Message, x.rule), Chain: f.Before.Then(f.Chain), pos: f.At.Pos(),
+	}
 	g := x.byBug[bug]
 	for ; f.Subject == "" && g != nil && g.last().Place == at; g = x.byBug[bug] {
 		if g.last().Message == route.Message {

@@ -3,8 +3,8 @@
 //
 // # Values
 //
-// A [Summary] is a set of works and a set of uses. A [Work] is a kind of slow
-// thing, such as an API write, with one chain of calls that leads to it. A [Use]
+// A [Summary] is a set of works and a set of uses. A [Work] is a slow
+// function, such as Secret.Delete, with one chain of calls that leads to it. A [Use]
 // is work that depends on a value which others supply: the call of a func
 // operand, of a method of an interface, or a read through a controller-runtime
 // client, whose type does not say whether it has a cache. A [Wait] is a sleep or
@@ -18,13 +18,13 @@
 //
 // # Why it ends
 //
-// A summary has one work for each kind, one use for each value and method and
+// A summary has one work for each function, one use for each value and method and
 // one wait for each place, and keeps the chain that it first found. It only grows.
 //
 // # What it gives up
 //
 //   - How often a path is taken, and how long other work than a wait lasts.
-//   - The second work of a kind, unless an ignore comment excuses the first.
+//   - The second call of a slow function, unless an ignore comment excuses the first.
 //   - The arguments with which a func operand is called.
 //
 // It leaves out on purpose the work of a goroutine that nobody waits for, of a

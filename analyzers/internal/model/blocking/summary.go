@@ -19,14 +19,14 @@ type Summary struct {
 	Waits []Wait
 }
 
-// A Work is one kind of slow thing, and one way to it.
+// A Work is one slow function, and one way to it.
 type Work struct {
 	Kind kube.Work
 	// Callee names the function that does it. It is empty for a channel.
 	Callee string
 	Chain  chain.Chain
 	// Comment is the first step of Chain that has an ignore comment, or zero.
-	// Such work does not stand for other work of its kind.
+	// Such work does not stand for other calls of its function.
 	Comment chain.Place
 }
 
@@ -66,7 +66,7 @@ func does(kind kube.Work, callee string) Summary {
 // add joins more into s.
 func (s *Summary) add(more Summary) {
 	for _, w := range more.Works {
-		if !slices.ContainsFunc(s.Works, func(old Work) bool { return old.Kind == w.Kind && old.Comment == w.Comment }) {
+		if !slices.ContainsFunc(s.Works, func(old Work) bool { return old.Kind == w.Kind && old.Callee == w.Callee && old.Comment == w.Comment }) {
 			s.Works = append(slices.Clip(s.Works), w)
 		}
 	}

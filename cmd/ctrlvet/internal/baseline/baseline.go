@@ -72,7 +72,7 @@ func routesOf(findings []check.Finding) []*route {
 }
 
 func entryOf(f *check.Finding, r check.Route) Entry {
-	e := Entry{Identity: Identity{r.Package, r.Function, f.Rule, f.Cause}, File: path.Base(r.File), Code: code(r.Site)}
+	e := Entry{Identity: Identity{r.Package, r.Function, f.Rule, r.Cause}, File: path.Base(r.File), Code: code(r.Site)}
 	if n := len(r.Chain); n > 0 && code(r.Chain[n-1].Site) != e.Code {
 		e.Harm = code(r.Chain[n-1].Site)
 	}

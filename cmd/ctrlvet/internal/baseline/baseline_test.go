@@ -24,7 +24,7 @@ func site(file string, line int, function, code string) check.Site {
 func reached(origin check.Site, cause string, from ...check.Site) check.Finding {
 	f := check.Finding{Rule: "datapanic", Cause: cause, Site: origin, Origin: origin, Message: "it panics", Chain: []check.Step{{Site: origin}}}
 	for _, s := range from {
-		f.Routes = append(f.Routes, check.Route{Site: s, Message: f.Message, Chain: f.Chain})
+		f.Routes = append(f.Routes, check.Route{Site: s, Cause: cause, Message: f.Message, Chain: f.Chain})
 	}
 	return f
 }
@@ -105,6 +105,15 @@ func TestVersion1EntryInAHelperExcusesItsCallers(t *testing.T) {
 	m := match(Baseline{version1(helper, "it panics")}, reached(helper, "stop", site("a.go", 1, "A", "g()"), site("b.go", 1, "B", "g()")))
 	assert.Empty(t, m.Fresh)
 	assert.Len(t, m.Kept, 2)
+}
+
+func TestVersion1EntryExcusesNoOtherHandler(t *testing.T) {
+	old, added := site("a.go", 1, "A", "g(a)"), site("b.go", 1, "B", "g(b)")
+	shared := reached(old, "sleep time.Sleep", old, added)
+	shared.Routes[0].Chain, shared.Routes[1].Chain = nil, nil
+	fresh := match(Baseline{version1(old, "A sleeps")}, shared).Fresh
+	require.Len(t, fresh, 1)
+	assert.Equal(t, added, fresh[0].Site)
 }
 
 func TestFingerprints(t *testing.T) {

@@ -52,11 +52,14 @@ func pairVersion1(entries Baseline, routes []*route) Baseline {
 			continue
 		}
 		used[c.entry], c.route.excused = true, true
-		// What was one finding in a helper may have a route from each caller now.
+		// What was one finding may now have a route for each cause in its function, and from each caller.
+		e := entries[c.entry]
 		for _, other := range routes {
-			if other.finding == c.route.finding && other.Package == c.route.Package && fitOf(entries[c.entry], other) == onTheWay && !hasOwnEntry(other) {
-				other.excused = true
+			if other.finding != c.route.finding || other.Package != c.route.Package {
+				continue
 			}
+			covered := c.route.Function != e.Function || other.Function == e.Function || passes(other, e)
+			other.excused = other.excused || other.Same(c.route.Site) || covered && !hasOwnEntry(other)
 		}
 	}
 	var left Baseline
@@ -89,18 +92,22 @@ func candidates(entries Baseline, routes []*route) []candidate {
 
 func fitOf(e Entry, r *route) fit {
 	origin := r.finding.Origin
-	inFile := func(s check.Step) bool {
-		return !s.Same(r.Site) && path.Base(s.File) == e.File && code(s.Site) == e.Code
-	}
 	switch {
 	case r.Function == e.Function && r.entry.Code == e.Code:
 		return atStart
-	case origin.Function == e.Function && code(origin) == e.Code, slices.ContainsFunc(r.Chain, inFile):
+	case origin.Function == e.Function && code(origin) == e.Code, passes(r, e):
 		return onTheWay
 	case (r.Function == e.Function || origin.Function == e.Function) && namesCause(e.Message, r.entry.Cause):
 		return inFunction
 	}
 	return noFit
+}
+
+// passes reports whether an entry's line is on a route, after its start.
+func passes(r *route, e Entry) bool {
+	return slices.ContainsFunc(r.Chain, func(s check.Step) bool {
+		return !s.Same(r.Site) && path.Base(s.File) == e.File && code(s.Site) == e.Code
+	})
 }
 
 // namesCause reports whether a message has the names that follow the kind in a

@@ -72,8 +72,9 @@ var calls = &analysis.Analyzer{
 			if fn, ok := pass.TypesInfo.Uses[id].(*types.Func); ok && pass.ImportObjectFact(fn, &fact) {
 				message := fmt.Sprintf("%s.%s, of %d", fact.In, fn.Name(), visible)
 				r := analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: id.Pos(), End: id.End(), Message: message}}
-				r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(pass.Fset, id), Message: message}}
-				r.Cause, r.Place, r.Origin = message, r.Routes[0].Place, r.Routes[0].Place
+				r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(pass.Fset, id), Cause: message, Message: message}}
+				r.Place = r.Routes[0].Place
+				r.Bug = analyzers.Bug{Origin: r.Place, Cause: message}
 				reports = append(reports, r)
 			}
 		}

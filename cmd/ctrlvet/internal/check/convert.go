@@ -27,9 +27,9 @@ func newConverter(fset *token.FileSet, unit *load.Unit, dir string) *converter {
 func (c *converter) finding(rule string, r analyzers.Report) Finding {
 	f := Finding{
 		Rule: rule, Site: c.siteIn(r.Function, r.Place),
-		Cause: r.Cause, Bug: r.Bug, Fix: c.fix(r), NoFix: r.NoFix,
+		Bug: r.Bug, Fix: c.fix(r), NoFix: r.NoFix,
 	}
-	f.Origin = c.origin(r.Origin, f.Site)
+	f.Origin = c.origin(r.Bug.Origin, f.Site)
 	if why := c.harmToLeftOut(f); why != "" {
 		f.Fix, f.NoFix = nil, why
 	}
@@ -39,7 +39,7 @@ func (c *converter) finding(rule string, r analyzers.Report) Finding {
 		for _, step := range route.Chain {
 			steps = append(steps, Step{step.Name, c.site(step.Place), step.AfterGap})
 		}
-		routes = append(routes, Route{c.siteIn(route.Function, route.Place), route.Message, steps})
+		routes = append(routes, Route{c.siteIn(route.Function, route.Place), route.Cause, route.Message, steps})
 	}
 	return f.withRoutes(routes)
 }

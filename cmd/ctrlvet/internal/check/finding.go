@@ -16,10 +16,10 @@ type Finding struct {
 	Site
 	// Origin is the code that must change.
 	Origin Site
-	Cause  string
 	// Bug is the same for the findings that several packages have of one bug.
 	Bug analyzers.Bug
-	// Message and Chain are those of the first route.
+	// Cause, Message and Chain are those of the first route.
+	Cause   string
 	Message string
 	Chain   []Step
 	Routes  []Route
@@ -48,6 +48,7 @@ func (s Site) Same(other Site) bool { return s.Path == other.Path && s.Start == 
 // A Route is one way to a finding's bug.
 type Route struct {
 	Site
+	Cause   string
 	Message string
 	Chain   []Step
 }
@@ -74,7 +75,7 @@ func (f Finding) Moved(move func(Site) Site) Finding {
 }
 
 func (f Finding) withRoutes(routes []Route) Finding {
-	f.Routes, f.Message, f.Chain = routes, routes[0].Message, routes[0].Chain
+	f.Routes, f.Cause, f.Message, f.Chain = routes, routes[0].Cause, routes[0].Message, routes[0].Chain
 	return f
 }
 
@@ -87,9 +88,10 @@ func (f Finding) Only(routes []Route) Finding {
 	return f.withRoutes(routes)
 }
 
-// OtherRoutes returns the routes that start elsewhere than the finding is shown.
+// OtherRoutes returns one route for each place where some start, other than the finding's own.
 func (f *Finding) OtherRoutes() []Route {
-	return slices.DeleteFunc(slices.Clone(f.Routes), func(r Route) bool { return r.Same(f.Site) })
+	others := slices.DeleteFunc(slices.Clone(f.Routes), func(r Route) bool { return r.Same(f.Site) })
+	return slices.CompactFunc(others, func(a, b Route) bool { return a.Same(b.Site) })
 }
 
 // Join makes one finding of those that several packages have of one bug, and

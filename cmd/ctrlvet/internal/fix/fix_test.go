@@ -36,7 +36,7 @@ var rewrite = &analysis.Analyzer{
 			for n := range ast.Preorder(file) {
 				if call, ok := n.(*ast.CallExpr); ok && types.ExprString(call.Fun) == "todo" {
 					r, line := rewriteCall(pass.Fset, file, call), pass.Fset.Position(call.Pos()).Line
-					if r.Cause == "later" && len(reports) > 0 {
+					if r.Bug.Cause == "later" && len(reports) > 0 {
 						r.Fix = nil
 					}
 					if r.Fix != nil && !taken[line] {
@@ -53,8 +53,9 @@ var rewrite = &analysis.Analyzer{
 func rewriteCall(fset *token.FileSet, file *ast.File, call *ast.CallExpr) analyzers.Report {
 	text, _ := strconv.Unquote(types.ExprString(call.Args[0]))
 	r := analyzers.Report{Diagnostic: analysis.Diagnostic{Pos: call.Pos(), End: call.End(), Message: "todo " + text}}
-	r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(fset, call), Message: r.Message}}
-	r.Cause, r.Place, r.Origin = text, r.Routes[0].Place, r.Routes[0].Place
+	r.Routes = []analyzers.Route{{Place: analyzers.PlaceOf(fset, call), Cause: text, Message: r.Message}}
+	r.Place = r.Routes[0].Place
+	r.Bug = analyzers.Bug{Origin: r.Place, Cause: text}
 	if text == "" {
 		return r
 	}

@@ -142,7 +142,7 @@ func locationOf(s check.Site, message string) sarifLocation {
 
 func relatedOf(f check.Finding) []sarifLocation {
 	var related []sarifLocation
-	for _, r := range otherPlaces(f) {
+	for _, r := range f.OtherRoutes() {
 		related = append(related, locationOf(r.Site, "reached from "+r.Function))
 	}
 	return related

@@ -85,17 +85,12 @@ func chainDetail(f check.Finding) detail {
 // routesDetail lists the routes that neither the finding's place nor its chain shows.
 func routesDetail(f check.Finding) detail {
 	d := detail{label: "from", separator: ", "}
-	for _, r := range otherPlaces(f) {
+	for _, r := range f.OtherRoutes() {
 		if !slices.ContainsFunc(f.Chain, func(step check.Step) bool { return step.Same(r.Site) }) {
 			d.items = append(d.items, named(r.Function, r.Site))
 		}
 	}
 	return d
-}
-
-// otherPlaces returns one of the other routes for each place at which some start.
-func otherPlaces(f check.Finding) []check.Route {
-	return slices.CompactFunc(f.OtherRoutes(), func(a, b check.Route) bool { return a.Same(b.Site) })
 }
 
 func fixDetail(f check.Finding) detail {
