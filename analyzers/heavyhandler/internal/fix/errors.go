@@ -27,7 +27,7 @@ import (
 //
 // Helpers says of each function that was looked at whether it now returns an error.
 func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.Func]bool) (end string, fails bool) {
-	results, last, ends := map[ast.Node]string{}, "nil", false
+	results, last, ends := map[ast.Node]string{}, "return nil", false
 	for _, site := range x.sitesIn(r) {
 		if site.Call == nil || site.Call.In != r.f {
 			continue
@@ -38,14 +38,14 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
 			leave := stmt.Last(branch.Node().(*ast.BlockStmt))
 			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == leave }) {
-				results[leave], fails = x.giveUp(b, site, branch, err), true
+				results[leave], fails = x.giveUp(b, site, branch, err.Name()), true
 			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
-				b.Append(branch.Node().End()-1, x.giveUp(b, site, branch, err))
+				b.Append(branch.Node().End()-1, x.giveUp(b, site, branch, err.Name()))
 				fails = true
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
-			last, fails = err.Name(), true
-		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site.Call, helpers) {
+			last, fails = x.giveUp(b, site, r.last, err.Name()), true
+		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site, helpers) {
 			fails, ends = true, ends || statementOf(site.Call.Cursor) == r.last
 		}
 		if !isRepeatable(site) && !x.looksUp(site.Call) {
@@ -59,12 +59,12 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 	if ends {
 		return "", fails
 	}
-	return "\nreturn " + last, fails
+	return "\n" + last, fails
 }
 
-// giveUp returns the statements that end a failure's branch. A Create or a Delete
-// is not tried again once it is as good as done, unless the code has seen to that.
-func (x *fixer) giveUp(b *edit.Builder, site blocking.Site, branch inspector.Cursor, err *types.Var) string {
+// giveUp returns the statements that end a failure's branch, given the text of its error. A Create
+// or a Delete is not tried again once it is as good as done, unless the code has seen to that.
+func (x *fixer) giveUp(b *edit.Builder, site blocking.Site, branch inspector.Cursor, err string) string {
 	call := site.Call
 	request := kube.Lookup(call.Callee).Request
 	if slices.ContainsFunc(site.Works, func(w blocking.Work) bool { return w.Kind == kube.APIWrite && strings.HasSuffix(w.Callee, ".Delete") }) {
@@ -76,11 +76,15 @@ func (x *fixer) giveUp(b *edit.Builder, site blocking.Site, branch inspector.Cur
 	})
 	switch {
 	case done == "" || tested:
-		return "return " + err.Name()
+		return "return " + err
 	case request.Client == kube.Runtime && !b.Version(kube.RuntimeModule).Below("v0.13"):
-		return fmt.Sprintf("return %s(%s)", b.Qualify(branch, kube.ClientPath, "Ignore"+done), err.Name())
+		return fmt.Sprintf("return %s(%s)", b.Qualify(branch, kube.ClientPath, "Ignore"+done), err)
 	}
-	return fmt.Sprintf("if %s(%[2]s) {\nreturn nil\n}\nreturn %[2]s", b.Qualify(branch, kube.APIErrorsPath, "Is"+done), err.Name())
+	isDone := b.Qualify(branch, kube.APIErrorsPath, "Is"+done)
+	if !token.IsIdentifier(err) {
+		return fmt.Sprintf("if err := %s; !%s(err) {\nreturn err\n}\nreturn nil", err, isDone)
+	}
+	return fmt.Sprintf("if %s(%[2]s) {\nreturn nil\n}\nreturn %[2]s", isDone, err)
 }
 
 // loggedError returns the variable with a call's error, if r ends by logging that.
@@ -183,23 +187,25 @@ func (x *fixer) mentioned(e ast.Expr) (vars []*types.Var) {
 }
 
 // returnCall returns the error of a call whose statement drops it, or only logs it.
-func (x *fixer) returnCall(b *edit.Builder, call *callgraph.Call, helpers map[*callgraph.Func]bool) bool {
-	at := statementOf(call.Cursor)
+func (x *fixer) returnCall(b *edit.Builder, site blocking.Site, helpers map[*callgraph.Func]bool) bool {
+	call, at := site.Call, statementOf(site.Call.Cursor)
 	assign, _ := at.Node().(*ast.AssignStmt)
 	switch outer := x.callOf(at.Node()); {
 	case !kube.IsError(x.Info.TypeOf(call.Expr)):
 		if outer != call || !x.addResult(b, call.Only(), helpers) {
 			return false
 		}
+		b.Replace(at.Node(), "return "+b.Text(call.Expr)) // the helper knows when to give up
+		return true
 	case outer != nil && kube.Lookup(outer.Callee).Logs() && call.Cursor.Parent().Node() == outer.Expr:
 		err, text := b.ErrorName(at, "workErr"), b.Text(call.Expr)
 		b.Replace(call.Expr, err)
-		b.Replace(at.Node(), fmt.Sprintf("%[1]s := %[2]s\n%[3]s\nreturn %[1]s", err, text, b.Text(at.Node())))
+		b.Replace(at.Node(), fmt.Sprintf("%s := %s\n%s\n%s", err, text, b.Text(at.Node()), x.giveUp(b, site, at, err)))
 		return true
 	case outer != call && (assign == nil || assign.Rhs[0] != call.Expr || stmt.Var(x.Info, assign.Lhs[0]) != nil):
 		return false
 	}
-	b.Replace(at.Node(), "return "+b.Text(call.Expr))
+	b.Replace(at.Node(), x.giveUp(b, site, at, b.Text(call.Expr)))
 	return true
 }
 

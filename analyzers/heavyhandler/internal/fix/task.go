@@ -68,7 +68,7 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 // handsErrorOn reports whether a call's error is the argument of a function other than a logger's.
 func (x *fixer) handsErrorOn(call *callgraph.Call) bool {
 	outer := x.callOf(call.Cursor.Parent().Node())
-	return outer != nil && kube.IsError(x.Info.TypeOf(call.Expr)) && !kube.Lookup(outer.Callee).Logs() && kube.Lookup(outer.Callee).Errors == 0
+	return outer != nil && outer != call && kube.IsError(x.Info.TypeOf(call.Expr)) && !kube.Lookup(outer.Callee).Logs() && kube.Lookup(outer.Callee).Errors == 0
 }
 
 func onlyPauses(site blocking.Site) bool {
