@@ -202,3 +202,24 @@ func TestCacheTrimsItself(t *testing.T) {
 	p.withEnv("CTRLVET_CACHE=" + dir).ctrlvet(1)
 	assert.NoFileExists(t, unused)
 }
+
+func TestCacheSeesAllThatTheGoCommandLists(t *testing.T) {
+	for name, c := range map[string]struct {
+		args   []string
+		change func(project)
+	}{
+		"package named vendor":   {nil, func(p project) { p.Write("a/vendor/v.go", faulty("vendor", "V")) }},
+		"empty vendor directory": {nil, func(p project) { require.NoError(p.t, os.Mkdir(p.Path("vendor"), 0o700)) }},
+		"wildcard in testdata":   {[]string{"./a", "./testdata/x/..."}, func(p project) { p.Write("testdata/x/x.go", faulty("x", "X")) }},
+		"unreadable directory":   {nil, func(p project) { require.NoError(p.t, os.Mkdir(p.Path("closed"), 0)) }},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.Write("testdata/x/README", "")
+			p.try(p.self(), c.args...)
+			c.change(p)
+			exit, fresh := p.withEnv("CTRLVET_CACHE=off").try(p.self(), c.args...)
+			assert.Equal(t, fresh, p.ctrlvet(exit, c.args...))
+		})
+	}
+}

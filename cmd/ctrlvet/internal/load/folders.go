@@ -7,30 +7,34 @@ import (
 	"strings"
 )
 
-// A Folder is a directory that holds Go files or a go.mod.
+// A Folder is a directory that holds Go files or a go.mod, or may do so and cannot be read.
 type Folder struct {
 	Dir string
 	// Names are those of its files, Go or not, without the hidden ones.
 	Names []string
+	err   error
 }
 
 // Folders returns the folders at and below dir, each before those below it.
-// Like the go command it passes over testdata, vendor, links to directories,
-// and names that start with "." or "_". Unlike it, it enters nested modules.
-func Folders(dir string) []Folder {
-	entries, _ := os.ReadDir(dir) // the go command reports what it cannot read
-	here := Folder{Dir: dir}
+// Like the go command it passes over testdata, links to directories, names that
+// start with "." or "_", and what lies below a directory named vendor, which
+// itself may be a package. Unlike it, it enters nested modules.
+func Folders(dir string) []Folder { return folders(dir, true) }
+
+func folders(dir string, descend bool) []Folder {
+	entries, err := os.ReadDir(dir)
+	here := Folder{Dir: dir, err: err}
 	var below []Folder
 	for _, e := range entries {
 		switch name := e.Name(); {
 		case name[0] == '.' || name[0] == '_':
 		case !e.IsDir():
 			here.Names = append(here.Names, name)
-		case name != "testdata" && name != "vendor":
-			below = append(below, Folders(filepath.Join(dir, name))...)
+		case descend && name != "testdata":
+			below = append(below, folders(filepath.Join(dir, name), name != "vendor")...)
 		}
 	}
-	if !here.IsModule() && !slices.ContainsFunc(here.Names, isGo) {
+	if err == nil && !here.IsModule() && !slices.ContainsFunc(here.Names, isGo) {
 		return below
 	}
 	return append([]Folder{here}, below...)

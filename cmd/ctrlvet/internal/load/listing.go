@@ -75,7 +75,9 @@ func (p *Program) list(patterns []string) (*listing, error) {
 	l, err := p.listAfresh(p.options.Tests, patterns)
 	// An error may be the network's, and the key may not cover every package.
 	unfit := func(pkg *listed) bool { return pkg.Errors != nil || !watched[pkg.Dir] && !p.isFrozen(pkg.Dir) }
-	if err == nil && len(l.Matched) > 0 && !slices.ContainsFunc(l.all(), unfit) {
+	// Only a watched package shows that a wildcard starts in a watched directory, and not in testdata or behind a link.
+	unwatched := func(pattern string) bool { return strings.Contains(pattern, "...") && !p.holdsAny(pattern, l.Matched) }
+	if err == nil && len(l.Matched) > 0 && !slices.ContainsFunc(l.all(), unfit) && !slices.ContainsFunc(patterns, unwatched) {
 		if after, _ := p.listingKey(patterns, new(sources)); after == key {
 			cache.Put(p.options.Cache, key, l)
 		}
@@ -135,7 +137,7 @@ func (p *Program) listingKey(patterns []string, texts *sources) (cache.Digest, m
 
 // digest covers vendored files whole. They seldom change, and their digests are needed anyway.
 func (f Folder) digest(texts *sources, vendored bool) cache.Digest {
-	digests := []cache.Digest{cache.DigestOf(f.Dir), cache.DigestOf(f.Names...)}
+	digests := []cache.Digest{cache.DigestOf(f.Dir, fmt.Sprint(f.err)), cache.DigestOf(f.Names...)}
 	for _, name := range f.GoFiles() {
 		if vendored {
 			digests = append(digests, texts.digest(name))

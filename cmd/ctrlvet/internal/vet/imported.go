@@ -99,9 +99,12 @@ func testedDirs(root, dir string) []string {
 	if hasTests(filepath.Join(root, dir)) {
 		dirs = append(dirs, dir)
 	}
+	if filepath.Base(dir) == "vendor" { // it may be a package, but holds none of the user's
+		return dirs
+	}
 	entries, _ := os.ReadDir(filepath.Join(root, dir)) // what cannot be read is not vetted either
 	for _, e := range entries {
-		if e.IsDir() && !slices.Contains([]string{".git", "vendor", "node_modules"}, e.Name()) {
+		if e.IsDir() && !slices.Contains([]string{".git", "node_modules"}, e.Name()) {
 			dirs = append(dirs, testedDirs(root, filepath.Join(dir, e.Name()))...)
 		}
 	}
