@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/config"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/revision"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/survey"
 )
@@ -76,7 +77,7 @@ func (r *run) checkCopy(then revision.Copy, root string, dirs []string) ([]check
 	}
 	for _, dir := range dirs {
 		if files, _ := fs.Glob(os.DirFS(then.Path(dir)), "*.go"); len(files) > 0 {
-			options.Patterns = append(options.Patterns, "./"+check.Relative(root, dir))
+			options.Patterns = append(options.Patterns, load.DirPattern(root, dir))
 		}
 	}
 	if options.Patterns == nil {

@@ -1,11 +1,13 @@
 package load
 
 import (
+	"cmp"
 	"go/build"
 	"go/build/constraint"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -22,7 +24,7 @@ type Build struct {
 // Build returns the configuration that the program was listed with.
 func (p *Program) Build() *Build {
 	b := &Build{context: build.Default, cgoDeclined: os.Getenv("CGO_ENABLED") == "0"}
-	b.context.GOOS, b.context.GOARCH, b.context.BuildTags = p.env.GOOS, p.env.GOARCH, SplitTags(p.options.Tags)
+	b.context.GOOS, b.context.GOARCH, b.context.BuildTags = p.env.GOOS, p.env.GOARCH, splitTags(p.tags())
 	b.context.CgoEnabled = p.env.CGO_ENABLED == "1"
 	native := p.env.GOOS == p.env.GOHOSTOS && p.env.GOARCH == p.env.GOHOSTARCH
 	if _, err := exec.LookPath(p.env.CC); err != nil && native {
@@ -30,6 +32,9 @@ func (p *Program) Build() *Build {
 	}
 	return b
 }
+
+// Tags returns the build tags that the user gave.
+func (b *Build) Tags() []string { return slices.Clone(b.context.BuildTags) }
 
 // MissingCompiler returns the name of the C compiler, if that is what cgo lacks.
 func (b *Build) MissingCompiler() string { return b.noCompiler }
@@ -53,8 +58,19 @@ func (b *Build) Constrains(file string) bool {
 	return err == nil && !matches && !slices.Contains(TagsOf(file), "ignore")
 }
 
-// SplitTags reads the value of -tags, in which the go command also takes spaces.
-func SplitTags(tags string) []string {
+// tags returns the value of -tags that the go command goes by: ours, or else the last in GOFLAGS.
+func (p *Program) tags() string {
+	var last string
+	for _, match := range tagsFlag.FindAllStringSubmatch(p.env.GOFLAGS, -1) {
+		last = strings.Join(match[1:], "")
+	}
+	return cmp.Or(p.options.Tags, last)
+}
+
+var tagsFlag = regexp.MustCompile(`(?:^|\s)(?:--?tags=(\S*)|'--?tags=([^']*)'|"--?tags=([^"]*)")`)
+
+// splitTags reads the value of -tags, in which the go command also takes spaces.
+func splitTags(tags string) []string {
 	return strings.Fields(strings.ReplaceAll(tags, ",", " "))
 }
 

@@ -1,6 +1,9 @@
 package load
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,3 +67,9 @@ func isGo(name string) bool { return filepath.Ext(name) == ".go" }
 
 // IsTest reports whether a Go file belongs to the tests.
 func IsTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+// IsGenerated reports whether a Go file says that it is generated.
+func IsGenerated(name string) bool {
+	file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.PackageClauseOnly|parser.ParseComments)
+	return err == nil && ast.IsGenerated(file)
+}

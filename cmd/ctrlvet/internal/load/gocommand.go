@@ -111,7 +111,7 @@ var aboutTest = regexp.MustCompile(`_test\.go:\d|^found packages .*_test\.go\)`)
 
 // whyUnmatched recovers the cause that go/packages swallows, such as a missing go.mod.
 func (p *Program) whyUnmatched(pattern string) error {
-	out, err := p.goCommand("list", "-tags="+p.options.Tags, "--", pattern).CombinedOutput()
+	out, err := p.goCommand("list", "-tags="+p.tags(), "--", pattern).CombinedOutput()
 	switch {
 	case err != nil:
 		return fmt.Errorf("%s matched no packages: %s", pattern, strings.TrimSpace(string(out)))

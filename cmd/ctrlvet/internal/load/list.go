@@ -136,7 +136,7 @@ func (p *Program) WithTests(files map[string][]byte) (*Program, error) {
 	options.Tests, options.Patterns, options.Wanted = true, nil, nil
 	for _, root := range p.Roots {
 		if slices.ContainsFunc(root.Files, func(name string) bool { return files[name] != nil }) {
-			options.Patterns = append(options.Patterns, root.Dir)
+			options.Patterns = append(options.Patterns, DirPattern(options.Dir, root.Dir))
 		}
 	}
 	if options.Patterns == nil {

@@ -26,7 +26,7 @@ func (p *Program) resolveFiles() ([]string, error) {
 			name = filepath.Join(p.options.Dir, name)
 		}
 		if info, err := os.Stat(name); err == nil && !info.IsDir() && filepath.Ext(name) == ".go" {
-			p.files, dirs = append(p.files, filepath.Clean(name)), append(dirs, filepath.Dir(name))
+			p.files, dirs = append(p.files, filepath.Clean(name)), append(dirs, DirPattern(p.options.Dir, filepath.Dir(name)))
 		} else {
 			others = append(others, pattern)
 		}
@@ -38,6 +38,16 @@ func (p *Program) resolveFiles() ([]string, error) {
 		return dirs, nil
 	}
 	return nil, fmt.Errorf("found no Go file %s; name either files or packages", others[0])
+}
+
+// DirPattern names a directory to a go command that runs in base. It is
+// relative, since a "..." in the checkout's own path would be read as a wildcard.
+func DirPattern(base, dir string) string {
+	below, err := filepath.Rel(base, dir)
+	if err != nil { // on another drive
+		return dir
+	}
+	return "./" + filepath.ToSlash(below)
 }
 
 // Asked reports whether the user wants the findings in this file of a root.

@@ -89,16 +89,34 @@ func (p *part) leftOut() (files []string, unlisted map[string]bool) {
 	return files, unlisted
 }
 
+// notePassedOver names the user's packages that are part of the build, and lie where no wildcard looks.
+func (s *Survey) notePassedOver() {
+	var dirs []string
+	for _, p := range s.listed() {
+		for _, pkg := range p.program.Packages() {
+			if pkg.Module != nil && pkg.Module.Main && s.walk.passedOver(pkg.Dir) && !p.program.Named()[pkg.Path] && p.program.Wants(pkg, pkg.Files) {
+				dirs = append(dirs, s.short(pkg.Dir))
+			}
+		}
+	}
+	if dirs != nil {
+		s.note("imported but not checked: %s; wildcards pass over links, testdata and names that start with . or _, so name or exclude each", some(dirs))
+	}
+}
+
 // noteIdleTags names the tags that no file of the run or of its libraries mentions.
 func (s *Survey) noteIdleTags() {
-	idle := load.SplitTags(s.Tags)
+	parts := s.listed()
+	if len(parts) == 0 {
+		return
+	}
+	idle := parts[0].program.Build().Tags()
 	strike := func(files []string) {
 		for i := 0; i < len(files) && len(idle) > 0; i++ {
 			mentioned := load.TagsOf(files[i])
 			idle = slices.DeleteFunc(idle, func(tag string) bool { return slices.Contains(mentioned, tag) })
 		}
 	}
-	parts := s.listed()
 	for _, p := range parts {
 		for _, f := range p.folders {
 			strike(f.GoFiles())
@@ -107,7 +125,7 @@ func (s *Survey) noteIdleTags() {
 			strike(slices.Concat(pkg.Files, pkg.Ignored))
 		}
 	}
-	if len(idle) > 0 && len(parts) > 0 {
+	if len(idle) > 0 {
 		s.note("no file mentions the build tag %s, so it selects nothing", strings.Join(idle, " or "))
 	}
 }

@@ -1,7 +1,6 @@
 package survey
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,41 +9,9 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
-// An area is the folders of one module that lie at or below some directory.
-type area struct {
-	// root is the module's. dir is root too, unless that lies further up.
-	root, dir string
-	folders   []load.Folder
-}
-
-// areasBelow divides the folders at and below dir among their modules. The
-// first area is that of dir itself, even if it is of no module or has no folders.
-func areasBelow(dir string) []*area {
-	areas := []*area{{root: config.Root(dir), dir: dir}}
-	open := slices.Clone(areas)
-	for _, f := range load.Folders(dir) {
-		for !load.Within(open[len(open)-1].dir, f.Dir) {
-			open = open[:len(open)-1]
-		}
-		if f.IsModule() && f.Dir != dir {
-			nested := &area{root: f.Dir, dir: f.Dir}
-			areas, open = append(areas, nested), append(open, nested)
-		}
-		if a := open[len(open)-1]; f.GoFiles() != nil {
-			a.folders = append(a.folders, f)
-		}
-	}
-	return areas
-}
-
-func (a *area) isModule() bool {
-	_, err := os.Stat(filepath.Join(a.root, "go.mod"))
-	return err == nil
-}
-
 // planModules makes a part of each module, or of all those that share a workspace.
 func (s *Survey) planModules() {
-	areas := areasBelow(s.Dir)
+	areas := s.walk.areasBelow(s.Dir)
 	// Outside any module, the go command decides: it may be in GOPATH mode.
 	if own := areas[0]; !own.isModule() && len(areas) > 1 {
 		if areas = areas[1:]; own.folders != nil {
@@ -80,7 +47,7 @@ func (s *Survey) planModule(a *area, workspaces map[string]*part) error {
 		s.Overrides.Override(p.config)
 		s.parts, workspaces[w.File] = append(s.parts, p), p
 	}
-	p.patterns, p.folders = append(p.patterns, filepath.Join(a.dir, "...")), append(p.folders, a.folders...)
+	p.patterns, p.folders = append(p.patterns, load.DirPattern(p.dir, filepath.Join(a.dir, "..."))), append(p.folders, a.folders...)
 	return nil
 }
 
@@ -106,14 +73,14 @@ func (s *Survey) wants(a *area) (bool, error) {
 func (s *Survey) planPatterns(c config.Config) {
 	p := &part{config: c, dir: s.Dir, patterns: s.Patterns}
 	s.parts = []*part{p}
-	var covered, nested []string
+	var nested []string
 	for _, pattern := range s.Patterns {
 		dir := p.wildcardDir(pattern)
 		if dir == "" {
 			continue
 		}
-		areas := areasBelow(dir)
-		covered, p.folders = append(covered, dir), append(p.folders, areas[0].folders...)
+		areas := s.walk.areasBelow(dir)
+		p.folders = append(p.folders, areas[0].folders...)
 		for _, a := range areas[1:] {
 			if wanted, err := s.wants(a); wanted || err != nil {
 				nested = append(nested, a.dir)
@@ -122,7 +89,7 @@ func (s *Survey) planPatterns(c config.Config) {
 	}
 	var names []string
 	for _, dir := range nested {
-		if !slices.Contains(covered, dir) {
+		if !slices.Contains(s.walk.starts, dir) {
 			names = append(names, s.short(dir))
 		}
 	}

@@ -4,6 +4,7 @@
 package survey
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -47,6 +48,7 @@ type Survey struct {
 	// Failure, if set, says why the findings are not all there are.
 	Failure error
 
+	walk     walk
 	parts    []*part
 	failures []error
 	// failedDirs are those of the modules that could not be checked at all.
@@ -97,6 +99,7 @@ func (s *Survey) Run(progress func(done, total int)) {
 	s.Cache.Trim()
 	s.Findings = s.Checkers.Findings()
 	s.accountForFiles()
+	s.notePassedOver()
 	s.noteIdleTags()
 	s.noteIdleSettings()
 	if s.Failure = load.JoinErrors(append(s.failures, s.incomplete()...)...); s.Failure == nil && !s.CheckedAny() {
@@ -148,11 +151,12 @@ func (s *Survey) fail(dir string, err error) {
 	s.failures, s.failedDirs = append(s.failures, err), append(s.failedDirs, dir)
 }
 
-// CheckedAny reports whether a rule has looked at any file.
+// CheckedAny reports whether a rule has looked at any file in which it could report.
 func (s *Survey) CheckedAny() bool {
 	for _, p := range s.listed() {
 		for _, o := range p.checker.Outcomes() {
-			if o.Extent != check.Unchecked && p.program.Wants(o.Root, o.Root.Files) {
+			reportable := func(file string) bool { return p.program.Wants(o.Root, []string{file}) && !load.IsGenerated(file) }
+			if o.Extent != check.Unchecked && slices.ContainsFunc(o.Root.Files, reportable) {
 				return true
 			}
 		}
@@ -168,7 +172,7 @@ func (s *Survey) whyNothing() error {
 	if _, err := (config.Config{s.Home}).Activate(nil); errors.Is(err, analyzers.ErrAllOff) {
 		return err
 	}
-	return errors.New("nothing was checked: there are no Go files, or the settings, build constraints or -test=false leave them all out")
+	return errors.New("nothing was checked: there are no Go files other than generated ones, or the settings, build constraints or -test=false leave them all out")
 }
 
 // incomplete names the packages that the failures have cost.
@@ -177,7 +181,7 @@ func (s *Survey) incomplete() (errs []error) {
 	names := make(map[check.Extent][]string)
 	for _, p := range s.listed() {
 		for _, o := range p.checker.Outcomes() {
-			name := s.short(o.Root.Dir)
+			name := cmp.Or(s.short(o.Root.Dir), o.Root.Path) // one that was not found has no directory
 			if o.OnlyTests() {
 				name = testsOf + name
 			}
