@@ -9,11 +9,11 @@ import (
 
 const podType = `package c
 
-type Pod struct{ Name string }
+type Pod struct{ Name, Size string }
 
 func (*Pod) GetObjectKind() string      { return "Pod" }
 func (*Pod) GetResourceVersion() string { return "" }
-func (p *Pod) DeepCopy() *Pod           { return &Pod{p.Name} }
+func (p *Pod) DeepCopy() *Pod           { return &Pod{p.Name, p.Size} }
 `
 
 // renames has a cachemutation finding on line 8, whose fix is unsafe.
@@ -99,4 +99,61 @@ func TestFixLeavesWhatTheBaselineExcuses(t *testing.T) {
 	assert.Equal(t, renames, p.Read("c/c.go"))
 	assert.Contains(t, p.Read("c/new.go"), "DeepCopy")
 	assert.Equal(t, outcome{}, p.ctrlvet(0, withBaseline))
+}
+
+// parses has a datapanic finding whose fix changes the signature of size.
+const parses = `
+-- c/size.go --
+package c
+
+import "regexp"
+
+func Grow(pod *Pod, use func(int)) error {
+	n := size(pod)
+	use(n)
+	return nil
+}
+
+func size(pod *Pod) int {
+	pattern := regexp.MustCompile(pod.Size)
+	return pattern.NumSubexp()
+}
+-- c/handler.go --
+package c
+
+import (
+	"log"
+
+	"k8s.io/client-go/tools/cache"
+)
+
+func Grows() cache.ResourceEventHandlerFuncs {
+	return cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
+		if err := Grow(obj.(*Pod), nil); err != nil {
+			log.Print(err)
+		}
+	}}
+}
+`
+
+func TestFixSparesTestsThatTheRunDoesWithout(t *testing.T) {
+	for name, c := range map[string]struct{ flag, settings string }{
+		"by the flag":     {"-test=false", ""},
+		"by the settings": {"-test=true", `exclude: ["**/*_test.go"]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newFixable(t)
+			p.Add(parses)
+			p.Write(".ctrlvet.yaml", c.settings)
+			p.Write("c/mocks_test.go", "package c\n\nimport _ \"example.com/m/mocks\"\n")
+			p.Write("c/size_test.go", "package c\n\nvar _ = size(nil)\n")
+			before := p.Read("c/size.go")
+			assert.Contains(t, p.ctrlvet(1, "-fix", "-unsafe-fixes", c.flag, "./c").stdout, "would change `size` for size_test.go too")
+			assert.Equal(t, before, p.Read("c/size.go"))
+			assert.Equal(t, renamesFixed, p.Read("c/c.go"), "no test can see this fix")
+
+			p.Remove("c/size_test.go")
+			p.ctrlvet(0, "-fix", "-unsafe-fixes", c.flag, "./c")
+		})
+	}
 }

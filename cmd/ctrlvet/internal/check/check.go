@@ -88,16 +88,15 @@ func (c *Checker) analyse(unit *load.Unit, root bool, facts *factView) (*result,
 
 func newPass(a *analysis.Analyzer, unit *load.Unit, results map[*analysis.Analyzer]any, facts *factView) *analysis.Pass {
 	pass := &analysis.Pass{
-		Analyzer:     a,
-		Fset:         unit.Fset,
-		Files:        unit.Syntax,
-		IgnoredFiles: unit.Ignored,
-		Pkg:          unit.Types,
-		TypesInfo:    unit.Info,
-		TypesSizes:   unit.Sizes,
-		ResultOf:     make(map[*analysis.Analyzer]any),
-		Report:       func(analysis.Diagnostic) {}, // the result has the same, and more
-		ReadFile:     unit.ReadFile,
+		Analyzer:   a,
+		Fset:       unit.Fset,
+		Files:      unit.Syntax,
+		Pkg:        unit.Types,
+		TypesInfo:  unit.Info,
+		TypesSizes: unit.Sizes,
+		ResultOf:   make(map[*analysis.Analyzer]any),
+		Report:     func(analysis.Diagnostic) {}, // the result has the same, and more
+		ReadFile:   unit.ReadFile,
 	}
 	if m := unit.Module; m != nil {
 		pass.Module = &analysis.Module{Path: m.Path, Version: m.Version, Main: m.Main, Dir: m.Dir, GoMod: m.GoMod, GoVersion: m.GoVersion}

@@ -1,11 +1,9 @@
 package check
 
 import (
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"path/filepath"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
@@ -30,9 +28,6 @@ func (c *converter) finding(rule string, r analyzers.Report) Finding {
 		Bug: r.Bug, Fix: c.fix(r), NoFix: r.NoFix,
 	}
 	f.Origin = c.origin(r.Bug.Origin, f.Site)
-	if why := c.harmToLeftOut(f); why != "" {
-		f.Fix, f.NoFix = nil, why
-	}
 	var routes []Route
 	for _, route := range r.Routes {
 		var steps []Step
@@ -96,20 +91,4 @@ func (c *converter) fix(r analyzers.Report) *Fix {
 		fix.Status = Deferred
 	}
 	return fix
-}
-
-// harmToLeftOut says how the finding's fix would break another build configuration, if it would.
-func (c *converter) harmToLeftOut(f Finding) string {
-	if f.Fix == nil || len(c.unit.Ignored) == 0 {
-		return ""
-	}
-	fixed, err := analyzers.Apply(f.Text.Bytes, f.Fix.Edits)
-	for _, file := range c.unit.Ignored {
-		if text, _ := c.unit.ReadFile(file); err == nil && filepath.Ext(file) == ".go" { // -fix reports the error
-			if name := clash(f.Text.Bytes, fixed, text); name != "" {
-				return fmt.Sprintf("the fix would change `%s` for %s too, which this build leaves out; change both by hand", name, filepath.Base(file))
-			}
-		}
-	}
-	return ""
 }

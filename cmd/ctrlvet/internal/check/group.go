@@ -14,7 +14,7 @@ type Group []*Checker
 // Findings returns those of the latest check, sorted.
 func (g Group) Findings() []Finding {
 	var all []Finding
-	packages, brokenTests := make(map[string]string), make(map[string]bool)
+	packages, checked, brokenTests := make(map[string]string), make(map[string]bool), make(map[string]bool)
 	for _, c := range g {
 		for _, o := range c.outcomes {
 			if o.Extent == Unchecked {
@@ -23,7 +23,7 @@ func (g Group) Findings() []Finding {
 			}
 			all = append(all, o.findings...)
 			for _, file := range o.Root.Files {
-				if c.program.Asked(file) {
+				if checked[file] = true; c.program.Asked(file) {
 					packages[file] = o.Root.Subject
 				}
 			}
@@ -31,8 +31,13 @@ func (g Group) Findings() []Finding {
 	}
 	all = Join(all, packages)
 	for i, f := range all {
-		if f.Fixable() && brokenTests[filepath.Dir(f.Path)] {
+		if f.Fix == nil {
+			continue
+		}
+		if brokenTests[filepath.Dir(f.Path)] {
 			all[i].Fix, all[i].NoFix = nil, "the package's tests do not load, so a fix might break them unseen; repair them first"
+		} else if why := harmToLeftOut(f, checked); why != "" {
+			all[i].Fix, all[i].NoFix = nil, why
 		}
 	}
 	return all

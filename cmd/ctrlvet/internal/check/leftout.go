@@ -1,25 +1,55 @@
 package check
 
 import (
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
+	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
-// clash returns a name by which an edit to a file would break another file of
-// its package, or "". It is for the files that the build configuration leaves
-// out, which no type check covers, and so goes by names alone.
-func clash(before, after, leftOut []byte) string {
-	old, edited, other := parse(before), parse(after), parse(leftOut)
-	if other.Name.Name != old.Name.Name {
+// harmToLeftOut says how the finding's fix would break a file of its directory
+// that was not checked, if it would: one of another build configuration, or a
+// test that the flags or the settings let the run do without.
+func harmToLeftOut(f Finding, checked map[string]bool) string {
+	fixed, err := analyzers.Apply(f.Text.Bytes, f.Fix.Edits)
+	if err != nil { // -fix reports it
 		return ""
 	}
+	for _, file := range load.FolderAt(filepath.Dir(f.Path)).GoFiles() {
+		if checked[file] {
+			continue
+		}
+		text, _ := os.ReadFile(file) // then it uses no name
+		if name := clash(f.Text.Bytes, fixed, text); name != "" {
+			return fmt.Sprintf("the fix would change `%s` for %s too, which this run leaves out; change both by hand", name, filepath.Base(file))
+		}
+	}
+	return ""
+}
+
+// clash returns a name by which an edit to a file would break another file of
+// its package or an external test, or "". No type check covers that file, so it goes by names alone.
+func clash(before, after, leftOut []byte) string {
+	old, edited, other := parse(before), parse(after), parse(leftOut)
 	had, has, theirs := topLevel(old), topLevel(edited), topLevel(other)
+	switch other.Name.Name {
+	case old.Name.Name:
+	case old.Name.Name + "_test": // it has a scope of its own, and sees only what is exported
+		maps.DeleteFunc(had, func(name, _ string) bool { return !ast.IsExported(name) })
+		clear(theirs)
+	default:
+		return ""
+	}
 	for n := range ast.Preorder(other) {
 		if id, ok := n.(*ast.Ident); ok && had[id.Name] != "" && has[id.Name] != had[id.Name] {
 			return id.Name

@@ -7,9 +7,9 @@ import (
 )
 
 func TestClashWithALeftOutFile(t *testing.T) {
-	const before = "package p; func mustSize(s string) int { return 0 }; func load() {}; type T struct{}"
+	const before = "package p; func mustSize(s string) int { return 0 }; func load() {}; func Run() {}; type T struct{}"
 	const after = `package p; import "k8s.io/client-go/util/retry"
-		func size(s string) (int, error) { return 0, nil }; func load() error { return nil }; type T struct{ queue int }`
+		func size(s string) (int, error) { return 0, nil }; func load() error { return nil }; func Run(int) {}; type T struct{ queue int }`
 	for leftOut, want := range map[string]string{
 		`package p; var n = mustSize("1")`:               "mustSize",
 		`package p; var f func() = load`:                 "load",
@@ -18,7 +18,9 @@ func TestClashWithALeftOutFile(t *testing.T) {
 		`package p; func f(t T) { size := 1; _ = size }`: "",
 		`package p; import "example.com/retry"`:          "",
 		`package main; func load() {}`:                   "",
-		`not Go`:                                         "",
+		`package p_test; var f func() = p.Run`:           "Run",
+		`package p_test; func load() {}; const size = 1`: "",
+		`not Go`: "",
 	} {
 		assert.Equal(t, want, clash([]byte(before), []byte(after), []byte(leftOut)), leftOut)
 	}

@@ -10,37 +10,51 @@ import (
 	"strings"
 )
 
-// A Folder is a directory that holds Go files or a go.mod, or may do so and cannot be read.
+// A Folder is a directory as the go command sees it.
 type Folder struct {
 	Dir string
 	// Names are those of its files, Go or not, without the hidden ones.
-	Names []string
-	err   error
+	Names   []string
+	subdirs []string
+	err     error
 }
 
-// Folders returns the folders at and below dir, each before those below it.
-// Like the go command it passes over testdata, links to directories, names that
-// start with "." or "_", and what lies below a directory named vendor, which
-// itself may be a package. Unlike it, it enters nested modules.
-func Folders(dir string) []Folder { return folders(dir, true) }
+// Folders returns the folders at and below dir that hold Go files or a go.mod, or
+// cannot be read, each before those below it. Like the go command it passes over
+// testdata, links to directories, names that start with "." or "_", and what lies
+// below vendor, which itself may be a package. Unlike it, it enters nested modules.
+func Folders(dir string) []Folder {
+	here := FolderAt(dir)
+	var all []Folder
+	if here.err != nil || here.IsModule() || slices.ContainsFunc(here.Names, isGo) {
+		all = append(all, here)
+	}
+	for _, name := range here.subdirs {
+		switch below := filepath.Join(dir, name); name {
+		case "testdata":
+		case "vendor":
+			all = append(all, FolderAt(below))
+		default:
+			all = append(all, Folders(below)...)
+		}
+	}
+	return all
+}
 
-func folders(dir string, descend bool) []Folder {
+// FolderAt reads one directory.
+func FolderAt(dir string) Folder {
 	entries, err := os.ReadDir(dir)
-	here := Folder{Dir: dir, err: err}
-	var below []Folder
+	f := Folder{Dir: dir, err: err}
 	for _, e := range entries {
 		switch name := e.Name(); {
 		case name[0] == '.' || name[0] == '_':
-		case !e.IsDir():
-			here.Names = append(here.Names, name)
-		case descend && name != "testdata":
-			below = append(below, folders(filepath.Join(dir, name), name != "vendor")...)
+		case e.IsDir():
+			f.subdirs = append(f.subdirs, name)
+		default:
+			f.Names = append(f.Names, name)
 		}
 	}
-	if err == nil && !here.IsModule() && !slices.ContainsFunc(here.Names, isGo) {
-		return below
-	}
-	return append([]Folder{here}, below...)
+	return f
 }
 
 // IsModule reports whether the folder is the root of a module.

@@ -46,16 +46,16 @@ func (s *sources) digest(name string) cache.Digest {
 
 // Digest covers all that decides what a package means, except for its imports.
 func (p *Program) Digest(pkg *Package) cache.Digest {
-	digests := []cache.Digest{cache.DigestOf(fmt.Sprintf("%q %q %q %q %q %q", pkg.Path, pkg.Files, pkg.Ignored, pkg.errors, p.env.GOVERSION, p.env.GOARCH))}
+	digests := []cache.Digest{cache.DigestOf(fmt.Sprintf("%q %q %q %q %q", pkg.Path, pkg.Files, pkg.errors, p.env.GOVERSION, p.env.GOARCH))}
 	files := pkg.Files
 	switch m := pkg.Module; {
 	case !pkg.Full && p.isFrozen(pkg.Dir):
 		files = nil
 	case pkg.Full && m != nil:
 		digests = append(digests, cache.DigestOf(m.Path, m.Version, m.GoVersion, fmt.Sprint(pkg.Own, isLocal(m))))
-		files = slices.Concat(files, pkg.compiled, pkg.Ignored, []string{m.GoMod})
+		files = slices.Concat(files, pkg.compiled, []string{m.GoMod})
 	case pkg.Full:
-		files = slices.Concat(files, pkg.compiled, pkg.Ignored)
+		files = slices.Concat(files, pkg.compiled)
 	}
 	for _, name := range files {
 		digests = append(digests, p.sources.digest(name))
