@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -209,4 +210,22 @@ func TestEditorFixesOnlyTheTextThatWasChecked(t *testing.T) {
 	assert.Equal(t, []string{inA, inB, "c/c.go:8", "c/c.go:8"}, e.places(), "the finding, and that there is no reason")
 	p.Write("c/c.go", strings.Replace(ignored, "cachemutation ", "cachemutation nobody else reads it", 1))
 	assert.Equal(t, []string{inA, inB}, e.places())
+}
+
+func TestEditorMayReachAFileByAnotherLink(t *testing.T) {
+	for root, opened := range map[string]string{"symlink": "my tree", "my tree": "symlink"} {
+		t.Run(root, func(t *testing.T) {
+			p := newFixable(t)
+			require.NoError(t, os.Symlink(p.Dir, p.Path("../symlink")))
+			p.Dir = p.Path("../" + root)
+			e := p.startEditor()
+			assert.Contains(t, e.places(), "c/c.go:8")
+
+			name := "../" + opened + "/c/c.go"
+			e.open(name)
+			assert.Len(t, e.diagnostics[e.uri(name)], 1)
+			assert.Empty(t, e.diagnostics[e.uri("c/c.go")], "it is shown once")
+			assert.Len(t, e.actions(name, 8), 2)
+		})
+	}
 }

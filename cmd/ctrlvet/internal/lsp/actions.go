@@ -13,12 +13,14 @@ import (
 // and they name its version, so that the editor refuses them once it does differ.
 func (s *server) codeActions(p protocol.CodeActionParams) []protocol.CodeAction {
 	actions := []protocol.CodeAction{}
-	path := pathOf(p.TextDocument.URI)
-	d := s.documents[path]
-	for _, f := range s.byFile()[path] {
+	d := s.documents[p.TextDocument.URI]
+	if d == nil {
+		return actions
+	}
+	for _, f := range s.byFile()[d.file] {
 		diagnostic := s.diagnostic(f.Finding)
 		at := diagnostic.Range
-		if d == nil || !sameText(d.text, string(f.Text.Bytes)) || at.End.Line < p.Range.Start.Line || p.Range.End.Line < at.Start.Line {
+		if !sameText(d.text, string(f.Text.Bytes)) || at.End.Line < p.Range.Start.Line || p.Range.End.Line < at.Start.Line {
 			continue
 		}
 		offer := func(title string, preferred bool, edits []any) {

@@ -3,10 +3,7 @@ package lsp
 import (
 	"encoding/json"
 	"maps"
-	"net/url"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
@@ -21,36 +18,50 @@ func (s *server) byFile() map[string][]finding {
 	for _, f := range slices.Backward(s.folders) {
 		own := make(map[string][]finding)
 		for _, found := range f.findings {
-			own[found.Path] = append(own[found.Path], found)
+			own[found.file] = append(own[found.file], found)
 		}
 		maps.Copy(all, own)
 	}
 	return all
 }
 
+// published is what the editor was last told about a file, and under which name.
+type published struct {
+	uri protocol.DocumentUri
+	// diagnostics are JSON, or empty if they have to be sent again.
+	diagnostics string
+}
+
 // changedDiagnostics returns the messages that bring the editor up to date.
 func (s *server) changedDiagnostics() (messages []notification) {
+	publish := func(uri protocol.DocumentUri, diagnostics []protocol.Diagnostic) {
+		messages = append(messages, notification{protocol.ServerTextDocumentPublishDiagnostics, protocol.PublishDiagnosticsParams{URI: uri, Diagnostics: diagnostics}})
+	}
 	files := s.byFile()
-	for path := range files {
-		if _, known := s.shown[path]; !known {
-			s.shown[path] = ""
+	for file, findings := range files {
+		if _, known := s.shown[file]; !known {
+			s.shown[file] = published{uri: s.uriOf(findings[0].Path)}
 		}
 	}
-	for _, path := range slices.Sorted(maps.Keys(s.shown)) {
+	for _, file := range slices.Sorted(maps.Keys(s.shown)) {
 		// The editor has moved those along with the text, and knows better where they are.
-		if slices.ContainsFunc(files[path], func(f finding) bool { return f.outdated }) {
+		if slices.ContainsFunc(files[file], func(f finding) bool { return f.outdated }) {
 			continue
 		}
-		diagnostics := []protocol.Diagnostic{}
-		for _, f := range files[path] {
-			diagnostics = append(diagnostics, s.diagnostic(f.Finding))
+		last := s.shown[file]
+		uri, diagnostics := last.uri, []protocol.Diagnostic{}
+		for _, f := range files[file] {
+			uri, diagnostics = s.uriOf(f.Path), append(diagnostics, s.diagnostic(f.Finding))
+		}
+		if uri != last.uri {
+			publish(last.uri, []protocol.Diagnostic{})
 		}
 		encoded, _ := json.Marshal(diagnostics)
-		if string(encoded) != s.shown[path] {
-			messages = append(messages, notification{protocol.ServerTextDocumentPublishDiagnostics, protocol.PublishDiagnosticsParams{URI: s.uriOf(path), Diagnostics: diagnostics}})
+		if s.shown[file] = (published{uri, string(encoded)}); s.shown[file] != last {
+			publish(uri, diagnostics)
 		}
-		if s.shown[path] = string(encoded); len(diagnostics) == 0 {
-			delete(s.shown, path)
+		if len(diagnostics) == 0 {
+			delete(s.shown, file)
 		}
 	}
 	return messages
@@ -92,24 +103,4 @@ func rangeOf(text *check.Text, start, end check.Position) protocol.Range {
 		return protocol.Position{Line: protocol.UInteger(p.Line - 1), Character: protocol.UInteger(text.UTF16Column(p) - 1)}
 	}
 	return protocol.Range{Start: convert(start), End: convert(end)}
-}
-
-// uriOf prefers the editor's own spelling, as there are several ways to escape a path.
-func (s *server) uriOf(path string) protocol.DocumentUri {
-	if d := s.documents[path]; d != nil {
-		return d.uri
-	}
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
-}
-
-// pathOf returns a URI that names no file as it is, so that it matches no finding.
-func pathOf(uri protocol.DocumentUri) string {
-	u, err := url.Parse(uri)
-	if err != nil || u.Scheme != "file" {
-		return uri
-	}
-	if drive := filepath.VolumeName(strings.TrimPrefix(u.Path, "/")); drive != "" {
-		return filepath.Clean(strings.ToUpper(drive) + u.Path[1+len(drive):])
-	}
-	return filepath.Clean(u.Path)
 }

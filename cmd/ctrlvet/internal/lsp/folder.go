@@ -23,6 +23,7 @@ type folder struct {
 
 type finding struct {
 	check.Finding
+	file string // its real path
 	// extent says how well its code could be checked when it was found.
 	extent check.Extent
 	// outdated says that its file has changed since, and could not be checked again.
@@ -69,7 +70,7 @@ func (f *folder) merge(fresh []check.Finding, extentOf func(file string) check.E
 	}
 	var merged []finding
 	for _, found := range fresh {
-		merged = append(merged, finding{Finding: found, extent: extent(found)})
+		merged = append(merged, finding{Finding: found, file: realPath(found.Path), extent: extent(found)})
 	}
 	for _, old := range f.findings {
 		same := func(found check.Finding) bool { return found.Rule == old.Rule && found.Same(old.Site) }

@@ -10,6 +10,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -38,9 +39,9 @@ type server struct {
 	phase     phase
 	canWatch  bool
 	folders   []*folder
-	documents map[string]*document // by path
-	// shown holds the diagnostics that the editor has for each file, as JSON.
-	shown map[string]string
+	documents map[protocol.DocumentUri]*document
+	// shown holds the diagnostics that the editor has for each file, by its real path.
+	shown map[string]published
 }
 
 type phase int
@@ -53,7 +54,7 @@ const (
 
 // A document is a file that the editor has open.
 type document struct {
-	uri     protocol.DocumentUri
+	file    string // its real path
 	version protocol.Integer
 	text    string
 }
@@ -62,7 +63,7 @@ type document struct {
 func Serve(in io.Reader, out io.Writer, dir, version string, check Check) error {
 	s := &server{
 		check: check, version: version, due: make(chan struct{}, 1),
-		folders: []*folder{{dir: dir}}, documents: make(map[string]*document), shown: make(map[string]string),
+		folders: []*folder{{dir: dir}}, documents: make(map[protocol.DocumentUri]*document), shown: make(map[string]published),
 	}
 	stream := jsonrpc2.NewBufferedStream(struct {
 		io.ReadCloser
@@ -105,9 +106,9 @@ func (s *server) handle(_ context.Context, conn *jsonrpc2.Conn, request *jsonrpc
 	case protocol.MethodTextDocumentDidChange:
 		return heed(request, s.changed)
 	case protocol.MethodTextDocumentDidSave:
-		return heed(request, func(p protocol.DidSaveTextDocumentParams) { s.refresh(pathOf(p.TextDocument.URI)) })
+		return heed(request, func(p protocol.DidSaveTextDocumentParams) { s.refresh(p.TextDocument.URI) })
 	case protocol.MethodTextDocumentDidClose:
-		return heed(request, func(p protocol.DidCloseTextDocumentParams) { delete(s.documents, pathOf(p.TextDocument.URI)) })
+		return heed(request, func(p protocol.DidCloseTextDocumentParams) { delete(s.documents, p.TextDocument.URI) })
 	case protocol.MethodTextDocumentCodeAction:
 		return answer(request, s.codeActions)
 	default:
@@ -184,12 +185,12 @@ func (s *server) watchSettings(conn *jsonrpc2.Conn) {
 
 func (s *server) opened(p protocol.DidOpenTextDocumentParams) {
 	d := p.TextDocument
-	s.documents[pathOf(d.URI)] = &document{d.URI, d.Version, d.Text}
-	s.refresh(pathOf(d.URI))
+	s.documents[d.URI] = &document{realPath(pathOf(d.URI)), d.Version, d.Text}
+	s.refresh(d.URI)
 }
 
 func (s *server) changed(p protocol.DidChangeTextDocumentParams) {
-	d := s.documents[pathOf(p.TextDocument.URI)]
+	d := s.documents[p.TextDocument.URI]
 	for _, change := range p.ContentChanges {
 		if whole, ok := change.(protocol.TextDocumentContentChangeEventWhole); ok && d != nil {
 			d.version, d.text = p.TextDocument.Version, whole.Text
@@ -199,8 +200,9 @@ func (s *server) changed(p protocol.DidChangeTextDocumentParams) {
 
 // refresh has a file's diagnostics sent after the next check even if they are
 // the same, since the editor moves or drops its own as the text changes.
-func (s *server) refresh(path string) {
-	s.shown[path] = ""
+func (s *server) refresh(uri protocol.DocumentUri) {
+	file := realPath(pathOf(uri))
+	s.shown[file] = published{uri: cmp.Or(s.shown[file].uri, uri)}
 	s.recheck()
 }
 
