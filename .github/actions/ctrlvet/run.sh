@@ -21,12 +21,12 @@ bin="$RUNNER_TEMP/ctrlvet"
 GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-buildvcs=false GOOS='' GOARCH='' \
 	go -C "$GITHUB_ACTION_PATH/../../.." build -o "$bin/" ./cmd/ctrlvet || exit 2
 
-# xargs reads quotes as a shell does, but runs and expands nothing.
+# xargs reads quotes as a shell does, but runs and expands nothing. The first
+# flag goes through it too, since it would make an empty word of no input.
 words="$bin/words"
-for list in "$ARGS" "$PACKAGES"; do
-	xargs printf '%s\0' <<<"$list" || { echo "::error::args or packages has an unmatched quote" >&2; exit 2; }
-done >"$words"
-set -- -format=github
+printf '%s\n' -format=github "$ARGS" "$PACKAGES" | xargs printf '%s\0' >"$words" ||
+	{ echo "::error::args or packages has an unmatched quote" >&2; exit 2; }
+set --
 if [[ -n $BASELINE ]]; then
 	set -- "$@" -baseline "$BASELINE"
 fi
@@ -34,8 +34,6 @@ if [[ -n $SARIF_FILE ]]; then
 	set -- "$@" -output "sarif=$SARIF_FILE"
 fi
 while IFS= read -r -d '' word; do
-	if [[ -n $word ]]; then
-		set -- "$@" "$word"
-	fi
+	set -- "$@" "$word"
 done <"$words"
 exec "$bin/ctrlvet" "$@"

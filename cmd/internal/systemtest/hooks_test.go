@@ -67,6 +67,7 @@ func TestE2EAction(t *testing.T) {
 	t.Run("reads quotes and runs nothing", func(t *testing.T) {
 		step(t, 1, "ARGS=-output 'json=$(false) *.json'\n-tags \"a,b\"")
 		assert.Contains(t, user.read(t, "$(false) *.json"), `"findings"`)
+		assert.Contains(t, step(t, 2, `ARGS=-tags "" ./none`).stderr, "not checked: ./none")
 		assert.Contains(t, step(t, 2, "ARGS=-tags 'a").stderr, "unmatched quote")
 	})
 	t.Run("under a checkout path, with a job summary", func(t *testing.T) {
