@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/tools/go/analysis"
@@ -18,7 +19,7 @@ import (
 )
 
 // TestMain lets the test binary stand in for ctrlvet, with a rule that can be
-// made to fail, and to leave a file for each package that it analyses.
+// made to fail or hang, and to leave a file for each package that it analyses.
 func TestMain(m *testing.M) {
 	if os.Getenv("CTRLVET_TEST_MAIN") == "" {
 		os.Exit(m.Run())
@@ -34,6 +35,8 @@ func TestMain(m *testing.M) {
 		switch pass.Pkg.Name() {
 		case "panics":
 			panic("planted panic")
+		case "hangs":
+			time.Sleep(time.Hour)
 		case "fails":
 			return nil, errors.New("planted error")
 		}

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestOneRunWritesSeveralReports(t *testing.T) {
@@ -16,6 +18,17 @@ func TestOneRunWritesSeveralReports(t *testing.T) {
 	assert.Contains(t, p.ctrlvet(2, "-output=a.sarif").stderr, "it needs FORMAT=FILE")
 	assert.Contains(t, p.ctrlvet(2, "-output=html=a.html").stderr, `unknown format "html"`)
 	assert.Contains(t, p.ctrlvet(2, "-output=json=none/a.json").stderr, "-output json: ")
+}
+
+func TestFailedRunLeavesNoEarlierReport(t *testing.T) {
+	p := newProject(t)
+	require.NoError(t, os.Symlink("target.xml", p.Path("link.xml")))
+	for _, cause := range []string{"./none/...", "-baseline=none"} {
+		p.ctrlvet(0, "-heavyhandler=false", "-output=junit=j.xml", "-output=junit=link.xml")
+		p.ctrlvet(2, cause, "-output=junit=j.xml", "-output=junit=link.xml")
+		assert.NoFileExists(t, p.Path("j.xml"))
+		assert.Empty(t, p.Read("link.xml"))
+	}
 }
 
 func TestErrorsCannotSteerARunner(t *testing.T) {

@@ -1,10 +1,16 @@
 package main
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const fromHead = "-new-from-rev=HEAD"
@@ -80,4 +86,52 @@ func TestNewFromRevNeverPassesByAccident(t *testing.T) {
 	assert.Contains(t, p.ctrlvet(2, "-new-from-rev=nonesuch").stderr, "-new-from-rev nonesuch: git knows no such commit")
 	assert.Contains(t, p.ctrlvet(2, "-new-from-rev=").stderr, "needs a revision")
 	assert.Contains(t, p.ctrlvet(2, fromHead, withBaseline, "-update-baseline").stderr, "cannot go with")
+}
+
+func TestNewFromRevInAHook(t *testing.T) {
+	p := newProject(t)
+	p.addModule("api", "api")
+	p.commit()
+	p.run(0, "git", "worktree", "add", "--quiet", "../linked")
+	gitDir := p.Path(".git/worktrees/linked")
+	assert.Equal(t, outcome{}, p.withEnv("GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_INDEX_FILE=.git/index").ctrlvet(0, fromHead, "-C=api"))
+
+	p.Dir = p.Path("../linked")
+	assert.Equal(t, outcome{}, p.withEnv("GIT_DIR="+gitDir, "GIT_INDEX_FILE="+gitDir+"/index").ctrlvet(0, fromHead, "-C=api"))
+}
+
+func TestNewFromRevInAWorkspace(t *testing.T) {
+	p := newProject(t)
+	p.addModule("used", "example.com/used")
+	p.addModule("unused", "example.com/unused")
+	p.Write("used/import.go", "package m\n\nimport _ \"example.com/m/a\"\n")
+	p.Write("go.work", "go 1.22\nuse (\n.\n./used\n)\n")
+	p.commit()
+	assert.Equal(t, outcome{}, p.ctrlvet(0, fromHead))
+
+	require.NoError(t, os.Rename(p.Path("go.work"), p.Path("ci.work")))
+	p.commit()
+	assert.Equal(t, outcome{}, p.withEnv("GOWORK="+p.Path("ci.work")).ctrlvet(0, fromHead))
+}
+
+func TestInterruptRemovesTheRevisionsCopy(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs signals")
+	}
+	p, temp := newProject(t), t.TempDir()
+	p.Write("hangs/f.go", faulty("hangs", "F"))
+	p.commit()
+	p.Write("hangs/f.go", faulty("wakes", "F"))
+
+	log := t.TempDir()
+	cmd := exec.CommandContext(t.Context(), p.self(), fromHead)
+	cmd.Dir = p.Dir
+	cmd.Env = p.withEnv("TMPDIR="+temp, "CTRLVET_TEST_LOG="+log).environ(cmd)
+	require.NoError(t, cmd.Start())
+	require.EventuallyWithT(t, func(c *assert.CollectT) { assert.FileExists(c, filepath.Join(log, "hangs")) }, time.Minute, 10*time.Millisecond)
+	require.NoError(t, cmd.Process.Signal(os.Interrupt))
+	require.EqualError(t, cmd.Wait(), "exit status 2")
+	left, err := os.ReadDir(temp)
+	require.NoError(t, err)
+	assert.Empty(t, left)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/check"
@@ -28,6 +29,22 @@ func (o *options) addOutput(value string) error {
 	err := file.format.Set(format)
 	o.outputs = append(o.outputs, file)
 	return err
+}
+
+// emptyOutputs does as a shell's redirection would, so that no earlier report outlives a run that is killed.
+func (r *run) emptyOutputs() {
+	for _, file := range r.outputs {
+		_ = os.Truncate(r.path(file.name), 0) // save reports a file that cannot be written
+	}
+}
+
+// removeUnsaved leaves no file where there is no report. A link or a device is not ours to remove.
+func (r *run) removeUnsaved() {
+	for _, file := range r.outputs {
+		if info, err := os.Lstat(r.path(file.name)); err == nil && info.Mode().IsRegular() && !slices.Contains(r.saved, file.name) {
+			_ = os.Remove(r.path(file.name)) // the run has failed already
+		}
+	}
 }
 
 // print writes the findings to w in the chosen format, and to each -output file.
@@ -60,5 +77,6 @@ func (r *run) save(file reportFile, report output.Report) error {
 	if err != nil {
 		return fmt.Errorf("-output %s: %w", file.format, err)
 	}
+	r.saved = append(r.saved, file.name)
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/baseline"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/cache"
@@ -26,9 +27,13 @@ type run struct {
 	// earlier has entries for the findings of the revision.
 	earlier  baseline.Baseline
 	progress *output.Progress
+	// saved names the -output files that have been written.
+	saved []string
 }
 
 func (r *run) execute() (int, error) {
+	r.emptyOutputs()
+	defer r.removeUnsaved()
 	if err := r.prepare(); err != nil {
 		return exitFailure, err
 	}
@@ -46,7 +51,7 @@ func (r *run) execute() (int, error) {
 // prepare reads the user's files, so that a mistake in them shows at once.
 func (r *run) prepare() (err error) {
 	r.survey, err = survey.Plan(survey.Options{
-		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests, Overrides: r.overrides, Cache: r.cache,
+		Dir: r.dir, Patterns: r.patterns, Tags: r.tags, Tests: r.tests, GoWork: os.Getenv("GOWORK"), Overrides: r.overrides, Cache: r.cache,
 	})
 	if err != nil {
 		return err

@@ -40,8 +40,8 @@ type Module struct {
 type Config []Module
 
 // Load reads the settings that are in force for a run in dir, which is absolute.
-func Load(dir string) (Config, error) {
-	w, err := WorkspaceOf(dir)
+func Load(dir, goWork string) (Config, error) {
+	w, err := WorkspaceOf(dir, goWork)
 	if err != nil {
 		return nil, err
 	}

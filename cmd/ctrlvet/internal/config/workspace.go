@@ -16,10 +16,10 @@ type Workspace struct {
 	replaced map[string]string
 }
 
-// WorkspaceOf finds the workspace of dir as the go command does. Asking that
-// would cost a process for every package under go vet.
-func WorkspaceOf(dir string) (Workspace, error) {
-	name := os.Getenv("GOWORK")
+// WorkspaceOf finds the workspace of dir as the go command does with that value
+// of GOWORK. Asking it would cost a process for every package under go vet.
+func WorkspaceOf(dir, goWork string) (Workspace, error) {
+	name := goWork
 	if name == "" || name == "auto" {
 		name = findUp(dir, "go.work")
 	}

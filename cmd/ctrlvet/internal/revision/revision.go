@@ -4,11 +4,14 @@ package revision
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -16,12 +19,12 @@ import (
 type Revision struct{ root, commit string }
 
 // Find resolves name as git does in dir.
-func Find(dir, name string) (Revision, error) {
-	up, err := git(dir, nil, "rev-parse", "--show-cdup")
+func Find(ctx context.Context, dir, name string) (Revision, error) {
+	up, err := git(ctx, dir, nil, "rev-parse", "--show-cdup")
 	if err != nil {
 		return Revision{}, err
 	}
-	commit, err := git(dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	commit, err := git(ctx, dir, nil, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
 	if err != nil {
 		return Revision{}, errors.New("git knows no such commit; in a shallow clone, fetch it first")
 	}
@@ -40,7 +43,7 @@ type Copy struct {
 }
 
 // Copy writes the revision's files. The caller must remove them.
-func (r Revision) Copy() (c Copy, err error) {
+func (r Revision) Copy(ctx context.Context) (c Copy, err error) {
 	dir, err := os.MkdirTemp("", "ctrlvet-revision")
 	if err != nil {
 		return c, err
@@ -49,7 +52,7 @@ func (r Revision) Copy() (c Copy, err error) {
 	if c.temp, err = os.OpenRoot(dir); err != nil {
 		return c, errors.Join(err, os.Remove(dir))
 	}
-	if err := c.fill(r.commit); err != nil {
+	if err := c.fill(ctx, r.commit); err != nil {
 		return c, errors.Join(err, c.Remove())
 	}
 	return c, nil
@@ -78,6 +81,9 @@ func (c Copy) name(dir string) string {
 // Update gives the copy a file as it is today in a directory of the working
 // tree, or takes it away if it is gone.
 func (c Copy) Update(dir, file string) {
+	if c.name(dir) == "" {
+		return
+	}
 	// A failure means that the copy lacks the directory, or borrows today's.
 	name := filepath.Join(c.name(dir), file)
 	_ = c.temp.Remove(name)
@@ -86,16 +92,16 @@ func (c Copy) Update(dir, file string) {
 	}
 }
 
-func (c Copy) fill(commit string) error {
+func (c Copy) fill(ctx context.Context, commit string) error {
 	const index = ".ctrlvet-index"
 	env := []string{"GIT_INDEX_FILE=" + filepath.Join(c.temp.Name(), index), "GIT_LFS_SKIP_SMUDGE=1"}
-	if _, err := git(c.original, env, "-c", "core.splitIndex=false", "read-tree", commit); err != nil {
+	if _, err := git(ctx, c.original, env, "-c", "core.splitIndex=false", "read-tree", commit); err != nil {
 		return err
 	}
-	if _, err := git(c.original, env, "checkout-index", "--all", "--prefix="+filepath.ToSlash(c.Path(c.original))+"/"); err != nil {
+	if _, err := git(ctx, c.original, env, "checkout-index", "--all", "--prefix="+filepath.ToSlash(c.Path(c.original))+"/"); err != nil {
 		return err
 	}
-	names, err := c.borrowed()
+	names, err := c.borrowed(ctx)
 	for _, name := range names {
 		link := filepath.Join(c.name(c.original), name)
 		// A submodule is an empty directory so far. What the revision has stays, and
@@ -112,13 +118,13 @@ func (c Copy) fill(commit string) error {
 // borrowed names what a build may need and no commit holds, so that today's has
 // to serve: ignored files such as generated code, submodules, and the
 // repository's neighbours, which go.mod may name.
-func (c Copy) borrowed() ([]string, error) {
-	ignored, err := git(c.original, nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+func (c Copy) borrowed(ctx context.Context) ([]string, error) {
+	ignored, err := git(ctx, c.original, nil, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	if err != nil {
 		return nil, err
 	}
 	names := strings.FieldsFunc(ignored, func(r rune) bool { return r == 0 })
-	tracked, err := git(c.original, nil, "ls-files", "-z", "--stage")
+	tracked, err := git(ctx, c.original, nil, "ls-files", "-z", "--stage")
 	for entry := range strings.SplitSeq(tracked, "\x00") {
 		if mode, name, _ := strings.Cut(entry, "\t"); strings.HasPrefix(mode, "160000") {
 			names = append(names, name)
@@ -133,11 +139,15 @@ func (c Copy) borrowed() ([]string, error) {
 	return names, err
 }
 
-func git(dir string, env []string, args ...string) (string, error) {
+// location matches the variables that tell git where a repository is. Git sets them
+// for a hook, and they hold only in the directory that the hook starts in.
+var location = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|PREFIX)=`)
+
+func git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	var stderr bytes.Buffer
-	cmd := exec.Command("git", args...)
+	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stderr = dir, &stderr
-	cmd.Env = append(cmd.Environ(), env...)
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), location.MatchString), env...)
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git: %w: %s", err, bytes.TrimSpace(stderr.Bytes()))

@@ -30,17 +30,17 @@ func (s *Survey) planModule(a *area, workspaces map[string]*part) error {
 	if wanted, err := s.wants(a); !wanted {
 		return err
 	}
-	w, err := config.WorkspaceOf(a.root)
+	w, err := config.WorkspaceOf(a.root, s.GoWork)
 	if err != nil {
 		return err
 	}
-	var env []string
+	goWork := s.GoWork
 	if w.File != "" && !slices.Contains(w.Roots, a.root) {
-		w, env = config.Workspace{}, []string{"GOWORK=off"}
+		w, goWork = config.Workspace{}, "off"
 	}
 	p := workspaces[w.File]
 	if p == nil || w.File == "" {
-		p = &part{dir: a.dir, env: env}
+		p = &part{dir: a.dir, goWork: goWork}
 		if p.config, err = w.Load(s.Dir, a.root); err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func (s *Survey) wants(a *area) (bool, error) {
 
 // planPatterns gives the patterns the go command's meaning, and names the modules that they stop at.
 func (s *Survey) planPatterns(c config.Config) {
-	p := &part{config: c, dir: s.Dir, patterns: s.Patterns}
+	p := &part{config: c, dir: s.Dir, goWork: s.GoWork, patterns: s.Patterns}
 	s.parts = []*part{p}
 	var nested []string
 	for _, pattern := range s.Patterns {

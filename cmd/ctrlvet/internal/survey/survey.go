@@ -26,6 +26,8 @@ type Options struct {
 	Patterns []string
 	Tags     string
 	Tests    bool
+	// GoWork is the value of GOWORK.
+	GoWork string
 	// Overrides are laid over the settings of every module.
 	Overrides *config.Flags
 	// Cache may be nil.
@@ -61,7 +63,7 @@ type Survey struct {
 type part struct {
 	config   config.Config
 	dir      string
-	env      []string
+	goWork   string
 	patterns []string
 	// folders are those that the patterns' wildcards cover.
 	folders []load.Folder
@@ -73,7 +75,7 @@ type part struct {
 
 // Plan reads the settings, so that a mistake in them shows at once.
 func Plan(options Options) (*Survey, error) {
-	home, err := config.Load(options.Dir)
+	home, err := config.Load(options.Dir, options.GoWork)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +111,7 @@ func (s *Survey) Run(progress func(done, total int)) {
 
 func (s *Survey) check(p *part, progress func(done, total int)) error {
 	options := load.Options{
-		Dir: p.dir, Env: p.env, Base: s.Dir, Patterns: p.patterns, MayBeEmpty: s.Patterns == nil, Tags: s.Tags, Tests: s.Tests,
+		Dir: p.dir, Env: []string{"GOWORK=" + p.goWork}, Base: s.Dir, Patterns: p.patterns, MayBeEmpty: s.Patterns == nil, Tags: s.Tags, Tests: s.Tests,
 		Modules: p.config.Dependencies(), Wanted: p.wants, Cache: s.Cache, Trees: slices.Sorted(maps.Values(p.config.Replaced())),
 	}
 	for _, m := range p.config {

@@ -20,7 +20,7 @@ func printIdentity() error {
 	if err != nil {
 		return err
 	}
-	c, err := config.Load(dir)
+	c, err := config.Load(dir, os.Getenv("GOWORK"))
 	if err != nil {
 		return err
 	}
@@ -76,11 +76,11 @@ func (u *unit) settings() (config.Config, error) {
 	}
 	switch home := recordedHome(); {
 	case home != "":
-		return config.Load(home)
+		return config.Load(home, os.Getenv("GOWORK"))
 	case !u.own():
 		return config.Config{{Settings: new(analyzers.Settings)}}, nil
 	}
-	c, err := config.Load(u.Dir)
+	c, err := config.Load(u.Dir, os.Getenv("GOWORK"))
 	if err == nil && readsDependencies(c) {
 		err = fmt.Errorf("to read the modules that %s names or go.mod replaces, go vet must start ctrlvet directly, not through a wrapper", config.FileName)
 	}
