@@ -16,7 +16,7 @@ const (
 )
 
 // layers are the folders of analyzers/internal, from the bottom up. The rules lie above them all.
-var layers = []string{"spell", "settings", "program", "ignore", "kube", "model", "refactor", "report", "ruletest"}
+var layers = []string{"settings", "program", "ignore", "kube", "model", "refactor", "report", "ruletest"}
 
 // layerOf returns the height of a package, and the folder that it lies in.
 func layerOf(t *testing.T, path string) (height int, folder string) {

@@ -275,7 +275,7 @@ func TestDirectoryNamedLikeAnExternalTest(t *testing.T) {
 
 func TestSettingsFileWithNearlyTheName(t *testing.T) {
 	p := newProject(t)
-	for _, name := range []string{".ctrlvet.yml", "ctrlvet.yaml", "ctrlvet.yml", ".ctrl-vet.yaml", ".ctrlvet.yaml.txt"} {
+	for _, name := range []string{".ctrlvet.yml", "ctrlvet.yaml", "ctrlvet.yml", ".ctrl-vet.yaml", ".ctrlvet.yaml.txt", ".ctrvet.yaml", ".ctrlvte.yml", ".ctrlvet.yam"} {
 		p.Write(name, "")
 		assert.Contains(t, p.ctrlvet(2).stderr, name+" is not read; rename it to .ctrlvet.yaml")
 		p.Remove(name)
@@ -283,6 +283,6 @@ func TestSettingsFileWithNearlyTheName(t *testing.T) {
 	p.Write("ctrlvet.yaml", "")
 	assert.Contains(t, p.vet(1, "./...").stderr, "ctrlvet.yaml is not read")
 
-	p.Add("-- .ctrlvet.yaml --\n-- .ctrlvet.toml --\n-- ctrlvet.json --\n")
+	p.Add("-- .ctrlvet.yaml --\n-- .ctrlvet.toml --\n-- ctrlvet.json --\n-- ctrlvet.xml --\n-- ctrlnet.yaml --\n-- .ctlptl.yaml --\n-- .ctrlvet.yaml~ --\n")
 	assert.Equal(t, "ctrlvet: .ctrlvet.toml is not read; settings belong in .ctrlvet.yaml\nctrlvet: ctrlvet.yaml is not read; settings belong in .ctrlvet.yaml\n", p.ctrlvet(1).stderr)
 }

@@ -86,10 +86,27 @@ blocking-calls: [example.com/kit.Save, "(example.com/kit.Queue[T]).Put", example
 	assert.Empty(t, p.ctrlvet(1).stderr)
 }
 
+func TestExclusionInAnotherModule(t *testing.T) {
+	p := newProject(t)
+	p.addModule("sub", "sub")
+	const want = "which matches only in another module; exclude it in sub/.ctrlvet.yaml"
+	for exclusion, idle := range map[string]bool{
+		"sub/m.go": true, "sub/*": true, "{path: sub, rules: [heavyhandler]}": true,
+		"sub": false, "sub/**": false, "'**/{m,import}.go'": false,
+	} {
+		p.Write(".ctrlvet.yaml", "exclude: ["+exclusion+"]")
+		assert.Equal(t, idle, strings.Contains(p.ctrlvet(1).stderr, want), exclusion)
+	}
+	p.Add("-- .ctrlvet.yaml --\nexclude: [sub]\n-- sub/.ctrlvet.yaml --\nunsafe-fixes: true\n")
+	assert.Contains(t, p.ctrlvet(1).stderr, want)
+}
+
 func TestSettingsFileThatIsNotRead(t *testing.T) {
 	p := newProject(t)
 	p.Write("a/.ctrlvet.yaml", "")
 	assert.Contains(t, p.ctrlvet(1, "-C", "a").stderr, ".ctrlvet.yaml governs no module")
+	assert.Contains(t, p.ctrlvet(1).stderr, "a/.ctrlvet.yaml governs no module")
+	assert.Empty(t, p.ctrlvet(1, "./b").stderr)
 
 	require.NoError(t, os.Symlink("gone.yaml", p.Path(".ctrlvet.yaml")))
 	assert.Contains(t, p.ctrlvet(2).stderr, "gone.yaml, which does not exist")

@@ -11,7 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/ignore"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/spell"
+	"github.com/ctrlvet/ctrlvet/internal/spell"
 )
 
 const ignoreDoc = `ignore reports //ctrlvet:ignore comments that are malformed or match nothing.

@@ -16,7 +16,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/mod/module"
 
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/spell"
+	"github.com/ctrlvet/ctrlvet/internal/spell"
 )
 
 // Parse reads a settings file that may mention the given rules.

@@ -1,12 +1,12 @@
 package config
 
 import (
-	"errors"
 	"fmt"
 	"go/types"
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,8 +27,8 @@ func (m Module) Idle(loaded []*types.Package) []string {
 		}
 	}
 	for _, e := range m.Settings.Exclude {
-		if !matchesAny(os.DirFS(m.Dir), e.Path) {
-			notes = append(notes, fmt.Sprintf("%s excludes %q, which matches nothing; paths start at the module's root", m.File, e.Path))
+		if why := m.whyIdle(e.Path, e.Rules); why != "" {
+			notes = append(notes, fmt.Sprintf("%s excludes %q, %s", m.File, e.Path, why))
 		}
 	}
 	// The settings hold each function in all the spellings that it may have.
@@ -60,10 +60,27 @@ func (m Module) Mentions(path, name string) bool {
 // punctuation is what sets (*path.Type[T]).Method apart from path.Type.Method.
 var punctuation = regexp.MustCompile(`[(*)]|\[.*\]`)
 
-func matchesAny(root fs.FS, pattern string) bool {
-	found := errors.New("found")
-	stop := func(string, fs.DirEntry) error { return found }
-	return errors.Is(doublestar.GlobWalk(root, pattern, stop, doublestar.WithNoFollow()), found)
+// whyIdle returns "" if the exclusion matches something that these settings govern.
+// Of a nested module they govern only whether it is checked, and only if it has none of its own.
+func (m Module) whyIdle(pattern string, rules []string) string {
+	why := "which matches nothing; paths start at the module's root"
+	_ = doublestar.GlobWalk(os.DirFS(m.Dir), pattern, func(name string, _ fs.DirEntry) error {
+		match := filepath.Join(m.Dir, name)
+		goMod := findUp(match, "go.mod")
+		root := filepath.Dir(goMod)
+		if goMod == "" || root == m.Dir || root == match && len(rules) == 0 && !hasSettings(root) {
+			why = ""
+			return fs.SkipAll
+		}
+		why = "which matches only in another module; exclude it in " + filepath.Join(filepath.Dir(m.File), strings.TrimPrefix(root, m.Dir), FileName)
+		return nil
+	}, doublestar.WithNoFollow())
+	return why
+}
+
+func hasSettings(root string) bool {
+	_, err := os.Stat(filepath.Join(root, FileName))
+	return err == nil
 }
 
 // whyUnknown returns "" if the function exists, or may do so in a package that the run did not load.

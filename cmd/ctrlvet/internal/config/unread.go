@@ -6,14 +6,23 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/internal/spell"
 )
 
-// Both match names that people give a settings file by mistake. The second
+// These match names that people give a settings file by mistake. The last
 // kind might be something else, such as a baseline, and so is only mentioned.
 var (
-	misspelt  = regexp.MustCompile(`(?i)^[._]?(ctr?l[-_]?vet|ctlrvet)(rc|[-_.]config)?\.(ya?ml|ymal)(\.txt|\.ya?ml)?$`)
+	yamlName  = regexp.MustCompile(`^([._]?)(.+?)(?:rc|[-_.]config)?\.y[aml]{1,3}(?:\.txt|\.ya?ml)?$`)
+	ourName   = regexp.MustCompile(`^(ctr?l[-_]?vet|ctlrvet)$`)
 	otherKind = regexp.MustCompile(`(?i)^\.ctrlvet(rc|\.json)?$|^\.?ctrlvet\.toml$`)
 )
+
+// misspelt allows for slips of the finger only in a hidden file, since ctrlnet.yaml may well be a manifest.
+func misspelt(name string) bool {
+	parts := yamlName.FindStringSubmatch(strings.ToLower(name))
+	return parts != nil && (ourName.MatchString(parts[2]) || parts[1] == "." && spell.Distance(parts[2], "ctrlvet") <= 2)
+}
 
 // checkAbsent keeps settings that were meant to be there from being silently unread.
 func checkAbsent(root string) error {
@@ -22,7 +31,7 @@ func checkAbsent(root string) error {
 		return fmt.Errorf("%s is a link to %s, which does not exist", name, target)
 	}
 	for _, name := range Lookalikes(root) {
-		if misspelt.MatchString(filepath.Base(name)) {
+		if misspelt(filepath.Base(name)) {
 			return fmt.Errorf("%s is not read; rename it to %s", name, FileName)
 		}
 	}
@@ -35,7 +44,7 @@ func Lookalikes(root string) []string {
 	entries, _ := os.ReadDir(root) // the go command reports trouble with it
 	for _, e := range entries {
 		name := e.Name()
-		if e.IsDir() || !misspelt.MatchString(name) && !otherKind.MatchString(name) {
+		if e.IsDir() || !misspelt(name) && !otherKind.MatchString(name) {
 			continue
 		}
 		// Some file systems disregard case.

@@ -18,9 +18,19 @@ func (s *Survey) note(format string, args ...any) {
 
 // noteUnreadSettings names the settings that a user would expect the run to follow, and it does not.
 func (s *Survey) noteUnreadSettings() {
-	// Above all modules, a file still serves to name their one baseline.
-	if stray := config.Stray(s.Dir); stray != "" && (filepath.Dir(stray) != s.Home.Dir || !s.Home.OnlyBaseline()) {
-		s.note("%s governs no module; it belongs beside go.mod", s.short(stray))
+	dirs := []string{s.Dir}
+	for _, p := range s.listed() {
+		for _, pkg := range slices.Concat(p.program.Roots, p.program.Unwanted) {
+			if pkg.Own {
+				dirs = append(dirs, pkg.Dir)
+			}
+		}
+	}
+	for _, dir := range distinct(dirs) {
+		// Above all modules, a file still serves to name their one baseline.
+		if stray := config.Stray(dir); stray != "" && (filepath.Dir(stray) != s.Home.Dir || !s.Home.OnlyBaseline()) {
+			s.note("%s governs no module; it belongs beside go.mod", s.short(stray))
+		}
 	}
 	for _, p := range s.parts {
 		for _, m := range p.config {

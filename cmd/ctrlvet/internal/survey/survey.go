@@ -86,7 +86,6 @@ func Plan(options Options) (*Survey, error) {
 	} else {
 		s.planPatterns(home)
 	}
-	s.noteUnreadSettings()
 	return s, nil
 }
 
@@ -100,6 +99,7 @@ func (s *Survey) Run(progress func(done, total int)) {
 	}
 	s.Cache.Trim()
 	s.Findings = s.Checkers.Findings()
+	s.noteUnreadSettings()
 	s.accountForFiles()
 	s.notePassedOver()
 	s.noteIdleTags()

@@ -9,7 +9,7 @@ func Nearest(word string, names []string) string {
 	word = strings.ToLower(word[:min(len(word), longest)])
 	best, least := "", 0
 	for _, name := range names {
-		d := distance(word, name)
+		d := Distance(word, name)
 		if strings.HasPrefix(name, word) || strings.HasSuffix(name, word) {
 			d = min(d, 1) // an abbreviation
 		}
@@ -20,8 +20,8 @@ func Nearest(word string, names []string) string {
 	return best
 }
 
-// distance is the Levenshtein distance.
-func distance(a, b string) int {
+// Distance is the Levenshtein distance.
+func Distance(a, b string) int {
 	row := make([]int, len(b)+1)
 	for j := range row {
 		row[j] = j
