@@ -179,7 +179,7 @@ func (p *plan) loopItem() (item ast.Node, before inspector.Cursor, ok bool) {
 // from the plan's statement on, and not in a loop there.
 func (p *plan) onlyUse() (only inspector.Cursor, ok bool) {
 	rest := slices.DeleteFunc(slices.Clone(p.later), func(u *use) bool { return u.at.Pos() < p.before.Node().Pos() })
-	if len(rest) != 1 || p.field != "" || p.variable.Obj.Kind() == types.ResultVar {
+	if len(rest) != 1 || p.field != "" || p.variable.Obj.Kind() == types.ResultVar || p.variable.Captured || p.variable.Addressed {
 		return only, false
 	}
 	only = p.cursor(rest[0].at)

@@ -53,7 +53,7 @@
 // # The fix
 //
 // The fix copies the object before the first write, or before the first alias
-// of it is taken, so that the rest of the function sees the change as it did.
+// of it is taken, as by a defer, so that the rest of the function sees the change as it did.
 // Where only a map or a slice of plain values is changed, it clones that.
 //
 //	 if node.Spec.Unschedulable {
@@ -67,9 +67,9 @@
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
-//	| the copy is not sent to the API server | no other reader of the cache needs the change |
+//	| the copy is not sent to the API server after its last change | no other reader of the cache needs the change |
 //	| it is returned, stored, or handed to code out of sight | that code does not take it for the cache's object |
-//	| the function or a caller goes on to use another object of that kind, or code out of sight | this does not count on seeing the change |
+//	| the function or a caller goes on to use another object of that kind, or code out of sight, also in a defer or a loop's next round | this does not count on seeing the change |
 //	| it is compared with a second name for it, as after "old := node" | that name is meant to keep the old state |
 //
 // There is no fix where a copy is known to break something: the pointer is

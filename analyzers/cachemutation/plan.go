@@ -146,22 +146,24 @@ func (p *plan) place(defined token.Pos) bool {
 	return found && !repeated
 }
 
-// makesAlias reports whether something that u makes outlives its statement.
+// makesAlias reports whether something that u makes outlives its statement: in
+// another variable, or by way of temporaries, as the operands of a defer do.
 func (d *declaration) makesAlias(u *use) bool {
-	call, isCall := u.instr.(*ir.Call)
-	return d.roleOf(u)&escapes != 0 || isCall && call.Mode != ir.Direct ||
-		slices.ContainsFunc(d.reach(u.into, nil), func(v *ir.Var) bool { return v != nil && v.Obj != nil && v != u.variable })
+	return d.isKept(u) || slices.ContainsFunc(d.reach(u.into, nil), func(v *ir.Var) bool {
+		return v != u.variable && (v.Obj != nil || slices.ContainsFunc(d.uses[v], d.isKept))
+	})
 }
+
+// isKept reports whether u stores the object away, or gives it to a call that runs later.
+func (d *declaration) isKept(u *use) bool { return d.roleOf(u)&escapes != 0 || u.isPutOff() }
 
 // misses reports whether u, a use of a variable that keeps the original, may look
 // at the object after a copy that is made at copied has been changed instead.
 func (t *trail) misses(u *use, copied ast.Node) bool {
-	does := t.roleOf(u)
-	if does == 0 && !t.makesAlias(u) && !t.renames() {
+	if t.roleOf(u) == 0 && !t.makesAlias(u) && !t.renames() {
 		return false
 	}
-	call, isCall := u.instr.(*ir.Call)
-	return u.at.Pos() >= copied.Pos() || does&escapes != 0 || isCall && call.Mode != ir.Direct || t.comesBack(u, copied)
+	return u.at.Pos() >= copied.Pos() || t.isKept(u) || t.comesBack(u, copied)
 }
 
 // renames reports whether a write may be to the object's name, namespace or UID.
@@ -205,7 +207,7 @@ func (p *plan) isSecondName() bool {
 //	old := pod
 func (p *plan) remembersOld(u *use) bool {
 	assign, ok := u.instr.(*ir.Assign)
-	return ok && assign.Declares && variable(assign.From) == p.variable && !p.isWritten(u.into[0]) &&
+	return ok && assign.Declares && variable(assign.From) == p.variable && u.into[0].Obj != nil && !p.isWritten(u.into[0]) &&
 		!slices.ContainsFunc(p.uses[u.into[0]], func(old *use) bool { return !p.isCompared(old) })
 }
 
@@ -214,7 +216,7 @@ func (p *plan) remembersOld(u *use) bool {
 //	api.Patch(ctx, updated, client.MergeFrom(pod))
 //	updated.Status.Phase != pod.Status.Phase
 func (p *plan) isCompared(u *use) bool {
-	if u.variable.Obj == nil {
+	if u.variable.Obj == nil && !u.isPutOff() {
 		return true // it holds the comparison's result
 	}
 	for cur := range p.cursor(u.at).Enclosing() {

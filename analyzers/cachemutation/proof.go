@@ -3,6 +3,7 @@ package cachemutation
 import (
 	"fmt"
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -17,10 +18,7 @@ import (
 // that runs after it can see the change, or the pointer, by another name.
 func (p *plan) prove(b *edit.Builder) {
 	name, from := p.name(), p.before.Node().Pos()
-	does := p.roleFrom(p.variable, func(u *use) bool {
-		call, isCall := u.instr.(*ir.Call)
-		return u.at.Pos() >= from || u.in.Source.Cursor.Node().Pos() > p.variable.Obj.Pos() || isCall && call.Mode != ir.Direct
-	})
+	does, last := p.roleAfter(from), p.Writes[len(p.Writes)-1].At.Pos()
 	switch {
 	case does&identifies != 0:
 		b.Withhold(fmt.Sprintf("`%s` is told from other objects by its pointer, which a copy changes; go by its UID, and then change a DeepCopy", name))
@@ -32,7 +30,7 @@ func (p *plan) prove(b *edit.Builder) {
 		b.Withhold(fmt.Sprintf("the function that returns `%s` also keeps it, and would not see a change to a copy; copy the object there", name))
 	case p.parts:
 		b.Unsafe(fmt.Sprintf("check that what `%s` is compared with is meant to stay as it was", name))
-	case does&sends == 0:
+	case p.roleAfter(last)&sends == 0:
 		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not seen to go to the API server", name))
 	case does&(escapes|returns|unseen) != 0:
 		b.Unsafe(fmt.Sprintf("check that the code which is handed `%s` does not take it for the cache's own object", name))
@@ -42,6 +40,13 @@ func (p *plan) prove(b *edit.Builder) {
 			b.Unsafe(fmt.Sprintf("check that %s does not count on seeing the change", other))
 		}
 	}
+}
+
+// roleAfter returns what may be done with the plan's variable from a position on.
+func (p *plan) roleAfter(from token.Pos) role {
+	return p.roleFrom(p.variable, func(u *use) bool {
+		return u.at.Pos() >= from || u.in.Source.Cursor.Node().Pos() > p.variable.Obj.Pos() || u.isPutOff()
+	})
 }
 
 // enqueues reports whether the function hands a key to a worker.

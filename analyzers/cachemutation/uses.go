@@ -74,6 +74,9 @@ func (d *declaration) index(source *callgraph.Func) {
 		case *ir.Send:
 			d.note(u.doing(reads|escapes), instr.Value)
 		case *ir.Branch:
+			if _, computed := instr.Cond.(*ir.Op); !computed && !d.guardsChange(u) {
+				u.does = reads
+			}
 			d.note(u, instr.Cond)
 		case *ir.Return:
 			for _, result := range instr.Results {
@@ -87,6 +90,12 @@ func (d *declaration) index(source *callgraph.Func) {
 }
 
 func (u use) doing(does role) use { return use{in: u.in, instr: u.instr, does: does} }
+
+// isPutOff reports whether u is in a call that is deferred, or runs in a goroutine.
+func (u *use) isPutOff() bool {
+	call, isCall := u.instr.(*ir.Call)
+	return isCall && call.Mode != ir.Direct
+}
 
 // note records the variables in v, which is used as u says.
 func (d *declaration) note(u use, v ir.Value) {
@@ -215,6 +224,9 @@ func (d *declaration) call(u use, c *ir.Call) {
 		if !inSight {
 			u.does = d.roleInCall(c, entry, i)
 		}
+		if holder := holderIn(c, entry, i); holder != nil {
+			u.into = append(slices.Clip(u.into), holder)
+		}
 		// Of old, new := As(oldObj, newObj), each result has only its own operand.
 		if len(u.into) > 1 && slices.ContainsFunc(entry.Aliases, func(a kube.Alias) bool { return a.Operand == i }) {
 			u.into = slices.DeleteFunc(slices.Clone(u.into), func(v *ir.Var) bool {
@@ -232,6 +244,18 @@ func (d *declaration) call(u use, c *ir.Call) {
 		}
 		d.note(u, operand)
 	}
+}
+
+// holderIn returns the variable in which a library's function stores operand i, or nil:
+//
+//	other.SetLabels(pod.Labels)    copy(list, pods)
+func holderIn(c *ir.Call, e *kube.Entry, i int) *ir.Var {
+	element := gotype.Elem(c.Operands[i].Type())
+	if len(e.Mutates) == 0 || e.Changes(i) || e.Mutates[0].Operand >= len(c.Operands) || !e.Accessor.Sets && (element == nil || !refers(element)) {
+		return nil
+	}
+	root, _ := ir.PathOf(c.Operands[e.Mutates[0].Operand])
+	return variable(root)
 }
 
 // roleInCall returns what a function that is not in sight does with an operand.

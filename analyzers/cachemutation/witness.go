@@ -3,16 +3,19 @@ package cachemutation
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"go/token"
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 )
 
@@ -30,8 +33,13 @@ type witness struct {
 func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) string {
 	f := w.pkg.Enclosing(at)
 	d := w.declarationOf(f)
-	if name := w.within(d, from, mine, true); name != "" {
+	if name := w.within(d, edit.Range(from, d.Source.Body.End()), mine, true); name != "" {
 		return name
+	}
+	for _, code := range runsAgain(f, at) {
+		if name := w.earlier(d, code, mine); name != "" {
+			return name
+		}
 	}
 	if unknown := w.pkg.After(at).Beyond(^effects.Unknown); unknown != "" {
 		return unknown
@@ -51,19 +59,55 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 	return ""
 }
 
-// within names a witness in d, or in what that calls, from the position on. The
-// operands of a callee are not suspect: its caller has been searched for them.
-func (w *witness) within(d *declaration, from token.Pos, mine []*ir.Var, withOperands bool) string {
-	all := w.suspectsIn(d, withOperands)
-	if name := w.among(d, all.direct, from, mine); name != "" {
-		return name
-	}
-	return w.among(d, all.uses, from, mine)
+// runsAgain returns the code of f that stands above at, and may yet run after it:
+// deferred calls, literals, and the next round of a loop.
+func runsAgain(f *callgraph.Func, at inspector.Cursor) (code []analysis.Range) {
+	here := at.Node().Pos()
+	f.Cursor.Child(f.Body).Inspect(nil, func(c inspector.Cursor) bool {
+		switch n := c.Node().(type) {
+		case *ast.DeferStmt, *ast.FuncLit:
+			if n.End() <= here {
+				code = append(code, n)
+			}
+		case *ast.ForStmt:
+			if contains(n.Body, at.Node()) {
+				code = append(code, edit.Range(n.Pos(), here))
+			}
+		case *ast.RangeStmt:
+			if contains(n.Body, at.Node()) {
+				code = append(code, edit.Range(n.Body.Pos(), here))
+			}
+		}
+		return c.Node().Pos() < here
+	})
+	return code
 }
 
-func (w *witness) among(d *declaration, all []suspect, from token.Pos, mine []*ir.Var) string {
-	first, _ := slices.BinarySearchFunc(all, from, func(s suspect, pos token.Pos) int { return cmp.Compare(s.pos, pos) })
-	for _, s := range all[first:] {
+// earlier names a witness in code that runs again. In a caller only calls count:
+// its variables there are those by which it picks the next object.
+func (w *witness) earlier(d *declaration, code analysis.Range, mine []*ir.Var) string {
+	if mine != nil {
+		return w.within(d, code, mine, true)
+	}
+	calls := slices.DeleteFunc(slices.Clone(w.suspectsIn(d, true).direct), func(s suspect) bool { return s.call == nil })
+	return w.among(d, calls, code, nil)
+}
+
+// within names a witness in some code of d, or in what that calls. The
+// operands of a callee are not suspect: its caller has been searched for them.
+func (w *witness) within(d *declaration, code analysis.Range, mine []*ir.Var, withOperands bool) string {
+	all := w.suspectsIn(d, withOperands)
+	if name := w.among(d, all.direct, code, mine); name != "" {
+		return name
+	}
+	return w.among(d, all.uses, code, mine)
+}
+
+func (w *witness) among(d *declaration, all []suspect, code analysis.Range, mine []*ir.Var) string {
+	byPos := func(s suspect, pos token.Pos) int { return cmp.Compare(s.pos, pos) }
+	first, _ := slices.BinarySearchFunc(all, code.Pos(), byPos)
+	end, _ := slices.BinarySearchFunc(all, code.End(), byPos)
+	for _, s := range all[first:end] {
 		if s.call != nil {
 			if name := w.inCallees(s.call); name != "" {
 				return name
@@ -157,7 +201,7 @@ func (w *witness) inCallees(call *ir.Call) string {
 			return fmt.Sprintf("the call of `%s`", callgraph.NameOf(t.Obj))
 		case t.Func != nil && t.Func.Parent == nil && !t.Func.Generated && !w.seen[t.Func]:
 			w.seen[t.Func] = true
-			if name := w.within(w.declarationOf(t.Func), token.NoPos, nil, false); name != "" {
+			if name := w.within(w.declarationOf(t.Func), t.Func.Cursor.Node(), nil, false); name != "" {
 				return name
 			}
 		}
