@@ -12,7 +12,8 @@
 //     to cachemutation until the object is copied.
 //
 // A check in a caller, a helper, a predicate or a filter counts. So do a value that
-// the program has just set, and a test of the Type or Phase beside the field.
+// the program has just set, a test of the Type or Phase beside the field, a test of
+// a field that the server sets with it, and an entry of a map that was parsed.
 //
 // A field of your own kinds is optional if it has omitempty, omitzero or +optional,
 // unless it has a default, required or MinItems marker, or a defaulting function of
@@ -60,14 +61,16 @@
 // Only you know what an absent value means, so all but the first need -unsafe-fixes.
 //
 //	| The use | The fix | What to check |
-//	| A store into a map | Make the map if it is nil. | Nothing, unless the map is a copy. |
+//	| A store into a map | Make the map in the object, if it is nil. | Nothing, unless the store may not happen, or is into a copy that is handed on. |
+//	| A store through a pointer | Add the absent parts. A store of nil is skipped. | That they should be added. |
 //	| A test against a constant | owner == nil or owner != nil joins the test. | That absent should count as zero. |
 //	| A number, string or bool | ptr.Deref, with zero. | That zero is the right default. |
 //	| Any other, in a range loop | Skip the item. | That it may be skipped. |
 //	| Any other | Return an error, or else zero values. | What the return skips, and what callers make of it. |
 //
 // There is none where the check would repeat a call, where a return would keep a
-// lock, in the later part of a condition, or in another package than the read.
+// lock, where a new map would not reach the object, in the later part of a
+// condition, or in another package than the read.
 //
 // # What it cannot see
 //

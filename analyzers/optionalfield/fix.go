@@ -93,6 +93,8 @@ func (f fixer) rewrite(nested []use) {
 	switch {
 	case last.how == absence.Store && len(nested) == 1:
 		f.makeMap(last)
+	case f.isStoredThrough(nested):
+		f.makeParts(nested)
 	case last.how == absence.Store:
 		f.Withhold(twoParts)
 	case isTest:
@@ -116,9 +118,7 @@ func (f fixer) isPlainRead(c inspector.Cursor) bool {
 // testOf returns the test of a value in c against a constant or nil, if there is
 // one, and whether that holds for a zero value.
 func (f fixer) testOf(c inspector.Cursor) (test inspector.Cursor, holds, ok bool) {
-	for slices.Contains([]edge.Kind{edge.SelectorExpr_X, edge.IndexExpr_X, edge.StarExpr_X, edge.ParenExpr_X}, c.ParentEdgeKind()) {
-		c = c.Parent()
-	}
+	c = outermost(c)
 	switch parent := c.Parent().Node().(type) {
 	case *ast.IfStmt:
 		return c, false, true

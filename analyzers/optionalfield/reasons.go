@@ -4,10 +4,10 @@ package optionalfield
 const (
 	otherPackage = "the use lies in another package; check the value there, or before the call"
 	repeats      = "a check would repeat %s; keep the value in a variable, and check that"
-	twoParts     = "the map lies in a part that may be absent too; make both by hand"
+	twoParts     = "the map lies in a part that may be absent too, and that a fix cannot make; check that by hand"
 	conditional  = "the value is used only after another part of its statement; add the check there by hand"
 	keepsLock    = "leaving here would skip a release; release by defer, and add the check"
-	callResult   = "the map is a call's result; keep it in a variable, make it if it is nil, and set it back"
+	lostStore    = "a map that is made here would not reach the object, so the store would be lost; make it in the object"
 )
 
 // What to check.
@@ -19,5 +19,7 @@ const (
 	isError     = "check that it is an error if `%s` is absent"
 	zeroResults = "check that `%s` is right where `%s` is absent"
 	mapOfCopy   = "check that the new map reaches the object, since `%s` may be a copy"
-	emptyMap    = "check that `%s` may be empty instead of nil when there is nothing to copy"
+	emptyMap    = "check that `%s` may be empty instead of nil when nothing is stored"
+	addsPart    = "check that `%s` should be added where it is absent"
+	staysAbsent = "check that `%s` may stay absent"
 )

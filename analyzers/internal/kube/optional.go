@@ -110,6 +110,21 @@ func Announces(owner types.Type, field, value string) bool {
 	return (Discriminates(field) || field == "Phase") && !matches("Pending Failed Unknown", value) && !IsObject(owner)
 }
 
+// companions has the fields that are never set without another one beside them.
+var companions = map[string]string{
+	"DeletionTimestamp": "DeletionGracePeriodSeconds",
+	"CompletionTime":    "StartTime", "Active": "StartTime", "Succeeded": "StartTime", "Failed": "StartTime",
+	"PodIP": "PodIPs", "HostIP": "HostIPs", "PodCIDR": "PodCIDRs",
+}
+
+// Companion returns the field that is set whenever this one of the same struct is, or "".
+func Companion(field string) string { return companions[field] }
+
+// SelectsTemplate reports whether a field of owner is a Pod template that must have the labels of a selector.
+func SelectsTemplate(owner types.Type, field *types.Var) bool {
+	return field.Name() == "Template" && declaredIn(owner, "k8s.io/api/apps")
+}
+
 // SeldomAbsent reports whether those who write a built-in struct set this field,
 // given as Struct.Field, although the server does not ask them to.
 func SeldomAbsent(field string) bool {

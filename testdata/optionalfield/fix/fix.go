@@ -4,6 +4,7 @@ package fix
 import (
 	"context"
 	"maps"
+	"strconv"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -38,16 +39,17 @@ func (k *keeper) storesTwice(ctx context.Context) error {
 	return k.Update(ctx, &pod)
 }
 
+func (k *keeper) parsesInVain(ctx context.Context) {
+	pod := k.pod(ctx)
+	tries, _ := strconv.Atoi(pod.Annotations["tries"])
+	pod.Annotations["tries"] = strconv.Itoa(tries + 1) // want "pod.Annotations. is nil"
+}
+
 func (k *keeper) setsBack(ctx context.Context) {
 	pod := k.pod(ctx)
 	labels := pod.GetLabels()
 	labels["a"] = "1" // want "labels. is nil"
 	pod.SetLabels(labels)
-}
-
-func (k *keeper) storesInCopy(ctx context.Context) {
-	labels := k.pod(ctx).Labels
-	labels["a"] = "1" // want "labels. is nil"
 }
 
 func (k *keeper) copiesEntries(ctx context.Context, from map[string]string) {
@@ -58,11 +60,6 @@ func (k *keeper) copiesEntries(ctx context.Context, from map[string]string) {
 func (k *keeper) storesInCached(pods corelisters.PodNamespaceLister) {
 	pod, _ := pods.Get(k.key.Name)
 	pod.Labels["a"] = "1" // cachemutation's
-}
-
-func (k *keeper) storesInResult(ctx context.Context) {
-	pod := k.pod(ctx)
-	pod.GetLabels()["a"] = "1" // want "GetLabels... is nil"
 }
 
 func (k *keeper) testsAndLeaves(ctx context.Context) string {
@@ -130,6 +127,26 @@ func (k *keeper) storesInAbsentPart(ctx context.Context) {
 	var budget policyv1.PodDisruptionBudget
 	_ = k.Get(ctx, k.key, &budget)
 	budget.Spec.Selector.MatchLabels["a"] = "1" // want "Selector. may be nil"
+}
+
+func (k *keeper) storesInAbsentCopy(ctx context.Context) {
+	var budget policyv1.PodDisruptionBudget
+	_ = k.Get(ctx, k.key, &budget)
+	selector := budget.Spec.Selector
+	selector.MatchLabels["a"] = "1" // want "selector. may be nil"
+}
+
+func (k *keeper) setsInAbsentPart(ctx context.Context) error {
+	pod := k.pod(ctx)
+	pod.Spec.Affinity.NodeAffinity = &corev1.NodeAffinity{} // want "Affinity. may be nil"
+	*pod.Spec.AutomountServiceAccountToken = false          // want "Token. may be nil"
+	return k.Update(ctx, pod)
+}
+
+func (k *keeper) clearsInAbsentPart(ctx context.Context) error {
+	pod := k.pod(ctx)
+	pod.Spec.Affinity.NodeAffinity = nil // want "Affinity. may be nil"
+	return k.Update(ctx, pod)
 }
 
 func (k *keeper) usesInOtherPackage(ctx context.Context) string {

@@ -28,7 +28,32 @@ func (sc *scan) call(s state, call *ir.Call) state {
 			s = s.with(sc.at(sc.eval(s, v), access.Beyond))
 		}
 	}
+	if call.Via != nil && len(call.Results) == 1 { // a library picks the items by what its predicate checks
+		s = s.with(slices.Concat(sc.root(call.Results[0]).ifSet, sc.root(call.Results[0]).ifZero)...)
+	}
+	sc.parsed(s, call)
 	return sc.answered(sc.written(s, call, e), call, e)
+}
+
+// parsed takes a call that makes something of a map's entry, and does not fail, for a check of the map:
+//
+//	tries, err := strconv.Atoi(pod.Annotations["tries"])
+func (sc *scan) parsed(s state, call *ir.Call) {
+	for _, v := range call.Operands {
+		p := sc.eval(s, v)
+		if p == nil || p.step != entry {
+			continue
+		}
+		for _, result := range call.Results {
+			implied := &sc.root(result).ifSet
+			if kube.IsError(result.Type) {
+				implied = &sc.root(result).ifZero
+			}
+			if !slices.Contains(*implied, p.parent) {
+				*implied = append(*implied, p.parent)
+			}
+		}
+	}
 }
 
 // described handles the calls that read an object, or return a part or a copy of one.
@@ -42,7 +67,8 @@ func (sc *scan) described(s state, call *ir.Call, e *kube.Entry) (state, bool) {
 	first := func() *place { return sc.eval(s, call.Operands[0]) }
 	switch {
 	case e.Accessor.Sets && isOptionalMetadata(e.Accessor.Field):
-		return s.with(sc.at(sc.metadata(first(), e.Accessor.Field), access.Beyond)), true
+		part := sc.metadata(first(), e.Accessor.Field)
+		return s.with(part, sc.at(part, access.Beyond)), true
 	case len(call.Results) == 0:
 		return s, false
 	case isOptionalMetadata(e.Accessor.Field):
@@ -118,7 +144,7 @@ func (sc *scan) answered(s state, call *ir.Call, e *kube.Entry) state {
 		if p := sc.eval(s, v); p != nil && p.step == conditions {
 			s = s.with(sc.at(p.parent, access.Beyond))
 		} else if p != nil && sc.mayLack(p, v.Type()) {
-			s = s.with(p)
+			s = sc.learn(s, p, true)
 		}
 	}
 	return s

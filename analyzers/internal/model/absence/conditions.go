@@ -90,6 +90,9 @@ func (sc *scan) learn(s state, p *place, isSet bool) state {
 	case p.parent == nil || p.gap.Name != "":
 		s = s.with(p)
 	}
+	if companion := kube.Companion(p.step.Name()); companion != "" {
+		s = s.with(sc.at(p.parent, access.Field(companion)))
+	}
 	return s.with(p.ifSet...)
 }
 

@@ -30,6 +30,8 @@ const (
 	entry      access.Steps = ".entry" // any value in a map
 	owners     access.Steps = ".OwnerReferences"
 	controller access.Steps = "." + kube.ControllerField
+	// isController is the field by which the controller is found.
+	isController access.Steps = ".Controller"
 )
 
 // An origin is the step that marks a stored object.
@@ -166,7 +168,7 @@ func (s state) has(p *place) bool {
 			return true
 		}
 	}
-	return s.knows(p)
+	return s.knows(p) || p != nil && p.step == isController && p.parent.step == controller
 }
 
 func either(_ int, _, _ bool) bool { return true }

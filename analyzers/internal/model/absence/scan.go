@@ -62,9 +62,8 @@ func (sc *scan) first(instr ir.Instr) bool { return !sc.visited[instr.Block().In
 
 func (sc *scan) instr(s state, instr ir.Instr) state {
 	for v := range ir.Values(instr) {
-		// A handler learns the kind of its object only from an assertion.
-		if op, ok := v.(*ir.Op); ok && (op.Kind == ir.Assert || op.Kind == ir.Narrow) && kube.AlwaysLabelled(op.Type()) && sc.eval(s, op) != nil {
-			s = s.with(sc.metadata(sc.eval(s, op), "Labels"))
+		if isLabelled(v) {
+			s = s.with(sc.metadata(sc.eval(s, v), "Labels"))
 		}
 	}
 	if sc.first(instr) {
@@ -84,6 +83,17 @@ func (sc *scan) instr(s state, instr ir.Instr) state {
 		sc.visited[b.Index] = true
 	}
 	return s
+}
+
+// isLabelled reports whether v shows that what it stands for has labels.
+func isLabelled(v ir.Value) bool {
+	switch v := v.(type) {
+	case *ir.Op: // a handler learns the kind of its object only from an assertion
+		return (v.Kind == ir.Assert || v.Kind == ir.Narrow) && kube.AlwaysLabelled(v.Type())
+	case *ir.Field:
+		return kube.SelectsTemplate(v.X.Type(), v.Field)
+	}
+	return false
 }
 
 func (sc *scan) assign(s state, a *ir.Assign) state {
