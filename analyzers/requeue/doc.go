@@ -3,7 +3,7 @@
 // It looks at controller-runtime's Reconcile and the functions that it calls, and reports:
 //
 //   - a RequeueAfter that is returned with an error which cannot be nil;
-//   - a RequeueAfter without a unit, such as 30 or time.Duration(spec.PeriodSeconds);
+//   - a RequeueAfter without a unit, such as 30 or time.Duration(spec.PeriodSeconds), also in a sum;
 //   - NotFound of the request's own object, returned as an error;
 //   - a sleep of a second or more, and a poll that may last more than a minute.
 //
@@ -65,8 +65,8 @@
 //	|---|---|---|
 //	| Delay, NotFound | it is in a step, or a deferred call sees the results | those do not rely on the old results |
 //	| Delay | the Result is not a literal, or computing it has an effect | it has no Priority, and the effect may go |
-//	| NotFound | a helper makes the Get, or the Result is not empty | only the own object can be missing, and no requeue follows |
-//	| Unit | no name tells it, or the number is kept elsewhere first | seconds are meant, and nothing else scales it |
+//	| NotFound | a helper makes the Get, the key has another namespace, or the Result is not empty | only the own object can be missing, and no requeue follows |
+//	| Unit | no name tells it, a factor such as 60 changes it, or the number is kept elsewhere first | that unit is meant, and nothing else scales it |
 //	| Sleep | always | an event may bring the next reconcile sooner |
 //
 // # What it cannot see

@@ -1,6 +1,7 @@
 package requeue
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -29,62 +30,6 @@ func done(b *edit.Builder, title string) (*edit.Fix, string) {
 	return fix, b.Withheld()
 }
 
-// dropResult takes the requeue out of a return that has an error too.
-func (c checker) dropResult(ret *ir.Return, reconcile *callgraph.Func) (*edit.Fix, string) {
-	at := c.cursor(ret.Syntax())
-	b := c.editor.Fix(at)
-	written, ok := ret.Syntax().(*ast.ReturnStmt)
-	if !ok || len(written.Results) < 2 {
-		return nil, bareReturn
-	}
-	f := c.effects.Around(at)
-	i := resultIndex(f.Source)
-	result := written.Results[i]
-	source := result
-	if v := stmt.Var(c.pkg.Info, result); v != nil && f.Source.Declares(v) && c.uses(f.Source, result) == 1 {
-		def, _ := c.pkg.Root.FindByPos(v.Pos(), v.Pos()+1)
-		if assign, ok := def.Parent().Node().(*ast.AssignStmt); ok && len(assign.Lhs) == 1 {
-			source = assign.Rhs[0]
-			b.Delete(def.Parent())
-		}
-	}
-	var kept []string
-	if literal, ok := source.(*ast.CompositeLit); ok {
-		for _, elt := range literal.Elts {
-			if pair, ok := elt.(*ast.KeyValueExpr); ok && !isRequeue(pair.Key) {
-				kept = append(kept, b.Text(pair))
-			}
-		}
-	} else {
-		b.Unsafe(priority)
-	}
-	if what := c.effects.Of(c.cursor(source)).Lasting(0); what != "" {
-		b.Unsafe(fmt.Sprintf(leftOut, what))
-	}
-	if f.Source != reconcile || hasDefer(f) && f.Source.Sig.Results().At(i).Name() != "" {
-		b.Unsafe(resultUsed)
-	}
-	b.Replace(result, b.Type(at, c.pkg.Info.TypeOf(result))+"{"+strings.Join(kept, ", ")+"}")
-	return done(b, "Return the error alone")
-}
-
-func isRequeue(key ast.Expr) bool {
-	field := key.(*ast.Ident).Name
-	return field == kube.RequeueAfter || field == kube.Requeue
-}
-
-func hasDefer(f *ir.Func) bool { return stmt.Has[*ast.DeferStmt](f.Source.Cursor.Child(f.Source.Body)) }
-
-// uses counts the uses in f of the variable e.
-func (c checker) uses(f *callgraph.Func, e ast.Expr) (n int) {
-	for at, v := range stmt.Vars(c.pkg.Info, f.Cursor) {
-		if v == stmt.Var(c.pkg.Info, e) && at.Node().Pos() != v.Pos() {
-			n++
-		}
-	}
-	return n
-}
-
 // ignoreNotFound has the returns that a failed Get leads to drop a NotFound.
 func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func) (*edit.Fix, string) {
 	at := c.cursor(call.Syntax())
@@ -92,41 +37,66 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func) (*edit
 	failure, success := failureOf(f, call, false), effects.Follow(f, call, effects.Success, nil)
 	for _, ret := range failure.Returns {
 		written, ok := ret.Syntax().(*ast.ReturnStmt)
-		if !ok || len(written.Results) != 2 || success.Reaches(ret) {
+		if !ok || len(written.Results) == 1 || len(ret.Results) != 2 || success.Reaches(ret) {
 			return nil, sharedReturn
 		}
 		if failure.Returned(ret) != dataflow.TheError || c.summaries.Func(f.Source).Get.Hides {
 			return nil, hiddenNotFound
 		}
-		err := written.Results[1]
-		b.Replace(err, b.Member(c.cursor(written), kube.IgnoreNotFound)+"("+b.Text(err)+")")
-		if empty, ok := written.Results[0].(*ast.CompositeLit); !ok || len(empty.Elts) > 0 {
-			b.Unsafe(resultCounts)
-		}
+		c.dropNotFound(b, c.cursor(written))
 	}
-	if !kube.Lookup(call.Callee).IsRequest() {
+	if !kube.Lookup(call.Callee).IsRequest() || slices.ContainsFunc(call.Args, hasOtherNamespace) {
 		b.Unsafe(otherNotFound)
 	}
-	if f.Source != reconcile || slices.ContainsFunc(failure.Instrs, isDeferredLiteral) {
+	if f.Source != reconcile || sharesResults(f) {
 		b.Unsafe(nilErrorUsed)
 	}
 	return done(b, "Ignore NotFound")
 }
 
-func isDeferredLiteral(instr ir.Instr) bool {
-	call, ok := instr.(*ir.Call)
-	return ok && call.Mode == ir.Deferred && call.Callee == nil
+// hasOtherNamespace reports whether a key is a literal whose namespace is not that of a request.
+func hasOtherNamespace(key ir.Value) bool {
+	literal, ok := ir.Origin(key).(*ir.Composite)
+	return ok && slices.ContainsFunc(literal.Entries, func(e ir.Entry) bool {
+		root, _ := ir.PathOf(ir.Origin(e.Value))
+		return e.Field != nil && e.Field.Name() == "Namespace" && !kube.NamesObject(root.Type())
+	})
+}
+
+// dropNotFound has a return pass its error through IgnoreNotFound.
+func (c checker) dropNotFound(b *edit.Builder, at inspector.Cursor) {
+	ret, ignore := at.Node().(*ast.ReturnStmt), b.Member(at, kube.IgnoreNotFound)
+	var isEmpty bool
+	if len(ret.Results) == 0 {
+		named := edit.Results(c.pkg.Info, at)
+		result := named.At(0).Name()
+		if isEmpty = result == "_" || c.isZero(named.At(0), at); isEmpty {
+			result = b.Zero(at, named.At(0).Type())
+		}
+		b.Insert(ret.End(), fmt.Sprintf(" %s, %s(%s)", result, ignore, named.At(1).Name()))
+	} else {
+		literal, _ := ret.Results[0].(*ast.CompositeLit)
+		v := stmt.Var(c.pkg.Info, ret.Results[0])
+		isEmpty = literal != nil && len(literal.Elts) == 0 || v != nil && c.isZero(v, at)
+		b.Replace(ret.Results[1], ignore+"("+b.Text(ret.Results[1])+")")
+	}
+	if !isEmpty {
+		b.Unsafe(resultCounts)
+	}
 }
 
 // addUnit multiplies a plain number by the unit that its name tells, or else by seconds.
 func (c checker) addUnit(number ast.Expr) (*edit.Fix, string) {
-	at := c.cursor(number)
-	b, unit := c.editor.Fix(at), unitOf(number)
-	if unit == "" {
-		unit = "Second"
-		b.Unsafe(secondsMeant)
+	at, counts := c.cursor(number), c.unitOf(number)
+	b, unit := c.editor.Fix(at), cmp.Or(counts.name(), "Second")
+	if counts.name() == "" || counts.converted {
+		b.Unsafe(fmt.Sprintf(unitMeant, strings.ToLower(unit)+"s"))
 	}
-	if at.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(at.Parent().Parent().Node().(ast.Expr))) {
+	field := at
+	for isSum(field.Parent().Node()) {
+		field = field.Parent()
+	}
+	if field.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(field.Parent().Parent().Node().(ast.Expr))) {
 		b.Unsafe(scaledElsewhere)
 	}
 	text := b.Text(number)

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	"go/token"
 	"go/types"
-	"regexp"
 	"slices"
 	"time"
 
@@ -20,21 +20,44 @@ import (
 //	ctrl.Result{RequeueAfter: 30}
 //	result.RequeueAfter = time.Duration(probe.PeriodSeconds)
 func (c checker) nanoseconds() (findings []report.Finding) {
-	for _, store := range c.delays() {
-		from := c.pkg.OriginsOf(store.Value, store.Result)
+	seen := map[ast.Expr]bool{}
+	var visit func(value ast.Expr, result int, isTerm bool)
+	visit = func(value ast.Expr, result int, isTerm bool) {
+		from := c.pkg.OriginsOf(value, result)
 		for _, e := range from.Exprs {
-			if from.Updated || !c.isUnitless(e) { // d *= time.Second gives it a unit
-				continue
+			switch {
+			case from.Updated: // d *= time.Second gives it a unit
+			case c.isUnitless(e) && (!isTerm || c.unitOf(e).name() != ""):
+				findings = append(findings, c.unitless(e, isTerm))
+			case isSum(e) && !seen[e]:
+				seen[e] = true
+				visit(e.(*ast.BinaryExpr).X, 0, true)
+				visit(e.(*ast.BinaryExpr).Y, 0, true)
 			}
-			finding := report.Finding{
-				At: e, Cause: "nanoseconds " + kube.RequeueAfter,
-				Message: fmt.Sprintf("`%s` has no unit, so as RequeueAfter it counts nanoseconds and the object is reconciled in a busy loop; multiply it by a unit such as time.Second", types.ExprString(e)),
-			}
-			finding.Fix, finding.NoFix = c.addUnit(e)
-			findings = append(findings, finding)
 		}
 	}
+	for _, store := range c.delays() {
+		visit(store.Value, store.Result, false)
+	}
 	return findings
+}
+
+func (c checker) unitless(e ast.Expr, isTerm bool) report.Finding {
+	outcome := "the object is reconciled in a busy loop"
+	if isTerm {
+		outcome = "the object is reconciled at the wrong time"
+	}
+	finding := report.Finding{
+		At: e, Cause: "nanoseconds " + kube.RequeueAfter,
+		Message: fmt.Sprintf("`%s` has no unit, so as RequeueAfter it counts nanoseconds and %s; multiply it by a unit such as time.Second", types.ExprString(e), outcome),
+	}
+	finding.Fix, finding.NoFix = c.addUnit(e)
+	return finding
+}
+
+func isSum(n ast.Node) bool {
+	sum, ok := n.(*ast.BinaryExpr)
+	return ok && (sum.Op == token.ADD || sum.Op == token.SUB)
 }
 
 // delays returns what the package stores in a RequeueAfter, or gives to another package for one.
@@ -57,7 +80,11 @@ func (c checker) delays() (all []callgraph.Store) {
 	if field != nil {
 		all = append(all, c.pkg.Stores(field)...)
 	}
-	return slices.DeleteFunc(all, func(s callgraph.Store) bool { return s.Value == nil || s.Test })
+	scaled := map[*callgraph.Func]bool{} // as by result.RequeueAfter *= time.Second
+	for _, s := range all {
+		scaled[s.In] = scaled[s.In] || s.In != nil && s.Value == nil
+	}
+	return slices.DeleteFunc(all, func(s callgraph.Store) bool { return s.Value == nil || s.Test || scaled[s.In] })
 }
 
 // requeueAfterOf returns the field of the Result that f returns.
@@ -111,8 +138,7 @@ func (c checker) isUnitless(e ast.Expr) bool {
 	}
 	// Nanoseconds are kept in 64 bits, and do not go by the name of another unit.
 	kind := gotype.Core(t).(*types.Basic).Kind()
-	_, computed := ast.Unparen(number).(*ast.BinaryExpr)
-	return !computed && unitOf(number) != "" || kind == types.Int32 || kind == types.Uint32 || kind == types.Int && c.objectOf(number) != nil
+	return c.unitOf(number).name() != "" || kind == types.Int32 || kind == types.Uint32 || kind == types.Int && c.objectOf(number) != nil
 }
 
 // hasUnit reports whether a constant of n nanoseconds is made from a unit.
@@ -124,24 +150,4 @@ func (c checker) hasUnit(e ast.Expr, n int64) bool {
 		}
 	}
 	return false
-}
-
-var unitNames = []struct {
-	unit string
-	name *regexp.Regexp
-}{
-	{"Millisecond", regexp.MustCompile(`(\bm|M)illi(s|seconds|Seconds)\b|[a-z]M[sS]\b`)},
-	{"Second", regexp.MustCompile(`(\bs|S)ec(onds|s)?\b`)},
-	{"Minute", regexp.MustCompile(`(\bm|M)in(utes|s)\b`)},
-	{"Hour", regexp.MustCompile(`(\bh|H)ours\b`)},
-}
-
-// unitOf returns the constant of package time that a name in e speaks of, or "".
-func unitOf(e ast.Expr) string {
-	for _, u := range unitNames {
-		if u.name.MatchString(types.ExprString(e)) {
-			return u.unit
-		}
-	}
-	return ""
 }

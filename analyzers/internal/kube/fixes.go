@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Member is a name in a library that a fix writes.
@@ -99,3 +100,16 @@ func SeesThroughWrapping(apimachinery Release) bool { return !apimachinery.Below
 
 // GetReplacesTarget reports whether controller-runtime's Get may be given an object that is in use.
 func GetReplacesTarget(runtime Release) bool { return !runtime.Below("v0.10") }
+
+// KeepsUnit reports whether a function returns the number that it is given first, more or less.
+func KeepsUnit(fn types.Object) bool {
+	return fn != nil && fn.Pkg() != nil && matches("math.Ceil math.Floor math.Round math.Abs math.Max math.Min k8s.io/utils/p*.*Deref", fn.Pkg().Path()+"."+fn.Name())
+}
+
+// SinceEpoch returns the unit in which a method of time.Time counts from 1970, or 0.
+func SinceEpoch(fn types.Object) time.Duration {
+	if fn == nil || fn.Pkg() == nil || fn.Pkg().Path() != "time" {
+		return 0
+	}
+	return map[string]time.Duration{"Unix": time.Second, "UnixMilli": time.Millisecond}[fn.Name()]
+}

@@ -45,3 +45,19 @@ func shortOnPurpose() []ctrl.Result {
 func computedFromDuration(base time.Duration, seconds float64) []ctrl.Result {
 	return []ctrl.Result{{RequeueAfter: time.Duration(float64(base) * 1.5)}, {RequeueAfter: time.Duration(seconds * float64(time.Second))}}
 }
+
+func scaledInResult(periodSeconds int32) ctrl.Result {
+	result := ctrl.Result{RequeueAfter: time.Duration(periodSeconds)}
+	result.RequeueAfter *= time.Second
+	return result
+}
+
+func toNanos(seconds int64) int64 { return seconds * 1e9 }
+
+func convertedToNanoseconds(periodSeconds, periodMs int64) []ctrl.Result {
+	return []ctrl.Result{{RequeueAfter: time.Duration(toNanos(periodSeconds))}, {RequeueAfter: time.Duration(periodMs * 1e6)}}
+}
+
+func termsThatMayBeNanoseconds(base time.Duration, jitter int) []ctrl.Result {
+	return []ctrl.Result{{RequeueAfter: base + 10}, {RequeueAfter: base + time.Duration(jitter)}}
+}

@@ -40,6 +40,12 @@ func resultIsAssigned(ctx context.Context, req ctrl.Request) (ctrl.Result, error
 	return result, errors.New("not ready") // want "`RequeueAfter` is returned with an error"
 }
 
+func resultMayHaveMore(ctx context.Context, req ctrl.Request) (result ctrl.Result, err error) {
+	result = later()
+	result.RequeueAfter = time.Minute
+	return result, errors.New("not ready") // want "`RequeueAfter` is returned with an error"
+}
+
 func delayHasEffect(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 	return ctrl.Result{RequeueAfter: backOff()}, errors.New("not ready") // want "`RequeueAfter` is returned with an error"
 }
@@ -69,6 +75,22 @@ func namedUnit(timeoutMinutes int64) ctrl.Result {
 	return ctrl.Result{RequeueAfter: time.Duration(timeoutMinutes)} // want "has no unit"
 }
 
+func convertedUnit(timeoutMinutes int64) ctrl.Result {
+	return ctrl.Result{RequeueAfter: time.Duration(timeoutMinutes * 60)} // want "has no unit"
+}
+
+func multipleOfUnit(timeoutMinutes int64) ctrl.Result {
+	return ctrl.Result{RequeueAfter: time.Duration(2 * timeoutMinutes)} // want "has no unit"
+}
+
+func termOfSum(graceSeconds *int64) ctrl.Result {
+	return ctrl.Result{RequeueAfter: time.Duration(*graceSeconds) + time.Second} // want "at the wrong time"
+}
+
+func betweenTimes(start time.Time) ctrl.Result {
+	return ctrl.Result{RequeueAfter: time.Duration(start.Unix() + 60 - time.Now().Unix())} // want "has no unit"
+}
+
 func keptFirst(timeoutMinutes int64) ctrl.Result {
 	delay := time.Duration(timeoutMinutes) // want "has no unit"
 	return ctrl.Result{RequeueAfter: delay}
@@ -79,6 +101,38 @@ func notFound(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
 		return ctrl.Result{}, err
 	}
 	return ctrl.Result{}, register()
+}
+
+func notFoundByBareReturn(ctx context.Context, req ctrl.Request) (result ctrl.Result, err error) {
+	if err = c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return
+	}
+	return later(), nil
+}
+
+func notFoundAfterResultIsSet(ctx context.Context, req ctrl.Request) (result ctrl.Result, err error) {
+	result = later()
+	if err = c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return
+	}
+	return
+}
+
+func notFoundInOtherNamespace(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	if err := c.Get(ctx, client.ObjectKey{Namespace: "system", Name: req.Name}, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, nil
+}
+
+func tell(err *error) { klog.InfoS("Reconciled", "err", *err) }
+
+func notFoundWithDeferredHelper(ctx context.Context, req ctrl.Request) (_ ctrl.Result, err error) {
+	defer tell(&err)
+	if err := c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, nil
 }
 
 func notFoundAlone(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
