@@ -57,13 +57,13 @@
 //	 db.Status.Phase = "Provisioning"
 //	 return r.Status().Update(ctx, db)
 //
-// There is no fix where a helper makes the write, or where the change lies in
-// another block or does other work too. The finding then says why.
+// There is no fix where a helper makes the write, or where the change cannot be
+// moved alone and keep its meaning. The finding then says why.
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
 //	| Right call | always | the controller's role allows it, and the old call had nothing else to send |
-//	| Copy first | other work lies in between, or the copy has other uses | the patch may hold that work, and the uses do not need the change |
+//	| Copy first | other work lies in between, or the copy has other uses or serves several patches | the patch may hold that work, and the uses do not need the change |
 //	| Move after the write | the change is computed from the object, or other code can see it | nothing needs it earlier |
 //	| Move into mutate | always | the fields may replace what the server or others have put there |
 //

@@ -74,9 +74,14 @@ func (r rewrite) statements(changes []*unsent.Change, anchor inspector.Cursor) (
 	return found
 }
 
-// cut removes the statements that do nothing but make the dropped changes, and returns their text.
-func (r rewrite) cut(statements []inspector.Cursor) (lines string) {
+// cut removes the statements that do nothing but make the dropped changes, and returns their text for another place.
+func (r rewrite) cut(statements []inspector.Cursor, to inspector.Cursor) (lines string) {
 	for _, s := range statements {
+		for _, v := range stmt.Vars(r.pkg.Info, s) {
+			if found := r.Lookup(to, v.Name()); found != nil && found != v && !stmt.Declares(v, s) && v.Pkg() == r.pkg.Types {
+				r.Withhold(fmt.Sprintf(hidden, v.Name()))
+			}
+		}
 		makes := func(c *unsent.Change) bool { return effects.In(c.Instr, s) }
 		if r.pkg.Of(s).Beyond(effects.Log) != "" || len(stmt.Exits(r.pkg.Info, s)) > 0 || slices.ContainsFunc(r.Stored, makes) {
 			r.Withhold(doesMore)
@@ -120,11 +125,26 @@ func (r rewrite) moveAfterWrite() {
 		r.Unsafe(fmt.Sprintf(computedLater, effects.Describe(p)))
 	}
 	others := r.pkg.OfInstrs(f, func(instr ir.Instr) bool { return instr != r.Write && effects.In(instr, passed...) })
+	if _, overtakes := effects.Overlap(moved.Stores, others.Stores); overtakes && others.Beyond(effects.Log) == "" {
+		r.Withhold(setAgain)
+	}
 	_, seen := effects.Overlap(moved.Stores, others.Loads)
-	if seen || others.Beyond(effects.Log) != "" || len(moved.Outside(f.Source.Cursor)) > 0 || stmt.Has[*ast.DeferStmt](f.Source.Cursor.Child(f.Source.Body)) {
+	if seen || others.Beyond(effects.Log) != "" || len(moved.Outside(r.leftBy(passed))) > 0 || stmt.Has[*ast.DeferStmt](f.Source.Cursor.Child(f.Source.Body)) {
 		r.Unsafe(neededEarlier)
 	}
-	r.InsertAfter(passed[len(passed)-1], r.cut(statements))
+	r.InsertAfter(passed[len(passed)-1], r.cut(statements, late))
+}
+
+// leftBy returns the code that the statements may leave early: a loop, or else the function.
+func (r rewrite) leftBy(statements []inspector.Cursor) inspector.Cursor {
+	for _, s := range statements {
+		for _, exit := range stmt.Exits(r.pkg.Info, s) {
+			if _, jumps := exit.Node().(*ast.BranchStmt); jumps {
+				return stmt.Target(r.pkg.Info, exit)
+			}
+		}
+	}
+	return r.pkg.Around(r.write).Source.Cursor
 }
 
 func unaddressed(e ast.Expr) ast.Expr {

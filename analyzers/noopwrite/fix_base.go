@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/unsent"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -26,31 +27,89 @@ func (r rewrite) copyFirst() {
 	if r.Reason == unsent.BaseHasChange {
 		taken = r.cursor(r.Copy.Syntax())
 	}
-	anchor, copied := stmt.Holding(taken), r.deepCopy(taken)
+	anchor := stmt.Holding(taken)
 	earlier := slices.DeleteFunc(slices.Clone(r.Changes), func(c *unsent.Change) bool { return c.Instr.Syntax().Pos() > taken.Node().Pos() })
 	if len(earlier) == 0 && r.Reason == unsent.BaseIsObject {
-		r.Replace(base, copied)
+		r.copyInPlace(taken)
 		return
 	}
-	statements := r.statements(earlier, anchor)
-	if len(statements) == 0 {
+	first, changing, passed := r.wayTo(anchor, earlier)
+	if !first.Valid() {
 		r.Withhold(otherBlock)
 		return
 	}
-	passed := passedOver(statements, anchor)
-	if what := cmp.Or(r.pkg.Of(statements...).Beyond(effects.Log), r.pkg.Of(passed...).Lasting(effects.Log, passed...)); what != "" {
+	if what := cmp.Or(r.pkg.Of(changing...).Beyond(effects.Log), r.pkg.Of(passed...).Lasting(effects.Log, passed...)); what != "" {
 		r.Unsafe(fmt.Sprintf(patchGrows, what))
 	}
-	if r.Reason == unsent.BaseHasChange && r.onlyTakesBase(anchor) {
-		r.InsertBefore(statements[0], r.CutLines(anchor, anchor))
-		return
+	switch alias := r.secondName(first); {
+	case alias != nil:
+		r.Replace(alias.From.Syntax(), r.deepCopyOf(first, alias.From))
+	case r.Reason == unsent.BaseHasChange && anchor.Parent() == first.Parent() && r.onlyTakesBase(anchor):
+		r.InsertBefore(first, r.CutLines(anchor, anchor))
+	default:
+		name := r.Name(first, "base", "original")
+		r.InsertBefore(first, name+" := "+r.deepCopy(taken))
+		r.Replace(taken.Node(), name)
 	}
-	name := r.Name(statements[0], "base", "original")
-	r.InsertBefore(statements[0], name+" := "+copied)
-	r.Replace(taken.Node(), name)
 }
 
-// onlyTakesBase reports whether s is like base := obj.DeepCopy(), and its variable serves the patch alone.
+// copyInPlace has a patch that is begun before the changes begin with a copy.
+func (r rewrite) copyInPlace(taken inspector.Cursor) {
+	f, first := r.pkg.Around(taken), r.Changes[0].Instr
+	changed := r.pkg.OfInstrs(f, func(instr ir.Instr) bool { return instr == first })
+	passed := r.pkg.OfInstrs(f, func(instr ir.Instr) bool {
+		return taken.Node().End() <= instr.Syntax().Pos() && instr.Syntax().End() <= first.Syntax().Pos()
+	})
+	if _, overlaps := effects.Overlap(passed.Stores, changed.Stores); overlaps && passed.Has(effects.Read|effects.Write) {
+		r.Unsafe(fmt.Sprintf(patchGrows, passed.Beyond(^(effects.Read | effects.Write))))
+	}
+	r.onlyTakesBase(stmt.Holding(taken))
+	r.Replace(taken.Node(), r.deepCopy(taken))
+}
+
+// wayTo returns the statement that holds the first of the changes, and the code
+// from there up to anchor: that which makes changes, and the rest. The statement
+// is not valid unless all changes are on that way, and no loop begins on it.
+func (r rewrite) wayTo(anchor inspector.Cursor, changes []*unsent.Change) (first inspector.Cursor, changing, passed []inspector.Cursor) {
+	for c := range stmt.Preceding(anchor) {
+		if len(changes) == 0 && (!first.Valid() || !first.Contains(c)) {
+			break
+		}
+		before := len(changes)
+		if changes = slices.DeleteFunc(changes, func(change *unsent.Change) bool { return effects.In(change.Instr, c) }); len(changes) < before {
+			first, changing = stmt.Holding(c), append(changing, c)
+		} else {
+			passed = append(passed, c)
+		}
+	}
+	if len(changes) > 0 || !first.Valid() || loopsSince(first, anchor) {
+		return inspector.Cursor{}, nil, nil
+	}
+	return first, changing, passed
+}
+
+// secondName returns the assignment that was meant to copy the object, if nothing happens between it and first:
+//
+//	original := obj
+func (r rewrite) secondName(first inspector.Cursor) *ir.Assign {
+	base, ok := r.Base.(*ir.Local)
+	if !ok || r.Reason != unsent.BaseIsObject || objectName(r.Base) == objectName(r.Object) {
+		return nil
+	}
+	alias, ok := base.Var.Def().(*ir.Assign)
+	if !ok || alias.From.Syntax() == nil || objectName(alias.From) != objectName(r.Object) {
+		return nil
+	}
+	before := stmt.Before(first)
+	i := slices.Index(before, r.cursor(alias.Syntax()))
+	if i < 0 || r.pkg.Of(before[i+1:]...).Lasting(effects.Log, before[i+1:]...) != "" || !r.onlyTakesBase(before[i]) {
+		return nil
+	}
+	return alias
+}
+
+// onlyTakesBase reports whether s is like base := obj.DeepCopy(). The fix is unsafe unless its
+// variable serves one patch alone: a second one could not take back what the first has set.
 func (r rewrite) onlyTakesBase(s inspector.Cursor) bool {
 	assign, ok := s.Node().(*ast.AssignStmt)
 	if !ok || len(assign.Lhs) != 1 || effects.In(r.Write, s) {
@@ -62,18 +121,30 @@ func (r rewrite) onlyTakesBase(s inspector.Cursor) bool {
 			uses++
 		}
 	}
-	if uses > 2 {
+	if uses > 2 || loopsSince(s, r.write) {
 		r.Unsafe(fmt.Sprintf(baseUsed, types.ExprString(assign.Lhs[0])))
 	}
 	return true
+}
+
+// loopsSince reports whether at is in a loop that begins at s or after it.
+func loopsSince(s, at inspector.Cursor) bool {
+	for loop := range at.Parent().Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		return s.Node().Pos() <= loop.Node().Pos()
+	}
+	return false
 }
 
 func (r rewrite) deepCopy(at inspector.Cursor) string {
 	if r.Reason == unsent.BaseHasChange {
 		return r.Text(at.Node())
 	}
-	if kube.IsAPIType(r.Base.Type()) {
-		return objectName(r.Base) + ".DeepCopy()"
+	return r.deepCopyOf(at, r.Base)
+}
+
+func (r rewrite) deepCopyOf(at inspector.Cursor, object ir.Value) string {
+	if kube.IsAPIType(object.Type()) {
+		return objectName(object) + ".DeepCopy()"
 	}
-	return objectName(r.Base) + ".DeepCopyObject().(" + r.Member(at, kube.ClientObject) + ")"
+	return objectName(object) + ".DeepCopyObject().(" + r.Member(at, kube.ClientObject) + ")"
 }

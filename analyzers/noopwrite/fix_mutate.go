@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/unsent"
@@ -32,7 +33,7 @@ func (r rewrite) moveIntoMutate() {
 		}
 	}
 	if len(assigned) > 0 {
-		lines = append(lines, r.cut(r.statements(assigned, stmt.Holding(r.write))))
+		lines = append(lines, r.cut(r.statements(assigned, stmt.Holding(r.write)), r.cursor(mutate)))
 	}
 	r.Prepend(mutate.Body, strings.Join(lines, "\n"))
 	r.Unsafe(replacesFields)
@@ -48,21 +49,29 @@ func (r rewrite) cutField(c *unsent.Change) string {
 		r.Withhold(builtElsewhere)
 		return ""
 	}
-	assignment := objectName(r.Object) + string(c.Part) + " = " + r.Text(pair.Node().(*ast.KeyValueExpr).Value)
-	// A literal that loses all its fields goes with the last of them.
+	above, beside, whole := r.around(pair)
+	assignment := above + objectName(r.Object) + string(c.Part) + " = " + r.Text(pair.Node().(*ast.KeyValueExpr).Value) + beside
+	// A literal that loses all its fields goes with the last of them, and gives its comment to the first.
 	if outer := pair.Parent().Parent(); r.losesAll(outer, c) {
+		if above, _, whole = r.around(outer); pair.ParentEdgeIndex() == 0 {
+			assignment = above + assignment
+		}
 		if _, more := pair.NextSibling(); more {
 			return assignment
 		}
-		pair = outer
 	}
-	literal := pair.Parent().Node().(*ast.CompositeLit)
-	end := literal.Rbrace
-	if next, ok := pair.NextSibling(); ok {
-		end = next.Node().Pos()
-	}
-	r.Replace(edit.Range(pair.Node().Pos(), end), "")
+	r.Replace(whole, "")
 	return assignment
+}
+
+// around returns the comments above and beside a field of a literal, and the range of them all up to the next field.
+func (r rewrite) around(pair inspector.Cursor) (above, beside string, whole analysis.Range) {
+	start, end := r.Lines(pair, pair).Pos(), pair.Parent().Node().(*ast.CompositeLit).Rbrace
+	if next, ok := pair.NextSibling(); ok {
+		end = r.Lines(next, next).Pos()
+	}
+	beside = strings.TrimRight(" "+r.Comments(edit.Range(pair.Node().End(), end)), " \n")
+	return r.Comments(edit.Range(start, pair.Node().Pos())), beside, edit.Range(start, end)
 }
 
 // losesAll reports whether at is a field such as Spec: Spec{...}, and all within it is moved as c is.

@@ -6,6 +6,8 @@ const (
 	doesMore         = "the statement that makes the change does more than that; move the change by hand"
 	changedElsewhere = "the change is made elsewhere; copy the object before it, and pass the copy on"
 	writesApart      = "the two writes are not in one block; make the change between them by hand"
+	setAgain         = "other code on the way sets that field too, and a later change would undo that; move both by hand"
+	hidden           = "`%s` means another variable where the change belongs; rename one, and move the change by hand"
 	otherWriter      = "other code makes the write; add the missing one by hand"
 	twoWrites        = "it takes two writes; send the other changes first, then set the status and send that"
 	noMutate         = "there is no mutate func; add one that makes the change"

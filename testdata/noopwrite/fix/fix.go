@@ -93,6 +93,64 @@ func overwrittenInOtherBlock(ctx context.Context, c client.Client, db *api.Datab
 	return nil
 }
 
+func overwrittenOrSetOtherwise(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Status.Phase = "Growing"
+	if count > 0 {
+		_ = c.Update(ctx, db) // want "overwrites the change"
+	} else {
+		db.Status.Phase = "Ready"
+	}
+	return c.Status().Update(ctx, db)
+}
+
+func overwrittenAndHidden(ctx context.Context, c client.Client, db *api.Database) error {
+	db.Spec.Size = count
+	count := measure()
+	klog.Info(count)
+	if err := c.Status().Update(ctx, db); err != nil { // want "overwrites the change"
+		return err
+	}
+	return c.Update(ctx, db)
+}
+
+func overwrittenOrSkipped(ctx context.Context, c client.Client) {
+	var list corev1.PodList
+	_ = c.List(ctx, &list)
+	for i := range list.Items {
+		pod := &list.Items[i]
+		pod.Status.Message = "drained"
+		if err := c.Update(ctx, pod); err != nil { // want "overwrites the change"
+			continue
+		}
+		_ = c.Status().Update(ctx, pod)
+	}
+	klog.Info(list)
+}
+
+func secondName(ctx context.Context, c client.Client, node *corev1.Node) error {
+	original := node
+	node.Spec.Unschedulable = true
+	return c.Patch(ctx, node, client.MergeFrom(original)) // want "with itself"
+}
+
+func noCopyBeforeRead(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	node := &corev1.Node{}
+	patch := client.MergeFrom(node)
+	if err := c.Get(ctx, key, node); err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return c.Patch(ctx, node, patch) // want "with itself"
+}
+
+func noCopyForManyPatches(ctx context.Context, c client.Client, node *corev1.Node) {
+	patch := client.MergeFrom(node)
+	for _, cordon := range []bool{true, false} {
+		node.Spec.Unschedulable = cordon
+		_ = c.Patch(ctx, node, patch) // want "with itself"
+	}
+}
+
 func noCopy(ctx context.Context, c client.Client, node *corev1.Node) error {
 	patch := client.MergeFrom(node)
 	node.Spec.Unschedulable = true
@@ -135,6 +193,20 @@ func lateCopyInOtherBlock(ctx context.Context, c client.Client, node *corev1.Nod
 	return nil
 }
 
+func lateCopyAfterTest(ctx context.Context, c client.Client, node *corev1.Node) error {
+	if controllerutil.AddFinalizer(node, "example.com/drain") {
+		return c.Patch(ctx, node, client.MergeFrom(node.DeepCopy())) // want "copied after the change"
+	}
+	return nil
+}
+
+func lateCopyInLoop(ctx context.Context, c client.Client, node *corev1.Node) {
+	node.Spec.Unschedulable = true
+	for range count {
+		_ = c.Patch(ctx, node, client.MergeFrom(node.DeepCopy())) // want "copied after the change"
+	}
+}
+
 func assignedOutside(ctx context.Context, c client.Client, cm *corev1.ConfigMap, data map[string]string) error {
 	cm.Data = data
 	_, err := controllerutil.CreateOrUpdate(ctx, c, cm, func() error { // want "outside the mutate func"
@@ -146,8 +218,10 @@ func assignedOutside(ctx context.Context, c client.Client, cm *corev1.ConfigMap,
 func inLiteral(ctx context.Context, c client.Client, ports []corev1.ServicePort, labels map[string]string) error {
 	svc := &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{Name: "web"},
+		// What it serves.
 		Spec: corev1.ServiceSpec{
-			Ports:    ports,
+			Ports: ports, // sorted
+			// Only the current pods.
 			Selector: labels,
 		},
 	}
