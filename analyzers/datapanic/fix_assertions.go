@@ -15,6 +15,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // assertion gives an assertion, and those in its operand that can fail, the comma-ok form.
@@ -37,6 +38,25 @@ func (r *rewrite) assertion(at inspector.Cursor) {
 			flags:  []string{"ok", "is" + upper(noun(to)), "valid"},
 			leave:  func(at inspector.Cursor, _ string) string { return r.leave(at, r.errorf(at, format, args...)) },
 		})
+	}
+}
+
+// reuse puts value in the place of the later assertions in block that repeat the one at, on a variable that keeps its value.
+func (r *rewrite) reuse(at, block inspector.Cursor, value string) {
+	checked, ok := at.Node().(*ast.TypeAssertExpr)
+	if !ok {
+		return
+	}
+	obj := stmt.Var(r.info, checked.X)
+	if v := r.pkg.Around(at).Var(obj); v == nil || !v.Fixed() && v.Def() == nil {
+		return
+	}
+	for c := range block.Preorder((*ast.TypeAssertExpr)(nil)) {
+		// One with an ok has a tuple for its type.
+		if e := c.Node().(*ast.TypeAssertExpr); e.Pos() > checked.Pos() && e.Type != nil && stmt.Var(r.info, e.X) == obj && types.Identical(r.info.TypeOf(e), r.info.TypeOf(checked)) {
+			r.Replace(e, value)
+			r.done[e] = true
+		}
 	}
 }
 

@@ -65,6 +65,7 @@ func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
 	value, flag := r.local(statement, from, t.values...), r.flag(statement, from, t.flags)
 	lines := fmt.Sprintf("%s, %s := %s\nif %s {\n%s\n}", value, flag, text, t.failure(flag), t.leave(from, flag))
 	r.Replace(at.Node(), value)
+	r.reuse(at, blockOf(statement, from), value)
 	if conjunct.Valid() {
 		r.nest(statement, conjunct, lines)
 	} else {
@@ -153,11 +154,12 @@ func (r *rewrite) nest(statement, conjunct inspector.Cursor, lines string) {
 	r.Insert(statement.Node().End(), "\n}")
 }
 
-// overtaken returns the effect of the calls that stay, which at passes on its way to the front of from.
+// overtaken returns the effect of the calls and receives that stay, which at passes on its way to the front of from.
 func (r *rewrite) overtaken(at, from inspector.Cursor) effects.Effect {
 	return r.pkg.OfInstrs(r.pkg.Around(at), func(instr ir.Instr) bool {
 		_, isCall := instr.(*ir.Call)
-		return isCall && effects.In(instr, from) && instr.Syntax().End() <= at.Node().Pos() && !r.crashes[instr.Syntax()]
+		_, receives := instr.(*ir.Receive)
+		return (isCall || receives) && effects.In(instr, from) && instr.Syntax().End() <= at.Node().Pos() && !r.crashes[instr.Syntax()]
 	})
 }
 

@@ -142,8 +142,8 @@ func (r *rewrite) valueNames(e ast.Expr, t types.Type) []string {
 	case *ast.CallExpr:
 		if name := calleeName(e); name != nil && r.info.Uses[name].Pkg() == r.pkg.Types {
 			base := helperAffixes.ReplaceAllString(name.Name, "$1")
-			lastWord := base[max(strings.LastIndexFunc(base, unicode.IsUpper), 0):]
-			wishes = []string{identifier(base), identifier(lastWord), "result"}
+			last := identifier(lastWord.FindString(base))
+			wishes = []string{identifier(base), cmp.Or(plainNames[last], last), "result"}
 		} else if len(e.Args) > 0 {
 			wishes = r.keyNames(e.Args[0], kind)
 		}
@@ -155,8 +155,9 @@ func (r *rewrite) valueNames(e ast.Expr, t types.Type) []string {
 
 var (
 	helperAffixes = regexp.MustCompile(`^(?:must|is|get)([A-Z])|(?:Of|OrDie)$`)
+	lastWord      = regexp.MustCompile(`[A-Z]*[^A-Z]*$`)
 	// plainNames stand in for the nouns that are reserved or name a package.
-	plainNames = map[string]string{"string": "text", "map": "fields", "bool": "value", "regexp": "re", "interface": "client"}
+	plainNames = map[string]string{"string": "text", "map": "fields", "bool": "value", "regexp": "re", "url": "u", "interface": "client"}
 )
 
 // keyNames returns names for a value that is found under a constant key.

@@ -23,6 +23,8 @@ func (r *rewrite) proveCallers(f *callgraph.Func) {
 	switch failedRequest := r.crash.Cause == taint.Errors; {
 	case r.is(f, kube.Index):
 		r.Withhold(indexFunc)
+	case r.overwritesError(f):
+		r.Withhold(fmt.Sprintf(callerDrops, "a deferred call"))
 	case h.Exits != "":
 		r.Withhold(fmt.Sprintf(callerCrashes, h.Exits))
 	case h.Drops != "":
@@ -33,6 +35,27 @@ func (r *rewrite) proveCallers(f *callgraph.Func) {
 		r.Unsafe(fmt.Sprintf(mistaken, h.Tests))
 	}
 	r.Unsafe(h.Doubt())
+}
+
+// overwritesError reports whether f defers a literal that sets its error whatever that was:
+//
+//	defer func() { err = flush() }()
+func (x *fixer) overwritesError(f *callgraph.Func) bool {
+	results := f.Sig.Results()
+	for _, call := range f.Calls {
+		literal, ok := call.Expr.Fun.(*ast.FuncLit)
+		if !ok || !call.Defer || results.Len() == 0 {
+			continue
+		}
+		for use, v := range stmt.Vars(x.info, call.Cursor) {
+			if v == results.At(results.Len()-1) {
+				assign := use.Parent()
+				return use.ParentEdgeKind() == edge.AssignStmt_Lhs && assign.Parent().Node() == literal.Body &&
+					!stmt.Mentions(x.info, v, assign.ChildAt(edge.AssignStmt_Rhs, 0))
+			}
+		}
+	}
+	return false
 }
 
 // proveSkipped asks what a new exit at a place skips.

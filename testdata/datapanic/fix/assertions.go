@@ -94,3 +94,12 @@ func (n *Nodes) enqueue(obj any) { n.queue.Add(nodeOf(obj)) }
 func nodeOf(obj any) string {
 	return obj.(*corev1.Pod).Spec.NodeName // want `.obj. is asserted .* can be a tombstone`
 }
+
+func AssertsAgain(informer cache.SharedInformer, queue workqueue.TypedInterface[string]) {
+	_, _ = informer.AddEventHandler(cache.ResourceEventHandlerFuncs{
+		DeleteFunc: func(obj any) {
+			fmt.Println(obj.(*corev1.Pod).Name) // want `tombstone`
+			queue.Add(obj.(*corev1.Pod).Namespace + "/" + obj.(*corev1.Pod).Name)
+		},
+	})
+}

@@ -2,6 +2,7 @@ package fix
 
 import (
 	"encoding/json"
+	"net/url"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -51,4 +52,16 @@ func Explain(pod *corev1.Pod) *Status {
 	}
 	klog.Info(resource.MustParse(pod.Labels["size"])) // want `is given cluster data in .pod`
 	return nil
+}
+
+func mustURL(text string) *url.URL {
+	u, err := url.Parse(text)
+	if err != nil {
+		panic(err) // want `a panic`
+	}
+	return u
+}
+
+func Host(pod *corev1.Pod) (string, error) {
+	return mustURL(pod.Annotations["url"]).Host, nil
 }

@@ -201,3 +201,14 @@ func AfterGoto(pod *corev1.Pod) error {
 done:
 	return nil
 }
+
+func DeferOverwrites(ctx context.Context, c client.Client, pod *corev1.Pod) (err error) {
+	defer func() { err = c.Status().Update(ctx, pod) }()
+	klog.Info(resource.MustParse(pod.Labels["size"])) // want `is given cluster data in .pod`
+	return nil
+}
+
+func AfterReceive(pod *corev1.Pod, turn chan int) error {
+	klog.Info(<-turn, resource.MustParse(pod.Labels["size"])) // want `is given cluster data in .pod`
+	return nil
+}
