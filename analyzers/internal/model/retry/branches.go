@@ -115,7 +115,7 @@ func (s *state) choose(cond value, decides func() bool) {
 	}
 	switch {
 	case s.ranOut == byHelper:
-	case cond.is(counted) && s.reporter != nil:
+	case cond.is(counted) && !cond.is(renewed) && s.reporter != nil: // the age of an object counts no attempts
 		s.ranOut, s.notice, s.skipped = byLimit, nil, nil
 		s.flags &^= noticed
 	default:

@@ -56,6 +56,9 @@ func (x *step) marksOf(values []value) (all marks) {
 		if all |= v.Marks; v.stepped >= x.since && v.born < x.since {
 			all |= counted
 		}
+		if v.Kind == part && x.outcome != 0 && v.born >= x.since {
+			all |= renewed
+		}
 	}
 	return all
 }

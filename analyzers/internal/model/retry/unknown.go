@@ -163,7 +163,7 @@ func (x *step) expose(v value, mayRead bool) {
 // markResult says on what the result of a call may depend, which is not known
 // from the callee's code. Requests says that the callee makes some.
 func (in *invocation) markResult(x *step, v *value, operands []value, requests bool) {
-	v.Marks |= x.marksOf(operands) & (volatile | counted)
+	v.Marks |= x.marksOf(operands) & (volatile | counted | renewed)
 	onContext := len(operands) > in.arity(len(operands)) && x.isContext(operands[0])
 	switch {
 	case in.known().Clock != 0:

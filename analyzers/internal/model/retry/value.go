@@ -64,6 +64,7 @@ const (
 	foreign                    // comes from code that is out of sight
 	volatile                   // may differ from one evaluation to the next
 	counted                    // depends on the clock, or on a counter that each attempt changes
+	renewed                    // depends on a part of an object that was read after the conflict
 	raised                     // a counter whose only change in this epoch is x++
 	lowered                    // or x--
 
@@ -90,7 +91,7 @@ const (
 	holdsFunc // a struct or a list with a closure in it
 
 	// derived are the marks that a result takes from its operands.
-	derived = volatile | counted | obscure | quoted
+	derived = volatile | counted | renewed | obscure | quoted
 	// certain are those that survive a join only if both values have them.
 	certain = present | endless | locked | raised | lowered | versioned | detached
 )
