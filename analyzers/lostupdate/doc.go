@@ -74,10 +74,12 @@
 //	| other code holds the old object | it does not expect the change there |
 //	| a write or unknown code lies between the first read and the retry | the old content is not meant to undo that |
 //	| the change records an event, or calls code that is out of sight | that may be repeated |
-//	| the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
+//	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
+//	| the first read goes through a function that the attempt does not use | that neither changes nor tests the object |
+//	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |
 //
-// There is no fix when the change is out of sight or cannot be repeated, as for
-// staleretry, or when the resourceVersion is cleared. The finding then says why.
+// There is no fix when the change is out of sight, or it or a guard cannot be repeated, as
+// for staleretry, or when the resourceVersion is cleared. The finding then says why.
 //
 // # What it cannot see
 //

@@ -74,7 +74,9 @@
 //
 // An attempt that has a read already uses that one. The first attempt keeps the
 // object at hand, and a conflict leads to a new read, when the object comes from
-// elsewhere, or when a failed read would end differently inside the retry. An
+// elsewhere, when the retry waits before its first try, or when a failed read would
+// end differently inside it. The guards are repeated after the new read. One that now
+// fails ends the retry as it would have ended the function, or else with an error. An
 // object that the function did not get by name must keep its UID.
 //
 //	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
@@ -111,7 +113,9 @@
 //	| the change records an event, or calls code that is out of sight | that may be repeated |
 //	| a request or unknown code uses the object before the retry | that need not be repeated |
 //	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
-//	| the retry outlasts other errors, and the change builds on itself, as ++ does | a write that timed out may count twice |
+//	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
+//	| the attempt changes the object after a conflict | the new read may lose that |
+//	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |
 //	| a guard that now fails leads to an action, or skips one | that is right for this error too |
 //	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| the read moves into Eventually | its failure may be retried, and need not fail the test at once |
@@ -120,7 +124,9 @@
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the
 // change writes to the cluster or to other memory, needs a lock, or sets the
-// resourceVersion. The finding then says why, and what to do by hand. A write of a
+// resourceVersion. Nor is there one when a guard cannot be repeated: the case of a switch
+// around the retry, a loop's condition, or a test that is one with that of a read which
+// cannot move. The finding then says why, and what to do by hand. A write of a
 // custom resource's status is the exception: the new read gets all of that status.
 //
 // # What it cannot see

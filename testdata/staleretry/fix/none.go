@@ -100,9 +100,12 @@ func switchDecides(ctx context.Context, c client.Client, key client.ObjectKey) e
 	return nil
 }
 
-func mapFromOlderCopy(ctx context.Context, c client.Client, old *corev1.ConfigMap) error {
-	cm := &corev1.ConfigMap{}
-	if err := c.Get(ctx, client.ObjectKeyFromObject(old), cm); err != nil {
+func mapFromOlderCopy(ctx context.Context, c client.Client, key client.ObjectKey) error {
+	cm, old := &corev1.ConfigMap{}, &corev1.ConfigMap{}
+	if err := c.Get(ctx, key, cm); err != nil {
+		return err
+	}
+	if err := c.Get(ctx, key, old); err != nil {
 		return err
 	}
 	cm.Data = old.Data

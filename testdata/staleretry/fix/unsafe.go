@@ -31,6 +31,14 @@ func OperandGoesToUnknownCode(ctx context.Context, api typedcore.NodeInterface, 
 	})
 }
 
+func toggleFirst(ctx context.Context, api typedcore.NodeInterface) error {
+	node, err := api.Get(ctx, "first", metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	return ValueFromOlderCopy(ctx, api, node)
+}
+
 func ValueFromOlderCopy(ctx context.Context, api typedcore.NodeInterface, old *corev1.Node) error {
 	node, err := api.Get(ctx, old.Name, metav1.GetOptions{})
 	if err != nil {

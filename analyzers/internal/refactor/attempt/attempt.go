@@ -176,10 +176,7 @@ func (a *Attempt) Body() inspector.Cursor {
 	if a.Form != Loop {
 		return inspector.Cursor{}
 	}
-	if _, ok := a.Repeater.Node().(*ast.RangeStmt); ok {
-		return a.Repeater.ChildAt(edge.RangeStmt_Body, -1)
-	}
-	return a.Repeater.ChildAt(edge.ForStmt_Body, -1)
+	return stmt.LoopBody(a.Repeater)
 }
 
 // Holds reports whether c lies in the attempt.

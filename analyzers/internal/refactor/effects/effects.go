@@ -75,6 +75,8 @@ type Effect struct {
 	Loads, Stores []access.Path
 
 	causes []cause
+	// stored groups Stores by place, each from the name in the code to those that it stands for.
+	stored [][]access.Path
 }
 
 // A cause is the first call or operation to add some classes to an effect.
@@ -128,6 +130,18 @@ func calleeText(call *ast.CallExpr) string {
 // Outside returns the stores that outlast the code in scope.
 func (e Effect) Outside(scope ...inspector.Cursor) []access.Path {
 	return slices.DeleteFunc(slices.Clone(e.Stores), func(p access.Path) bool { return diesWith(p, scope) })
+}
+
+// Besides returns e without its stores to v, and to whatever they reach through v.
+func (e Effect) Besides(v *types.Var) Effect {
+	e.Stores = nil
+	for _, names := range e.stored {
+		if i := slices.IndexFunc(names, func(p access.Path) bool { return p.Var == v }); i >= 0 {
+			names = names[:i]
+		}
+		e.Stores = append(e.Stores, names...)
+	}
+	return e
 }
 
 // Lasting is like [Effect.Beyond], but also names a store that outlasts scope:

@@ -85,7 +85,8 @@ func (r reader) read(instr ir.Instr, e *Effect) {
 		e.Loads = append(e.Loads, r.memory.places(l)...)
 	}
 	for _, l := range stores {
-		e.Stores = append(e.Stores, r.memory.places(l)...)
+		names := r.memory.places(l)
+		e.Stores, e.stored = append(e.Stores, names...), append(e.stored, names)
 	}
 }
 

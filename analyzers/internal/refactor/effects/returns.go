@@ -61,6 +61,21 @@ func following(f *ir.Func, c inspector.Cursor) map[ir.Instr]bool {
 	return later
 }
 
+// Leading returns the instructions that may run on a way from the start of the
+// function to c, where no loop goes round.
+func (p *Package) Leading(c inspector.Cursor) map[ir.Instr]bool {
+	f := p.Around(c)
+	leads, entered := map[ir.Instr]bool{}, map[*ir.Block]bool{}
+	for _, b := range slices.Backward(f.Blocks) {
+		entered[b] = slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return next.Index > b.Index && entered[next] })
+		for _, instr := range slices.Backward(b.Instrs) {
+			inside := In(instr, c) && !isDeferred(instr)
+			leads[instr], entered[b] = entered[b] && !inside, entered[b] || inside
+		}
+	}
+	return leads
+}
+
 // Pending returns the code by which the function gives back, after c and not by
 // defer, something that it holds at c. A new return there would keep that for ever.
 //

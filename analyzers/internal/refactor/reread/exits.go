@@ -11,7 +11,6 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -52,9 +51,7 @@ func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
 		err = ret.Results[len(ret.Results)-1]
 	}
 	switch {
-	case slices.ContainsFunc(r.Pkg.Enclosing(c).Calls, func(call *callgraph.Call) bool {
-		return c.Contains(call.Cursor) && kube.Lookup(call.Callee).Errors == kube.MakesConflict
-	}):
+	case err != nil && !stmt.IsNil(r.info, err) && r.MakesConflict(append(r.recipe(), c)...):
 		return exit{impossible: true} // the helper would retry it
 	case err != nil && r.Fails(c, err):
 		return exit{start: r.returning("false"), err: err, exact: r.failureEndsLike(c)}
@@ -106,7 +103,7 @@ func (r *rewrite) afterRetry(outcome effects.Outcome) *dataflow.Trace {
 // successEndsLike reports whether the function does after a successful retry what it does at the exit c.
 func (r *rewrite) successEndsLike(c inspector.Cursor, allowed effects.Class) bool {
 	t := r.afterRetry(effects.Success)
-	if t == nil || !quiet(r.Pkg.OfTrace(t), allowed) {
+	if t == nil || !quiet(r.Pkg.OfTrace(t), allowed) || r.recordsUpdate(c) {
 		return false
 	}
 	if branch, ok := c.Node().(*ast.BranchStmt); ok {
@@ -115,6 +112,15 @@ func (r *rewrite) successEndsLike(c inspector.Cursor, allowed effects.Class) boo
 	}
 	return !t.Repeats && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
 		return t.Returned(ret) != dataflow.Zero || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c)
+	})
+}
+
+// recordsUpdate reports whether the code from a guard to the retry notes that the guard
+// has been passed, as `n++` and `changed = true` do. Success would then say too much.
+func (r *rewrite) recordsUpdate(guard inspector.Cursor) bool {
+	later := slices.DeleteFunc(slices.Clone(r.region), func(s *step) bool { return s.first().Node().Pos() < guard.Node().End() })
+	return slices.ContainsFunc(later, func(s *step) bool {
+		return s.role != recipe && !s.Has(^effects.Log) && !quiet(effects.Effect{Stores: s.Outside(nodesOf(later)...)}, 0)
 	})
 }
 
@@ -154,20 +160,21 @@ func (r *rewrite) otherResults(n ast.Node, in inspector.Cursor) (text string) {
 	return text
 }
 
-// skipRetry returns what the attempt does when a condition around the retry no longer holds.
-func (r *rewrite) skipRetry(cond inspector.Cursor) (exit, inspector.Cursor) {
+// skipRetry returns what the attempt does just before at when a condition around the retry no longer holds.
+func (r *rewrite) skipRetry(cond, at inspector.Cursor) (exit, inspector.Cursor) {
 	around := cond.Parent()
-	if s := around.Node().(*ast.IfStmt); s.Else != nil {
+	if s := around.Node().(*ast.IfStmt); s.Else != nil || r.recordsUpdate(cond) {
 		return exit{impossible: true}, around
 	}
 	if t := r.afterRetry(effects.Success); r.Form == attempt.Closure && t != nil {
 		inside := func(instr ir.Instr) bool { return t.Reaches(instr) && effects.In(instr, around) }
-		if quiet(r.Pkg.OfInstrs(t.Func, inside), afterGuard) && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool { return inside(ret) }) {
+		leaves := func(c inspector.Cursor) bool { return t.Passes(c.Node()) }
+		if quiet(r.Pkg.OfInstrs(t.Func, inside), afterGuard) && !slices.ContainsFunc(stmt.Exits(r.info, around), leaves) {
 			return exit{start: r.returning("true") + "nil"}, around
 		}
 	}
 	next := stmt.Following(stmt.Holding(around))
-	if _, returns := next.Node().(*ast.ReturnStmt); returns {
+	if _, returns := next.Node().(*ast.ReturnStmt); returns && r.Pkg.Of(next).Classes == 0 && r.canCopy(next, at, nil) {
 		return r.translate(next, afterGuard), next
 	}
 	return exit{impossible: true}, around

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -19,16 +20,15 @@ import (
 
 // readStep returns the function's own read, with the guards of its error.
 func (r *rewrite) readStep() *step {
-	nodes := r.guarded(r.origin.read)
-	return &step{nodes: nodes, Effect: r.Pkg.Of(nodes...), role: recipe}
+	return r.stepOf(r.guarded(r.origin.read)...)
 }
 
 // canMoveRead reports whether the first attempt does the same with the read and the recipe inside it.
 func (r *rewrite) canMoveRead() bool {
-	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() {
+	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() || r.MaySkipWrite() {
 		return false
 	}
-	if copied, _ := r.split(r.Stmts[0]); len(copied) > 0 {
+	if copied, _ := r.split(r.Stmts[0], r.readStep()); len(copied) > 0 {
 		return false
 	}
 	// A later read that fails would skip what undoes the work of earlier rounds.
@@ -71,18 +71,29 @@ func (r *rewrite) isLogLine(s *step) bool {
 }
 
 // split returns the steps of the recipe that must stay where they are and be
-// copied, and the later ones that can move to just before at.
-func (r *rewrite) split(at inspector.Cursor) (copied, moved []*step) {
+// copied, and the later ones that can move to just before at, behind those that go ahead.
+func (r *rewrite) split(at inspector.Cursor, ahead ...*step) (copied, moved []*step) {
 	for i, s := range slices.Backward(r.region) {
 		switch {
 		case s.role != recipe:
-		case copied == nil && r.canMove(s, r.region[i+1:], at, nodesOf(r.region)):
+		case copied == nil && r.canMove(s, r.region[i+1:], at, nodesOf(r.region)) && r.keepsErrors(s, r.region[:i], at, ahead):
 			moved = slices.Insert(moved, 0, s)
 		default:
 			copied = slices.Insert(copied, 0, s)
 		}
 	}
 	return copied, moved
+}
+
+// keepsErrors reports whether the errors that a step looks at are the same ones just before at.
+// That of the function's read is, if the read goes ahead of it.
+func (r *rewrite) keepsErrors(s *step, earlier []*step, at inspector.Cursor, ahead []*step) bool {
+	return !r.needsError(s, earlier) && !slices.ContainsFunc(stmt.FreeErrors(r.info, s.nodes...), func(err *types.Var) bool {
+		if err == r.readError() {
+			return len(ahead) == 0 || slices.ContainsFunc(earlier, func(other *step) bool { return other.stores(err) })
+		}
+		return r.b.Lookup(at, err.Name()) != err
+	})
 }
 
 // canMove reports whether a step may pass those that stay, and the start of the attempt up to at.
@@ -98,12 +109,23 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 	}
 	exits := r.exits(s)
 	decides := len(exits) > 0 || s.Has(^effects.Log)
+	if r.WaitsFirst() && (decides || slices.ContainsFunc(s.nodes, stmt.Has[*ast.CallExpr])) { // a call may ask the time
+		return false
+	}
+	for id, v := range stmt.Vars(r.info, r.anchor) { // a loop's head, and a helper's other arguments, come first
+		if id.Node().Pos() < r.Stmts[0].Node().Pos() && s.stores(v) && !kube.IsError(v.Type()) && !s.Has(effects.Unknown) {
+			return false
+		}
+	}
 	passable := effects.Log
 	if r.IsAssertion() {
 		passable |= effects.Exit // as ginkgo.By may
 	}
 	for _, other := range later {
 		if other.role == work || other.role == aside && decides && (len(r.exits(other)) > 0 || other.Lasting(passable, other.nodes...) != "") {
+			return false
+		}
+		if other.role == aside && !r.isLogLine(other) && r.follows(other, s) {
 			return false
 		}
 	}
@@ -113,6 +135,15 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 		}
 	}
 	return !slices.ContainsFunc(exits, func(c inspector.Cursor) bool { return !r.translate(c, 0).exact || r.RetriesAnyError() })
+}
+
+// follows reports whether a step uses what an earlier one stores, be that only an object's name or an error.
+func (r *rewrite) follows(s, earlier *step) bool {
+	free := stmt.FreeErrors(r.info, s.nodes...)
+	_, uses := effects.Overlap(earlier.Stores, slices.DeleteFunc(slices.Concat(s.Loads, s.Stores), func(p access.Path) bool {
+		return p.Var == nil || kube.IsError(p.Var.Type()) && !slices.Contains(free, p.Var)
+	}))
+	return uses
 }
 
 // insert puts lines just before a statement of the attempt.
@@ -255,63 +286,4 @@ func (r *rewrite) declareAnew(err *types.Var, gone []inspector.Cursor) string {
 		}
 	}
 	return "var " + err.Name() + " error\n"
-}
-
-// copy returns the text of steps that stay where they are, for the place just before at.
-func (r *rewrite) copy(steps []*step, at inspector.Cursor) (text string) {
-	steps = slices.DeleteFunc(slices.Clone(steps), r.isLogLine)
-	copied := nodesOf(steps)
-	for _, c := range copied {
-		if len(stmt.Exits(r.info, c)) > 0 || isCondition(c) {
-			r.checkCopiedExit(at)
-		}
-		if !r.meansTheSame(c, at, copied) {
-			r.withhold(entangled, r.object.text)
-		}
-		if isCondition(c) {
-			text += r.copyCondition(c, at)
-			continue
-		}
-		scratch := r.spell(c, at, afterGuard)
-		shared := func(v *types.Var) bool {
-			return !kube.IsError(v.Type()) && (!stmt.Declares(v, copied...) || r.usedElsewhere(v, copied) || stmt.Mentions(r.info, v, r.Stmts...))
-		}
-		if slices.ContainsFunc(stmt.Defined(r.info, c), shared) {
-			r.assignInstead(scratch, c)
-		}
-		// The write's error must outlast the copy.
-		if assign, ok := c.Node().(*ast.AssignStmt); ok && stmt.ErrorOf(r.info, assign) != nil && scratch.Text(edit.Operator(assign)) == "=" {
-			r.withhold(entangled, r.object.text)
-		}
-		text += scratch.Text(c.Node()) + "\n"
-	}
-	return text
-}
-
-// copyCondition returns a guard that ends the retry unless a condition around it still holds.
-func (r *rewrite) copyCondition(cond, at inspector.Cursor) string {
-	scratch := r.editor.Fix(cond)
-	r.rename(scratch, cond)
-	fails := scratch.Text(cond.Node())
-	if cond.Parent().ChildAt(edge.IfStmt_Body, -1).Contains(r.anchor) {
-		fails = stmt.Negate(scratch, cond.Node().(ast.Expr))
-	}
-	x, c := r.skipRetry(cond)
-	return "if " + fails + " {\n" + r.text(x, scratch, c, at) + "\n}\n"
-}
-
-// checkCopiedExit makes sure that a guard can end the retry from just before at.
-func (r *rewrite) checkCopiedExit(at inspector.Cursor) {
-	if r.RetriesAnyError() || r.Form != attempt.Closure && len(r.Pkg.Pending(r.anchor)) > 0 || r.holdsSomething(at) {
-		r.withhold(noWayOut, r.object.text)
-	}
-	r.b.Unsafe(r.newFailure())
-}
-
-// holdsSomething reports whether a return just before at would skip a release.
-func (r *rewrite) holdsSomething(at inspector.Cursor) bool {
-	for c := range stmt.Preceding(at) {
-		return r.Holds(c) && len(r.Pkg.Pending(c)) > 0
-	}
-	return false
 }

@@ -4,12 +4,14 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"iter"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -133,6 +135,8 @@ type origin struct {
 	read *read
 	// older is the variable of which it is a copy, or nil.
 	older *types.Var
+	// decides says that the guards of the read's error use the object too, and so must go where the read goes.
+	decides bool
 }
 
 // findOrigin returns where the object comes from. It goes back through copies,
@@ -171,20 +175,30 @@ func assignsWhole(info *types.Info, c inspector.Cursor, v *types.Var) bool {
 	return ok && slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return stmt.Var(info, e) == v }) || slices.Contains(stmt.Defined(info, c), v)
 }
 
+// passedAs yields the calls in the package that give the parameter v a variable's object, with that object.
+func (r *rewrite) passedAs(v *types.Var) iter.Seq2[*callgraph.Call, object] {
+	return func(yield func(*callgraph.Call, object) bool) {
+		fn := r.Func.Source.Outermost()
+		i := slices.Index(fn.Operands, v)
+		for _, call := range fn.Callers {
+			instr := r.Pkg.Call(call.Cursor)
+			if i < 0 || instr == nil || i >= len(instr.Operands) || call.In == fn || call.In.Test && !fn.Test {
+				continue
+			}
+			place, ok := effects.PathOf(instr.Operands[i])
+			if ok && !yield(call, object{place: access.Path{Var: place.Var, Steps: place.Steps.Then(access.Pointee)}}) {
+				return
+			}
+		}
+	}
+}
+
 // callerThatChanges returns a function of the package that changes the parameter v before it passes it in.
 func (r *rewrite) callerThatChanges(v *types.Var) string {
-	fn := r.Func.Source.Outermost()
-	i := slices.Index(fn.Operands, v)
-	for _, call := range fn.Callers {
-		instr := r.Pkg.Call(call.Cursor)
-		if i < 0 || instr == nil || i >= len(instr.Operands) || call.In == fn || call.In.Test && !fn.Test {
-			continue
-		}
-		place, ok := effects.PathOf(instr.Operands[i])
-		passed := object{place: access.Path{Var: place.Var, Steps: place.Steps.Then(access.Pointee)}}
+	for call, passed := range r.passedAs(v) {
 		for c := range stmt.Preceding(call.Cursor) {
 			e := r.Pkg.Of(c)
-			if !ok || assignsWhole(r.info, c, place.Var) || e.Has(effects.Read|effects.Write) && slices.ContainsFunc(e.Stores, passed.place.Overlaps) {
+			if assignsWhole(r.info, c, passed.place.Var) || e.Has(effects.Read|effects.Write) && slices.ContainsFunc(e.Stores, passed.place.Overlaps) {
 				break
 			}
 			if passed.isAmong(e.Stores) && !e.Has(effects.Unknown) {
@@ -193,4 +207,34 @@ func (r *rewrite) callerThatChanges(v *types.Var) string {
 		}
 	}
 	return ""
+}
+
+// isDesired reports whether the function puts parts of v on an object that it gets for the
+// purpose, and nothing shows that v was read too. No resourceVersion vouches for v then, before the fix or after.
+func (r *rewrite) isDesired(v *types.Var) bool {
+	for call, passed := range r.passedAs(v) {
+		if r.wasRead(passed.place.Var, call.Cursor) {
+			return false
+		}
+	}
+	return r.origin.read != nil && !r.wasRead(v, r.anchor)
+}
+
+// wasRead reports whether v holds, just before at, what a client or a lister has given, or a copy of that.
+func (r *rewrite) wasRead(v *types.Var, at inspector.Cursor) bool {
+	for c := range stmt.Preceding(at) {
+		if rd := r.readIn(c); rd != nil && rd.into == v {
+			return true
+		}
+		if !assignsWhole(r.info, c, v) {
+			continue
+		}
+		if call, ok := stmt.First[*ast.CallExpr](c); ok && r.Pkg.Entry(call.Node().(*ast.CallExpr)).Request.Client == kube.Lister {
+			return true
+		}
+		if v = r.copiedFrom(c, v); v == nil {
+			break
+		}
+	}
+	return false
 }

@@ -34,10 +34,7 @@ type read struct {
 
 // readIn returns the read that a statement is, or begins with, or nil.
 func (r *rewrite) readIn(c inspector.Cursor) *read {
-	if s, ok := c.Node().(*ast.IfStmt); ok && s.Init != nil {
-		c = c.Child(s.Init)
-	}
-	switch c.Node().(type) {
+	switch c = stmt.Head(c); c.Node().(type) {
 	case *ast.AssignStmt, *ast.ExprStmt:
 		for call := range stmt.Own[*ast.CallExpr](c) {
 			if rd := r.readAt(call); rd != nil && rd.suits(r) {
@@ -107,6 +104,14 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 // guarded returns the statement of the read with those that look at its error.
 func (r *rewrite) guarded(rd *read) []inspector.Cursor {
 	return withGuards(r.info, stmt.Holding(rd.assign))
+}
+
+// readError returns the variable that takes the error of the function's own read, or nil.
+func (r *rewrite) readError() *types.Var {
+	if r.origin.read == nil {
+		return nil
+	}
+	return stmt.ErrorOf(r.info, r.origin.read.assign.Node())
 }
 
 // withGuards returns a statement with those after it that only look at the error which it assigns.

@@ -13,7 +13,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -63,91 +62,12 @@ func nodesOf(steps []*step) (nodes []inspector.Cursor) {
 	return nodes
 }
 
-// findRecipe finds the origin of an object, and the steps from there to the retry.
-func (r *rewrite) findRecipe(o object) bool {
-	r.object, r.origin = r.findOrigin(r.source(o))
-	if stmt.Declares(r.object.place.Var, r.Stmts...) && r.literal() == nil {
-		return r.withhold(madeInside, r.object.text)
-	}
-	var nodes []inspector.Cursor
-	for c := range stmt.Preceding(r.anchor) {
-		if c == r.origin.at || r.origin.read != nil && slices.Contains(r.guarded(r.origin.read), c) {
-			break
-		}
-		if r.replacesObject(c) {
-			r.origin.read = nil // what came before is stored, or gone
-			break
-		}
-		// The object is another one in each round of a loop that declares it, or whose element it is.
-		if kind := c.ParentEdgeKind(); kind == edge.RangeStmt_X || kind == edge.ForStmt_Cond {
-			if !r.object.isVariable() || stmt.Declares(r.object.place.Var, c.Parent()) && !r.origin.at.Valid() {
-				break
-			}
-		}
-		nodes = append(nodes, c)
-	}
-	slices.Reverse(nodes)
-	for len(nodes) > 0 {
-		unit := withGuards(r.info, nodes[0])
-		n := 1
-		for n < min(len(unit), len(nodes)) && unit[n] == nodes[n] {
-			n++
-		}
-		r.region, nodes = append(r.region, &step{nodes: nodes[:n], Effect: r.Pkg.Of(nodes[:n]...)}), nodes[n:]
-	}
-	r.assignRoles()
-	for _, c := range r.recipe() {
-		if _, isStmt := c.Node().(ast.Stmt); !isStmt && !isCondition(c) {
-			return r.withhold(decidedOnce, r.object.text)
-		}
-	}
-	return true
+func (r *rewrite) stepOf(nodes ...inspector.Cursor) *step {
+	return &step{nodes: nodes, Effect: r.Pkg.Of(nodes...)}
 }
 
-// replacesObject reports whether a plain statement puts the server's copy into the
-// object and changes it no further, as controller-runtime's Create does.
-func (r *rewrite) replacesObject(c inspector.Cursor) bool {
-	if s, ok := c.Node().(*ast.IfStmt); ok && s.Init != nil {
-		c = c.Child(s.Init)
-	}
-	_, isCall := c.Node().(*ast.ExprStmt)
-	if _, assigns := c.Node().(*ast.AssignStmt); !isCall && !assigns || r.losesUpdate() {
-		return false
-	}
-	e := r.Pkg.Of(c)
-	others := slices.DeleteFunc(slices.Clone(e.Stores), func(p access.Path) bool { return p == r.object.place })
-	return e.Has(effects.Read|effects.Write) && len(others) < len(e.Stores) && !r.object.isAmong(others)
-}
-
-// assignRoles follows the object's content through the variables of the region.
-func (r *rewrite) assignRoles() {
-	derived, region := map[*types.Var]bool{}, nodesOf(r.region)
-	tracked := func(places []access.Path) bool {
-		return r.object.isAmong(places) || slices.ContainsFunc(places, func(p access.Path) bool { return derived[p.Var] })
-	}
-	for found := true; found; {
-		found = false
-		for _, s := range r.region {
-			switch stores := tracked(s.Stores); {
-			case s.role == recipe || !stores && !tracked(s.Loads):
-			case !stores && r.actsOnWorld(s):
-				s.role = work
-			default:
-				s.role, found = recipe, true
-				for _, p := range s.Stores {
-					if p.Var != nil && !kube.IsError(p.Var.Type()) && stmt.Declares(p.Var, region...) {
-						derived[p.Var] = true
-					}
-				}
-			}
-		}
-	}
-}
-
-// actsOnWorld reports whether a step does more than compute, log and decide, or is a test's own check.
-func (r *rewrite) actsOnWorld(s *step) bool {
-	return s.Has(^(effects.Log | effects.Exit)) || s.Has(effects.Record) && len(r.exits(s)) == 0 || s.defers() ||
-		r.IsAssertion() && r.assertion(s.first()) != nil
+func (s *step) stores(v *types.Var) bool {
+	return slices.ContainsFunc(s.Stores, func(p access.Path) bool { return p.Var == v })
 }
 
 func (s *step) defers() bool { return slices.ContainsFunc(s.nodes, stmt.Has[*ast.DeferStmt]) }
@@ -175,10 +95,25 @@ func (r *rewrite) checkRecipe() bool {
 	if r.claimsGeneration() {
 		r.unsafe(newGeneration, r.object.text)
 	}
-	if r.OutlastsOtherErrors() && !r.idempotent(slices.Concat(r.recipe(), r.BeforeWrite())) {
+	if r.own == nil && r.changesAfterConflict() {
+		r.unsafe(changeAfterConflict, r.object.text)
+	}
+	if r.isShared() {
+		r.unsafe(earlierRounds, r.object.text)
+	}
+	if (r.OutlastsOtherErrors() || r.MayFailAfterStoring()) && !r.idempotent(slices.Concat(r.recipe(), r.BeforeWrite())) {
 		r.unsafe(lostReply)
 	}
 	return true
+}
+
+// changesAfterConflict reports whether the attempt prepares the object for the next one, which a new read would undo.
+func (r *rewrite) changesAfterConflict() bool {
+	t := r.After(effects.Conflict)
+	return r.object.isAmong(r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
+		call, isCall := i.(*ir.Call)
+		return t.Reaches(i) && effects.In(i, r.Stmts...) && !effects.In(i, r.Write.Parent()) && (!isCall || call.Mode == ir.Direct && i.Syntax() != r.Repeater.Node())
+	}).Stores)
 }
 
 // claimsGeneration reports whether the recipe reads the generation, as a status does
@@ -193,13 +128,6 @@ func (r *rewrite) checkChanges() bool {
 	changes := func(c inspector.Cursor) bool {
 		stores := r.Pkg.Of(c).Stores
 		return (r.object.isAmong(stores) || r.sent.isAmong(stores)) && r.readIn(c) == nil && !r.setsVersion(c)
-	}
-	if r.Form == attempt.Closure && r.Entry.Valid() && !r.anchor.Contains(r.Entry) {
-		for _, c := range stmt.After(r.anchor) {
-			if c.Node().End() < r.Entry.Node().Pos() && changes(c) {
-				return r.withhold(changeLater, r.object.text)
-			}
-		}
 	}
 	steps := r.recipe()
 	if slices.ContainsFunc(steps, r.setsVersion) {
@@ -243,7 +171,10 @@ func (r *rewrite) setsVersion(c inspector.Cursor) bool {
 	return slices.ContainsFunc(r.Pkg.Of(c).Stores, func(p access.Path) bool { return effects.Metadata(p) == versionField })
 }
 
-const versionField = "ResourceVersion"
+const (
+	versionField = "ResourceVersion"
+	uidField     = "UID"
+)
 
 // isOlderCopy reports whether a place is content of another object of the same kind, which no attempt renews.
 func (r *rewrite) isOlderCopy(p access.Path) bool {
@@ -269,14 +200,13 @@ func (r *rewrite) checkRepeatable(s *step) bool {
 	if s.Has(effects.Record) && len(r.exits(s)) == 0 {
 		r.unsafe(repeated, s.Beyond(^effects.Record))
 	}
-	own := r.Pkg.Names(s.first(), r.object.place)
-	for _, p := range s.Outside(r.recipe()...) {
-		if p.Var == nil || !kube.IsError(p.Var.Type()) && p.Var != r.object.place.Var && !slices.ContainsFunc(own, p.Overlaps) {
+	for _, p := range s.Besides(r.object.place.Var).Outside(r.recipe()...) {
+		if p.Var == nil || !kube.IsError(p.Var.Type()) {
 			return r.withhold(notRepeatable, "the change to "+effects.Describe(p))
 		}
 	}
 	for _, p := range s.Loads {
-		if !r.isOlderCopy(p) {
+		if !r.isOlderCopy(p) || r.isDesired(p.Var) {
 			continue
 		}
 		if r.copiesCollection(s, p.Var) { // a fresh resourceVersion would make that a lost update
@@ -305,7 +235,7 @@ func (r *rewrite) takesContext(s *step) bool {
 // checkOperands proves that what a step loads is the same when it runs again.
 func (r *rewrite) checkOperands(s *step, later []*step) bool {
 	operands := slices.DeleteFunc(slices.Clone(s.Loads), func(p access.Path) bool {
-		return p.Var == nil || kube.IsError(p.Var.Type()) || p.Var == r.object.place.Var || stmt.Declares(p.Var, r.recipe()...) ||
+		return p.Var == nil || kube.IsError(p.Var.Type()) && !r.isOperand(p.Var, s) || p.Var == r.object.place.Var || stmt.Declares(p.Var, r.recipe()...) ||
 			slices.ContainsFunc(r.Pkg.Names(s.first(), r.object.place), p.Overlaps)
 	})
 	others := []*step{{Effect: r.betweenAttempts()}}
@@ -323,6 +253,11 @@ func (r *rewrite) checkOperands(s *step, later []*step) bool {
 		}
 	}
 	return true
+}
+
+// isOperand reports whether a step looks at an error from which a new read makes no difference.
+func (r *rewrite) isOperand(err *types.Var, s *step) bool {
+	return slices.Contains(stmt.FreeErrors(r.info, s.nodes...), err) && err != r.readError() && !r.needsError(s, r.region[:slices.Index(r.region, s)])
 }
 
 // betweenAttempts returns the effect of all that may run from the start of one attempt to that of the next.

@@ -59,7 +59,7 @@ func (r *rewrite) refresh() (title string) {
 		at = last
 	}
 	lenient := !r.mayFail(at)
-	if lenient && !r.idempotent(nodesOf(moved)) {
+	if (lenient || r.MaySkipWrite()) && !r.idempotent(nodesOf(moved)) {
 		copied, moved = append(copied, moved...), nil // an attempt may follow without a new read
 	}
 	get, ok := r.newGetter(at)
@@ -73,7 +73,7 @@ func (r *rewrite) refresh() (title string) {
 		lines = r.getOrFail(get, at, r.copy(copied, at))
 	}
 	r.insert(top, r.cut(moved, top))
-	r.onConflict(way, strings.TrimSpace(lines))
+	r.onConflict(way, strings.TrimSpace(lines), !lenient && r.hides(copied, way))
 	return title
 }
 
@@ -91,8 +91,8 @@ func (r *rewrite) readsFirst(copied []*step) bool {
 	return r.IsAssertion() || r.Polls() && r.origin.read == nil && !fromCaller && len(copied) == 0 && !r.OutlastsOtherErrors()
 }
 
-// onConflict has lines run when a conflict takes a way to the next attempt.
-func (r *rewrite) onConflict(way inspector.Cursor, lines string) {
+// onConflict has lines run when a conflict takes a way to the next attempt, in a block of their own if they need one.
+func (r *rewrite) onConflict(way inspector.Cursor, lines string, needsBlock bool) {
 	wrapped := func(err string) string {
 		return fmt.Sprintf("if %s(%s) {\n%s\n}", r.b.Member(r.Write, kube.IsConflict), err, lines)
 	}
@@ -115,7 +115,7 @@ func (r *rewrite) onConflict(way inspector.Cursor, lines string) {
 		r.spread(way)
 	case way.Contains(r.Write) && returns:
 		r.withhold(noPlace, r.object.text)
-	case r.OnlyConflictReaches(way):
+	case r.OnlyConflictReaches(way) && !needsBlock:
 		put(lines)
 	case r.Error(way) != nil:
 		put(wrapped(r.Error(way).Name()))
@@ -195,7 +195,7 @@ func (r *rewrite) latest(get getter, at inspector.Cursor) (o object, call, decla
 // sameUID returns a guard against another object of the same name. A function
 // that gets by name all that it sends needs none, nor a test, nor one whose author has a guard.
 func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
-	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p access.Path) bool { return effects.Metadata(p) == "UID" })
+	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p access.Path) bool { return effects.Metadata(p) == uidField })
 	neverSent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
 	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent || r.IsAssertion() {
 		return ""
@@ -261,8 +261,23 @@ func (r *rewrite) keepResult() bool {
 	} else if assign.Tok == token.ASSIGN {
 		r.b.InsertBefore(stmt.Holding(c), "var "+updated+" "+r.b.Type(c, r.sent.typ))
 	}
-	if !stmt.InsertAfter(r.b, r.info, c, fmt.Sprintf("if %s == nil {\n%s = %s\n}", err.Name(), r.sent.text, updated)) {
+	if success := r.successBranch(c, err); success != nil {
+		r.b.Prepend(success, r.sent.text+" = "+updated)
+	} else if !stmt.InsertAfter(r.b, r.info, c, fmt.Sprintf("if %s == nil {\n%s = %s\n}", err.Name(), r.sent.text, updated)) {
 		r.withhold(entangled, r.sent.text)
 	}
 	return true
+}
+
+// successBranch returns the body of an `if err == nil` that follows an assignment at once, or nil.
+func (r *rewrite) successBranch(c inspector.Cursor, err *types.Var) *ast.BlockStmt {
+	next := c.Parent()
+	if stmt.Listed(c) {
+		next = stmt.Following(c)
+	}
+	s, ok := next.Node().(*ast.IfStmt)
+	if !ok || stmt.Listed(c) && (s.Init != nil || next.Parent() != c.Parent()) || !stmt.IsNilTest(r.info, s.Cond, err) {
+		return nil
+	}
+	return s.Body
 }

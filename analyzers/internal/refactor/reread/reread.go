@@ -2,7 +2,7 @@
 // object that was read after the last conflict.
 //
 // It finds the object, and its recipe: the statements before the retry that
-// change it or decide on its content. Then it takes one of three ways:
+// change it or decide on its content (region.go). Then it takes one of three ways:
 //
 //   - The function's own read moves into the attempt, with the recipe (move.go).
 //   - The attempt has a read already. Its result is used, and the recipe follows it (reuse.go, inherit.go).
@@ -44,6 +44,8 @@ type rewrite struct {
 	own *read
 	// region holds all the steps from the origin to the retry.
 	region []*step
+	// derived are the region's variables whose values depend on the object's content.
+	derived map[*types.Var]bool
 	// heir takes the place of object in the text of the recipe, if it is set.
 	heir *object
 	// carried is the field that goes from the old object to the new one in place of a recipe, if any.
@@ -98,6 +100,8 @@ func (r *rewrite) run() string {
 	case r.canMoveRead():
 		r.moveRead()
 		return fmt.Sprintf("Get %s inside the retry", r.object.text)
+	case r.origin.decides:
+		r.withhold(usedOnTheWay, r.object.text)
 	default:
 		return r.refresh()
 	}

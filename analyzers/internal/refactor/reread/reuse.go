@@ -32,7 +32,12 @@ func (r *rewrite) reuse(own *read) (title string) {
 	if !r.findRecipe(old) || !r.checkRecipe() {
 		return ""
 	}
+	if first := r.origin.read; first != nil && !r.Pkg.Entry(first.call.Node().(*ast.CallExpr)).IsRequest() && r.Pkg.Call(first.call).Callee != r.Pkg.Call(own.call).Callee {
+		r.unsafe(readDoesMore, r.object.text)
+	}
 	switch {
+	case r.origin.decides:
+		r.withhold(usedOnTheWay, r.object.text)
 	case !sendsFresh && own.into != nil && stmt.Mentions(r.info, own.into, r.Write):
 		r.withhold(otherBase, "`"+r.object.text+"`", own.into.Name())
 	case own.into == r.object.place.Var:
@@ -149,6 +154,9 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 	if r.leadsToWrite(own) {
 		first += r.copy(copied, at)
 	} else {
+		if r.hides(copied, stmt.After(after)...) {
+			r.withhold(entangled, r.object.text)
+		}
 		lines += r.copy(copied, after)
 	}
 	switch moves := first + r.cut(moved, at); {

@@ -61,6 +61,20 @@ func Following(c inspector.Cursor) inspector.Cursor {
 	return c.Parent()
 }
 
+// Head returns the statement with which an if statement begins, or else c.
+func Head(c inspector.Cursor) inspector.Cursor {
+	if s, ok := c.Node().(*ast.IfStmt); ok && s.Init != nil {
+		return c.Child(s.Init)
+	}
+	return c
+}
+
+// LoopBody returns the body of a for or range statement.
+func LoopBody(loop inspector.Cursor) inspector.Cursor {
+	body, _ := loop.LastChild()
+	return body
+}
+
 // Own yields the nodes of type N at or below c, outside the function literals in it.
 func Own[N ast.Node](c inspector.Cursor) iter.Seq2[inspector.Cursor, N] {
 	return func(yield func(inspector.Cursor, N) bool) {
@@ -190,6 +204,36 @@ func Guards(info *types.Info, n ast.Node, err *types.Var) bool {
 	}
 	test, ok := ast.Unparen(s.Cond).(*ast.BinaryExpr)
 	return ok && test.Op == token.NEQ && Var(info, test.X) == err && IsNil(info, test.Y)
+}
+
+// IsNilTest reports whether e is `err == nil`. The error may be nil.
+func IsNilTest(info *types.Info, e ast.Expr, err *types.Var) bool {
+	test, ok := ast.Unparen(e).(*ast.BinaryExpr)
+	return ok && err != nil && test.Op == token.EQL && Var(info, test.X) == err && IsNil(info, test.Y)
+}
+
+// FreeErrors returns the local errors whose values consecutive nodes may take from earlier code.
+func FreeErrors(info *types.Info, nodes ...inspector.Cursor) (free []*types.Var) {
+	for i, c := range nodes {
+		for id, v := range Vars(info, c) {
+			if !kube.IsError(v.Type()) || v.Kind() == types.PackageVar || Declares(v, nodes...) || id.ParentEdgeKind() == edge.AssignStmt_Lhs {
+				continue
+			}
+			sets := func(s inspector.Cursor) bool {
+				return ErrorOf(info, Head(s).Node()) == v && Head(s).Node().End() <= id.Node().Pos()
+			}
+			isSet := slices.ContainsFunc(nodes[:i+1], sets)
+			for s := range Preceding(id) {
+				if isSet = isSet || c.Contains(s) && sets(s); !c.Contains(s) {
+					break
+				}
+			}
+			if own := Holding(id); !isSet && (!c.Contains(own) || !sets(own)) {
+				free = append(free, v)
+			}
+		}
+	}
+	return free
 }
 
 // Failed returns the error in whose nearest guard `if err != nil` c lies, or nil.
