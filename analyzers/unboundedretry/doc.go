@@ -87,6 +87,7 @@
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the retry pauses, polls or outlasts other errors | it is not meant to wait something out |
+//	| a round may go on without getting to the write | it may count as an attempt |
 //	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |
 //	| a caller drops the error, only logs it, or goes on after it | the write may be given up |
 //

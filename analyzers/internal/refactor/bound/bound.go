@@ -8,6 +8,7 @@
 package bound
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -70,8 +71,9 @@ func (r rewrite) checkPace() {
 		pause = r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { return t.Reaches(i) && !effects.In(i, ways...) })
 	}
 	what := pause.Beyond(^(effects.Wait | effects.Unknown))
-	if what == "" {
-		what = r.Pkg.Of(r.BeforeWrite()...).Beyond(^effects.Wait)
+	before := r.Pkg.Of(r.BeforeWrite()...)
+	if what = cmp.Or(what, before.Beyond(^effects.Wait), r.Head().Beyond(^(effects.Wait | effects.Unknown))); what == "" && !before.Calls() {
+		what = "the channel operation"
 	}
 	if what != "" {
 		r.unsafe(ownPace, what)

@@ -28,6 +28,9 @@ func (r rewrite) count() (title string) {
 	counter, last := r.counter()
 	more, spent := fmt.Sprintf("%s < %d", counter, last), fmt.Sprintf("%s >= %d", counter, last)
 	r.checkPace()
+	if r.MaySkipWrite() {
+		r.unsafe(idleRounds)
+	}
 	plain, tests := r.After(effects.PlainError), r.tests(kube.TestsConflict)
 	switch loop, _ := r.Repeater.Node().(*ast.ForStmt); {
 	case loop != nil && loop.Cond != nil && r.Error(r.Body()) != nil && stmt.Mentions(r.info, r.Error(r.Body()), r.Repeater.Child(loop.Cond)):

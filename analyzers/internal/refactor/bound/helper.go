@@ -11,7 +11,6 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -103,8 +102,7 @@ func (r rewrite) fitsClosure(ways []inspector.Cursor) bool {
 		return ok && effects.In(i, r.Stmts...) && !effects.In(i, ways[len(ways)-1:]...) && i.Syntax() != r.Write.Node() &&
 			slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return kube.IsError(v.Type) })
 	})
-	makesConflict := slices.ContainsFunc(r.Func.Source.Calls, func(call *callgraph.Call) bool { return kube.Lookup(call.Callee).Errors == kube.MakesConflict })
-	return !others.Has(effects.Write|effects.Unknown) && !makesConflict && !slices.ContainsFunc(r.Stmts, stmt.Has[*ast.DeferStmt])
+	return !others.Has(effects.Write|effects.Unknown) && !r.MakesConflict(r.Stmts...) && !slices.ContainsFunc(r.Stmts, stmt.Has[*ast.DeferStmt])
 }
 
 // isPlain reports whether nothing but the attempt's statements tells one round from the next.

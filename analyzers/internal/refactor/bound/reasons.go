@@ -14,6 +14,7 @@ const (
 
 // What to check.
 const (
+	idleRounds = "check that a round which does not get to the write may count as an attempt"
 	ownPace    = "check that a few attempts are enough, as %s may be there to wait something out"
 	outlasts   = "check that a few attempts are enough, as the retry also outlasts other errors"
 	leadsTo    = "check that the last conflict may lead to %s"
