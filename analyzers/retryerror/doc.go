@@ -78,6 +78,9 @@
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the attempt does more than read, compute, log and make its write | that may be repeated |
+//	| the attempt sets a variable, and the next one may end early | the variable may keep that value |
+//	| the first attempt sends an object that a guard has looked at before the retry | the guard holds for a newer one too |
+//	| the attempt stops by a count of its own | the helper may go on from there |
 //	| the error is assigned to _, or others than conflicts are swallowed too | it is not ignored on purpose |
 //	| a new return skips work or other items | they may be skipped |
 //	| a caller drops the new error, acts on it, goes on after it, or skips work | that is right for this error too |
@@ -91,6 +94,8 @@
 //
 //   - What a library's function does with a conflict: one that takes an error and
 //     returns one is taken to keep it.
+//   - Whether a log line that only running out of attempts leads to admits the failure.
+//     It is taken to, whatever its level and its words.
 //   - That apimachinery before 0.19 does not see a conflict through %w.
 //   - A flattened or swallowed error of a write that may carry no resourceVersion:
 //     Create, Delete, Apply, or a patch without an optimistic lock.

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"strings"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -204,6 +205,9 @@ func (r rewrite) returnResult() string {
 		r.checkCallers(s)
 		return title
 	}
+	if next, ok := s.NextSibling(); ok && r.keepForTest(s, next, start) {
+		return title
+	}
 	err := b.ErrorName(s, "retryErr")
 	b.Replace(start, "if "+err+" := ")
 	b.Insert(call.End(), "; "+err+" != nil {")
@@ -220,4 +224,42 @@ func (r rewrite) returnResult() string {
 func (r rewrite) returnsNil(c inspector.Cursor) bool {
 	ret, ok := c.Node().(*ast.ReturnStmt)
 	return ok && len(ret.Results) == 1 && stmt.IsNil(r.info, ret.Results[0]) && edit.ReturnsError(r.info, c)
+}
+
+// keepForTest gives the result to an error that nothing sets, and that the next statement is there to return:
+//
+//	var err error
+//	retry.RetryOnConflict(...)
+//	if err != nil {
+//		return fmt.Errorf("pausing: %w", err)
+func (r rewrite) keepForTest(s, next inspector.Cursor, start analysis.Range) bool {
+	for _, err := range stmt.Vars(r.info, next) {
+		decl, neverSet := r.neverSet(err, next)
+		if !neverSet || decl.Parent() != s.Parent() || !stmt.Guards(r.info, next.Node(), err) || r.p.Of(next).Lasting(effects.Log, next) != "" {
+			break
+		}
+		ret, ok := stmt.Last(next.Node().(*ast.IfStmt).Body).(*ast.ReturnStmt)
+		if !ok || len(ret.Results) == 0 || !edit.ReturnsError(r.info, s) || stmt.IsNil(r.info, ret.Results[len(ret.Results)-1]) {
+			break
+		}
+		r.b.Delete(decl)
+		r.b.Replace(start, err.Name()+" := ")
+		r.checkReturn(next)
+		return true
+	}
+	return false
+}
+
+// neverSet returns the statement `var err error`, if nothing else mentions err but user. The error may be nil.
+func (r rewrite) neverSet(err *types.Var, user inspector.Cursor) (decl inspector.Cursor, ok bool) {
+	for id, v := range stmt.Vars(r.info, r.p.Enclosing(user).Outermost().Cursor) {
+		switch spec, _ := id.Parent().Node().(*ast.ValueSpec); {
+		case v != err || user.Contains(id):
+		case spec != nil && len(spec.Values) == 0 && len(stmt.Defined(r.info, stmt.Holding(id))) == 1:
+			decl = stmt.Holding(id)
+		default:
+			return decl, false
+		}
+	}
+	return decl, decl.Valid() && !stmt.Assigns(r.info, err, user)
 }

@@ -27,6 +27,9 @@ func (r rewrite) returnLastError() string {
 	case r.Entry.Valid() && r.p.Enclosing(r.Entry) == r.p.Enclosing(r.Cause) && stmt.ErrorOf(r.info, r.Entry.Parent().Node()) != nil:
 		return r.returnRetryError(ret)
 	case a == nil || a.Form != attempt.Loop || a.Holds(r.Cause):
+		if a != nil && a.Form == attempt.Closure && a.Holds(r.Cause) && !a.Polls() {
+			r.unsafe(goesOn)
+		}
 		return r.returnWriteError()
 	}
 	err := r.loopError()
@@ -38,8 +41,11 @@ func (r rewrite) returnLastError() string {
 		return "Assign the " + err.Name() + " that is returned"
 	}
 	last, loop := r.keepLastError(err), stmt.Holding(a.Repeater)
-	if next, _ := loop.NextSibling(); next == r.Cause && (r.returnsNil(next) || len(ret.Results) == 1 && r.returned(ret) == err) {
-		r.b.Replace(ret.Results[0], last)
+	unset, neverSet := r.neverSet(r.returned(ret), r.Cause)
+	if next, _ := loop.NextSibling(); next == r.Cause && len(ret.Results) == 1 && (r.returnsNil(next) || r.returned(ret) == err || neverSet) {
+		if r.b.Replace(ret.Results[0], last); neverSet {
+			r.b.Delete(unset)
+		}
 		r.checkCallers(r.Cause)
 	} else {
 		r.b.InsertAfter(loop, "if "+last+" != nil {\n"+r.b.Return(loop, last)+"\n}")

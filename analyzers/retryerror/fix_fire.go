@@ -31,6 +31,7 @@ func (r rewrite) mayFire() bool {
 		r.b.Withhold(fmt.Sprintf(wouldBeStale, r.staleObject().Name()))
 	default:
 		r.checkRepeated()
+		r.checkDecisions()
 	}
 	return r.b.Withheld() == ""
 }
@@ -73,6 +74,33 @@ func (r rewrite) checkRepeated() {
 	}
 }
 
+// checkDecisions looks at an object from before the retry that the first attempt sends.
+// Its resourceVersion vouches for what was decided on it, and that of a new read does not.
+func (r rewrite) checkDecisions() {
+	a := r.attempt
+	if _, declared := a.Repeater.Node().(*ast.FuncDecl); declared || a.Form == attempt.Recursion {
+		return
+	}
+	for _, v := range stmt.Vars(r.info, a.Write) {
+		whole, before := access.Path{Var: v}, r.p.Of(a.BeforeWrite()...)
+		if !kube.IsObject(v.Type()) || stmt.Declares(v, a.Stmts...) || before.Has(effects.Read) && slices.ContainsFunc(before.Stores, whole.Overlaps) {
+			continue
+		}
+		for c := range stmt.Preceding(a.Repeater) {
+			e := r.p.Of(c)
+			if stmt.Declares(v, c) || e.Has(effects.Read) && slices.ContainsFunc(e.Stores, whole.Overlaps) {
+				break
+			}
+			if e.Classes != effects.Print || len(stmt.Exits(r.info, c)) > 0 {
+				if slices.ContainsFunc(e.Loads, func(p access.Path) bool { return p.Overlaps(whole) && !effects.IsIdentity(p) }) {
+					r.unsafe(decidedBefore, v.Name())
+					return
+				}
+			}
+		}
+	}
+}
+
 // repeatable are the classes that an attempt may have besides its write.
 const repeatable = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
 
@@ -97,7 +125,20 @@ func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) 
 	if p, addsUp := effects.Overlap(stores, append(e.Loads, access.Path{})); addsUp {
 		return "the change to " + effects.Describe(p)
 	}
+	if len(stores) > 0 && call.In == r.attempt.Func.Source && r.mayEndEarly() {
+		r.unsafe(leftOver, effects.Describe(stores[0]))
+	}
 	return ""
+}
+
+// mayEndEarly reports whether an attempt may succeed without coming to its write.
+func (r rewrite) mayEndEarly() bool {
+	return slices.ContainsFunc(r.attempt.Stmts, func(s inspector.Cursor) bool {
+		return slices.ContainsFunc(stmt.Exits(r.info, s), func(c inspector.Cursor) bool {
+			ret, returns := c.Node().(*ast.ReturnStmt)
+			return !r.attempt.FollowsWrite(c) && (!returns || len(ret.Results) == 0 || stmt.IsNil(r.info, ret.Results[len(ret.Results)-1]))
+		})
+	})
 }
 
 func (r rewrite) recursiveCalls() []inspector.Cursor {

@@ -16,12 +16,15 @@ const (
 
 // What to check.
 const (
-	repeated    = "check that %s may be repeated after a conflict"
-	neverRan    = "check that the attempt works, as it has never run"
-	ignored     = "check that the error is not ignored on purpose"
-	callerSkips = "check that a caller may skip %s after the new error"
-	onlyLogged  = "check that it is enough to log the failure"
-	otherCaller = "check that %s may now see a conflict from `%s`"
-	nowFails    = "check that the code for a failure is also right when the attempts run out"
-	otherEnd    = "check that the loop has failed whenever it ends after an error"
+	repeated      = "check that %s may be repeated after a conflict"
+	decidedBefore = "check that what is decided on `%s` before the retry holds for a newer one too"
+	leftOver      = "check that %s may keep what a failed attempt has set, when the next one ends early"
+	neverRan      = "check that the attempt works, as it has never run"
+	ignored       = "check that the error is not ignored on purpose"
+	callerSkips   = "check that a caller may skip %s after the new error"
+	onlyLogged    = "check that it is enough to log the failure"
+	otherCaller   = "check that %s may now see a conflict from `%s`"
+	nowFails      = "check that the code for a failure is also right when the attempts run out"
+	goesOn        = "check that the retry may go on from here, as the conflict now asks for another attempt"
+	otherEnd      = "check that the loop has failed whenever it ends after an error"
 )
