@@ -10,6 +10,9 @@ var families = []family{
 	{"staleretry", "OnConflict", "$read\n$guard\n$between\n$change\n$retry\n$after"},
 	{"staleretry", "OnConflict", "$read\n$guard\n$change\n$between\n$retry\n$after"},
 	{"lostupdate", "OnConflict", "$read\n$guard\n$between\n$change\n$losing\n$after"},
+	{"staleretry", "OnConflict", "$guarded"},
+	{"staleretry", "OnConflict", "$guarded"},
+	{"staleretry", "OnConflict", "$read\n$refusal\n$change\n$patient\n$after"},
 	{"unboundedretry", "OnLongConflict", "$between\n$endless"},
 	{"retryerror", "OnConflict", "var err error\nerr = $onConflict {\n$read\n$guard\n$inside\n$change\n$flattening\n})\n$after"},
 	{"retryerror", "OnAnyError", "$between\n$silent\n$rest\nreturn nil"},
@@ -41,6 +44,25 @@ var fragments = map[string][]string{
 		"", "",
 		"if cm.Data[\"ours\"] != \"\" {\nreturn nil\n}",
 		"if cm.Data[\"frozen\"] != \"\" {\nreturn errors.New(\"frozen\")\n}",
+	},
+	"refusal": {"if $frozen {\nreturn nil\n}", "if $frozen {\nreturn errors.New(\"frozen\")\n}", "if err = usable(cm); err != nil {\nreturn err\n}"},
+	"frozen":  {`cm.Data["frozen"] != ""`},
+	"open":    {`cm.Data["frozen"] == ""`, `cm.Data["frozen"] == "" && time.Since(cm.CreationTimestamp.Time) > time.Hour`},
+	// Each of these puts a guard where only the flow of control shows that the write depends on it.
+	"guarded": {
+		"$read\nif $open {\n$save\nreturn err\n}\nreturn nil",
+		"$read\nif $open {\n$save\n}\nreturn err",
+		"$read\nif refused := usable(cm); refused == nil {\n$save\n}\nreturn err",
+		"$get\nif err == nil && $open {\n$save\n}\nreturn err",
+		"$get\nif err != nil || $frozen {\nreturn err\n}\n$between\n$save\nreturn err",
+		"$get\nif err != nil {\nreturn err\n} else if $frozen {\nreturn nil\n}\n$between\n$save\nreturn err",
+		"$get\nswitch {\ncase err != nil:\ncase $frozen:\ndefault:\n$save\n}\nreturn err",
+		"$read\n$refusal\nw.Launch()\n$save\nreturn err",
+	},
+	"save": {"cm.Data[\"ours\"] = \"x\"\n$retry", "cm.Data[\"ours\"] += \"x\"\n$retry", "cm.Data[\"ours\"] = \"x\"\n$losing"},
+	"patient": {
+		"err = wait.PollUntilContextTimeout(ctx, time.Second, 9*time.Second, false, func(ctx context.Context) (bool, error) {\n" +
+			"$put\nif apierrors.IsConflict(err) {\nreturn false, nil\n}\nreturn true, err\n})",
 	},
 	"between": {"", "", "", `klog.V(9).Info("working")`, "w.Count++", "w.Launch()", "w.Mu.Lock()\ndefer w.Mu.Unlock()", `w.Notes["busy"] = "true"`},
 	"inside":  {"", "", `klog.V(9).Info("working")`, "w.Count++", "w.Launch()"},
@@ -186,6 +208,8 @@ func (c *$type) run(ctx context.Context) error {
 const helpersText = `package controllers
 
 import (
+	"errors"
+
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -194,6 +218,13 @@ import (
 var key = client.ObjectKey{Namespace: "ns", Name: "map"}
 
 func mark(cm *corev1.ConfigMap) { cm.Data["ours"] += "x" }
+
+func usable(cm *corev1.ConfigMap) error {
+	if cm.Data["frozen"] != "" {
+		return errors.New("frozen")
+	}
+	return nil
+}
 
 func mayPass(err error) bool { return apierrors.IsConflict(err) || apierrors.IsTimeout(err) }
 `

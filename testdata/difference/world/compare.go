@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -34,11 +35,13 @@ const (
 
 var plain = map[string]string{"size": "1"}
 
+var frozen = script{name: "frozen", data: map[string]string{"size": "1", "frozen": "true"}}
+
 var scripts = []script{
 	{name: "all is well", data: plain},
 	{name: "absent"},
 	{name: "done already", data: map[string]string{"size": "1", "ours": "x"}},
-	{name: "frozen", data: map[string]string{"size": "1", "frozen": "true"}},
+	frozen,
 	{name: "bad data", data: map[string]string{"size": "large"}},
 	{name: "a read fails", data: plain, failedGets: []int{1}},
 	{name: "a write fails", data: plain, failedUpdates: []int{1}},
@@ -70,11 +73,12 @@ type run struct {
 	memory   string
 	stored   map[string]string
 	launches int
+	took     time.Duration
 	locked   bool
 }
 
 func (r run) String() string {
-	return fmt.Sprintf("%q, %s, memory %s, stored %v, launched %d times", r.requests, r.outcome, r.memory, r.stored, r.launches)
+	return fmt.Sprintf("%q, %s, memory %s, stored %v, launched %d times, took %v", r.requests, r.outcome, r.memory, r.stored, r.launches, r.took)
 }
 
 // cause finds the error behind whatever a controller wraps it in.
@@ -93,7 +97,9 @@ func play(t *testing.T, c Controller, s script) (r run) {
 			Queue: workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[string]()),
 			Notes: map[string]string{}, Launch: func() { r.launches++ },
 		}
+		start := time.Now()
 		defer func() {
+			r.took = time.Since(start)
 			if recover() != nil {
 				r.outcome = "panic"
 			}
@@ -124,6 +130,7 @@ func (r run) count(request string) (n int) {
 // Safe checks a safe fix. Where the bug does not strike, nothing may differ but
 // that a read is no longer made twice in a row. Elsewhere nothing may get worse.
 func Safe(t *testing.T, bug Bug, before, after Controller) {
+	heedsFreeze := play(t, before, frozen).count("update") == 0
 	for _, s := range scripts {
 		old, fixed := play(t, before, s), play(t, after, s)
 		check := func(ok bool, what string) {
@@ -135,11 +142,13 @@ func Safe(t *testing.T, bug Bug, before, after Controller) {
 			check(slices.Equal(withoutDoubleReads(old.requests), withoutDoubleReads(fixed.requests)), "the requests differ")
 			check(old.outcome == fixed.outcome, "the result differs")
 			check(old.memory == fixed.memory && old.launches == fixed.launches, "the memory differs")
+			check(fixed.took <= old.took+time.Second/2, "it takes longer")
 		}
 		check(fixed.launches <= max(old.launches, 1), "work is repeated")
 		check(len(fixed.stored["ours"]) <= max(len(old.stored["ours"]), len(s.data["ours"])+1), "the change is made twice")
 		check(fixed.count("delete failed") <= old.count("delete failed") || old.outcome == "success" && old.stored["ours"] == "" || old.stored["theirs"] == "" && s.rivals > 0,
 			"a new error leads to the deletion")
+		check(s.rivalData != "frozen" || !heedsFreeze || fixed.stored["ours"] == "", "the guard is passed by")
 		check(!fixed.locked || old.locked, "the lock is kept")
 	}
 	if bug == OnConflict {
