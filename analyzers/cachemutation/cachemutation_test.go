@@ -42,6 +42,7 @@ func TestReasons(t *testing.T) {
 		"binder.sharedHelper":                 "^fix: $",
 		"binder.deferHasIt":                   "^fix: $",
 		"binder.deferredLiteralHasIt":         "^fix: $",
+		"binder.takenByName":                  "^fix: check that no later round of the loop takes the same `pod`",
 		"binder.nextRoundLooks":               "^fix: check that `other` in `binder.countFree`",
 		"binder.deferredCallLooks":            "^fix: check that `other` in `binder.countOnHost`",
 		"binder.changedAgainAfterSending":     "^fix: check that no other reader of the cache needs the change",

@@ -163,7 +163,27 @@ func (t *trail) misses(u *use, copied ast.Node) bool {
 	if t.roleOf(u) == 0 && !t.makesAlias(u) && !t.renames() {
 		return false
 	}
-	return u.at.Pos() >= copied.Pos() || t.isKept(u) || t.comesBack(u, copied)
+	loop := t.revisitingLoop(copied)
+	return u.at.Pos() >= copied.Pos() || t.isKept(u) || t.comesBack(u, copied) || loop != nil && contains(loop, u.at) && t.roleOf(u) != 0
+}
+
+// revisitingLoop returns the outermost loop around n whose rounds may meet the same
+// object, or nil. It begins after the read, and does not go through what was read.
+func (t *trail) revisitingLoop(n ast.Node) (outermost ast.Node) {
+	for cur := range t.cursor(n).Parent().Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		loop := cur.Node()
+		if o := t.Origins[0]; o.Param == nil && o.At.Pos() > loop.Pos() || o.Param != nil && o.Param.Pos() > loop.Pos() {
+			break
+		}
+		body, _ := cur.LastChild()
+		inHead := func(u *use) bool {
+			return u.variable.Obj != nil && contains(loop, u.at) && !contains(body.Node(), u.at)
+		}
+		if !slices.ContainsFunc(t.usesOf(t.all...), inHead) {
+			outermost = loop
+		}
+	}
+	return outermost
 }
 
 // renames reports whether a write may be to the object's name, namespace or UID.

@@ -34,6 +34,8 @@ func (p *plan) prove(b *edit.Builder) {
 		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not seen to go to the API server", name))
 	case does&(escapes|returns|unseen) != 0:
 		b.Unsafe(fmt.Sprintf("check that the code which is handed `%s` does not take it for the cache's own object", name))
+	case p.revisitingLoop(p.before.Node()) != nil:
+		b.Unsafe(fmt.Sprintf("check that no later round of the loop takes the same `%s`, and counts on seeing the change", name))
 	default:
 		w := &witness{fixer: p.fixer, kind: p.kind(), seen: map[*callgraph.Func]bool{}, up: map[*callgraph.Func]bool{}}
 		if other := w.after(p.before, from, p.all); other != "" {

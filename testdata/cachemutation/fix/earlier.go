@@ -109,3 +109,31 @@ func (b *binder) changedAgainAfterSending(ctx context.Context, name string) {
 	b.flush(ctx, pod)
 	pod.Status.Message = "released"
 }
+
+func (b *binder) nextRoundPicksAgain(ctx context.Context, wanted int) {
+	all, _ := b.pods.List(labels.Everything())
+	for range wanted {
+		var pod *corev1.Pod
+		for _, candidate := range all {
+			if len(candidate.Finalizers) > 0 {
+				klog.Info(candidate.Name)
+				pod = candidate
+			}
+		}
+		pod.Finalizers = nil // want `^.pod. shares .* write to .Finalizers.`
+		b.flush(ctx, pod)
+	}
+}
+
+func (b *binder) takenByName(ctx context.Context, names []string) {
+	all, _ := b.pods.List(labels.Everything())
+	byName := map[string]*corev1.Pod{}
+	for _, each := range all {
+		byName[each.Name] = each
+	}
+	for _, name := range names {
+		pod := byName[name]
+		pod.Finalizers = nil // want `^.pod. shares .* write to .Finalizers.`
+		b.flush(ctx, pod)
+	}
+}
