@@ -15,7 +15,6 @@ var controllerRuntime = []section{
 	}},
 	{paths: controllerutilPath, rows: []row{
 		{"HasControllerReference", Entry{Metadata: MetadataUse{Field: ControllerField}}},
-		{"HasOwnerReference", Entry{Metadata: MetadataUse{Field: "OwnerReferences"}}},
 		{"*Finalizer *ControllerReference *OwnerReference WithBlockOwnerDeletion AlreadyOwnedError.Error", Entry{Effect: Pure}},
 	}},
 	{paths: RuntimeModule, rows: []row{

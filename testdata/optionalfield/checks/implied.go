@@ -3,6 +3,7 @@ package checks
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
 func (r reader) storedPod(ctx context.Context) *corev1.Pod {
@@ -78,5 +80,35 @@ func (r reader) pickedByPredicate(ctx context.Context) {
 	statuses := r.storedPod(ctx).Status.ContainerStatuses
 	if i := slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.State.Waiting != nil }); i >= 0 {
 		klog.Info(statuses[i].State.Waiting.Reason)
+	}
+}
+
+func ensure(m *map[string]string) {
+	if *m == nil {
+		*m = map[string]string{}
+	}
+}
+
+func (r reader) madeByAddressOrSetter(ctx context.Context) {
+	pod := r.storedPod(ctx)
+	ensure(&pod.Labels)
+	pod.Labels["a"] = "1"
+	if pod.GetAnnotations() == nil {
+		pod.SetAnnotations(map[string]string{})
+	}
+	pod.Annotations["a"] = "1"
+}
+
+func (r reader) byItsOwnKeys(ctx context.Context) {
+	pod := r.storedPod(ctx)
+	for _, key := range slices.Sorted(maps.Keys(pod.Labels)) {
+		pod.Labels[key] = ""
+	}
+}
+
+func (r reader) isOwned(ctx context.Context, owner *appsv1.ReplicaSet) {
+	pod := r.storedPod(ctx)
+	if owned, _ := controllerutil.HasOwnerReference(pod.OwnerReferences, owner, r.Scheme()); owned {
+		klog.Info(pod.OwnerReferences[0].Name)
 	}
 }

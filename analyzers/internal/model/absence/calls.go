@@ -31,29 +31,44 @@ func (sc *scan) call(s state, call *ir.Call) state {
 	if call.Via != nil && len(call.Results) == 1 { // a library picks the items by what its predicate checks
 		s = s.with(slices.Concat(sc.root(call.Results[0]).ifSet, sc.root(call.Results[0]).ifZero)...)
 	}
-	sc.parsed(s, call)
+	sc.derived(s, call)
 	return sc.answered(sc.written(s, call, e), call, e)
 }
 
-// parsed takes a call that makes something of a map's entry, and does not fail, for a check of the map:
+// derived takes a call that makes something of a list, a map or a map's entry for a check of that:
 //
 //	tries, err := strconv.Atoi(pod.Annotations["tries"])
-func (sc *scan) parsed(s state, call *ir.Call) {
+//	keys := slices.Sorted(maps.Keys(pod.Labels))
+func (sc *scan) derived(s state, call *ir.Call) {
 	for _, v := range call.Operands {
 		p := sc.eval(s, v)
-		if p == nil || p.step != entry {
+		if p == nil {
 			continue
 		}
 		for _, result := range call.Results {
-			implied := &sc.root(result).ifSet
-			if kube.IsError(result.Type) {
-				implied = &sc.root(result).ifZero
-			}
-			if !slices.Contains(*implied, p.parent) {
-				*implied = append(*implied, p.parent)
+			r := sc.root(result)
+			switch isError := kube.IsError(result.Type); {
+			case p.step == entry && isError:
+				r.ifZero = union(r.ifZero, p.parent)
+			case p.step == entry:
+				r.ifSet = union(r.ifSet, p.parent)
+			case isError:
+			case p.gap.Name != "" && useOf(v.Type()) != Deref:
+				r.ifSet = union(r.ifSet, p)
+			default:
+				r.ifSet = union(r.ifSet, p.ifSet...)
 			}
 		}
 	}
+}
+
+func union(all []*place, more ...*place) []*place {
+	for _, p := range more {
+		if !slices.Contains(all, p) {
+			all = append(all, p)
+		}
+	}
+	return all
 }
 
 // described handles the calls that read an object, or return a part or a copy of one.

@@ -183,8 +183,10 @@ func (sc *scan) known(s state, roots ...*place) (known []*place) {
 // parts returns what is there in the operands.
 func (sc *scan) parts(s state) (parts []Part) {
 	for _, p := range sc.known(s, sc.operands...) {
-		if part, ok := sc.part(p); ok && (part.Steps != "" || mayBePart(sc.Func.Operands[part.Operand].Type)) {
-			parts = append(parts, part)
+		if part, ok := sc.part(p); ok {
+			if t := sc.Func.Operands[part.Operand].Type; part.Steps != "" || mayBePart(t) || isFieldAddress(t) {
+				parts = append(parts, part)
+			}
 		}
 	}
 	return parts
