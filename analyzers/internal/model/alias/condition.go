@@ -21,6 +21,8 @@ const (
 	isKind  // it is an API object of the Go type that the fact names
 	isPlain // it has a concrete type that is no API object
 	isNew   // it is an object that has never been stored
+	isEqual // it is the constant that the fact names
+	isOther // it has failed an assertion to an interface that API objects have
 )
 
 // A fact is the answer to a test.
@@ -32,7 +34,7 @@ type fact struct {
 
 func (f fact) contradicts(g fact) bool {
 	if f.Test != g.Test {
-		return false
+		return f.Holds && g.Holds && min(f.Test, g.Test) == isKind && max(f.Test, g.Test) == isOther
 	}
 	if f.Kind == g.Kind {
 		return f.Holds != g.Holds
@@ -82,12 +84,37 @@ func narrow(v *value, f fact) *value {
 // typed returns v as a value of the type t.
 func typed(v *value, t types.Type) *value {
 	switch {
-	case !v.refs().anyShared() || types.IsInterface(t) || kube.IsTombstone(t) || kube.IsDeletedObject(t):
+	case !v.refs().anyShared() || types.IsInterface(t):
 		return v
+	case kube.IsTombstone(t) || kube.IsDeletedObject(t): // no earlier test was of the object inside
+		return v.withRefs(v.refs().mapped(func(x ref) (ref, bool) {
+			x.when = slices.DeleteFunc(slices.Clone(x.when), func(c condition) bool { return c.about == x.place && c.isFailedAssertion() })
+			return x, true
+		}))
 	case kube.IsObject(t):
 		return narrow(v, fact{isKind, kube.TypeName(t), true})
 	}
 	return narrow(v, fact{Test: isPlain, Holds: true})
+}
+
+func (f fact) isFailedAssertion() bool { return f.Test == isOther || f.Test == isKind && !f.Holds }
+
+// lacksType notes that a variable has failed a type test, so that what is left uncopied here is no object:
+//
+//	if object, ok := item.(runtime.Object); ok { item = object.DeepCopyObject() }
+func (r *run) lacksType(test *ir.Op) {
+	root, steps := ir.PathOf(test.Args[0])
+	use, ok := root.(*ir.Local)
+	if !ok || steps != "" || !kube.IsObject(test.Tested) || !r.eval(use).refs().anyShared() {
+		return
+	}
+	failed := fact{Test: isKind, Kind: kube.TypeName(test.Tested)}
+	if _, generic := types.Unalias(test.Tested).(*types.TypeParam); generic || types.IsInterface(test.Tested) && r.pkg.Owns(gotype.Pkg(test.Tested)) {
+		return
+	} else if types.IsInterface(test.Tested) {
+		failed = fact{Test: isOther, Holds: true}
+	}
+	r.store(r.locate(use), narrow(r.eval(use), failed))
 }
 
 // subject returns the one place that v stands for, or nil. Any element, or
@@ -117,6 +144,10 @@ func (r *run) branch(cond ir.Value, holds bool) bool {
 		if object := unstored(r.zero(test, holds)); object != nil && r.eval(object).refs().anyShared() {
 			r.store(r.locate(object), narrow(r.eval(object), fact{Test: isNew, Holds: true}))
 		}
+		if is, ok := test.(*ir.Op); ok && is.Kind == ir.Is && !holds {
+			r.lacksType(is)
+		}
+		r.answer(test, holds)
 		x, f := r.tested(test, holds)
 		if x == nil {
 			continue
@@ -124,7 +155,7 @@ func (r *run) branch(cond ir.Value, holds bool) bool {
 		allocated := func(y ref) bool { return y.kind == own && y.parent == nil && !y.variable }
 		p := r.subjectAmong(x, func(y ref) bool { return r.possible(y) && (f != fact{Test: isNil, Holds: true} || !allocated(y)) })
 		switch {
-		case p == nil, f.Test != isTrue && !p.shared() && !p.reports:
+		case p == nil, f.Test != isTrue && !p.shared() && !p.reports && (f.Holds || !kube.IsError(x.Type())):
 		case !r.facts.Get(p.id).contradicts(f):
 			if r.facts = r.facts.Set(p.id, f); r.isOption(p) && !slices.Contains(r.options, p) {
 				r.options = append(r.options, p)
@@ -200,7 +231,7 @@ func (r *run) tested(test ir.Value, holds bool) (ir.Value, fact) {
 		if x := ir.NilTest(test); x != nil {
 			return x, fact{Test: isNil, Holds: holds}
 		}
-		if x, empty := r.lengthTest(test); x != nil && empty == holds {
+		if x, empty := lengthTest(r.f, test); x != nil && empty == holds {
 			return x, fact{Test: isEmpty, Holds: true}
 		} else if x != nil {
 			return x, present
@@ -235,7 +266,7 @@ func unstored(lacking ir.Value) ir.Value {
 //	x == ""     len(x) == 0     x.IsZero()
 func (r *run) zero(test ir.Value, holds bool) ir.Value {
 	if op, ok := test.(*ir.Op); ok {
-		if x, empty := r.lengthTest(op); x != nil && empty == holds {
+		if x, empty := lengthTest(r.f, op); x != nil && empty == holds {
 			return x
 		} else if x == nil && op.Kind == ir.Equal && holds && isZero(r.f.Constant(op.Args[1])) {
 			return op.Args[0]
@@ -248,7 +279,7 @@ func (r *run) zero(test ir.Value, holds bool) ir.Value {
 }
 
 // lengthTest matches len(x) == 0, which says that x is empty, and 0 < len(x).
-func (r *run) lengthTest(test *ir.Op) (x ir.Value, empty bool) {
+func lengthTest(f *ir.Func, test *ir.Op) (x ir.Value, empty bool) {
 	if test.Kind != ir.Equal && test.Kind != ir.Less {
 		return nil, false
 	}
@@ -256,7 +287,7 @@ func (r *run) lengthTest(test *ir.Op) (x ir.Value, empty bool) {
 	if test.Kind == ir.Less {
 		length, zero = zero, length
 	}
-	if op, ok := length.(*ir.Op); ok && op.Kind == ir.Len && isZero(r.f.Constant(zero)) {
+	if op, ok := length.(*ir.Op); ok && op.Kind == ir.Len && isZero(f.Constant(zero)) {
 		return op.Args[0], test.Kind == ir.Equal
 	}
 	return nil, false
@@ -323,8 +354,24 @@ func (r *run) constantFact(v ir.Value) fact {
 	if ir.IsNil(v) {
 		return fact{Test: isNil, Holds: true}
 	}
-	if call, _ := ir.Result(v); call != nil && kube.Lookup(call.Callee).NewError {
+	if r.isFailure(v) {
 		return fact{Test: isNil}
 	}
 	return fact{}
+}
+
+// isFailure reports whether v is a new error, a sentinel, or made from an error that is not nil.
+func (r *run) isFailure(v ir.Value) bool {
+	call, _ := ir.Result(v)
+	if call == nil {
+		_, sentinel := v.(*ir.Global)
+		return sentinel && kube.IsError(v.Type())
+	}
+	return kube.Lookup(call.Callee).NewError || kube.IsError(v.Type()) && slices.ContainsFunc(call.Args, func(arg ir.Value) bool {
+		if !kube.IsError(arg.Type()) {
+			return false
+		}
+		p := r.subject(arg)
+		return p != nil && r.facts.Get(p.id) == fact{Test: isNil}
+	})
 }

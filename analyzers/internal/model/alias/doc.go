@@ -15,7 +15,8 @@
 // operands, and what its results share, is its summary. Only types that can be a
 // part of an API object, or hold one, have values at all.
 //
-// A state also has facts about flags, errors, nil and an object's type.
+// A state also has facts about flags, errors, nil and an object's type, and the
+// outcome of any test that the function repeats.
 //
 // # Join
 //
@@ -39,5 +40,6 @@
 // stands for all elements of a slice or a map: to store a copy in one replaces
 // all, and a key that is no loop's picks a new one if there is any. What is stored deep in a list or a tree, or by a recursive call,
 // is lost. So is a part of an object in a struct of a package that knows no
-// API type. Each of these hides a write rather than inventing one.
+// API type. Two tests that read the same are taken to agree, whatever lies between
+// them. Each of these hides a write rather than inventing one.
 package alias

@@ -58,7 +58,9 @@ func (r *run) exportWrites(writes []placeWrite) (out []write) {
 			k.part = k.part.parent
 		}
 		for _, c := range w.when {
-			k.kind, k.ifNil = k.kind+c.Kind, k.ifNil || c.about == w.place
+			if k.ifNil = k.ifNil || c.about == w.place; c.Test == isKind {
+				k.kind += c.Kind
+			}
 		}
 		if k.ifNil {
 			k.part = w.place
@@ -164,10 +166,8 @@ func (r *run) exportStores() (stores []store) {
 
 // storesTo appends the stores by which p comes to hold v.
 func (r *run) storesTo(p *place, v *value, stores []store) []store {
+	v = copiedOnDemand(p, v)
 	others := v.refs().filter(func(x ref) bool { return x.place != p })
-	if slices.ContainsFunc(others, func(x ref) bool { return x.copy && x.parent == nil }) {
-		v = v.withRefs(others) // whoever copies on some paths has thought about it
-	}
 	to := r.export(ref{place: p})
 	// What only moves about inside one operand, as in a tree, is followed only if it does so for certain.
 	matters := func(s source) bool { return s.Kind != operand || s.Index != to.Index || s.Steps.Within(to.Steps) }

@@ -115,6 +115,8 @@ func (r *run) aliases(e *kube.Entry, in invocation) (results []*value) {
 		if e.Accessor.Part != "" {
 			v = typedObject(v)
 		}
+		// What a library returns of a shortened slice, it has clipped or written already.
+		v = v.withRefs(v.refs().mapped(func(x ref) (ref, bool) { return ref{place: x.place, when: x.when}, true }))
 		if v = r.at(v, stepsOf(alias.From)); alias.At != "" {
 			v = r.allocate(allocation{instr: r.instr, role: "alias", i: i}, stepsOf(alias.At), v)
 		}

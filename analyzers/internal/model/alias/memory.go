@@ -135,9 +135,23 @@ func (r *run) content(p *place) *value {
 func (r *run) load(from refs) *value {
 	values := make([]*value, len(from))
 	for i, x := range from {
-		values[i] = under(r.content(x.place), x.when...)
+		if values[i] = r.content(x.place); x.kind == operand && x.step.Name() != "" {
+			values[i] = copiedOnDemand(x.place, values[i])
+		}
+		values[i] = under(values[i], x.when...)
 	}
 	return r.union(values...)
+}
+
+// copiedOnDemand returns v, the content of a caller's place p, without what p held at first
+// if some path has put a deep copy there. On the others, an earlier call has:
+//
+//	if !e.copied { e.pod, e.copied = e.pod.DeepCopy(), true }
+func copiedOnDemand(p *place, v *value) *value {
+	if !slices.ContainsFunc(v.refs(), func(x ref) bool { return x.copy && x.parent == nil }) {
+		return v
+	}
+	return v.withRefs(v.refs().filter(func(x ref) bool { return x.place != p }))
 }
 
 // under returns what is left of v under more conditions.

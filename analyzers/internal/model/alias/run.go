@@ -22,6 +22,7 @@ type run struct {
 	// summaryOf returns what a target does, or false if its code is not read.
 	summaryOf func(callgraph.Target, []ir.Value) (effects, bool)
 	replaces  map[*ir.Loop][]*ir.Assign
+	repeated  map[ir.Value]answer
 
 	// forks holds, for a field, the numbers of the forks with that field that have been set.
 	forks map[access.Steps][]int
@@ -74,7 +75,7 @@ func (r *run) outcome() *outcome {
 // solve runs the function, whose operands are the given origins where there are any.
 func (r *run) solve(given []*Origin) {
 	r.roots, r.outcomes, r.replaces = map[any]*place{}, map[ir.Instr]*outcome{}, replacements(r.f)
-	r.forks, r.mayRepeat = map[access.Steps][]int{}, r.types.mayRepeat
+	r.forks, r.mayRepeat, r.repeated = map[access.Steps][]int{}, r.types.mayRepeat, repeatedTests(r.f)
 	r.enter(given)
 	r.problem = dataflow.Problem[state]{Entry: r.state, Instr: r.transfer, Edge: r.edge, Join: r.join, InPairs: true}
 	r.problem.Solve(r.f, r.budget)
@@ -220,7 +221,9 @@ func (r *run) cannotBe(x ref) bool {
 	if x.kind != cached {
 		return false
 	}
-	kinds := slices.DeleteFunc(slices.Clone(x.when), func(c condition) bool { return c.Test != isKind || c.about.root != x.root })
+	kinds := slices.DeleteFunc(slices.Clone(x.when), func(c condition) bool { 
+		return c.Test != isKind || c.about.root != x.root || !c.Holds && c.Kind != kube.UnstructuredType
+	})
 	i := slices.IndexFunc(kinds, func(c condition) bool { return c.Holds })
 	if i < 0 {
 		fromRuntime := x.origin.Field != "" || x.origin.Param != nil && kube.IsObject(x.origin.Param.Type())
