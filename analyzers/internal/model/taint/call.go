@@ -99,6 +99,9 @@ func (t *Trace) call(s state, instr *ir.Call) state {
 	for i, result := range instr.Results {
 		x.s = x.s.Set(result.Index, cell{value: x.results[i]})
 	}
+	if earlier, ok := t.repeated(s, instr); ok {
+		x.s = x.s.Set(instr.Results[0].Index, earlier)
+	}
 	if via := instr.Via; via != nil {
 		for _, result := range via.Results {
 			x.addResult(result, relayed(tuple(x.results), instr.Func.Type(), result.Type))
@@ -133,6 +136,10 @@ func (x *run) own(args []argument) (read bool) {
 	}
 	for _, call.Target = range x.instr.List {
 		s, ok := x.invoke(call, x.instr.Func, args)
+		if len(s.Checks) > 0 && runsInOrder(x.instr) {
+			x.s = x.accepted(x.s, nil, x.instr)
+			args = x.arguments(x.instr.Args)
+		}
 		for i := range x.results {
 			x.results[i] = x.results[i].Join(s.Results.part(nth(i).Step))
 		}

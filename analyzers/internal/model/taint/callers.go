@@ -101,11 +101,14 @@ func (r *Result) isBuilt(v ir.Value) bool {
 func (r *Result) callsOf(f *callgraph.Func) (calls []Call) {
 	callers := []*callgraph.Func{f.Parent}
 	if f.Parent == nil {
-		if f.Escapes() {
+		sites := f.Callers
+		if len(sites) == 0 {
+			sites = r.asStep()[f]
+		} else if f.Escapes() {
 			return nil
 		}
 		callers = nil
-		for _, site := range f.Callers {
+		for _, site := range sites {
 			if !site.In.Test && !slices.Contains(callers, site.In) {
 				callers = append(callers, site.In)
 			}
@@ -129,6 +132,23 @@ func (r *Result) callsOf(f *callgraph.Func) (calls []Call) {
 		}
 	}
 	return calls
+}
+
+// asStep returns, for the functions in a table, the calls that run its entries.
+func (r *Result) asStep() map[*callgraph.Func][]*callgraph.Call {
+	if r.kept.steps == nil {
+		r.kept.steps = map[*callgraph.Func][]*callgraph.Call{}
+		for _, f := range r.pkg.Funcs {
+			for _, call := range f.Calls {
+				for _, t := range call.List {
+					if call.Each {
+						r.kept.steps[t.Func] = append(r.kept.steps[t.Func], call)
+					}
+				}
+			}
+		}
+	}
+	return r.kept.steps
 }
 
 // informedTrace returns the calls of f, or nil if the model skips it or it is in a recursion that is under way.

@@ -39,4 +39,5 @@
 //   - A package that does not import the API is given data only as text, as any,
 //     as an error or in a flat struct.
 //   - A callee that validates text on some path is taken to do so on all.
+//   - A call that reads like an earlier one, whose result was validated, returns the same.
 package taint

@@ -19,6 +19,7 @@ type kept struct {
 	traces map[*callgraph.Func]*Trace
 	// informed has nil for a function whose callers are being asked.
 	informed map[*callgraph.Func]*Trace
+	steps    map[*callgraph.Func][]*callgraph.Call // see [Result.asStep]
 	// answers has zero for a question that is under way.
 	answers map[question]Kind
 }

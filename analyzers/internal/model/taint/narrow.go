@@ -6,6 +6,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 )
 
@@ -27,7 +28,10 @@ func (t *Trace) edge(s state, e ir.Edge) state {
 			s = t.validate(s, nil, v)
 		}
 	}
-	return t.assume(s, e.From.Loop, e.Branch.Cond, e.Holds)
+	t.testing = outcome{e.Branch, e.Holds}
+	s = t.assume(s, e.From.Loop, e.Branch.Cond, e.Holds)
+	t.testing = outcome{}
+	return s
 }
 
 // assume returns the state in which cond, a test in some loop or in none, has the value holds.
@@ -39,6 +43,7 @@ func (t *Trace) assume(s state, loop *ir.Loop, cond ir.Value, holds bool) state 
 		op, ok := test.(*ir.Op)
 		switch {
 		case !ok:
+			s = t.tallied(s, loop, test, !holds)
 		case op.Kind == ir.Is:
 			s = t.typeTest(s, op.Args[0], op.Tested, holds)
 		case op.Kind == ir.Has && holds:
@@ -69,13 +74,16 @@ func (t *Trace) ruleOut(s state, x ir.Value, kinds Kind) state {
 
 // validate is ruleOut for a test that the function's callers can rely on too.
 func (t *Trace) validate(s state, loop *ir.Loop, v validation) state {
+	t.notePassed(v)
+	s = t.validateEntries(s, v)
 	var rest place
 	for step := range v.path.All() {
 		rest.slots = append(rest.slots, Slot{Step: step})
 	}
 	for p := range t.names(s, v.of, rest, func(place) bool { return true }) {
 		if use, ok := p.root.(*ir.Local); ok {
-			t.addCheck(Check{slices.Index(t.f.Operands, use.Var), p.path(), v.kinds}, v.path)
+			t.addCheck(Check{Operand: slices.Index(t.f.Operands, use.Var), Path: p.path(), Kinds: v.kinds}, v.path)
+			s = t.noteChecked(s, use.Var)
 		}
 		if loop != nil && loop.Over != nil && p.inElement() {
 			t.addToLoop(loop, validation{p.root, p.path(), v.kinds})
@@ -86,17 +94,6 @@ func (t *Trace) validate(s state, loop *ir.Loop, v validation) state {
 		return sifted(s)
 	}
 	return s
-}
-
-// addCheck tells the callers of a check, of which the path inner comes from a callee.
-func (t *Trace) addCheck(c Check, inner access.Steps) {
-	if c.Operand < 0 || t.checks[c] || t.recursive && inner != "" && inner != c.Path {
-		return
-	}
-	if t.checks == nil {
-		t.checks = map[Check]bool{}
-	}
-	t.checks[c], t.summary.Checks = true, append(t.summary.Checks, c)
 }
 
 func (t *Trace) addToLoop(loop *ir.Loop, v validation) {
@@ -112,7 +109,7 @@ func (t *Trace) addToLoop(loop *ir.Loop, v validation) {
 // Its object may have been taken out before the test.
 func sifted(s state) state {
 	for i, c := range s.All() {
-		s = s.Set(i, cell{c.value.Without(Event), c.def})
+		s = s.Set(i, cell{c.value.Without(Event), c.def, c.checked})
 	}
 	return s
 }
@@ -134,7 +131,7 @@ func (t *Trace) typeTest(s state, x ir.Value, typ types.Type, holds bool) state 
 // found returns the state once a map is known to have a key.
 func (t *Trace) found(s state, loop *ir.Loop, m, key ir.Value) state {
 	v := t.lookups[key]
-	if t.isTable(m) {
+	if t.isTable(m) || gotype.IsFunc(gotype.Elem(m.Type())) {
 		return t.validate(t.ruleOut(s, v, empty), loop, validation{of: key, kinds: Content})
 	}
 	if v != nil {
@@ -156,6 +153,8 @@ func (t *Trace) nilTest(s state, loop *ir.Loop, x ir.Value, isNil bool) state {
 		return t.ruleOut(s, x, Missing|Emptied)
 	case isError:
 		return t.ruleOut(s, x, all)
+	case isComplaints(x.Type()):
+		return t.tallied(s, loop, x, false)
 	}
 	return t.ruleOut(s, x, byDynamicType)
 }
@@ -184,8 +183,12 @@ func (t *Trace) equality(s state, loop *ir.Loop, x, y ir.Value, equal bool) stat
 		return t.ruleOut(t.resultIs(s, loop, call, text), x, Content)
 	case call != nil && text == "" && isComplaints(x.Type()):
 		return t.accepted(s, loop, call)
+	case text == "" && isComplaints(x.Type()):
+		return t.tallied(s, loop, x, false)
 	case isString(x.Type()) && text != "":
 		return t.validate(s, loop, validation{of: x, kinds: Content})
+	case isString(x.Type()):
+		return t.ruleOut(s, x, Content&^empty)
 	}
 	return s
 }
@@ -223,9 +226,11 @@ func (t *Trace) answered(s state, loop *ir.Loop, call *ir.Call, holds bool) stat
 	case holds:
 		return t.accepted(t.typesKnown(s, call, byDynamicType), loop, call)
 	case e == nil: // it may be the negative kind, as isTombstone(obj) is
-		for _, v := range t.tests[call] {
-			if v.kinds&Content == 0 {
-				s = t.validate(s, nil, v)
+		for _, p := range t.tests[call] {
+			if p.byFalse {
+				s = t.validate(s, loop, p.validation)
+			} else if p.kinds&Content == 0 {
+				s = t.validate(s, nil, p.validation)
 			}
 		}
 		return t.typesKnown(s, call, Tombstone)
@@ -240,8 +245,19 @@ func (t *Trace) accepted(s state, loop *ir.Loop, call *ir.Call) state {
 	e := t.Library(call)
 	switch {
 	case e == nil:
-		for _, v := range t.tests[call] {
-			s = t.validate(s, loop, v)
+		for _, p := range t.tests[call] {
+			if p.byFalse {
+				continue
+			}
+			if s = t.validate(s, loop, p.validation); runsInOrder(call) {
+				t.addToLoop(call.Block().Loop, p.validation)
+			}
+		}
+	case e.Data == kube.Wraps && !e.NewError: // errors.Join(a, b)
+		for part := range ir.Parts(call.Args[0]) {
+			if kube.IsError(part.Type()) || isComplaints(part.Type()) {
+				s = t.nilTest(s, loop, part, true)
+			}
 		}
 	case len(call.Operands) == 1 && isComplaints(call.Operands[0].Type()): // errs.ToAggregate()
 		return t.nilTest(s, loop, call.Operands[0], true)
@@ -268,16 +284,4 @@ func (t *Trace) navigated(s state, call *ir.Call) state {
 		}
 	}
 	return s
-}
-
-// noteChecks remembers what the success of the call at hand will say about its operands.
-func (x *run) noteChecks(checks []Check, sources []ir.Value) {
-	for _, c := range checks {
-		if c.Operand < len(sources) && sources[c.Operand] != nil {
-			if x.tests == nil {
-				x.tests = map[*ir.Call][]validation{}
-			}
-			x.tests[x.instr] = append(x.tests[x.instr], validation{sources[c.Operand], c.Path, c.Kinds})
-		}
-	}
 }

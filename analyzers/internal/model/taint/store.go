@@ -141,7 +141,7 @@ func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
 		t.note(p, value)
 		if use, ok := p.root.(*ir.Local); ok && value == nil && p.indirect && isString(to.Type()) {
 			// To overwrite what has failed a check is to repair it.
-			if c := (Check{slices.Index(t.f.Operands, use.Var), p.path(), Content}); t.checks[c] {
+			if c := (Check{Operand: slices.Index(t.f.Operands, use.Var), Path: p.path(), Kinds: Content}); t.checks[c] {
 				t.summary.Repairs = append(t.summary.Repairs, c)
 			}
 		}

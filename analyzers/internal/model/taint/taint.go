@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strconv"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -49,13 +50,6 @@ type Summary struct {
 	Fails bool
 	// Recovers says that it stops a panic for good, if it is deferred.
 	Recovers bool
-}
-
-// A Check is a part of an operand that lacks some kinds once the function has accepted it.
-type Check struct {
-	Operand int
-	Path    access.Steps
-	Kinds   Kind
 }
 
 // A FuncCall is a function's call of one of its own operands.
@@ -136,10 +130,10 @@ func joinChecks(a, b []Check) []Check {
 	}
 	kinds := map[Check]Kind{}
 	for _, c := range slices.Concat(a, b) {
-		kinds[Check{Operand: c.Operand, Path: c.Path}] |= c.Kinds
+		kinds[Check{Operand: c.Operand, Path: c.Path, ByFalse: c.ByFalse}] |= c.Kinds
 	}
 	checks := slices.SortedFunc(maps.Keys(kinds), func(a, b Check) int {
-		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.Path, b.Path))
+		return cmp.Or(cmp.Compare(a.Operand, b.Operand), cmp.Compare(a.Path, b.Path), cmp.Compare(strconv.FormatBool(a.ByFalse), strconv.FormatBool(b.ByFalse)))
 	})
 	for i, c := range checks {
 		checks[i].Kinds = kinds[c]

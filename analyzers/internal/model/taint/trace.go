@@ -36,7 +36,12 @@ type Trace struct {
 	asserted []ir.Value                // in the instruction at hand
 	checks   map[Check]bool            // that the summary has
 	inLoop   map[*ir.Loop][]validation // of the elements that it goes through
-	tests    map[*ir.Call][]validation // that hold if the call succeeds
+	tests    map[*ir.Call][]promise    // by the call whose verdict decides
+	tallies  map[*ir.Var][]promise     // by the variable that does
+	testing  outcome                   // that is being assumed
+	passed   map[outcome][]validation  // what each has validated
+	verdicts map[verdictAt]state       // in which the function returns a boolean
+	checked  []*ir.Call                // whose results have been validated
 	lookups  map[ir.Value]ir.Value     // the v of v, ok := m[key], by its key
 }
 
@@ -47,6 +52,8 @@ type cell struct {
 	value *Value
 	// def is what a variable that is assigned several times was last given, or nil.
 	def ir.Value
+	// checked says that a call's result has been validated on every path.
+	checked bool
 }
 
 // nth returns the slot of a result, an operand or an argument in a tuple of them.
@@ -82,7 +89,7 @@ func (t *Trace) solve() {
 				if a.def != b.def {
 					a.def = nil
 				}
-				return cell{a.value.Join(b.value), a.def}
+				return cell{a.value.Join(b.value), a.def, a.checked && b.checked}
 			})
 		},
 	}
@@ -92,8 +99,10 @@ func (t *Trace) solve() {
 		clear(t.stores)
 		problem.Solve(t.f, t.budget)
 	}
-	if results := t.f.Source.Sig.Results(); results.Len() == 0 || !judges(results.At(results.Len()-1).Type()) {
+	if verdictOf(t.f.Source.Sig) < 0 {
 		t.summary.Checks = nil
+	} else if t.verdicts != nil {
+		t.markRefusals()
 	}
 	t.summary.Fails, t.summary.Recovers = t.alwaysFails(), t.stopsPanic()
 }
@@ -108,6 +117,7 @@ func (t *Trace) transfer(s state, instr ir.Instr) state {
 	t.asserted = t.asserted[:0]
 	switch instr := instr.(type) {
 	case *ir.Assign:
+		t.noteTally(instr)
 		value := t.eval(s, instr.From)
 		if _, local := instr.To.(*ir.Local); local {
 			value = value.Join(t.outcome(s, instr, instr.From, instr.To.Type()))
@@ -125,14 +135,15 @@ func (t *Trace) transfer(s state, instr ir.Instr) state {
 		s = s.Set(instr.Value.Index, cell{value: t.selected(t.eval(s, instr.Chan), access.Element, instr.Value.Type)})
 	case *ir.Return:
 		values := make([]*Value, len(instr.Results))
+		accepted := s // a caller uses the other results only if the verdict lets it
+		if i := verdictOf(t.f.Source.Sig); i >= 0 {
+			accepted = t.accepting(s, instr, i)
+		}
 		for i, result := range instr.Results {
-			typ := t.f.Source.Sig.Results().At(i).Type()
-			values[i] = t.eval(s, result).Join(t.outcome(s, instr, result, typ))
-			// To return a result of checks is to make its checks.
-			if isBool(typ) {
-				t.assume(s, nil, result, true)
-			} else if kube.IsError(typ) || isComplaints(typ) {
-				t.nilTest(s, nil, result, true)
+			if typ := t.f.Source.Sig.Results().At(i).Type(); isVerdict(typ) || isComplaints(typ) {
+				values[i] = t.eval(s, result).Join(t.outcome(s, instr, result, typ))
+			} else {
+				values[i] = t.eval(accepted, result)
 			}
 		}
 		t.summary.Results = t.summary.Results.Join(tuple(values))
@@ -221,9 +232,6 @@ func (r *Result) elementsOf(container types.Type) Slot {
 }
 
 func isVerdict(t types.Type) bool { return isBool(t) || kube.IsError(t) }
-
-// judges reports whether a result of type t may say what is wrong with the operands.
-func judges(t types.Type) bool { return isVerdict(t) || isComplaints(t) }
 
 // isComplaints reports whether t is a list of errors, as field.ErrorList is.
 func isComplaints(t types.Type) bool {
