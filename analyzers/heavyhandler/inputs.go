@@ -121,7 +121,11 @@ type argument struct {
 func (in *inputs) given() (all []argument) {
 	wanted := map[*types.Var][]demand{}
 	for _, fact := range in.pass.AllObjectFacts() {
-		for _, d := range fact.Fact.(*demands).List {
+		asked, ok := fact.Fact.(*demands)
+		if !ok {
+			continue
+		}
+		for _, d := range asked.List {
 			if input := blocking.Input(fact.Object.Pkg(), d.Use); input != nil {
 				wanted[input] = append(wanted[input], d)
 			}

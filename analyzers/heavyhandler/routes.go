@@ -24,7 +24,7 @@ var slowAnalyzer = index.Model(analysis.Analyzer{
 	Name:      "ctrlvetslowhandlers",
 	Doc:       "find the handlers that are slow, or that an importer can make slow",
 	Requires:  []*analysis.Analyzer{callback.Analyzer, blocking.Analyzer},
-	FactTypes: []analysis.Fact{new(demands)},
+	FactTypes: []analysis.Fact{new(demands), new(relayed)},
 }, findSlow)
 
 func slowOf(pass *analysis.Pass) *slow { return pass.ResultOf[slowAnalyzer].(*slow) }
@@ -40,7 +40,7 @@ type slow struct {
 func findSlow(pass *analysis.Pass, pkg *ir.Package) *slow {
 	callbacks, model := callback.Of(pass), blocking.Of(pass)
 	found, inputs := new(slow), newInputs(pass, pkg)
-	relay, single := &relay{pkg: pkg.Package, callbacks: callbacks}, newSingles(pkg.Package)
+	relay, single := &relay{pass: pass, pkg: pkg.Package, callbacks: callbacks}, newSingles(pkg.Package)
 	seen, forTests := map[*callgraph.Func]bool{}, !pkg.Settings.Strict["heavyhandler"] && servesTests(pass)
 	for _, c := range callbacks.Callbacks {
 		if !c.Kind.IsHandler() || seen[c.Func] || forTests {
@@ -64,6 +64,7 @@ func findSlow(pass *analysis.Pass, pkg *ir.Package) *slow {
 			inputs.demand(foreignHandler(c, pkg.Types), site.Uses)
 		}
 	}
+	relay.export()
 	found.supplies = inputs.supplies()
 	found.exported = inputs.export()
 	return found
