@@ -74,10 +74,12 @@
 //
 // An attempt that has a read already uses that one. The first attempt keeps the
 // object at hand, and a conflict leads to a new read, when the object comes from
-// elsewhere, when the retry waits before its first try, or when a failed read would
-// end differently inside it. The guards are repeated after the new read. One that now
-// fails ends the retry as it would have ended the function, or else with an error. An
-// object that the function did not get by name must keep its UID.
+// elsewhere, when the first try may come late or never, or when a failed read would
+// end differently inside the retry.
+//
+// The guards are repeated after the new read. One that now fails ends the retry as it
+// would have ended the function, or else with an error.
+// An object that the function did not get by name must keep its UID.
 //
 //	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 //	+	dep.Spec.Paused = true

@@ -282,3 +282,36 @@ func guardChoosesOtherWork(ctx context.Context, c client.Client, key client.Obje
 	}
 	return c.Delete(ctx, pod)
 }
+
+func flagInAttempt(ctx context.Context, c client.Client, key client.ObjectKey) (bool, error) {
+	tried := false
+	pod := &corev1.Pod{}
+	if err := c.Get(ctx, key, pod); err != nil {
+		return false, err
+	}
+	var err error
+	if pod.Status.Phase == corev1.PodPending {
+		pod.Status.Phase = corev1.PodFailed
+		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+			tried = true
+			return c.Status().Update(ctx, pod) // want "is sent again"
+		})
+	}
+	return tried, err
+}
+
+func conditionAroundResultNil(ctx context.Context, api typedcore.PodInterface, name string) (*corev1.Pod, error) {
+	var updated *corev1.Pod
+	pod, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return nil, err
+	}
+	if pod.Status.Phase == corev1.PodPending {
+		pod.Status.Phase = corev1.PodFailed
+		err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+			updated, err = api.UpdateStatus(ctx, pod, metav1.UpdateOptions{}) // want "is sent again"
+			return err
+		})
+	}
+	return updated, err
+}

@@ -3,6 +3,7 @@ package fix
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -110,4 +111,22 @@ func resultKeptInSuccessBranch(ctx context.Context, api typedcore.PodInterface, 
 		}
 	}
 	return nil, err
+}
+
+func zeroRounds(ctx context.Context, c client.Client, key client.ObjectKey, tries int) error {
+	pod := &corev1.Pod{}
+	if err := c.Get(ctx, key, pod); err != nil {
+		return err
+	}
+	if pod.Status.Phase != corev1.PodPending {
+		return nil
+	}
+	pod.Status.Phase = corev1.PodFailed
+	var err error
+	for i := 0; i < tries; i++ {
+		if err = c.Status().Update(ctx, pod); !apierrors.IsConflict(err) { // want "is sent again"
+			return err
+		}
+	}
+	return fmt.Errorf("%s: %w", pod.Name, err)
 }

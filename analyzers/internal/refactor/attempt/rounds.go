@@ -16,18 +16,30 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// WaitsFirst reports whether time may pass between the start of the retry and its first attempt.
-func (a *Attempt) WaitsFirst() bool {
+// StartsAtOnce reports whether the first attempt is certain, and no time passes before it.
+func (a *Attempt) StartsAtOnce() bool {
 	if a.Form == Loop {
-		return a.Head().Has(effects.Wait | effects.Unknown)
+		return !a.Head().Has(effects.Wait|effects.Unknown) && a.hasFixedRounds()
 	}
 	first := a.Retrier(a.Helper).First
 	if first != kube.AsTold {
-		return first == kube.AfterInterval
+		return first == kube.AtOnce
 	}
 	args := a.Pkg.Call(a.Helper).Args
 	immediate := a.Pkg.Around(a.Helper).Constant(args[slices.IndexFunc(args, func(v ir.Value) bool { return gotype.Is(v.Type(), types.IsBoolean) })])
-	return immediate == nil || !constant.BoolVal(immediate)
+	return immediate != nil && constant.BoolVal(immediate)
+}
+
+// hasFixedRounds reports whether a loop has no limit, or a constant one.
+func (a *Attempt) hasFixedRounds() bool {
+	isConstant := func(e ast.Expr) bool { return a.Pkg.Info.Types[e].Value != nil }
+	loop, ok := a.Repeater.Node().(*ast.ForStmt)
+	if !ok {
+		return isConstant(a.Repeater.Node().(*ast.RangeStmt).X)
+	}
+	init, declares := loop.Init.(*ast.AssignStmt)
+	test, compares := loop.Cond.(*ast.BinaryExpr)
+	return loop.Cond == nil || declares && compares && isConstant(init.Rhs[0]) && isConstant(test.Y)
 }
 
 // Head returns the effect of what a [Loop] does outside its body. It is empty for other forms.

@@ -40,7 +40,11 @@ func (r *rewrite) copy(steps []*step, at inspector.Cursor) (text string) {
 		if slices.ContainsFunc(stmt.Defined(r.info, c), shared) {
 			r.assignInstead(scratch, c)
 		}
-		r.keepErrorsApart(scratch, c, copied[:i])
+		if r.own != nil && r.leadsToWrite(r.own) {
+			r.shareError(scratch, c, at)
+		} else {
+			r.keepErrorsApart(scratch, c, copied[:i])
+		}
 		text += scratch.Text(c.Node()) + "\n"
 	}
 	return text
@@ -61,7 +65,26 @@ func (r *rewrite) setsError(nodes []inspector.Cursor, err *types.Var) bool {
 	})
 }
 
-// keepErrorsApart has the copy of a statement declare the errors that it sets, as the write's must outlast it.
+// shareError has a copy that comes before the write use the attempt's error of the same name, which it must not hide.
+func (r *rewrite) shareError(b *edit.Builder, c, at inspector.Cursor) {
+	err := stmt.ErrorOf(r.info, c.Node())
+	if err == nil {
+		return
+	}
+	there, _ := r.b.Lookup(at, err.Name()).(*types.Var)
+	switch assign := c.Node().(*ast.AssignStmt); {
+	case there == nil || !stmt.Assigns(r.info, there, r.Stmts...):
+		if stmt.OnlyError(assign) {
+			b.Replace(edit.Operator(assign), ":=")
+		}
+	case stmt.OnlyError(assign):
+		b.Replace(edit.Operator(assign), "=")
+	case !stmt.Declares(there, stmt.Before(at)...) && b.Text(edit.Operator(assign)) != "=":
+		r.withhold(entangled, r.object.text)
+	}
+}
+
+// keepErrorsApart has a copy that comes after the write declare the errors that it sets, as the write's must outlast it.
 func (r *rewrite) keepErrorsApart(b *edit.Builder, c inspector.Cursor, earlier []inspector.Cursor) {
 	head := stmt.Head(c)
 	own := stmt.ErrorOf(r.info, head.Node())

@@ -115,13 +115,23 @@ func (r *rewrite) successEndsLike(c inspector.Cursor, allowed effects.Class) boo
 	})
 }
 
-// recordsUpdate reports whether the code from a guard to the retry notes that the guard
-// has been passed, as `n++` and `changed = true` do. Success would then say too much.
+// recordsUpdate reports whether the code from a guard to the write notes that the guard has been
+// passed, as `changed = true` does, or keeps the write's result. Success would then say too much.
 func (r *rewrite) recordsUpdate(guard inspector.Cursor) bool {
 	later := slices.DeleteFunc(slices.Clone(r.region), func(s *step) bool { return s.first().Node().Pos() < guard.Node().End() })
-	return slices.ContainsFunc(later, func(s *step) bool {
-		return s.role != recipe && !s.Has(^effects.Log) && !quiet(effects.Effect{Stores: s.Outside(nodesOf(later)...)}, 0)
+	var notes []inspector.Cursor
+	for _, s := range later {
+		if s.role != recipe && !s.Has(^effects.Log) {
+			notes = append(notes, s.nodes...)
+		}
+	}
+	inside := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
+		_, assigns := i.(*ir.Assign)
+		return assigns && effects.In(i, append(r.BeforeWrite(), r.Write.Parent())...)
 	})
+	scope := slices.Concat(r.recipe(), r.Stmts)
+	stores := slices.Concat(r.Pkg.Of(notes...).Outside(nodesOf(later)...), inside.Besides(r.object.place.Var).Outside(scope...))
+	return !quiet(effects.Effect{Stores: stores}, 0)
 }
 
 // failureEndsLike reports whether the function only returns the error of the retry, with the other results of c.

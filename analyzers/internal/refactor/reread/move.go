@@ -109,7 +109,7 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 	}
 	exits := r.exits(s)
 	decides := len(exits) > 0 || s.Has(^effects.Log)
-	if r.WaitsFirst() && (decides || slices.ContainsFunc(s.nodes, stmt.Has[*ast.CallExpr])) { // a call may ask the time
+	if !r.StartsAtOnce() && (decides || slices.ContainsFunc(s.nodes, stmt.Has[*ast.CallExpr])) { // a call may ask the time
 		return false
 	}
 	for id, v := range stmt.Vars(r.info, r.anchor) { // a loop's head, and a helper's other arguments, come first

@@ -155,7 +155,8 @@ func (r *rewrite) checkChanges() bool {
 	if caller := r.callerThatChanges(given); caller != "" {
 		return r.withhold(callerChanges, caller, given.Name())
 	}
-	if r.own == nil || r.own.into != r.object.place.Var { // or else they are lost already
+	captured := !stmt.Declares(r.object.place.Var, r.Pkg.Around(r.anchor).Source.Cursor)
+	if r.own == nil || r.own.into != r.object.place.Var || captured { // or else they are lost already
 		r.unsafe(unseenChanges, r.object.text)
 	}
 	return true

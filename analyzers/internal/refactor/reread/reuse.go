@@ -36,7 +36,7 @@ func (r *rewrite) reuse(own *read) (title string) {
 		r.unsafe(readDoesMore, r.object.text)
 	}
 	switch {
-	case r.origin.decides:
+	case r.origin.decides, r.usesOldFirst(own):
 		r.withhold(usedOnTheWay, r.object.text)
 	case !sendsFresh && own.into != nil && stmt.Mentions(r.info, own.into, r.Write):
 		r.withhold(otherBase, "`"+r.object.text+"`", own.into.Name())
@@ -48,6 +48,18 @@ func (r *rewrite) reuse(own *read) (title string) {
 		r.takeOver(own)
 	}
 	return fmt.Sprintf("Change %s after each read", r.current().text)
+}
+
+// usesOldFirst reports whether the attempt looks at the old object's content before a read that precedes its write.
+func (r *rewrite) usesOldFirst(own *read) bool {
+	if r.Form == attempt.SecondWrite || own.call.Node().Pos() > r.Write.Node().Pos() || stmt.Declares(r.object.place.Var, r.Stmts...) {
+		return false
+	}
+	return slices.ContainsFunc(r.BeforeWrite(), func(c inspector.Cursor) bool {
+		s := r.stepOf(c)
+		makesTarget := own.into != nil && stmt.Declares(own.into, c)
+		return c.Node().End() < own.call.Node().Pos() && r.isContent(s.Loads) && !r.object.isAmong(s.Stores) && !r.isLogLine(s) && !makesTarget
+	})
 }
 
 // current returns the object that the recipe changes after the fix.
