@@ -169,6 +169,9 @@ func source(o *alias.Origin) string {
 	if o.Kept != nil {
 		return fmt.Sprintf("%s, kept in `%s`", o.Read, o.Kept.Name())
 	}
+	if o.Hook != nil {
+		return fmt.Sprintf("%s, by way of `%s.%s`", o.Read, o.Hook.Pkg().Name(), callgraph.NameOf(o.Hook))
+	}
 	if len(o.Callers) > 0 {
 		return fmt.Sprintf("%s, by way of %s", o.Read, strings.Join(o.Callers, ", "))
 	}

@@ -10,6 +10,9 @@
 // pointers, and so does the result of a controller-runtime read with
 // UnsafeDisableDeepCopy.
 //
+// A plugin or a hook that another of your packages calls is checked like a
+// handler, if all those calls give it a cached object.
+//
 // One copy fixes all that a function writes to an object, so that is one finding,
 // at the first write or at the call that hands the object over. An ignore comment
 // there covers them all. A baseline records each part that is written, so a write
@@ -75,7 +78,8 @@
 //
 // There is no fix where a copy is known to break something: the pointer is
 // compared or is a map's key, another name is to see the change, or the change
-// is made only for a worker or another reader of the cache. The finding then says why.
+// is made only for a worker or another reader of the cache. Nor is there one in
+// a plugin, whose caller may count on the change. The finding then says why.
 //
 // # What it cannot see
 //

@@ -34,6 +34,9 @@ func (x *fixer) fix(m alias.Mutation) (*edit.Fix, string) {
 	if kept := m.Origins[0].Kept; kept != nil {
 		return nil, fmt.Sprintf("other code may count on what `%s` holds; put a DeepCopy there, or change one", kept.Name())
 	}
+	if hook := m.Origins[0].Hook; hook != nil {
+		return nil, fmt.Sprintf("package %s may count on seeing the change; if so, copy the object there, and otherwise here", hook.Pkg().Name())
+	}
 	t := x.trailOf(m)
 	if t == nil {
 		return nil, "no variable here holds the object; copy it in the function that changes it"

@@ -94,6 +94,7 @@
 //   - Validation by a webhook, by a package that imports this one, or by a schema
 //     that is not made from markers. Ignore such a finding, and give the validation
 //     as the reason.
+//   - A check that a filter makes of a list's elements, or whose verdict is a string.
 //   - Whether an exported function without callers runs in a controller at all. It
 //     assumes so for data but not for a failed request, and not under directories
 //     such as test, e2e, fake, examples and hack.

@@ -16,7 +16,8 @@
 // It is silent on:
 //
 //   - reads from a lister or the manager's cached client, event recorders, locks and logging;
-//   - work that is handed to a queue, or to a goroutine whose end nobody waits for;
+//   - work that is handed to a queue, or to a goroutine whose end nobody waits for,
+//     also by a handler that wraps this one;
 //   - work under a sync.Once that outlives the event, or just before the process exits
 //     or signals itself to end;
 //   - test files.
@@ -126,6 +127,7 @@
 //     handlers under handler-constructors.
 //   - Which of several implementations is chosen at run time. A call through an
 //     interface or a field counts only if all that it may hold block. In a slice
-//     or a map of them, one is enough.
+//     or a map of them, one is enough. Two values of one struct type share what
+//     their fields hold.
 //   - How often a path is taken, or how quick a server is.
 package heavyhandler

@@ -24,7 +24,7 @@ var Analyzer = index.Model(analysis.Analyzer{
 	Name:      "ctrlvetalias",
 	Doc:       "find what shares memory with an informer's cache, for ctrlvet's rules",
 	Requires:  []*analysis.Analyzer{handlers.Analyzer},
-	FactTypes: []analysis.Fact{new(summary.Fact[effects])},
+	FactTypes: []analysis.Fact{new(summary.Fact[effects]), new(fed)},
 }, analyze)
 
 // Of returns the result of a pass whose analyzer requires [Analyzer].
@@ -54,16 +54,18 @@ type analyzer struct {
 	asking map[*callgraph.Target]bool
 
 	// Summaries name these by their numbers.
-	fields  dataflow.Numbering[access.Steps]
-	origins dataflow.Numbering[*Origin]
-	sites   dataflow.Numbering[site]
-	holders dataflow.Numbering[*types.Var]
+	fields    dataflow.Numbering[access.Steps]
+	origins   dataflow.Numbering[*Origin]
+	sites     dataflow.Numbering[site]
+	holders   dataflow.Numbering[*types.Var]
+	hookCalls dataflow.Numbering[*callgraph.Call]
 }
 
 // findings are what a function does with the cached objects that it comes by itself.
 type findings struct {
 	writes []cacheWrite
 	keeps  []keep
+	hooks  []call
 }
 
 type originKey struct {
@@ -85,15 +87,20 @@ func analyze(pass *analysis.Pass, pkg *ir.Package) Result {
 	for _, c := range callbacks {
 		a.give(c, handlers.Of(pass))
 	}
+	if a.types.knowsObjects {
+		a.giveFeeds(pass)
+	}
 	model := summary.Model[effects]{Skip: a.skips, Summarise: a.summarise, Merge: a.merge}
 	for again := true; again; again = a.findKept() {
-		a.summaries = model.Solve(pass, pkg)
+		a.summaries = model.New(pass, pkg)
+		a.summaries.Export(pass, effects.withoutHooks)
 		for _, f := range pkg.CalleesFirst() {
 			if a.types.knowsObjects {
 				a.summaries.Func(f)
 			}
 		}
 	}
+	a.exportFeeds(pass)
 	var writes []cacheWrite
 	for _, f := range pkg.Funcs {
 		writes = append(writes, a.found[f].writes...)

@@ -300,6 +300,10 @@ func (a *application) applyCall(i int, c call) []*value {
 			return a.reportsHere(x) && (x.kind != cached || x.origin != a.byKey[originKey{at: a.node, role: "argument", i: i}])
 		}
 	}
+	if c.Hook != 0 {
+		a.leaveHook(c.Hook, in.args)
+		return nil
+	}
 	if c.Global != "" {
 		return a.invokeGlobal(c.Global, in)
 	}

@@ -96,6 +96,9 @@ func (r *run) call(c *ir.Call) {
 		if method, ok := c.Func.(*ir.FuncValue); ok && method.Recv != nil && types.IsInterface(method.Recv.Type()) && (len(targets.List) != 1 || !targets.Complete) {
 			r.leaveMethod(method.Recv, method.Obj.Name(), in)
 		}
+		if r.feedsHook(c) {
+			r.leaveHook(r.hookCalls.Of(c.Site), in.args)
+		}
 		results = r.invoke(c.Func, targets, in)
 	} else if r.acts(entry, c) {
 		in.args = r.arguments(c.Operands)
@@ -309,7 +312,7 @@ func agree(callees []callee) []callee {
 		for _, called := range c.Calls { // middleware does as the func that it wraps
 			for _, l := range slices.Concat(called.Args...) {
 				for _, from := range l.From {
-					if called.Method == "" {
+					if called.Method == "" && called.Hook == 0 {
 						written[argument(&c, from.Index)] = true
 					}
 				}

@@ -18,6 +18,9 @@
 // A state also has facts about flags, errors, nil and an object's type, and the
 // outcome of any test that the function repeats.
 //
+// An interface method or a func field that only importers fill is a hook. Where all its
+// calls pass a cached object, a fact makes that an origin in what they put there.
+//
 // # Join
 //
 // Values join by union, and facts by intersection. A shared place that only one

@@ -24,7 +24,13 @@ func (r *run) summarise() (e effects, found findings) {
 			}
 		}
 		for _, c := range o.calls {
-			e.addCall(c)
+			if c.Hook != 0 {
+				found.hooks = append(found.hooks, c)
+			}
+			if c.Hook == 0 || c.isOpen() {
+				c.Args = slices.Clone(c.Args)
+				e.addCall(c)
+			}
 		}
 		for _, k := range o.keeps {
 			found.keeps = append(found.keeps, k)

@@ -115,10 +115,7 @@ func (a *analyzer) findKept() (more bool) {
 	mixed := map[*types.Var]bool{}
 	for _, f := range a.pkg.Funcs {
 		for _, k := range a.found[f].keeps {
-			isObject := len(k.value) == 1 && k.value[0].At == "" && !slices.ContainsFunc(k.value[0].From, func(s source) bool {
-				return s.Kind != cached || s.Steps != ""
-			})
-			mixed[k.holder] = mixed[k.holder] || k.at == "" && !isObject
+			mixed[k.holder] = mixed[k.holder] || k.at == "" && !k.value.isCachedObject()
 			keeps = append(keeps, k)
 		}
 	}

@@ -35,6 +35,8 @@ type Origin struct {
 	Field string
 	// Kept is the field or variable in which another function left the object.
 	Kept *types.Var
+	// Hook is the interface method, field or constructor through which another package gives it to Param.
+	Hook types.Object
 	// Callers name the functions that hand the object over to Param, if that
 	// is a helper's; see [Mutation].
 	Callers []string

@@ -221,7 +221,7 @@ func (r *run) cannotBe(x ref) bool {
 	if x.kind != cached {
 		return false
 	}
-	kinds := slices.DeleteFunc(slices.Clone(x.when), func(c condition) bool { 
+	kinds := slices.DeleteFunc(slices.Clone(x.when), func(c condition) bool {
 		return c.Test != isKind || c.about.root != x.root || !c.Holds && c.Kind != kube.UnstructuredType
 	})
 	i := slices.IndexFunc(kinds, func(c condition) bool { return c.Holds })

@@ -65,12 +65,14 @@ type store struct {
 }
 
 // A call is that of a func which only a caller knows: an operand or one of its
-// methods, or else a package variable that an importer sets.
+// methods, or else a package variable or a hook that an importer sets.
 type call struct {
 	Operand int
 	Method  string
 	Global  string
-	Args    []shape
+	// Hook is the number of such a call in its package.
+	Hook int
+	Args []shape
 	// Chain ends at the call, whose step is yet to be named.
 	Chain chain.Chain
 }
@@ -141,7 +143,9 @@ func (e *effects) size() int {
 
 // addCall keeps one call of each func, with all the arguments that it is given.
 func (e *effects) addCall(c call) {
-	i := slices.IndexFunc(e.Calls, func(d call) bool { return d.Operand == c.Operand && d.Method == c.Method && d.Global == c.Global })
+	i := slices.IndexFunc(e.Calls, func(d call) bool {
+		return d.Operand == c.Operand && d.Method == c.Method && d.Global == c.Global && d.Hook == c.Hook
+	})
 	if i < 0 {
 		e.Calls = append(e.Calls, c)
 		return
@@ -197,6 +201,12 @@ func (s shape) filter(keep func(source) bool) (kept shape) {
 }
 
 func (s shape) only(k kind) shape { return s.filter(func(from source) bool { return from.Kind == k }) }
+
+// isCachedObject reports whether s is that of a whole cached object, and nothing else.
+func (s shape) isCachedObject() bool {
+	return len(s) == 1 && s[0].At == "" && len(s[0].From) > 0 &&
+		!slices.ContainsFunc(s[0].From, func(from source) bool { return from.Kind != cached || from.Steps != "" })
+}
 
 func (s shape) isShared() bool { return s.has(operand) || s.has(cached) || s.has(callback) }
 
@@ -255,8 +265,8 @@ func (e *effects) renumbered(through chain.Chain, number func(int) (int, bool)) 
 		}
 	}
 	for _, c := range e.Calls {
-		if i, visible := number(c.Operand); visible || c.Global != "" {
-			out.Calls = append(out.Calls, call{i, c.Method, c.Global, reshape(c.Args...), through.Then(c.Chain)})
+		if i, visible := number(c.Operand); visible && c.Hook == 0 || c.Global != "" {
+			out.Calls = append(out.Calls, call{i, c.Method, c.Global, 0, reshape(c.Args...), through.Then(c.Chain)})
 		}
 	}
 	out.Results = reshape(e.Results...)
