@@ -60,6 +60,15 @@ func afterJoinedErrors(backup *api.Backup) {
 	}
 }
 
+func afterErrorJoinedToItself(backup *api.Backup) (err error) {
+	for range 2 {
+		earlier := err
+		err = errors.Join(earlier, err, check(backup.Spec.Format))
+	}
+	_ = resource.MustParse(backup.Spec.Size) // want `given cluster data in .backup.Spec.Size.`
+	return err
+}
+
 func afterCollectedErrors(backup *api.Backup) {
 	var errs []error
 	if err := check(backup.Spec.Size); err != nil {

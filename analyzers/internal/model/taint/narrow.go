@@ -255,9 +255,11 @@ func (t *Trace) accepted(s state, loop *ir.Loop, call *ir.Call) state {
 		}
 	case e.Data == kube.Wraps && !e.NewError: // errors.Join(a, b)
 		for part := range ir.Parts(call.Args[0]) {
-			if kube.IsError(part.Type()) || isComplaints(part.Type()) {
-				s = t.nilTest(s, loop, part, true)
+			// Not what a variable was last given, which is this very call after err = errors.Join(err, next).
+			if inner, _ := ir.Result(part); inner != nil && (kube.IsError(part.Type()) || isComplaints(part.Type())) {
+				s = t.accepted(s, loop, inner)
 			}
+			s = t.tallied(s, loop, part, false)
 		}
 	case len(call.Operands) == 1 && isComplaints(call.Operands[0].Type()): // errs.ToAggregate()
 		return t.nilTest(s, loop, call.Operands[0], true)
