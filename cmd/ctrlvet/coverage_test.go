@@ -196,8 +196,8 @@ func TestTagsFromGOFLAGS(t *testing.T) {
 
 func TestImportedPackageThatWildcardsPassOver(t *testing.T) {
 	p := newProject(t)
-	p.Write("../shared/s.go", faulty("linked", "S"))
-	require.NoError(t, os.Symlink("../shared", p.Path("linked")))
+	p.Write("../elsewhere/s.go", faulty("linked", "S"))
+	require.NoError(t, os.Symlink("../elsewhere", p.Path("linked")))
 	p.Write("_old/o.go", "package old\n")
 	p.Write("_unused/u.go", "package unused\n")
 	p.Write("a/import.go", "package a\n\nimport _ \"example.com/m/linked\"\nimport _ \"example.com/m/_old\"\n")
