@@ -4,6 +4,7 @@ package verdicts
 import (
 	"errors"
 	"log"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 
@@ -67,6 +68,18 @@ func afterErrorJoinedToItself(backup *api.Backup) (err error) {
 	}
 	_ = resource.MustParse(backup.Spec.Size) // want `given cluster data in .backup.Spec.Size.`
 	return err
+}
+
+func afterErrorsMadeFromThemselves(backup *api.Backup, errs []error) {
+	if errs = slices.Compact(errs); len(errs) == 0 {
+		_ = resource.MustParse(backup.Spec.Size) // want `given cluster data in .backup.Spec.Size.`
+	}
+}
+
+func errorsMadeFromThemselves(backup *api.Backup, errs []error) []error {
+	_ = resource.MustParse(backup.Spec.Size) // want `given cluster data in .backup.Spec.Size.`
+	errs = slices.Compact(errs)
+	return errs
 }
 
 func afterCollectedErrors(backup *api.Backup) {

@@ -262,6 +262,9 @@ func (t *Trace) accepted(s state, loop *ir.Loop, call *ir.Call) state {
 			s = t.tallied(s, loop, part, false)
 		}
 	case len(call.Operands) == 1 && isComplaints(call.Operands[0].Type()): // errs.ToAggregate()
+		if slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return isComplaints(v.Type) }) {
+			return s // errs = slices.Compact(errs) would lead back here
+		}
 		return t.nilTest(s, loop, call.Operands[0], true)
 	case e.Tombstones == kube.Rejected:
 		return t.typesKnown(s, call, Tombstone|Emptied)
