@@ -209,6 +209,6 @@ func (r rewrite) writeBoth(call *ast.CallExpr, plain string) {
 		r.Withhold(twoWrites)
 		return
 	}
-	err := r.ErrorName(first[0])
+	err := r.ErrorName(first[0], "updateErr")
 	r.InsertBefore(first[0], "if "+err+" := "+plain+"("+r.Text(call.Args[0])+", "+r.Text(call.Args[1])+"); "+err+" != nil {\n"+r.Return(first[0], err)+"\n}")
 }

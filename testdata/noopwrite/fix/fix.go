@@ -41,6 +41,12 @@ func bothHalves(ctx context.Context, c client.Client, db *api.Database) error {
 	return c.Update(ctx, db) // want "ignores the status"
 }
 
+func bothHalvesWithErrInScope(ctx context.Context, c client.Client, db *api.Database) (err error) {
+	db.Spec.Size = 3
+	db.Status.Phase = "Provisioning"
+	return c.Update(ctx, db) // want "ignores the status"
+}
+
 func bothHalvesStatusFirst(ctx context.Context, c client.Client, db *api.Database) error {
 	db.Status.Phase = "Growing"
 	db.Spec.Size = 3

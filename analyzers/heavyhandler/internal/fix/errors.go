@@ -253,9 +253,13 @@ func (x *fixer) ownError(t *task) *ast.AssignStmt {
 	if err == nil || within(declaration{err}, t) || !stmt.OnlyError(first.(*ast.AssignStmt)) {
 		return nil
 	}
-	stillUsed := !t.f.Declares(err)
+	stillUsed, read := !t.f.Declares(err), false
 	for id, v := range stmt.Vars(x.Info, t.f.Cursor) {
-		if v != err || within(id.Node(), scope) || id.Node().Pos() == v.Pos() {
+		if v != err || id.Node().Pos() == v.Pos() {
+			continue
+		}
+		if within(id.Node(), scope) {
+			read = read || id.ParentEdgeKind() != edge.AssignStmt_Lhs
 			continue
 		}
 		if !t.f.Declares(err) || id.Node().Pos() > t.Pos() {
@@ -263,7 +267,7 @@ func (x *fixer) ownError(t *task) *ast.AssignStmt {
 		}
 		stillUsed = stillUsed || id.ParentEdgeKind() != edge.AssignStmt_Lhs
 	}
-	if !stillUsed {
+	if !stillUsed || !read {
 		return nil
 	}
 	return first.(*ast.AssignStmt)

@@ -82,6 +82,8 @@ type invocation struct {
 	targets callgraph.Targets
 	// held gives fn's value where the code does not spell it.
 	held func(*step) value
+	// wrapped are the funcs whose wrappers have led to this call.
+	wrapped []value
 	// spelled are the arguments, if the code spells them.
 	spelled []ir.Value
 	results []*ir.Var

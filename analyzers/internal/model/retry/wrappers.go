@@ -20,6 +20,9 @@ func (in *invocation) repeatsFunc(x *step, c *instance) bool {
 	i := slices.IndexFunc(c.Calls, func(call calleeCall) bool {
 		fn := c.valueOf(call.Func)
 		_, known := x.targetOf(fn)
+		if slices.Contains(in.wrapped, fn) {
+			return false // after f = wrap(f) in a loop, one value stands for all the layers
+		}
 		return known && x.doneByFunc(fn)&writes != 0 || len(c.Writes) == 0 && (known || fn.Kind == thing && x.isOuter(fn.Cell))
 	})
 	sig := x.signatureOf(c, i)
@@ -31,6 +34,7 @@ func (in *invocation) repeatsFunc(x *step, c *instance) bool {
 	if call.Protocol.Kind == 0 && call.Protocol.Again == 0 {
 		h.cycle.overItems = true
 	}
+	h.attempt.wrapped = append(slices.Clip(in.wrapped), fn)
 	h.attempt.held = func(*step) value { return fn }
 	h.begin = func(*step) protocol {
 		p := call.Protocol

@@ -158,11 +158,11 @@ func (b *Builder) Name(at inspector.Cursor, wishes ...string) string {
 }
 
 // ErrorName returns "err" for a new error just before at, unless that would hide something.
-func (b *Builder) ErrorName(at inspector.Cursor, otherwise ...string) string {
+func (b *Builder) ErrorName(at inspector.Cursor, otherwise string) string {
 	if b.Lookup(at, "err") == nil {
 		return "err"
 	}
-	return b.Name(at, otherwise...)
+	return b.Name(at, otherwise)
 }
 
 // PackageName returns a name for a new function, type or variable of the package.

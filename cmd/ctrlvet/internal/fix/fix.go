@@ -2,6 +2,7 @@
 package fix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -183,14 +184,14 @@ func (x *fixer) record(batches map[string]batch, after map[string][]byte) {
 // blame narrows down which fix broke the code, and gives it up once it is known.
 func (x *fixer) blame(batches map[string]batch, broken *load.CodeError) {
 	dirs := slices.Sorted(maps.Keys(batches))
-	if slices.ContainsFunc(dirs, func(dir string) bool { return slices.Contains(broken.Dirs, dir) }) {
-		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return !slices.Contains(broken.Dirs, dir) })
+	if slices.ContainsFunc(dirs, func(dir string) bool { return broken.In(dir) != nil }) {
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return broken.In(dir) == nil })
 	}
 	for _, dir := range dirs {
 		x.careful[dir] = true
 		if f := batches[dir][0]; len(batches[dir]) == 1 {
 			x.broken[attemptOf(f)] = true
-			x.warnings = append(x.warnings, fmt.Sprintf("%s: the fix %q in %s was not applied, as the result does not type-check:\n%v", f.File, f.Fix.Title, f.Function, broken))
+			x.warnings = append(x.warnings, fmt.Sprintf("%s: the fix %q in %s was not applied, as the result does not type-check:\n%v", f.File, f.Fix.Title, f.Function, cmp.Or(broken.In(dir), broken)))
 		}
 	}
 }

@@ -137,6 +137,16 @@ func TestFixThatBreaksTheCodeIsDroppedAlone(t *testing.T) {
 	assert.Contains(t, result.Warnings[0], "undefined: missing")
 }
 
+func TestWarningNamesOnlyTheErrorsOfItsFix(t *testing.T) {
+	tree := testtree.New(t, module+"-- a.go --\npackage m\nvar _ = todo(\"first\")\n")
+	tree.Write("b/b.go", "package b\nfunc todo(string) int { return 0 }\nvar _ = todo(\"second\")\n")
+	warnings := fixTree(t, tree, all).Warnings
+	require.Len(t, warnings, 2)
+	for _, warning := range warnings {
+		assert.Equal(t, 1, strings.Count(warning, "undefined"), warning)
+	}
+}
+
 func TestFixesThatAreRefused(t *testing.T) {
 	for code, want := range map[string]string{
 		`var _ = todo("1 +")`:                          "expected operand",

@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,15 +11,24 @@ import (
 
 // A CodeError says that packages cannot be found, parsed or type-checked.
 type CodeError struct {
-	// Dirs are the directories of those packages.
-	Dirs     []string
 	messages []string
+	// dirs has the directory of each message's package, if that is known.
+	dirs map[string]string
 	// older is set if the binary may be to blame.
 	older error
 }
 
 func (e *CodeError) Error() string {
 	return errors.Join(errors.New(strings.Join(e.messages, "\n")), e.older).Error()
+}
+
+// In returns the part of e that is about the packages in dir, or nil.
+func (e *CodeError) In(dir string) *CodeError {
+	messages := slices.DeleteFunc(slices.Clone(e.messages), func(message string) bool { return e.dirs[message] != dir })
+	if len(messages) == 0 {
+		return nil
+	}
+	return &CodeError{messages, e.dirs, e.older}
 }
 
 // codeError returns the first few messages about a package as an error, if there are any.
@@ -30,7 +40,11 @@ func (p *Program) codeError(pkg *Package, messages []string) error {
 	if more := len(messages) - most; more > 0 {
 		messages = append(messages[:most:most], fmt.Sprintf("and %d more errors in %s", more, pkg.Path))
 	}
-	return &CodeError{Dirs: []string{pkg.Dir}, messages: messages, older: OlderThan(p.env.GOVERSION)}
+	dirs := make(map[string]string)
+	for _, message := range messages {
+		dirs[message] = pkg.Dir
+	}
+	return &CodeError{messages, dirs, OlderThan(p.env.GOVERSION)}
 }
 
 // BrokenTests returns the go command's errors about test files that it could put in no package.
@@ -44,7 +58,7 @@ func (p *Program) BrokenTests() error {
 // JoinErrors is like [errors.Join], but makes one of all code errors, without
 // the repeats that come from reading a package with and without its tests.
 func JoinErrors(errs ...error) error {
-	all, seen := new(CodeError), make(map[string]bool)
+	all, seen := &CodeError{dirs: make(map[string]string)}, make(map[string]bool)
 	var others []error
 	for _, err := range errs {
 		code, ok := err.(*CodeError) //nolint:errorlint // a wrapped one has more to say
@@ -54,7 +68,8 @@ func JoinErrors(errs ...error) error {
 			}
 			continue
 		}
-		all.Dirs, all.older = append(all.Dirs, code.Dirs...), code.older
+		all.older = code.older
+		maps.Copy(all.dirs, code.dirs)
 		for _, message := range code.messages {
 			if !seen[message] {
 				all.messages, seen[message] = append(all.messages, message), true

@@ -34,3 +34,10 @@ func (c *controller) logged(obj any) {
 		log.Print(c.core.Services(pod.Namespace).Delete(context.TODO(), pod.Name, metav1.DeleteOptions{})) // want `logged. writes`
 	}
 }
+
+func (c *controller) stored() (cache.ResourceEventHandler, *error) {
+	var last error
+	return cache.ResourceEventHandlerFuncs{DeleteFunc: func(obj any) {
+		last = c.core.Nodes().Delete(context.TODO(), "spare", metav1.DeleteOptions{}) // want `delete handler writes`
+	}}, &last
+}
