@@ -84,6 +84,7 @@
 //	| the error is assigned to _, or others than conflicts are swallowed too | it is not ignored on purpose |
 //	| a new return skips work or other items | they may be skipped |
 //	| a caller drops the new error, acts on it, goes on after it, or skips work | that is right for this error too |
+//	| a caller forgives a conflict, acts on it or retries it, and has so far got its text | that is right for this conflict too |
 //	| the error can only be logged | that is enough |
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh

@@ -23,6 +23,7 @@ import (
 func (r rewrite) keepConflict() string {
 	layers, title := r.layers(), "Wrap the error with %w"
 	mayWrap := !slices.ContainsFunc(layers, r.othersWouldSee)
+	r.checkLastConflict()
 	for _, c := range layers {
 		if stmt.File(c) != stmt.File(r.Cause) {
 			r.b.Withhold(otherFile)
@@ -74,6 +75,21 @@ func (r rewrite) othersWouldSee(layer inspector.Cursor) bool {
 	hidesCancellation := a.Helper.Valid() && kube.IsClientGoRetry(r.p.Call(a.Helper).Callee) && attempt.HidesTimeouts(r.b)
 	return hidesCancellation || a.Retrier(a.Helper).Kind == kube.OnError && a.RetriesAnyError() ||
 		!kube.SeesThroughWrapping(r.b.Version(kube.APIMachineryModule)) || r.p.Callers(r.p.Enclosing(layer)).TestsOthers != ""
+}
+
+// checkLastConflict looks at who gets the conflict, in place of its text, when the attempts run out.
+func (r rewrite) checkLastConflict() {
+	a := r.attempt
+	var h effects.Handling
+	switch {
+	case a.Form != attempt.Closure:
+		h = r.p.Callers(a.Func.Source)
+	case a.Entry.Valid() && !a.Polls() && r.p.Enclosing(a.Entry) != nil:
+		h = r.p.Onward(a.Entry)
+	}
+	if h.Mistakes != "" {
+		r.unsafe(mistaken, h.Mistakes)
+	}
 }
 
 // checkOtherCallers looks at the callers of a helper that are not on the way to the retry.

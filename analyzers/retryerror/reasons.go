@@ -24,6 +24,7 @@ const (
 	callerSkips   = "check that a caller may skip %s after the new error"
 	onlyLogged    = "check that it is enough to log the failure"
 	otherCaller   = "check that %s may now see a conflict from `%s`"
+	mistaken      = "check that what %s does about a conflict is right for the last one of this retry"
 	nowFails      = "check that the code for a failure is also right when the attempts run out"
 	goesOn        = "check that the retry may go on from here, as the conflict now asks for another attempt"
 	otherEnd      = "check that the loop has failed whenever it ends after an error"

@@ -69,8 +69,9 @@
 //	+return retry.OnError(retry.DefaultRetry, retriable, func() error {
 //
 // Any other keeps its shape, and treats the fifth conflict like any other error: one
-// that returns what it wrote or pauses longer each time, and each on client-go 0.34 to
-// 0.36, whose helpers return nil when the first try times out or is cancelled.
+// that returns what it wrote, makes another write, cleans up after an error or pauses
+// longer each time, and each on client-go 0.34 to 0.36, whose helpers return nil when
+// the first try times out or is cancelled.
 //
 //	-for {
 //	+for attempt := 1; ; attempt++ {
@@ -90,6 +91,7 @@
 //	| a round may go on without getting to the write | it may count as an attempt |
 //	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |
 //	| a caller drops the error, only logs it, or goes on after it | the write may be given up |
+//	| a caller forgives a conflict, acts on it or retries it | that is right for this conflict too |
 //
 // There is no fix for a mutual recursion, or where the function cannot report the
 // last conflict. The finding then says why.

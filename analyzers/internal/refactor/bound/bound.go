@@ -12,7 +12,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
@@ -88,7 +87,7 @@ func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 	if what := e.Lasting(effects.Log|effects.Read|effects.Release|effects.Acquire, r.Func.Source.Cursor); what != "" {
 		r.unsafe(leadsTo, what)
 	}
-	if len(t.Returns) > 0 && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool { return !t.Returned(ret).Fails() }) {
+	if effects.PassesUp(t) {
 		checkCallers(r.b, r.Pkg.Callers(r.Func.Source))
 		return true
 	}
@@ -97,9 +96,12 @@ func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 }
 
 func checkCallers(b *edit.Builder, h effects.Handling) {
-	if doubt := h.Doubt(); doubt != "" || h.Logs == "" {
-		b.Unsafe(doubt)
-	} else {
+	switch {
+	case h.Doubt() != "":
+		b.Unsafe(h.Doubt())
+	case h.Logs != "":
 		b.Unsafe(fmt.Sprintf(onlyLogged, h.Logs))
+	case h.Mistakes != "":
+		b.Unsafe(fmt.Sprintf(mistaken, h.Mistakes))
 	}
 }

@@ -76,7 +76,13 @@ func (r rewrite) replaceAll(nodes []inspector.Cursor, text string) {
 func (r rewrite) dropOtherResults(returns []inspector.Cursor) (start string, ok bool) {
 	for _, c := range returns {
 		ret := c.Node().(*ast.ReturnStmt)
-		if !edit.ReturnsError(r.info, c) || len(ret.Results) != r.Func.Source.Sig.Results().Len() {
+		results := r.Func.Source.Sig.Results()
+		if len(ret.Results) == 0 && results.Len() == 1 && edit.ReturnsError(r.info, c) {
+			start = "return "
+			r.b.Replace(ret, start+stmt.ResultNames(results))
+			continue
+		}
+		if !edit.ReturnsError(r.info, c) || len(ret.Results) != results.Len() {
 			return "", false
 		}
 		last := len(ret.Results) - 1

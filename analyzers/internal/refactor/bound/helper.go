@@ -27,7 +27,7 @@ func (r rewrite) useHelper() (title string) {
 		narrowed.Final, r.Attempt = effects.PlainError, &narrowed
 	}
 	ways := r.Again(r.After(effects.Conflict))
-	if !r.fitsClosure(ways) || attempt.HidesTimeouts(r.b) {
+	if !r.fitsClosure() || attempt.HidesTimeouts(r.b) {
 		return ""
 	}
 	before, after, fits := r.translateExits(ways)
@@ -86,8 +86,8 @@ func (r rewrite) closure(ways, onConflict []inspector.Cursor, pause int, retried
 }
 
 // fitsClosure reports whether the attempt goes on exactly when its write fails with an error that is retried.
-func (r rewrite) fitsClosure(ways []inspector.Cursor) bool {
-	if !r.isPlain() {
+func (r rewrite) fitsClosure() bool {
+	if !r.isPlain() || r.cleansUp() {
 		return false
 	}
 	for _, c := range r.Ends() {
@@ -99,10 +99,18 @@ func (r rewrite) fitsClosure(ways []inspector.Cursor) bool {
 	// The conflict of another write would be retried too.
 	others := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
 		call, ok := i.(*ir.Call)
-		return ok && effects.In(i, r.Stmts...) && !effects.In(i, ways[len(ways)-1:]...) && i.Syntax() != r.Write.Node() &&
+		return ok && effects.In(i, r.Stmts...) && i.Syntax() != r.Repeater.Node() && i.Syntax() != r.Write.Node() &&
 			slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return kube.IsError(v.Type) })
 	})
 	return !others.Has(effects.Write|effects.Unknown) && !r.MakesConflict(r.Stmts...) && !slices.ContainsFunc(r.Stmts, stmt.Has[*ast.DeferStmt])
+}
+
+// cleansUp reports whether the attempt does something after other errors, such as an Unlock,
+// that it does not after a conflict. The helper would return the last conflict without that.
+func (r rewrite) cleansUp() bool {
+	failed, conflict := r.After(effects.PlainError), r.After(effects.Conflict)
+	e := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { return effects.In(i, r.Stmts...) && failed.Reaches(i) && !conflict.Reaches(i) })
+	return e.Lasting(effects.Log|effects.Read, r.Func.Source.Cursor) != ""
 }
 
 // isPlain reports whether nothing but the attempt's statements tells one round from the next.
@@ -195,13 +203,16 @@ func (r rewrite) shortenTail(onConflict []inspector.Cursor, pause int, retried s
 
 // onlySorts reports whether a statement after the write does no more than return its error or go on.
 func (r rewrite) onlySorts(c inspector.Cursor, n ast.Stmt, err *types.Var) bool {
-	if slices.Contains(r.Ends(), c) {
+	if slices.ContainsFunc(r.Ends(), func(end inspector.Cursor) bool { return end != r.Body() && end.Contains(c) }) {
 		return true
 	}
 	switch n := n.(type) {
 	case *ast.IfStmt:
 		return r.After(effects.Conflict).Decides(n.Cond) && r.After(r.Final).Decides(n.Cond) && r.After(effects.Success).Decides(n.Cond)
 	case *ast.ReturnStmt:
+		if len(n.Results) == 0 {
+			return r.Func.Source.Sig.Results().At(0) == err
+		}
 		last := n.Results[len(n.Results)-1]
 		return stmt.Var(r.info, last) == err || stmt.IsNil(r.info, last) && !r.After(r.Final).Passes(n)
 	}

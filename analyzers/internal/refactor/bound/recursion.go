@@ -11,6 +11,8 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -57,7 +59,7 @@ func (r rewrite) stepOf(v *types.Var) string {
 	return ""
 }
 
-// isTailCall reports whether the function only returns after the statement that calls it again.
+// isTailCall reports whether the function only returns, or passes on an error, after the statement that calls it again.
 func (r rewrite) isTailCall(c inspector.Cursor) bool {
 	switch s := c.Node().(type) {
 	case *ast.ReturnStmt:
@@ -65,9 +67,20 @@ func (r rewrite) isTailCall(c inspector.Cursor) bool {
 	case *ast.ExprStmt, *ast.AssignStmt:
 		next := stmt.Following(c)
 		_, returns := next.Node().(*ast.ReturnStmt)
-		return returns && !stmt.Has[*ast.CallExpr](next) || next.Node() == r.Func.Source.Body
+		return returns && !stmt.Has[*ast.CallExpr](next) || next.Node() == r.Func.Source.Body || r.onlyReportsAfter()
+	case *ast.IfStmt:
+		return s.Init == r.Repeater.Parent().Node() && r.onlyReportsAfter()
 	}
 	return false
+}
+
+// onlyReportsAfter reports whether the recursive call gives at most an error, and only log lines and returns follow it.
+func (r rewrite) onlyReportsAfter() bool {
+	results := r.Func.Source.Sig.Results()
+	if results.Len() > 1 || results.Len() == 1 && !edit.ReturnsError(r.info, r.Repeater) {
+		return false
+	}
+	return r.Pkg.After(r.Repeater).Lasting(effects.Print, r.Func.Source.Cursor) == ""
 }
 
 // newArguments returns the assignment by which a loop gives the parameters what a recursive call does.
@@ -96,6 +109,12 @@ func (r rewrite) turnIntoLoop(head string) {
 		r.b.Withhold(noTailCall)
 		return
 	}
+	// In the loop, a := that has set a named result would hide it from a bare return.
+	for _, ret := range r.Func.Source.Returns {
+		if len(ret.Results) == 0 && r.Func.Source.Sig.Results().Len() > 0 {
+			r.b.Replace(ret, "return "+stmt.ResultNames(r.Func.Source.Sig.Results()))
+		}
+	}
 	r.replaceWay(ways[0], r.newArguments(r.Repeater.Node().(*ast.CallExpr))+"continue")
 	body, end := r.Func.Source.Body, "}"
 	if _, returns := stmt.Last(body).(*ast.ReturnStmt); !returns && r.Func.Source.Sig.Results().Len() == 0 {
@@ -105,10 +124,12 @@ func (r rewrite) turnIntoLoop(head string) {
 	r.b.Append(body.Rbrace, end)
 }
 
-// replaceWay puts a jump in the place of a way to the next round, and of a return that follows it.
+// replaceWay puts a jump in the place of a way to the next round, and of what follows a recursive call in its block.
 func (r rewrite) replaceWay(c inspector.Cursor, jump string) {
 	r.b.Replace(c.Node(), jump)
-	if next, ok := c.NextSibling(); ok && stmt.Listed(next) && r.Form == attempt.Recursion {
-		r.b.Delete(next)
+	if r.Form == attempt.Recursion {
+		for _, dead := range stmt.After(c) {
+			r.b.Delete(dead)
+		}
 	}
 }

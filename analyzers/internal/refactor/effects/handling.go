@@ -34,6 +34,9 @@ type Handling struct {
 	// Tests is a function that asks which error it is, or shows it to code that may.
 	// TestsOthers is one that may ask for another kind than a conflict.
 	Tests, TestsOthers string
+	// Mistakes is a function that gives a conflict a meaning of its own: it takes
+	// that for success, acts on it, or repeats its work. A requeue does not count.
+	Mistakes string
 
 	returned dataflow.Holding
 }
@@ -59,6 +62,13 @@ func (h *Handling) add(other Handling) {
 	h.Drops, h.Logs, h.GoesOn = cmp.Or(h.Drops, other.Drops), cmp.Or(h.Logs, other.Logs), cmp.Or(h.GoesOn, other.GoesOn)
 	h.Acts, h.Tests, h.Exits = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests), cmp.Or(h.Exits, other.Exits)
 	h.TestsOthers, h.Skips = cmp.Or(h.TestsOthers, other.TestsOthers), cmp.Or(h.Skips, other.Skips)
+	h.Mistakes = cmp.Or(h.Mistakes, other.Mistakes)
+}
+
+// flattened returns h for an error of which only the text gets there.
+func (h Handling) flattened() Handling {
+	h.Tests, h.TestsOthers, h.Mistakes = "", "", ""
+	return h
 }
 
 // harmless are the classes that may come of any error.
@@ -90,12 +100,14 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	h.Skips = p.OfInstrs(f, func(i ir.Instr) bool { return succeeded.Reaches(i) && !failed.Reaches(i) && !isDeferred(i) }).Lasting(harmless, f.Source.Cursor)
 	// An error that no test singles out shows whether the function heeds errors at all.
 	plain := Follow(f, call, PlainError, nil)
-	passedUp := len(plain.Returns) > 0 && !slices.ContainsFunc(plain.Returns, func(ret *ir.Return) bool { return !plain.Returned(ret).Fails() })
+	if h.Tests != "" && p.mistakesConflict(call, plain) {
+		h.Mistakes = name
+	}
 	for _, ret := range failed.Returns {
 		h.returned |= failed.Returned(ret)
 	}
 	switch told := onlyFailed.Has(Log|Exit) || Tells(plain); {
-	case passedUp, onlyFailed.Has(Enqueue):
+	case PassesUp(plain), onlyFailed.Has(Enqueue):
 	case told:
 		h.Logs = name
 	default:
@@ -108,6 +120,31 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 		h.Exits = name
 	}
 	return h
+}
+
+// PassesUp reports whether the function returns, and always with an error.
+func PassesUp(t *dataflow.Trace) bool {
+	return len(t.Returns) > 0 && !slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool { return !t.Returned(ret).Fails() })
+}
+
+// mistakesConflict reports whether the conflict of a call leads to work or to a success that a plain error does not.
+func (p *Package) mistakesConflict(call *ir.Call, plain *dataflow.Trace) bool {
+	f := plain.Func
+	conflict := Follow(f, call, Conflict, nil)
+	own := p.OfInstrs(f, func(i ir.Instr) bool { return conflict.Reaches(i) && !plain.Reaches(i) && !isDeferred(i) })
+	forgives := slices.ContainsFunc(conflict.Returns, func(ret *ir.Return) bool {
+		return !plain.Reaches(ret) && !conflict.Returned(ret).Fails() && !requeues(ret)
+	})
+	return own.Lasting(harmless, f.Source.Cursor) != "" || forgives && !own.Has(Enqueue)
+}
+
+// requeues reports whether a return has a reconcile.Result that asks for more.
+func requeues(ret *ir.Return) bool {
+	if len(ret.Results) == 0 {
+		return false
+	}
+	result, ok := ir.Origin(ret.Results[0]).(*ir.Composite)
+	return ok && kube.IsResult(result.Type()) && len(result.Entries) > 0
 }
 
 // sameLoop reports whether an instruction comes up to a call in a loop around
@@ -190,8 +227,11 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 				continue
 			}
 			h := p.handlingOnce(call)
+			if retrier := kube.Lookup(call.Callee).Retry.Kind; retrier == kube.OnConflict || retrier == kube.OnError {
+				h.Mistakes = "`" + call.In.Name + "`"
+			}
 			if !todo[0].visible {
-				h.Tests, h.TestsOthers = "", ""
+				h = h.flattened()
 			}
 			all.add(h)
 			if next := (visit{call.In, todo[0].visible && h.returned&dataflow.TheError != 0}); h.returned != dataflow.Zero && h.returned != 0 && !seen[next] {
@@ -239,7 +279,7 @@ func (p *Package) Onward(c inspector.Cursor) Handling {
 	if h.returned&^dataflow.Zero != 0 {
 		callers := p.Callers(p.Around(c).Source)
 		if h.returned&dataflow.TheError == 0 {
-			callers.Tests, callers.TestsOthers = "", ""
+			callers = callers.flattened()
 		}
 		h.add(callers)
 	}

@@ -8,6 +8,7 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -50,13 +51,16 @@ func Before(c inspector.Cursor) []inspector.Cursor { return In(c.Parent())[:c.Pa
 func After(c inspector.Cursor) []inspector.Cursor { return In(c.Parent())[c.ParentEdgeIndex()+1:] }
 
 // Following returns the statement that runs after c, looking past the ends of
-// if statements. If there is none, it returns the block or clause that ends.
+// if and switch statements. If there is none, it returns the block or clause that ends.
 func Following(c inspector.Cursor) inspector.Cursor {
 	if next, ok := c.NextSibling(); ok {
 		return next
 	}
 	if k := c.Parent().ParentEdgeKind(); k == edge.IfStmt_Body || k == edge.IfStmt_Else {
 		return Following(Holding(c.Parent()))
+	}
+	if c.ParentEdgeKind() == edge.CaseClause_Body {
+		return Following(Holding(c.Parent().Parent()))
 	}
 	return c.Parent()
 }
@@ -256,6 +260,15 @@ func Last(block *ast.BlockStmt) ast.Stmt {
 		return nil
 	}
 	return block.List[len(block.List)-1]
+}
+
+// ResultNames returns what a bare return gives, spelled out.
+func ResultNames(results *types.Tuple) string {
+	var names []string
+	for v := range results.Variables() {
+		names = append(names, v.Name())
+	}
+	return strings.Join(names, ", ")
 }
 
 // Target returns the statement that a break or continue leaves or repeats, or
