@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -24,12 +25,11 @@ func (r *rewrite) canRetire(own *read) bool {
 	if !r.leadsToWrite(own) || !r.object.isVariable() || v.Kind() != types.LocalVar || r.Form == attempt.SecondWrite || r.Form == attempt.Label {
 		return false
 	}
-	if r.literal() == nil && (r.origin.read == nil || stmt.Mentions(r.info, v, own.call)) {
+	if r.literal() == nil && (r.origin.read == nil || r.isBorrowed() || stmt.Mentions(r.info, v, own.call)) {
 		return false
 	}
-	usedLater := slices.ContainsFunc(r.otherUses(v, nil), func(id inspector.Cursor) bool { return id.Node().Pos() > r.anchor.Node().Pos() })
 	named := own.into != nil && stmt.Listed(own.assign) || own.target != nil
-	return !usedLater && (named || own.into == nil && own.assign.Node().(*ast.AssignStmt).Tok == token.DEFINE)
+	return !r.isUsedLater() && (named || own.into == nil && own.assign.Node().(*ast.AssignStmt).Tok == token.DEFINE)
 }
 
 // inherit has the recipe and the attempt use the variable of the attempt's read in place of the old one.
@@ -38,7 +38,11 @@ func (r *rewrite) inherit(own *read) {
 		r.withhold(changeTwice, r.sent.text)
 		return
 	}
-	old, heir := r.object, r.object
+	old, heir, at := r.object, r.object, r.firstChange(own)
+	fallsBack := r.usesOldAfterFailure(own)
+	if own.into == nil && fallsBack {
+		heir.text = r.b.Name(own.call, "latest", "fresh")
+	}
 	if own.into != nil {
 		heir = objectIn(own.into)
 	} else if heir.typ = gotype.First(r.info.TypeOf(own.call.Node().(ast.Expr))); !r.nameResult(own, heir.text) {
@@ -49,8 +53,10 @@ func (r *rewrite) inherit(own *read) {
 		return
 	}
 	r.checkOrder(stmt.Holding(own.assign))
-	at := r.firstChange(own)
 	copied, moved := r.split(at)
+	if fallsBack {
+		copied, moved = append(copied, moved...), nil
+	}
 	if old.place.Var.Kind() != types.LocalVar || slices.ContainsFunc(r.otherUses(old.place.Var, nil), func(id inspector.Cursor) bool { return id.Node().Pos() > r.anchor.Node().End() }) {
 		if old.isAmong(r.Pkg.Of(nodesOf(moved)...).Stores) {
 			r.unsafe(noLongerChanged, old.text)
@@ -68,6 +74,13 @@ func (r *rewrite) inherit(own *read) {
 	}
 }
 
+// usesOldAfterFailure reports whether the old object serves when the attempt's read fails, as for a Create of what is missing.
+func (r *rewrite) usesOldAfterFailure(own *read) bool {
+	failed, succeeded := r.Follow(own.call, effects.Failure), r.Follow(own.call, effects.Success)
+	e := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { return failed.Reaches(i) && !succeeded.Reaches(i) })
+	return r.object.isAmong(slices.Concat(e.Loads, e.Stores))
+}
+
 // nameResult gives a name to the object that a read drops.
 func (r *rewrite) nameResult(own *read, name string) bool {
 	r.b.Replace(own.assign.Node().(*ast.AssignStmt).Lhs[0], name)
@@ -83,10 +96,10 @@ func (r *rewrite) stopsOnFailure(own *read) bool {
 // firstChange returns the first statement after a read that changes or sends an
 // object, or uses the old one. The guards on what was read come before it.
 func (r *rewrite) firstChange(own *read) inspector.Cursor {
-	c := stmt.Holding(own.assign)
+	c, succeeded := stmt.Holding(own.assign), r.Follow(own.call, effects.Success)
 	for !c.Contains(r.Write) {
 		c, _ = c.NextSibling()
-		e := r.Pkg.Of(c)
+		e := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { return effects.In(i, c) && succeeded.Reaches(i) })
 		changes := r.sent.isAmong(e.Stores)
 		usesOld := r.object.isAmong(slices.Concat(e.Loads, e.Stores))
 		usesRecipe := slices.ContainsFunc(e.Loads, func(p access.Path) bool { return p.Var != nil && stmt.Declares(p.Var, r.recipe()...) })

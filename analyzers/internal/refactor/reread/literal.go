@@ -41,7 +41,7 @@ func (r *rewrite) literalFields(own *read) (text string) {
 			switch inner, nested := pair.Value.(*ast.CompositeLit); {
 			case nested && kube.IsObjectMeta(r.info.TypeOf(inner)):
 				assign(inner)
-			case kube.IsIdentityField(field) && r.heir != nil:
+			case kube.IsIdentityField(field) && r.heir != nil && !r.usesOldAfterFailure(own):
 				for _, sel := range stmt.Own[*ast.SelectorExpr](own.call) {
 					if r.b.Text(sel) == r.object.text+"."+field {
 						r.b.Replace(sel, value)

@@ -230,10 +230,16 @@ func (r *rewrite) replace(fresh object, inPlace bool) string {
 	switch {
 	case !r.object.isPointer():
 		return r.object.text + " = " + value + "\n"
-	case inPlace && r.object.text == r.sent.text && !r.origin.at.Valid() && gotype.IsStruct(gotype.Deref(r.object.typ)):
+	case inPlace && r.object.text == r.sent.text && r.isBorrowed() && gotype.IsStruct(gotype.Deref(r.object.typ)):
 		return "*" + r.object.text + " = " + value + "\n"
 	}
 	return r.object.text + " = " + fresh.pointer() + "\n"
+}
+
+// isBorrowed reports whether other code may hold the object. A read that fills it does not change that.
+func (r *rewrite) isBorrowed() bool {
+	fills := r.origin.read != nil && r.origin.read.target != nil
+	return !r.origin.at.Valid() || fills && (r.object.place.Var.Kind() != types.LocalVar || len(r.Pkg.Names(r.anchor, r.object.place)) > 1)
 }
 
 // keepResult keeps the empty result of a failed write out of the object's

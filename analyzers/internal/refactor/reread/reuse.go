@@ -149,7 +149,8 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 		at = r.changePoint(own, after)
 	}
 	copied, moved := r.split(at)
-	if !r.leadsToWrite(own) && !r.alwaysRereads(own) && !r.idempotent(nodesOf(moved)) {
+	staysVisible := fresh.text != r.object.text && r.isUsedLater() && r.mayEndBefore(at)
+	if staysVisible || !r.leadsToWrite(own) && !r.alwaysRereads(own) && !r.idempotent(nodesOf(moved)) {
 		copied, moved = append(copied, moved...), nil
 	}
 	var lines, first string
@@ -189,6 +190,22 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 		r.key(first) == r.key(own) && !strings.Contains(r.key(own), r.object.text) && r.reportsAlike(first, own) {
 		r.deleteFirstRead(r.guarded(first))
 	}
+}
+
+// isUsedLater reports whether code after the retry uses the object's variable.
+func (r *rewrite) isUsedLater() bool {
+	return slices.ContainsFunc(r.otherUses(r.object.place.Var, nil), func(id inspector.Cursor) bool { return id.Node().Pos() > r.anchor.Node().Pos() })
+}
+
+// mayEndBefore reports whether the function may go on after an attempt that has neither failed nor come to at.
+func (r *rewrite) mayEndBefore(at inspector.Cursor) bool {
+	goesOn := func(exit inspector.Cursor) bool {
+		ret, returns := exit.Node().(*ast.ReturnStmt)
+		return !returns || r.Form == attempt.Closure && (len(ret.Results) == 0 || !r.Fails(exit, ret.Results[len(ret.Results)-1]))
+	}
+	return slices.ContainsFunc(r.Stmts, func(s inspector.Cursor) bool {
+		return s.Node().End() <= at.Node().Pos() && slices.ContainsFunc(stmt.Exits(r.info, s), goesOn)
+	})
 }
 
 // changePoint returns the statement before which the recipe goes, for a read that precedes the write.
