@@ -63,6 +63,7 @@
 //	| The fix is unsafe when | Check that |
 //	|---|---|
 //	| the return skips a store, an unknown call or the other rounds of a loop | that work may be skipped |
+//	| the function has changed its receiver or a global by then | the change may stay, as no restart undoes it |
 //	| a caller goes on, or acts, after an error | it may do so after this one |
 //	| a failed request is only logged | something repeats it, as the restart did |
 //	| a lock is released on the way out | what it guards may be left half done |

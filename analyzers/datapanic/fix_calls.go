@@ -104,9 +104,6 @@ func (r *rewrite) check(call *callgraph.Call, checked string, wrap func(at inspe
 		head, err := "", checked
 		if !token.IsIdentifier(checked) {
 			err = "err"
-			if r.Lookup(statement, err) != nil {
-				err = r.local(statement, call.Cursor, "callErr", "opErr")
-			}
 			head = strings.Repeat("_, ", len(results)) + err + " := " + checked + "; "
 		}
 		r.Replace(statement.Node(), fmt.Sprintf("if %s%s != nil {\n%s\n}", head, err, leave(statement, err)))

@@ -30,22 +30,38 @@ const maxDepth = 3
 
 // cannotGrow says why f cannot be given an error result, or returns "".
 func (r *rewrite) cannotGrow(f *callgraph.Func) string {
-	results := f.Sig.Results()
 	switch {
 	case r.isGrown(f):
 	case f.Obj == nil:
 		return inLiteral
-	case f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f):
+	case f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f) || r.setsGlobal(f):
 		return fmt.Sprintf(fixedSignature, f.Name)
 	case slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !sameFile(c.Cursor, f.Cursor) }):
 		return fmt.Sprintf(calledElsewhere, f.Name)
 	case r.depth >= maxDepth || f.Cycle != 0:
 		return fmt.Sprintf(tooDeep, f.Name)
-	case results.Len() > 0 && results.At(0).Name() != "",
-		slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return len(ret.Results) != results.Len() }):
+	case slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return !canSpell(ret, f.Sig.Results()) }):
 		return fmt.Sprintf(bareReturns, f.Name)
 	}
 	return ""
+}
+
+// canSpell reports whether each result of a return has an expression or a name.
+func canSpell(ret *ast.ReturnStmt, results *types.Tuple) bool {
+	blank := slices.ContainsFunc(slices.Collect(results.Variables()), func(v *types.Var) bool { return v.Name() == "_" })
+	return len(ret.Results) == results.Len() || len(ret.Results) == 0 && !blank
+}
+
+// setsGlobal reports whether f is called for the value of a package's variable, where no error can be checked.
+func (x *fixer) setsGlobal(f *callgraph.Func) bool {
+	for _, initializer := range x.info.InitOrder {
+		for n := range ast.Preorder(initializer.Rhs) {
+			if id, ok := n.(*ast.Ident); ok && x.info.Uses[id] == f.Obj && !slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return calleeName(c.Expr) == id }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *rewrite) isGrown(f *callgraph.Func) bool {
@@ -208,19 +224,32 @@ func (r *rewrite) rename(f *callgraph.Func, name string) {
 	}
 }
 
+// errorResultName returns what goes before the type of the new result. An err of f's own must keep its meaning.
+func (r *rewrite) errorResultName(f *callgraph.Func) string {
+	switch {
+	case f.Sig.Results().At(0).Name() == "":
+		return ""
+	case len(r.mentions(f.Cursor, f.Cursor, "err")) > 0:
+		return "_ "
+	}
+	return "err "
+}
+
 func (r *rewrite) addErrorResult(f *callgraph.Func) {
 	typ := f.Cursor.Node().(*ast.FuncDecl).Type
 	switch {
 	case f.Sig.Results().Len() == 0:
 		r.Insert(typ.End(), " error")
 	case typ.Results.Opening.IsValid():
-		r.Insert(typ.Results.List[len(typ.Results.List)-1].End(), ", error")
+		r.Insert(typ.Results.List[len(typ.Results.List)-1].End(), ", "+r.errorResultName(f)+"error")
 	default:
 		r.Replace(typ.Results, "("+r.Text(typ.Results)+", error)")
 	}
 	for _, ret := range f.Returns {
 		switch {
 		case r.done[ret]:
+		case len(ret.Results) < f.Sig.Results().Len():
+			r.Insert(ret.End(), " "+stmt.ResultNames(f.Sig.Results())+", nil")
 		case len(ret.Results) == 0:
 			r.Insert(ret.End(), " nil")
 		default:

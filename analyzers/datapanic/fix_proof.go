@@ -3,6 +3,7 @@ package datapanic
 import (
 	"fmt"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -76,6 +77,20 @@ func (r *rewrite) proveSkipped(f *callgraph.Func, at inspector.Cursor, way exit)
 		const allowed = effects.Log | effects.Read | effects.Write | effects.Enqueue | effects.Wait | effects.Acquire | effects.Release
 		if what := r.independent(f, failing(at)).Lasting(allowed, f.Cursor); what != "" {
 			r.Unsafe(fmt.Sprintf(workSkipped, what))
+		} else {
+			r.proveForgotten(f, at)
+		}
+	}
+}
+
+// proveForgotten looks for state that f has changed on the way to a place. The restart
+// wiped a mark such as c.done[key] = true, and the next try now finds it.
+func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor) {
+	leading := r.pkg.Leading(failing(at))
+	for _, p := range r.pkg.OfInstrs(r.pkg.Lower(f), func(instr ir.Instr) bool { return leading[instr] }).Outside(f.Cursor) {
+		if p.Var != nil && (p.Var.Kind() == types.RecvVar || p.Var.Kind() == types.PackageVar) && !kube.IsObject(p.Var.Type()) {
+			r.Unsafe(fmt.Sprintf(staysChanged, effects.Describe(p)))
+			return
 		}
 	}
 }

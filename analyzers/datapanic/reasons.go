@@ -38,6 +38,7 @@ const (
 	runsEarlier   = "check that the expression may run before %s"
 	objectSkipped = "check that the object may be skipped"
 	workSkipped   = "check that %s may be skipped after a failure"
+	staysChanged  = "check that the change to %s may stay after a failure, as no restart undoes it now"
 	roundsSkipped = "check that one failure may end the loop, and skip what follows it"
 	notRepeated   = "check that something repeats the failed request, as the restart did"
 	likeEarlier   = "check that the function's way of reporting an earlier error suits this one"
