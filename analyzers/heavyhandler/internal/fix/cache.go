@@ -110,6 +110,7 @@ func (x *fixer) switchReader(b *edit.Builder, read *callgraph.Call, request kube
 	if cached == "" || kube.IsUnstructured(x.objectOf(read)) || request.Verb == kube.List && slices.ContainsFunc(read.Expr.Args[2:], x.needsServer) {
 		return nil
 	}
+	x.dropOrphans(b, read.In, read.Receiver())
 	b.Replace(read.Receiver(), cached)
 	return b.Done("Read from the manager's cache")
 }

@@ -36,11 +36,10 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 			break // its error says that the author's patience has run out
 		}
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
-			leave := stmt.Last(branch.Node().(*ast.BlockStmt))
-			if slices.ContainsFunc(r.exits(x.Info), func(exit inspector.Cursor) bool { return exit.Node() == leave }) {
-				results[leave], fails = x.giveUp(b, site, branch, err.Name()), true
+			if leave, _ := branch.LastChild(); slices.Contains(r.exits(x.Info), leave) {
+				results[leave.Node()], fails = x.giveUp(b, site, branch, err.Name()), true
 			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
-				b.Append(branch.Node().End()-1, x.giveUp(b, site, branch, err.Name()))
+				appendTo(b, branch, x.giveUp(b, site, branch, err.Name()))
 				fails = true
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
@@ -60,6 +59,16 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		return "", fails
 	}
 	return "\n" + last, fails
+}
+
+// appendTo puts lines at the end of a block, or of a clause that has statements.
+func appendTo(b *edit.Builder, branch inspector.Cursor, lines string) {
+	if block, ok := branch.Node().(*ast.BlockStmt); ok {
+		b.Append(block.Rbrace, lines)
+		return
+	}
+	last, _ := branch.LastChild()
+	b.InsertAfter(last, lines)
 }
 
 // giveUp returns the statements that end a failure's branch, given the text of its error. A Create
@@ -124,7 +133,7 @@ func (r *region) endsWith(c inspector.Cursor) bool {
 	return !slices.ContainsFunc(followers(inner.last), inRegion) && !slices.ContainsFunc(inner.loops(), inRegion)
 }
 
-// failureBranch returns the block that runs only if a call has failed, and the variable with its error.
+// failureBranch returns the block or clause that runs only if a call has failed, and the variable with its error.
 func (x *fixer) failureBranch(call *callgraph.Call) (inspector.Cursor, *types.Var) {
 	assign := call.Cursor.Parent()
 	err := stmt.ErrorOf(x.Info, assign.Node())
@@ -136,6 +145,9 @@ func (x *fixer) failureBranch(call *callgraph.Call) (inspector.Cursor, *types.Va
 		tests = stmt.After(assign)
 	}
 	for _, c := range tests {
+		if choice, ok := c.Node().(*ast.SwitchStmt); ok && choice.Tag == nil && (choice.Init == nil || choice.Init == assign.Node()) {
+			return x.failureClause(c.Child(choice.Body), err), err
+		}
 		test, ok := c.Node().(*ast.IfStmt)
 		if !ok || !stmt.Mentions(x.Info, err, c.Child(test.Cond)) || test.Init != nil && test.Init != assign.Node() {
 			break
@@ -146,6 +158,19 @@ func (x *fixer) failureBranch(call *callgraph.Call) (inspector.Cursor, *types.Va
 		}
 	}
 	return inspector.Cursor{}, nil
+}
+
+// failureClause returns the clause of a switch that deals with a failure. It is not valid if there is none.
+func (x *fixer) failureClause(body inspector.Cursor, err *types.Var) inspector.Cursor {
+	successTaken := false
+	for c := range body.Children() {
+		clause := c.Node().(*ast.CaseClause)
+		successTaken = successTaken || slices.ContainsFunc(clause.List, func(e ast.Expr) bool { return stmt.IsNilTest(x.Info, e, err) })
+		if len(clause.Body) > 0 && (clause.List == nil && successTaken || len(clause.List) == 1 && x.impliesFailure(clause.List[0], err)) {
+			return c
+		}
+	}
+	return inspector.Cursor{}
 }
 
 // failureIn returns the block of an if statement, or of those chained to it, that deals with a failure, or nil.

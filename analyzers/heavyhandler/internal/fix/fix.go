@@ -181,13 +181,28 @@ func (x *fixer) dropOrphans(b *edit.Builder, f *callgraph.Func, old analysis.Ran
 		}
 	}
 	for _, v := range orphans {
-		name, found := f.Cursor.FindByPos(v.Pos(), v.Pos()+1)
+		name, found := f.Outermost().Cursor.FindByPos(v.Pos(), v.Pos()+1)
 		if used[v] || !found || within(name.Node(), old) {
 			continue
 		}
-		if def, ok := name.Parent().Node().(*ast.AssignStmt); ok && len(def.Lhs) == 1 && stmt.Listed(name.Parent()) && x.isPlain(name.Parent()) {
+		switch def, ok := name.Parent().Node().(*ast.AssignStmt); {
+		case !ok || !stmt.Listed(name.Parent()):
+		case len(def.Lhs) == 1 && x.isPlain(name.Parent()):
 			b.Delete(name.Parent())
+		case len(def.Lhs) == 2 && kube.IsContext(v.Type()):
+			x.dropContext(b, name.Parent(), stmt.Var(x.Info, def.Lhs[1]))
 		}
+	}
+}
+
+// dropContext deletes the definition of a context together with the defer that cancels it.
+func (x *fixer) dropContext(b *edit.Builder, def inspector.Cursor, cancel *types.Var) {
+	rest := stmt.After(def)
+	if len(rest) == 0 || cancel == nil || stmt.Mentions(x.Info, cancel, rest[1:]...) {
+		return
+	}
+	if deferred, ok := rest[0].Node().(*ast.DeferStmt); ok && stmt.Var(x.Info, deferred.Call.Fun) == cancel {
+		b.CutLines(def, rest[0])
 	}
 }
 

@@ -39,8 +39,8 @@ type query struct {
 func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 	q = query{call: call, assign: call.Cursor.Parent(), object: x.objectOf(call)}
 	assign, assigned := q.assign.Node().(*ast.AssignStmt)
-	scope, args := x.scopeOf(call.Receiver()), call.Expr.Args
-	options, literal := args[len(args)-1].(*ast.CompositeLit)
+	scope, args := x.callOf(x.held(call.Receiver())), call.Expr.Args
+	options, literal := x.held(args[len(args)-1]).(*ast.CompositeLit)
 	if !assigned || len(assign.Lhs) != 2 || scope == nil || len(scope.Expr.Args) > 1 || !literal || kube.IsUnstructured(q.object) {
 		return q, false
 	}
@@ -60,25 +60,27 @@ func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 	return q, false
 }
 
-// scopeOf returns the call that narrows a client to a resource, Pods(namespace),
-// which e is or holds. It returns nil unless its argument still means the same.
-func (x *fixer) scopeOf(e ast.Expr) *callgraph.Call {
+// held returns the expression, such as Pods(namespace), whose value the variable e
+// holds, if that still means the same. Otherwise it returns e.
+func (x *fixer) held(e ast.Expr) ast.Expr {
 	v := stmt.Var(x.Info, e)
 	if v == nil {
-		return x.callOf(e)
+		return e
 	}
 	stores := x.Stores(v)
-	if len(stores) != 1 || stores[0].In == nil || v.Kind() != types.LocalVar {
-		return nil
+	if len(stores) != 1 || stores[0].In == nil || stores[0].Value == nil || v.Kind() != types.LocalVar {
+		return e
 	}
-	scope, changes := x.callOf(stores[0].Value), x.changes(stores[0].In)
+	value, changes := stores[0].Value, x.changes(stores[0].In)
 	for id, used := range stmt.Vars(x.Info, stores[0].In.Cursor) {
 		isLater := id.Node().Pos() > v.Pos() && (changes[id.Node()] || id.Node().Pos() == used.Pos())
-		if scope != nil && isLater && slices.ContainsFunc(x.mentioned(scope.Expr), func(m *types.Var) bool { return m != nil && m.Name() == used.Name() }) {
-			return nil
+		isOperand := slices.ContainsFunc(x.mentioned(value), func(m *types.Var) bool { return m != nil && m.Name() == used.Name() })
+		mayEdit := used == v && gotype.IsStruct(v.Type()) && id.Node() != e && id.Node().Pos() != v.Pos()
+		if isLater && isOperand || mayEdit {
+			return e
 		}
 	}
-	return scope
+	return value
 }
 
 // listerFor returns the text of a lister within reach that answers q, narrowed to its namespace, or "".
@@ -217,8 +219,9 @@ func (x *fixer) readClient(b *edit.Builder, q query) *edit.Fix {
 		args = append(args, client("InNamespace")+"("+b.Text(q.namespace)+")")
 	}
 	if q.selector != nil {
-		args = append(args, client("MatchingLabelsSelector")+"{Selector: "+q.selector.text(b, q.assign)+"}")
+		args = append(args, q.selector.option(b, q.assign))
 	}
+	x.dropOrphans(b, q.call.In, q.call.Expr, append(q.selector.parts(), q.call.Expr.Args[0], q.namespace, q.name)...)
 	operator := "="
 	if err := stmt.Var(x.Info, assign.Lhs[1]); err != nil && err.Pos() == assign.Lhs[1].Pos() {
 		operator = ":="

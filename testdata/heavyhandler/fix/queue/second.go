@@ -4,6 +4,7 @@ import (
 	"context"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
@@ -33,4 +34,17 @@ func removeService(ctx context.Context, services typedcore.ServiceInterface, obj
 		return err
 	}
 	return services.Delete(ctx, name.Name, metav1.DeleteOptions{})
+}
+
+func sortsErrorsBySwitch(ctx context.Context, nodes typedcore.NodeInterface) funcs {
+	return funcs{AddFunc: func(obj any) {
+		_, err := nodes.Update(ctx, obj.(*corev1.Node), metav1.UpdateOptions{}) // want `writes .*NodeInterface.Update`
+		switch {
+		case err == nil:
+		case apierrors.IsConflict(err):
+			klog.V(4).InfoS("The node is out of date")
+		default:
+			klog.ErrorS(err, "Updating the node")
+		}
+	}}
 }
