@@ -52,3 +52,28 @@ func overwrite(ctx context.Context, api typedcore.PodInterface, desired *corev1.
 func OnlyEverGivenDesiredState(ctx context.Context, api typedcore.PodInterface, name string) error {
 	return overwrite(ctx, api, &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: name}})
 }
+
+func passOn(next func() error) func() error { return func() error { return next() } }
+
+func CheckIsWrappedInALoop(ctx context.Context, c client.Client, pod *corev1.Pod, check func() error, more func() bool) error {
+	for more() {
+		check = passOn(check)
+	}
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		if err := check(); err != nil {
+			return err
+		}
+		return c.Update(ctx, pod) // want `.pod. is sent again`
+	})
+}
+
+func TwoRecursiveCalls(ctx context.Context, c client.Client, pod *corev1.Pod) error {
+	if c.Update(ctx, pod) == nil { // want `.pod. is sent again`
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	println(TwoRecursiveCalls(ctx, c, pod))
+	return TwoRecursiveCalls(ctx, c, pod)
+}

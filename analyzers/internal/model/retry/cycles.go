@@ -104,8 +104,9 @@ func (x *step) closeLoop(c *cycle) {
 func (s *state) goRound(c *cycle) {
 	switch {
 	case c == s.retry:
-	case s.retry != nil && c.depth > s.retry.depth:
-		s.stage = movedOn // what an outer retry repeats is all of the inner one
+	case s.retry != nil && (c.depth > s.retry.depth || c.depth == s.retry.depth && c.isRecursion()):
+		// What an outer retry repeats is all of the inner one. Two recursive calls would take turns for ever.
+		s.stage = movedOn
 		return
 	default:
 		s.retry, s.repeated, s.since, s.until = c, false, s.epoch, 0

@@ -189,7 +189,7 @@ func (x *step) recur(c callee, others states) *frame {
 		}
 		return x.activate(x.frame.around, c)
 	}
-	if x.restarted[running] == x.epoch {
+	if x.restarted[running] >= x.epoch {
 		return nil
 	}
 	x.bindOperands(running, c)
@@ -213,7 +213,9 @@ func (x *step) leaveOutSuccesses(others states) bool {
 // enter solves a frame for the states that have come to it, and returns its exits as the caller sees them.
 func (r *run) enter(f *frame, all states) []exit {
 	before := r.restarted[f]
-	r.restarted[f] = all[0].epoch
+	for _, s := range all {
+		r.restarted[f] = max(r.restarted[f], s.epoch)
+	}
 	exits := r.expected(r.walk(f, r.gather(all)))
 	r.restarted[f] = before
 	for i := range exits {

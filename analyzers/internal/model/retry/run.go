@@ -25,7 +25,8 @@ type run struct {
 
 	frames  map[frameKey]*frame
 	entered map[entry]frameKey
-	// restarted holds the epoch in which each frame that is being solved was entered.
+	// restarted holds the latest epoch in which each frame that is being solved was
+	// entered. A recursion goes on only in a later one, and so ends.
 	restarted map[*frame]epoch
 	cycles    map[cycleKey]*cycle
 	targets   dataflow.Numbering[callgraph.Target] // of closures

@@ -135,7 +135,10 @@ func (in *invocation) guess(x *step, operands []value, own bool) []value {
 	for i, result := range in.results {
 		results[i] = x.compute(cellName{frame: x.frame, instr: x.instr, n: i, born: x.epoch}, x.info(result.Type), operands, x.marksOf(operands))
 		in.markResult(x, &results[i], operands, false)
-		if made, ok := x.madeBy(in.call, i); x.class(result.Type) == funcClass && in.fn == in.call.Func && ok {
+		if x.class(result.Type) != funcClass || in.fn != in.call.Func {
+			continue
+		}
+		if made, ok := x.madeBy(in.call, i); ok {
 			results[i] = made
 		}
 	}

@@ -189,3 +189,12 @@ func isTested(obj any) {
 }
 
 var tested = funcs{AddFunc: isTested}
+
+func jumpsBack() funcs {
+	return funcs{AddFunc: func(obj any) {
+	again:
+		if os.Remove(obj.(*corev1.Pod).Name) != nil { // want `does file I/O`
+			goto again
+		}
+	}}
+}
