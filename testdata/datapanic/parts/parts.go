@@ -133,3 +133,18 @@ func (r *registry) Wire(*corev1.ConfigMap) {
 	}
 	klog.Info(resource.MustParse(r.plugins["reader"].(*reader).writer.flusher.size))
 }
+
+func wrapDevice(held any) any {
+	if inner, ok := held.(*device); ok {
+		return &wrapper{inner}
+	}
+	return held
+}
+
+func wrappedInLoopByHelper(cm *corev1.ConfigMap) {
+	var held any = &device{cm.Data["size"]}
+	for range cm.Data {
+		held = wrapDevice(held)
+	}
+	klog.Info(resource.MustParse(held.(*wrapper).inner.size)) // want `is given cluster data in .held`
+}

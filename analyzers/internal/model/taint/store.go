@@ -100,8 +100,17 @@ func update(s state, p place, change func(*Value) *Value) state {
 		return s
 	}
 	c := s.Get(use.Var.Index)
-	c.value = c.value.changed(p.slots, change)
+	c.value = heldBy(use.Var, c.value.changed(p.slots, change))
 	return s.Set(use.Var.Index, c)
+}
+
+// heldBy returns what a variable keeps of a value. An interface has no type that
+// bounds its depth, and a callee may wrap what it holds in each round of a loop.
+func heldBy(variable *ir.Var, v *Value) *Value {
+	if variable.Obj == nil || v.parts() == nil || !types.IsInterface(variable.Type) {
+		return v
+	}
+	return v.unrepeated(nil)
 }
 
 func (v *Value) changed(slots []Slot, change func(*Value) *Value) *Value {
@@ -129,7 +138,7 @@ func (t *Trace) assign(s state, to, from ir.Value, value *Value) state {
 	if use, ok := to.(*ir.Local); ok {
 		c := cell{value: value}
 		if _, constant := from.(*ir.Const); use.Var.Def() == nil && !constant {
-			c.def = definition(s, from)
+			c.value, c.def = heldBy(use.Var, value), definition(s, from)
 		}
 		t.note(place{root: to}, value)
 		return s.Set(use.Var.Index, c)

@@ -200,6 +200,16 @@ func (v *Value) unnested() *Value {
 	})
 }
 
+// unrepeated returns v without the fields that lie inside one of the same name.
+func (v *Value) unrepeated(outer []access.Steps) *Value {
+	return v.keeping(func(p Part) (*Value, bool) {
+		if p.Step.Name() != "" && slices.Contains(outer, p.Step) {
+			return nil, false
+		}
+		return p.Value.unrepeated(append(outer, p.Step)), true
+	})
+}
+
 // cut returns v without what lies more than depth steps inside it.
 func (v *Value) cut(depth int) *Value {
 	return v.keeping(func(p Part) (*Value, bool) {
