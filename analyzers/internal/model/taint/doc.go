@@ -23,7 +23,7 @@
 //     and keeps only the root of a tree that it builds.
 //   - A path through a tree has at most one step whose type can hold itself,
 //     and what comes out of an interface has only the parts of its own type.
-//   - An interface variable that changes holds no field inside one of the same name.
+//   - An interface or func variable that changes holds no field inside one of the same name.
 //
 // A large summary has one path or part, with a fork, for those that differ only in their fields.
 //

@@ -104,10 +104,10 @@ func update(s state, p place, change func(*Value) *Value) state {
 	return s.Set(use.Var.Index, c)
 }
 
-// heldBy returns what a variable keeps of a value. An interface has no type that
-// bounds its depth, and a callee may wrap what it holds in each round of a loop.
+// heldBy returns what a variable keeps of a value. No type bounds the depth of
+// an interface or a func, and each round of a loop may wrap what they hold.
 func heldBy(variable *ir.Var, v *Value) *Value {
-	if variable.Obj == nil || v.parts() == nil || !types.IsInterface(variable.Type) {
+	if variable.Obj == nil || v.parts() == nil || !types.IsInterface(variable.Type) && !gotype.IsFunc(variable.Type) {
 		return v
 	}
 	return v.unrepeated(nil)
