@@ -50,7 +50,6 @@ type Package struct {
 	traced       map[version]*origins
 	held         map[slot]*origins
 	resolved     map[question]Targets
-	resolving    map[ast.Expr]bool
 	impls        map[*types.Func][]*types.Func
 }
 
@@ -83,7 +82,6 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		traced:       map[version]*origins{},
 		held:         map[slot]*origins{},
 		resolved:     map[question]Targets{},
-		resolving:    map[ast.Expr]bool{},
 	}
 	p.Conversions = sync.OnceValue(p.findConversions)
 	p.importFacts()

@@ -194,6 +194,8 @@ func (p *Package) funcTargets(fn *types.Func) Targets {
 type question struct {
 	from   *origins
 	method *types.Func
+	// stored stands in for from where each trace of an expression makes new origins.
+	stored ast.Expr
 }
 
 // answer remembers the union of some lists of targets. A cycle adds none.
@@ -254,17 +256,12 @@ func (p *Package) funcsAt(o origin) Targets {
 
 // funcsIn is funcsOf for the origins of e, which may lead back to e.
 func (p *Package) funcsIn(e ast.Expr, from *origins) Targets {
-	if p.resolving[e] {
-		return Targets{Complete: true}
-	}
-	p.resolving[e] = true
-	defer delete(p.resolving, e)
-	return p.funcsOf(from)
+	return p.answer(question{stored: e}, func(add func(Targets)) { add(p.funcsOf(from)) })
 }
 
 // methodsOf returns the method m of the concrete values that an interface may hold.
 func (p *Package) methodsOf(from *origins, m *types.Func) Targets {
-	return p.answer(question{from, m}, func(add func(Targets)) {
+	return p.answer(question{from: from, method: m}, func(add func(Targets)) {
 		for _, o := range from.list {
 			if fn, product := p.maker(o, m.Name()); fn != nil {
 				add(only(Target{Obj: m.Origin(), Bound: true, Constructor: fn, Product: product}))
