@@ -37,6 +37,7 @@ var growths = []growth{
 	{"sums", 60, forkingResults, throughStep},
 	{"ranges", 100, nestedRanges, throughStep},
 	{"wrappers", 1000, wrapperChain, throughStep},
+	{"choices", 100, chosenFuncs, throughStep},
 	{"mutations", 400, manyMutations, map[string]int{"cachemutation": 400}},
 	{"panics", 400, manyPanics, map[string]int{"datapanic": 400}},
 	{"fields", 1000, wideStruct, throughStep},
@@ -297,6 +298,12 @@ func wrapperChain(n int) string {
 		repeat(n, func(i int) string {
 			return function("wrap", i, "(next action) action", "return func"+byObject+" {\nreturn next(ctx, api, node)\n}")
 		})
+}
+
+// chosenFuncs has n places that store in one variable what they take from it.
+func chosenFuncs(n int) string {
+	return aroundStep + "\nfunc either[T any](a, b T, first bool) T {\nif first {\nreturn a\n}\nreturn b\n}\n" + function("step", 1, byObject, leaf) +
+		function("step", 0, byObject, "done := func() {}\n"+strings.Repeat("done = either(done, done, ctx == nil)\n", n)+"done()\nreturn "+call("step", 1))
 }
 
 // manyMutations has n findings, each with its fix, in one function.
