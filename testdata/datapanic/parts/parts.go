@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/klog/v2"
 )
 
@@ -147,4 +148,25 @@ func wrappedInLoopByHelper(cm *corev1.ConfigMap) {
 		held = wrapDevice(held)
 	}
 	klog.Info(resource.MustParse(held.(*wrapper).inner.size)) // want `is given cluster data in .held`
+}
+
+// The literals capture different things in the same order, and the last holds the others.
+func literalsHoldEachOther(cm *corev1.ConfigMap) {
+	var (
+		report func(any)
+		last   any
+		seen   *corev1.ConfigMap
+	)
+	_ = wait.ExponentialBackoff(wait.Backoff{Steps: 1}, func() (bool, error) {
+		report = func(event any) { last, seen = event, cm }
+		return true, nil
+	})
+	for range cm.Data {
+		report = func(event any) {
+			last = event
+			report = func(any) {}
+		}
+	}
+	report(last)
+	_, _ = seen, resource.MustParse(cm.Data["size"]) // want `is given cluster data`
 }
