@@ -114,16 +114,21 @@ func IsBackoff(t types.Type) bool { return TypeName(t) == APIMachineryModule+"/p
 // RetrierByName describes a function of an unknown library that takes a func which
 // returns an error, and speaks of retrying in its name, package or signature.
 func RetrierByName(fn *types.Func) (Retrier, bool) {
-	sig, attempt := fn.Signature(), -1
+	params := slices.Collect(fn.Signature().Params().Variables())
+	attempt := slices.IndexFunc(params, func(param *types.Var) bool {
+		given, ok := param.Type().Underlying().(*types.Signature)
+		return ok && returnsError(given) && !gotype.Is(given.Results().At(0).Type(), types.IsBoolean)
+	})
+	if attempt < 0 || !returnsError(fn.Signature()) {
+		return Retrier{}, false
+	}
 	words := fn.FullName()
-	for i, param := range slices.Collect(sig.Params().Variables()) {
-		if given, ok := param.Type().Underlying().(*types.Signature); !ok {
+	for _, param := range params {
+		if !gotype.IsFunc(param.Type()) {
 			words += param.Type().String()
-		} else if results := given.Results(); attempt < 0 && returnsError(given) && !gotype.Is(results.At(0).Type(), types.IsBoolean) {
-			attempt = i
 		}
 	}
 	words = strings.ToLower(words)
 	speaks := strings.Contains(words, "retry") || strings.Contains(words, "retrier") || strings.Contains(words, "backoff")
-	return Retrier{Kind: OnAnyError, Func: attempt, Bounded: true}, attempt >= 0 && returnsError(sig) && speaks
+	return Retrier{Kind: OnAnyError, Func: attempt, Bounded: true}, speaks
 }

@@ -32,6 +32,6 @@ const (
 )
 
 // Verb returns the verb of the request that the step begins, or 0.
-func (s Step) Verb() Verb {
-	return map[Step]Verb{BeginsGet: Get, BeginsCreate: Create, BeginsUpdate: Update, BeginsPatch: Patch, BeginsDelete: Delete}[s]
-}
+func (s Step) Verb() Verb { return begun[s] }
+
+var begun = map[Step]Verb{BeginsGet: Get, BeginsCreate: Create, BeginsUpdate: Update, BeginsPatch: Patch, BeginsDelete: Delete}

@@ -41,7 +41,7 @@ func (r *run) ordinaryCall(f *frame, call *ir.Call, known *kube.Entry, all state
 		var rest states
 		out = r.each(f, call, all, func(x *step) {
 			if before := x.state; !x.libraryCall(call, known).run() {
-				x.ended, rest = true, append(rest, before)
+				x.ended, rest = true, append(slices.Grow(rest, len(all)-len(rest)), before)
 			}
 		})
 		if all = rest; len(all) == 0 {

@@ -154,11 +154,11 @@ func (r *run) walk(f *frame, entry states) []exit {
 // each runs do on each of the states.
 func (r *run) each(f *frame, instr ir.Instr, all states, do func(*step)) states {
 	r.budget.Spend(len(all))
-	out, x := make(states, 0, len(all)), &r.scratch
+	out, x := states(nil), &r.scratch
 	for i := range all {
 		*x = step{run: r, state: all[i], frame: f, instr: instr}
 		if do(x); !x.ended {
-			out = append(out, x.state)
+			out = append(slices.Grow(out, len(all)-i), x.state)
 		}
 		out = append(out, x.forks...)
 	}

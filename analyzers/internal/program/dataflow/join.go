@@ -47,7 +47,7 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 	old, next := n.copy(), m.copy()
 	out := old
 	if old.value != next.value {
-		out.value = j.Values(key, old.value, next.value)
+		out.value = j.joinValues(key, n, m)
 	}
 	for i := range fan {
 		if old.next[i] != next.next[i] {
@@ -73,6 +73,21 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 	return joined
 }
 
+func (j *Joiner[V]) joinValues(key int, n, m *node[V]) *V {
+	old, next := n.get(), m.get()
+	joined := old
+	if old != next {
+		joined = j.Values(key, old, next)
+	}
+	switch joined {
+	case old:
+		return n.copy().value
+	case next:
+		return m.copy().value
+	}
+	return boxed(joined)
+}
+
 // differ compares by content. To take an equal copy for a change would keep a solver going for ever.
 func (j *Joiner[V]) differ(n, m *node[V]) bool {
 	if n == m {
@@ -80,7 +95,7 @@ func (j *Joiner[V]) differ(n, m *node[V]) bool {
 	}
 	j.work++
 	old, next := n.copy(), m.copy()
-	if old.value != next.value {
+	if old.value != next.value && n.get() != m.get() {
 		return true
 	}
 	for i := range fan {

@@ -16,8 +16,25 @@ const (
 
 // A node holds the key that its path spells, least significant digit first.
 type node[V comparable] struct {
-	value V
+	// value is nil if the key is missing. Each change copies a path of nodes, so they are kept small.
+	value *V
 	next  [fan]*node[V]
+}
+
+func (n *node[V]) get() (v V) {
+	if n != nil && n.value != nil {
+		v = *n.value
+	}
+	return v
+}
+
+// boxed returns v as a node holds it.
+func boxed[V comparable](v V) *V {
+	var missing V
+	if v == missing {
+		return nil
+	}
+	return new(v)
 }
 
 // Get returns the value of key.
@@ -26,7 +43,7 @@ func (m Map[V]) Get(key int) V {
 	for ; n != nil && key != 0; key >>= fanBits {
 		n = n.next[key%fan]
 	}
-	return n.copy().value
+	return n.get()
 }
 
 // IsEmpty reports whether m has no entries.
@@ -37,7 +54,7 @@ func (m Map[V]) Set(key int, v V) Map[V] {
 	if m.Get(key) == v {
 		return m
 	}
-	return Map[V]{m.root.set(key, v)}
+	return Map[V]{m.root.set(key, boxed(v))}
 }
 
 // All yields the entries in an order that depends only on their keys.
@@ -52,7 +69,7 @@ func (n *node[V]) copy() node[V] {
 	return *n
 }
 
-func (n *node[V]) set(key int, v V) *node[V] {
+func (n *node[V]) set(key int, v *V) *node[V] {
 	out := n.copy()
 	if key == 0 {
 		out.value = v
@@ -69,8 +86,7 @@ func (n *node[V]) all(key, shift int, yield func(int, V) bool) bool {
 	if n == nil {
 		return true
 	}
-	var missing V
-	if n.value != missing && !yield(key, n.value) {
+	if n.value != nil && !yield(key, *n.value) {
 		return false
 	}
 	for i, child := range n.next {
