@@ -58,7 +58,9 @@ func cached[T any, P interface {
 		return k.entry
 	}
 	k := &known[T]{weak.Make((*T)(callee)), describe(callee)}
-	entries.Store(address, k)
+	if held, taken := entries.LoadOrStore(address, k); taken && (held != old || !entries.CompareAndSwap(address, old, k)) {
+		return cached(callee) // another goroutine was first
+	}
 	runtime.AddCleanup((*T)(callee), func(k *known[T]) { entries.CompareAndDelete(address, k) }, k)
 	return k.entry
 }
