@@ -41,8 +41,9 @@
 //
 // Code that cannot be seen writes nothing and returns nothing shared. One place
 // stands for all elements of a slice or a map: to store a copy in one replaces
-// all, and a key that is no loop's picks a new one if there is any. What is stored deep in a list or a tree, or by a recursive call,
-// is lost. So is a part of an object in a struct of a package that knows no
-// API type. Two tests that read the same are taken to agree, whatever lies between
-// them. Each of these hides a write rather than inventing one.
+// all, and a key that is no loop's picks a new one if there is any. What is stored
+// deep in a list or a tree, or by a recursive call, is lost. So is a part of an
+// object in a struct of a package that knows no API type. Two tests that read the
+// same are taken to agree, whatever lies between them. Each of these hides a write
+// rather than inventing one.
 package alias
