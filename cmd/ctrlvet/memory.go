@@ -11,7 +11,7 @@ import (
 // and more often as it grows. By default it does the opposite of what a short
 // run needs: many collections at first, and twice the live memory at the peak.
 func paceCollector() {
-	if os.Getenv("GOGC") == "" {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		repace()
 	}
 }
@@ -27,6 +27,8 @@ func repace() {
 	live := max(sample[0].Value.Uint64(), least)
 	goal := max(min(start+3*live, plateau), live+live*2/5)
 	debug.SetGCPercent(int(100 * (goal - live) / live))
-	// The cleanup runs after the next collection.
+	// The cleanup runs some time after the next collection. Until then the
+	// percentage applies to a live heap that may have grown, so a limit backs it.
+	debug.SetMemoryLimit(int64(max(goal, plateau) * 5 / 4))
 	runtime.AddCleanup(new(*byte), func(struct{}) { repace() }, struct{}{})
 }
