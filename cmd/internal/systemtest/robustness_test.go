@@ -73,7 +73,11 @@ func TestSpellingChangesNothing(t *testing.T) {
 			eachShape(t, func(t *testing.T, shape string) {
 				tr.assertVerdict(t, shape)
 				tr.assertFixed(t, shape)
-				if assert.Equal(t, byShape(plain.found, tierOf)[shape], byShape(tr.found, tierOf)[shape], tr.before.code(shape)) {
+				assert.Equal(t, byShape(plain.found, tierOf)[shape], byShape(tr.found, tierOf)[shape], tr.before.code(shape))
+				if name == "rangefunc" && shape == "staleretry_loop" {
+					// An iterator may yield nothing, so the first read cannot move into the loop.
+					assert.Regexp(t, `(?s)api\.Get.*for range.*api\.Update.*api\.Get`, tr.after.code(shape))
+				} else {
 					assert.Equal(t, plain.effect(shape), tr.effect(shape), "the fix differs: %s", tr.after.code(shape))
 				}
 				if disguise, ok := disguises[name]; ok {
