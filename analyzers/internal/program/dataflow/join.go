@@ -33,10 +33,11 @@ func (j *Joiner[V]) Join(old, next Map[V]) (Map[V], bool) {
 const worthKeeping = 256
 
 func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
+	old, next := n.copy(), m.copy()
 	switch {
 	case n == m:
 		return n
-	case j.covers == nil:
+	case j.covers == nil, old.next == next.next: // quicker to join than to look up
 	case j.covers[[2]*node[V]{n, m}]:
 		return n
 	case j.covers[[2]*node[V]{m, n}] && j.differ(n, m):
@@ -44,7 +45,6 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 	}
 	before := j.work
 	j.work++
-	old, next := n.copy(), m.copy()
 	out := old
 	if old.value != next.value {
 		out.value = j.joinValues(key, n, m)
@@ -68,7 +68,11 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 		j.covers = map[[2]*node[V]]bool{}
 	}
 	if j.covers != nil && j.work > before+1 {
-		j.covers[[2]*node[V]{joined, n}], j.covers[[2]*node[V]{joined, m}] = true, true
+		for _, part := range [...]*node[V]{n, m} {
+			if part != joined {
+				j.covers[[2]*node[V]{joined, part}] = true
+			}
+		}
 	}
 	return joined
 }
