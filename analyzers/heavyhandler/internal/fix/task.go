@@ -3,7 +3,6 @@ package fix
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -51,7 +50,7 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 			return nil, notBlocking
 		case x.Enclosing(at) != f || r.Site.Call != nil && (r.Site.Call.Defer || r.Site.Call.Go || kube.Lookup(r.Site.Call.Callee).StartsGoroutine()):
 			return nil, deferred
-		case hasGoto(f):
+		case f.HasGoto():
 			return nil, jumps
 		case r.Site.Call != nil && x.handsErrorOn(r.Site.Call):
 			return nil, errorHanded
@@ -66,15 +65,6 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 		tasks = append(tasks, t)
 	}
 	return tasks, ""
-}
-
-func hasGoto(f *callgraph.Func) bool {
-	for _, branch := range stmt.Own[*ast.BranchStmt](f.Cursor.Child(f.Body)) {
-		if branch.Tok == token.GOTO {
-			return true
-		}
-	}
-	return false
 }
 
 // handsErrorOn reports whether a call's error is the argument of a function other than a logger's.

@@ -162,3 +162,6 @@ func (f *Func) Escapes() bool { return f.pkg.escapes[f.Obj] }
 func (f *Func) IsTestEntry() bool {
 	return f.Test && f.Sig.Recv() == nil && len(f.Operands) == 1 && len(f.Callers) == 0 && f.Sig.Results().Len() == 0
 }
+
+// HasGoto reports whether f has a goto outside its literals.
+func (f *Func) HasGoto() bool { return f.jumps }
