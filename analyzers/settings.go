@@ -20,7 +20,7 @@ func DecodeSettings(value any) (*Settings, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.DriverReadsNolint = true
+	s.Golangci = true
 	return s, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -56,7 +57,7 @@ func choose(rules []*found) (chosen, error) {
 			if g.fix == nil {
 				continue
 			}
-			if err := g.checkFix(); err != nil {
+			if err := rule.files.checkFix(g.fix); err != nil {
 				return nil, fmt.Errorf("%s: the fix %q in %s %w", rule.rule, g.fix.Title, g.src.function(g.at.Pos()), err)
 			}
 			if !g.withheld {
@@ -71,15 +72,13 @@ func choose(rules []*found) (chosen, error) {
 	return offered, nil
 }
 
-// checkFix rejects a fix that some driver would apply to the wrong file.
-func (g *group) checkFix() error {
-	if len(g.fix.Edits) == 0 {
+// checkFix rejects a fix that no driver could apply.
+func (files *sources) checkFix(fix *edit.Fix) error {
+	switch edited := files.editedBy(fix); {
+	case len(edited) == 0:
 		return errors.New("has no edits")
-	}
-	for _, e := range g.fix.Edits {
-		if e.Pos < g.src.file.FileStart || g.src.file.FileEnd < max(e.Pos, e.End) {
-			return errors.New("edits another file")
-		}
+	case slices.Contains(edited, nil):
+		return errors.New("edits another package")
 	}
 	return nil
 }

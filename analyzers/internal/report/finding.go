@@ -59,8 +59,8 @@ type Finding struct {
 	// Chain leads from At to the harm. It may be empty if that is done at At.
 	Chain chain.Chain
 
-	// Fix edits the file of the code that must change. Of several routes' fixes
-	// the first is taken, so each must serve them all.
+	// Fix edits the package of the code that must change. Of several routes'
+	// fixes the first is taken, so each must serve them all.
 	Fix *edit.Fix
 	// NoFix says in one line why Fix is nil, and what to do by hand.
 	NoFix string

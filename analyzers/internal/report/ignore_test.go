@@ -110,7 +110,7 @@ func _() {
 }
 
 func TestNolintIsLeftToADriverThatReadsIt(t *testing.T) {
-	got, _ := analyse(t, settings.Settings{DriverReadsNolint: true}, `
+	got, _ := analyse(t, settings.Settings{Golangci: true}, `
 -- a.go --
 package m
 var _ = high() //nolint:ctrlvet

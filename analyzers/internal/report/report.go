@@ -57,7 +57,7 @@ func reportChosen(pass *analysis.Pass) (any, error) {
 	for _, g := range rule.groups {
 		r := g.report(offered[g.fix])
 		// golangci-lint would show each related position as an issue.
-		if !settings.Of(rule.pass).DriverReadsNolint {
+		if !settings.Of(rule.pass).Golangci {
 			r.Related = g.related()
 		}
 		pass.Report(r.Diagnostic)

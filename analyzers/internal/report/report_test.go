@@ -192,12 +192,28 @@ var (
 	assert.Equal(t, []string{"plain", "T.Method", "second"}, names)
 }
 
-func TestFixForAnotherFileIsAFailure(t *testing.T) {
-	rule := Rule{Name: "stray", Doc: "stray", Find: func(pass *analysis.Pass) []Finding {
-		edits := []analysis.TextEdit{{Pos: pass.Files[1].Pos(), NewText: []byte("x")}}
-		return []Finding{{At: pass.Files[0].Decls[0], Cause: "stray", Fix: &edit.Fix{Title: "Stray", Edits: edits}}}
-	}}.Analyzer()
-	graph, err := checker.Analyze([]*analysis.Analyzer{rule}, load(t, "-- a.go --\npackage m\nfunc f() {}\n-- b.go --\npackage m\n"), nil)
-	require.NoError(t, err)
-	assert.EqualError(t, graph.Roots[0].Deps[1].Err, `stray: the fix "Stray" in f edits another file`)
+func TestFixOfSeveralFiles(t *testing.T) {
+	run := func(s settings.Settings, other func(*analysis.Pass) token.Pos) *checker.Action {
+		rule := Rule{Name: "wide", Doc: "wide", Find: func(pass *analysis.Pass) []Finding {
+			at := pass.Files[0].Decls[0]
+			edits := []analysis.TextEdit{{Pos: at.Pos(), NewText: []byte("x")}, {Pos: other(pass), NewText: []byte("x")}}
+			return []Finding{{At: at, Cause: "wide", Fix: &edit.Fix{Title: "Widen", Edits: edits}}}
+		}}.Analyzer()
+		pkgs := load(t, "-- a.go --\npackage m\nfunc f() {}\n-- b.go --\npackage m\n")
+		graph, err := checker.Analyze(settings.Bind([]*analysis.Analyzer{rule}, &s), pkgs, nil)
+		require.NoError(t, err)
+		return graph.Roots[0]
+	}
+	second := func(pass *analysis.Pass) token.Pos { return pass.Files[1].Pos() }
+	assert.Len(t, run(settings.Settings{}, second).Diagnostics[0].SuggestedFixes, 1)
+	for why, s := range map[string]settings.Settings{
+		"golangci-lint cannot": {Golangci: true},
+		"would edit b.go too":  {Exclude: []settings.Exclusion{{Path: "b.go"}}},
+	} {
+		r := run(s, second).Result.([]Report)[0]
+		assert.Empty(t, r.SuggestedFixes)
+		assert.Contains(t, r.NoFix, why)
+	}
+	stray := run(settings.Settings{}, func(pass *analysis.Pass) token.Pos { return token.Pos(pass.Fset.Base()) })
+	assert.EqualError(t, stray.Deps[1].Err, `wide: the fix "Widen" in f edits another package`)
 }

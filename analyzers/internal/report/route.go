@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -99,7 +100,7 @@ func (x *found) add(f Finding, src *source) {
 	way := append([]chain.Place{at, origin}, places(f.Chain)...)
 	ignored, nolint := x.excused(way)
 	// Golangci-lint drops a finding under //nolint itself, and would otherwise call the comment unused.
-	leftToDriver := s.DriverReadsNolint && (nolint == at || x.files.canReport(nolint))
+	leftToDriver := s.Golangci && (nolint == at || x.files.canReport(nolint))
 	bug := Bug{Origin: origin, Subject: f.Subject}
 	if f.Subject == "" {
 		bug.Cause, bug.Harm = f.Cause, way[len(way)-1]
@@ -142,12 +143,28 @@ func (x *found) join(bug Bug, f Finding, src *source) {
 	g.routes = append(g.routes, route)
 	switch {
 	case g.fix != nil || f.Fix == nil:
+	case x.outOfReach(f.Fix, g.src) != "":
+		f.NoFix = x.outOfReach(f.Fix, g.src)
 	case x.files.canReport(bug.Origin):
 		g.fix, g.withheld = f.Fix, f.Fix.Check != "" && !settings.Of(x.pass).UnsafeFixes
 	case src.cgo:
 		f.NoFix = "the edits would land in cgo's copy of the file; make the change by hand"
 	}
 	g.noFix = cmp.Or(g.noFix, f.NoFix)
+}
+
+// outOfReach says why a fix must not edit the files that it does beside home, or "".
+func (x *found) outOfReach(fix *edit.Fix, home *source) string {
+	for _, src := range x.files.editedBy(fix) {
+		switch s := settings.Of(x.pass); {
+		case src == nil || src == home:
+		case s.Golangci:
+			return "golangci-lint cannot apply a fix to several files; run ctrlvet -fix"
+		case s.Excludes(x.rule, src.name):
+			return fmt.Sprintf("the fix would edit %s too, which the settings exclude; make the change by hand", filepath.Base(src.name))
+		}
+	}
+	return ""
 }
 
 func (g *group) last() Route { return g.routes[len(g.routes)-1] }

@@ -108,5 +108,5 @@ func TestCauseInAnImportedPackage(t *testing.T) {
 func TestRoutesUnderGolangci(t *testing.T) {
 	// It would show a related position as an issue, and wants to drop a finding under //nolint itself.
 	assert.Equal(t, []string{"callers.go:2", "helper.go:4"},
-		routes(t, settings.Settings{DriverReadsNolint: true}, helper(meant)+callers("//nolint:ctrlvet", "")))
+		routes(t, settings.Settings{Golangci: true}, helper(meant)+callers("//nolint:ctrlvet", "")))
 }

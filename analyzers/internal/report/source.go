@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"reflect"
+	"slices"
 	"sort"
 	"strings"
 
@@ -26,6 +27,7 @@ type source struct {
 
 // sources are the files of a package.
 type sources struct {
+	fset     *token.FileSet
 	byName   map[string]*source
 	byTokens map[*token.File]*source
 }
@@ -36,7 +38,7 @@ var sourcesAnalyzer = &analysis.Analyzer{
 	Requires:   []*analysis.Analyzer{settings.Analyzer},
 	ResultType: reflect.TypeFor[*sources](),
 	Run: func(pass *analysis.Pass) (any, error) {
-		files := &sources{byName: map[string]*source{}, byTokens: map[*token.File]*source{}}
+		files := &sources{fset: pass.Fset, byName: map[string]*source{}, byTokens: map[*token.File]*source{}}
 		if settings.Of(pass).Covers(pass) {
 			for _, file := range pass.Files {
 				src := newSource(pass.Fset.File(file.FileStart), file)
@@ -53,6 +55,16 @@ func sourcesOf(pass *analysis.Pass) *sources { return pass.ResultOf[sourcesAnaly
 func (files *sources) canReport(p chain.Place) bool {
 	src := files.byName[p.File]
 	return src != nil && !src.cgo
+}
+
+// editedBy returns the files of a fix, with nil for one that is not the package's.
+func (files *sources) editedBy(fix *edit.Fix) (edited []*source) {
+	for _, e := range fix.Edits {
+		if src := files.byTokens[files.fset.File(e.Pos)]; !slices.Contains(edited, src) {
+			edited = append(edited, src)
+		}
+	}
+	return edited
 }
 
 func (src *source) rangeOf(p chain.Place) analysis.Range {

@@ -20,7 +20,7 @@ type finding struct {
 	rule    *analysis.Analyzer
 	at      token.Position
 	message string
-	fix     []edit.Splice
+	fix     map[string][]edit.Splice // by file
 	// reason is what to check about the fix or why there is none, after the name of the function.
 	reason string
 }
@@ -52,10 +52,10 @@ func (f *fixtures) analyze(t require.TestingT, rules []*analysis.Analyzer, pkgs 
 			firstIn[found.String()] = act.Package.ID
 			require.LessOrEqual(t, len(d.SuggestedFixes), 1, "%s: golangci-lint would apply all the fixes", found)
 			for _, fix := range d.SuggestedFixes {
-				file := fset.File(d.Pos)
+				found.fix = map[string][]edit.Splice{}
 				for _, e := range fix.TextEdits {
-					require.Same(t, file, fset.File(e.Pos), "%s: the fix edits another file", found)
-					found.fix = append(found.fix, edit.Splice{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)})
+					file, name := fset.File(e.Pos), f.position(e.Pos).Filename
+					found.fix[name] = append(found.fix[name], edit.Splice{Start: file.Offset(e.Pos), End: file.Offset(e.End), Text: string(e.NewText)})
 				}
 			}
 			if i < len(reports) {

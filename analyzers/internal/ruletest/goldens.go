@@ -23,8 +23,8 @@ var update = flag.Bool("update", false, "write the golden files")
 func applyFixes(t require.TestingT, fixed files, found findings) bool {
 	edits := map[string][]edit.Splice{}
 	for _, f := range found {
-		if f.fix != nil {
-			edits[f.at.Filename] = append(edits[f.at.Filename], f.fix...)
+		for name, splices := range f.fix {
+			edits[name] = append(edits[name], splices...)
 		}
 	}
 	for name, splices := range edits {

@@ -43,8 +43,9 @@ type Settings struct {
 	Module string
 	// Packages holds the packages that the user asked for by name.
 	Packages map[string]bool
-	// DriverReadsNolint says that the driver drops findings under //nolint.
-	DriverReadsNolint bool
+	// Golangci says that the driver is golangci-lint. That drops findings under
+	// //nolint itself, and puts every edit of a fix in the file of its finding.
+	Golangci bool
 }
 
 // StrictRules are the rules that have a strict setting.

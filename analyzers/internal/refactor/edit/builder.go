@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 )
 
@@ -17,36 +18,54 @@ import (
 // would grow with the square of a generated function's length.
 const fixesPerDecl = 32
 
-// A Builder collects the edits of one fix. When a step cannot be done, such as
-// naming a type that the file cannot see, the builder remembers that and
-// yields no fix, so its methods return no errors.
+// A Builder collects the edits of one fix in one file. When a step cannot be
+// done, such as naming a type that the file cannot see, the builder remembers
+// that and yields no fix, so its methods return no errors.
 type Builder struct {
+	*draft
+	file    *file
+	splices []Splice
+	imports []importSpec
+}
+
+// A draft is what the builders of one fix share.
+type draft struct {
 	editor   *Editor
-	file     *file
-	decl     ast.Node
-	splices  []Splice
+	decl     ast.Node // in which the fix was begun
+	builders []*Builder
 	claims   []span
 	declares []declaration
-	imports  []importSpec
 	checks   []string
 	withheld string
 }
 
 // Fix begins a fix in the file that holds at.
 func (e *Editor) Fix(at inspector.Cursor) *Builder {
-	b := &Builder{editor: e}
+	d := &draft{editor: e}
 	for c := range at.Enclosing() {
-		if syntax, ok := c.Node().(*ast.File); ok {
-			b.file = e.file(syntax)
-		} else {
-			b.decl = c.Node()
+		if c.ParentEdgeKind() == edge.File_Decls {
+			d.decl = c.Node()
 		}
 	}
-	if b.file.src == nil {
-		b.Withhold(generated)
-	}
-	if e.made[b.decl] >= fixesPerDecl {
+	b := d.In(at)
+	if e.made[d.decl] >= fixesPerDecl {
 		b.Withhold(tooMany)
+	}
+	return b
+}
+
+// In returns the builder of the same fix for the file that holds at.
+// Golangci-lint is not given a fix that leaves the file of its finding.
+func (d *draft) In(at inspector.Cursor) *Builder {
+	b := &Builder{draft: d}
+	for c := range at.Enclosing((*ast.File)(nil)) {
+		b.file = d.editor.file(c.Node().(*ast.File))
+	}
+	if i := slices.IndexFunc(d.builders, func(old *Builder) bool { return old.file == b.file }); i >= 0 {
+		return d.builders[i]
+	}
+	if d.builders = append(d.builders, b); b.file.src == nil {
+		b.Withhold(generated)
 	}
 	return b
 }
@@ -77,30 +96,50 @@ func (b *Builder) Done(title string) *Fix {
 		return nil
 	}
 	b.editor.made[b.decl]++
-	slices.SortStableFunc(b.splices, compareSplices)
-	splices, before, after, ok := b.file.layOut(b.splices)
-	if !ok || len(splices) == 0 {
+	f := &Fix{Title: title, Check: b.Check(), claims: b.claims, declares: b.declares}
+	checksTypes := !slices.ContainsFunc(b.builders, func(part *Builder) bool { return !part.inBodies() })
+	var code []analysis.TextEdit
+	for _, part := range b.builders {
+		if len(part.splices) > 0 {
+			edits, imports := part.finish(checksTypes)
+			code, f.Edits, f.imports = append(code, edits...), append(f.Edits, imports.edits...), append(f.imports, imports)
+		}
+	}
+	if len(code) == 0 {
 		b.Withhold(tangled)
+	}
+	if b.withheld != "" {
 		return nil
 	}
-	if problem := b.typeError(after); problem != "" {
-		b.Withhold(fmt.Sprintf(wouldNotCompile, problem))
-		return nil
+	f.Edits = append(f.Edits, code...)
+	for _, d := range b.declares {
+		b.editor.declared[d] = true
+	}
+	return f
+}
+
+// finish lays out the edits to the builder's file, and makes its imports match.
+func (b *Builder) finish(checksTypes bool) (code []analysis.TextEdit, imports importChange) {
+	slices.SortStableFunc(b.splices, compareSplices)
+	splices, before, after, ok := b.file.layOut(b.splices)
+	if !ok {
+		b.Withhold(tangled)
+		return nil, imports
+	}
+	if checksTypes {
+		if problem := b.typeError(after); problem != "" {
+			b.Withhold(fmt.Sprintf(wouldNotCompile, problem))
+		}
 	}
 	uses := references([]byte(header + after))
 	for r, count := range references([]byte(header + before)) {
 		uses[r] -= count
 	}
 	adds := slices.DeleteFunc(b.imports, func(s importSpec) bool { return uses[reference{name: s.name, qualifier: true}] <= 0 })
-	f := &Fix{Title: title, Check: b.Check(), file: b.file, imports: b.file.changeImports(adds, uses), claims: b.claims, declares: b.declares}
-	f.Edits = slices.Clone(f.imports.edits)
 	for _, s := range splices {
-		f.Edits = append(f.Edits, b.file.textEdit(s))
+		code = append(code, b.file.textEdit(s))
 	}
-	for _, d := range b.declares {
-		b.editor.declared[d] = true
-	}
-	return f
+	return code, b.file.changeImports(adds, uses)
 }
 
 // Range returns the range from pos up to end.

@@ -42,9 +42,6 @@ func bodiesIn(root ast.Node) (bodies []span) {
 // The functions are checked in a stand-in for the package: it has the same path,
 // which opens unexported fields, and is lent the objects that they name.
 func (b *Builder) typeError(decls string) (problem string) {
-	if !b.inBodies() {
-		return ""
-	}
 	var src strings.Builder
 	src.WriteString(header)
 	imported := importerMap{}

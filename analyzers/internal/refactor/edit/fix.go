@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// A Fix removes one bug, in one file.
+// A Fix removes one bug, within its package.
 type Fix struct {
 	// Title is a verb phrase: "Get pod inside the retry".
 	Title string
@@ -23,14 +23,19 @@ type Fix struct {
 	// Edits apply the fix, alone or with any other fixes of a [Set].
 	Edits []analysis.TextEdit
 
-	file     *file
-	imports  importChange
-	claims   []span // no other fix may edit here
+	imports  []importChange // one for each file
+	claims   []span         // no other fix may edit here
 	declares []declaration
 }
 
 // code returns the edits other than those to the imports.
-func (f *Fix) code() []analysis.TextEdit { return f.Edits[len(f.imports.edits):] }
+func (f *Fix) code() []analysis.TextEdit {
+	code := f.Edits
+	for _, c := range f.imports {
+		code = code[len(c.edits):]
+	}
+	return code
+}
 
 // A span is a half-open range of positions.
 type span struct{ pos, end token.Pos }

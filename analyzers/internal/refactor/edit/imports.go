@@ -24,8 +24,9 @@ func (s importSpec) String() string {
 	return strconv.Quote(s.path)
 }
 
-// An importChange is what one fix does to the imports of its file.
+// An importChange is what one fix does to the imports of a file.
 type importChange struct {
+	file  *file
 	edits []analysis.TextEdit
 	// uses says how many more times, or fewer, the file uses each import.
 	uses map[*ast.ImportSpec]int
@@ -37,7 +38,7 @@ type importChange struct {
 }
 
 func (f *file) changeImports(adds []importSpec, uses map[reference]int) importChange {
-	c := importChange{uses: map[*ast.ImportSpec]int{}}
+	c := importChange{file: f, uses: map[*ast.ImportSpec]int{}}
 	for _, spec := range f.syntax.Imports {
 		if n := f.usesOf(spec, uses); n != 0 {
 			if c.uses[spec] = n; n+f.usesOf(spec, f.uses()) == 0 {

@@ -37,8 +37,11 @@ func (s *Set) Add(f *Fix) {
 	places := f.neighbourhoods()
 	if len(places) == 0 || !slices.ContainsFunc(s.near[places[0]], f.equals) {
 		clashes := func(place neighbourhood) bool { return slices.ContainsFunc(s.near[place], f.clashes) }
-		if slices.ContainsFunc(places, clashes) || !s.takeImports(f) {
+		if slices.ContainsFunc(places, clashes) || slices.ContainsFunc(f.imports, func(c importChange) bool { return s.importsOf(c.file).spoil(c) }) {
 			return
+		}
+		for _, c := range f.imports {
+			s.importsOf(c.file).add(c)
 		}
 	}
 	s.Fixes, s.held[f] = append(s.Fixes, f), true
@@ -73,36 +76,37 @@ type importChanges struct {
 	dropped  map[*ast.ImportSpec]bool
 }
 
-// takeImports records the changes of f to the imports. It reports false if some
-// choice of fixes would then leave an import unused, missing or doubled.
-func (s *Set) takeImports(f *Fix) bool {
-	if f.file == nil {
-		return true
+func (s *Set) importsOf(f *file) *importChanges {
+	if s.imports[f.tok] == nil {
+		s.imports[f.tok] = &importChanges{lost: map[*ast.ImportSpec]int{}, gained: map[*ast.ImportSpec]bool{}, dropped: map[*ast.ImportSpec]bool{}}
 	}
-	all, c := s.imports[f.file.tok], f.imports
-	if all == nil {
-		all = &importChanges{lost: map[*ast.ImportSpec]int{}, gained: map[*ast.ImportSpec]bool{}, dropped: map[*ast.ImportSpec]bool{}}
-		s.imports[f.file.tok] = all
-	}
-	mixed := all.mixed || all.edits != nil && c.edits != nil && !slices.EqualFunc(all.edits, c.edits, sameEdit)
-	if mixed && (all.reshapes || c.reshapes) {
-		return false
-	}
+	return s.imports[f.tok]
+}
+
+func (all *importChanges) mixWith(c importChange) bool {
+	return all.mixed || all.edits != nil && c.edits != nil && !slices.EqualFunc(all.edits, c.edits, sameEdit)
+}
+
+// spoil reports whether, with c, some choice of fixes would leave an import unused, missing or doubled.
+func (all *importChanges) spoil(c importChange) bool {
 	for spec, n := range c.uses {
 		drops := slices.Contains(c.drops, spec)
-		orphans := n < 0 && !drops && all.lost[spec]-n >= f.file.usesOf(spec, f.file.uses())
+		orphans := n < 0 && !drops && all.lost[spec]-n >= c.file.usesOf(spec, c.file.uses())
 		if all.dropped[spec] || drops && all.gained[spec] || orphans {
-			return false
+			return true
 		}
 	}
+	return all.mixWith(c) && (all.reshapes || c.reshapes)
+}
+
+func (all *importChanges) add(c importChange) {
+	all.mixed, all.reshapes = all.mixWith(c), all.reshapes || c.reshapes
 	if all.edits == nil {
 		all.edits = c.edits
 	}
-	all.mixed, all.reshapes = mixed, all.reshapes || c.reshapes
 	for spec, n := range c.uses {
 		all.lost[spec] -= min(n, 0)
 		all.gained[spec] = all.gained[spec] || n > 0
 		all.dropped[spec] = slices.Contains(c.drops, spec)
 	}
-	return true
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers"
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
@@ -78,9 +79,13 @@ func (c *converter) fix(r analyzers.Report) *Fix {
 		return nil
 	}
 	fix := &Fix{Title: r.Fix.Title, Check: r.Fix.Check, Status: Offered}
-	file := c.fset.File(r.Pos)
 	for _, e := range r.Fix.Edits {
-		fix.Edits = append(fix.Edits, analyzers.Edit{Start: file.Offset(e.Pos), End: file.Offset(max(e.Pos, e.End)), Text: string(e.NewText)})
+		file := c.fset.File(e.Pos)
+		i := slices.IndexFunc(fix.Patches, func(p Patch) bool { return p.Path == file.Name() })
+		if i < 0 {
+			i, fix.Patches = len(fix.Patches), append(fix.Patches, Patch{Site: c.site(analyzers.Place{File: file.Name(), Line: 1, EndLine: 1})})
+		}
+		fix.Patches[i].Edits = append(fix.Patches[i].Edits, analyzers.Edit{Start: file.Offset(e.Pos), End: file.Offset(max(e.Pos, e.End)), Text: string(e.NewText)})
 	}
 	switch {
 	case !c.unit.Own:

@@ -64,6 +64,13 @@ type Step struct {
 // Moved returns a copy of the finding in which move has replaced every site.
 func (f Finding) Moved(move func(Site) Site) Finding {
 	f.Site, f.Origin = move(f.Site), move(f.Origin)
+	if f.Fix != nil {
+		f.Fix = new(*f.Fix)
+		f.Fix.Patches = slices.Clone(f.Fix.Patches)
+		for i, p := range f.Fix.Patches {
+			f.Fix.Patches[i].Site = move(p.Site)
+		}
+	}
 	routes := slices.Clone(f.Routes)
 	for i, r := range routes {
 		routes[i].Site, routes[i].Chain = move(r.Site), slices.Clone(r.Chain)
@@ -137,13 +144,20 @@ func merge(findings []Finding) []Finding {
 	return joined
 }
 
-// A Fix removes a finding, by edits to the file of its origin.
+// A Fix removes a finding, by edits to the package of its origin.
 type Fix struct {
 	Title string
 	// Check says what the user must check. It is empty for a safe fix.
 	Check  string
 	Status Status
-	// Edits apply alone, or with those of any other offered fixes.
+	// Patches apply alone, or with those of any other offered fixes.
+	Patches []Patch
+}
+
+// A Patch is a fix's edits to one file.
+type Patch struct {
+	// Site is the file's first line.
+	Site
 	Edits []analyzers.Edit
 }
 

@@ -34,10 +34,12 @@ func (g Group) Findings() []Finding {
 		if f.Fix == nil {
 			continue
 		}
-		if brokenTests[filepath.Dir(f.Path)] {
-			all[i].Fix, all[i].NoFix = nil, "the package's tests do not load, so a fix might break them unseen; repair them first"
-		} else if why := harmToLeftOut(f, checked); why != "" {
-			all[i].Fix, all[i].NoFix = nil, why
+		for _, p := range f.Fix.Patches {
+			if brokenTests[filepath.Dir(p.Path)] {
+				all[i].Fix, all[i].NoFix = nil, "the package's tests do not load, so a fix might break them unseen; repair them first"
+			} else if why := harmToLeftOut(p, checked); why != "" {
+				all[i].Fix, all[i].NoFix = nil, why
+			}
 		}
 	}
 	return all

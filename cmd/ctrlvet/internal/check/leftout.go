@@ -17,20 +17,20 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
-// harmToLeftOut says how the finding's fix would break a file of its directory
+// harmToLeftOut says how a patch would break a file of its directory
 // that was not checked, if it would: one of another build configuration, or a
 // test that the flags or the settings let the run do without.
-func harmToLeftOut(f Finding, checked map[string]bool) string {
-	fixed, err := analyzers.Apply(f.Text.Bytes, f.Fix.Edits)
+func harmToLeftOut(p Patch, checked map[string]bool) string {
+	fixed, err := analyzers.Apply(p.Text.Bytes, p.Edits)
 	if err != nil { // -fix reports it
 		return ""
 	}
-	for _, file := range load.FolderAt(filepath.Dir(f.Path)).GoFiles() {
+	for _, file := range load.FolderAt(filepath.Dir(p.Path)).GoFiles() {
 		if checked[file] {
 			continue
 		}
 		text, _ := os.ReadFile(file) // then it uses no name
-		if name := clash(f.Text.Bytes, fixed, text); name != "" {
+		if name := clash(p.Text.Bytes, fixed, text); name != "" {
 			return fmt.Sprintf("the fix would change `%s` for %s too, which this run leaves out; change both by hand", name, filepath.Base(file))
 		}
 	}

@@ -18,7 +18,7 @@ func carryOver(findings []check.Finding, batches map[string]batch, texts map[str
 	revisions := make(map[string]revision)
 	for i := range left {
 		f := &left[i]
-		if f.Fix != nil && texts[f.Origin.Path] != nil {
+		if f.Fix != nil && slices.ContainsFunc(f.Fix.Patches, func(p check.Patch) bool { return texts[p.Path] != nil }) {
 			f.Fix = &check.Fix{Title: f.Fix.Title, Check: f.Fix.Check, Status: f.Fix.Status} // its edits are for the old text
 		}
 		*f = f.Moved(func(s check.Site) check.Site {

@@ -129,8 +129,9 @@ func (x *fixer) try(batches map[string]batch) error {
 	before, after := make(map[string][]byte), make(map[string][]byte)
 	for _, b := range batches {
 		for _, f := range b {
-			path := f.Origin.Path
-			before[path], edits[path] = f.Origin.Text.Bytes, append(edits[path], f.Fix.Edits...)
+			for _, p := range f.Fix.Patches {
+				before[p.Path], edits[p.Path] = p.Text.Bytes, append(edits[p.Path], p.Edits...)
+			}
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(edits)) {
@@ -170,13 +171,14 @@ func (x *fixer) record(batches map[string]batch, after map[string][]byte) {
 	for _, b := range batches {
 		for _, f := range b {
 			x.tries[bugOf(f)]--
-			at := f.Origin
-			change, ok := x.changes[at.Path]
-			if !ok {
-				change = Change{Path: at.Path, File: at.File, Old: at.Text.Bytes}
+			for _, p := range f.Fix.Patches {
+				change, ok := x.changes[p.Path]
+				if !ok {
+					change = Change{Path: p.Path, File: p.File, Old: p.Text.Bytes}
+				}
+				change.New = after[p.Path]
+				x.changes[p.Path] = change
 			}
-			change.New = after[at.Path]
-			x.changes[at.Path] = change
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"os"
 	"strings"
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
@@ -23,25 +24,64 @@ func (s *server) codeActions(p protocol.CodeActionParams) []protocol.CodeAction 
 		if !sameText(d.text, string(f.Text.Bytes)) || at.End.Line < p.Range.Start.Line || p.Range.End.Line < at.Start.Line {
 			continue
 		}
-		offer := func(title string, preferred bool, edits []any) {
-			document := protocol.OptionalVersionedTextDocumentIdentifier{TextDocumentIdentifier: p.TextDocument, Version: new(d.version)}
-			actions = append(actions, protocol.CodeAction{
-				Title: title, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: &preferred, Diagnostics: []protocol.Diagnostic{diagnostic},
-				Edit: &protocol.WorkspaceEdit{DocumentChanges: []any{protocol.TextDocumentEdit{TextDocument: document, Edits: edits}}},
-			})
+		offer := func(title string, preferred bool, changes []any) {
+			if changes != nil {
+				actions = append(actions, protocol.CodeAction{
+					Title: title, Kind: new(protocol.CodeActionKindQuickFix), IsPreferred: &preferred, Diagnostics: []protocol.Diagnostic{diagnostic},
+					Edit: &protocol.WorkspaceEdit{DocumentChanges: changes},
+				})
+			}
 		}
 		switch fix := f.Fix; {
 		case fix == nil, fix.Status == check.InDependency:
 		case fix.Check == "":
-			offer(fix.Title, true, editsOf(f.Finding))
+			offer(fix.Title, true, s.changesOf(fix, p.TextDocument.URI))
 		default:
-			offer(fix.Title+" (unsafe: "+fix.Check+")", false, editsOf(f.Finding))
+			offer(fix.Title+" (unsafe: "+fix.Check+")", false, s.changesOf(fix, p.TextDocument.URI))
 		}
 		if edit, ok := ignoreComment(f.Finding); ok {
-			offer("Ignore this "+f.Rule+" finding, with a reason that you type", false, []any{edit})
+			offer("Ignore this "+f.Rule+" finding, with a reason that you type", false, []any{s.change(p.TextDocument.URI, edit)})
 		}
 	}
 	return actions
+}
+
+// changesOf returns nil if one of the fix's files is no longer as it was checked.
+// The document that asks keeps its own name for its file.
+func (s *server) changesOf(fix *check.Fix, asking protocol.DocumentUri) (changes []any) {
+	for _, p := range fix.Patches {
+		uri := asking
+		if realPath(p.Path) != s.documents[asking].file {
+			uri = s.uriOf(p.Path)
+		}
+		if !sameText(s.textOf(uri), string(p.Text.Bytes)) {
+			return nil
+		}
+		var edits []any
+		for _, e := range p.Edits {
+			edits = append(edits, protocol.TextEdit{Range: rangeOf(p.Text, p.Text.Position(e.Start), p.Text.Position(e.End)), NewText: e.Text})
+		}
+		changes = append(changes, s.change(uri, edits...))
+	}
+	return changes
+}
+
+// textOf returns the text that the editor would change: its own, or else that on disk.
+func (s *server) textOf(uri protocol.DocumentUri) string {
+	if d := s.documents[uri]; d != nil {
+		return d.text
+	}
+	text, _ := os.ReadFile(pathOf(uri)) // then it is not the text that was checked
+	return string(text)
+}
+
+func (s *server) change(uri protocol.DocumentUri, edits ...any) protocol.TextDocumentEdit {
+	change := protocol.TextDocumentEdit{Edits: edits}
+	change.TextDocument.URI = uri
+	if d := s.documents[uri]; d != nil {
+		change.TextDocument.Version = new(d.version)
+	}
+	return change
 }
 
 // sameText allows for what editors do to a file as they load it, none of which moves a position.
@@ -50,13 +90,6 @@ func sameText(a, b string) bool {
 		return strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n"), "\n")
 	}
 	return plain(a) == plain(b)
-}
-
-func editsOf(f check.Finding) (edits []any) {
-	for _, e := range f.Fix.Edits {
-		edits = append(edits, protocol.TextEdit{Range: rangeOf(f.Text, f.Text.Position(e.Start), f.Text.Position(e.End)), NewText: e.Text})
-	}
-	return edits
 }
 
 // ignoreComment leaves the reason out: the protocol cannot ask for one, and the

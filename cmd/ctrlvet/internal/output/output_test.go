@@ -39,7 +39,9 @@ var ordinary = complete(check.Finding{
 	Message: "pod is sent again (`save → Update`) after a conflict, so every attempt fails (ignore)",
 	Chain:   []check.Step{{Name: "save", Site: site("pkg/a.go", "", 2)}, {Name: "Update", Site: site("pkg/b.go", "", 7)}},
 	Routes:  []check.Route{{Site: site("cmd/c.go", "main", 5), Message: "from main"}},
-	Fix:     &check.Fix{Title: "Get pod again", Status: check.Offered, Edits: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
+	Fix: &check.Fix{Title: "Get pod again", Status: check.Offered, Patches: []check.Patch{
+		{Site: site("pkg/a.go", "", 1), Edits: []analyzers.Edit{{Start: 11, End: 11, Text: "get()\r\n"}, {Start: 25, End: 28}}},
+	}},
 })
 
 // awkward has text that means something in one format or another.

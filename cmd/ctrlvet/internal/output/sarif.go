@@ -164,19 +164,23 @@ func codeFlowsOf(f check.Finding) []sarifCodeFlow {
 }
 
 func fixesOf(f check.Finding) []sarifFix {
-	if !f.Fixable() || len(f.Fix.Edits) == 0 {
+	if !f.Fixable() || len(f.Fix.Patches) == 0 {
 		return nil
 	}
-	change, text := sarifChange{Artifact: artifactOf(f.Origin)}, f.Origin.Text
-	for _, e := range f.Fix.Edits {
-		deleted := regionOf(text, text.Position(e.Start), text.Position(e.End))
-		change.Replacements = append(change.Replacements, sarifReplacement{deleted, sarifText{Text: e.Text}})
+	var changes []sarifChange
+	for _, p := range f.Fix.Patches {
+		change := sarifChange{Artifact: artifactOf(p.Site)}
+		for _, e := range p.Edits {
+			deleted := regionOf(p.Text, p.Text.Position(e.Start), p.Text.Position(e.End))
+			change.Replacements = append(change.Replacements, sarifReplacement{deleted, sarifText{Text: e.Text}})
+		}
+		changes = append(changes, change)
 	}
 	description := f.Fix.Title
 	if f.Fix.Check != "" {
 		description += "; " + f.Fix.Check
 	}
-	return []sarifFix{{sarifMessage(description), []sarifChange{change}}}
+	return []sarifFix{{sarifMessage(description), changes}}
 }
 
 func artifactOf(s check.Site) sarifArtifact {
