@@ -22,7 +22,7 @@ type Joiner[V comparable] struct {
 // Join is [Map.Join].
 func (j *Joiner[V]) Join(old, next Map[V]) (Map[V], bool) {
 	j.work = 0
-	root := j.join(old.root, next.root, 0, 0)
+	root := j.join(old.root, next.root, 0)
 	if j.Budget != nil {
 		j.Budget.Spend(j.work)
 	}
@@ -32,7 +32,7 @@ func (j *Joiner[V]) Join(old, next Map[V]) (Map[V], bool) {
 // worthKeeping is the size of the first join that makes a Joiner start to remember.
 const worthKeeping = 256
 
-func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
+func (j *Joiner[V]) join(n, m *node[V], key int) *node[V] {
 	old, next := n.copy(), m.copy()
 	switch {
 	case n == m:
@@ -51,7 +51,7 @@ func (j *Joiner[V]) join(n, m *node[V], key, shift int) *node[V] {
 	}
 	for i := range fan {
 		if old.next[i] != next.next[i] {
-			out.next[i] = j.join(old.next[i], next.next[i], key|i<<shift, shift+fanBits)
+			out.next[i] = j.join(old.next[i], next.next[i], key*fan+i)
 		}
 	}
 	var joined *node[V]

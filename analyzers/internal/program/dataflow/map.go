@@ -1,6 +1,9 @@
 package dataflow
 
-import "iter"
+import (
+	"iter"
+	"math/bits"
+)
 
 // A Map is an immutable map from small numbers (see [Numbering]) to values,
 // for use as a solver's state. The zero value of V stands for a missing key.
@@ -14,7 +17,8 @@ const (
 	fan     = 1 << fanBits
 )
 
-// A node holds the key that its path spells, least significant digit first.
+// A node holds the key that its path spells, most significant digit first:
+// neighbouring keys tend to change together, and so should share their paths.
 type node[V comparable] struct {
 	// value is nil if the key is missing. Each change copies a path of nodes, so they are kept small.
 	value *V
@@ -40,10 +44,15 @@ func boxed[V comparable](v V) *V {
 // Get returns the value of key.
 func (m Map[V]) Get(key int) V {
 	n := m.root
-	for ; n != nil && key != 0; key >>= fanBits {
-		n = n.next[key%fan]
+	for shift := firstDigit(key); n != nil && shift >= 0; shift -= fanBits {
+		n = n.next[key>>shift&(fan-1)]
 	}
 	return n.get()
+}
+
+// firstDigit returns the shift that gives the first digit of key. It is negative for 0, which has none.
+func firstDigit(key int) int {
+	return ((bits.Len(uint(key))+fanBits-1)/fanBits - 1) * fanBits
 }
 
 // IsEmpty reports whether m has no entries.
@@ -54,12 +63,12 @@ func (m Map[V]) Set(key int, v V) Map[V] {
 	if m.Get(key) == v {
 		return m
 	}
-	return Map[V]{m.root.set(key, boxed(v))}
+	return Map[V]{m.root.set(key, firstDigit(key), boxed(v))}
 }
 
 // All yields the entries in an order that depends only on their keys.
 func (m Map[V]) All() iter.Seq2[int, V] {
-	return func(yield func(int, V) bool) { m.root.all(0, 0, yield) }
+	return func(yield func(int, V) bool) { m.root.all(0, yield) }
 }
 
 func (n *node[V]) copy() node[V] {
@@ -69,12 +78,13 @@ func (n *node[V]) copy() node[V] {
 	return *n
 }
 
-func (n *node[V]) set(key int, v *V) *node[V] {
+func (n *node[V]) set(key, shift int, v *V) *node[V] {
 	out := n.copy()
-	if key == 0 {
+	if shift < 0 {
 		out.value = v
 	} else {
-		out.next[key%fan] = out.next[key%fan].set(key>>fanBits, v)
+		digit := key >> shift & (fan - 1)
+		out.next[digit] = out.next[digit].set(key, shift-fanBits, v)
 	}
 	if out == (node[V]{}) {
 		return nil
@@ -82,7 +92,7 @@ func (n *node[V]) set(key int, v *V) *node[V] {
 	return &out
 }
 
-func (n *node[V]) all(key, shift int, yield func(int, V) bool) bool {
+func (n *node[V]) all(key int, yield func(int, V) bool) bool {
 	if n == nil {
 		return true
 	}
@@ -90,7 +100,7 @@ func (n *node[V]) all(key, shift int, yield func(int, V) bool) bool {
 		return false
 	}
 	for i, child := range n.next {
-		if !child.all(key|i<<shift, shift+fanBits, yield) {
+		if !child.all(key*fan+i, yield) {
 			return false
 		}
 	}
