@@ -18,6 +18,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -37,7 +38,7 @@ var Analyzer = report.Rule{
 // that is written, from each caller, is a route, so that a baseline hides no new one.
 func find(pass *analysis.Pass) (findings []report.Finding) {
 	x := &fixer{
-		pkg: effects.Of(pass), editor: edit.New(pass),
+		pkg: effects.Of(pass), editor: edit.New(pass), tests: expect.In(pass),
 		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{}, suspects: map[search]suspects{},
 	}
 	for i, b := range x.bugs(alias.Of(pass).Mutations) {

@@ -64,6 +64,12 @@ func TestReasons(t *testing.T) {
 		"controller.noFixWhenOriginalIsUsed":  "^none: `item` would not see a change to a copy",
 		"controller.noFixThroughField":        "^none: no variable here holds the object",
 		"controller.noFixWhenReadAgain":       "^none: no one statement comes after every read",
+		"binder.argumentIsRead":               "^none: `TestArgumentIsRead` looks for the change",
+		"binder.argumentIsCompared":           "^none: `TestArgumentIsCompared` looks for the change",
+		"binder.storedObjectIsRead":           "^none: `TestStoredObjectIsRead` looks for the change",
+		"binder.contentIsNoJSON":              "^none: `TestContentIsNoJSON` hands over unstructured content",
+		"binder.otherPartIsRead":              "^fix: ",
+		"binder.testedHelper":                 "^none: `TestHelper` looks for the change",
 		"noFixWhenSwitchMeetsNil":             "^none: `obj` has no DeepCopy that is sure to work",
 	} {
 		told := "none: " + found[function].NoFix

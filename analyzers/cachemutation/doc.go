@@ -79,7 +79,8 @@
 // There is no fix where a copy is known to break something: the pointer is
 // compared or is a map's key, another name is to see the change, or the change
 // is made only for a worker or another reader of the cache. Nor is there one in
-// a plugin, whose caller may count on the change. The finding then says why.
+// a plugin, whose caller may count on the change, or where a test of the package looks
+// for the change in an object that it has handed over. The finding then says why.
 //
 // # What it cannot see
 //

@@ -16,6 +16,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -23,6 +24,7 @@ import (
 type fixer struct {
 	pkg          *effects.Package
 	editor       *edit.Editor
+	tests        *expect.Tests
 	declarations map[*callgraph.Func]*declaration
 	roles        map[*types.Var]role
 	suspects     map[search]suspects
@@ -46,6 +48,7 @@ func (x *fixer) fix(m alias.Mutation) (*edit.Fix, string) {
 		for _, p := range plans {
 			if b := x.editor.Fix(p.before); copier(p, b) {
 				p.prove(b)
+				p.spareTests(b)
 				return b.Done(fmt.Sprintf("Copy %s before it is changed", p.name())), b.Withheld()
 			}
 		}

@@ -72,8 +72,8 @@
 //	| your own Must function or Fatal is no longer called | it did no more than crash |
 //
 // There is no fix if an exported function would need an error result, or if a
-// caller or a deferred call would drop the error or crash on it. The finding then
-// says what to do by hand. A function gets at most 20 fixes at a time.
+// caller or a deferred call would drop the error or crash on it, or if a test expects
+// the panic. The finding then says what to do by hand. A function gets at most 20 fixes at a time.
 //
 // # Strict mode
 //

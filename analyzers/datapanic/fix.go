@@ -17,6 +17,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 )
 
 // A fixer makes the fixes of one package.
@@ -26,6 +27,7 @@ type fixer struct {
 	info      *types.Info
 	callbacks *callback.Result
 	editor    *edit.Editor
+	tests     *expect.Tests
 
 	crashes map[ast.Node]bool
 	drafted map[*callgraph.Func]int // how many drafts edit each
@@ -62,7 +64,7 @@ func fixes(pass *analysis.Pass, crashes []crash.Crash) []offer {
 	}
 	x := &fixer{
 		pass: pass, pkg: effects.Of(pass), info: pass.TypesInfo, callbacks: callback.Of(pass), editor: edit.New(pass),
-		crashes: map[ast.Node]bool{}, drafted: map[*callgraph.Func]int{},
+		tests: expect.In(pass), crashes: map[ast.Node]bool{}, drafted: map[*callgraph.Func]int{},
 	}
 	for _, c := range crashes {
 		x.crashes[c.At] = true
@@ -174,7 +176,9 @@ func (r *rewrite) offer() offer {
 func (r *rewrite) fixCrash() {
 	c := r.crash
 	at, _ := c.In.Cursor.FindNode(c.At)
-	switch {
+	switch test := r.tests.Panic(c.In); {
+	case test != "" && !c.Exits:
+		r.Withhold(fmt.Sprintf(testWantsPanic, test))
 	case c.Cause == taint.Errors && r.wouldResend(c.In):
 		r.Withhold(resendsStale)
 	case c.Cause == taint.Tombstone:

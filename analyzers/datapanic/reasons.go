@@ -28,6 +28,7 @@ const (
 	callerDrops     = "%s would drop the new error; make that handle it, and return it here"
 	keepsWaiting    = "a return would leave a WaitGroup waiting for a goroutine that never starts; check the value before the Add"
 	skipsRelease    = "a return would skip `%s`, which runs only on some paths; defer it, and return the error"
+	testWantsPanic  = "%s expects a panic; return an error, and have the test expect that"
 )
 
 // What to check.

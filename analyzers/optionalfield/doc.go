@@ -70,7 +70,7 @@
 //
 // There is none where the check would repeat a call, where a return would keep a
 // lock, where a new map would not reach the object, in the later part of a
-// condition, or in another package than the read.
+// condition, in another package than the read, or where a test expects the panic.
 //
 // # What it cannot see
 //

@@ -18,6 +18,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -38,7 +39,7 @@ type use struct {
 func (u use) String() string { return types.ExprString(u.Node().(ast.Expr)) }
 
 // fix returns the fix for the sites of a bug, or why there is none.
-func fix(editor *edit.Editor, pkg *effects.Package, sites []absence.Site) (*edit.Fix, string) {
+func fix(editor *edit.Editor, pkg *effects.Package, tests *expect.Tests, sites []absence.Site) (*edit.Fix, string) {
 	if len(sites) == 0 {
 		return nil, otherPackage
 	}
@@ -55,6 +56,9 @@ func fix(editor *edit.Editor, pkg *effects.Package, sites []absence.Site) (*edit
 		title = "Make " + uses[0].String() + " if it is nil"
 	}
 	f := fixer{editor.Fix(uses[0].Cursor), pkg, map[string][]ast.Node{}}
+	if test := tests.Panic(pkg.Enclosing(uses[0].Cursor)); test != "" {
+		f.Withhold(fmt.Sprintf(testPanics, test))
+	}
 	for len(uses) > 0 {
 		n := 1
 		for n < len(uses) && uses[n].Node().Pos() == uses[0].Node().Pos() {

@@ -11,6 +11,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/settings"
 )
@@ -35,7 +36,7 @@ var wordings = map[absence.Use]struct{ cause, message string }{
 }
 
 func find(pass *analysis.Pass) (findings []report.Finding) {
-	bugs, editor := absence.Of(pass).Bugs, edit.New(pass)
+	bugs, editor, tests := absence.Of(pass).Bugs, edit.New(pass), expect.In(pass)
 	// A store into the cache's own object is cachemutation's: to make the map would be one more.
 	cached := map[chain.Place]bool{}
 	for _, bug := range bugs {
@@ -54,7 +55,7 @@ func find(pass *analysis.Pass) (findings []report.Finding) {
 		if len(bug.Chain) > 1 {
 			f.Chain = bug.Chain
 		}
-		f.Fix, f.NoFix = fix(editor, effects.Of(pass), bug.Sites)
+		f.Fix, f.NoFix = fix(editor, effects.Of(pass), tests, bug.Sites)
 		if bug.Gap.Doubtful {
 			f.Message += ", unless something out of sight always sets it"
 		}

@@ -8,6 +8,7 @@ const (
 	conditional  = "the value is used only after another part of its statement; add the check there by hand"
 	keepsLock    = "leaving here would skip a release; release by defer, and add the check"
 	lostStore    = "a map that is made here would not reach the object, so the store would be lost; make it in the object"
+	testPanics   = "%s expects a panic; add the check, and change the test"
 )
 
 // What to check.

@@ -69,6 +69,9 @@
 //	| Unit | no name tells it, a factor such as 60 changes it, or the number is kept elsewhere first | that unit is meant, and nothing else scales it |
 //	| Sleep | always | an event may bring the next reconcile sooner |
 //
+// No fix takes away what a test of the package expects: the delay, the NotFound or the
+// plain number. "Requeue: true" stays beside an error if a test looks for it there.
+//
 // # What it cannot see
 //
 //   - How long a wait is whose length is computed, or set by another package.

@@ -31,7 +31,7 @@ func done(b *edit.Builder, title string) (*edit.Fix, string) {
 }
 
 // ignoreNotFound has the returns that a failed Get leads to drop a NotFound.
-func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func) (*edit.Fix, string) {
+func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func, kind string) (*edit.Fix, string) {
 	at := c.cursor(call.Syntax())
 	b, f := c.editor.Fix(at), c.effects.Around(at)
 	failure, success := failureOf(f, call, false), effects.Follow(f, call, effects.Success, nil)
@@ -51,6 +51,7 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func) (*edit
 	if f.Source != reconcile || sharesResults(f) {
 		b.Unsafe(nilErrorUsed)
 	}
+	c.spareTests(b, at, testWantsNotFound, func(e expected) bool { return e.isNotFound(kind) })
 	return done(b, "Ignore NotFound")
 }
 
@@ -99,6 +100,7 @@ func (c checker) addUnit(number ast.Expr) (*edit.Fix, string) {
 	if field.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(field.Parent().Parent().Node().(ast.Expr))) {
 		b.Unsafe(scaledElsewhere)
 	}
+	c.spareTests(b, at, testWantsNumber, func(e expected) bool { return e.length != 0 && e.length == c.length(number) })
 	text := b.Text(number)
 	if sum, ok := number.(*ast.BinaryExpr); ok && sum.Op.Precedence() < token.MUL.Precedence() {
 		text = "(" + text + ")"
@@ -130,6 +132,7 @@ func (c checker) requeueAfter(wait inspector.Cursor) (*edit.Fix, string) {
 	}
 	b := c.editor.Fix(at)
 	b.Unsafe(comesSooner)
+	c.spareTests(b, at, testWantsRequeue, func(e expected) bool { return e.requeue && !e.delay && !e.fails })
 	b.Replace(result.Elts[0], kube.RequeueAfter+": "+b.Text(sleep.Args[0]))
 	b.Delete(at)
 	return done(b, "Return the delay as RequeueAfter")

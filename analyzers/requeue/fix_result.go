@@ -28,6 +28,9 @@ func (c checker) dropResult(ret *ir.Return, reconcile *callgraph.Func) (*edit.Fi
 	result := written.Results[resultIndex(f.Source)]
 	source, dropped := c.undo(b, at, result)
 	var kept []string
+	if c.keepsRequeue(b, at, source) {
+		kept = append(kept, kube.Requeue+": true")
+	}
 	if literal, ok := source.(*ast.CompositeLit); ok {
 		for _, elt := range literal.Elts {
 			if pair, ok := elt.(*ast.KeyValueExpr); ok && !isRequeue(pair.Key) {
@@ -44,7 +47,24 @@ func (c checker) dropResult(ret *ir.Return, reconcile *callgraph.Func) (*edit.Fi
 		b.Unsafe(resultUsed)
 	}
 	b.Replace(result, b.Type(at, c.pkg.Info.TypeOf(result))+"{"+strings.Join(kept, ", ")+"}")
+	if len(kept) > 0 {
+		return done(b, "Return the error without the delay")
+	}
 	return done(b, "Return the error alone")
+}
+
+// keepsRequeue reports whether a test expects `Requeue: true` beside an error, which
+// may then stay. The delay cannot. Source is the Result, or nil if statements have set that.
+func (c checker) keepsRequeue(b *edit.Builder, at inspector.Cursor, source ast.Expr) (keeps bool) {
+	own := c.asked(source)
+	c.spareTests(b, at, testWantsResult, func(e expected) bool {
+		if !e.fails || e.requeue && !own.requeue || e.length != 0 && own.length != 0 && e.length != own.length {
+			return false // another return gives that
+		}
+		keeps = keeps || e.requeue
+		return e.delay || e.requeue && (!own.known || c.pkg.Settings.Strict[name])
+	})
+	return keeps
 }
 
 // undo deletes the statements that serve only to give the Result of a return its

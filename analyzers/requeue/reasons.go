@@ -7,6 +7,11 @@ const (
 	sharedReturn   = "other errors take the same return; test for NotFound right after the Get"
 	hiddenNotFound = "the returned error hides the NotFound; test for it right after the Get"
 	splitByHand    = "what follows the wait must run in a later reconcile; note the progress in the object, and return RequeueAfter"
+
+	testWantsResult   = "%s expects the requeue beside an error; return one or the other, and change the test"
+	testWantsNotFound = "%s expects the NotFound; return client.IgnoreNotFound(err), and change the test"
+	testWantsNumber   = "%s expects the number as it is; give it a unit here and in the test"
+	testWantsRequeue  = "%s expects Requeue; return the pause as RequeueAfter, and change the test"
 )
 
 // What to check.

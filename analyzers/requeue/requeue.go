@@ -19,6 +19,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/report"
 )
 
@@ -41,10 +42,11 @@ type checker struct {
 	*returns
 	effects *effects.Package
 	editor  *edit.Editor
+	tests   *expect.Tests
 }
 
 func find(pass *analysis.Pass) []report.Finding {
-	c := checker{returnsOf(pass), effects.Of(pass), edit.New(pass)}
+	c := checker{returnsOf(pass), effects.Of(pass), edit.New(pass), expect.In(pass)}
 	findings := c.nanoseconds()
 	for _, root := range callback.Of(pass).Roots {
 		if f := root.Func; root.Kind == kube.RootReconcile && answersLibrary(f) {
@@ -93,7 +95,7 @@ func (c checker) ownNotFound(reconcile *callgraph.Func) []report.Finding {
 	finding.Cause = "not-found " + shortName(get.Kind)
 	finding.Message = fmt.Sprintf("NotFound of the request's own %s is returned as an error, so a deleted one is retried for ever; return client.IgnoreNotFound(err)", shortName(get.Kind))
 	if call, ok := c.instrs[get.Decider].(*ir.Call); ok {
-		finding.Fix, finding.NoFix = c.ignoreNotFound(call, reconcile)
+		finding.Fix, finding.NoFix = c.ignoreNotFound(call, reconcile, shortName(get.Kind))
 	}
 	return []report.Finding{finding}
 }

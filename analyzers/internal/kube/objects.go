@@ -138,3 +138,14 @@ func IsApplyConfiguration(t types.Type) bool {
 
 // IsAPIType reports whether t is, or points to, an API object or a struct inside one.
 func IsAPIType(t types.Type) bool { return declares(gotype.Deref(t), "DeepCopyInto") }
+
+// CopiesAsJSON reports whether a value of type t may lie in unstructured content that is copied. DeepCopy panics on any other.
+func CopiesAsJSON(t types.Type) bool {
+	switch t := types.Unalias(types.Default(t)).(type) {
+	case *types.Basic:
+		return slices.Contains([]types.BasicKind{types.String, types.Int64, types.Float64, types.Bool, types.UntypedNil}, t.Kind())
+	case *types.Map, *types.Slice:
+		return isEmptyInterface(gotype.Elem(t))
+	}
+	return types.IsInterface(t) || TypeName(t) == "encoding/json.Number"
+}

@@ -154,3 +154,7 @@ func (k *keeper) usesInOtherPackage(ctx context.Context) string {
 	_ = k.Get(ctx, k.key, &backup)
 	return backup.Spec.Encryption.Describe() // want "may be nil"
 }
+
+func (k *keeper) panicIsTested(ctx context.Context) int64 {
+	return *k.pod(ctx).Spec.ActiveDeadlineSeconds // want "ActiveDeadlineSeconds. may be nil"
+}
