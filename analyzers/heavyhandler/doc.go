@@ -94,6 +94,15 @@
 //	+	return nil
 //	+})
 //
+// Work cannot leave a handler that holds a lock for it, shares state with it, or
+// is called by a test that looks for its outcome. Then all the informer's handlers
+// go to the queue as they are, in their order:
+//
+//	-AddFunc: c.added,
+//	+AddFunc: func(obj any) {
+//	+	podTasks.add(obj, func() error { return c.added(obj) })
+//	+},
+//
 // Work that fails is retried up to 15 times, until newer work for the object
 // comes in. Newer work also replaces what still waits, unless each event may
 // count: a Create, an HTTP request, or handlers that do different things. A run
@@ -108,16 +117,17 @@
 //	| AddAfter | always | the pause is not there to space events out |
 //	| New queue | always | the work may run later, again, and on another goroutine |
 //	| New queue | it is in a map func or a predicate | the reconcile may come before the work |
-//	| New queue | the owner's struct is in another file | the process may share one queue; else make it a field |
+//	| New queue | no struct or function can hold it | the process may share one queue |
 //
 // There is no fix, and the finding says what to do by hand, where
 //
 //   - a filter's, predicate's or map func's answer depends on work that no cache
 //     can serve. A failed write of the controller's own kind does not count, as
 //     the write's event brings the reconcile;
-//   - the work would race with or overtake what stays in the handlers;
-//   - a test calls the handler and at once looks at the outcome;
-//   - a queue could neither retry the work nor merge it, and frees no other work.
+//   - the work cannot leave the handler, and that cannot go whole: it is registered
+//     twice, or not in an informer's struct of funcs;
+//   - a queue could neither retry the work nor merge it, and no event or other work
+//     would get past it.
 //
 // # What it cannot see
 //

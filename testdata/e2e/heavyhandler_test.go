@@ -235,3 +235,35 @@ func TestHeavyHandlerMergesWorkThatIgnoresTheObject(t *testing.T) {
 		o.await(oneEach)
 	}
 }
+
+func TestHeavyHandlerRetriesWholeHandlerWithItsLock(t *testing.T) {
+	o := newOutage(t)
+	ledger, err := heavyhandler.NewLedger(o.Clientset, o.informer)
+	require.NoError(t, err)
+	o.put(unlucky, "old")
+	o.put(unlucky, "new")
+	o.put("other", "text")
+	o.await(func() bool { return ledger.HasCopied("other") })
+
+	o.over.Store(true)
+	o.onlyWhenFixed(func() bool { return ledger.HasCopied(unlucky) && o.mirrors(unlucky, "new")() })
+}
+
+func TestHeavyHandlerSeldomWorkDelaysNoEventThatSkipsIt(t *testing.T) {
+	o := newOutage(t)
+	release := make(chan struct{})
+	o.Intercept(func(*http.Request) *apierrors.StatusError {
+		<-release
+		return nil
+	})
+	var seen atomic.Bool
+	require.NoError(t, heavyhandler.Retire(t.Context(), o.Clientset, o.informer, func(string) { seen.Store(true) }))
+	o.put("first", "old")
+	o.put("second", "old")
+	o.put("other", "text")
+	o.onlyWhenFixed(seen.Load)
+
+	close(release)
+	o.await(o.mirrors("first", "old"))
+	o.await(o.mirrors("second", "old"))
+}

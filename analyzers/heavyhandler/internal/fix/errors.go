@@ -17,16 +17,35 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
+// failures says which functions may return an error after one fix.
+type failures struct {
+	// from is where the fix is made.
+	from inspector.Cursor
+	// wrapped holds the handlers that are then only called, and no longer need their signature.
+	wrapped map[*callgraph.Func]bool
+	// returned says of each function that was looked at whether it now returns an error.
+	returned map[*callgraph.Func]bool
+}
+
+func failuresOf(plans ...*plan) *failures {
+	f := &failures{plans[0].tasks[0].place(), map[*callgraph.Func]bool{}, map[*callgraph.Func]bool{}}
+	for _, p := range plans {
+		for _, t := range p.tasks {
+			f.wrapped[t.f] = t.wraps()
+		}
+	}
+	return f
+}
+
 // returnErrors makes r the body of a func() error. It returns the error of a
 // slow call where the code gave up on it, so that the queue tries again. The
 // results are the text that must follow r, and whether an error is returned at all.
-//
-// Helpers says of each function that was looked at whether it now returns an error.
-func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.Func]bool) (end string, fails bool) {
+func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end string, fails bool) {
 	results, last, ends := map[ast.Node]string{}, "return nil", false
 	for _, site := range x.sitesIn(r) {
 		if site.Call == nil || site.Call.In != r.f {
@@ -34,6 +53,9 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 		}
 		if !onlyPauses(site) && keepsOwnPace(site) {
 			break // its error says that the author's patience has run out
+		}
+		if x.stateOf(r.f, func(instr ir.Instr) bool { return within(instr.Syntax(), edit.Range(r.Pos(), site.Node.Pos())) }).counts() {
+			break // each retry would count again
 		}
 		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
 			if leave, _ := branch.LastChild(); slices.Contains(r.exits(x.Info), leave) {
@@ -44,7 +66,7 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, helpers map[*callgraph.
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
 			last, fails = x.giveUp(b, site, r.last, err.Name()), true
-		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site, helpers) {
+		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site, failing) {
 			fails, ends = true, ends || statementOf(site.Call.Cursor) == r.last
 		}
 		if !isRepeatable(site) && !x.looksUp(site.Call) {
@@ -212,12 +234,12 @@ func (x *fixer) mentioned(e ast.Expr) (vars []*types.Var) {
 }
 
 // returnCall returns the error of a call whose statement drops it, or only logs it.
-func (x *fixer) returnCall(b *edit.Builder, site blocking.Site, helpers map[*callgraph.Func]bool) bool {
+func (x *fixer) returnCall(b *edit.Builder, site blocking.Site, failing *failures) bool {
 	call, at := site.Call, statementOf(site.Call.Cursor)
 	assign, _ := at.Node().(*ast.AssignStmt)
 	switch outer := x.callOf(at.Node()); {
 	case !kube.IsError(x.Info.TypeOf(call.Expr)):
-		if outer != call || !x.addResult(b, call.Only(), helpers) {
+		if outer != call || !x.addResult(b, call.Only(), failing) {
 			return false
 		}
 		b.Replace(at.Node(), "return "+b.Text(call.Expr)) // the helper knows when to give up
@@ -234,27 +256,26 @@ func (x *fixer) returnCall(b *edit.Builder, site blocking.Site, helpers map[*cal
 	return true
 }
 
-// addResult has a helper return the errors that it only logged, if nothing but
-// the handlers in its file calls it.
-func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, helpers map[*callgraph.Func]bool) bool {
-	if done, seen := helpers[f]; seen {
+// addResult has a function return the errors that it only logged, if nothing but handlers calls it.
+func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, failing *failures) bool {
+	if done, seen := failing.returned[f]; seen {
 		return done
 	}
-	helpers[f] = false
-	if f == nil || f.Obj == nil || f.Sig.Results().Len() > 0 || len(f.Body.List) == 0 || len(x.callbacks.For(f)) > 0 || x.mayImplement(f) ||
-		!x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}) ||
-		slices.ContainsFunc(f.Callers, func(call *callgraph.Call) bool { return !call.In.Test && fileOf(call.Cursor) != fileOf(f.Cursor) }) {
+	failing.returned[f] = false
+	if f == nil || f.Obj == nil || f.Obj.Exported() || f.Sig.Results().Len() > 0 || len(f.Body.List) == 0 || !x.reaches(failing.from, f.Cursor) ||
+		len(x.callbacks.For(f)) > 0 && !failing.wrapped[f] || x.mayImplement(f) || !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}) {
 		return false
 	}
-	body := stmt.In(f.Cursor.Child(f.Body))
-	whole := &region{f, body[0], body[len(body)-1]}
-	if _, fails := x.returnErrors(x.editor.Fix(f.Cursor), whole, maps.Clone(helpers)); fails { // a dry run
-		end, _ := x.returnErrors(b, whole, helpers)
+	whole, trial := bodyOf(f), *failing
+	trial.returned = maps.Clone(failing.returned)
+	if _, fails := x.returnErrors(x.editor.Fix(f.Cursor), whole, &trial); fails { // a dry run
+		b = b.In(f.Cursor)
+		end, _ := x.returnErrors(b, whole, failing)
 		b.Insert(b.Lines(whole.last, whole.last).End(), end)
 		b.Insert(f.Cursor.Node().(*ast.FuncDecl).Type.Params.End(), " error")
-		helpers[f] = true
+		failing.returned[f] = true
 	}
-	return helpers[f]
+	return failing.returned[f]
 }
 
 // mayImplement reports whether an interface of the package has a method of f's name.

@@ -2,7 +2,8 @@
 //
 //  1. read from a cache that the handler's owner has (cache.go);
 //  2. enqueue for the worker that already does the work (worker.go);
-//  3. hand the slow statements to a new queue (task.go, plan.go).
+//  3. hand the slow statements to a new queue (task.go, plan.go);
+//  4. hand it the whole handlers, where they are registered (whole.go).
 package fix
 
 import (
@@ -57,6 +58,8 @@ type fixer struct {
 	editor    *edit.Editor
 	// siblings holds the handlers that one informer calls one at a time; see registrationOf.
 	siblings map[any][]*callgraph.Func
+	// handlerAt holds the package's own handlers, by the expression that registers them.
+	handlerAt map[ast.Node]callback.Callback
 	// settled holds the slow sites that need no queue: fixed, or forwarding to a site that does.
 	settled map[ast.Node]bool
 	// served holds the functions that the package's workers call for each item.
@@ -73,10 +76,14 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 	}
 	x := &fixer{
 		Package: effects.Of(pass), pass: pass, callbacks: callback.Of(pass), model: blocking.Of(pass),
-		editor: edit.New(pass), siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{},
+		editor: edit.New(pass), siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{}, handlerAt: map[ast.Node]callback.Callback{},
 	}
 	for _, c := range x.callbacks.Callbacks {
-		if key := registrationOf(c); c.Func != nil && c.Kind.IsHandler() && !slices.Contains(x.siblings[key], c.Func) {
+		if c.Func == nil || !c.Kind.IsHandler() {
+			continue
+		}
+		x.handlerAt[c.Site.Node()] = c
+		if key := registrationOf(c); !slices.Contains(x.siblings[key], c.Func) {
 			x.siblings[key] = append(x.siblings[key], c.Func)
 		}
 	}
@@ -112,7 +119,11 @@ func (x *fixer) smallFix(bug []Route) (result Result) {
 	if bug[0].IsExcused() || slices.ContainsFunc(bug, func(r Route) bool { return r.Handler.Func == nil }) {
 		return Result{NoFix: otherPackage} // nobody is told of what is excused
 	}
-	for _, try := range []func([]Route) Result{x.readCache, refuseTested, x.useWorker, x.delayKey} {
+	tries := []func([]Route) Result{x.readCache}
+	if !slices.ContainsFunc(bug, func(r Route) bool { return len(testCalls(r.Handler.Func)) > 0 }) {
+		tries = append(tries, x.useWorker, x.delayKey)
+	}
+	for _, try := range tries {
 		if bug[0].Handler.Func.Do(func() { result = try(bug) }); result != (Result{}) {
 			break
 		}
@@ -152,6 +163,12 @@ func fileOf(c inspector.Cursor) inspector.Cursor {
 		return file
 	}
 	return c
+}
+
+// reaches reports whether a fix that is made at from had better go on at to
+// than do without: golangci-lint would not be given one that leaves its file.
+func (x *fixer) reaches(from, to inspector.Cursor) bool {
+	return fileOf(from) == fileOf(to) || !x.Settings.Golangci && !ast.IsGenerated(fileOf(to).Node().(*ast.File))
 }
 
 func within(inner, outer analysis.Range) bool {

@@ -143,8 +143,9 @@ func (x *fixer) usesOldObject(t *task) bool {
 
 // countsEvents reports whether it shows how often a task has run.
 func (x *fixer) countsEvents(t *task) bool {
+	state := x.stateOf(t.f, t.holds)
 	return slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !isRepeatable(site) }) ||
-		x.stateOf(t.f, t.holds).firstChange() != ""
+		state.counts() || state.firstChange() != "" && x.usesEvent(t)
 }
 
 // dependsOn reports whether r uses v, or a variable that is made from it.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -20,19 +21,21 @@ import (
 // A plan is the tasks of the handlers that are registered together. They get one
 // queue with one worker, so what ran in order still does, and nothing else waits.
 type plan struct {
-	siblings []*callgraph.Func
-	tasks    []*task
+	registration any // see registrationOf
+	tasks        []*task
+	// mustMerge says that a queue gains nothing here unless newer work replaces older.
+	mustMerge bool
 }
 
 // mostInFile is how many bugs of one file a run hands to queues. They make one
 // fix, whose names and layout would otherwise take quadratic time.
 const mostInFile = 20
 
-// addQueues fills in the results that are still zero. The plans of one file
-// make one fix, since they share the queue's type.
+// addQueues fills in the results that are still zero.
 func (x *fixer) addQueues(bugs [][]Route, results []Result) {
-	var plans []*plan
-	byRegistration, inFile := map[any]*plan{}, map[inspector.Cursor]int{}
+	var parts []*task
+	var open []int
+	refused, inFile := refusals{}, map[inspector.Cursor]int{}
 	for i, bug := range bugs {
 		if results[i] != (Result{}) {
 			continue
@@ -43,50 +46,91 @@ func (x *fixer) addQueues(bugs [][]Route, results []Result) {
 			continue
 		}
 		var tasks []*task
-		bug[0].Handler.Func.Do(func() { tasks, results[i].NoFix = x.tasksFor(bug, i) })
-		for _, t := range tasks {
-			key := registrationOf(t.handler)
-			if byRegistration[key] == nil {
-				byRegistration[key] = &plan{siblings: x.siblings[key]}
-				plans = append(plans, byRegistration[key])
-			}
-			byRegistration[key].add(t)
+		bug[0].Handler.Func.Do(func() { tasks, refused[i] = x.tasksFor(bug, i) })
+		parts, open = append(parts, tasks...), append(open, i)
+	}
+	plans := x.plansOf(parts, refused)
+
+	var wholes []*task
+	for _, i := range open {
+		hasPlan := func(r Route) bool {
+			return slices.ContainsFunc(plans, func(p *plan) bool { return p.registration == registrationOf(r.Handler) })
 		}
+		if results[i].NoFix = refused[i]; refused[i] != "" && !slices.ContainsFunc(bugs[i], hasPlan) {
+			wholes = append(wholes, x.wholeTasksFor(bugs[i], i)...)
+		}
+	}
+	x.offerPlans(append(plans, x.plansOf(wholes, refusals{})...), results)
+}
+
+// refusals say why bugs get no queue, by index.
+type refusals map[int]string
+
+// plansOf returns the plans for those of the tasks that do no harm.
+func (x *fixer) plansOf(tasks []*task, refused refusals) (plans []*plan) {
+	byRegistration := map[any]*plan{}
+	for _, t := range tasks {
+		key := registrationOf(t.handler)
+		if byRegistration[key] == nil {
+			byRegistration[key] = &plan{registration: key}
+			plans = append(plans, byRegistration[key])
+		}
+		byRegistration[key].add(x.pass.Fset, t)
 	}
 	// A task that stays may hold back others, of its plan or of its bugs.
 	for dropped := true; dropped; {
 		dropped = false
 		for _, p := range plans {
-			dropped = x.dropHarmful(p, results) || dropped
+			p.tasks[0].f.Do(func() { dropped = x.dropHarmful(p, refused) || dropped })
 		}
 		plans = slices.DeleteFunc(plans, func(p *plan) bool { return len(p.tasks) == 0 })
 	}
-	byFile := map[inspector.Cursor][]*plan{}
-	for _, p := range plans {
-		byFile[fileOf(p.tasks[0].first)] = append(byFile[fileOf(p.tasks[0].first)], p)
-	}
-	for _, plans := range byFile {
-		// With an editor for each file, two files declare the same type. Their
-		// fixes then clash, and the later one finds the type of the earlier.
-		b := edit.New(x.pass).Fix(plans[0].tasks[0].first)
-		plans[0].tasks[0].f.Do(func() { x.writeQueues(b, plans) })
-		result := Result{Fix: b.Done("Hand the slow work to a queue"), NoFix: b.Withheld()}
-		for _, p := range plans {
-			for _, t := range p.tasks {
-				for _, i := range t.bugs {
-					results[i] = result
+	return plans
+}
+
+// offerPlans makes one fix of the plans that share a bug or a file, since they share the queue's type.
+func (x *fixer) offerPlans(plans []*plan, results []Result) {
+	for len(plans) > 0 {
+		group := []*plan{plans[0]}
+		for i := 0; i < len(group); i++ {
+			plans = slices.DeleteFunc(plans, func(p *plan) bool {
+				if p != group[i] && p.goesWith(group[i]) {
+					group = append(group, p)
 				}
+				return slices.Contains(group, p)
+			})
+		}
+		// With an editor for each, two fixes declare the same type. They then
+		// clash, and the later one finds the type of the earlier.
+		b := edit.New(x.pass).Fix(group[0].tasks[0].place())
+		group[0].tasks[0].f.Do(func() { x.writeQueues(b, group) })
+		result := Result{Fix: b.Done("Hand the slow work to a queue"), NoFix: b.Withheld()}
+		for _, p := range group {
+			for _, i := range p.bugs() {
+				results[i] = result
 			}
 		}
 	}
 }
 
+func (p *plan) goesWith(q *plan) bool {
+	return fileOf(p.tasks[0].place()) == fileOf(q.tasks[0].place()) && p.mustMerge == q.mustMerge ||
+		slices.ContainsFunc(p.bugs(), func(i int) bool { return slices.Contains(q.bugs(), i) })
+}
+
+func (p *plan) bugs() (all []int) {
+	for _, t := range p.tasks {
+		all = append(all, t.bugs...)
+	}
+	return all
+}
+
 // add adds t, as one with the tasks that it overlaps or directly follows.
-func (p *plan) add(t *task) {
+func (p *plan) add(fset *token.FileSet, t *task) {
 	p.tasks = slices.DeleteFunc(p.tasks, func(old *task) bool {
 		next, _ := old.last.NextSibling()
 		previous, _ := old.first.PrevSibling()
-		joins := old.f == t.f && (old.Pos() < t.End() && t.Pos() < old.End() || next == t.first || previous == t.last)
+		joins := old.f == t.f && (!t.wraps() || old.place() == t.place()) && (old.Pos() < t.End() && t.Pos() < old.End() || next == t.first || previous == t.last)
 		if joins {
 			t.cover(old.first)
 			t.cover(old.last)
@@ -95,30 +139,46 @@ func (p *plan) add(t *task) {
 		return joins
 	})
 	p.tasks = append(p.tasks, t)
-	slices.SortFunc(p.tasks, func(s, t *task) int { return cmp.Compare(s.Pos(), t.Pos()) })
+	slices.SortFunc(p.tasks, func(s, t *task) int {
+		a, b := fset.Position(s.place().Node().Pos()), fset.Position(t.place().Node().Pos())
+		return cmp.Or(cmp.Compare(a.Filename, b.Filename), a.Offset-b.Offset)
+	})
 }
 
 // dropHarmful takes out the tasks that do known harm or fix only part of a bug,
 // gives their bugs the reason, and reports whether there were any.
-func (x *fixer) dropHarmful(p *plan, results []Result) bool {
-	rest, file, before := x.restOf(p), fileOf(p.tasks[0].first), len(p.tasks)
+func (x *fixer) dropHarmful(p *plan, refused refusals) bool {
+	rest, before := x.restOf(p), len(p.tasks)
 	drop := func(reason func(*task) string) bool {
 		p.tasks = slices.DeleteFunc(p.tasks, func(t *task) bool {
 			why := reason(t)
 			for _, i := range t.bugs {
-				why = cmp.Or(results[i].NoFix, why)
+				why = cmp.Or(refused[i], why)
 			}
 			for _, i := range t.bugs {
-				results[i].NoFix = why
+				refused[i] = why
 			}
 			return why != ""
 		})
 		return len(p.tasks) < before
 	}
-	if drop(func(t *task) string { return x.harm(t, rest, file) }) {
+	if drop(func(t *task) string { return x.harm(t, rest) }) {
 		return true
 	}
-	return !rest.works && !x.retries(p) && !x.merges(p) && drop(func(*task) string { return noGain })
+	p.mustMerge = !rest.works && !slices.ContainsFunc(p.tasks, x.isSeldom) && !x.retries(p)
+	return p.mustMerge && !x.merges(p) && drop(func(*task) string { return noGain })
+}
+
+// isSeldom reports whether a handler has a task only for some objects, so that
+// the events of all others need no longer pile up behind it.
+func (x *fixer) isSeldom(t *task) bool {
+	for c, test := range stmt.Own[*ast.IfStmt](t.f.Cursor.Child(t.f.Body)) {
+		decides := within(t, test) || test.End() < t.Pos() && len(stmt.Exits(x.Info, c)) > 0
+		if decides && test.Cond.End() < t.Pos() && stmt.Has[*ast.SelectorExpr](c.Child(test.Cond)) {
+			return true
+		}
+	}
+	return false
 }
 
 // A rest is what stays in a plan's handlers.
@@ -133,7 +193,7 @@ type rest struct {
 
 func (x *fixer) restOf(p *plan) rest {
 	r := rest{state: state{}, helpers: map[*callgraph.Func]bool{}}
-	for _, f := range p.siblings {
+	for _, f := range x.siblings[p.registration] {
 		stays := func(n ast.Node) bool {
 			return !x.settled[n] && !slices.ContainsFunc(p.tasks, func(t *task) bool { return within(n, t) })
 		}
@@ -160,17 +220,19 @@ func (r rest) dependsOnOrder(site blocking.Site) bool {
 }
 
 // harm returns what is known to go wrong once a task runs beside the rest of the handlers, or "".
-func (x *fixer) harm(t *task, r rest, file inspector.Cursor) string {
-	if why := x.complete(t); why != "" { // it may have been joined with another
-		return why
+func (x *fixer) harm(t *task, r rest) string {
+	if !t.whole {
+		if why := x.complete(t); why != "" { // it may have been joined with another
+			return why
+		}
 	}
 	moved := x.stateOf(t.f, t.holds)
 	if own := x.ownError(t); own != nil {
 		delete(moved, stmt.ErrorOf(x.Info, own))
 	}
 	switch changed, shared := moved.firstChange(), moved.firstClash(r.state); {
-	case fileOf(t.first) != file:
-		return severalFiles
+	case !t.wraps() && x.awaitingTest(t, moved) != nil:
+		return fmt.Sprintf(tested, x.awaitingTest(t, moved).Name)
 	case changed != "" && x.awaited(t.handler) == dataflow.True:
 		return fmt.Sprintf(awaitedState, changed)
 	case slices.ContainsFunc(x.sitesIn(t.region), r.dependsOnOrder):
@@ -184,7 +246,11 @@ func (x *fixer) harm(t *task, r rest, file inspector.Cursor) string {
 // retries reports whether any of a plan's tasks has an error to return.
 func (x *fixer) retries(p *plan) bool {
 	return slices.ContainsFunc(p.tasks, func(t *task) bool {
-		_, fails := x.returnErrors(x.editor.Fix(t.first), t.region, map[*callgraph.Func]bool{}) // a dry run
+		b, failing := x.editor.Fix(t.first), failuresOf(p) // a dry run
+		if t.wraps() {
+			return x.addResult(b, t.f, failing)
+		}
+		_, fails := x.returnErrors(b, t.region, failing)
 		return fails
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"go/version"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -17,12 +18,52 @@ import (
 // A queueKind is one of the types that a fix declares. Their zero values are
 // ready for use, so a fix needs no constructor, Run method or stop channel.
 type queueKind struct {
+	// retries says that work which fails runs again, and merges that newer work replaces it while it waits.
+	retries, merges bool
 	// names are those for the type. Its field and the type of its work tell it from the other kinds.
-	names       []string
-	field, work string
+	names []string
+	field string
 	// item is the type of the work queue's items.
 	item, source string
 }
+
+func kindThat(retries, merges bool) *queueKind {
+	kinds := []*queueKind{inOrder, mergesOnly, keepsNewest, keepsAll}
+	return kinds[slices.IndexFunc(kinds, func(k *queueKind) bool { return k.retries == retries && k.merges == merges })]
+}
+
+// isKeyed reports whether the queue is told which object its work is for.
+func (k *queueKind) isKeyed() bool { return k.retries || k.merges }
+
+// work returns the type of the funcs that the queue takes.
+func (k *queueKind) work() string {
+	if k.retries {
+		return "func() error"
+	}
+	return "func()"
+}
+
+var inOrder = &queueKind{names: []string{"taskQueue", "plainTaskQueue"}, field: "queue", item: "*func()", source: `
+// $Type runs slow work away from event handlers, in order.
+type $Type struct {
+	start $Once
+	queue $Queue
+}
+
+func (q *$Type) add(work func()) {
+	q.start.Do(func() {
+		q.queue = $NewQueue
+		go q.run()
+	})
+	q.queue.Add(&work)
+}
+
+func (q *$Type) run() {
+	for $Item, quit := q.queue.Get(); !quit; $Item, quit = q.queue.Get() {$Assert
+		(*work)()
+		q.queue.Done(work)
+	}
+}`}
 
 // byKey is what the kinds that keep the newest work have in common.
 const byKey = `
@@ -43,7 +84,7 @@ func (q *$Type) add(obj $Any, work $Work) {
 }
 `
 
-var mergesOnly = &queueKind{[]string{"taskQueue", "mergingTaskQueue"}, "pending", "func()", "string", `
+var mergesOnly = &queueKind{merges: true, names: []string{"taskQueue", "mergingTaskQueue"}, field: "pending", item: "string", source: `
 // $Type runs slow work away from event handlers.
 // Newer work for an object replaces the work that still waits.` + byKey + `
 func (q *$Type) run() {
@@ -55,7 +96,7 @@ func (q *$Type) run() {
 	}
 }`}
 
-var keepsNewest = &queueKind{[]string{"taskQueue", "newestTaskQueue"}, "pending", "func() error", "string", `
+var keepsNewest = &queueKind{retries: true, merges: true, names: []string{"taskQueue", "newestTaskQueue"}, field: "pending", item: "string", source: `
 // $Type runs slow work away from event handlers, and retries it with backoff if it fails.
 // Newer work for an object replaces the work that still waits.` + byKey + `
 func (q *$Type) run() {
@@ -72,7 +113,7 @@ func (q *$Type) run() {
 	}
 }`}
 
-var keepsAll = &queueKind{[]string{"taskQueue", "orderedTaskQueue"}, "newest", "func() error", "*$Task", `
+var keepsAll = &queueKind{retries: true, names: []string{"taskQueue", "orderedTaskQueue"}, field: "newest", item: "*$Task", source: `
 // $Type runs slow work away from event handlers, in order. Work that fails is
 // retried with backoff, until newer work for the same object comes in.
 type $Type struct {
@@ -131,13 +172,16 @@ func (x *fixer) queueType(b *edit.Builder, at inspector.Cursor, kind *queueKind)
 	words := map[string]string{
 		"Type": name, "Task": taskName, "Once": b.Qualify(last, "sync", "Once"), "Map": b.Qualify(last, "sync", "Map"),
 		"KeyFunc": b.Qualify(last, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"),
-		"Item":    "t", "Any": "any", "Work": kind.work,
+		"Item":    "t", "Any": "any", "Work": kind.work(),
+	}
+	if kind == inOrder {
+		words["Item"] = "work"
 	}
 	typed, of := "Typed", "["+item+"]"
 	if !b.Version(kube.ClientGoModule).AtLeast("v0.31") {
-		typed, of, words["Item"], words["Assert"] = "", "", "item", "\nt := item.("+item+")"
+		typed, of, words["Item"], words["Assert"] = "", "", "item", "\n"+words["Item"]+" := item.("+item+")"
 	}
-	if kind == mergesOnly {
+	if !kind.retries {
 		words["Queue"], words["NewQueue"] = workqueue(typed+"Interface")+of, workqueue("New"+typed)+of+"()"
 	} else {
 		words["Queue"] = workqueue(typed+"RateLimitingInterface") + of
@@ -166,7 +210,14 @@ func (x *fixer) isQueueType(t *types.TypeName, kind *queueKind) bool {
 		return obj
 	}
 	add, ok := member("add").(*types.Func)
-	return ok && add.Signature().Params().Len() == 2 && add.Signature().Params().At(1).Type().String() == kind.work && member(kind.field) != nil
+	if !ok || member(kind.field) == nil || member("start") == nil {
+		return false
+	}
+	params := slices.Collect(add.Signature().Params().Variables())
+	if kind.isKeyed() && len(params) > 0 {
+		params = params[1:]
+	}
+	return len(params) == 1 && params[0].Type().String() == kind.work()
 }
 
 // speaksBefore reports whether the file that holds at is written in a Go older than release.

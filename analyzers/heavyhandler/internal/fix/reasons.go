@@ -6,7 +6,6 @@ const (
 	Supplied = "other code may need this value as it is; give the handler a quick one of its own"
 
 	otherPackage = "the handler is written in another package; move its work to a queue there"
-	severalFiles = "the handlers are in several files; have each enqueue a key, and do the work in a worker"
 	crowded      = "the file has more findings than one fix covers; fix those above first"
 	tooLong      = "most of the handler depends on the work; have it enqueue a key, and move the rest to the worker"
 	notBlocking  = "a queue would not make the work lighter; do it in the worker, or add an index"

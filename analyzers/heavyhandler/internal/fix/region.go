@@ -28,6 +28,12 @@ func newRegion(f *callgraph.Func, at inspector.Cursor) *region {
 	return &region{f, s, s}
 }
 
+// bodyOf returns all the statements of f, which must have some.
+func bodyOf(f *callgraph.Func) *region {
+	body := stmt.In(f.Cursor.Child(f.Body))
+	return &region{f, body[0], body[len(body)-1]}
+}
+
 func (r *region) Pos() token.Pos { return r.first.Node().Pos() }
 func (r *region) End() token.Pos { return r.last.Node().End() }
 

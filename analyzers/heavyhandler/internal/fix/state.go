@@ -21,6 +21,8 @@ type state map[*types.Var]usage
 // A usage is how some code uses one variable or field.
 type usage struct {
 	changes bool
+	// counts says that a change builds on the old value, as n++ does.
+	counts bool
 	// bare says that there is a use under no lock.
 	bare bool
 	// by is the one method that makes all the changes, or nil.
@@ -34,7 +36,7 @@ func (s state) note(v *types.Var, u usage) {
 		} else if old.changes && u.by != old.by {
 			u.by = nil
 		}
-		u.changes, u.bare = u.changes || old.changes, u.bare || old.bare
+		u.changes, u.counts, u.bare = u.changes || old.changes, u.counts || old.counts, u.bare || old.bare
 	}
 	if v != nil {
 		s[v] = u
@@ -59,6 +61,10 @@ func (s state) first(test func(*types.Var, usage) bool) (name string) {
 
 func (s state) firstChange() string {
 	return s.first(func(_ *types.Var, u usage) bool { return u.changes })
+}
+
+func (s state) counts() bool {
+	return s.first(func(_ *types.Var, u usage) bool { return u.counts }) != ""
 }
 
 // firstClash returns a variable that the two would race for, or change in the wrong order.
@@ -94,19 +100,22 @@ func (t stateTrace) read(f *callgraph.Func, chosen func(ir.Instr) bool, locked b
 		}
 		if isCall && kube.Lookup(call.Callee).Synchronizes() && len(call.Operands) > 0 {
 			if e := kube.Lookup(call.Callee).Effect; e == kube.Synchronizes || e == kube.TestsAndSets {
-				t.state.note(t.holder(call.Operands[0]), usage{changes: !kube.Lookup(call.Callee).ReadOnly, by: call.Callee})
+				changes := !kube.Lookup(call.Callee).ReadOnly
+				t.state.note(t.holder(call.Operands[0]), usage{changes: changes, counts: changes && ticks(call), by: call.Callee})
 			}
 			continue
 		}
 		if isCall && t.commands(call) {
-			t.state.note(t.holder(call.Operands[0]), usage{changes: true, by: call.Callee})
+			t.state.note(t.holder(call.Operands[0]), usage{changes: true, counts: ticks(call), by: call.Callee})
 			continue
 		}
 		for v := range ir.Values(instr) {
 			t.state.note(t.holder(v), usage{bare: !locked})
 		}
 		if assign, ok := instr.(*ir.Assign); ok {
-			t.state.note(t.holder(assign.To), usage{changes: true, bare: !locked})
+			to := t.holder(assign.To)
+			counts := slices.ContainsFunc(slices.Collect(ir.Parts(assign.From)), func(v ir.Value) bool { return t.holder(v) == to })
+			t.state.note(to, usage{changes: true, counts: counts, bare: !locked})
 		} else if isCall {
 			t.call(call, locked)
 		}
@@ -131,6 +140,14 @@ func (t stateTrace) call(call *ir.Call, locked bool) {
 			t.read(target.Func, everything, locked)
 		}
 	}
+}
+
+// ticks reports whether a call that changes something is given nothing but numbers, as Inc() and Add(1) are.
+func ticks(call *ir.Call) bool {
+	return !slices.ContainsFunc(call.Args, func(arg ir.Value) bool {
+		basic, ok := arg.Type().Underlying().(*types.Basic)
+		return !ok || basic.Info()&types.IsNumeric == 0
+	})
 }
 
 // commands reports whether a call tells an object of another of the user's

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -30,6 +31,19 @@ type task struct {
 	handler callback.Callback
 	// bugs are those that it fixes, by index.
 	bugs []int
+	// whole says that it is all of the handler.
+	whole bool
+}
+
+// wraps reports whether the task's function stays as it is, and its call goes to the queue.
+func (t *task) wraps() bool { return t.whole && t.handler.Site != t.f.Cursor }
+
+// place returns where the task is handed to the queue.
+func (t *task) place() inspector.Cursor {
+	if t.wraps() {
+		return t.handler.Site
+	}
+	return t.first
 }
 
 func (t *task) holds(instr ir.Instr) bool { return within(instr.Syntax(), t) }
@@ -37,12 +51,16 @@ func (t *task) holds(instr ir.Instr) bool { return within(instr.Syntax(), t) }
 // longest is the most lines that read well as a literal in a handler.
 const longest = 40
 
+func (x *fixer) lines(r analysis.Range) int {
+	return x.pass.Fset.Position(r.End()).Line - x.pass.Fset.Position(r.Pos()).Line + 1
+}
+
 // tasksFor returns a task for each route of a bug, or else why there are none.
 func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 	for _, r := range bug {
 		f := r.Handler.Func
 		at, _ := f.Cursor.FindNode(r.Site.Node)
-		t := &task{newRegion(f, at), r.Handler, []int{index}}
+		t := &task{region: newRegion(f, at), handler: r.Handler, bugs: []int{index}}
 		switch {
 		case len(x.model.Sites(f)) > longest:
 			return nil, tooLong
@@ -54,8 +72,6 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 			return nil, jumps
 		case r.Site.Call != nil && x.handsErrorOn(r.Site.Call):
 			return nil, errorHanded
-		case fileOf(at) != fileOf(bug[0].Handler.Func.Cursor):
-			return nil, severalFiles
 		case !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}):
 			return nil, otherCallers
 		}
@@ -81,7 +97,6 @@ func onlyPauses(site blocking.Site) bool {
 func (x *fixer) complete(t *task) string {
 	exitsNeed := func(r *region) []inspector.Cursor { return x.exitsNeed(r, x.decisiveExits(t)) }
 	t.grow(x.variablesNeed, exitsNeed, x.defersNeed, x.orderNeeds, x.keyNeeds, x.logsNeed)
-	lines := x.pass.Fset.Position(t.End()).Line - x.pass.Fset.Position(t.Pos()).Line + 1
 	differs := slices.ContainsFunc(x.decisiveExits(t), func(exit inspector.Cursor) bool {
 		early, returns := exit.Node().(*ast.ReturnStmt)
 		_, last := followersAndReturn(t.last)
@@ -90,11 +105,11 @@ func (x *fixer) complete(t *task) string {
 	switch {
 	case t.f.Sig.Results().Len() > 0 && (differs || x.setsResult(t.region)):
 		return fmt.Sprintf(answers, t.handler.Kind)
-	case len(x.Pending(t.last)) > 0:
+	case len(x.Pending(t.first)) > 0, len(x.Pending(t.last)) > 0:
 		return holdsLock
 	case !slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !onlyPauses(site) }):
 		return onlyPause
-	case lines > longest:
+	case x.lines(t) > longest:
 		return tooLong
 	}
 	return ""
@@ -134,13 +149,28 @@ func (x *fixer) wakesController(h callback.Callback, site blocking.Site) bool {
 	for _, call := range setUp.Calls {
 		if kube.Lookup(call.Callee).FiltersEvents {
 			return false
-		} else if kube.Lookup(call.Callee).Reconciles && len(call.Expr.Args) == 1 {
+		} else if kube.Lookup(call.Callee).Reconciles && !slices.ContainsFunc(call.Expr.Args[1:], x.mayHideChange) {
 			kinds = append(kinds, x.Info.TypeOf(call.Expr.Args[0]))
 		}
 	}
 	return len(kinds) == 1 && slices.ContainsFunc(x.mentioned(site.Call.Expr), func(v *types.Var) bool {
 		return v != nil && kube.TypeName(v.Type()) == kube.TypeName(kinds[0])
 	})
+}
+
+// mayHideChange reports whether an option for a watch may compare an object
+// with its last state. One that is made of tests of a single object cannot:
+//
+//	builder.WithPredicates(predicate.NewPredicateFuncs(func(obj client.Object) bool {...}))
+func (x *fixer) mayHideChange(option ast.Expr) bool {
+	if test, ok := x.Info.TypeOf(option).Underlying().(*types.Signature); ok {
+		return test.Params().Len() != 1 || !kube.IsObject(test.Params().At(0).Type())
+	}
+	if v := stmt.Var(x.Info, option); v != nil && v.Kind() == types.LocalVar && len(x.Stores(v)) == 1 {
+		option = x.Stores(v)[0].Value
+	}
+	maker, ok := option.(*ast.CallExpr)
+	return !ok || len(maker.Args) == 0 || slices.ContainsFunc(maker.Args, x.mayHideChange)
 }
 
 // sameAnswer reports whether two results are one constant, or both no requests.

@@ -61,9 +61,9 @@ func onlyPauses() funcs {
 }
 
 func holdsLock(mu *sync.Mutex) funcs {
-	return funcs{AddFunc: func(any) {
+	return funcs{AddFunc: func(obj any) {
 		mu.Lock()
-		_, _ = pods.Get(context.TODO(), "a", metav1.GetOptions{}) // want `reads .*PodInterface.Get`
+		_, _ = pods.Create(context.TODO(), obj.(*corev1.Pod), metav1.CreateOptions{}) // want `writes .*PodInterface.Create`
 		mu.Unlock()
 	}}
 }
@@ -115,12 +115,6 @@ func isAwaited(informer cache.SharedInformer, known *sync.Map) cache.InformerSyn
 		}
 	}})
 	return registration.HasSynced
-}
-
-func purge() { _ = os.Remove("state") }
-
-func inTwoFiles(any) {
-	purge() // want "inTwoFiles. does file I/O ..purge → os.Remove.., as does add handler `inOtherFile`"
 }
 
 func isLong() funcs {
@@ -188,7 +182,7 @@ func isTested(obj any) {
 	_ = os.Mkdir(obj.(*corev1.Pod).Name, 0o700) // want `isTested. does file I/O`
 }
 
-var tested = funcs{AddFunc: isTested}
+var tested = []funcs{{AddFunc: isTested}, {AddFunc: isTested}}
 
 func jumpsBack() funcs {
 	return funcs{AddFunc: func(obj any) {

@@ -74,3 +74,17 @@ func (r *reconciler) writeIsFiltered(ctx context.Context, pod client.Object) []c
 	}
 	return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(pod)}}
 }
+
+func (r *reconciler) setUpWithTestOfObject(mgr ctrl.Manager) *builder.Builder {
+	isOurs := predicate.NewPredicateFuncs(func(job client.Object) bool { return job.GetLabels()["owner"] == "us" })
+	return ctrl.NewControllerManagedBy(mgr).For(&batchv1.Job{}, builder.WithPredicates(isOurs)).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.writeIsLetThrough))
+}
+
+func (r *reconciler) writeIsLetThrough(ctx context.Context, pod client.Object) []ctrl.Request {
+	job := &batchv1.Job{}
+	if err := r.Update(ctx, job); err != nil { // want `writeIsLetThrough. writes`
+		return nil
+	}
+	return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(pod)}}
+}

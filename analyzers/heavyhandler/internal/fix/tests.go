@@ -1,0 +1,110 @@
+package fix
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
+)
+
+// testCalls returns the calls by which tests run f, and then go on to look at what it has done.
+func testCalls(f *callgraph.Func) (calls []*callgraph.Call) {
+	for reached, i := []*callgraph.Func{f}, 0; i < len(reached); i++ {
+		for _, call := range reached[i].Callers {
+			looks := func(later *callgraph.Call) bool {
+				// The test of a map func or a predicate may care for nothing but its answer.
+				verb := kube.Lookup(later.Callee).Request.Verb
+				return later.Expr.Pos() >= call.Expr.End() && (reached[i].Sig.Results().Len() == 0 || verb == kube.Get || verb == kube.List)
+			}
+			if call.In.Test && slices.ContainsFunc(call.In.Calls, looks) {
+				calls = append(calls, call)
+			} else if !call.In.Test && !slices.Contains(reached, call.In) {
+				reached = append(reached, call.In)
+			}
+		}
+	}
+	return calls
+}
+
+// awaitingTest returns a test that may look for a task's outcome as soon as the handler returns, or nil.
+func (x *fixer) awaitingTest(t *task, used state) *callgraph.Func {
+	for _, call := range testCalls(t.f) {
+		r := newRegion(call.In, call.Cursor)
+		view := testView{x, used, map[*types.Var]bool{stmt.Var(x.Info, call.Receiver()): true}}
+		if view.sees(slices.Concat(followers(r.last), r.loops()), nil) {
+			return call.In
+		}
+	}
+	return nil
+}
+
+// A testView tells the test that looks only at fields which the work does not use:
+//
+//	c.podUpdated(old, pod)
+//	assert.Len(t, c.recorder.Events, 1)
+//
+// Any other variable may be a fake that the work uses.
+type testView struct {
+	*fixer
+	used state
+	// owners are the variables that hold the handler's receiver.
+	owners map[*types.Var]bool
+}
+
+// sees reports whether code may see what the work does. It is the body of helper, if that is not nil.
+func (v testView) sees(code []inspector.Cursor, helper *callgraph.Func) bool {
+	for _, c := range code {
+		for call := range c.Preorder((*ast.CallExpr)(nil)) {
+			if site := v.callOf(call.Node()); site != nil && v.seesBy(site) {
+				return true
+			}
+		}
+		for id, variable := range stmt.Vars(v.Info, c) {
+			own := stmt.Declares(variable, code...) || helper != nil && helper.Declares(variable) || kube.IsTestHandle(variable.Type())
+			if v.owners[variable] && v.seesThrough(id) || !v.owners[variable] && !own {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (v testView) seesBy(call *callgraph.Call) bool {
+	helper := call.Only()
+	if helper == nil || helper.Parent != nil {
+		return kube.Lookup(call.Callee).Work.Blocks()
+	}
+	if !helper.Test || helper.Cycle != 0 {
+		return true
+	}
+	for i, arg := range call.Expr.Args {
+		if owner := stmt.Var(v.Info, arg); owner != nil && v.owners[owner] {
+			v.owners[helper.Sig.Params().At(min(i, helper.Sig.Params().Len()-1))] = true
+		}
+	}
+	return v.sees([]inspector.Cursor{helper.Cursor.Child(helper.Body)}, helper)
+}
+
+// seesThrough judges one use of the handler's receiver.
+func (v testView) seesThrough(owner inspector.Cursor) bool {
+	if owner.ParentEdgeKind() == edge.CallExpr_Args {
+		call := v.callOf(owner.Parent().Node())
+		return call == nil || call.Only() == nil || call.Only().Parent != nil // seesBy looks into the others
+	}
+	selector, ok := owner.Parent().Node().(*ast.SelectorExpr)
+	if !ok {
+		return true
+	}
+	field, ok := v.Info.Uses[selector.Sel].(*types.Var)
+	if !ok {
+		return true
+	}
+	_, used := v.used[field.Origin()]
+	return used || kube.TalksToCluster(field.Type())
+}

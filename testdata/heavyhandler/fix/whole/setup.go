@@ -1,0 +1,51 @@
+// Package whole has handlers whose work cannot leave them, so they go to a queue where they are registered.
+package whole
+
+import (
+	"sync"
+
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
+)
+
+type funcs = cache.ResourceEventHandlerFuncs
+
+type controller struct {
+	core   typedcore.CoreV1Interface
+	known  map[string]bool
+	events int
+	mu     sync.Mutex
+}
+
+func (c *controller) handlers() []cache.ResourceEventHandler {
+	tested := funcs{
+		AddFunc:    c.isTested,
+		UpdateFunc: c.forwards,
+	}
+	shared := funcs{
+		AddFunc:    c.sharesMap,
+		DeleteFunc: func(obj any) { delete(c.known, cache.MetaObjectToName(obj.(named)).Name) },
+	}
+	return []cache.ResourceEventHandler{tested, shared, funcs{AddFunc: c.countsFirst}}
+}
+
+// The lock must be taken and given back on one goroutine, once for each try.
+func (c *controller) locked() funcs {
+	return funcs{AddFunc: c.holdsLock}
+}
+
+// The literal would call the method of the last controller.
+func receiverChanges(c, next *controller) (funcs, *controller) {
+	handlers := funcs{AddFunc: c.isRebound}
+	c = next
+	return handlers, c
+}
+
+// A result would break the other use.
+func (c *controller) isUsedAsValue() (funcs, func(any)) {
+	return funcs{AddFunc: c.isHandedOut}, c.isHandedOut
+}
+
+func (c *controller) isExported() funcs {
+	return funcs{UpdateFunc: c.Refresh}
+}
