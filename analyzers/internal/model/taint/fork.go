@@ -10,11 +10,20 @@ import (
 
 // folded returns v with a fork for the flows, and the parts, that differ only in a field's name.
 func (v *Value) folded() *Value {
-	if v.distance(nil) <= access.Few {
+	if v.distance(nil) <= access.Few && !v.hasFork() {
 		return v
 	}
 	v, _ = v.fold(new(dataflow.Numbering[string]))
 	return v
+}
+
+func (v *Value) hasFork() bool {
+	for p := range v.parts().all() {
+		if p.Step.IsFork() || p.Value.hasFork() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(v.Own(), func(f Flow) bool { return f.Path.HasFork() })
 }
 
 // fold also returns a number, which is the same for equal values.
@@ -33,8 +42,9 @@ func (v *Value) fold(numbers *dataflow.Numbering[string]) (*Value, int) {
 			v = v.forked(parts)
 		}
 	}
-	if len(v.Own()) > access.Few {
-		v = build(access.Fold(v.Flows, func(f *Flow) *access.Steps { return &f.Path }, func(f Flow) Flow { f.Path = ""; return f }), v.Parts)
+	flows := access.Fold(v.Own(), func(f *Flow) *access.Steps { return &f.Path }, func(f Flow) Flow { f.Path = ""; return f })
+	if len(flows) < len(v.Own()) {
+		v = build(flows, v.Parts)
 	}
 	return v, numbers.Of(string(text))
 }

@@ -9,7 +9,8 @@ import (
 // Code that takes both fields at each of n levels has 2ⁿ paths, or one with n forks.
 const ForkPrefix Steps = ".|"
 
-// Few is the number of paths that are not worth folding into forks.
+// Few is the number of paths that are not worth folding into forks. Those that
+// have one already are folded at once, or they would double up to it again and again.
 const Few = 32
 
 // Fork returns the step into any of the fields, which may be forks themselves.
@@ -27,6 +28,9 @@ func Fork(fields ...Steps) Steps {
 
 // IsFork reports whether the step s is a fork.
 func (s Steps) IsFork() bool { return strings.HasPrefix(string(s), string(ForkPrefix)) }
+
+// HasFork reports whether one of the steps is a fork.
+func (s Steps) HasFork() bool { return strings.Contains(string(s), string(ForkPrefix)) }
 
 // Branches returns the fields of a fork, and any other step by itself.
 func (s Steps) Branches() (fields []Steps) {
@@ -48,15 +52,19 @@ func (s Steps) Meets(t Steps) bool {
 // same key and differ in one field have become one, with a fork there. The last
 // step is never a fork. Path points into an item, and key disregards that part.
 func Fold[T any, K comparable](items []T, path func(*T) *Steps, key func(T) K) []T {
-	if len(items) <= Few {
+	var tails []tail
+	groups := map[K][]tail{}
+	for i := range items {
+		if t := (tail{*path(&items[i]), i}); len(items) > Few || len(items) > 1 && t.steps.HasFork() {
+			k := key(items[i])
+			groups[k] = append(groups[k], t)
+		} else {
+			tails = append(tails, t)
+		}
+	}
+	if len(groups) == 0 {
 		return items
 	}
-	groups := map[K][]tail{}
-	for i, item := range items {
-		k := key(item)
-		groups[k] = append(groups[k], tail{*path(&item), i})
-	}
-	var tails []tail
 	for _, group := range groups {
 		tails = append(tails, fold(group)...)
 	}

@@ -24,6 +24,8 @@ func TestFold(t *testing.T) {
 	assert.Equal(t, []Steps{".|left|right*" + five + ".text", ".name", ".size"}, fold(append(leaves, ".name", ".size"), alike))
 	assert.Equal(t, []Steps{".left*" + five + ".text", ".right*" + five + ".text"}, fold(leaves, func(s Steps) bool { return s.Within(".left") }))
 	assert.Equal(t, leaves[:Few], fold(leaves[:Few], alike))
+	assert.Equal(t, []Steps{".|left|right*" + five + ".text", ".left*.name", ".right*.name"},
+		fold([]Steps{".left*" + five + ".text", ".left*.name", ".right*" + five + ".text", ".right*.name"}, alike), "a fork does not wait for more")
 
 	var spelled func(Steps) []Steps
 	spelled = func(s Steps) (paths []Steps) {
