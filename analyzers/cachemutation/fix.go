@@ -28,7 +28,7 @@ type fixer struct {
 	declarations map[*callgraph.Func]*declaration
 	roles        map[*types.Var]role
 	suspects     map[search]suspects
-	callers      map[*callgraph.Func][]*callgraph.Call
+	callers      *callgraph.CallerIndex
 }
 
 // fix returns the fix for m, or why there is none.

@@ -36,8 +36,9 @@ type use struct {
 	does  role
 	// into are the variables that may come to share memory with this one.
 	into []*ir.Var
-	// params are those of the package's functions to which it is given.
-	params []*types.Var
+	// callees are the package's functions to which it is given, and fromEnd says as which operand.
+	callees []callgraph.Target
+	fromEnd int
 	// item says that only one of its elements is used.
 	item bool
 }
@@ -91,6 +92,15 @@ func (d *declaration) index(source *callgraph.Func) {
 
 func (u use) doing(does role) use { return use{in: u.in, instr: u.instr, does: does} }
 
+// param returns the operand of a callee that u is, or nil. Counted from the
+// end, the operands are the same with and without a receiver.
+func (u *use) param(callee callgraph.Target) *types.Var {
+	if operands := callee.Func.Operands; u.fromEnd <= len(operands) {
+		return operands[len(operands)-u.fromEnd]
+	}
+	return nil
+}
+
 // isPutOff reports whether u is in a call that is deferred, or runs in a goroutine.
 func (u *use) isPutOff() bool {
 	call, isCall := u.instr.(*ir.Call)
@@ -141,7 +151,7 @@ func (d *declaration) note(u use, v ir.Value) {
 
 // ofPart returns the use of what part lies in. What is done with a plain value only reads that.
 func (u use) ofPart(part ir.Value) use {
-	if u.does &^= identifies; !refers(part.Type()) && (u.does != 0 || u.into != nil || u.params != nil) {
+	if u.does &^= identifies; !refers(part.Type()) && (u.does != 0 || u.into != nil || u.callees != nil) {
 		return use{in: u.in, instr: u.instr, does: reads | u.does&compares, item: u.item}
 	}
 	return u
@@ -234,11 +244,9 @@ func (d *declaration) call(u use, c *ir.Call) {
 			})
 		}
 		for _, t := range c.List {
-			// Counted from the end, the operands are the same with and without a receiver.
-			if n := len(c.Operands) - i; inSight && n <= len(t.Func.Operands) {
-				param := t.Func.Operands[len(t.Func.Operands)-n]
-				if u.params = append(u.params, param); t.Func.Outermost() == d.Source {
-					u.into = append(slices.Clip(u.into), d.Var(param))
+			if u.fromEnd = len(c.Operands) - i; inSight && u.param(t) != nil {
+				if u.callees = c.List; t.Func.Outermost() == d.Source {
+					u.into = append(slices.Clip(u.into), d.Var(u.param(t)))
 				}
 			}
 		}
@@ -341,8 +349,10 @@ func (d *declaration) roleOf(u *use) role {
 	if _, ok := u.instr.(*ir.Assign); ok && slices.Contains(u.into, u.variable) {
 		return 0 // one part is made from another
 	}
-	for _, param := range u.params {
-		does |= d.roleOfParam(param)
+	for _, t := range u.callees {
+		if param := u.param(t); param != nil {
+			does |= d.roleOfParam(param)
+		}
 	}
 	return does
 }

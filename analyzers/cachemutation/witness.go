@@ -234,16 +234,14 @@ func (w *witness) mayBeIt(t types.Type) bool {
 // callersOf returns the calls outside tests that may run f.
 func (x *fixer) callersOf(f *callgraph.Func) []*callgraph.Call {
 	if x.callers == nil {
-		x.callers = map[*callgraph.Func][]*callgraph.Call{}
+		x.callers = new(callgraph.CallerIndex)
 		for _, caller := range x.pkg.Funcs {
 			for _, call := range caller.Calls {
-				for _, t := range call.List {
-					if t.Func != nil && !caller.Test && !call.Go {
-						x.callers[t.Func] = append(x.callers[t.Func], call)
-					}
+				if !caller.Test && !call.Go {
+					x.callers.Add(call, call.List)
 				}
 			}
 		}
 	}
-	return x.callers[f]
+	return x.callers.Of(f)
 }

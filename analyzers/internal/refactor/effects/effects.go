@@ -38,7 +38,7 @@ func Of(pass *analysis.Pass) *Package { return pass.ResultOf[Analyzer].(*Package
 type Package struct {
 	*ir.Package
 	summaries *summary.Summaries[Summary]
-	runBy     func() map[*callgraph.Func][]*callgraph.Call
+	runBy     func() *callgraph.CallerIndex
 	listings  sync.Map // of each *ir.Func that was asked about
 	handlings sync.Map // of each *callgraph.Call that was asked about
 

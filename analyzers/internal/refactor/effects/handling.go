@@ -217,7 +217,7 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 	seen, asked := map[visit]bool{{f, true}: true}, map[*callgraph.Func]int{}
 	for todo := []visit{{f, true}}; len(todo) > 0; todo = todo[1:] {
 		all.Acts = cmp.Or(all.Acts, p.deferredAction(todo[0].f))
-		for _, call := range p.runBy()[todo[0].f] {
+		for _, call := range p.runBy().Of(todo[0].f) {
 			if call.In.Test && !f.Test || call.In == todo[0].f {
 				continue
 			}
@@ -296,20 +296,17 @@ func (p *Package) handlingOnce(call *callgraph.Call) Handling {
 
 // findRunners returns, for each function, the calls whose error may be that
 // function's: its own, and those of the library functions that it is given to.
-func (p *Package) findRunners() map[*callgraph.Func][]*callgraph.Call {
-	runners := map[*callgraph.Func][]*callgraph.Call{}
+func (p *Package) findRunners() *callgraph.CallerIndex {
+	runners := new(callgraph.CallerIndex)
 	for _, f := range p.Funcs {
 		for _, call := range f.Calls {
-			targets := call.List
+			runners.Add(call, call.List)
 			if !p.Reads(call.Callee) && kube.IsError(p.Info.TypeOf(call.Expr)) {
 				for _, arg := range call.Expr.Args {
 					if _, literal := arg.(*ast.FuncLit); literal || kube.Lookup(call.Callee).Retries() {
-						targets = slices.Concat(targets, p.Resolve(arg).List)
+						runners.Add(call, p.Resolve(arg).List)
 					}
 				}
-			}
-			for _, t := range targets {
-				runners[t.Func] = append(runners[t.Func], call)
 			}
 		}
 	}
