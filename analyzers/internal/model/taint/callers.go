@@ -64,9 +64,9 @@ func (r *Result) agreed(calls []Call, given func(Call) (*Value, ir.Value)) (all 
 	for _, call := range calls {
 		switch v, source := given(call); {
 		case v.Own() == nil && r.isBuilt(source):
-			all = all.Join(v.mapped(anyText))
+			all = all.Join(of(nil, r.worst(v.parts())))
 		case v.Own() != nil && v.Parts != nil:
-			all = all.Join(of(anObject.Flows, v.mapped(anyText).parts()))
+			all = all.Join(of(anObject.Flows, r.worst(v.Parts)))
 		default:
 			return anObject
 		}
@@ -77,12 +77,23 @@ func (r *Result) agreed(calls []Call, given func(Call) (*Value, ir.Value)) (all 
 	return all
 }
 
-// anyText takes what comes from a caller's own operands for the worst that gets through.
-func anyText(f Flow) *Value {
-	if isCluster(f) {
-		return Of(f.Kinds)
+// worst takes what comes from a caller's own operands for the worst that gets
+// through. Parts that the calls of a function share are converted once.
+func (r *Result) worst(p *Parts) *Parts {
+	if p == nil || r.kept.worst[p] != nil {
+		return r.kept.worst[p]
 	}
-	return Of(cmp.Or(f.Gives, f.Kinds&(Text|empty)))
+	var kinds Kind
+	for _, f := range p.Value.Own() {
+		if isCluster(f) {
+			kinds |= f.Kinds
+		} else {
+			kinds |= cmp.Or(f.Gives, f.Kinds&(Text|empty))
+		}
+	}
+	value := of(Of(kinds).Own(), r.worst(p.Value.parts()))
+	r.kept.worst[p] = &Parts{Part{p.Slot, value}, r.worst(p.Before), r.worst(p.After)}
+	return r.kept.worst[p]
 }
 
 // isBuilt reports whether v, which may be nil, is a literal or comes from the user's code, so that all that went into it is known.
@@ -103,47 +114,35 @@ func (r *Result) callsOf(f *callgraph.Func) (calls []Call) {
 	if f.Parent == nil {
 		sites := f.Callers
 		if len(sites) == 0 {
-			sites = r.asStep()[f]
+			sites = r.asStep().Of(f)
 		} else if f.Escapes() {
 			return nil
 		}
 		callers = nil
 		for _, site := range sites {
-			if !site.In.Test && !slices.Contains(callers, site.In) {
+			if !site.In.Test {
 				callers = append(callers, site.In)
 			}
 		}
 	}
-	for _, caller := range callers {
-		t, before := r.informedTrace(caller), len(calls)
-		if t == nil {
+	for _, caller := range slices.Compact(callers) {
+		made := r.informedCalls(caller)[f]
+		if made == nil {
 			return nil
 		}
-		for instr := range t.f.Instrs() {
-			call, _ := instr.(*ir.Call)
-			for _, c := range t.calls[call] {
-				if c.Target.Func == f {
-					calls = append(calls, c)
-				}
-			}
-		}
-		if len(calls) == before {
-			return nil
-		}
+		calls = append(calls, made...)
 	}
 	return calls
 }
 
-// asStep returns, for the functions in a table, the calls that run its entries.
-func (r *Result) asStep() map[*callgraph.Func][]*callgraph.Call {
+// asStep returns the calls that run the entries of a table.
+func (r *Result) asStep() *callgraph.CallerIndex {
 	if r.kept.steps == nil {
-		r.kept.steps = map[*callgraph.Func][]*callgraph.Call{}
+		r.kept.steps = new(callgraph.CallerIndex)
 		for _, f := range r.pkg.Funcs {
 			for _, call := range f.Calls {
-				for _, t := range call.List {
-					if call.Each {
-						r.kept.steps[t.Func] = append(r.kept.steps[t.Func], call)
-					}
+				if call.Each {
+					r.kept.steps.Add(call, call.List)
 				}
 			}
 		}
@@ -151,17 +150,22 @@ func (r *Result) asStep() map[*callgraph.Func][]*callgraph.Call {
 	return r.kept.steps
 }
 
-// informedTrace returns the calls of f, or nil if the model skips it or it is in a recursion that is under way.
-func (r *Result) informedTrace(f *callgraph.Func) *Trace {
-	t, known := r.kept.informed[f]
-	if !known && !skipped(f) {
-		if r.kept.informed == nil {
-			r.kept.informed = map[*callgraph.Func]*Trace{}
-		}
-		r.kept.informed[f] = nil
-		whole := r.trace(r.pkg.Lower(f), r.handedTo(f))
-		t = &Trace{f: whole.f, calls: whole.calls}
-		r.kept.informed[f] = t
+type byCallee map[*callgraph.Func][]Call
+
+// informedCalls returns the calls that f makes, or nil if the model skips it or it is in a recursion that is under way.
+func (r *Result) informedCalls(f *callgraph.Func) byCallee {
+	calls, known := r.kept.informed[f]
+	if known || skipped(f) {
+		return calls
 	}
-	return t
+	r.kept.informed[f], calls = nil, byCallee{}
+	t := r.trace(r.pkg.Lower(f), r.handedTo(f))
+	for instr := range t.f.Instrs() {
+		call, _ := instr.(*ir.Call)
+		for _, c := range t.calls[call] {
+			calls[c.Target.Func] = append(calls[c.Target.Func], c)
+		}
+	}
+	r.kept.informed[f] = calls
+	return calls
 }

@@ -18,8 +18,9 @@ type kept struct {
 	users  map[Source][]*callgraph.Func
 	traces map[*callgraph.Func]*Trace
 	// informed has nil for a function whose callers are being asked.
-	informed map[*callgraph.Func]*Trace
-	steps    map[*callgraph.Func][]*callgraph.Call // see [Result.asStep]
+	informed map[*callgraph.Func]byCallee
+	steps    *callgraph.CallerIndex // see [Result.asStep]
+	worst    map[*Parts]*Parts      // see [Result.worst]
 	// answers has zero for a question that is under way.
 	answers map[question]Kind
 }
@@ -74,9 +75,6 @@ func (r *Result) kinds(f *callgraph.Func, v *Value, stored bool) (kinds Kind) {
 func (r *Result) answer(q question, find func() Kind) Kind {
 	kinds, known := r.kept.answers[q]
 	if !known {
-		if r.kept.answers == nil {
-			r.kept.answers = map[question]Kind{}
-		}
 		r.kept.answers[q] = 0
 		kinds = find()
 		r.kept.answers[q] = kinds
@@ -184,9 +182,6 @@ func (r *Result) usersOf(v Source) []*callgraph.Func {
 
 // traceOf returns the calls and stores of f, or nil if the model skips it.
 func (r *Result) traceOf(f *callgraph.Func) *Trace {
-	if r.kept.traces == nil {
-		r.kept.traces = map[*callgraph.Func]*Trace{}
-	}
 	if r.kept.traces[f] == nil && !skipped(f) {
 		t := r.Trace(r.pkg.Lower(f))
 		r.kept.traces[f] = &Trace{f: t.f, budget: t.budget, calls: t.calls, stores: t.stores}

@@ -72,6 +72,10 @@ const (
 
 func analyze(pass *analysis.Pass, pkg *ir.Package) *Result {
 	r := &Result{SeesCluster: kube.KnowsObjects(pkg.Types), pkg: pkg, schemas: schemas(pass)}
+	r.kept = kept{
+		traces: map[*callgraph.Func]*Trace{}, informed: map[*callgraph.Func]byCallee{},
+		worst: map[*Parts]*Parts{}, answers: map[question]Kind{},
+	}
 	r.summaries = summary.Model[Summary]{Skip: skipped, Summarise: r.summarise, Merge: merge}.New(pass, pkg)
 	r.summaries.Export(pass, Summary.exported)
 	return r
