@@ -80,16 +80,16 @@ func (b *builder) mayCrash() bool {
 		if !ok {
 			continue
 		}
-		if e := b.taint.Library(call); e != nil && (e.Ends != 0 || e.Must) || slices.ContainsFunc(call.Args, holdsFuncs) {
+		if e := b.taint.Library(call); e != nil && (e.Ends != 0 || e.Must) || slices.ContainsFunc(call.Args, holdsFuncs) || b.AnyNotable(call.List) {
 			return true
-		}
-		for _, target := range call.List {
-			if s, _ := b.Of(target, nil); len(s.Hazards) > 0 || target.Maker != nil || target.Func != nil && target.Func.Parent != nil {
-				return true
-			}
 		}
 	}
 	return false
+}
+
+// mayLeadToCrash reports whether a target has hazards, or is a literal, which may call the funcs that it captures.
+func mayLeadToCrash(target callgraph.Target, s Summary) bool {
+	return len(s.Hazards) > 0 || target.Maker != nil || target.Func != nil && target.Func.Parent != nil
 }
 
 func holdsFuncs(v ir.Value) bool {

@@ -151,10 +151,11 @@ func (r *Result) maySend(call *callgraph.Call) bool {
 	if entry := kube.Lookup(call.Callee); entry.Calls != nil || entry.Retries() {
 		return true
 	}
-	return slices.ContainsFunc(call.List, func(t callgraph.Target) bool {
-		summary, _ := r.summaries.Of(nil, t, nil)
-		return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Kind == sends || e.Kind == runs })
-	})
+	return r.summaries.AnyNotable(call.List)
+}
+
+func sendsOrRuns(_ callgraph.Target, summary []operandEvent) bool {
+	return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Kind == sends || e.Kind == runs })
 }
 
 func (w *follower) readEvents(f *ir.Func) {

@@ -54,7 +54,7 @@ func run(pass *analysis.Pass, pkg *ir.Package) *Result {
 		}
 	}
 	r.findStatusWrites()
-	r.summaries = summary.Model[[]operandEvent]{Skip: hasNoObjects, Summarise: summarise, Merge: merge}.Solve(pass, pkg)
+	r.summaries = summary.Model[[]operandEvent]{Skip: hasNoObjects, Summarise: summarise, Merge: merge, Notable: sendsOrRuns}.Solve(pass, pkg)
 	return r
 }
 

@@ -35,6 +35,9 @@ type Model[T any] struct {
 	// or result, from those of its targets. A target's operands include its
 	// receiver if it is Bound; the result's do only for an interface method.
 	Merge func(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (T, bool)) T
+	// Notable is the test of [Context.AnyNotable], and may be nil if that is not
+	// used. Once it holds of a summary, it must hold of those that follow it.
+	Notable func(target callgraph.Target, summary T) bool
 }
 
 // Summaries holds the summaries of a package's functions and of those that it
@@ -46,7 +49,8 @@ type Summaries[T any] struct {
 
 	mu       sync.Mutex
 	contexts map[variant]*Context[T]
-	stale    map[int][]*Context[T] // by the cycle of their function
+	stale    map[int][]*Context[T]          // by the cycle of their function
+	polls    map[*callgraph.Target]*poll[T] // by the first of their list
 }
 
 // A variant is a function with the constants that its switches are given.
@@ -69,6 +73,7 @@ type Context[T any] struct {
 	all            *Summaries[T]
 	readers        []*Context[T]
 	read           map[*Context[T]]bool
+	ballots        []ballot[T]
 	running, stale bool
 }
 
@@ -188,6 +193,7 @@ func (s *Summaries[T]) run(c *Context[T]) {
 		if len(c.readers) == 0 || !reflect.DeepEqual(next, c.Previous) {
 			c.Previous = next
 			s.invalidate(c.readers)
+			s.vote(c)
 		}
 	}
 	c.running = false

@@ -1,7 +1,9 @@
 package summary_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,6 +59,66 @@ func otherCase() { named("z") }
 	} {
 		assert.Equal(t, want, all.Func(programtest.Func(t, pkg, name)), name)
 	}
+}
+
+// harming says whether a function may come to call harm, and counts the targets that it is asked about.
+func harming(asked *int) summary.Model[bool] {
+	return summary.Model[bool]{
+		Summarise: func(c *summary.Context[bool]) bool {
+			return slices.ContainsFunc(c.Func.Source.Calls, func(call *callgraph.Call) bool { return c.AnyNotable(call.List) })
+		},
+		Notable: func(target callgraph.Target, harms bool) bool {
+			*asked++
+			return harms || target.Obj.Name() == "harm"
+		},
+	}
+}
+
+func TestAnyNotableAsksEachTargetOnce(t *testing.T) {
+	// Each filter calls all the others, and is asked before the one that leads anywhere.
+	const filters = 50
+	source := `
+func harm()
+type sink interface{ put() }
+type quiet interface{ rest() }
+type last struct{}
+func (last) put() { harm() }
+var _ sink = last{}
+func Put(s sink) { s.put() }
+func Rest(q quiet) { q.rest() }
+`
+	for i := range filters {
+		source += fmt.Sprintf(`
+type filter%[1]d struct{ s sink; q quiet }
+func (f filter%[1]d) put() { f.s.put() }
+func (f filter%[1]d) rest() { f.q.rest() }
+var _, _ = sink(filter%[1]d{}), quiet(filter%[1]d{})
+`, i)
+	}
+	pass, pkg := programtest.Load(t, source, nil)
+	asked := 0
+	harms := harming(&asked).Solve(pass, pkg)
+	for _, f := range pkg.Funcs {
+		assert.Equal(t, strings.EqualFold(f.Obj.Name(), "put"), harms.Func(f), f.Name)
+	}
+	assert.Less(t, asked, 10*filters)
+}
+
+func TestAnyNotableLearnsOfATargetThatWasUnderWay(t *testing.T) {
+	pass, pkg := programtest.Load(t, `
+func harm()
+type sink interface{ put() }
+type first struct{}
+type second struct{}
+func (first) put() { relay(); harm() }
+func (second) put() {}
+var _, _ sink = first{}, second{}
+var target sink
+func relay() { target.put() }
+`, nil)
+	harms := harming(new(int)).New(pass, pkg)
+	assert.True(t, harms.Func(programtest.Func(t, pkg, "first.put")))
+	assert.True(t, harms.Func(programtest.Func(t, pkg, "relay")))
 }
 
 func TestSummaryThatNeverSettlesRunsOutOfBudget(t *testing.T) {
