@@ -83,3 +83,47 @@ func TestBaselineTellsTheCausesOfOneFindingApart(t *testing.T) {
 		}
 	}
 }
+
+const recordedPanic = `package plans
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/client-go/tools/cache"
+)
+
+var Handlers = cache.ResourceEventHandlerFuncs{AddFunc: added, UpdateFunc: updated}
+
+var limits = corev1.ResourceList{}
+
+func added(obj any) {
+	setLimits(obj.(*corev1.ConfigMap).Data)
+}
+
+func updated(_, obj any) {
+	// second caller
+}
+
+func setLimits(plan map[string]string) {
+	limits["cpu"] = resource.MustParse(plan["cpu"])
+	// second panic
+}
+`
+
+// A panic is recorded in its own function, which lies on the way of each caller in the package.
+func TestBaselineEntryOfAPanicCoversItsCallersButNoOtherPanic(t *testing.T) {
+	t.Parallel()
+	w := newModule(t, tree{"plans/plans.go": recordedPanic})
+	w.expect(t, 0, ctrlvet(t), "-baseline=known", "-update-baseline")
+
+	text := strings.Replace(recordedPanic, "// second caller", "setLimits(obj.(*corev1.ConfigMap).Annotations)", 1)
+	w.write(t, tree{"plans/plans.go": text})
+	require.Len(t, w.findings(t), 1)
+	assert.Empty(t, w.findings(t, "-baseline=known"))
+
+	text = strings.Replace(text, "// second panic", `limits["memory"] = resource.MustParse(plan["memory"])`, 1)
+	w.write(t, tree{"plans/plans.go": text})
+	fresh := w.findings(t, "-baseline=known")
+	require.Len(t, fresh, 1)
+	assert.Contains(t, fresh[0].Message, "memory")
+}
