@@ -54,10 +54,11 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end
 		if !onlyPauses(site) && keepsOwnPace(site) {
 			break // its error says that the author's patience has run out
 		}
-		if x.stateOf(r.f, func(instr ir.Instr) bool { return within(instr.Syntax(), edit.Range(r.Pos(), site.Node.Pos())) }).counts() {
+		branch, err := x.failureBranch(site.Call)
+		if x.countsUpTo(r, site, branch) {
 			break // each retry would count again
 		}
-		if branch, err := x.failureBranch(site.Call); branch.Valid() && within(branch.Node(), r) {
+		if branch.Valid() && within(branch.Node(), r) {
 			if leave, _ := branch.LastChild(); slices.Contains(r.exits(x.Info), leave) {
 				results[leave.Node()], fails = x.giveUp(b, site, branch, err.Name()), true
 			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
@@ -81,6 +82,13 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end
 		return "", fails
 	}
 	return "\n" + last, fails
+}
+
+// countsUpTo reports whether it shows how often r has run as far as a site, and the branch for its failure.
+func (x *fixer) countsUpTo(r *region, site blocking.Site, branch inspector.Cursor) bool {
+	return x.stateOf(r.f, func(instr ir.Instr) bool {
+		return within(instr.Syntax(), edit.Range(r.Pos(), site.Node.Pos())) || branch.Valid() && within(instr.Syntax(), branch.Node())
+	}).counts()
 }
 
 // appendTo puts lines at the end of a block, or of a clause that has statements.

@@ -23,6 +23,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/expect"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -56,6 +57,7 @@ type fixer struct {
 	callbacks *callback.Result
 	model     *blocking.Result
 	editor    *edit.Editor
+	tests     *expect.Tests
 	// siblings holds the handlers that one informer calls one at a time; see registrationOf.
 	siblings map[any][]*callgraph.Func
 	// handlerAt holds the package's own handlers, by the expression that registers them.
@@ -76,7 +78,8 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 	}
 	x := &fixer{
 		Package: effects.Of(pass), pass: pass, callbacks: callback.Of(pass), model: blocking.Of(pass),
-		editor: edit.New(pass), siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{}, handlerAt: map[ast.Node]callback.Callback{},
+		editor: edit.New(pass), tests: expect.In(pass),
+		siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{}, handlerAt: map[ast.Node]callback.Callback{},
 	}
 	for _, c := range x.callbacks.Callbacks {
 		if c.Func == nil || !c.Kind.IsHandler() {
@@ -120,7 +123,7 @@ func (x *fixer) smallFix(bug []Route) (result Result) {
 		return Result{NoFix: otherPackage} // nobody is told of what is excused
 	}
 	tries := []func([]Route) Result{x.readCache}
-	if !slices.ContainsFunc(bug, func(r Route) bool { return len(testCalls(r.Handler.Func)) > 0 }) {
+	if !slices.ContainsFunc(bug, x.isTested) {
 		tries = append(tries, x.useWorker, x.delayKey)
 	}
 	for _, try := range tries {

@@ -231,7 +231,7 @@ func (x *fixer) harm(t *task, r rest) string {
 		delete(moved, stmt.ErrorOf(x.Info, own))
 	}
 	switch changed, shared := moved.firstChange(), moved.firstClash(r.state); {
-	case !t.wraps() && x.awaitingTest(t, moved) != nil:
+	case x.awaitingTest(t, moved) != nil:
 		return fmt.Sprintf(tested, x.awaitingTest(t, moved).Name)
 	case changed != "" && x.awaited(t.handler) == dataflow.True:
 		return fmt.Sprintf(awaitedState, changed)

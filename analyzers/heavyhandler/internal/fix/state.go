@@ -21,7 +21,7 @@ type state map[*types.Var]usage
 // A usage is how some code uses one variable or field.
 type usage struct {
 	changes bool
-	// counts says that a change builds on the old value, as n++ does.
+	// counts says that it shows how often the code has run, as with n++ or a send.
 	counts bool
 	// bare says that there is a use under no lock.
 	bare bool
@@ -98,6 +98,9 @@ func (t stateTrace) read(f *callgraph.Func, chosen func(ir.Instr) bool, locked b
 		if locked = locked || isCall && kube.Lookup(call.Callee).Effect == kube.Locks; !chosen(instr) {
 			continue
 		}
+		if to := signalled(instr); to != nil {
+			t.state.note(t.holder(ir.Origin(to)), usage{counts: true})
+		}
 		if isCall && kube.Lookup(call.Callee).Synchronizes() && len(call.Operands) > 0 {
 			if e := kube.Lookup(call.Callee).Effect; e == kube.Synchronizes || e == kube.TestsAndSets {
 				changes := !kube.Lookup(call.Callee).ReadOnly
@@ -140,6 +143,19 @@ func (t stateTrace) call(call *ir.Call, locked bool) {
 			t.read(target.Func, everything, locked)
 		}
 	}
+}
+
+// signalled returns x for x <- v, close(x) and x.Done(), and nil for other code.
+func signalled(instr ir.Instr) ir.Value {
+	switch instr := instr.(type) {
+	case *ir.Send:
+		return instr.Chan
+	case *ir.Call:
+		if instr.Callee == types.Universe.Lookup("close") || kube.Lookup(instr.Callee).Effect == kube.CountsDown {
+			return instr.Operands[0]
+		}
+	}
+	return nil
 }
 
 // ticks reports whether a call that changes something is given nothing but numbers, as Inc() and Add(1) are.

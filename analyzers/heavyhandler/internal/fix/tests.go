@@ -9,32 +9,63 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// testCalls returns the calls by which tests run f, and then go on to look at what it has done.
-func testCalls(f *callgraph.Func) (calls []*callgraph.Call) {
-	for reached, i := []*callgraph.Func{f}, 0; i < len(reached); i++ {
+// testCalls returns the calls by which tests run a handler, and then go on to look at
+// what it has done: those that send an event to what it is registered with, and those of its function.
+func (x *fixer) testCalls(h callback.Callback) (events, direct []*callgraph.Call) {
+	looksAfter := func(call *callgraph.Call) bool {
+		return slices.ContainsFunc(call.In.Calls, func(later *callgraph.Call) bool {
+			// The test of a map func or a predicate may care for nothing but its answer.
+			verb := kube.Lookup(later.Callee).Request.Verb
+			return later.Expr.Pos() >= call.Expr.End() && (h.Func.Sig.Results().Len() == 0 || verb == kube.Get || verb == kube.List)
+		})
+	}
+	for reached, i := []*callgraph.Func{h.Func}, 0; i < len(reached); i++ {
 		for _, call := range reached[i].Callers {
-			looks := func(later *callgraph.Call) bool {
-				// The test of a map func or a predicate may care for nothing but its answer.
-				verb := kube.Lookup(later.Callee).Request.Verb
-				return later.Expr.Pos() >= call.Expr.End() && (reached[i].Sig.Results().Len() == 0 || verb == kube.Get || verb == kube.List)
-			}
-			if call.In.Test && slices.ContainsFunc(call.In.Calls, looks) {
-				calls = append(calls, call)
+			if call.In.Test && looksAfter(call) {
+				direct = append(direct, call)
 			} else if !call.In.Test && !slices.Contains(reached, call.In) {
 				reached = append(reached, call.In)
 			}
 		}
 	}
-	return calls
+	if setUp := x.Enclosing(h.Site.Parent()); setUp != nil {
+		for _, run := range x.tests.Runs(setUp.Outermost()) {
+			for c := range run.In.Cursor.Preorder((*ast.CallExpr)(nil)) {
+				if call := x.callOf(c.Node()); call != nil && x.eventOf(call) == h.Kind && looksAfter(call) {
+					events = append(events, call)
+				}
+			}
+		}
+	}
+	return events, direct
 }
+
+// eventOf returns the kind of handler that a call such as h.OnAdd(pod, false) or h.AddFunc(pod) runs, or zero.
+func (x *fixer) eventOf(call *callgraph.Call) kube.CallbackKind {
+	if method, ok := call.Callee.(*types.Func); ok {
+		return kube.MethodCallback(method)
+	}
+	if field, ok := call.Expr.Fun.(*ast.SelectorExpr); ok {
+		return kube.FieldCallback(gotype.Deref(x.Info.TypeOf(field.X)), field.Sel.Name)
+	}
+	return 0
+}
+
+func (x *fixer) isTested(r Route) bool { return len(slices.Concat(x.testCalls(r.Handler))) > 0 }
 
 // awaitingTest returns a test that may look for a task's outcome as soon as the handler returns, or nil.
 func (x *fixer) awaitingTest(t *task, used state) *callgraph.Func {
-	for _, call := range testCalls(t.f) {
+	calls, direct := x.testCalls(t.handler)
+	if !t.wraps() {
+		calls = append(calls, direct...)
+	}
+	for _, call := range calls {
 		r := newRegion(call.In, call.Cursor)
 		view := testView{x, used, map[*types.Var]bool{stmt.Var(x.Info, call.Receiver()): true}}
 		if view.sees(slices.Concat(followers(r.last), r.loops()), nil) {

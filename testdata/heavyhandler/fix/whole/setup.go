@@ -2,8 +2,11 @@
 package whole
 
 import (
+	"context"
 	"sync"
 
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
 )
@@ -32,6 +35,26 @@ func (c *controller) handlers() []cache.ResourceEventHandler {
 // The lock must be taken and given back on one goroutine, once for each try.
 func (c *controller) locked() funcs {
 	return funcs{AddFunc: c.holdsLock}
+}
+
+// A retry would close the channel again.
+func (c *controller) signals(first chan struct{}) funcs {
+	return funcs{AddFunc: func(obj any) {
+		c.mu.Lock()
+		defer close(first)
+		_, err := c.core.PersistentVolumes().Update(context.TODO(), obj.(*corev1.PersistentVolume), metav1.UpdateOptions{}) // want `add handler writes`
+		if err != nil {
+			c.mu.Unlock()
+			return
+		}
+		c.mu.Unlock()
+	}}
+}
+
+func (c *controller) getsEventFromTest() cache.ResourceEventHandler {
+	return funcs{DeleteFunc: func(obj any) {
+		_ = c.core.Events("").Delete(context.TODO(), obj.(named).GetName(), metav1.DeleteOptions{}) // want `delete handler writes`
+	}}
 }
 
 // The literal would call the method of the last controller.

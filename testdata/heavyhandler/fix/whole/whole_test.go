@@ -20,3 +20,11 @@ func TestHandlersMakeRequests(t *testing.T) {
 		t.Error(client.Actions())
 	}
 }
+
+func TestEventMakesRequest(t *testing.T) {
+	client := &fake.FakeCoreV1{Fake: &clienttesting.Fake{}}
+	(&controller{core: client}).getsEventFromTest().OnDelete(&corev1.Pod{})
+	if len(client.Actions()) != 1 {
+		t.Error(client.Actions())
+	}
+}
