@@ -57,7 +57,9 @@
 //	 },
 //
 // An unexported helper gains an error result and loses the "must" in its name,
-// and its callers pass the error up. A worker requeues its item. If Reconcile
+// and its callers in the package pass the error up; a test fails on it. A loop that
+// logs other errors and goes on does so with this one. A worker requeues its item.
+// If Reconcile
 // cannot get its own object, it returns client.IgnoreNotFound(err).
 //
 //	| The fix is unsafe when | Check that |

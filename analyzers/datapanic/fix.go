@@ -46,6 +46,7 @@ type rewrite struct {
 	// done has the nodes that are edited already, in a way that must not be repeated.
 	done   map[ast.Node]bool
 	edited map[*callgraph.Func]bool
+	wide   bool // it edits several files
 	grown  []grown
 	depth  int      // of a function that would grow now
 	later  []func() // edits that must follow those around them
@@ -117,8 +118,8 @@ func (x *fixer) draft(c crash.Crash) (*rewrite, string) {
 	return r, ""
 }
 
-// groups returns the drafts that edit a function in common, by index. A safe fix
-// does not wait for an unsafe one that the user has not asked for.
+// groups returns the drafts that edit a function in common, by index. A fix does
+// not wait for one that the user has not asked for, or that the driver cannot apply.
 func (x *fixer) groups(drafts []*rewrite) [][]int {
 	type key struct {
 		*callgraph.Func
@@ -137,7 +138,7 @@ func (x *fixer) groups(drafts []*rewrite) [][]int {
 			continue
 		}
 		for f := range draft.edited {
-			k := key{f, draft.Check() != "" && !x.pkg.Settings.UnsafeFixes}
+			k := key{f, draft.Check() != "" && !x.pkg.Settings.UnsafeFixes || draft.wide && x.pkg.Settings.Golangci}
 			if j, ok := first[k]; ok {
 				leader[find(i)] = find(j)
 			} else {
@@ -154,18 +155,25 @@ func (x *fixer) groups(drafts []*rewrite) [][]int {
 	return slices.DeleteFunc(groups, func(group []int) bool { return group == nil })
 }
 
-// rewrite makes the edits for crashes of one file.
+// rewrite makes the edits for some crashes.
 func (x *fixer) rewrite(crashes ...crash.Crash) *rewrite {
 	r := &rewrite{fixer: x, Builder: x.editor.Fix(crashes[0].In.Cursor), done: map[ast.Node]bool{}, edited: map[*callgraph.Func]bool{}}
 	for _, r.crash = range crashes {
 		// One call may lead to several sites.
 		if !r.done[r.crash.At] {
 			r.done[r.crash.At] = true
+			r.moveTo(r.crash.In)
 			r.crash.In.Do(r.fixCrash)
 		}
 	}
 	r.grow()
 	return r
+}
+
+// moveTo has the edits that follow go to the file of f.
+func (r *rewrite) moveTo(f *callgraph.Func) {
+	r.wide = r.wide || r.In(f.Cursor) != r.Builder
+	r.Builder = r.In(f.Cursor)
 }
 
 func (r *rewrite) offer() offer {

@@ -1,6 +1,7 @@
 package datapanic
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -14,6 +15,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/crash"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -27,7 +29,8 @@ func (r *rewrite) assertion(at inspector.Cursor) {
 		if each != at && !taint.IsJSON(to) {
 			continue
 		}
-		format, args := literal(r.describe(e.X))+" is %T, not "+literal(r.Text(e.Type)), []string{r.Text(e.X)}
+		format, args := r.subject(e.X)
+		format, args = format+" is %T, not "+cmp.Or(jsonName(to), literal(r.Text(e.Type))), append(args, r.Text(e.X))
 		if hasCall(r.info, e.X) {
 			format, args = literal(r.describe(e.X)+" is not of type "+r.Text(e.Type)), nil
 		} else if kube.IsError(r.info.TypeOf(e.X)) {
@@ -39,6 +42,35 @@ func (r *rewrite) assertion(at inspector.Cursor) {
 			leave:  func(at inspector.Cursor, _ string) string { return r.leave(at, r.errorf(at, format, args...)) },
 		})
 	}
+}
+
+// subject returns the format and the arguments that name a value in an error. An item of a list goes by its index.
+func (r *rewrite) subject(e ast.Expr) (format string, args []string) {
+	item, ok := ast.Unparen(e).(*ast.IndexExpr)
+	if !ok || r.info.Types[item.Index].Value != nil || !gotype.Is(r.info.TypeOf(item.Index), types.IsInteger) {
+		return literal(r.describe(e)), nil
+	}
+	if key, ok := r.key(item.X); ok {
+		return literal(key) + "[%d]", []string{r.Text(item.Index)}
+	}
+	return "list item %d", []string{r.Text(item.Index)}
+}
+
+// jsonName returns what the author of an object calls a value of type t, or "".
+func jsonName(t types.Type) string {
+	switch t := types.Unalias(t).(type) {
+	case *types.Map:
+		if kube.CopiesAsJSON(t) {
+			return "an object"
+		}
+	case *types.Slice:
+		if kube.CopiesAsJSON(t) {
+			return "a list"
+		}
+	case *types.Basic:
+		return map[types.BasicKind]string{types.String: "a string", types.Bool: "a boolean"}[t.Kind()]
+	}
+	return ""
 }
 
 // reuse puts value in the place of the later assertions in block that repeat the one at, on a variable that keeps its value.
@@ -74,10 +106,7 @@ func (r *rewrite) tombstone(at inspector.Cursor) {
 		r.Withhold(notOnlyTombs)
 	}
 	for _, handler := range c.Handlers {
-		if !sameFile(handler.Cursor, at) {
-			r.Withhold(handlerAway)
-			return
-		}
+		r.moveTo(handler)
 		r.unwrap(handler, true)
 	}
 }

@@ -40,22 +40,26 @@ func (r *rewrite) must(call *callgraph.Call) {
 	variant := kube.ErrorVariant(fn)
 	r.name("Use " + variant.Name() + " and return its error")
 	r.Replace(name, variant.Name())
-	what := r.whatFails(call, fn)
-	r.check(call, r.Text(call.Expr), func(at inspector.Cursor, err string) string { return r.errorf(at, literal(what)+": %w", err) })
+	format, args := r.whatFails(call, fn)
+	r.check(call, r.Text(call.Expr), func(at inspector.Cursor, err string) string { return r.errorf(at, format+": %w", append(args, err)...) })
 }
 
-// whatFails returns the words that go before the error of a call.
-func (r *rewrite) whatFails(call *callgraph.Call, fn *types.Func) string {
+// whatFails returns the format, with its arguments, that goes before the error of a call.
+func (r *rewrite) whatFails(call *callgraph.Call, fn *types.Func) (format string, args []string) {
 	if len(call.Expr.Args) > 0 {
 		arg := call.Expr.Args[0]
 		if kube.ConfigFields(r.info.TypeOf(arg)) != nil {
-			return "cannot create a client"
+			return "cannot create a client", nil
 		}
 		if _, keyed := r.key(arg); !keyed && token.IsIdentifier(r.describe(arg)) && fn.Signature().Results().Len() == 1 {
-			return "invalid " + noun(r.info.TypeOf(call.Expr)) // the name of a local tells a reader nothing
+			// The name of a local tells a reader nothing, and its value does.
+			if format = "invalid " + noun(r.info.TypeOf(call.Expr)); stmt.Var(r.info, arg) != nil && gotype.Is(r.info.TypeOf(arg), types.IsString) {
+				return format + " %q", []string{r.Text(arg)}
+			}
+			return format, nil
 		}
 	}
-	return "invalid " + r.describe(call.Expr)
+	return "invalid " + literal(r.describe(call.Expr)), nil
 }
 
 // takesError reports whether call is like Must(f()), where the last result of

@@ -36,8 +36,6 @@ func (r *rewrite) cannotGrow(f *callgraph.Func) string {
 		return inLiteral
 	case f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f) || r.setsGlobal(f):
 		return fmt.Sprintf(fixedSignature, f.Name)
-	case slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !sameFile(c.Cursor, f.Cursor) }):
-		return fmt.Sprintf(calledElsewhere, f.Name)
 	case r.depth >= maxDepth || f.Cycle != 0:
 		return fmt.Sprintf(tooDeep, f.Name)
 	case slices.ContainsFunc(f.Returns, func(ret *ast.ReturnStmt) bool { return !canSpell(ret, f.Sig.Results()) }):
@@ -105,14 +103,17 @@ func (r *rewrite) grow() {
 		r.depth, done = r.grown[done].depth+1, done+1
 		callee, name := r.wrapped(f), r.withoutMust(f)
 		for _, call := range f.Callers {
-			if callee != nil {
-				r.Replace(call.Expr.Fun, r.Text(callee))
-			} else if name != f.Obj.Name() {
+			switch r.moveTo(call.In); {
+			case callee != nil && callee.Pkg() != r.pkg.Types:
+				r.Replace(call.Expr.Fun, r.Qualify(call.Cursor, callee.Pkg().Path(), callee.Name()))
+			case callee != nil:
+				r.Replace(call.Expr.Fun, callee.Name())
+			case name != f.Obj.Name():
 				r.Replace(calleeName(call.Expr), name)
 			}
 			r.check(call, r.Text(call.Expr), nil)
 		}
-		if callee != nil {
+		if r.moveTo(f); callee != nil {
 			r.remove(f)
 			continue
 		}
@@ -120,6 +121,7 @@ func (r *rewrite) grow() {
 		kept = append(kept, f)
 	}
 	for _, f := range kept {
+		r.moveTo(f)
 		r.addErrorResult(f)
 	}
 	for _, edit := range r.later {
@@ -142,7 +144,7 @@ func (r *rewrite) remove(f *callgraph.Func) {
 //		panic(err)
 //	}
 //	return key
-func (r *rewrite) wrapped(f *callgraph.Func) ast.Expr {
+func (r *rewrite) wrapped(f *callgraph.Func) *types.Func {
 	if len(f.Body.List) != 3 || len(f.Calls) != 2 || len(f.Returns) != 1 || f.Sig.Recv() != nil || f.Sig.Variadic() || f.Sig.TypeParams() != nil ||
 		f.Sig.Results().Len() != 1 || !r.crashes[f.Calls[1].Expr] || !r.stopsOnlyOn(f, f.Calls[0]) {
 		return nil
@@ -150,19 +152,15 @@ func (r *rewrite) wrapped(f *callgraph.Func) ast.Expr {
 	lowered := r.pkg.Lower(f)
 	call := lowered.CallAt(f.Calls[0].Expr)
 	fn, named := call.Func.(*ir.FuncValue)
-	if !named || fn.Obj == nil || fn.Recv != nil || len(call.Results) != 2 || !types.Identical(call.Results[0].Type, f.Sig.Results().At(0).Type()) ||
+	if !named || fn.Obj == nil || fn.Obj.Signature().Recv() != nil || calleeName(f.Calls[0].Expr) == nil || len(call.Results) != 2 || !types.Identical(call.Results[0].Type, f.Sig.Results().At(0).Type()) ||
 		!slices.EqualFunc(f.Calls[0].Expr.Args, f.Operands, func(arg ast.Expr, param *types.Var) bool { return stmt.Var(r.info, arg) == param }) {
 		return nil
 	}
-	// Each caller must see the callee by the same name.
-	for first := range f.Calls[0].Cursor.Preorder((*ast.Ident)(nil)) {
-		name := first.Node().(*ast.Ident)
-		if slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return r.Lookup(c.Cursor, name.Name) != r.info.Uses[name] }) {
-			return nil
-		}
-		break
+	isHidden := func(c *callgraph.Call) bool { return r.In(c.Cursor).Lookup(c.Cursor, fn.Obj.Name()) != fn.Obj }
+	if fn.Obj.Pkg() == r.pkg.Types && slices.ContainsFunc(f.Callers, isHidden) {
+		return nil
 	}
-	return f.Calls[0].Expr.Fun
+	return fn.Obj
 }
 
 // stopsOnlyOn reports whether f tests nothing but the error of a call, and returns its first result.

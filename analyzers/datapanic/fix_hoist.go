@@ -41,13 +41,19 @@ func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
 	if r.isJumpedOver(stmt.Holding(at)) {
 		r.Withhold(jumpedOver)
 	}
-	if statement := at.Parent(); r.defines(at) {
-		assign := statement.Node().(*ast.AssignStmt)
+	if statement := stmt.Holding(at); r.defines(at) {
+		assign := at.Parent().Node().(*ast.AssignStmt)
 		flag := r.flag(statement, statement, t.flags)
-		exit := t.leave(statement, flag)
+		check := fmt.Sprintf("if %s {\n%s\n}", t.failure(flag), t.leave(statement, flag))
 		r.Replace(at.Node(), text)
 		r.Insert(assign.Lhs[len(assign.Lhs)-1].End(), ", "+flag)
-		r.InsertAfter(statement, fmt.Sprintf("if %s {\n%s\n}", t.failure(flag), exit))
+		if branch, ok := statement.Node().(*ast.IfStmt); ok {
+			r.locals = append(r.locals, local{types.ExprString(assign.Lhs[0]), statement.Parent()})
+			r.Replace(edit.Range(branch.Pos(), assign.Pos()), "")
+			r.Replace(edit.Range(assign.End(), branch.Cond.Pos()), "\n"+check+"\nif ")
+		} else {
+			r.InsertAfter(statement, check)
+		}
 		return
 	}
 	statement, conjunct, ok := r.slot(at)
@@ -86,10 +92,23 @@ func (x *fixer) isJumpedOver(statement inspector.Cursor) bool {
 }
 
 // defines reports whether at is the whole right side of a := that declares all on its left.
+// That is a statement, or begins an if and has names that the block can spare.
 func (r *rewrite) defines(at inspector.Cursor) bool {
 	assign, ok := at.Parent().Node().(*ast.AssignStmt)
-	return ok && assign.Tok == token.DEFINE && len(assign.Rhs) == 1 && stmt.Listed(at.Parent()) &&
-		!slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return r.info.Uses[e.(*ast.Ident)] != nil })
+	return ok && assign.Tok == token.DEFINE && len(assign.Rhs) == 1 &&
+		!slices.ContainsFunc(assign.Lhs, func(e ast.Expr) bool { return r.info.Uses[e.(*ast.Ident)] != nil }) &&
+		(stmt.Listed(at.Parent()) || r.mayLeaveIf(at.Parent()))
+}
+
+// mayLeaveIf reports whether the one variable of an if's first statement can be declared before the if.
+func (r *rewrite) mayLeaveIf(init inspector.Cursor) bool {
+	branch, names := init.Parent(), init.Node().(*ast.AssignStmt).Lhs
+	if init.ParentEdgeKind() != edge.IfStmt_Init || !stmt.Listed(branch) || len(names) != 1 {
+		return false
+	}
+	name := names[0].(*ast.Ident).Name
+	return name != "_" && name != "err" && name != "ok" && r.Lookup(branch, name) == nil && !r.declares(branch.Parent(), name) &&
+		!slices.ContainsFunc(r.mentions(branch.Parent(), branch, name), func(at inspector.Cursor) bool { return !branch.Contains(at) })
 }
 
 // slot returns the statement before which the expression at can be evaluated.
@@ -168,13 +187,6 @@ func hasCall(info *types.Info, e ast.Expr) bool {
 		if call, ok := n.(*ast.CallExpr); ok && !info.Types[call.Fun].IsType() && !info.Types[call.Fun].IsBuiltin() {
 			return true
 		}
-	}
-	return false
-}
-
-func sameFile(a, b inspector.Cursor) bool {
-	for file := range a.Enclosing((*ast.File)(nil)) {
-		return file.Contains(b)
 	}
 	return false
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -31,7 +32,9 @@ type exit struct {
 // place, and hands the error err to whatever can report it or try again.
 func (r *rewrite) leave(at inspector.Cursor, err string) string {
 	f := r.pkg.Enclosing(at)
-	r.edited[f] = true
+	if r.edited[f] = true; f.Test {
+		return r.failTest(at, err)
+	}
 	way := exit{scope: f.Cursor}
 	returnsError := edit.ReturnsError(r.info, at)
 	switch root, isRoot := r.callbacks.RootOf(f); {
@@ -45,10 +48,10 @@ func (r *rewrite) leave(at inspector.Cursor, err string) string {
 		way.lines = []string{r.Return(at, err)}
 	case isRoot:
 		way = r.leaveRoot(root, at, err)
-	case r.cannotGrow(f) == "":
+	case r.cannotGrow(f) == "" && !r.skipsFailures(f, at):
 		way.lines = []string{r.growingReturn(f, at, err)}
 	default:
-		if way.lines = r.likeOthers(f, at, err); way.lines == nil {
+		if way = r.likeOthers(f, at, err); way.lines == nil {
 			r.Withhold(r.cannotGrow(f))
 		}
 	}
@@ -58,6 +61,21 @@ func (r *rewrite) leave(at inspector.Cursor, err string) string {
 	}
 	r.proveSkipped(f, at, way)
 	return strings.Join(slices.Insert(way.lines, len(way.lines)-1, r.releases(at, way)...), "\n")
+}
+
+// failTest is leave for a test, which the panic has failed so far.
+func (r *rewrite) failTest(at inspector.Cursor, err string) string {
+	for f := r.pkg.Enclosing(at); f != nil; f = f.Parent {
+		for _, t := range f.Operands {
+			if fatal, _, _ := types.LookupFieldOrMethod(t.Type(), true, nil, "Fatal"); fatal != nil && kube.IsTestHandle(t.Type()) && r.Lookup(at, t.Name()) == t {
+				return t.Name() + ".Fatal(" + err + ")"
+			}
+		}
+		if f.Cursor.Parent().ParentEdgeKind() == edge.GoStmt_Call {
+			break // Fatal would end only that goroutine
+		}
+	}
+	return "panic(" + err + ")"
 }
 
 // failsToGetOwn reports whether a Reconcile crashes at a place because its first request
@@ -127,42 +145,6 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 
 func (r *rewrite) logged(at inspector.Cursor, err string) string {
 	return r.Qualify(at, kube.UtilRuntimePath, "HandleError") + "(" + err + ")"
-}
-
-// likeOthers returns the statement by which f has last left with an error, made
-// to leave with err; or nil. That serves a function with a status for a result:
-//
-//	if err != nil {
-//		return nil, framework.AsStatus(err)
-//	}
-func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string) []string {
-	for _, earlier := range slices.Backward(before(f.Cursor, at)) {
-		test, ok := earlier.Node().(*ast.IfStmt)
-		if !ok || len(test.Body.List) != 1 {
-			continue
-		}
-		ret := earlier.Child(test.Body).Child(test.Body.List[0])
-		if _, returns := ret.Node().(*ast.ReturnStmt); !returns || stmt.Has[*ast.BasicLit](ret) {
-			continue
-		}
-		var uses []ast.Node
-		for use, v := range stmt.Vars(r.info, ret) {
-			if kube.IsError(v.Type()) && v == r.failed(ret) {
-				uses = append(uses, use.Node())
-			} else if v.Kind() == types.LocalVar {
-				return nil
-			}
-		}
-		if len(uses) == 1 {
-			r.Unsafe(likeEarlier)
-			rest, asText := strings.CutPrefix(r.Text(edit.Range(uses[0].End(), ret.Node().End())), ".Error()")
-			if asText {
-				err = r.errorText(at, err)
-			}
-			return []string{r.Text(edit.Range(ret.Node().Pos(), uses[0].Pos())) + err + rest}
-		}
-	}
-	return nil
 }
 
 // before returns the statements inside scope that run before at on every path to it.

@@ -175,8 +175,13 @@ func (r *rewrite) key(e ast.Expr) (string, bool) {
 			e = r.pkg.Stores(v)[0].Value
 		}
 	}
-	if index, ok := e.(*ast.IndexExpr); ok {
-		return r.constant(index.Index)
+	switch e := e.(type) {
+	case *ast.IndexExpr:
+		return r.constant(e.Index)
+	case *ast.CallExpr:
+		if r.pkg.Entry(e).Data == kube.Navigates && len(e.Args) > 1 {
+			return r.constant(e.Args[len(e.Args)-1])
+		}
 	}
 	return "", false
 }

@@ -88,10 +88,10 @@ func (r *rewrite) forget(f *callgraph.Func, t *take) bool {
 	}
 	r.done[t.Node()] = true
 	last, _ := t.Parent().LastChild()
-	insert := r.InsertAfter
+	insert, line := r.InsertAfter, r.queueCall(t, "Forget")
 	if _, returns := last.Node().(*ast.ReturnStmt); returns || r.Text(last.Node()) == r.queueCall(t, "Done") {
 		insert = r.InsertBefore
 	}
-	r.later = append(r.later, func() { insert(last, r.queueCall(t, "Forget")) })
+	r.later = append(r.later, func() { insert(last, line) })
 	return true
 }

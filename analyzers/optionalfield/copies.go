@@ -30,14 +30,14 @@ func (f fixer) sourceOf(u use) (source inspector.Cursor) {
 	return source
 }
 
-// argumentFor returns what the only caller gives to the parameter u. It is valid only for a call in the same file.
+// argumentFor returns what the only caller gives to the parameter u. It is not valid if there are others.
 func (f fixer) argumentFor(u use) (argument inspector.Cursor) {
 	in, v := f.pkg.Enclosing(u.Cursor), stmt.Var(f.pkg.Info, u.Node().(ast.Expr))
 	i := slices.Index(slices.Collect(in.Sig.Params().Variables()), v)
 	if i < 0 || len(f.pkg.Stores(v)) > 0 || len(in.Callers) != 1 {
 		return argument
 	}
-	if call := in.Callers[0]; stmt.File(call.Cursor) == stmt.File(u.Cursor) && i < len(call.Expr.Args) && types.Identical(f.pkg.Info.TypeOf(call.Expr.Args[i]), v.Type()) {
+	if call := in.Callers[0]; i < len(call.Expr.Args) && types.Identical(f.pkg.Info.TypeOf(call.Expr.Args[i]), v.Type()) {
 		argument = call.Cursor.Child(call.Expr.Args[i])
 	}
 	return argument

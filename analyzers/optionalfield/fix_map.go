@@ -57,7 +57,7 @@ func (f fixer) makeInObject(u use) {
 // makeAhead makes the map in the object before the variable u gets it from there.
 func (f fixer) makeAhead(u use, source inspector.Cursor) {
 	field, taken, store := use{source, u.how}, stmt.Holding(source), stmt.Holding(u.Cursor)
-	if !f.isCovered(field) {
+	if f.Builder = f.In(source); !f.isCovered(field) {
 		f.makeInObject(field)
 	}
 	// Only a run that goes straight on to the store panicked before.

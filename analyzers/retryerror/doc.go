@@ -89,7 +89,7 @@
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh
 // read; otherwise the fix would trade this bug for another. There is no fix either
-// where a return would skip a release, or where two files hide the conflict.
+// where a return would skip a release.
 //
 // # What it cannot see
 //

@@ -25,10 +25,7 @@ func (r rewrite) keepConflict() string {
 	mayWrap := !slices.ContainsFunc(layers, r.othersWouldSee)
 	r.checkLastConflict()
 	for _, c := range layers {
-		if stmt.File(c) != stmt.File(r.Cause) {
-			r.b.Withhold(otherFile)
-			return title
-		}
+		r.b = r.b.In(c)
 		if fn := r.p.Enclosing(c); len(fn.Callers) > 1 {
 			r.checkOtherCallers(c)
 		}

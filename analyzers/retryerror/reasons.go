@@ -3,7 +3,6 @@ package retryerror
 // Why there is no fix.
 const (
 	otherPackage  = "the error is lost in another package; return it from there"
-	otherFile     = "a function in another file hides the conflict too; wrap the error with %w in each"
 	unknownShape  = "the write's error is not at hand where it is lost; keep it in a variable, and return it"
 	notAStatement = "the retry does not stand as a plain statement with one result; keep its error, and return or log it"
 	noWrapping    = "the new error is not one that %w can fix, nor returned at once; return a conflict as it is before you make that error"

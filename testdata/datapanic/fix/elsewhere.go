@@ -12,3 +12,9 @@ func Elsewhere(pod *corev1.Pod) error {
 	klog.Info(usedElsewhere(pod))
 	return nil
 }
+
+func Place(pod *corev1.Pod) error {
+	zone := mustZone(pod)
+	klog.Info(zone, mustRank(pod.Labels["weight"]))
+	return nil
+}

@@ -23,3 +23,20 @@ func TestNoPanic(t *testing.T) {
 	}()
 	_, _ = PanicIsRuledOut(&corev1.Pod{})
 }
+
+func TestHelpers(t *testing.T) {
+	t.Run("zone", func(t *testing.T) {
+		if zone := mustZone(&corev1.Pod{}); zone != "east" {
+			t.Error(zone)
+		}
+	})
+	rank := mustRank("3")
+	if rank != 3 {
+		t.Error(rank)
+	}
+}
+
+func zoned(pod *corev1.Pod) *corev1.Pod {
+	pod.Name = mustZone(pod)
+	return pod
+}

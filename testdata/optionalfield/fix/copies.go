@@ -123,3 +123,7 @@ func (k *keeper) sendsCopyOfItem(ctx context.Context) {
 		_ = k.Update(ctx, &pod)
 	}
 }
+
+func markSeen(labels map[string]string) {
+	labels["seen"] = "true" // want "labels. is nil"
+}
