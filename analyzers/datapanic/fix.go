@@ -46,6 +46,8 @@ type rewrite struct {
 	// done has the nodes that are edited already, in a way that must not be repeated.
 	done   map[ast.Node]bool
 	edited map[*callgraph.Func]bool
+	// nested has the lines that go before the second operand of an &&.
+	nested map[*ast.BinaryExpr]string
 	wide   bool // it edits several files
 	grown  []grown
 	depth  int      // of a function that would grow now
@@ -157,7 +159,10 @@ func (x *fixer) groups(drafts []*rewrite) [][]int {
 
 // rewrite makes the edits for some crashes.
 func (x *fixer) rewrite(crashes ...crash.Crash) *rewrite {
-	r := &rewrite{fixer: x, Builder: x.editor.Fix(crashes[0].In.Cursor), done: map[ast.Node]bool{}, edited: map[*callgraph.Func]bool{}}
+	r := &rewrite{
+		fixer: x, Builder: x.editor.Fix(crashes[0].In.Cursor),
+		done: map[ast.Node]bool{}, edited: map[*callgraph.Func]bool{}, nested: map[*ast.BinaryExpr]string{},
+	}
 	for _, r.crash = range crashes {
 		// One call may lead to several sites.
 		if !r.done[r.crash.At] {

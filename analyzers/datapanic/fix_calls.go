@@ -113,6 +113,9 @@ func (r *rewrite) check(call *callgraph.Call, checked string, wrap func(at inspe
 		r.Replace(statement.Node(), fmt.Sprintf("if %s%s != nil {\n%s\n}", head, err, leave(statement, err)))
 	case len(results) == 0 || call.Go || call.Defer:
 		r.Withhold(noRoom)
+	case wrap == nil && r.returnsAsItIs(call):
+		r.Replace(statement.Node(), "return "+checked)
+		r.done[statement.Node()] = true
 	default:
 		flags := []string{"err", "callErr", "checkErr"}
 		if args := call.Expr.Args; wrap != nil && len(args) > 0 && taint.IsText(r.info.TypeOf(args[0])) {
@@ -120,6 +123,18 @@ func (r *rewrite) check(call *callgraph.Call, checked string, wrap func(at inspe
 		}
 		r.checked(call.Cursor, checked, test{values: r.valueNames(call.Expr, results[0]), flags: flags, leave: leave})
 	}
+}
+
+// returnsAsItIs reports whether a function can return both results of a call, in place of
+//
+//	return f(x), nil    or, if it gains an error,    return f(x)
+func (r *rewrite) returnsAsItIs(call *callgraph.Call) bool {
+	ret, ok := call.Cursor.Parent().Node().(*ast.ReturnStmt)
+	if !ok || len(ret.Results) > 2 || len(ret.Results) == 2 && !stmt.IsNil(r.info, ret.Results[1]) || ret.Results[0] != call.Expr {
+		return false
+	}
+	at, result := call.Cursor.Parent(), call.In.Sig.Results().At(0).Type()
+	return types.Identical(result, r.info.TypeOf(call.Expr)) && r.leave(at, "err") == "return "+r.Zero(at, result)+", err"
 }
 
 func isStatement(call *callgraph.Call) bool {

@@ -164,13 +164,14 @@ func splittable(and inspector.Cursor) (inspector.Cursor, bool) {
 func (r *rewrite) nest(statement, conjunct inspector.Cursor, lines string) {
 	and := conjunct.Parent().Node().(*ast.BinaryExpr)
 	between := edit.Range(and.X.End(), and.Y.Pos())
-	if r.done[statement.Node()] || r.Comments(between) != "" {
-		r.Withhold(noRoom)
-		return
+	if r.nested[and] == "" {
+		if r.Comments(between) != "" {
+			r.Withhold(noRoom)
+		}
+		r.Insert(statement.Node().End(), "\n}")
 	}
-	r.done[statement.Node()] = true
-	r.Replace(between, " {\n"+lines+"\nif ")
-	r.Insert(statement.Node().End(), "\n}")
+	r.nested[and] += lines + "\n"
+	r.Replace(between, " {\n"+r.nested[and]+"if ")
 }
 
 // overtaken returns the effect of the calls and receives that stay, which at passes on its way to the front of from.

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"sync/atomic"
@@ -28,6 +29,7 @@ const cachedName = "cached"
 // A cachedMap is one config map on the server and in an informer's cache.
 // The first update of it fails.
 type cachedMap struct {
+	cluster     *harness.Cluster
 	api, direct typedcore.ConfigMapInterface
 	informer    cache.SharedIndexInformer
 	lister      corelisters.ConfigMapNamespaceLister
@@ -39,6 +41,7 @@ func newCachedMap(t *testing.T, meta metav1.ObjectMeta) *cachedMap {
 	factory := informers.NewSharedInformerFactoryWithOptions(c.Direct.Clientset, 0, informers.WithNamespace(c.Namespace))
 	maps := factory.Core().V1().ConfigMaps()
 	m := &cachedMap{
+		cluster:  c,
 		api:      c.Clientset.CoreV1().ConfigMaps(c.Namespace),
 		direct:   c.Direct.Clientset.CoreV1().ConfigMaps(c.Namespace),
 		informer: maps.Informer(),
@@ -121,5 +124,31 @@ func TestCacheMutationHandler(t *testing.T) {
 		assert.Contains(t, cm.Annotations, cachemutation.Token)
 	} else {
 		assert.NotContains(t, cm.Annotations, cachemutation.Token, "every other reader has lost the token")
+	}
+}
+
+func TestCacheMutationFormsOfCopy(t *testing.T) {
+	for name, claim := range map[string]func(cachemutation.Claimer, context.Context, string) error{
+		"ByMap":       cachemutation.Claimer.ByMap,
+		"ByArgument":  cachemutation.Claimer.ByArgument,
+		"ByStore":     cachemutation.Claimer.ByStore,
+		"ByInterface": cachemutation.Claimer.ByInterface,
+		"ByIndex":     cachemutation.Claimer.ByIndex,
+		"ByList":      cachemutation.Claimer.ByList,
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := newCachedMap(t, metav1.ObjectMeta{Labels: map[string]string{"app": "web"}})
+			claimer := cachemutation.Claimer{
+				Namespace: m.cluster.Namespace, Client: m.cluster.Client, Informer: m.informer, Lister: m.lister,
+				Generic: cache.NewGenericLister(m.informer.GetIndexer(), corev1.Resource("configmaps")).ByNamespace(m.cluster.Namespace),
+			}
+			require.Error(t, claim(claimer, t.Context(), cachedName))
+			cached, err := m.lister.Get(cachedName)
+			require.NoError(t, err)
+			assert.Equal(t, !harness.Fixed(), cached.Labels[cachemutation.Claimed] != "", "the cache has what the server has refused")
+
+			require.NoError(t, claim(claimer, t.Context(), cachedName))
+			assert.Equal(t, map[string]string{"app": "web", cachemutation.Claimed: "true"}, m.stored(t).Labels)
+		})
 	}
 }

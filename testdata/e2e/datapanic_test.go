@@ -156,11 +156,12 @@ func TestDataPanicDeletedObjectEndsReconcile(t *testing.T) {
 	})
 }
 
-func createWithData(t *testing.T, api typedcorev1.ConfigMapInterface, name, key, value string) {
+func createWithData(t *testing.T, api typedcorev1.ConfigMapInterface, name, key, value string) *corev1.ConfigMap {
 	t.Helper()
 	cm := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{key: value}}
-	_, err := api.Create(t.Context(), cm, metav1.CreateOptions{})
+	stored, err := api.Create(t.Context(), cm, metav1.CreateOptions{})
 	require.NoError(t, err)
+	return stored
 }
 
 func queueOf(t *testing.T, names ...string) workqueue.TypedRateLimitingInterface[string] {

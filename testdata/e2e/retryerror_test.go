@@ -3,19 +3,30 @@
 package e2e
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"example.com/testdata/e2e/fixtures/retryerror"
 	"example.com/testdata/e2e/harness"
 )
 
+// byName runs a fixture that reads the contested object itself.
+func byName(f func(context.Context, typedcore.ConfigMapInterface, string) error) fixture {
+	return func(c *contest) error { return f(c.t.Context(), c.api, contested) }
+}
+
 func TestRetryErrorNeverFires(t *testing.T) {
 	each(t, map[string]fixture{
-		"Flattens":      func(c *contest) error { return retryerror.Flattens(c.t.Context(), c.api, contested) },
-		"FlattensTwice": func(c *contest) error { return retryerror.FlattensTwice(c.t.Context(), c.api, contested) },
-		"PollStops":     func(c *contest) error { return retryerror.PollStops(c.t.Context(), c.api, contested) },
+		"Flattens":           byName(retryerror.Flattens),
+		"FlattensTwice":      byName(retryerror.FlattensTwice),
+		"FlattensInTwoFiles": byName(retryerror.FlattensInTwoFiles),
+		"PollStops":          byName(retryerror.PollStops),
+		"PollReturnsAll":     byName(retryerror.PollReturnsAll),
+		"TestsWrongError":    byName(retryerror.TestsWrongError),
 	}, func(c *contest, run fixture) {
 		c.rivalWins(1)
 		if err := run(c); harness.Fixed() {
@@ -27,10 +38,39 @@ func TestRetryErrorNeverFires(t *testing.T) {
 	})
 }
 
+func TestRetryErrorIsSwallowed(t *testing.T) {
+	each(t, map[string]fixture{
+		"LogsWrite":      byName(retryerror.LogsWrite),
+		"ReturnsNil":     byName(retryerror.ReturnsNil),
+		"DropsWrite":     byName(retryerror.DropsWrite),
+		"ShadowsWrite":   byName(retryerror.ShadowsWrite),
+		"ReadOverwrites": func(c *contest) error { return retryerror.ReadOverwrites(c.t.Context(), c.Client, c.original) },
+	}, func(c *contest, run fixture) {
+		c.rivalWins(1)
+		if err := run(c); harness.Fixed() {
+			c.keepsBoth(err)
+		} else {
+			assert.NoError(c.t, err)
+			c.holds(onlyTheirs)
+		}
+	})
+}
+
 func TestRetryErrorFailureIsLost(t *testing.T) {
 	each(t, map[string]fixture{
-		"DropsResult":  func(c *contest) error { return retryerror.DropsResult(c.t.Context(), c.api, contested) },
-		"ShadowsError": func(c *contest) error { return retryerror.ShadowsError(c.t.Context(), c.api, contested) },
+		"DropsResult":      byName(retryerror.DropsResult),
+		"GoesOn":           byName(retryerror.GoesOn),
+		"TestsUnsetError":  byName(retryerror.TestsUnsetError),
+		"OverwritesResult": byName(retryerror.OverwritesResult),
+		"ShadowsError":     byName(retryerror.ShadowsError),
+		"RunsOut":          byName(retryerror.RunsOut),
+		"TellsNobody": func(c *contest) (told error) {
+			handlers := utilruntime.ErrorHandlers
+			defer func() { utilruntime.ErrorHandlers = handlers }()
+			utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{func(_ context.Context, err error, _ string, _ ...any) { told = err }}
+			retryerror.TellsNobody(c.t.Context(), c.api, contested)
+			return told
+		},
 	}, func(c *contest, run fixture) {
 		c.rivalWins(always)
 		if err := run(c); harness.Fixed() {

@@ -45,3 +45,18 @@ func TotalWeight(pods []*corev1.Pod) (total float64) {
 	}
 	return total
 }
+
+func ZoneOrError(pod *corev1.Pod) (string, error) {
+	return mustZone(pod), nil
+}
+
+func NestedInCondition(pod *corev1.Pod) (bool, error) {
+	var hints map[string]any
+	if err := json.Unmarshal([]byte(pod.Annotations["hints"]), &hints); err != nil {
+		return false, err
+	}
+	if len(hints) > 0 && hints["owner"].(map[string]any)["name"].(string) == "root" && hints["pinned"].(bool) { // want `owner.* is unstructured content` `pinned.* is unstructured content`
+		return true, nil
+	}
+	return false, nil
+}
