@@ -6,7 +6,7 @@ var loggers = []section{
 		{"Panic* *.Panic*", Entry{Ends: Panics}},
 		{everything, Entry{Effect: Logs}},
 	}},
-	{paths: "github.com/golang/glog/... github.com/sirupsen/logrus/... go.uber.org/zap/...", unpinned: "glog, logrus and zap v1", rows: []row{
+	{paths: "github.com/golang/glog/... github.com/sirupsen/logrus/... go.uber.org/zap/... github.com/coreos/pkg/capnslog", unpinned: "glog, logrus, zap v1 and capnslog", rows: []row{
 		{"Exit* *.Exit", Entry{Ends: Exits}},
 		{"Panic* *.Panic*", Entry{Ends: Panics}},
 		{everything, Entry{Effect: Logs}},

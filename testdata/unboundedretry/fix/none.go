@@ -8,7 +8,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 // This file has no golden: none of these has a way to give up.
@@ -21,14 +20,6 @@ func cordon(ctx context.Context, api typedcore.NodeInterface, name string) error
 	node.Spec.Unschedulable = true
 	_, err = api.Update(ctx, node, metav1.UpdateOptions{})
 	return err
-}
-
-func noResultForExhaustion(ctx context.Context, api typedcore.NodeInterface, name string) bool {
-	for { // want "no attempt limit"
-		if err := cordon(ctx, api, name); !apierrors.IsConflict(err) {
-			return err == nil
-		}
-	}
 }
 
 // The closure's result does not say whether to go on.
@@ -81,14 +72,6 @@ func retriesAllUnderLock(ctx context.Context, api typedcore.NodeInterface, name 
 	}
 	mu.Unlock()
 	return nil
-}
-
-func wrapsWhatItReturns(ctx context.Context, api typedcore.NodeInterface, name string) error {
-	err := cordon(ctx, api, name)
-	if apierrors.IsConflict(err) {
-		return client.IgnoreNotFound(wrapsWhatItReturns(ctx, api, name)) // want "no attempt limit"
-	}
-	return err
 }
 
 func delaysForEver(api typedcore.NodeInterface, name string) error {

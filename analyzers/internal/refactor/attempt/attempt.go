@@ -80,6 +80,13 @@ func Of(p *effects.Package, f retry.Bug) *Attempt {
 	return a
 }
 
+// At returns the same attempt, as seen from another of its writes.
+func (a *Attempt) At(write inspector.Cursor) *Attempt {
+	other := *a
+	other.Write, other.traces = write, map[effects.Outcome]*dataflow.Trace{}
+	return &other
+}
+
 // givenLiteral returns the literal around the write's site, if that is an argument of a call.
 func givenLiteral(p *effects.Package, f retry.Bug) inspector.Cursor {
 	if c := p.Enclosing(f.Site).Cursor; c.ParentEdgeKind() == edge.CallExpr_Args {

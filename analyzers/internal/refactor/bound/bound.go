@@ -12,13 +12,18 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 
+	"golang.org/x/tools/go/ast/inspector"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // A rewrite is one fix in the making.
@@ -37,12 +42,12 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 	if a == nil || a.Form == attempt.Closure || a.Form == attempt.SecondWrite {
 		return nil, noAttempt
 	}
-	if !errorDecides(a) {
+	r := rewrite{Attempt: a, info: p.Info}
+	if !r.errorDecides() {
 		return nil, notByError
 	}
-	var r rewrite
 	for _, form := range []func(rewrite) string{rewrite.spendBudget, rewrite.useHelper, rewrite.count} {
-		r = rewrite{a, p.Info, editor.Fix(a.Write)}
+		r.b = editor.Fix(a.Write)
 		r.b.Claim(edit.Range(a.Stmts[0].Node().Pos(), a.Stmts[len(a.Stmts)-1].Node().End()))
 		if title := form(r); title != "" {
 			if fix := r.b.Done(title); fix != nil {
@@ -53,11 +58,31 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 	return nil, r.b.Withheld()
 }
 
-// errorDecides reports whether it is the write's error that makes the retry go on, and not some other result.
-func errorDecides(a *attempt.Attempt) bool {
-	loop, _ := a.Repeater.Node().(*ast.ForStmt)
-	testsAtTop := loop != nil && loop.Cond != nil
-	return len(a.Again(a.After(effects.Conflict))) > 0 && (testsAtTop || len(a.Again(a.After(effects.Success))) == 0)
+// errorDecides reports whether it is the error of a write that makes the retry go on, and not some other result.
+func (r rewrite) errorDecides() bool {
+	loop, _ := r.Repeater.Node().(*ast.ForStmt)
+	testsAtTop, writes := loop != nil && loop.Cond != nil, r.writes()
+	otherCause := func(way inspector.Cursor) bool {
+		return !slices.ContainsFunc(writes, func(w rewrite) bool {
+			return w.After(effects.Conflict).Passes(way.Node()) && !w.After(effects.Success).Passes(way.Node())
+		})
+	}
+	return len(r.Again(r.After(effects.Conflict))) > 0 && (testsAtTop || !slices.ContainsFunc(r.Again(r.After(effects.Success)), otherCause))
+}
+
+// writes returns r, and a rewrite for each other write of the attempt that is retried by its own test for a conflict.
+func (r rewrite) writes() []rewrite {
+	all, seen := []rewrite{r}, r.tests(kube.TestsConflict)
+	for _, call := range r.Func.Source.Calls {
+		if call.Cursor == r.Write || !r.Holds(call.Cursor) || stmt.ErrorOf(r.info, call.Cursor.Parent().Node()) == nil || r.Pkg.Call(call.Cursor) == nil {
+			continue
+		}
+		w := rewrite{r.At(call.Cursor), r.info, r.b}
+		if tests := w.tests(kube.TestsConflict); len(tests) > 0 && !slices.Contains(seen, tests[0]) && len(w.Again(w.After(effects.Conflict))) > 0 {
+			all, seen = append(all, w), append(seen, tests...)
+		}
+	}
+	return all
 }
 
 func (r rewrite) unsafe(reason string, args ...any) { r.b.Unsafe(fmt.Sprintf(reason, args...)) }
@@ -65,11 +90,13 @@ func (r rewrite) unsafe(reason string, args ...any) { r.b.Unsafe(fmt.Sprintf(rea
 // checkPace looks for a sign that the author means the retry to last.
 func (r rewrite) checkPace() {
 	pause := r.Pkg.OfTrace(r.After(effects.Conflict))
-	if r.Form == attempt.Recursion { // leave out the recursive call
+	if r.Form == attempt.Recursion { // leave out the recursive call, and those that were deferred
 		t, ways := r.After(effects.Conflict), r.Ends()
-		pause = r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { return t.Reaches(i) && !effects.In(i, ways...) })
+		pause = r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
+			return t.Reaches(i) && !effects.In(i, ways...) && i.Syntax().Pos() > r.Write.Node().Pos()
+		})
 	}
-	what := pause.Beyond(^(effects.Wait | effects.Unknown))
+	what := cmp.Or(pause.Beyond(^effects.Wait), pause.Beyond(^effects.Unknown))
 	before := r.Pkg.Of(r.BeforeWrite()...)
 	if what = cmp.Or(what, before.Beyond(^effects.Wait), r.Head().Beyond(^(effects.Wait | effects.Unknown))); what == "" && !before.Calls() {
 		what = "the channel operation"
@@ -81,7 +108,7 @@ func (r rewrite) checkPace() {
 	}
 }
 
-// checkWayOut looks at the way by which other errors leave, and reports whether it tells of them.
+// checkWayOut looks at the way by which other errors leave, and reports whether anything comes of them.
 func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 	e := r.Pkg.OfTrace(t)
 	if what := e.Lasting(effects.Log|effects.Read|effects.Release|effects.Acquire, r.Func.Source.Cursor); what != "" {
@@ -91,8 +118,12 @@ func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 		checkCallers(r.b, r.Pkg.Callers(r.Func.Source))
 		return true
 	}
-	r.unsafe(onlyLogged, "`"+r.Func.Source.Name+"`")
-	return effects.Tells(t)
+	if name := "`" + r.Func.Source.Name + "`"; effects.Tells(t) {
+		r.unsafe(onlyLogged, name)
+	} else {
+		r.unsafe(likeOthers, name)
+	}
+	return r.Pkg.Heeds(t, r.After(effects.Success))
 }
 
 func checkCallers(b *edit.Builder, h effects.Handling) {

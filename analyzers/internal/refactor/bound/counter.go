@@ -27,10 +27,19 @@ import (
 func (r rewrite) count() (title string) {
 	counter, last := r.counter()
 	more, spent := fmt.Sprintf("%s < %d", counter, last), fmt.Sprintf("%s >= %d", counter, last)
-	r.checkPace()
-	if r.MaySkipWrite() {
+	writes := r.writes()
+	for _, w := range writes {
+		w.checkPace()
+		w.limit(more, spent)
+	}
+	if !slices.ContainsFunc(writes, func(w rewrite) bool { return !w.MaySkipWrite() }) {
 		r.unsafe(idleRounds)
 	}
+	return fmt.Sprintf("Give up after %d attempts", kube.DefaultTries)
+}
+
+// limit has the write's conflict retried only while there are more attempts.
+func (r rewrite) limit(more, spent string) {
 	plain, tests := r.After(effects.PlainError), r.tests(kube.TestsConflict)
 	switch loop, _ := r.Repeater.Node().(*ast.ForStmt); {
 	case loop != nil && loop.Cond != nil && r.Error(r.Body()) != nil && stmt.Mentions(r.info, r.Error(r.Body()), r.Repeater.Child(loop.Cond)):
@@ -47,7 +56,6 @@ func (r rewrite) count() (title string) {
 	default:
 		r.narrow(tests[0], more)
 	}
-	return fmt.Sprintf("Give up after %d attempts", kube.DefaultTries)
 }
 
 // counter returns a variable that counts the attempts, and its value in the last one.
@@ -58,8 +66,10 @@ func (r rewrite) counter() (name string, last int64) {
 	}
 	name = r.b.Name(r.Write, "attempt", "try")
 	switch {
-	case r.Form == attempt.Recursion:
+	case r.Form == attempt.Recursion && r.fitsLoop():
 		r.turnIntoLoop(fmt.Sprintf("for %s := 1; ; %[1]s++ {", name))
+	case r.Form == attempt.Recursion:
+		r.passCounter(name)
 	case loop != nil && loop.Init == nil && loop.Post == nil && loop.Cond != nil:
 		r.b.Insert(loop.Cond.Pos(), name+" := 1; ")
 		r.b.Insert(loop.Body.Lbrace, "; "+name+"++ ")

@@ -119,7 +119,9 @@ func (r rewrite) isPlain() bool {
 	case *ast.ForStmt:
 		return n.Init == nil && n.Cond == nil && n.Post == nil
 	case *ast.LabeledStmt:
-		return r.Repeater.Parent().Node() == r.Func.Source.Body
+		// All that follows the label would go into the closure, be it part of the retry or not.
+		success := r.Pkg.OfTrace(r.After(effects.Success))
+		return r.Repeater.Parent().Node() == r.Func.Source.Body && success.Lasting(effects.Print, r.Func.Source.Cursor) == ""
 	case *ast.CallExpr:
 		return len(r.Ends()) == 1 && r.isTailCall(r.Ends()[0]) && r.newArguments(n) == "" &&
 			!slices.ContainsFunc(r.Func.Source.Operands, func(v *types.Var) bool { return stmt.Assigns(r.info, v, r.Stmts...) })

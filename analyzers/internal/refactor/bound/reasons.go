@@ -19,6 +19,7 @@ const (
 	outlasts   = "check that a few attempts are enough, as the retry also outlasts other errors"
 	leadsTo    = "check that the last conflict may lead to %s"
 	onlyLogged = "check that it is enough for %s to log the last conflict"
+	likeOthers = "check that %s may treat the last conflict as it does other errors"
 	mistaken   = "check that what %s does about a conflict is right for the last one of this retry"
 	timesOut   = "check that the poll may give up after %s"
 	cancelled  = "check that the write may be given up when `%s` ends"

@@ -164,6 +164,32 @@ func Tells(t *dataflow.Trace) bool {
 	return slices.ContainsFunc(t.Instrs, func(instr ir.Instr) bool { return tells(t, instr) })
 }
 
+// Heeds reports whether anything comes of an error: code does more with it than
+// to ask which one it is, or does something that it does not after a success.
+func (p *Package) Heeds(failed, succeeded *dataflow.Trace) bool {
+	own := p.OfInstrs(failed.Func, func(i ir.Instr) bool { return failed.Reaches(i) && !succeeded.Reaches(i) })
+	return own.Lasting(Read|Wait|Release, failed.Func.Source.Cursor) != "" || slices.ContainsFunc(failed.Instrs, func(instr ir.Instr) bool {
+		switch instr := instr.(type) {
+		case *ir.Call:
+			role := kube.Lookup(instr.Callee).Errors
+			captures := func(t callgraph.Target) bool {
+				return failed.Before(instr).Among(failed.Func.OperandsOf(instr, t)...)&dataflow.TheError != 0
+			}
+			return (uses(failed, instr) || slices.ContainsFunc(instr.List, captures)) && role != kube.TestsConflict && role != kube.TestsOther
+		case *ir.Return:
+			return len(instr.Results) > 0 && returnsVerdict(failed, succeeded, instr)
+		}
+		return false
+	})
+}
+
+// returnsVerdict reports whether a return has false, where a success has true.
+func returnsVerdict(failed, succeeded *dataflow.Trace, ret *ir.Return) bool {
+	last := len(ret.Results) - 1
+	return gotype.Is(ret.Results[last].Type(), types.IsBoolean) && failed.Before(ret).Of(ret.Results[last]) == dataflow.Zero &&
+		slices.ContainsFunc(succeeded.Returns, func(other *ir.Return) bool { return succeeded.Before(other).Of(other.Results[last]) == dataflow.Set })
+}
+
 // tells reports whether an instruction logs the error.
 func tells(t *dataflow.Trace, instr ir.Instr) bool {
 	call, ok := instr.(*ir.Call)

@@ -37,6 +37,9 @@ func (r *rewrite) sendsOwnStatus() bool {
 func (r *rewrite) carryStatus() (title string) {
 	r.claim()
 	r.object, r.carried = r.sent, statusField
+	if _, from := r.findOrigin(r.sent); from.older != nil && r.isDeepCopy(from.at) {
+		r.origin.at = from.at // the copy is the function's own
+	}
 	if r.IsAssertion() || !r.idempotent(r.BeforeWrite()) {
 		r.withhold(changeTwice, r.object.text)
 	}
