@@ -95,7 +95,21 @@
 //	 })
 //
 // That is also the form on client-go 0.34 to 0.36, whose helper returns nil when the
-// first try times out or is cancelled, and so would hide a failed read.
+// first try times out or is cancelled, and so would hide a failed read. There a new
+// read that fails leaves the conflict to be retried. If a guard could then take the
+// change in memory for a stored one, the retry ends with the text of the read's error.
+//
+// An object that is to replace the stored one, which the function gets only for its
+// resourceVersion, takes that of the new read.
+//
+//	 wanted.ResourceVersion = stored.ResourceVersion
+//	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+//	 	_, err := api.Update(ctx, wanted, metav1.UpdateOptions{})
+//	+	if apierrors.IsConflict(err) {
+//	+		latest, getErr := api.Get(ctx, wanted.Name, metav1.GetOptions{})
+//	+		...
+//	+		wanted.ResourceVersion = latest.ResourceVersion
+//	+	}
 //
 // In Gomega's Eventually each attempt begins with the read, and asserts it as the
 // attempt does its write.
@@ -112,7 +126,7 @@
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the object comes from the caller, a lister, a list or an earlier write | nothing has changed it before, and your role may get it |
-//	| the change records an event, or calls code that is out of sight | that may be repeated |
+//	| the change records an event, or it or the read calls code that is out of sight | that may be repeated |
 //	| a request or unknown code uses the object before the retry | that need not be repeated |
 //	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
 //	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
@@ -122,11 +136,12 @@
 //	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| the read moves into Eventually | its failure may be retried, and need not fail the test at once |
 //	| the whole status is carried over | nobody else writes it, and it may go to a newer version |
+//	| the object replaces the stored one | it may overwrite what another writer has just stored |
 //	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the
 // change writes to the cluster or to other memory, needs a lock, or sets the
-// resourceVersion. Nor is there one when a guard cannot be repeated: the case of a switch
+// resourceVersion in any other way. Nor is there one when a guard cannot be repeated: the case of a switch
 // around the retry, a loop's condition, or a test that is one with that of a read which
 // cannot move. The finding then says why, and what to do by hand. A write of a
 // custom resource's status is the exception: the new read gets all of that status.

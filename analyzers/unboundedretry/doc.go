@@ -70,8 +70,9 @@
 //
 // Any other keeps its shape, and treats the fifth conflict like any other error: one
 // that returns what it wrote, makes another write, cleans up after an error or pauses
-// longer each time, and each on client-go 0.34 to 0.36, whose helpers return nil when
-// the first try times out or is cancelled.
+// longer each time; a loop that logs or wraps other errors; and a goto with work after
+// it. So does each on client-go 0.34 to 0.36, whose helpers return nil when the first
+// try times out or is cancelled.
 //
 //	-for {
 //	+for attempt := 1; ; attempt++ {
@@ -82,6 +83,20 @@
 //	 	}
 //	 }
 //
+// A recursion with a defer, or with work after the call, counts in a parameter.
+//
+//	 func save(ctx context.Context, name string) error {
+//	+	return trySave(ctx, name, 1)
+//	+}
+//	+
+//	+func trySave(ctx context.Context, name string, attempt int) error {
+//	 	...
+//	-	if apierrors.IsConflict(err) {
+//	-		err = save(ctx, name)
+//	+	if apierrors.IsConflict(err) && attempt < 5 {
+//	+		err = trySave(ctx, name, attempt+1)
+//	 	}
+//
 // A recursion that tests a budget gets to spend it, and a poller gets a timeout. A
 // helper that polls in another file gets the caller's context instead.
 //
@@ -90,6 +105,7 @@
 //	| the retry pauses, polls or outlasts other errors | it is not meant to wait something out |
 //	| a round may go on without getting to the write | it may count as an attempt |
 //	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |
+//	| the function does not return other errors, but logs or keeps them | that is enough for the last conflict |
 //	| a caller drops the error, only logs it, or goes on after it | the write may be given up |
 //	| a caller forgives a conflict, acts on it or retries it | that is right for this conflict too |
 //

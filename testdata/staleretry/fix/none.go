@@ -152,18 +152,6 @@ func OnlyAWriter(ctx context.Context, c client.Writer, node *corev1.Node) error 
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error { return c.Update(ctx, node) }) // want "is sent again"
 }
 
-func VersionTakenOnce(ctx context.Context, api typedcore.NodeInterface, want *corev1.Node) error {
-	live, err := api.Get(ctx, want.Name, metav1.GetOptions{})
-	if err != nil {
-		return err
-	}
-	want.ResourceVersion = live.ResourceVersion
-	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
-		_, err := api.Update(ctx, want, metav1.UpdateOptions{}) // want "is sent again"
-		return err
-	})
-}
-
 func TwoWaysRound(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node, hurry bool) error {
 	node.Spec.Unschedulable = true
 	for range 3 {

@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 )
 
 func retriesTwoWrites(ctx context.Context, api typedcore.NodeInterface, name string) error {
@@ -140,6 +142,33 @@ func wrapsWhatItReturns(ctx context.Context, api typedcore.NodeInterface, name s
 	err := cordon(ctx, api, name)
 	if apierrors.IsConflict(err) {
 		return client.IgnoreNotFound(wrapsWhatItReturns(ctx, api, name)) // want "no attempt limit"
+	}
+	return err
+}
+
+func logsOtherErrors(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	for { // want "no attempt limit"
+		err := cordon(ctx, api, name)
+		if err == nil {
+			return nil
+		}
+		if !apierrors.IsConflict(err) {
+			klog.ErrorS(err, "Cannot cordon", "node", name)
+			return err
+		}
+	}
+}
+
+func createsOrUpdates(ctx context.Context, c client.Client, node *corev1.Node) error {
+	var err error
+	for { // want "no attempt limit"
+		_, err = controllerutil.CreateOrUpdate(ctx, c, node, func() error {
+			node.Spec.Unschedulable = true
+			return nil
+		})
+		if !apierrors.IsConflict(err) {
+			break
+		}
 	}
 	return err
 }

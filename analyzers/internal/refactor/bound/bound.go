@@ -1,8 +1,8 @@
 // Package bound rewrites a retry that nothing can end, so that it gives up.
 //
 // A retry whose rounds fit a closure becomes retry.RetryOnConflict or retry.OnError
-// (helper.go, exits.go). Any other keeps its shape and counts its attempts (counter.go), and a poller
-// gets a timeout (poller.go). The last conflict then takes the way that other
+// (helper.go, exits.go). Any other keeps its shape and counts its attempts
+// (counter.go, recursion.go), and a poller gets a timeout (poller.go). The last conflict then takes the way that other
 // errors take already, so the fix is safe if that way leads to a caller who
 // handles it, and the author set no pace that the limit cuts short.
 package bound

@@ -107,10 +107,16 @@ func (r rewrite) fitsClosure() bool {
 
 // cleansUp reports whether the attempt does something after other errors, such as an Unlock,
 // that it does not after a conflict. The helper would return the last conflict without that.
+// In a loop, which takes two lines to limit, a log line or a wrapped error counts too.
 func (r rewrite) cleansUp() bool {
 	failed, conflict := r.After(effects.PlainError), r.After(effects.Conflict)
-	e := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { return effects.In(i, r.Stmts...) && failed.Reaches(i) && !conflict.Reaches(i) })
-	return e.Lasting(effects.Log|effects.Read, r.Func.Source.Cursor) != ""
+	only := func(i ir.Instr) bool { return effects.In(i, r.Stmts...) && failed.Reaches(i) && !conflict.Reaches(i) }
+	reports := func(i ir.Instr) bool {
+		call, ok := i.(*ir.Call)
+		return ok && only(i) && (kube.Lookup(call.Callee).Errors == kube.PassesOn && kube.Lookup(call.Callee).Reason == "" || kube.Lookup(call.Callee).Reports())
+	}
+	return r.Pkg.OfInstrs(r.Func, only).Lasting(effects.Log|effects.Read, r.Func.Source.Cursor) != "" ||
+		r.Form == attempt.Loop && slices.ContainsFunc(failed.Instrs, reports)
 }
 
 // isPlain reports whether nothing but the attempt's statements tells one round from the next.
@@ -142,10 +148,12 @@ func (r rewrite) conflictOnly(ways []inspector.Cursor) (calls []inspector.Cursor
 }
 
 func (r rewrite) defaultBackoff() string {
-	if !r.Request.Valid() || r.Pkg.Entry(r.Request.Node().(*ast.CallExpr)).Request.Client == kube.Runtime {
-		return r.b.Member(r.Stmts[0], kube.DefaultBackoff) // the reads may come from a cache, which must catch up
+	if r.Request.Valid() {
+		if write := r.Pkg.Entry(r.Request.Node().(*ast.CallExpr)); write.IsRequest() && write.Request.Client != kube.Runtime {
+			return r.b.Member(r.Stmts[0], kube.DefaultRetry)
+		}
 	}
-	return r.b.Member(r.Stmts[0], kube.DefaultRetry)
+	return r.b.Member(r.Stmts[0], kube.DefaultBackoff) // the reads may come from a cache, which must catch up
 }
 
 // backoffOf returns the backoff that takes the place of a pause, if that is the same each time.

@@ -26,8 +26,9 @@ const (
 // of the function, or of the round of the loop. The loop may be nil.
 func Follow(f *ir.Func, call *ir.Call, outcome Outcome, loop ast.Node) *dataflow.Trace {
 	return dataflow.Supposition{From: call, Round: loop, Result: func(c *ir.Call, i int, known dataflow.Known) dataflow.Holding {
-		switch {
-		case c != call:
+		// The error of a func that a library calls, as CreateOrUpdate does, may become the library's own.
+		switch passedOn := c.Via == call && kube.IsError(c.Results[i].Type); {
+		case c != call && !passedOn:
 			return outcome.result(known, c)
 		case i < len(c.Results)-1:
 			return dataflow.Anything

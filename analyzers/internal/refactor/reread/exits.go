@@ -82,6 +82,15 @@ func (r *rewrite) fail(at inspector.Cursor, err string) string {
 	return r.b.Return(at, err)
 }
 
+// failRead fails with the error of a read. A helper that would take a timeout for success gets only its text.
+func (r *rewrite) failRead(at inspector.Cursor, err string) string {
+	if r.hidesTimeouts() {
+		err = fmt.Sprintf(`%s("reading again after a conflict: %%v", %s)`, r.b.Member(at, kube.Errorf), err)
+		return "// Not %w: this client-go's retry takes a wrapped timeout for success.\n" + r.fail(at, err)
+	}
+	return r.fail(at, err)
+}
+
 // giveUp fails with a new error about the object.
 func (r *rewrite) giveUp(at inspector.Cursor, o object, what string) string {
 	return r.fail(at, r.b.Member(at, kube.Errorf)+`("%s `+what+`", `+o.meta("Name")+")")
@@ -147,8 +156,39 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 	}
 	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && r.Pkg.Handling(r.Helper).Tests == "" &&
 		!slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
-			return !t.Returned(ret).Fails() || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c)
+			return !t.Returned(ret).Fails() || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c) && !r.givesZeros(ret.Syntax(), c)
 		})
+}
+
+// givesZeros reports whether a return after the retry has the same results as the exit c,
+// but for variables that are zero until an attempt sets them, where c has zero.
+func (r *rewrite) givesZeros(n ast.Node, c inspector.Cursor) bool {
+	after, ok := n.(*ast.ReturnStmt)
+	exit, returns := c.Node().(*ast.ReturnStmt)
+	if !ok || !returns || len(after.Results) != len(exit.Results) {
+		return false
+	}
+	scratch := r.editor.Fix(c)
+	for i, result := range after.Results[:len(after.Results)-1] {
+		text := scratch.Text(result)
+		if v := stmt.Var(r.info, result); v != nil && r.isZeroBefore(v) {
+			text = scratch.Zero(c, v.Type())
+		}
+		if text != scratch.Text(exit.Results[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+// isZeroBefore matches a `var v T` beside the retry, which no other code before that mentions.
+func (r *rewrite) isZeroBefore(v *types.Var) bool {
+	early := slices.DeleteFunc(r.otherUses(v, nil), func(id inspector.Cursor) bool { return id.Node().Pos() > r.anchor.Node().End() })
+	if len(early) != 1 {
+		return false
+	}
+	spec, ok := early[0].Parent().Node().(*ast.ValueSpec)
+	return ok && spec.Values == nil && stmt.Holding(early[0]).Parent() == r.anchor.Parent()
 }
 
 // quiet reports whether code has no other classes, and stores nothing but errors.

@@ -35,13 +35,19 @@ func (r *rewrite) canMoveRead() bool {
 	if r.Form != attempt.Closure && r.newFailure() != "" && r.betweenAttempts().Lasting(repeatable|effects.Wait, r.Func.Source.Cursor) != "" {
 		return false
 	}
-	read := r.readStep()
-	return !read.Has(^repeatable) && r.readsTheSame() && r.canMove(read, r.region, r.Stmts[0], nil)
+	read, guards := r.readStep(), r.stepOf(r.guarded(r.origin.read)[1:]...)
+	if !stmt.Listed(r.origin.read.assign) {
+		guards = read
+	}
+	return !guards.Has(^repeatable) && r.readsTheSame() && r.canMove(read, r.region, r.Stmts[0], nil)
 }
 
 // hidesFailedRead reports whether the helper would return nil if the read timed out inside it.
-func (r *rewrite) hidesFailedRead() bool {
-	return r.Helper.Valid() && kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) && attempt.HidesTimeouts(r.b) && len(r.exits(r.readStep())) > 0
+func (r *rewrite) hidesFailedRead() bool { return r.hidesTimeouts() && len(r.exits(r.readStep())) > 0 }
+
+// hidesTimeouts reports whether the helper returns nil if its first attempt ends with a context's error.
+func (r *rewrite) hidesTimeouts() bool {
+	return r.Helper.Valid() && kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) && attempt.HidesTimeouts(r.b)
 }
 
 // moveRead moves the read and the recipe to the top of the attempt.

@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
 
@@ -54,6 +55,14 @@ func (o object) meta(field string) string {
 		return o.text + "." + field
 	}
 	return o.text + ".Get" + field + "()"
+}
+
+// setMeta returns the statement that gives such a field a value.
+func (o object) setMeta(field, value string) string {
+	if place := o.meta(field); !strings.HasSuffix(place, "()") {
+		return place + " = " + value
+	}
+	return o.text + ".Set" + field + "(" + value + ")"
 }
 
 // isAmong reports whether one of the places is a part of the object other than its name.

@@ -81,6 +81,9 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 	if request.Client == kube.Lister && r.Holds(c) && request.Verb == kube.Get {
 		e.Classes |= effects.Read // the attempt's own choice of reader stands
 	}
+	if !r.Holds(c) && assign != nil && len(assign.Lhs) == 2 {
+		e.Classes &^= effects.Unknown // checkRecipe asks whether that may be repeated
+	}
 	if e.Classes&^(effects.Log|effects.Exit) != effects.Read || alone && !mayExit {
 		return nil
 	}
@@ -169,7 +172,7 @@ func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
 	if rd := r.origin.read; rd != nil && rd.returnsError(r.info) && r.meansTheSame(rd.call, at, nil) && r.readsTheSame() {
 		return r.repeat(rd), true
 	}
-	if !r.IsAssertion() {
+	if !r.IsAssertion() && !r.replaces {
 		r.unsafe(newRead, r.object.text)
 	}
 	write := r.Pkg.CallAt(r.Write.Node().(*ast.CallExpr))

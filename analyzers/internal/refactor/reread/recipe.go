@@ -92,6 +92,9 @@ func (r *rewrite) checkRecipe() bool {
 			r.unsafe(restores, r.object.text, what)
 		}
 	}
+	if rd := r.origin.read; rd != nil && r.Pkg.Of(rd.call).Has(effects.Unknown) {
+		r.unsafe(repeated, r.Pkg.Of(rd.call).Beyond(repeatable))
+	}
 	if r.claimsGeneration() {
 		r.unsafe(newGeneration, r.object.text)
 	}

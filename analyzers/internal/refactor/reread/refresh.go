@@ -38,7 +38,7 @@ const recreated = "was deleted and created again"
 func (r *rewrite) refresh() (title string) {
 	top := r.Stmts[0]
 	copied, moved := r.split(top)
-	if r.readsFirst(copied) {
+	if r.readsFirst(copied, moved) {
 		if get, ok := r.newGetter(top); ok {
 			if r.IsAssertion() && r.origin.read != nil {
 				r.unsafe(readRetried, r.object.text)
@@ -58,8 +58,10 @@ func (r *rewrite) refresh() (title string) {
 	if last, ok := way.LastChild(); ok && r.Form == attempt.Loop && way == r.Body() {
 		at = last
 	}
-	lenient := !r.mayFail(at)
-	if (lenient || r.MaySkipWrite()) && !r.idempotent(nodesOf(moved)) {
+	// Where the helper would hide the read's timeout, the conflict is the better error to return.
+	harmless := !r.showsSecondChange(moved) || r.idempotent(slices.Concat(nodesOf(moved), r.BeforeWrite()))
+	lenient := !r.mayFail(at) || r.hidesTimeouts() && harmless && (r.isConcrete() || kube.IsUnstructured(r.object.typ))
+	if (lenient && !harmless || r.MaySkipWrite()) && !r.idempotent(nodesOf(moved)) {
 		copied, moved = append(copied, moved...), nil // an attempt may follow without a new read
 	}
 	get, ok := r.newGetter(at)
@@ -77,6 +79,15 @@ func (r *rewrite) refresh() (title string) {
 	return title
 }
 
+// showsSecondChange reports whether it may matter that the steps and the attempt change the object
+// twice, after a read that has failed. Unless they decide on it, the server just refuses the old version again.
+func (r *rewrite) showsSecondChange(steps []*step) bool {
+	decides := func(c inspector.Cursor) bool {
+		return isCondition(c) || len(stmt.Exits(r.info, c)) > 0 || r.Pkg.Of(c).Has(effects.Exit)
+	}
+	return r.OutlastsOtherErrors() || slices.ContainsFunc(slices.Concat(nodesOf(steps), r.BeforeWrite()), decides)
+}
+
 // mayFail reports whether a read that fails just before at may end the retry with its error.
 func (r *rewrite) mayFail(at inspector.Cursor) bool {
 	holds := r.Form != attempt.Closure && len(r.Pkg.Pending(r.Write)) > 0
@@ -86,9 +97,12 @@ func (r *rewrite) mayFail(at inspector.Cursor) bool {
 // readsFirst reports whether every attempt may begin with a read. A poll waits
 // long between two, so that what it read after a conflict would be old again.
 // A caller's object must still go out as it is, and a test's Eventually has no other place for a read.
-func (r *rewrite) readsFirst(copied []*step) bool {
+// Behind a new read, a guard that picks some items of a list would cost a request for each of the others.
+func (r *rewrite) readsFirst(copied, moved []*step) bool {
+	guards := slices.ContainsFunc(moved, func(s *step) bool { return len(r.exits(s)) > 0 })
 	fromCaller := r.object.place.Var.Kind() != types.LocalVar || r.origin.older != nil && r.origin.older.Kind() != types.LocalVar
-	return r.IsAssertion() || r.Polls() && r.origin.read == nil && !fromCaller && len(copied) == 0 && !r.OutlastsOtherErrors()
+	staysAsItIs := r.origin.read != nil || fromCaller || r.replaces || guards || len(copied) > 0
+	return r.IsAssertion() || r.Polls() && !staysAsItIs && !r.OutlastsOtherErrors()
 }
 
 // onConflict has lines run when a conflict takes a way to the next attempt, in a block of their own if they need one.
@@ -134,7 +148,7 @@ func (r *rewrite) spread(c inspector.Cursor) {
 
 // getOrFail returns statements that read the object, or end the attempt with an error, and then go on.
 func (r *rewrite) getOrFail(get getter, at inspector.Cursor, then string) string {
-	inPlace := r.origin.read != nil || !r.isConcrete() || r.IsAssertion()
+	inPlace := r.origin.read != nil || !r.isConcrete() && !r.replaces || r.IsAssertion()
 	if get.readsInto() && inPlace && kube.GetReplacesTarget(r.b.Version(kube.RuntimeModule)) {
 		return r.mustSucceed(at, get.start+r.object.pointer()+get.end) + r.sameUID(r.object, at) + then
 	}
@@ -161,7 +175,7 @@ func (r *rewrite) getIfPossible(get getter, at inspector.Cursor, then string) st
 	if !get.readsInto() {
 		results = latest.text + ", err"
 	}
-	if r.origin.read == nil {
+	if r.origin.read == nil && !r.replaces {
 		same = " && " + latest.meta("UID") + " == " + r.object.meta("UID")
 	}
 	return fmt.Sprintf("%sif %s := %s; err == nil%s {\n%s%s}", declaration, results, call, same, r.adopt(latest, get.readsInto()), then)
@@ -197,7 +211,7 @@ func (r *rewrite) latest(get getter, at inspector.Cursor) (o object, call, decla
 func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
 	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p access.Path) bool { return effects.Metadata(p) == uidField })
 	neverSent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
-	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent || r.IsAssertion() {
+	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent || r.replaces || r.IsAssertion() {
 		return ""
 	}
 	if !edit.ReturnsError(r.info, at) {
@@ -216,6 +230,9 @@ func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
 // adopt returns the statement that puts a fresh object in the place of the old.
 // Where a client leaves its reply in the object, whoever holds that must still see it.
 func (r *rewrite) adopt(fresh object, inPlace bool) string {
+	if r.replaces {
+		return r.object.setMeta(versionField, fresh.meta(versionField)) + "\n"
+	}
 	if r.carried != "" {
 		return fmt.Sprintf("%s.%s = %s.%[2]s\n", fresh.text, r.carried, r.object.text) + r.replace(fresh, inPlace)
 	}

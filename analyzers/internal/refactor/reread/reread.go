@@ -9,6 +9,7 @@
 //   - The first attempt stays as it is, and a conflict leads to a new read (refresh.go).
 //
 // Where a custom resource's status has no such recipe, all of it is carried over (status.go).
+// An object that is to replace the stored one gets the new resourceVersion (replace.go).
 //
 // What may be repeated is listed in recipe.go, and what may leave a closure in
 // exits.go. assertions.go spells a failure inside Gomega's Eventually.
@@ -50,6 +51,8 @@ type rewrite struct {
 	heir *object
 	// carried is the field that goes from the old object to the new one in place of a recipe, if any.
 	carried string
+	// replaces says that the object is no read but the wanted state, and takes only the version of a new read.
+	replaces bool
 }
 
 // Fix returns the fix of a stale retry or a lost update, or why there is none.
@@ -96,6 +99,8 @@ func (r *rewrite) run() string {
 		return r.reuse(own)
 	case r.Form == attempt.SecondWrite, r.bug.Kind == retry.NoVersion, r.losesUpdate():
 		r.withhold(readOutOfSight, r.sent.text)
+	case r.replacesStored():
+		return r.renewVersion()
 	case !r.findRecipe(r.sent) || !r.checkRecipe():
 	case r.canMoveRead():
 		r.moveRead()

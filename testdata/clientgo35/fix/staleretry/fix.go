@@ -36,3 +36,19 @@ func writesThroughAHelper(ctx context.Context, c client.Client, key client.Objec
 		return store.SaveStatus(ctx, c, pod) // want "is sent again"
 	})
 }
+
+// After a read that has failed, the guard would take the change in memory for a stored one.
+func decidesOnTheChange(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	if node.Spec.Unschedulable {
+		return nil
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
+}
