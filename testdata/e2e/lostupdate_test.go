@@ -16,10 +16,12 @@ func TestLostUpdate(t *testing.T) {
 		run  fixture
 		left map[string]string
 	}{
-		"CopiesVersion":   {func(c *contest) error { return lostupdate.CopiesVersion(c.t.Context(), c.api, contested) }, onlyOurs},
-		"ReadsOverChange": {func(c *contest) error { return lostupdate.ReadsOverChange(c.t.Context(), c.Client, c.original) }, onlyTheirs},
-		"KeepsOldMap":     {func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) }, onlyOurs},
-		"SecondWrite":     {func(c *contest) error { return lostupdate.SecondWrite(c.t.Context(), c.api, c.original) }, onlyOurs},
+		"CopiesVersion":          {func(c *contest) error { return lostupdate.CopiesVersion(c.t.Context(), c.api, contested) }, onlyOurs},
+		"ReadsOverChange":        {func(c *contest) error { return lostupdate.ReadsOverChange(c.t.Context(), c.Client, c.original) }, onlyTheirs},
+		"KeepsOldMap":            {func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) }, onlyOurs},
+		"ReadsFirst":             {func(c *contest) error { return lostupdate.ReadsFirst(c.t.Context(), c.Client, c.key()) }, onlyTheirs},
+		"VersionOnCallersObject": {func(c *contest) error { return lostupdate.VersionOnCallersObject(c.t.Context(), c.Client, c.original) }, onlyOurs},
+		"SecondWrite":            {func(c *contest) error { return lostupdate.SecondWrite(c.t.Context(), c.api, c.original) }, onlyOurs},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := newContest(t)

@@ -58,17 +58,21 @@ func (c *contest) stored() *corev1.ConfigMap {
 // rivalWins has the rival change the object just before each of the fixture's first n writes.
 func (c *contest) rivalWins(n int) {
 	c.BeforeWrite(func(write int) {
-		if write > n {
-			return
+		if write <= n {
+			c.rivalWrites(write)
 		}
-		cm := c.stored()
-		if cm.Data == nil {
-			cm.Data = map[string]string{}
-		}
-		cm.Data["theirs"] = strconv.Itoa(write)
-		_, err := c.direct().Update(c.t.Context(), cm, metav1.UpdateOptions{})
-		require.NoError(c.t, err)
 	})
+}
+
+// rivalWrites has the rival store a number.
+func (c *contest) rivalWrites(number int) {
+	cm := c.stored()
+	if cm.Data == nil {
+		cm.Data = map[string]string{}
+	}
+	cm.Data["theirs"] = strconv.Itoa(number)
+	_, err := c.direct().Update(c.t.Context(), cm, metav1.UpdateOptions{})
+	require.NoError(c.t, err)
 }
 
 // rivalRecreates has the rival put a namesake in the object's place just before the fixture's first write.

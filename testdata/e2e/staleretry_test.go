@@ -11,6 +11,7 @@ import (
 	"github.com/onsi/gomega"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -23,11 +24,15 @@ import (
 )
 
 var staleRetries = map[string]fixture{
-	"ReadOnce":      func(c *contest) error { return staleretry.ReadOnce(c.t.Context(), c.api, contested) },
-	"CallersObject": func(c *contest) error { return staleretry.CallersObject(c.t.Context(), c.Clientset, c.original) },
-	"InLoop":        func(c *contest) error { return staleretry.InLoop(c.t.Context(), c.Client, c.original) },
-	"IfChanged":     func(c *contest) error { return staleretry.IfChanged(c.t.Context(), c.Client, c.key()) },
-	"Patient":       func(c *contest) error { return staleretry.Patient(c.t.Context(), c.api, contested) },
+	"ReadOnce":       func(c *contest) error { return staleretry.ReadOnce(c.t.Context(), c.api, contested) },
+	"CallersObject":  func(c *contest) error { return staleretry.CallersObject(c.t.Context(), c.Clientset, c.original) },
+	"InLoop":         func(c *contest) error { return staleretry.InLoop(c.t.Context(), c.Client, c.original) },
+	"IfChanged":      func(c *contest) error { return staleretry.IfChanged(c.t.Context(), c.Client, c.key()) },
+	"ReadBeforeLoop": func(c *contest) error { return staleretry.ReadBeforeLoop(c.t.Context(), c.api, contested) },
+	"DropsRead":      func(c *contest) error { return staleretry.DropsRead(c.t.Context(), c.api, c.original) },
+	"LosesName":      func(c *contest) error { return staleretry.LosesName(c.t.Context(), c.api, c.original) },
+	"LockedPatch":    func(c *contest) error { return staleretry.LockedPatch(c.t.Context(), c.Client, c.key()) },
+	"Patient":        func(c *contest) error { return staleretry.Patient(c.t.Context(), c.api, contested) },
 }
 
 func TestStaleRetryOneConflict(t *testing.T) {
@@ -88,6 +93,18 @@ func TestStaleRetryOfLiteral(t *testing.T) {
 		c.holds(onlyTheirs)
 	} else {
 		c.holds(nil)
+	}
+}
+
+func TestStaleRetryOfReplacement(t *testing.T) {
+	c := newContest(t)
+	c.rivalWins(1)
+	wanted := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: contested}, Data: onlyOurs}
+	if err := staleretry.Replaces(t.Context(), c.api, wanted); harness.Fixed() {
+		assert.NoError(t, err)
+		c.holds(onlyOurs)
+	} else {
+		c.endsInConflict(err)
 	}
 }
 

@@ -27,8 +27,27 @@ var unboundedRetries = map[string]fixture{
 		assert.Equal(c.t, err == nil, done)
 		return err
 	},
-	"Recursion": func(c *contest) error { return unboundedretry.Recursion(c.t.Context(), c.api, contested) },
-	"Goto":      func(c *contest) error { return unboundedretry.Goto(c.t.Context(), c.Client, c.key()) },
+	"OnlyBreaks":         func(c *contest) error { return unboundedretry.OnlyBreaks(c.t.Context(), c.api, contested) },
+	"PausesLonger":       func(c *contest) error { return unboundedretry.PausesLonger(c.t.Context(), c.api, contested) },
+	"UntilSuccess":       func(c *contest) error { return unboundedretry.UntilSuccess(c.t.Context(), c.api, contested) },
+	"RecursionWithDefer": func(c *contest) error { return unboundedretry.RecursionWithDefer(c.t.Context(), c.api, contested) },
+	"KeepsBudget":        func(c *contest) error { return unboundedretry.KeepsBudget(c.t.Context(), c.api, contested, 4) },
+	"GotoThenWork": func(c *contest) error {
+		var done bool
+		err := unboundedretry.GotoThenWork(c.t.Context(), c.api, contested, &done)
+		assert.Equal(c.t, err == nil, done)
+		return err
+	},
+	"RecursionWithResult": func(c *contest) error {
+		version, err := unboundedretry.RecursionWithResult(c.t.Context(), c.api, contested)
+		if err == nil {
+			assert.Equal(c.t, c.stored().ResourceVersion, version)
+		}
+		return err
+	},
+	"WhileConflict": func(c *contest) error { return unboundedretry.WhileConflict(c.t.Context(), c.api, contested) },
+	"Recursion":     func(c *contest) error { return unboundedretry.Recursion(c.t.Context(), c.api, contested) },
+	"Goto":          func(c *contest) error { return unboundedretry.Goto(c.t.Context(), c.Client, c.key()) },
 }
 
 func TestUnboundedRetryLongConflict(t *testing.T) {
@@ -45,10 +64,31 @@ func TestUnboundedRetryLongConflict(t *testing.T) {
 	})
 }
 
+func TestUnboundedRetryOfTwoWrites(t *testing.T) {
+	const contestedWrites = 30
+	// The rival comes before each write, or only before the second one of each attempt.
+	for _, every := range []int{1, 2} {
+		c := newContest(t)
+		c.BeforeWrite(func(write int) {
+			if write%every == 0 && write <= contestedWrites {
+				c.rivalWrites(write)
+			}
+		})
+		if err := unboundedretry.TwoWrites(t.Context(), c.api, contested); harness.Fixed() {
+			c.endsInConflict(err)
+			assert.Equal(t, 5*every, c.Writes())
+		} else {
+			assert.NoError(t, err)
+			assert.Equal(t, contestedWrites+2, c.Writes())
+		}
+	}
+}
+
 func TestUnboundedPollEnds(t *testing.T) {
 	each(t, map[string]fixture{
-		"Poller":        func(c *contest) error { return unboundedretry.Poller(c.api, contested) },
-		"PollsInHelper": func(c *contest) error { return unboundedretry.PollsInHelper(c.api, contested) },
+		"Poller":          func(c *contest) error { return unboundedretry.Poller(c.api, contested) },
+		"PollsInfinitely": func(c *contest) error { return unboundedretry.PollsInfinitely(c.t.Context(), c.api, contested) },
+		"PollsInHelper":   func(c *contest) error { return unboundedretry.PollsInHelper(c.api, contested) },
 	}, func(c *contest, run fixture) {
 		c.rivalWins(30)
 		err := run(c)
