@@ -70,6 +70,15 @@ func TestReasons(t *testing.T) {
 		"binder.contentIsNoJSON":              "^none: `TestContentIsNoJSON` hands over unstructured content",
 		"binder.otherPartIsRead":              "^fix: ",
 		"binder.testedHelper":                 "^none: `TestHelper` looks for the change",
+		"claimer.matchesAreCounted":           "^fix: check that `List` in",
+		"claimer.itemIsEncoded":               "^fix: check that `GetByKey` in",
+		"claimer.fieldHoldsPart":              "^fix: check that `c.notes` in",
+		"claimer.enqueuedUnsent":              "^fix: check that no other reader of the cache needs the change",
+		"claimer.readAgainAtOnce":             "^fix: check that no later round of the loop",
+		"claimer.callerRepeatsKey":            "^fix: check that no later round of the loop",
+		"claimer.callerVariesKey":             "^fix: $",
+		"claimer.nextStepLooks":               "^fix: check that `secret` in",
+		"claimer.runnerOfLiteralLooks":        "^fix: check that the call of `c.verified`",
 		"noFixWhenSwitchMeetsNil":             "^none: `obj` has no DeepCopy that is sure to work",
 	} {
 		told := "none: " + found[function].NoFix

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -12,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // prove leaves a fix safe only if the copy goes to the API server, and nothing
@@ -30,11 +32,11 @@ func (p *plan) prove(b *edit.Builder) {
 		b.Withhold(fmt.Sprintf("the function that returns `%s` also keeps it, and would not see a change to a copy; copy the object there", name))
 	case p.parts:
 		b.Unsafe(fmt.Sprintf("check that what `%s` is compared with is meant to stay as it was", name))
-	case p.roleAfter(last)&sends == 0:
+	case p.roleAfter(last)&sends == 0 || p.enqueuesUnsent(p.Writes[0].At.Pos()):
 		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not seen to go to the API server", name))
 	case does&(escapes|returns|unseen) != 0:
 		b.Unsafe(fmt.Sprintf("check that the code which is handed `%s` does not take it for the cache's own object", name))
-	case p.revisitingLoop(p.before.Node()) != nil:
+	case p.revisitingLoop(p.before.Node()) != nil || p.readsAgain():
 		b.Unsafe(fmt.Sprintf("check that no later round of the loop takes the same `%s`, and counts on seeing the change", name))
 	default:
 		w := &witness{fixer: p.fixer, kind: p.kind(), seen: map[*callgraph.Func]bool{}, up: map[*callgraph.Func]bool{}}
@@ -55,6 +57,66 @@ func (p *plan) roleAfter(from token.Pos) role {
 func (p *plan) enqueues() bool {
 	isCall := func(instr ir.Instr) bool { _, ok := instr.(*ir.Call); return ok }
 	return p.pkg.OfInstrs(p.pkg.Around(p.before), isCall).Has(effects.Enqueue)
+}
+
+// enqueuesUnsent reports whether a key is handed to a worker between a position and the object's first sending.
+func (p *plan) enqueuesUnsent(from token.Pos) bool {
+	i := slices.IndexFunc(p.later, func(u *use) bool { return u.at.Pos() >= from && p.roleOf(u)&sends != 0 })
+	between := func(instr ir.Instr) bool {
+		return instr.Syntax().Pos() > from && instr.Syntax().End() < p.later[i].at.Pos()
+	}
+	return i >= 0 && p.pkg.OfInstrs(p.pkg.Around(p.before), between).Has(effects.Enqueue)
+}
+
+// readsAgain reports whether a loop may read the same object again as soon as it has been sent.
+func (p *plan) readsAgain() bool {
+	read, ok := p.Origins[0].At.(*ast.CallExpr)
+	if !ok || p.pkg.CallAt(read) == nil {
+		return false
+	}
+	var send *ir.Call
+	for _, u := range p.later {
+		if call, ok := u.instr.(*ir.Call); ok && u.in.Source == p.pkg.CallAt(read).In && p.roleOf(u)&sends != 0 {
+			send = call
+		}
+	}
+	return p.repeatsWithKey(p.pkg.CallAt(read), read.Args, send, map[*callgraph.Func]bool{})
+}
+
+// repeatsWithKey reports whether the success of send leads back to a call, with the same key and without a
+// pause, in a loop of its function or of a caller. Send is nil if it is not known.
+func (x *fixer) repeatsWithKey(call *callgraph.Call, key []ast.Expr, send *ir.Call, seen map[*callgraph.Func]bool) bool {
+	var names []*types.Var
+	for _, e := range key {
+		for _, v := range stmt.Vars(x.pkg.Info, x.cursor(e)) {
+			names = append(names, v)
+		}
+	}
+	f, instr := x.pkg.Lower(call.In), x.pkg.Call(call.Cursor)
+	if instr != nil && instr.Block().Loop != nil && send != nil {
+		loop := x.cursor(instr.Block().Loop.Syntax)
+		varies := func(v *types.Var) bool { return stmt.Declares(v, loop) || stmt.Assigns(x.pkg.Info, v, loop) }
+		goesRound := effects.Follow(f, send, effects.Success, instr.Block().Loop.Syntax).Repeats
+		if goesRound && !slices.ContainsFunc(names, varies) && !x.pkg.Of(loop).Has(effects.Wait) {
+			return true
+		}
+	}
+	if seen[call.In] || slices.ContainsFunc(names, func(v *types.Var) bool { return !slices.Contains(call.In.Operands, v) }) {
+		return false
+	}
+	seen[call.In] = true
+	return len(names) > 0 && slices.ContainsFunc(call.In.Callers, func(outer *callgraph.Call) bool {
+		if outer.In.Test || outer.Only() != call.In {
+			return false
+		}
+		var given []ast.Expr
+		for i, e := range outer.Operands(outer.List[0]) {
+			if e != nil && slices.Contains(names, call.In.Operands[i]) {
+				given = append(given, e)
+			}
+		}
+		return x.repeatsWithKey(outer, given, x.pkg.Call(outer.Cursor), seen)
+	})
 }
 
 // isKeptByGetter reports whether an origin is a function that leaves the object elsewhere too.

@@ -49,9 +49,19 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 	}
 	w.up[f] = true
 	if f.Parent != nil {
+		// A function that is given the literal goes on after it.
+		if call := w.pkg.Call(f.Cursor.Parent()); call != nil && w.inCallees(call) != "" {
+			return "the call of `" + types.ExprString(call.Site.Expr.Fun) + "`"
+		}
 		return w.after(f.Cursor.Parent(), from, mine)
 	}
 	for _, call := range w.callersOf(f) {
+		// A table's next round runs its other entries.
+		if step := w.pkg.Call(call.Cursor); step != nil && step.Block().Loop != nil && len(step.List) > 1 {
+			if name := w.inCallees(step); name != "" {
+				return name
+			}
+		}
 		if name := w.after(call.Cursor, call.Expr.End(), nil); name != "" {
 			return name
 		}
@@ -148,7 +158,7 @@ func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
 	for _, f := range d.funcs {
 		for instr := range f.Instrs() {
 			for v := range ir.Values(instr) {
-				if !w.mayBeIt(v.Type()) || isKnown(d, v, withOperands) {
+				if !w.mayBeIt(v.Type()) && !w.holdsPart(v) || isKnown(d, v, withOperands) {
 					continue
 				}
 				root, _ := ir.PathOf(v)
@@ -156,6 +166,9 @@ func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
 					all.direct = append(all.direct, suspect{pos: v.Syntax().Pos(), text: types.ExprString(v.Syntax()), holder: variable(root)})
 				}
 				holders = append(holders, variable(root))
+			}
+			if call, ok := instr.(*ir.Call); ok && w.searchesCache(call) {
+				all.direct = append(all.direct, suspect{pos: call.Syntax().Pos(), text: call.Callee.Name(), holder: call.Results[0]})
 			}
 			if call, ok := instr.(*ir.Call); ok && slices.ContainsFunc(call.List, func(t callgraph.Target) bool { return t.Func != nil || w.pkg.Reads(t.Obj) }) {
 				all.direct = append(all.direct, suspect{pos: call.Syntax().Pos(), call: call})
@@ -174,6 +187,43 @@ func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
 	}
 	w.suspects[key] = all
 	return all
+}
+
+// searchesCache reports whether a call gives what may depend on the object, though nobody looks
+// at one of its kind: those that a selector matches, or a store's item.
+func (w *witness) searchesCache(call *ir.Call) bool {
+	if request := kube.Lookup(call.Callee).Request; request.Client != kube.Lister || len(call.Results) == 0 {
+		return false
+	}
+	t := call.Results[0].Type
+	if gotype.Elem(t) == nil || len(call.Args) == 0 {
+		return types.IsInterface(t) && !kube.IsError(t)
+	}
+	selector, _ := ir.Result(call.Args[0])
+	return (w.mayBeIt(t) || types.IsInterface(gotype.Elem(t))) && (selector == nil || !kube.Lookup(selector.Callee).SelectsAll)
+}
+
+// holdsPart reports whether v is a field or a global in which the package keeps a part of such an object:
+//
+//	c.status = &pod.Status
+func (w *witness) holdsPart(v ir.Value) bool {
+	var holder *types.Var
+	switch v := v.(type) {
+	case *ir.Field:
+		holder = v.Field
+	case *ir.Global:
+		holder = v.Var
+	default:
+		return false
+	}
+	return holder.Pkg() == w.pkg.Types && refers(v.Type()) && slices.ContainsFunc(w.pkg.Stores(holder), func(s callgraph.Store) bool {
+		for e := s.Value; e != nil && !s.Test; e = inner(w.pkg.Info, e) {
+			if t := w.pkg.Info.TypeOf(e); t != nil && w.mayBeIt(t) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 // isKnown reports whether v is new, or is a variable whose sources are judged by themselves.

@@ -65,7 +65,11 @@
 //	| The fix is unsafe when | Check that |
 //	|---|---|
 //	| the return skips a store, an unknown call or the other rounds of a loop | that work may be skipped |
-//	| the function has changed its receiver or a global by then | the change may stay, as no restart undoes it |
+//	| the function has changed the program's state by then, or has just run code out of sight | that may stay, as no restart undoes it |
+//	| an exit has so far cut off a deferred write | it may run after a failure |
+//	| only one kind of error leads to an exit | the restart is not its cure |
+//	| the function has never returned an error, and a caller would skip a release or other items | they may be skipped |
+//	| a tombstone is also given to other code, and does not always crash | that code does not need it |
 //	| a caller goes on, or acts, after an error | it may do so after this one |
 //	| a failed request is only logged | something repeats it, as the restart did |
 //	| a lock is released on the way out | what it guards may be left half done |

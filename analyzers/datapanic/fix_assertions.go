@@ -130,6 +130,9 @@ func (r *rewrite) unwrap(f *callgraph.Func, nonNil bool) {
 	} else if r.exposes(f) {
 		r.Withhold(exposesHandler)
 	}
+	if other := r.alsoGets(f, param); other != "" {
+		r.Unsafe(fmt.Sprintf(needsTombstone, other))
+	}
 	first := f.Cursor.Child(f.Body).ChildAt(edge.BlockStmt_List, 0)
 	fresh := func(name, other string) string {
 		if r.Lookup(first, name) != nil {
@@ -145,6 +148,24 @@ func (r *rewrite) unwrap(f *callgraph.Func, nonNil bool) {
 	}
 	r.Prepend(f.Body, fmt.Sprintf("if %[1]s, %[2]s := %[3]s.(%[4]s); %[2]s {\n%[5]s\n}",
 		tombstone, found, param.Name(), r.Qualify(first, kube.CachePath, "DeletedFinalStateUnknown"), body))
+}
+
+// alsoGets names a callee that a handler gives its object to, where a tombstone does not crash for certain.
+func (r *rewrite) alsoGets(f *callgraph.Func, param *types.Var) string {
+	at, own := f.Cursor.FindNode(r.crash.At)
+	if own && len(r.crash.Chain) == 1 && stmt.Holding(at).Parent().Node() == f.Body &&
+		!slices.ContainsFunc(stmt.Before(stmt.Holding(at)), stmt.Has[*ast.ReturnStmt]) {
+		return ""
+	}
+	given := slices.DeleteFunc(slices.Clone(f.Calls), func(c *callgraph.Call) bool {
+		entry := kube.Lookup(c.Callee)
+		return entry.Reports() || entry.Data == kube.Formats || !slices.ContainsFunc(c.Expr.Args, func(arg ast.Expr) bool { return stmt.Var(r.info, arg) == param })
+	})
+	// One of them is the way to the crash, unless that is the handler's own assertion.
+	if len(given) > 1 || len(given) == 1 && own && !given[0].Cursor.Contains(at) {
+		return types.ExprString(given[0].Expr.Fun)
+	}
+	return ""
 }
 
 func (x *fixer) mentionsTombstone(f *callgraph.Func) bool {

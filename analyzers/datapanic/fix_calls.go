@@ -148,6 +148,9 @@ func (r *rewrite) stop(call *callgraph.Call) {
 		r.Withhold(noMessage)
 		return
 	}
+	if r.crash.Exits && r.singlesOut(call.Cursor) {
+		r.Unsafe(restartCures)
+	}
 	r.name("Replace " + call.Callee.Name() + " by an error")
 	r.Replace(statement.Node(), r.leave(statement, err))
 	r.done[statement.Node()] = true

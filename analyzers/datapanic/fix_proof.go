@@ -3,7 +3,6 @@ package datapanic
 import (
 	"fmt"
 	"go/ast"
-	"go/types"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -83,18 +82,6 @@ func (r *rewrite) proveSkipped(f *callgraph.Func, at inspector.Cursor, way exit)
 	}
 }
 
-// proveForgotten looks for state that f has changed on the way to a place. The restart
-// wiped a mark such as c.done[key] = true, and the next try now finds it.
-func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor) {
-	leading := r.pkg.Leading(failing(at))
-	for _, p := range r.pkg.OfInstrs(r.pkg.Lower(f), func(instr ir.Instr) bool { return leading[instr] }).Outside(f.Cursor) {
-		if p.Var != nil && (p.Var.Kind() == types.RecvVar || p.Var.Kind() == types.PackageVar) && !kube.IsObject(p.Var.Type()) {
-			r.Unsafe(fmt.Sprintf(staysChanged, effects.Describe(p)))
-			return
-		}
-	}
-}
-
 // failing returns the statement after which the function goes on if nothing fails at a place.
 func failing(at inspector.Cursor) inspector.Cursor {
 	statement := stmt.Holding(at)
@@ -146,6 +133,9 @@ func (r *rewrite) releases(at inspector.Cursor, way exit) (calls []string) {
 	if r.awaitsGoroutine(at) {
 		r.Withhold(keepsWaiting)
 	}
+	if release := r.deferredTooLate(at); release != nil {
+		r.Withhold(fmt.Sprintf(deferredLater, r.Text(release)))
+	}
 	var conditional []string
 	for _, release := range r.pkg.Pending(failing(at)) {
 		c, ok := way.scope.FindNode(release)
@@ -166,6 +156,33 @@ func (r *rewrite) releases(at inspector.Cursor, way exit) (calls []string) {
 		}
 	}
 	return calls
+}
+
+// deferredTooLate returns the release of what is held at a place, if that is deferred only further on.
+func (x *fixer) deferredTooLate(at inspector.Cursor) ast.Node {
+	f, leading := x.pkg.Around(at), x.pkg.Leading(failing(at))
+	held := 0
+	for instr := range f.Instrs() {
+		call, _ := instr.(*ir.Call)
+		put, isDefer := instr.(*ir.Defer)
+		if isDefer {
+			call = put.Call
+		}
+		if call == nil || !isDefer && call.Mode == ir.Deferred {
+			continue
+		}
+		switch effect := kube.Lookup(call.Callee).Effect; {
+		case effect == kube.Locks && !leading[instr]:
+			return nil
+		case effect == kube.Locks:
+			held++
+		case effect == kube.Unlocks && leading[instr]:
+			held--
+		case effect == kube.Unlocks && isDefer && held > 0:
+			return call.Syntax()
+		}
+	}
+	return nil
 }
 
 // awaitsGoroutine reports whether a goroutine has been counted at a place, and is yet to be started.

@@ -63,9 +63,10 @@
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
-//	| Delay, NotFound | it is in a step, or a deferred call sees the results | those do not rely on the old results |
+//	| Delay, NotFound | it is in a step, or a decorator or a deferred call sees the results | those do not rely on the old results |
 //	| Delay | the Result is not a literal, or computing it has an effect | it has no Priority, and the effect may go |
 //	| NotFound | a helper makes the Get, the key has another namespace, or the Result is not empty | only the own object can be missing, and no requeue follows |
+//	| NotFound | the failure leads to other work | that need not be repeated |
 //	| Unit | no name tells it, a factor such as 60 changes it, or the number is kept elsewhere first | that unit is meant, and nothing else scales it |
 //	| Sleep | always | an event may bring the next reconcile sooner |
 //

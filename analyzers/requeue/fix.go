@@ -48,7 +48,10 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func, kind s
 	if !kube.Lookup(call.Callee).IsRequest() || slices.ContainsFunc(call.Args, hasOtherNamespace) {
 		b.Unsafe(otherNotFound)
 	}
-	if f.Source != reconcile || sharesResults(f) {
+	if what := c.effects.OfTrace(failure).Lasting(effects.Log, f.Source.Cursor); what != "" {
+		b.Unsafe(fmt.Sprintf(notRetried, what))
+	}
+	if f.Source != reconcile || sharesResults(f) || c.isDecorated(reconcile) {
 		b.Unsafe(nilErrorUsed)
 	}
 	c.spareTests(b, at, testWantsNotFound, func(e expected) bool { return e.isNotFound(kind) })

@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
+	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -43,7 +45,7 @@ func (c checker) dropResult(ret *ir.Return, reconcile *callgraph.Func) (*edit.Fi
 	if what := c.effects.Of(dropped...).Lasting(0); what != "" {
 		b.Unsafe(fmt.Sprintf(leftOut, what))
 	}
-	if f.Source != reconcile || sharesResults(f) {
+	if f.Source != reconcile || sharesResults(f) || c.isDecorated(reconcile) {
 		b.Unsafe(resultUsed)
 	}
 	b.Replace(result, b.Type(at, c.pkg.Info.TypeOf(result))+"{"+strings.Join(kept, ", ")+"}")
@@ -127,6 +129,16 @@ func (c checker) isZero(v *types.Var, at inspector.Cursor) bool {
 func isRequeue(key ast.Expr) bool {
 	field := key.(*ast.Ident).Name
 	return field == kube.RequeueAfter || field == kube.Requeue
+}
+
+// isDecorated reports whether the package may run a Reconcile by way of an
+// interface or a func value, and look at its results before controller-runtime does.
+func (c checker) isDecorated(reconcile *callgraph.Func) bool {
+	return slices.ContainsFunc(c.pkg.Funcs, func(f *callgraph.Func) bool {
+		return !f.Test && f != reconcile && slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool {
+			return typeutil.StaticCallee(c.pkg.Info, call.Expr) == nil && call.Cursor.ParentEdgeKind() != edge.ReturnStmt_Results && types.Identical(c.pkg.Info.TypeOf(call.Expr.Fun).Underlying(), reconcile.Sig)
+		})
+	})
 }
 
 // sharesResults reports whether a deferred call can see what f returns.

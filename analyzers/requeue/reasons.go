@@ -22,6 +22,7 @@ const (
 	resultCounts    = "check that the Result, which counts once the error is nil, asks for no requeue"
 	otherNotFound   = "check that a NotFound from this call is always about the request's own object"
 	nilErrorUsed    = "check that no caller or deferred call takes a nil error to mean that the object exists"
+	notRetried      = "check that %s need not be repeated for a deleted object"
 	unitMeant       = "check that %s are meant"
 	scaledElsewhere = "check that nothing else that uses this value gives it a unit"
 	comesSooner     = "check that an event may bring the next reconcile before the delay is over"

@@ -78,7 +78,7 @@
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the attempt does more than read, compute, log and make its write | that may be repeated |
-//	| the attempt sets a variable, and the next one may end early | the variable may keep that value |
+//	| the attempt sets a variable, and the next one may not | the variable may keep that value |
 //	| the first attempt sends an object that a guard has looked at before the retry | the guard holds for a newer one too |
 //	| the attempt stops by a count of its own | the helper may go on from there |
 //	| the error is assigned to _, or others than conflicts are swallowed too | it is not ignored on purpose |

@@ -118,6 +118,9 @@ func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) 
 	if what := e.Beyond(repeatable); what != "" {
 		return what
 	}
+	if e.Has(effects.Acquire) != e.Has(effects.Release) {
+		return e.Beyond(^(effects.Acquire | effects.Release)) // it is no pair
+	}
 	// A store adds up if it depends on what it overwrites, as n++ does, unless each attempt starts it anew.
 	stores := slices.DeleteFunc(e.Outside(scope...), func(p access.Path) bool {
 		return p.Var != nil && (kube.IsError(p.Var.Type()) || kube.IsObject(p.Var.Type()) && (call.In != r.attempt.Func.Source || r.renews(p.Var)))
@@ -125,15 +128,18 @@ func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) 
 	if p, addsUp := effects.Overlap(stores, append(e.Loads, access.Path{})); addsUp {
 		return "the change to " + effects.Describe(p)
 	}
-	if len(stores) > 0 && call.In == r.attempt.Func.Source && r.mayEndEarly() {
+	if len(stores) > 0 && call.In == r.attempt.Func.Source && r.mayPassBy(stores) {
 		r.unsafe(leftOver, effects.Describe(stores[0]))
 	}
 	return ""
 }
 
-// mayEndEarly reports whether an attempt may succeed without coming to its write.
-func (r rewrite) mayEndEarly() bool {
+// mayPassBy reports whether an attempt may succeed without making the stores that come before its write.
+func (r rewrite) mayPassBy(stores []access.Path) bool {
 	return slices.ContainsFunc(r.attempt.Stmts, func(s inspector.Cursor) bool {
+		if _, decides := effects.Overlap(stores, r.p.Of(s).Stores); decides && stmt.Has[*ast.BlockStmt](s) && !s.Contains(r.attempt.Write) && !r.attempt.FollowsWrite(s) {
+			return true
+		}
 		return slices.ContainsFunc(stmt.Exits(r.info, s), func(c inspector.Cursor) bool {
 			ret, returns := c.Node().(*ast.ReturnStmt)
 			return !r.attempt.FollowsWrite(c) && (!returns || len(ret.Results) == 0 || stmt.IsNil(r.info, ret.Results[len(ret.Results)-1]))

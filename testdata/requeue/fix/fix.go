@@ -177,3 +177,11 @@ func sleepsBeforeWork(ctx context.Context, req ctrl.Request) (ctrl.Result, error
 	time.Sleep(time.Minute) // want "sleeps for 1m0s"
 	return ctrl.Result{}, register()
 }
+
+func cleansUpOnFailure(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	if err := c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		_ = c.Delete(ctx, &corev1.Secret{})
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, nil
+}

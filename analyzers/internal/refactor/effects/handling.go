@@ -212,6 +212,9 @@ func tests(t *dataflow.Trace, instr ir.Instr) bool {
 	switch instr := instr.(type) {
 	case *ir.Assign:
 		to, local := instr.To.(*ir.Local)
+		if _, gathered := instr.From.(*ir.Composite); gathered && local && to.Var.Obj != nil {
+			return h.Among(slices.Collect(ir.Parts(instr.From))...)&dataflow.TheError != 0
+		}
 		return h.Of(instr.From)&dataflow.TheError != 0 && (!local || slices.Contains(t.Func.Operands[len(t.Func.Source.Operands):], to.Var))
 	case *ir.Send:
 		return h.Of(instr.Value)&dataflow.TheError != 0
@@ -243,6 +246,9 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 	seen, asked := map[visit]bool{{f, true}: true}, map[*callgraph.Func]int{}
 	for todo := []visit{{f, true}}; len(todo) > 0; todo = todo[1:] {
 		all.Acts = cmp.Or(all.Acts, p.deferredAction(todo[0].f))
+		if name := "`" + todo[0].f.Name + "`"; todo[0].visible && defersTest(todo[0].f) {
+			all.add(Handling{Tests: name, TestsOthers: name})
+		}
 		for _, call := range p.runBy().Of(todo[0].f) {
 			if call.In.Test && !f.Test || call.In == todo[0].f {
 				continue
@@ -292,6 +298,17 @@ func (p *Package) deferredAction(f *callgraph.Func) string {
 		}
 	}
 	return ""
+}
+
+// defersTest reports whether a deferred literal of f asks which error it has.
+func defersTest(f *callgraph.Func) bool {
+	asks := func(call *callgraph.Call) bool {
+		entry := kube.Lookup(call.Callee)
+		return entry.Errors == kube.TestsOther || entry.Reason != ""
+	}
+	return slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool {
+		return call.Defer && call.Only() != nil && call.Only().Parent == f && slices.ContainsFunc(call.Only().Calls, asks)
+	})
 }
 
 func tellsHowItEnded(v ir.Value) bool {
