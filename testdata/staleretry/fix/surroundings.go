@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/util/retry"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
 func returnsWhatWasStored(ctx context.Context, api typedcore.NodeInterface, name string) (*corev1.Node, error) {
@@ -98,5 +99,16 @@ func readsThroughUnknownCode(ctx context.Context, source nodeSource, api typedco
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
 		return err
+	})
+}
+
+func asksForItsClient(ctx context.Context, connect func() client.Client, key client.ObjectKey) error {
+	node := &corev1.Node{}
+	if err := connect().Get(ctx, key, node); err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return connect().Update(ctx, node) // want "is sent again"
 	})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -35,10 +36,10 @@ func (r *rewrite) canMoveRead() bool {
 	if r.Form != attempt.Closure && r.newFailure() != "" && r.betweenAttempts().Lasting(repeatable|effects.Wait, r.Func.Source.Cursor) != "" {
 		return false
 	}
-	read, guards := r.readStep(), r.stepOf(r.guarded(r.origin.read)[1:]...)
-	if !stmt.Listed(r.origin.read.assign) {
-		guards = read
-	}
+	read := r.readStep()
+	guards := r.Pkg.OfInstrs(r.Pkg.Around(read.first()), func(i ir.Instr) bool {
+		return effects.In(i, read.nodes...) && !effects.In(i, r.origin.read.call)
+	})
 	return !guards.Has(^repeatable) && r.readsTheSame() && r.canMove(read, r.region, r.Stmts[0], nil)
 }
 

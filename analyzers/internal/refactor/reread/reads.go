@@ -81,7 +81,7 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 	if request.Client == kube.Lister && r.Holds(c) && request.Verb == kube.Get {
 		e.Classes |= effects.Read // the attempt's own choice of reader stands
 	}
-	if !r.Holds(c) && assign != nil && len(assign.Lhs) == 2 {
+	if !r.Holds(c) && (request.Verb == kube.Get || assign != nil && len(assign.Lhs) == 2) {
 		e.Classes &^= effects.Unknown // checkRecipe asks whether that may be repeated
 	}
 	if e.Classes&^(effects.Log|effects.Exit) != effects.Read || alone && !mayExit {
