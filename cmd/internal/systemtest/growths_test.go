@@ -23,6 +23,7 @@ var growths = []growth{
 	{"writes", 1000, manyWrites, map[string]int{"staleretry": 1}},
 	{"logged", 1000, manyLoggedWrites, map[string]int{"staleretry": 1}},
 	{"decorators", 1000, manyDecorators, throughStep},
+	{"forwarders", 1000, manyForwarders, throughStep},
 	{"chain", 5000, callChain, throughStep},
 	{"cycle", 1000, recursionCycle, map[string]int{"unboundedretry": 1}},
 	{"closures", 300, nestedClosures, throughStep},
@@ -117,6 +118,17 @@ func manyDecorators(n int) string {
 		repeat(n, func(i int) string {
 			return fmt.Sprintf("\ntype filter%[1]d struct{ inner auditor }\n\nvar _ auditor = filter%[1]d{}\n\n"+
 				"func (f filter%[1]d) audit(name string) {\nif name != \"%[1]d\" {\nf.inner.audit(name)\n}\n}\n", i)
+		})
+}
+
+// manyForwarders has n decorators that hand on an object and an error, around one that writes.
+func manyForwarders(n int) string {
+	return aroundStep + "\ntype saver interface{ save" + byObject + " }\n\ntype store struct{}\n\nvar Saver saver = store{}\n" +
+		"\nfunc (store) save" + byObject + " {\nvar err error\n" + update + "return err\n}\n" +
+		function("step", 0, byObject, "if node.Name == \"\" {\nreturn Saver.save(ctx, api, &corev1.Node{})\n}\n"+leaf) +
+		repeat(n, func(i int) string {
+			return fmt.Sprintf("\ntype filter%[1]d struct{ inner saver }\n\nvar _ saver = filter%[1]d{}\n\n"+
+				"func (f filter%[1]d) save%[2]s {\nif node.Name == \"%[1]d\" {\nreturn nil\n}\nreturn f.inner.save(ctx, api, node)\n}\n", i, byObject)
 		})
 }
 

@@ -106,7 +106,7 @@ func run(pass *analysis.Pass, pkg *ir.Package) Result {
 		leaves: map[leafKey]*node{}, builders: map[*summary.Context[Summary]]*builder{}, ways: map[*callgraph.Func][]way{},
 		called: map[*callgraph.Func]bool{}, reported: map[ast.Node]bool{}, startUp: map[*callgraph.Func]bool{}, serves: map[*ir.Loop]bool{},
 	}
-	x.summaries = summary.Model[Summary]{Skip: x.forTests, Summarise: x.summarise, Merge: x.merge, Notable: mayLeadToCrash}.New(pass, pkg)
+	x.summaries = summary.Model[Summary]{Skip: x.forTests, Summarise: x.summarise, Merge: x.merge, Key: isHazardous}.New(pass, pkg)
 	var result Result
 	if x.taint.SeesCluster {
 		for _, f := range pkg.CalleesFirst() {

@@ -6,6 +6,7 @@ import (
 	"go/constant"
 	"go/types"
 	"slices"
+	"strconv"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/taint"
@@ -80,17 +81,20 @@ func (b *builder) mayCrash() bool {
 		if !ok {
 			continue
 		}
-		if e := b.taint.Library(call); e != nil && (e.Ends != 0 || e.Must) || slices.ContainsFunc(call.Args, holdsFuncs) || b.AnyNotable(call.List) {
+		if e := b.taint.Library(call); e != nil && (e.Ends != 0 || e.Must) || slices.ContainsFunc(call.Args, holdsFuncs) {
 			return true
+		}
+		for _, target := range b.Distinct(call.List) {
+			if s, _ := b.Of(target, nil); len(s.Hazards) > 0 || target.Maker != nil || target.Func != nil && target.Func.Parent != nil {
+				return true
+			}
 		}
 	}
 	return false
 }
 
-// mayLeadToCrash reports whether a target has hazards, or is a literal, which may call the funcs that it captures.
-func mayLeadToCrash(target callgraph.Target, s Summary) bool {
-	return len(s.Hazards) > 0 || target.Maker != nil || target.Func != nil && target.Func.Parent != nil
-}
+// isHazardous is all that [builder.mayCrash] tells summaries apart by.
+func isHazardous(s Summary) string { return strconv.FormatBool(len(s.Hazards) > 0) }
 
 func holdsFuncs(v ir.Value) bool {
 	return !ir.IsNil(v) && (gotype.IsFunc(v.Type()) || gotype.IsFunc(gotype.Elem(v.Type())))

@@ -134,7 +134,7 @@ func (x *run) own(args []argument) (read bool) {
 		!slices.ContainsFunc(x.instr.Args, func(v ir.Value) bool { return shares(v.Type()) || gotype.IsFunc(v.Type()) }) {
 		return true
 	}
-	for _, call.Target = range x.instr.List {
+	for _, call.Target = range x.targets() {
 		s, ok := x.invoke(call, x.instr.Func, args)
 		if len(s.Checks) > 0 && runsInOrder(x.instr) {
 			x.s = x.accepted(x.s, nil, x.instr)
@@ -149,6 +149,16 @@ func (x *run) own(args []argument) (read bool) {
 		read = read || ok
 	}
 	return read
+}
+
+// targets returns those of the call. A summary needs only one of several that do
+// the same, unless the receiver has parts, of which each type sees its own.
+func (x *run) targets() []callgraph.Target {
+	method, ok := x.instr.Func.(*ir.FuncValue)
+	if x.distinct == nil || len(x.instr.List) < 2 || !ok || method.Recv == nil || x.eval(x.s, method.Recv).parts() != nil {
+		return x.instr.List
+	}
+	return x.distinct(x.instr)
 }
 
 // passUp leaves a call of the func operand i to the callers.

@@ -2,6 +2,7 @@ package taint
 
 import (
 	"cmp"
+	"fmt"
 	"go/types"
 	"maps"
 	"slices"
@@ -76,7 +77,7 @@ func analyze(pass *analysis.Pass, pkg *ir.Package) *Result {
 		traces: map[*callgraph.Func]*Trace{}, informed: map[*callgraph.Func]byCallee{},
 		worst: map[*Parts]*Parts{}, answers: map[question]Kind{},
 	}
-	r.summaries = summary.Model[Summary]{Skip: skipped, Summarise: r.summarise, Merge: merge}.New(pass, pkg)
+	r.summaries = summary.Model[Summary]{Skip: skipped, Summarise: r.summarise, Merge: merge, Key: Summary.key}.New(pass, pkg)
 	r.summaries.Export(pass, Summary.exported)
 	return r
 }
@@ -85,12 +86,14 @@ func analyze(pass *analysis.Pass, pkg *ir.Package) *Result {
 func skipped(f *callgraph.Func) bool { return f.Test || f.Generated && len(f.Calls) > 0 }
 
 func (r *Result) summarise(c *summary.Context[Summary]) Summary {
-	t := &Trace{Result: r, f: c.Func, budget: c.Budget, of: c.Of, recursive: c.Repeated}
+	t := &Trace{Result: r, f: c.Func, budget: c.Budget, of: c.Of, distinct: c.Targets, recursive: c.Repeated}
 	t.solve()
 	s := c.Previous.join(t.summary.folded())
 	c.Budget.Keep(s.size() - c.Previous.size())
 	return s
 }
+
+func (s Summary) key() string { return fmt.Sprint(s) }
 
 func (s Summary) size() int { return s.Results.distance(nil) + s.Writes.distance(nil) + len(s.Checks) }
 

@@ -20,6 +20,7 @@ type Trace struct {
 	f         *ir.Func
 	budget    *dataflow.Budget
 	of        func(callgraph.Target, []ir.Value) (Summary, bool)
+	distinct  func(*ir.Call) []callgraph.Target // nil unless summarising
 	recursive bool
 	// handed holds the operands of which the callers tell more than their types do.
 	handed map[int]*Value

@@ -20,7 +20,7 @@ func (r reader) targets(call *ir.Call) (events []event) {
 		}
 		return events
 	}
-	for _, t := range call.List {
+	for _, t := range r.distinct(call) {
 		if !slices.Contains(r.entered, t) {
 			events = append(events, r.target(call, t)...)
 		}

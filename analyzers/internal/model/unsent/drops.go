@@ -151,17 +151,17 @@ func (r *Result) maySend(call *callgraph.Call) bool {
 	if entry := kube.Lookup(call.Callee); entry.Calls != nil || entry.Retries() {
 		return true
 	}
-	return r.summaries.AnyNotable(call.List)
-}
-
-func sendsOrRuns(_ callgraph.Target, summary []operandEvent) bool {
-	return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Kind == sends || e.Kind == runs })
+	return slices.ContainsFunc(r.summaries.Distinct(call.List), func(t callgraph.Target) bool {
+		summary, _ := r.summaries.Of(nil, t, nil)
+		return slices.ContainsFunc(summary, func(e operandEvent) bool { return e.Kind == sends || e.Kind == runs })
+	})
 }
 
 func (w *follower) readEvents(f *ir.Func) {
 	read := reader{f: f, of: func(t callgraph.Target, operands []ir.Value) ([]operandEvent, bool) {
 		return w.summaries.Of(f, t, operands)
 	}}
+	read.distinct = func(call *ir.Call) []callgraph.Target { return w.summaries.Targets(f, call) }
 	w.events, w.bases = map[ir.Instr][]event{}, map[*ir.Call]bool{}
 	var sent []Place
 	touched := map[*ir.Var]bool{} // a base may be changed to force a field into the patch

@@ -99,8 +99,9 @@ func on(p Place, kind eventKind) event { return event{Place: p, Action: Action{K
 
 // A reader turns the instructions of a function into events.
 type reader struct {
-	f  *ir.Func
-	of func(callgraph.Target, []ir.Value) ([]operandEvent, bool)
+	f        *ir.Func
+	of       func(callgraph.Target, []ir.Value) ([]operandEvent, bool)
+	distinct func(*ir.Call) []callgraph.Target
 	// entered holds the targets that are under way.
 	entered []callgraph.Target
 }

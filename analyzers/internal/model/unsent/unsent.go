@@ -1,6 +1,7 @@
 package unsent
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -54,7 +55,7 @@ func run(pass *analysis.Pass, pkg *ir.Package) *Result {
 		}
 	}
 	r.findStatusWrites()
-	r.summaries = summary.Model[[]operandEvent]{Skip: hasNoObjects, Summarise: summarise, Merge: merge, Notable: sendsOrRuns}.Solve(pass, pkg)
+	r.summaries = summary.Model[[]operandEvent]{Skip: hasNoObjects, Summarise: summarise, Merge: merge, Key: key}.Solve(pass, pkg)
 	return r
 }
 
@@ -103,6 +104,8 @@ type operandEvent struct {
 
 const firstResult = -1
 
+func key(summary []operandEvent) string { return fmt.Sprint(summary) }
+
 func holdsObject(t types.Type) bool { return kube.IsAPIType(t) || kube.IsObject(t) }
 
 // mayHoldObject is holdsObject for an operand, which may also be generic, or a func that is given one.
@@ -118,7 +121,7 @@ func hasNoObjects(f *callgraph.Func) bool {
 
 func summarise(c *summary.Context[[]operandEvent]) []operandEvent {
 	all, built := slices.Clip(c.Previous), builtBy(c.Func)
-	read := reader{f: c.Func, of: c.Of}
+	read := reader{f: c.Func, of: c.Of, distinct: c.Targets}
 	var operands []Place // a captured variable may be another name for a place
 	for _, v := range c.Func.Operands {
 		operands = append(operands, placeOfVar(v))

@@ -86,7 +86,7 @@ func (m Model[T]) New(pass *analysis.Pass, pkg *ir.Package) *Summaries[T] {
 		imported: map[types.Object]*Fact[T]{},
 		contexts: map[variant]*Context[T]{},
 		stale:    map[int][]*Context[T]{},
-		polls:    map[*callgraph.Target]*poll[T]{},
+		groups:   map[*callgraph.Target]*group[T]{},
 	}
 	for _, f := range pass.AllObjectFacts() {
 		if fact, ok := f.Fact.(*Fact[T]); ok {

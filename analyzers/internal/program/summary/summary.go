@@ -35,9 +35,9 @@ type Model[T any] struct {
 	// or result, from those of its targets. A target's operands include its
 	// receiver if it is Bound; the result's do only for an interface method.
 	Merge func(obj types.Object, targets callgraph.Targets, of func(callgraph.Target) (T, bool)) T
-	// Notable is the test of [Context.AnyNotable], and may be nil if that is not
-	// used. Once it holds of a summary, it must hold of those that follow it.
-	Notable func(target callgraph.Target, summary T) bool
+	// Key is the same for two summaries that a caller need not tell apart. Only
+	// [Context.Distinct] and [Context.Targets] need it.
+	Key func(summary T) string
 }
 
 // Summaries holds the summaries of a package's functions and of those that it
@@ -49,8 +49,8 @@ type Summaries[T any] struct {
 
 	mu       sync.Mutex
 	contexts map[variant]*Context[T]
-	stale    map[int][]*Context[T]          // by the cycle of their function
-	polls    map[*callgraph.Target]*poll[T] // by the first of their list
+	stale    map[int][]*Context[T]           // by the cycle of their function
+	groups   map[*callgraph.Target]*group[T] // by the first of their list
 }
 
 // A variant is a function with the constants that its switches are given.
@@ -70,11 +70,25 @@ type Context[T any] struct {
 	// Repeated says that there was such a run, so Func is in a recursion.
 	Repeated bool
 
-	all            *Summaries[T]
-	readers        []*Context[T]
-	read           map[*Context[T]]bool
-	ballots        []ballot[T]
-	running, stale bool
+	all *Summaries[T]
+	dependency[T]
+	memberships             []membership[T]
+	started, running, stale bool
+}
+
+// A dependency knows who must run again when it changes.
+type dependency[T any] struct {
+	readers  []*Context[T]
+	isReader map[*Context[T]]bool
+}
+
+func (d *dependency[T]) readBy(reader *Context[T]) {
+	if d.isReader == nil {
+		d.isReader = map[*Context[T]]bool{}
+	}
+	if !d.isReader[reader] {
+		d.isReader[reader], d.readers = true, append(d.readers, reader)
+	}
 }
 
 // Of returns the summary of a target that Func calls with the operands, or
@@ -101,7 +115,7 @@ func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Targ
 	if target.Func == nil {
 		return s.importedFor(target, given)
 	}
-	general := s.context(variant{f: target.Func}, nil)
+	general := s.general(target)
 	if general == nil {
 		return summary, true
 	}
@@ -118,6 +132,14 @@ func (s *Summaries[T]) of(reader *Context[T], in *ir.Func, target callgraph.Targ
 		return s.summary(reader, general), true
 	}
 	return s.summary(reader, s.variant(target.Func, constants)), true
+}
+
+// general returns the context of a target whatever its operands, or nil if it is imported or skipped.
+func (s *Summaries[T]) general(target callgraph.Target) *Context[T] {
+	if target.Func == nil {
+		return nil
+	}
+	return s.context(variant{f: target.Func}, nil)
 }
 
 func (s *Summaries[T]) importedFor(target callgraph.Target, given func(ir.Setting) constant.Value) (summary T, read bool) {
@@ -162,20 +184,19 @@ func (s *Summaries[T]) context(v variant, constants map[ir.Setting]constant.Valu
 
 // summary returns the summary of c, which is final unless reader is in a recursion with it.
 func (s *Summaries[T]) summary(reader, c *Context[T]) T {
-	if c.read == nil {
-		c.read = map[*Context[T]]bool{}
+	if !c.started {
+		c.started = true
 		s.run(c)
 		if cycle := c.Func.Source.Cycle; reader == nil || cycle == 0 || cycle != reader.Func.Source.Cycle {
 			s.settle(cycle)
 		}
 	}
-	if reader != nil && !reader.read[c] {
-		reader.read[c], c.readers = true, append(c.readers, reader)
+	if reader != nil {
+		c.readBy(reader)
+		return c.Previous
 	}
-	if reader == nil {
-		for len(s.stale) > 0 { // recursions through func values, which the call graph does not show
-			s.settle(slices.Min(slices.Collect(maps.Keys(s.stale))))
-		}
+	for len(s.stale) > 0 { // recursions through func values, which the call graph does not show
+		s.settle(slices.Min(slices.Collect(maps.Keys(s.stale))))
 	}
 	return c.Previous
 }
@@ -193,7 +214,9 @@ func (s *Summaries[T]) run(c *Context[T]) {
 		if len(c.readers) == 0 || !reflect.DeepEqual(next, c.Previous) {
 			c.Previous = next
 			s.invalidate(c.readers)
-			s.vote(c)
+			for _, m := range c.memberships {
+				s.classify(m, c)
+			}
 		}
 	}
 	c.running = false

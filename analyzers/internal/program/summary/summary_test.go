@@ -3,6 +3,7 @@ package summary_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -23,7 +24,7 @@ var reaches = summary.Model[[]string]{Summarise: func(c *summary.Context[[]strin
 		if !ok {
 			continue
 		}
-		for _, target := range call.List {
+		for _, target := range c.Targets(call) {
 			more, _ := c.Of(target, c.Func.OperandsOf(call, target))
 			if names = append(names, more...); target.Func == nil {
 				names = append(names, target.Obj.Name())
@@ -32,7 +33,7 @@ var reaches = summary.Model[[]string]{Summarise: func(c *summary.Context[[]strin
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}}
+}, Key: func(names []string) string { return fmt.Sprint(names) }}
 
 func TestSummaries(t *testing.T) {
 	pass, pkg := programtest.Load(t, `
@@ -45,17 +46,25 @@ type options struct{ first bool }
 func configured(o options) { pick(o.first) }
 func ping() { a(); pong() }
 func pong() { b(); ping() }
+type picker interface{ pick(first bool) }
+type straight struct{}
+type crossed struct{}
+func (straight) pick(first bool) { pick(first) }
+func (crossed) pick(first bool) { pick(!first) }
+var pickers = [2]picker{straight{}, crossed{}}
+var chosen picker
 
 func constant() { pick(true) }
 func variable(first bool) { pick(first) }
 func passedOn() { relay(true) }
 func zeroField() { configured(options{}) }
 func otherCase() { named("z") }
+func alikeButForAConstant() { chosen.pick(true) }
 `, nil)
 	all := reaches.Solve(pass, pkg)
 	for name, want := range map[string][]string{
 		"constant": {"a"}, "variable": {"a", "b"}, "passedOn": {"b"}, "otherCase": {"b"},
-		"zeroField": {"b"}, "ping": {"a", "b"}, "pong": {"a", "b"},
+		"zeroField": {"b"}, "ping": {"a", "b"}, "pong": {"a", "b"}, "alikeButForAConstant": {"a", "b"},
 	} {
 		assert.Equal(t, want, all.Func(programtest.Func(t, pkg, name)), name)
 	}
@@ -65,16 +74,19 @@ func otherCase() { named("z") }
 func harming(asked *int) summary.Model[bool] {
 	return summary.Model[bool]{
 		Summarise: func(c *summary.Context[bool]) bool {
-			return slices.ContainsFunc(c.Func.Source.Calls, func(call *callgraph.Call) bool { return c.AnyNotable(call.List) })
+			return slices.ContainsFunc(c.Func.Source.Calls, func(call *callgraph.Call) bool {
+				return slices.ContainsFunc(c.Distinct(call.List), func(target callgraph.Target) bool {
+					*asked++
+					harms, _ := c.Of(target, nil)
+					return harms || target.Obj.Name() == "harm"
+				})
+			})
 		},
-		Notable: func(target callgraph.Target, harms bool) bool {
-			*asked++
-			return harms || target.Obj.Name() == "harm"
-		},
+		Key: strconv.FormatBool,
 	}
 }
 
-func TestAnyNotableAsksEachTargetOnce(t *testing.T) {
+func TestTargetsThatAreAlikeCountOnce(t *testing.T) {
 	// Each filter calls all the others, and is asked before the one that leads anywhere.
 	const filters = 50
 	source := `
@@ -104,7 +116,7 @@ var _, _ = sink(filter%[1]d{}), quiet(filter%[1]d{})
 	assert.Less(t, asked, 10*filters)
 }
 
-func TestAnyNotableLearnsOfATargetThatWasUnderWay(t *testing.T) {
+func TestTargetThatWasUnderWayChangesItsClass(t *testing.T) {
 	pass, pkg := programtest.Load(t, `
 func harm()
 type sink interface{ put() }
