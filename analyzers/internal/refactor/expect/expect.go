@@ -26,7 +26,7 @@ import (
 type Tests struct {
 	pkg     *callgraph.Package
 	fset    *token.FileSet
-	callers map[*callgraph.Func][]*callgraph.Call
+	callers *callgraph.CallerIndex
 	runs    map[*callgraph.Func][]Run
 	rows    map[types.Type][]*ast.CompositeLit // by their struct
 }
@@ -37,12 +37,10 @@ func In(pass *analysis.Pass) *Tests {
 }
 
 func (t *Tests) index() {
-	t.callers, t.runs, t.rows = map[*callgraph.Func][]*callgraph.Call{}, map[*callgraph.Func][]Run{}, map[types.Type][]*ast.CompositeLit{}
+	t.callers, t.runs, t.rows = new(callgraph.CallerIndex), map[*callgraph.Func][]Run{}, map[types.Type][]*ast.CompositeLit{}
 	for _, f := range t.pkg.Funcs {
 		for _, call := range f.Calls {
-			for _, target := range call.List {
-				t.callers[target.Func] = append(t.callers[target.Func], call)
-			}
+			t.callers.Add(call, call.List)
 		}
 	}
 	for file := range t.pkg.Root.Children() {
@@ -101,7 +99,7 @@ func (t *Tests) Runs(f *callgraph.Func) []Run {
 			continue
 		}
 		seen[todo[0]], todo = true, append(todo, todo[0].Parent)
-		for _, call := range t.callers[todo[0]] {
+		for _, call := range t.callers.Of(todo[0]) {
 			if todo = append(todo, call.In); call.In.Test {
 				runs = append(runs, Run{call, t.name(call.In), t})
 			}
