@@ -21,14 +21,15 @@ import (
 // that was not checked, if it would: one of another build configuration, or a
 // test that the flags or the settings let the run do without.
 func harmToLeftOut(p Patch, checked map[string]bool) string {
+	leftOut := slices.DeleteFunc(slices.Clone(load.FolderAt(filepath.Dir(p.Path)).GoFiles()), func(file string) bool { return checked[file] })
+	if len(leftOut) == 0 { // to apply a patch formats its whole file
+		return ""
+	}
 	fixed, err := analyzers.Apply(p.Text.Bytes, p.Edits)
 	if err != nil { // -fix reports it
 		return ""
 	}
-	for _, file := range load.FolderAt(filepath.Dir(p.Path)).GoFiles() {
-		if checked[file] {
-			continue
-		}
+	for _, file := range leftOut {
 		text, _ := os.ReadFile(file) // then it uses no name
 		if name := clash(p.Text.Bytes, fixed, text); name != "" {
 			return fmt.Sprintf("the fix would change `%s` for %s too, which this run leaves out; change both by hand", name, filepath.Base(file))
