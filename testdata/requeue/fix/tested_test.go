@@ -30,11 +30,13 @@ func TestDelay(t *testing.T) {
 }
 
 func TestDelayInTable(t *testing.T) {
-	for _, tt := range []struct {
+	type row struct {
 		want    ctrl.Result
 		wantErr bool
-	}{
-		{},
+	}
+	var plain row
+	for _, tt := range []row{
+		{want: plain.want},
 		{ctrl.Result{RequeueAfter: time.Minute}, true},
 	} {
 		got, err := delayIsInTable(t.Context(), ctrl.Request{})

@@ -25,7 +25,8 @@ type Case struct {
 func (c Case) value(e ast.Expr) ast.Expr {
 	switch e := access.Bare(c.tests.pkg.Info, e).(type) {
 	case *ast.Ident:
-		if c.Row != nil && c.tests.structOf(e) == c.tests.structOf(c.Row) {
+		// Inside the row, such a variable is another row that this one borrows from.
+		if c.Row != nil && (e.Pos() < c.Row.Pos() || c.Row.End() <= e.Pos()) && c.tests.structOf(e) == c.tests.structOf(c.Row) {
 			return c.Row
 		}
 	case *ast.StarExpr:
