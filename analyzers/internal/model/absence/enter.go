@@ -106,7 +106,7 @@ func (sc *scan) enter(s state, at site, target callgraph.Target, callee Summary,
 	}
 	sc.entered[target] = true
 	defer delete(sc.entered, target)
-	for _, c := range callee.Calls {
+	for _, c := range sc.callbacks(target, callee, given) {
 		if c.Operand < len(given) && given[c.Operand].value != nil {
 			inner := site{at.Call, sc.to(at, nameOf(target)).Then(c.Chain)}
 			s = sc.callBack(s.with(sc.locate(given, c.There...)...), inner, given[c.Operand].value, sc.locate(given, c.Args...))
@@ -120,6 +120,25 @@ func (sc *scan) enter(s state, at site, target callgraph.Target, callee Summary,
 		s = s.with(sc.locate(given, part)...)
 	}
 	return s
+}
+
+// callbacks returns those of a callee, once for each call and the same operands:
+// funcs that call each other may do so in exponentially many ways.
+func (sc *scan) callbacks(target callgraph.Target, callee Summary, given operands) []Callback {
+	if len(sc.entered) == 1 {
+		sc.relayed = nil
+		return callee.Calls
+	}
+	samePlace := func(a, b operand) bool { return a.place == b.place }
+	sc.Budget.Spend(1 + len(sc.relayed[target]))
+	if slices.ContainsFunc(sc.relayed[target], func(earlier operands) bool { return slices.EqualFunc(earlier, given, samePlace) }) {
+		return nil
+	}
+	if sc.relayed == nil {
+		sc.relayed = map[callgraph.Target][]operands{}
+	}
+	sc.relayed[target] = append(sc.relayed[target], given)
+	return callee.Calls
 }
 
 // callBack runs a func that a callee calls with the values at some places.

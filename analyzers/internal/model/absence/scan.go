@@ -24,7 +24,8 @@ type scan struct {
 	exits    exits
 	needs    []Need
 	calls    []Callback
-	entered  map[callgraph.Target]bool // those that are under way
+	entered  map[callgraph.Target]bool       // those that are under way
+	relayed  map[callgraph.Target][]operands // those that the outermost has led to
 	found    []Bug
 	used     []Site
 	// reported has the places that have a need or a bug already.

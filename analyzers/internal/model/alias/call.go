@@ -279,8 +279,10 @@ func (r *run) run(c callee) []*value {
 		return nil
 	}
 	r.calling = append(r.calling, c.Target)
-	results := r.apply(c.Target, c.effects, c.in)
-	r.calling = r.calling[:len(r.calling)-1]
+	results := r.relay(c)
+	if r.calling = r.calling[:len(r.calling)-1]; len(r.calling) == 0 {
+		r.relayed = nil
+	}
 	// A literal that the callee is given and does not call, it may keep.
 	for i, arg := range c.in.args {
 		if c.in.via == nil && arg.syntax != nil && !slices.ContainsFunc(c.Calls, func(called call) bool { return called.Operand == i && called.Method == "" }) {
@@ -288,6 +290,35 @@ func (r *run) run(c callee) []*value {
 		}
 	}
 	return results
+}
+
+// relayed is a call that a callback makes of a func which calls others in turn.
+type relayed struct {
+	args    []argument
+	results []*value
+}
+
+// relay applies a summary, but that of a [relayed] call once for the same arguments:
+// funcs that call each other may do so in exponentially many ways.
+func (r *run) relay(c callee) []*value {
+	if len(r.calling) <= 2 || len(c.Calls) == 0 {
+		return r.apply(c.Target, c.effects, c.in)
+	}
+	for _, earlier := range r.relayed[c.Target] {
+		if r.budget.Spend(1); slices.EqualFunc(earlier.args, c.in.args, argument.same) {
+			return earlier.results
+		}
+	}
+	results := r.apply(c.Target, c.effects, c.in)
+	if r.relayed == nil {
+		r.relayed = map[callgraph.Target][]relayed{}
+	}
+	r.relayed[c.Target] = append(r.relayed[c.Target], relayed{c.in.args, results})
+	return results
+}
+
+func (a argument) same(b argument) bool {
+	return slices.EqualFunc(a.value.refs(), b.value.refs(), ref.equal) && a.value.orNothing().fields == b.value.orNothing().fields
 }
 
 // agree leaves of each callee what a call does whichever of them it runs. All

@@ -36,6 +36,8 @@ type run struct {
 	outcomes map[ir.Instr]*outcome
 	// calling are the targets whose summaries are being applied.
 	calling []callgraph.Target
+	// relayed are the calls that the outermost of them has led to; see [run.relay].
+	relayed map[callgraph.Target][]relayed
 }
 
 // An outcome is what an instruction does that matters beyond the function.

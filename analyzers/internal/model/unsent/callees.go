@@ -21,9 +21,7 @@ func (r reader) targets(call *ir.Call) (events []event) {
 		return events
 	}
 	for _, t := range r.distinct(call) {
-		if !slices.Contains(r.entered, t) {
-			events = append(events, r.target(call, t)...)
-		}
+		events = append(events, r.target(call, t)...)
 	}
 	return events
 }
@@ -46,6 +44,9 @@ func (r reader) target(call *ir.Call, t callgraph.Target) (events []event) {
 	if !slices.ContainsFunc(operands, isStructured) && (len(call.Results) == 0 || !holdsObject(call.Results[0].Type)) {
 		return nil
 	}
+	if !r.enter(t, operands) {
+		return nil
+	}
 	summary, read := r.of(t, operands)
 	for i, v := range operands {
 		if !read || !mayHoldObject(v.Type()) || t.Func != nil && t.Func.Generated {
@@ -55,7 +56,6 @@ func (r reader) target(call *ir.Call, t callgraph.Target) (events []event) {
 			events = append(events, r.captures(literal.Literal)...)
 		}
 	}
-	r.entered = append(r.entered, t)
 	for _, e := range summary {
 		switch {
 		case e.Operand == firstResult && len(call.Results) > 0:
@@ -70,6 +70,23 @@ func (r reader) target(call *ir.Call, t callgraph.Target) (events []event) {
 		}
 	}
 	return events
+}
+
+// enter reports whether a call leads to t with these operands for the first time.
+// Funcs that call each other may do so in exponentially many ways.
+func (r *reader) enter(t callgraph.Target, operands []ir.Value) bool {
+	places := make([]Place, len(operands))
+	for i, v := range operands {
+		places[i] = placeOf(v)
+	}
+	if slices.ContainsFunc(r.entered[t], func(earlier []Place) bool { return slices.Equal(earlier, places) }) {
+		return false
+	}
+	if r.entered == nil {
+		r.entered = map[callgraph.Target][][]Place{}
+	}
+	r.entered[t] = append(r.entered[t], places)
+	return true
 }
 
 // callBack returns the events of a callee's call of its func operand i.

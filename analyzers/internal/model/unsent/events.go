@@ -102,8 +102,8 @@ type reader struct {
 	f        *ir.Func
 	of       func(callgraph.Target, []ir.Value) ([]operandEvent, bool)
 	distinct func(*ir.Call) []callgraph.Target
-	// entered holds the targets that are under way.
-	entered []callgraph.Target
+	// entered holds the targets that one call has led to, with the places of their operands.
+	entered map[callgraph.Target][][]Place
 }
 
 func (r reader) events(instr ir.Instr) (events []event) {
