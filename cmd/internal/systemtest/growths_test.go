@@ -39,6 +39,8 @@ var growths = []growth{
 	{"ranges", 100, nestedRanges, throughStep},
 	{"wrappers", 1000, wrapperChain, throughStep},
 	{"choices", 100, chosenFuncs, throughStep},
+	{"relays", 100, relayedFuncs, map[string]int{"staleretry": 1}},
+	{"twice", 100, doubledFuncs, map[string]int{"heavyhandler": 1, "cachemutation": 1, "datapanic": 1}},
 	{"mutations", 400, manyMutations, map[string]int{"cachemutation": 400}},
 	{"panics", 400, manyPanics, map[string]int{"datapanic": 400}},
 	{"fields", 1000, wideStruct, throughStep},
@@ -316,6 +318,42 @@ func wrapperChain(n int) string {
 func chosenFuncs(n int) string {
 	return aroundStep + "\nfunc either[T any](a, b T, first bool) T {\nif first {\nreturn a\n}\nreturn b\n}\n" + function("step", 1, byObject, leaf) +
 		function("step", 0, byObject, "done := func() {}\n"+strings.Repeat("done = either(done, done, ctx == nil)\n", n)+"done()\nreturn "+call("step", 1))
+}
+
+const withFuncs = "(names []string, first, second func() error) error"
+
+// handsOn gives a write to step0, from a stale retry.
+var handsOn = function("Cordon", 0, byName, get+"write := func() error {\n"+update+"return err\n}\n"+retried("return step0(node.Finalizers, write, write)"))
+
+// relayedFuncs hands funcs down through n functions, each of which calls the next in a loop.
+func relayedFuncs(n int) string {
+	return handsOn + function("step", n, withFuncs, "return first()") + repeat(n, func(i int) string {
+		return function("step", i, withFuncs, fmt.Sprintf(
+			"for range names {\nif err := step%d(names, first, second); err != nil {\nreturn err\n}\n}\nreturn nil", i+1))
+	})
+}
+
+// doubledFuncs makes a func that has 2ⁿ paths to step1.
+func doubledFuncs(n int) string {
+	return aroundStep + "\ntype action func" + byObject + "\n" + function("step", 1, byObject, leaf) +
+		function("both", 0, "(first, second action) action",
+			"return func"+byObject+" {\nif err := first(ctx, api, node); err != nil {\nreturn err\n}\nreturn second(ctx, api, node)\n}") +
+		function("step", 0, byObject, "h := action(step1)\n"+strings.Repeat("h = both0(h, h)\n", n)+"return h(ctx, api, node)")
+}
+
+// exchangedFuncs has three functions that hand their funcs to each other, in n loops each.
+func exchangedFuncs(n int) string {
+	const loop = `for len(names) > 1 {
+if err = first(); apierrors.IsConflict(err) {
+err = step%d(names, second, first)
+}
+err = step%d(names, first, func() error { return second() })
+}
+`
+	return handsOn + repeat(3, func(i int) string {
+		loops := repeat(n, func(j int) string { return fmt.Sprintf(loop, (i+j+1)%3, (i+j+2)%3) })
+		return function("step", i, withFuncs, "var err error\nfor len(names) > 0 {\n"+loops+"}\n"+retried("return second()"))
+	}) + function("Seed", 0, byName, get+retried(update+"return err"))
 }
 
 // manyMutations has n findings, each with its fix, in one function.

@@ -42,6 +42,13 @@ func TestLargeCodeIsAnalysedInFull(t *testing.T) {
 	}
 }
 
+// The cost of such a recursion is polynomial, but not linear, so it is not among the growths.
+func TestRecursionThatHandsOnFuncsIsAnalysedInFull(t *testing.T) {
+	g := growth{name: "exchange", generate: exchangedFuncs}
+	findings := newModule(t, g.at(t, 3)).findings(t, "./...")
+	assert.True(t, slices.ContainsFunc(findings, func(f finding) bool { return f.Rule == "staleretry" }), findings)
+}
+
 // BenchmarkScaling runs all rules, fixes included, on each growth at a tenth of
 // its size and at the whole. The second line of a pair also gives the ratios,
 // which should stay below 15 unless that of the source's bytes is higher still.

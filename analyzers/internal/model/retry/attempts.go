@@ -151,8 +151,7 @@ func (x *step) reach(w *write, sent object) states {
 		return again
 	}
 	x.secondWrite(w, sent)
-	// A write that only a conflict leads to is examined too.
-	if x.outcome != 0 && (w.started || x.outcome != conflict || x.epoch > 1 || w.around.mayRetry() == nil) {
+	if x.outcome != 0 && !x.examinesToo(w) {
 		return nil
 	}
 	if x.outcome == 0 {
@@ -167,6 +166,13 @@ func (x *step) reach(w *write, sent object) states {
 	start := x.state
 	start.phase, start.notes = phase{epoch: x.epoch, since: x.epoch + 1}, notes{}
 	return states{start.assume(w, sent, conflict), start.assume(w, sent, otherError), start.assume(w, sent, noError)}
+}
+
+// examinesToo reports whether only the first conflict has led to a write that may have a
+// retry of its own. One behind a recursive call is left to the run of its own function.
+func (s *state) examinesToo(w *write) bool {
+	recurs := s.retry != nil && s.retry.isRecursion()
+	return !w.started && s.outcome == conflict && s.epoch == 1 && !recurs && w.around.mayRetry() != nil
 }
 
 func (s state) assume(w *write, sent object, outcome errs) state {

@@ -187,6 +187,7 @@ func (in *invocation) distinct(x *step) []callgraph.Target {
 // reach runs one callee. Its place among the entries of a table is nth, or -1
 // if it is one of several alternatives, of which one that is right excuses all.
 func (in *invocation) reach(x *step, c callee, nth int) {
+	in.budget.Spend(1 + x.frame.depth/16)
 	if c.Func != nil && c.Func.Obj != nil {
 		x.noteOperands(c)
 	}

@@ -56,6 +56,7 @@ func (x *step) bound(fn ir.Value, target callgraph.Target, name cellName) value 
 
 // boundKey returns the slot of the ith value that a closure is bound to.
 func (x *step) boundKey(env cell, target callgraph.Target, i int) int {
+	x.budget.Spend(1)
 	if target.Func != nil && target.Func.Parent != nil {
 		f := x.pkg.Lower(target.Func)
 		return x.key(slot{cell: env, variable: f.Operands[len(target.Func.Operands)+i].Index})

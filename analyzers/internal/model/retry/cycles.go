@@ -21,6 +21,8 @@ type cycle struct {
 	overItems bool
 	// helper is how the call repeats its function.
 	helper protocol
+	// ends says that the helper has been seen to return while nothing fails.
+	ends bool
 }
 
 type cycleKey struct {

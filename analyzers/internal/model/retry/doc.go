@@ -36,6 +36,11 @@
 // so epochs are bounded by their depth. Only the latest write has phases of its
 // own; those of earlier writes are joined when they have come equally far.
 //
+// A block, and a function that is solved where it is called, runs again only for
+// the states that have changed, so cycles that lie inside each other do not
+// multiply their rounds. A recursion is not linear: each of its calls that a
+// failure leads to is examined as a retry, through all of its functions.
+//
 // # What it gives up
 //
 // A pointer and what it points to are one value. Elements are told apart only by

@@ -43,6 +43,7 @@ func isRecord(a *ir.Assign) bool {
 
 // followsSuccess reports whether an instruction runs after w has succeeded.
 func (r *run) followsSuccess(w *write, instr ir.Instr) bool {
+	r.budget.Spend(len(r.afterSuccess[instr]) / 16)
 	return slices.ContainsFunc(r.afterSuccess[instr], func(writes dataflow.Map[*object]) bool { return writes.Get(w.id) != nil })
 }
 

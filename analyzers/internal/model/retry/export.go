@@ -21,7 +21,7 @@ func (r *run) behaviour(exits []exit, bugs []bug) behaviour {
 	source := r.root.fn.Source
 	e := &exporter{run: r, exported: map[cell]cell{}, outcomes: map[*write][]*exit{}}
 	e.b = behaviour{Name: r.nameOf(source.Obj), Does: r.does[source]}
-	exits = r.gatherExits(r.expected(succeeding(exits)))
+	exits = r.gatherExits(r.root.expected(succeeding(exits)))
 	for i := range exits {
 		if exits[i].outcome == 0 {
 			e.b.Normal = e.effect(&exits[i])

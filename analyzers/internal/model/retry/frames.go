@@ -11,7 +11,8 @@ import (
 // A frame is a function that is solved where it is called.
 type frame struct {
 	frameKey
-	fn *ir.Func
+	fn    *ir.Func
+	depth int
 	// env is the cell of its variables, which a literal shares with the function that made it.
 	env cell
 	// inRoot says that it is the function of the run, or a literal of that.
@@ -22,6 +23,13 @@ type frame struct {
 	around *cycle
 	// wraps says that it is given a func that writes.
 	wraps bool
+
+	// solving counts its walks that are under way, and restarted is the latest epoch
+	// in which one began. A recursion goes on only in a later one, and so ends.
+	solving   int
+	restarted epoch
+	// usual holds the phases in which it can return without another error.
+	usual map[phase]bool
 }
 
 type frameKey struct {
@@ -118,7 +126,8 @@ func (x *step) activate(around *cycle, c callee) *frame {
 	key := frameKey{x.frame, x.instr, c.Func}
 	f := x.frames[key]
 	if f == nil {
-		f = &frame{frameKey: key, fn: x.pkg.Lower(c.Func), env: c.env, around: around, inRoot: x.root.shares(c.Func)}
+		f = &frame{frameKey: key, fn: x.pkg.Lower(c.Func), depth: x.frame.depth + 1, env: c.env, around: around, inRoot: x.root.shares(c.Func)}
+		f.usual = map[phase]bool{}
 		if x.instr != nil {
 			f.site = x.frame.siteOf(x.syntax())
 		}
@@ -189,7 +198,7 @@ func (x *step) recur(c callee, others states) *frame {
 		}
 		return x.activate(x.frame.around, c)
 	}
-	if x.restarted[running] >= x.epoch {
+	if running.restarted >= x.epoch {
 		return nil
 	}
 	x.bindOperands(running, c)
@@ -200,7 +209,9 @@ func (x *step) recur(c callee, others states) *frame {
 func (x *step) leaveOutSuccesses(others states) bool {
 	failed := x.state.writes
 	for w := range x.writesOf(&x.state) {
-		if w.role == errorOperand || slices.ContainsFunc(others, func(s state) bool { return s.outcome == noError && s.writes.Get(w.id) != nil }) {
+		x.budget.Spend(len(others) / 16)
+		succeeded := func(s state) bool { return s.outcome == noError && s.writes.Get(w.id) != nil }
+		if w.role == errorOperand || slices.ContainsFunc(others, succeeded) || x.followsSuccess(w, x.instr) {
 			failed = failed.Set(w.id, nil)
 		}
 	}
@@ -210,14 +221,53 @@ func (x *step) leaveOutSuccesses(others states) bool {
 	return !failed.IsEmpty()
 }
 
+// A visit is a frame, with what decides where its exits lead.
+type visit struct {
+	frame *frame
+	sequel
+}
+
+// A sequel tells apart the calls of one instruction that go on differently: those
+// that a wrapper or a helper makes for one state, and the rounds of a recursion.
+type sequel struct {
+	phase
+	wrapper *behaviour
+	err     errs
+}
+
+// within runs the calls that have one sequel.
+func (r *run) within(s sequel, call func()) {
+	before := r.sequel
+	r.sequel = s
+	call()
+	r.sequel = before
+}
+
+// solveNews solves a frame for the states that bring it something new. What follows
+// from the others has been seen, and each cycle around it would multiply their cost.
+func (r *run) solveNews(f *frame, all states) (exits []exit) {
+	v := visit{f, r.sequel}
+	if f.solving > 0 {
+		v.sequel = sequel{phase: phase{epoch: f.restarted}}
+	}
+	seen := r.visited[v]
+	r.visited[v], _ = r.merge(seen, r.gather(all))
+	if news := r.visited[v].since(seen); len(news) > 0 {
+		f.solving++
+		r.within(v.sequel, func() { exits = f.expected(r.walk(f, news)) })
+		f.solving--
+	}
+	return exits
+}
+
 // enter solves a frame for the states that have come to it, and returns its exits as the caller sees them.
 func (r *run) enter(f *frame, all states) []exit {
-	before := r.restarted[f]
+	before := f.restarted
 	for _, s := range all {
-		r.restarted[f] = max(r.restarted[f], s.epoch)
+		f.restarted = max(f.restarted, s.epoch)
 	}
-	exits := r.expected(r.walk(f, r.gather(all)))
-	r.restarted[f] = before
+	exits := r.solveNews(f, all)
+	f.restarted = before
 	for i := range exits {
 		e := &exits[i]
 		if e.ranOut == 0 || e.reporter != nil {
@@ -237,12 +287,13 @@ func (v value) isError() bool { return v.Kind == failure && v.Errs&noError == 0 
 
 // expected leaves out the exits on which something else has gone wrong, while
 // a write's outcome is assumed.
-func (r *run) expected(exits []exit) []exit {
-	usual := map[phase]bool{}
+func (f *frame) expected(exits []exit) []exit {
 	for _, e := range exits {
-		usual[e.phase] = usual[e.phase] || !e.failsOtherwise()
+		if e.outcome != 0 && !e.failsOtherwise() {
+			f.usual[e.phase] = true
+		}
 	}
-	return slices.DeleteFunc(exits, func(e exit) bool { return e.outcome != 0 && e.failsOtherwise() && usual[e.phase] })
+	return slices.DeleteFunc(exits, func(e exit) bool { return e.outcome != 0 && e.failsOtherwise() && f.usual[e.phase] })
 }
 
 func (e *exit) failsOtherwise() bool {

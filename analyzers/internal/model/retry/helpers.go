@@ -81,7 +81,8 @@ type libraryHelper struct {
 func (h *libraryHelper) run(all states) states {
 	h.repeat(all)
 	// A poll that only waits for something does end.
-	if i := all.index(phase{}); i >= 0 && h.out.index(phase{}) < 0 {
+	h.cycle.ends = h.cycle.ends || h.out.index(phase{}) >= 0
+	if i := all.index(phase{}); i >= 0 && !h.cycle.ends {
 		h.end(h.stepIn(all[i]), nil, errorValue(noError|unrelated))
 	}
 	return h.out
@@ -110,14 +111,9 @@ func (h *helper) repeat(pending states) {
 		for _, e := range h.attempt.invoke(pending, h.prepare) {
 			h.finish(e)
 		}
-		pending = nil
-		for _, s := range r.gather(h.next) {
-			var changed bool
-			if begun, changed = r.merge(begun, states{s}); changed {
-				pending = append(pending, begun[begun.index(s.phase)])
-			}
-		}
-		h.next = nil
+		before := begun
+		begun, _ = r.merge(before, r.gather(h.next))
+		pending, h.next = begun.since(before), nil
 	}
 }
 
@@ -192,7 +188,9 @@ func (h *helper) ask(s state, err value) (answers []exit) {
 	for _, predicate := range h.predicates {
 		in := h.attempt
 		in.fn, in.targets, in.results = predicate, in.frame.fn.Targets(predicate), []*ir.Var{{Type: types.Typ[types.Bool]}}
-		answers = append(answers, in.invoke(states{s}, func(*step) []value { return []value{err} })...)
+		in.within(sequel{phase: s.phase, err: err.Errs}, func() {
+			answers = append(answers, in.invoke(states{s}, func(*step) []value { return []value{err} })...)
+		})
 	}
 	return slices.DeleteFunc(answers, func(e exit) bool { return len(e.results) == 0 })
 }

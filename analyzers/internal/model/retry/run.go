@@ -25,11 +25,11 @@ type run struct {
 
 	frames  map[frameKey]*frame
 	entered map[entry]frameKey
-	// restarted holds the latest epoch in which each frame that is being solved was
-	// entered. A recursion goes on only in a later one, and so ends.
-	restarted map[*frame]epoch
-	cycles    map[cycleKey]*cycle
-	targets   dataflow.Numbering[callgraph.Target] // of closures
+	// visited holds the states for which each frame has been solved, and sequel is that of the current call.
+	visited map[visit]states
+	sequel  sequel
+	cycles  map[cycleKey]*cycle
+	targets dataflow.Numbering[callgraph.Target] // of closures
 
 	tables map[cell][]value // the funcs in a slice or a map
 
@@ -83,10 +83,10 @@ func newRun(p *program, c *summary.Context[behaviours]) *run {
 	r := &run{
 		program: p, context: c, budget: c.Budget,
 		memory:       memory{numbers: map[cellName]cell{}, cells: []cellInfo{{outer: true}}},
-		root:         &frame{fn: c.Func, inRoot: true},
+		root:         &frame{fn: c.Func, inRoot: true, solving: 1, usual: map[phase]bool{}},
 		frames:       map[frameKey]*frame{},
 		entered:      map[entry]frameKey{},
-		restarted:    map[*frame]epoch{},
+		visited:      map[visit]states{},
 		cycles:       map[cycleKey]*cycle{},
 		tables:       map[cell][]value{},
 		writeAt:      map[writeKey]*write{},
@@ -123,8 +123,8 @@ func (r *run) solve() []exit {
 }
 
 // walk runs the function of a frame from the given states.
-func (r *run) walk(f *frame, entry states) []exit {
-	returns := make([][]exit, len(f.fn.Blocks))
+func (r *run) walk(f *frame, entry states) (exits []exit) {
+	returning := make([]states, len(f.fn.Blocks))
 	dataflow.Problem[states]{
 		Entry: entry,
 		Instr: func(all states, instr ir.Instr) states {
@@ -132,7 +132,8 @@ func (r *run) walk(f *frame, entry states) []exit {
 			case *ir.Branch, *ir.Defer:
 				return all
 			case *ir.Return:
-				returns[instr.Block().Index] = r.ret(f, instr, all)
+				i := instr.Block().Index
+				returning[i], _ = r.merge(all, returning[i])
 				return nil
 			case *ir.Call:
 				return r.call(f, instr, all)
@@ -147,8 +148,14 @@ func (r *run) walk(f *frame, entry states) []exit {
 			return r.thin(out, r.cycleOf(f, e.To.Loop)), len(out) > 0
 		},
 		Join: r.merge,
+		News: states.since,
 	}.Solve(f.fn, r.budget)
-	return slices.Concat(returns...)
+	for i, all := range returning {
+		if len(all) > 0 {
+			exits = append(exits, r.ret(f, last(f.fn.Blocks[i]).(*ir.Return), all)...)
+		}
+	}
+	return exits
 }
 
 // each runs do on each of the states.

@@ -167,6 +167,19 @@ func (r *run) merge(all, more states) (states, bool) {
 	return out, changed
 }
 
+// since returns the states that [run.merge] has changed or added, on its way from before to all.
+func (all states) since(before states) (news states) {
+	if len(before) == 0 {
+		return all
+	}
+	for i := range all {
+		if i >= len(before) || all[i] != before[i] {
+			news = append(news, all[i])
+		}
+	}
+	return news
+}
+
 // fewStates is as many as are quicker to compare in pairs than to copy.
 const fewStates = 16
 

@@ -64,7 +64,7 @@ func (in *invocation) repeatsFunc(x *step, c *instance) bool {
 		}
 		in.leave(x, results)
 	}
-	h.repeat(states{x.state})
+	x.within(sequel{phase: x.phase, wrapper: c.behaviour}, func() { h.repeat(states{x.state}) })
 	return true
 }
 

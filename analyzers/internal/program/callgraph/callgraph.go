@@ -50,6 +50,7 @@ type Package struct {
 	traced       map[version]*origins
 	held         map[slot]*origins
 	resolved     map[question]Targets
+	asked        map[result]Targets
 	impls        map[*types.Func][]*types.Func
 }
 
@@ -81,6 +82,7 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		initializers: map[*ast.CallExpr]*Call{},
 		traced:       map[version]*origins{},
 		held:         map[slot]*origins{},
+		asked:        map[result]Targets{},
 		resolved:     map[question]Targets{},
 	}
 	p.Conversions = sync.OnceValue(p.findConversions)

@@ -62,9 +62,25 @@ func (t Target) fits(sig *types.Signature) bool {
 // Resolve returns the functions that e may stand for: a func, or a slice or map
 // of them. What tests store in fields and convert to interfaces is left out.
 func (p *Package) Resolve(e ast.Expr) Targets {
+	return p.remember(result{e, -1}, func() Targets { return p.targets(e) })
+}
+
+// A result is one of those of a call or, for -1, any other expression.
+type result struct {
+	expr ast.Expr
+	i    int
+}
+
+// remember resolves an expression once, since a model asks in each of its states.
+func (p *Package) remember(r result, resolve func() Targets) Targets {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.targets(e)
+	t, known := p.asked[r]
+	if !known {
+		t = resolve()
+		p.asked[r] = t
+	}
+	return t
 }
 
 // Wiring is [Package.Resolve] for a function, an interface method, a field or a variable.
@@ -93,9 +109,7 @@ func (p *Package) Implementations(m *types.Func) Targets {
 
 // ResolveResult is [Package.Resolve] for result i of a call.
 func (p *Package) ResolveResult(call *ast.CallExpr, i int) Targets {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.funcsOf(p.trace(call, i))
+	return p.remember(result{call, i}, func() Targets { return p.funcsOf(p.trace(call, i)) })
 }
 
 // targetsOfCall sees through a func that runs another only once, if the caller

@@ -16,7 +16,8 @@ type Joiner[V comparable] struct {
 	// covers holds the pairs of nodes of which the first is the join of both.
 	covers  map[[2]*node[V]]bool
 	forgets bool
-	work    int
+	// work counts the nodes of the current join, and largest is the most that one has had.
+	work, largest int
 }
 
 // Join is [Map.Join].
@@ -25,6 +26,11 @@ func (j *Joiner[V]) Join(old, next Map[V]) (Map[V], bool) {
 	root := j.join(old.root, next.root, 0)
 	if j.Budget != nil {
 		j.Budget.Spend(j.work)
+	}
+	// Most of what it has learnt is about nodes that no state has any more.
+	if j.largest = max(j.largest, j.work); len(j.covers) > fan*j.largest {
+		clear(j.covers)
+		j.largest += j.largest / 4 // in case it needs all that
 	}
 	return Map[V]{root}, root != old.root
 }

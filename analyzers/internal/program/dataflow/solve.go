@@ -21,6 +21,9 @@ type Problem[S any] struct {
 	// Join merges a state into a block's, and reports whether that changed.
 	// It must do so finitely often.
 	Join func(old, next S) (joined S, changed bool)
+	// News returns the part of a block's state for which it must run, when it has run
+	// for last. It may be nil. If not, Instr is no longer given the whole of a final state.
+	News func(now, last S) S
 	// InPairs joins the states that meet at a block by [Problem.JoinAll], for a
 	// model whose join depends on the whole state and so cannot use a [Joiner].
 	InPairs bool
@@ -34,7 +37,7 @@ type Solution[S any] struct {
 }
 
 type blockState[S any] struct {
-	in              S
+	in, last        S
 	reached, queued bool
 	// waiting are the states that have come since the block last ran.
 	waiting []S
@@ -54,6 +57,9 @@ func (p Problem[S]) Solve(f *ir.Func, budget *Budget) Solution[S] {
 		}
 		budget.Spend(len(b.Instrs) + len(b.Succs))
 		s := blocks[b.Index].in
+		if at := &blocks[b.Index]; p.News != nil {
+			s, at.last = p.News(s, at.last), s
+		}
 		for _, instr := range b.Instrs {
 			s = p.Instr(s, instr)
 		}
