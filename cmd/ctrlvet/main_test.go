@@ -82,7 +82,7 @@ import "k8s.io/client-go/util/retry"
 func Save() error { return retry.RetryOnConflict(0, func() error { return nil }) }
 `
 
-// faulty returns a file whose function of the given name has a heavyhandler finding on line 10.
+// faulty returns a file whose function of the given name has a heavyhandler finding on line 10, with no fix.
 func faulty(pkg, function string) string {
 	return "package " + pkg + `
 
@@ -94,7 +94,7 @@ import (
 func ` + function + `(try func() error, log func(error)) cache.ResourceEventHandlerFuncs {
 	return cache.ResourceEventHandlerFuncs{AddFunc: func(any) {
 		log(retry.RetryOnConflict(0, try))
-	}}
+	}, DeleteFunc: func(any) { log(nil) }}
 }
 `
 }
@@ -108,7 +108,7 @@ import (
 )
 
 func Handlers(log func(error)) cache.ResourceEventHandlerFuncs {
-	return cache.ResourceEventHandlerFuncs{AddFunc: func(any) { log(kit.Save()) }}
+	return cache.ResourceEventHandlerFuncs{AddFunc: func(any) { log(kit.Save()) }, DeleteFunc: func(any) { log(nil) }}
 }
 `
 

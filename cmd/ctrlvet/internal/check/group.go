@@ -30,6 +30,7 @@ func (g Group) Findings() []Finding {
 		}
 	}
 	all = Join(all, packages)
+	others := newLeftOut(checked)
 	for i, f := range all {
 		if f.Fix == nil {
 			continue
@@ -37,7 +38,7 @@ func (g Group) Findings() []Finding {
 		for _, p := range f.Fix.Patches {
 			if brokenTests[filepath.Dir(p.Path)] {
 				all[i].Fix, all[i].NoFix = nil, "the package's tests do not load, so a fix might break them unseen; repair them first"
-			} else if why := harmToLeftOut(p, checked); why != "" {
+			} else if why := others.harm(p); why != "" {
 				all[i].Fix, all[i].NoFix = nil, why
 			}
 		}

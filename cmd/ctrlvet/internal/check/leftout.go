@@ -17,19 +17,55 @@ import (
 	"github.com/ctrlvet/ctrlvet/cmd/ctrlvet/internal/load"
 )
 
-// harmToLeftOut says how a patch would break a file of its directory
-// that was not checked, if it would: one of another build configuration, or a
-// test that the flags or the settings let the run do without.
-func harmToLeftOut(p Patch, checked map[string]bool) string {
-	leftOut := slices.DeleteFunc(slices.Clone(load.FolderAt(filepath.Dir(p.Path)).GoFiles()), func(file string) bool { return checked[file] })
-	if len(leftOut) == 0 { // to apply a patch formats its whole file
+// leftOut guards the files that were not checked: those of another build
+// configuration, and tests that the flags or the settings let the run do without.
+type leftOut struct {
+	checked map[string]bool
+	// bodies holds the offsets of the braces of each file's functions.
+	bodies map[string][]int
+	// harms holds the answers so far, since to apply a patch formats its whole file.
+	harms map[string]string
+}
+
+func newLeftOut(checked map[string]bool) leftOut {
+	return leftOut{checked, map[string][]int{}, map[string]string{}}
+}
+
+// harm says how a patch would break such a file of its directory, if it would.
+func (l leftOut) harm(p Patch) string {
+	files := slices.DeleteFunc(slices.Clone(load.FolderAt(filepath.Dir(p.Path)).GoFiles()), func(file string) bool { return l.checked[file] })
+	if len(files) == 0 {
 		return ""
 	}
+	key := fmt.Sprint(p.Path, l.outsideBodies(p))
+	if _, known := l.harms[key]; !known {
+		l.harms[key] = harmTo(files, p)
+	}
+	return l.harms[key]
+}
+
+// outsideBodies returns those of a patch's edits that other files may notice.
+func (l leftOut) outsideBodies(p Patch) []analyzers.Edit {
+	if l.bodies[p.Path] == nil {
+		file := parse(p.Text.Bytes)
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Body != nil {
+				l.bodies[p.Path] = append(l.bodies[p.Path], int(f.Body.Lbrace-file.FileStart), int(f.Body.Rbrace-file.FileStart))
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.Edits), func(e analyzers.Edit) bool {
+		next, _ := slices.BinarySearch(l.bodies[p.Path], e.Start)
+		return next%2 == 1 && e.End <= l.bodies[p.Path][next]
+	})
+}
+
+func harmTo(files []string, p Patch) string {
 	fixed, err := analyzers.Apply(p.Text.Bytes, p.Edits)
 	if err != nil { // -fix reports it
 		return ""
 	}
-	for _, file := range leftOut {
+	for _, file := range files {
 		text, _ := os.ReadFile(file) // then it uses no name
 		if name := clash(p.Text.Bytes, fixed, text); name != "" {
 			return fmt.Sprintf("the fix would change `%s` for %s too, which this run leaves out; change both by hand", name, filepath.Base(file))

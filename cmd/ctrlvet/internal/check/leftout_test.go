@@ -1,9 +1,12 @@
 package check
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/ctrlvet/ctrlvet/analyzers"
 )
 
 func TestClashWithALeftOutFile(t *testing.T) {
@@ -24,4 +27,15 @@ func TestClashWithALeftOutFile(t *testing.T) {
 	} {
 		assert.Equal(t, want, clash([]byte(before), []byte(after), []byte(leftOut)), leftOut)
 	}
+}
+
+func TestOnlyEditsOutsideBodiesCount(t *testing.T) {
+	const text = "package p; func f() { a() }; func g() { b() }"
+	replace := func(old string) analyzers.Edit {
+		start := strings.Index(text, old)
+		return analyzers.Edit{Start: start, End: start + len(old), Text: old}
+	}
+	outside := []analyzers.Edit{replace("p;"), replace("g()"), replace("}; func")}
+	p := Patch{Site{Text: NewText([]byte(text))}, append([]analyzers.Edit{replace("a()"), replace(" b() ")}, outside...)}
+	assert.Equal(t, outside, newLeftOut(nil).outsideBodies(p))
 }
