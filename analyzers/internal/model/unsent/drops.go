@@ -163,13 +163,13 @@ func (w *follower) readEvents(f *ir.Func) {
 	}}
 	read.distinct = func(call *ir.Call) []callgraph.Target { return w.summaries.Targets(f, call) }
 	w.events, w.bases = map[ir.Instr][]event{}, map[*ir.Call]bool{}
-	var sent []Place
+	sent := map[*ir.Var][]Place{}
 	touched := map[*ir.Var]bool{} // a base may be changed to force a field into the patch
 	for instr := range f.Instrs() {
 		w.events[instr] = read.events(instr)
 		for _, e := range w.events[instr] {
-			if (e.Kind == sends || e.Kind == upserts) && !slices.Contains(sent, e.Place) {
-				sent = append(sent, e.Place)
+			if (e.Kind == sends || e.Kind == upserts) && !slices.Contains(sent[e.Var], e.Place) {
+				sent[e.Var] = append(sent[e.Var], e.Place)
 			}
 			if (e.stores() || e.Kind == escapes || e.Kind == handed) && e.Var.Obj == nil {
 				touched[e.Var] = true
@@ -182,7 +182,7 @@ func (w *follower) readEvents(f *ir.Func) {
 				w.bases[copied] = true
 			}
 		}
-		w.events[instr] = slices.DeleteFunc(events, func(e event) bool { return !slices.ContainsFunc(sent, e.overlaps) })
+		w.events[instr] = slices.DeleteFunc(events, func(e event) bool { return !slices.ContainsFunc(sent[e.Var], e.overlaps) })
 	}
 }
 
