@@ -104,9 +104,10 @@
 //	+},
 //
 // Work that fails is retried up to 15 times, until newer work for the object
-// comes in. Newer work also replaces what still waits, unless each event may
-// count: a Create, an HTTP request, or handlers that do different things. A run
-// hands at most 20 findings of a file to queues.
+// comes in. It is not if a retry would count again, start another goroutine, or
+// belie a log line such as "the volume will leak". Newer work also replaces what
+// still waits, unless each event may count: a Create, an HTTP request, or handlers
+// that do different things. A run hands at most 20 findings of a file to queues.
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
@@ -126,6 +127,8 @@
 //     the write's event brings the reconcile;
 //   - the work cannot leave the handler, and that cannot go whole: it is registered
 //     twice, or not in an informer's struct of funcs;
+//   - the handlers' filter shares state with the work, or their files have
+//     different build constraints;
 //   - a queue could neither retry the work nor merge it, and no event or other work
 //     would get past it.
 //

@@ -78,3 +78,40 @@ func TestVetAgreesWithCommand(t *testing.T) {
 	w := newModule(t, suites(t))
 	assert.Equal(t, lines(w.findingsByPackage(t)), w.vet(t, ctrlvet(t), "./..."))
 }
+
+// One fix gives the handler a result and another a bare return. Go vet would apply both unchecked.
+func TestVetAppliesOneOfTwoFixesToAHandler(t *testing.T) {
+	t.Parallel()
+	const source = `package p
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
+)
+
+type controller struct {
+	nodes typedcore.NodeInterface
+	known map[string]bool
+}
+
+func (c *controller) handlers() cache.ResourceEventHandler {
+	return cache.ResourceEventHandlerFuncs{AddFunc: func(any) { clear(c.known) }, DeleteFunc: c.deleted}
+}
+
+func (c *controller) deleted(obj any) {
+	pod := obj.(*corev1.Pod)
+	if _, err := c.nodes.Get(context.TODO(), pod.Spec.NodeName, metav1.GetOptions{}); err != nil {
+		return
+	}
+	c.known[pod.Name] = true
+}
+`
+	w := newModule(t, tree{"p/p.go": source})
+	w.expect(t, 0, "go", "vet", "-fix", "-vettool="+ctrlvet(t), "-unsafe-fixes", "./p")
+	assert.NotEqual(t, source, w.read(t, "p/p.go"))
+	w.expect(t, 0, "go", "build", "./p")
+}

@@ -7,6 +7,7 @@ import (
 	"go/token"
 	"go/types"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -58,6 +59,9 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end
 		if x.countsUpTo(r, site, branch) {
 			break // each retry would count again
 		}
+		if branch.Valid() && foretells(branch) {
+			break // a retry would belie the log
+		}
 		if branch.Valid() && within(branch.Node(), r) {
 			if leave, _ := branch.LastChild(); slices.Contains(r.exits(x.Info), leave) {
 				results[leave.Node()], fails = x.giveUp(b, site, branch, err.Name()), true
@@ -89,6 +93,22 @@ func (x *fixer) countsUpTo(r *region, site blocking.Site, branch inspector.Curso
 	return x.stateOf(r.f, func(instr ir.Instr) bool {
 		return within(instr.Syntax(), edit.Range(r.Pos(), site.Node.Pos())) || branch.Valid() && within(instr.Syntax(), branch.Node())
 	}).counts()
+}
+
+// The words by which a message says what follows a failure, and those by which that is another try.
+var (
+	future  = regexp.MustCompile(`(?i)\b(will|won't|giving up)\b`)
+	nextTry = regexp.MustCompile(`(?i)\bwill (be )?(retr|try|requeue)`)
+)
+
+// foretells reports whether a failure's branch says that the work stays undone: "the volume will leak".
+func foretells(branch inspector.Cursor) bool {
+	for _, text := range stmt.Own[*ast.BasicLit](branch) {
+		if future.MatchString(text.Value) && !nextTry.MatchString(text.Value) {
+			return true
+		}
+	}
+	return false
 }
 
 // appendTo puts lines at the end of a block, or of a clause that has statements.
@@ -278,6 +298,7 @@ func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, failing *failures)
 	trial.returned = maps.Clone(failing.returned)
 	if _, fails := x.returnErrors(x.editor.Fix(f.Cursor), whole, &trial); fails { // a dry run
 		b = b.In(f.Cursor)
+		b.Claim(f.Body) // another fix might add a bare return
 		end, _ := x.returnErrors(b, whole, failing)
 		b.Insert(b.Lines(whole.last, whole.last).End(), end)
 		b.Insert(f.Cursor.Node().(*ast.FuncDecl).Type.Params.End(), " error")

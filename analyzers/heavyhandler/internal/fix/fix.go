@@ -81,15 +81,7 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 		editor: edit.New(pass), tests: expect.In(pass),
 		siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{}, handlerAt: map[ast.Node]callback.Callback{},
 	}
-	for _, c := range x.callbacks.Callbacks {
-		if c.Func == nil || !c.Kind.IsHandler() {
-			continue
-		}
-		x.handlerAt[c.Site.Node()] = c
-		if key := registrationOf(c); !slices.Contains(x.siblings[key], c.Func) {
-			x.siblings[key] = append(x.siblings[key], c.Func)
-		}
-	}
+	x.findSiblings()
 	x.closed = sync.OnceValue(x.findClosed)
 	x.findServices()
 	bugs = slices.Clone(bugs)
@@ -137,21 +129,6 @@ func (x *fixer) smallFix(bug []Route) (result Result) {
 	return result
 }
 
-// registrationOf returns what a handler has in common with those that are
-// registered with it: a literal, a function, or the type of its receiver.
-func registrationOf(c callback.Callback) any {
-	if c.Kind == kube.MapFunc {
-		return c.Site.Node() // each watch has a goroutine of its own
-	}
-	if c.Func != nil && c.Func.Cursor == c.Site && c.Func.Sig.Recv() != nil {
-		return ownerType(c.Func)
-	}
-	for cur := range c.Site.Parent().Enclosing((*ast.CompositeLit)(nil), (*ast.FuncLit)(nil), (*ast.FuncDecl)(nil)) {
-		return cur.Node()
-	}
-	return c.Site.Node()
-}
-
 // ownerType returns the type of which f is a method, or nil.
 func ownerType(f *callgraph.Func) *types.Named {
 	if f.Sig.Recv() == nil {
@@ -166,12 +143,6 @@ func fileOf(c inspector.Cursor) inspector.Cursor {
 		return file
 	}
 	return c
-}
-
-// reaches reports whether a fix that is made at from had better go on at to
-// than do without: golangci-lint would not be given one that leaves its file.
-func (x *fixer) reaches(from, to inspector.Cursor) bool {
-	return fileOf(from) == fileOf(to) || !x.Settings.Golangci && !ast.IsGenerated(fileOf(to).Node().(*ast.File))
 }
 
 func within(inner, outer analysis.Range) bool {

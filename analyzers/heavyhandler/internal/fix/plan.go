@@ -54,7 +54,7 @@ func (x *fixer) addQueues(bugs [][]Route, results []Result) {
 	var wholes []*task
 	for _, i := range open {
 		hasPlan := func(r Route) bool {
-			return slices.ContainsFunc(plans, func(p *plan) bool { return p.registration == registrationOf(r.Handler) })
+			return slices.ContainsFunc(plans, func(p *plan) bool { return p.registration == x.registrationOf(r.Handler) })
 		}
 		if results[i].NoFix = refused[i]; refused[i] != "" && !slices.ContainsFunc(bugs[i], hasPlan) {
 			wholes = append(wholes, x.wholeTasksFor(bugs[i], i)...)
@@ -70,7 +70,7 @@ type refusals map[int]string
 func (x *fixer) plansOf(tasks []*task, refused refusals) (plans []*plan) {
 	byRegistration := map[any]*plan{}
 	for _, t := range tasks {
-		key := registrationOf(t.handler)
+		key := x.registrationOf(t.handler)
 		if byRegistration[key] == nil {
 			byRegistration[key] = &plan{registration: key}
 			plans = append(plans, byRegistration[key])
@@ -210,6 +210,9 @@ func (x *fixer) restOf(p *plan) rest {
 		r.works = r.works || f.Sig.Results().Len() > 0 || x.OfInstrs(x.Lower(f), staying).Has(effects.Enqueue)
 	}
 	r.works = r.works || r.state.firstChange() != ""
+	for _, filter := range x.filtersBeside(p.tasks[0].handler) {
+		r.state.add(x.stateOf(filter, everything))
+	}
 	return r
 }
 

@@ -159,7 +159,9 @@ func (q *$Type) run() {
 func (x *fixer) queueType(b *edit.Builder, at inspector.Cursor, kind *queueKind) string {
 	for _, name := range kind.names {
 		if t, ok := x.Types.Scope().Lookup(name).(*types.TypeName); ok && x.isQueueType(t, kind) {
-			return name
+			if decl, found := x.Root.FindByPos(t.Pos(), t.Pos()+1); found && (x.builds(decl) == "" || x.builds(decl) == x.builds(at)) {
+				return name
+			}
 		}
 	}
 	last, _ := fileOf(at).LastChild()

@@ -6,6 +6,7 @@ const (
 	Supplied = "other code may need this value as it is; give the handler a quick one of its own"
 
 	otherPackage = "the handler is written in another package; move its work to a queue there"
+	otherBuilds  = "the handlers are in files of different builds; give them a queue by hand, in a file that every build has"
 	crowded      = "the file has more findings than one fix covers; fix those above first"
 	tooLong      = "most of the handler depends on the work; have it enqueue a key, and move the rest to the worker"
 	notBlocking  = "a queue would not make the work lighter; do it in the worker, or add an index"

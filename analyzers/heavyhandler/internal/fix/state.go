@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -101,6 +103,9 @@ func (t stateTrace) read(f *callgraph.Func, chosen func(ir.Instr) bool, locked b
 		if to := signalled(instr); to != nil {
 			t.state.note(t.holder(ir.Origin(to)), usage{counts: true})
 		}
+		if isCall && (call.Mode == ir.Go || notifies(call)) {
+			t.state.note(unseen, usage{counts: true})
+		}
 		if isCall && kube.Lookup(call.Callee).Synchronizes() && len(call.Operands) > 0 {
 			if e := kube.Lookup(call.Callee).Effect; e == kube.Synchronizes || e == kube.TestsAndSets {
 				changes := !kube.Lookup(call.Callee).ReadOnly
@@ -143,6 +148,15 @@ func (t stateTrace) call(call *ir.Call, locked bool) {
 			t.read(target.Func, everything, locked)
 		}
 	}
+}
+
+// unseen stands for what a new goroutine or a listener does, which is taken to count each time.
+var unseen = types.NewVar(token.NoPos, nil, "unseen", nil)
+
+// notifies reports whether a call tells a listener that other code has put in a field, as c.OnChange(pod) does.
+func notifies(call *ir.Call) bool {
+	field, ok := call.Callee.(*types.Var)
+	return ok && field.IsField() && len(call.Args) > 0 && len(call.Results) == 0 && !call.Complete
 }
 
 // signalled returns x for x <- v, close(x) and x.Done(), and nil for other code.
@@ -197,7 +211,11 @@ func (t stateTrace) holder(v ir.Value) *types.Var {
 		if own, ok := root.(*ir.Local); ok && !own.Var.Fixed() && !own.Var.Captured {
 			return nil // most likely made for this event
 		}
-		if _, indirect := v.X.(*ir.Deref); !indirect || v.Field.Pkg() != t.Types {
+		_, indirect := v.X.(*ir.Deref)
+		own, isLocal := v.X.(*ir.Local)
+		// The copies of a receiver share what its maps and pointers lead to.
+		copied := isLocal && own.Var.Obj != nil && own.Var.Obj.Kind() == types.RecvVar
+		if !indirect && !copied || v.Field.Pkg() != t.Types {
 			return t.holder(v.X)
 		}
 		if !kube.IsObject(v.X.Type()) {
@@ -215,6 +233,9 @@ func (x *fixer) awaited(h callback.Callback) dataflow.Truth {
 			if !registers(call) {
 				return false
 			}
+			if kube.Lookup(call.Callee).Informer == kube.MakesInformer && x.asksHasSynced(call) {
+				return true
+			}
 			instr := x.Lower(f).CallAt(call.Expr)
 			return instr != nil && len(instr.Results) > 0 && !instr.Results[0].Unused
 		})
@@ -226,6 +247,14 @@ func (x *fixer) awaited(h callback.Callback) dataflow.Truth {
 		return dataflow.False
 	}
 	return dataflow.Unknown
+}
+
+// asksHasSynced reports whether the package uses the HasSynced of the kind of informer that a call makes.
+// Unlike a shared informer's, it waits for the handlers.
+func (x *fixer) asksHasSynced(maker *callgraph.Call) bool {
+	results := maker.Callee.(*types.Func).Signature().Results()
+	method, _, _ := types.LookupFieldOrMethod(results.At(results.Len()-1).Type(), false, nil, "HasSynced")
+	return slices.Contains(slices.Collect(maps.Values(x.Info.Uses)), method)
 }
 
 func registers(call *callgraph.Call) bool {

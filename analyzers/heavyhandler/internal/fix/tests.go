@@ -29,7 +29,8 @@ func (x *fixer) testCalls(h callback.Callback) (events, direct []*callgraph.Call
 		for _, call := range reached[i].Callers {
 			if call.In.Test && looksAfter(call) {
 				direct = append(direct, call)
-			} else if !call.In.Test && !slices.Contains(reached, call.In) {
+			}
+			if !slices.Contains(reached, call.In) { // also a test's helper
 				reached = append(reached, call.In)
 			}
 		}

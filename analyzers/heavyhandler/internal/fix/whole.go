@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -32,7 +33,11 @@ func (x *fixer) wholeTasksFor(bug []Route, index int) (tasks []*task) {
 		}
 		funcs := r.Handler.Site.Parent().Parent()
 		for _, element := range funcs.Node().(*ast.CompositeLit).Elts {
-			h, ok := x.handlerAt[element.(*ast.KeyValueExpr).Value]
+			value := element.(*ast.KeyValueExpr).Value
+			if stmt.IsNil(x.Info, value) {
+				continue
+			}
+			h, ok := x.handlerAt[value]
 			if !ok || !x.goesWhole(h, funcs) {
 				return nil
 			}
@@ -54,15 +59,15 @@ func (x *fixer) goesWhole(h callback.Callback, funcs inspector.Cursor) bool {
 	if h.Func.Cursor == h.Site {
 		return x.lines(h.Func.Body) <= longest
 	}
-	name, _ := h.Site.Node().(*ast.Ident)
-	if method, ok := h.Site.Node().(*ast.SelectorExpr); ok && x.staysPut(method.X) {
-		name = method.Sel
+	names := func(id *ast.Ident) bool {
+		f, ok := x.Info.Uses[id].(*types.Func)
+		return ok && f.Origin() == h.Func.Obj
 	}
-	if name == nil || h.Func.Obj == nil || x.Info.Uses[name] != h.Func.Obj {
+	if method, ok := h.Site.Node().(*ast.SelectorExpr); !names(nameIn(h.Site.Node())) || ok && !x.staysPut(method.X, h.Func) {
 		return false
 	}
 	for id := range x.Root.Preorder((*ast.Ident)(nil)) {
-		if x.Info.Uses[id.Node().(*ast.Ident)] == h.Func.Obj && !within(id.Node(), funcs.Node()) && !isCalled(id) {
+		if names(id.Node().(*ast.Ident)) && !within(id.Node(), funcs.Node()) && !isCalled(id) {
 			return false
 		}
 	}
@@ -70,10 +75,13 @@ func (x *fixer) goesWhole(h callback.Callback, funcs inspector.Cursor) bool {
 }
 
 // staysPut reports whether a method's receiver is the same at each event as at the registration.
-func (x *fixer) staysPut(receiver ast.Expr) bool {
+func (x *fixer) staysPut(receiver ast.Expr, method *callgraph.Func) bool {
 	v := stmt.Var(x.Info, receiver)
-	if v == nil || gotype.IsStruct(v.Type()) {
+	if v == nil || method.Sig.Recv() == nil {
 		return false
+	}
+	if gotype.IsStruct(v.Type()) {
+		return !gotype.IsStruct(method.Sig.Recv().Type()) // it is given the variable's address
 	}
 	stores := x.Stores(v)
 	return len(stores) == 0 && v.Kind() != types.LocalVar || len(stores) == 1 && stores[0].Value != nil && v.Kind() == types.LocalVar
@@ -119,4 +127,19 @@ func (x *fixer) wrap(b *edit.Builder, t *task, q queue, failing *failures) {
 		key = b.Qualify(site, kube.CachePath, "ExplicitKey") + "(" + key + ".GetKey())"
 	}
 	b.Replace(site.Node(), fmt.Sprintf("func(%s) {\n%s\n}", strings.Join(params, ", "), x.add(b, t, q, key, work)))
+}
+
+// unfold gives each element of a literal a line of its own.
+func (x *fixer) unfold(b *edit.Builder, funcs inspector.Cursor) {
+	literal := funcs.Node().(*ast.CompositeLit)
+	end := literal.Lbrace
+	for _, element := range literal.Elts {
+		if x.lines(edit.Range(end, element.Pos())) == 1 {
+			b.In(funcs).Insert(element.Pos(), "\n")
+		}
+		end = element.End()
+	}
+	if x.lines(edit.Range(end, literal.Rbrace)) == 1 {
+		b.In(funcs).Replace(edit.Range(end, literal.Rbrace+1), ",\n}")
+	}
 }

@@ -189,7 +189,7 @@ func (x *fixer) mayOvertake(b *edit.Builder, h callback.Callback, bug []Route, c
 	isFixed := func(n ast.Node) bool {
 		return x.settled[n] || slices.ContainsFunc(bug, func(r Route) bool { return r.Site.Node == n })
 	}
-	for _, f := range x.siblings[registrationOf(h)] {
+	for _, f := range x.siblings[x.registrationOf(h)] {
 		if slices.ContainsFunc(x.model.Sites(f), func(site blocking.Site) bool { return writes(site) && !isFixed(site.Node) }) {
 			return false
 		}

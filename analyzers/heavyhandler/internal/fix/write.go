@@ -31,7 +31,13 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan) {
 	for _, p := range plans {
 		home := x.homeOf(p)
 		name := home.declare(b, x.queueNames(p), queueType)
+		if i := slices.IndexFunc(p.tasks, (*task).wraps); i >= 0 {
+			x.unfold(b, p.tasks[i].handler.Site.Parent().Parent())
+		}
 		for _, t := range p.tasks {
+			if x.builds(t.place()) != x.builds(plans[0].tasks[0].place()) {
+				b.Withhold(otherBuilds)
+			}
 			q := queue{kind, name}
 			if home.owner != nil {
 				q.name = x.ownerIn(t, home.owner).Name() + "." + name
@@ -75,7 +81,11 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 		end, _ = x.returnErrors(b, t.region, failing)
 	} else {
 		for _, exit := range t.exits(x.Info) {
-			b.Replace(exit.Node(), "return")
+			if _, follows := exit.PrevSibling(); follows && exit != t.last && t.endsWith(exit) {
+				b.Delete(exit)
+			} else {
+				b.Replace(exit.Node(), "return")
+			}
 		}
 	}
 	// The comment above the statements stays where it is, and the one beside them goes along.

@@ -72,3 +72,13 @@ func (c *controller) isUsedAsValue() (funcs, func(any)) {
 func (c *controller) isExported() funcs {
 	return funcs{UpdateFunc: c.Refresh}
 }
+
+type tracker[T any] struct {
+	nodes typedcore.NodeInterface
+}
+
+// The method has the variable's address, whatever is stored there later.
+func newTracker[T any](nodes typedcore.NodeInterface) (*tracker[T], funcs) {
+	t := tracker[T]{nodes: nodes}
+	return &t, funcs{AddFunc: t.isTestedByHelper, UpdateFunc: nil}
+}

@@ -72,3 +72,9 @@ func (c *controller) Refresh(_, _ any) {
 		klog.ErrorS(err, "Cannot list the namespaces")
 	}
 }
+
+func (t *tracker[T]) isTestedByHelper(obj any) {
+	if _, err := t.nodes.UpdateStatus(context.TODO(), obj.(*corev1.Node), metav1.UpdateOptions{}); err != nil { // want `isTestedByHelper. writes`
+		klog.ErrorS(err, "Cannot update the node")
+	}
+}

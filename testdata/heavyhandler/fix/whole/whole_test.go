@@ -28,3 +28,13 @@ func TestEventMakesRequest(t *testing.T) {
 		t.Error(client.Actions())
 	}
 }
+
+func addNode(nodes *tracker[int]) { nodes.isTestedByHelper(&corev1.Node{}) }
+
+func TestHelperMakesRequest(t *testing.T) {
+	client := &fake.FakeCoreV1{Fake: &clienttesting.Fake{}}
+	addNode(&tracker[int]{nodes: client.Nodes()})
+	if len(client.Actions()) != 1 {
+		t.Error(client.Actions())
+	}
+}
