@@ -3,6 +3,7 @@ package cachemutation
 import (
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
@@ -68,7 +69,7 @@ func (p *plan) enqueuesUnsent(from token.Pos) bool {
 	return i >= 0 && p.pkg.OfInstrs(p.pkg.Around(p.before), between).Has(effects.Enqueue)
 }
 
-// readsAgain reports whether a loop may read the same object again as soon as it has been sent.
+// readsAgain reports whether a loop may read the same object again after it has been sent.
 func (p *plan) readsAgain() bool {
 	read, ok := p.Origins[0].At.(*ast.CallExpr)
 	if !ok || p.pkg.CallAt(read) == nil {
@@ -83,8 +84,8 @@ func (p *plan) readsAgain() bool {
 	return p.repeatsWithKey(p.pkg.CallAt(read), read.Args, send, map[*callgraph.Func]bool{})
 }
 
-// repeatsWithKey reports whether the success of send leads back to a call, with the same key and without a
-// pause, in a loop of its function or of a caller. Send is nil if it is not known.
+// repeatsWithKey reports whether the success of send leads back to a call, with the same key,
+// in a loop or a poll of its function or of a caller. Send is nil if it is not known.
 func (x *fixer) repeatsWithKey(call *callgraph.Call, key []ast.Expr, send *ir.Call, seen map[*callgraph.Func]bool) bool {
 	var names []*types.Var
 	for _, e := range key {
@@ -97,9 +98,12 @@ func (x *fixer) repeatsWithKey(call *callgraph.Call, key []ast.Expr, send *ir.Ca
 		loop := x.cursor(instr.Block().Loop.Syntax)
 		varies := func(v *types.Var) bool { return stmt.Declares(v, loop) || stmt.Assigns(x.pkg.Info, v, loop) }
 		goesRound := effects.Follow(f, send, effects.Success, instr.Block().Loop.Syntax).Repeats
-		if goesRound && !slices.ContainsFunc(names, varies) && !x.pkg.Of(loop).Has(effects.Wait) {
+		if goesRound && !slices.ContainsFunc(names, varies) {
 			return true
 		}
+	}
+	if x.pollsOn(call.In) && !slices.ContainsFunc(names, call.In.Declares) {
+		return true
 	}
 	if seen[call.In] || slices.ContainsFunc(names, func(v *types.Var) bool { return !slices.Contains(call.In.Operands, v) }) {
 		return false
@@ -117,6 +121,14 @@ func (x *fixer) repeatsWithKey(call *callgraph.Call, key []ast.Expr, send *ir.Ca
 		}
 		return x.repeatsWithKey(outer, given, x.pkg.Call(outer.Cursor), seen)
 	})
+}
+
+// pollsOn reports whether f is a poller's condition that ends by asking for another round.
+func (x *fixer) pollsOn(f *callgraph.Func) bool {
+	poll, _ := f.Cursor.Parent().Node().(*ast.CallExpr)
+	last, _ := stmt.Last(f.Body).(*ast.ReturnStmt)
+	return x.pkg.CallAt(poll) != nil && kube.Lookup(x.pkg.CallAt(poll).Callee).Retry.Kind == kube.Poll &&
+		last != nil && len(last.Results) == 2 && x.pkg.Info.Types[last.Results[0]].Value == constant.MakeBool(false)
 }
 
 // isKeptByGetter reports whether an origin is a function that leaves the object elsewhere too.

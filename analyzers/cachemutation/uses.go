@@ -210,13 +210,20 @@ func (d *declaration) assign(u use, instr *ir.Assign) {
 }
 
 // isMadeHere reports whether a store through the variable stays in the function.
-func isMadeHere(v *ir.Local) bool {
-	made := ir.Origin(v)
+func isMadeHere(v *ir.Local) bool { return isLiteral(v.Var) || gotype.IsStruct(v.Type()) }
+
+// isLiteral reports whether v is defined as a composite literal, or the address of one.
+func isLiteral(v *ir.Var) bool {
+	def, ok := v.Def().(*ir.Assign)
+	if !ok {
+		return false
+	}
+	made := ir.Origin(def.From)
 	if address, ok := made.(*ir.Addr); ok {
 		made = address.X
 	}
 	_, composite := made.(*ir.Composite)
-	return composite || gotype.IsStruct(v.Type())
+	return composite
 }
 
 func (d *declaration) call(u use, c *ir.Call) {
@@ -270,7 +277,7 @@ func holderIn(c *ir.Call, e *kube.Entry, i int) *ir.Var {
 func (d *declaration) roleInCall(c *ir.Call, e *kube.Entry, i int) role {
 	_, builtin := c.Callee.(*types.Builtin)
 	switch t := c.Operands[i].Type(); {
-	case e.IsRequest() && e.Request.Verb.Writes() && e.Request.Verb != kube.Delete && kube.IsObject(t):
+	case e.IsRequest() && e.Request.Verb.Writes() && e.Request.Verb != kube.Delete && kube.IsObject(t) && !kube.IsDryRun(d.pkg.Info, c.Syntax()):
 		return reads | sends
 	case e.IsRequest(), e.Copy == kube.Deep, e.Reports():
 		return reads
@@ -374,7 +381,7 @@ func (x *fixer) roleOfParam(param *types.Var) role {
 }
 
 // roleFrom returns what the chosen uses do with v and its aliases. To send an
-// object of another kind is not to send this one.
+// object of another kind, or one that is made from its parts, is not to send this one.
 func (d *declaration) roleFrom(v *ir.Var, chosen func(*use) bool) (all role) {
 	concrete := func(t types.Type) bool { return kube.IsObject(t) && !types.IsInterface(t) }
 	for _, alias := range d.reach([]*ir.Var{v}, nil) {
@@ -386,7 +393,7 @@ func (d *declaration) roleFrom(v *ir.Var, chosen func(*use) bool) (all role) {
 			if _, ok := u.instr.(*ir.Assign); ok && slices.Contains(u.into, v) {
 				does &^= escapes // a part goes back into the object
 			}
-			if concrete(v.Type) && concrete(alias.Type) && kube.TypeName(v.Type) != kube.TypeName(alias.Type) {
+			if concrete(v.Type) && concrete(alias.Type) && (kube.TypeName(v.Type) != kube.TypeName(alias.Type) || alias != v && isLiteral(alias)) {
 				does &^= sends
 			}
 			all |= does

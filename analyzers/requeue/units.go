@@ -133,12 +133,25 @@ func (c checker) isUnitless(e ast.Expr) bool {
 	}
 	number := conversion.Args[0]
 	t := info.TypeOf(number)
-	if kube.IsDuration(t) || !gotype.Is(t, types.IsNumeric) {
+	if kube.IsDuration(t) || !gotype.Is(t, types.IsNumeric) || c.holdsDuration(number) {
 		return false
 	}
 	// Nanoseconds are kept in 64 bits, and do not go by the name of another unit.
 	kind := gotype.Core(t).(*types.Basic).Kind()
 	return c.unitOf(number).name() != "" || kind == types.Int32 || kind == types.Uint32 || kind == types.Int && c.objectOf(number) != nil
+}
+
+// holdsDuration reports whether a variable or field is given a duration's number, whatever its name says.
+func (c checker) holdsDuration(number ast.Expr) bool {
+	v, ok := c.objectOf(number).(*types.Var)
+	return ok && slices.ContainsFunc(c.pkg.Stores(v), func(s callgraph.Store) bool {
+		conversion, ok := s.Value.(*ast.CallExpr)
+		if !ok || !c.pkg.Info.Types[conversion.Fun].IsType() {
+			return false
+		}
+		_, divided := ast.Unparen(conversion.Args[0]).(*ast.BinaryExpr) // as in int64(d / time.Second)
+		return !divided && kube.IsDuration(c.pkg.Info.TypeOf(conversion.Args[0]))
+	})
 }
 
 // hasUnit reports whether a constant of n nanoseconds is made from a unit.

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 	"strings"
@@ -148,4 +149,14 @@ func CopiesAsJSON(t types.Type) bool {
 		return isEmptyInterface(gotype.Elem(t))
 	}
 	return types.IsInterface(t) || TypeName(t) == "encoding/json.Number"
+}
+
+// IsDryRun reports whether a request's call names an option by which the server stores nothing.
+func IsDryRun(info *types.Info, call ast.Node) bool {
+	for n := range ast.Preorder(call) {
+		if id, ok := n.(*ast.Ident); ok && strings.HasPrefix(id.Name, "DryRun") && info.Uses[id] != nil && IsLibrary(info.Uses[id].Pkg()) {
+			return true
+		}
+	}
+	return false
 }

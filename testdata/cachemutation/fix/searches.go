@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/wait"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
@@ -161,4 +163,34 @@ func (c *claimer) runnerOfLiteralLooks(ctx context.Context, name string) error {
 		secret.Type = "claimed" // want "`secret` shares memory"
 		return c.Update(ctx, secret)
 	})
+}
+
+func (c *claimer) pollReadsAgain(ctx context.Context, name string) error {
+	return wait.PollUntilContextTimeout(ctx, time.Second, time.Minute, true, func(ctx context.Context) (bool, error) {
+		secret, err := c.secrets.Get(name)
+		if err != nil || len(secret.Finalizers) == 0 {
+			return true, err
+		}
+		secret.Finalizers = secret.Finalizers[1:] // want "`secret` shares memory"
+		return false, c.Update(ctx, secret)
+	})
+}
+
+func (c *claimer) dryRunStoresNothing(ctx context.Context, name string) error {
+	secret, err := c.secrets.Get(name)
+	if err != nil {
+		return err
+	}
+	secret.Type = "claimed" // want "`secret` shares memory"
+	return c.Update(ctx, secret, client.DryRunAll)
+}
+
+func (c *claimer) onlyPartIsSent(ctx context.Context, name string) error {
+	secret, err := c.secrets.Get(name)
+	if err != nil {
+		return err
+	}
+	secret.Type = "claimed" // want "`secret` shares memory"
+	backup := &corev1.Secret{Data: secret.Data}
+	return c.Create(ctx, backup)
 }

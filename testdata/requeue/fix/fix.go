@@ -185,3 +185,17 @@ func cleansUpOnFailure(ctx context.Context, req ctrl.Request) (ctrl.Result, erro
 	}
 	return ctrl.Result{}, nil
 }
+
+type periods struct{ misnamedSeconds, wholeSeconds int64 }
+
+func newPeriods(d time.Duration) periods {
+	return periods{misnamedSeconds: int64(d), wholeSeconds: int64(d / time.Second)}
+}
+
+func (p periods) holdsNanoseconds(context.Context, ctrl.Request) (ctrl.Result, error) {
+	return ctrl.Result{RequeueAfter: time.Duration(p.misnamedSeconds)}, nil
+}
+
+func (p periods) holdsSeconds(context.Context, ctrl.Request) (ctrl.Result, error) {
+	return ctrl.Result{RequeueAfter: time.Duration(p.wholeSeconds)}, nil // want "has no unit"
+}
