@@ -116,7 +116,7 @@
 //	| Worker | the work changes the program's state | nothing relies on one run for each event |
 //	| Worker | the handlers do more than log and enqueue, or their HasSynced may be used | nothing relies on the work being done |
 //	| AddAfter | always | the pause is not there to space events out |
-//	| New queue | always | the work may run later, again, and on another goroutine |
+//	| New queue | always | the work may run again, on another goroutine, and after what the handler has tested is out of date |
 //	| New queue | it is in a map func or a predicate | the reconcile may come before the work |
 //	| New queue | no struct or function can hold it | the process may share one queue |
 //

@@ -36,7 +36,7 @@ const (
 	reliesOnWork = "check that %s in the handlers does not rely on the work being done"
 	takenAsDone  = "check that nothing takes the handler's HasSynced to mean that the work is done"
 	spacesOut    = "check that the pause is not there to space the events out"
-	runsLater    = "check that the work may run after the handler has returned, on a goroutine that lives as long as the process"
+	runsLater    = "check that the work may run later, when what the handler has tested may no longer hold, on a goroutine that lives as long as the process"
 	runsAgain    = "check that it may run again if it fails"
 	replaced     = "check that newer work for an object may replace work that still waits"
 	comesFirst   = "check that the reconcile may come before the work"

@@ -19,10 +19,10 @@ import (
 // what it has done: those that send an event to what it is registered with, and those of its function.
 func (x *fixer) testCalls(h callback.Callback) (events, direct []*callgraph.Call) {
 	looksAfter := func(call *callgraph.Call) bool {
-		return slices.ContainsFunc(call.In.Calls, func(later *callgraph.Call) bool {
-			// The test of a map func or a predicate may care for nothing but its answer.
+		// The test of a map func or a predicate may care for nothing but its answer.
+		return h.Func.Sig.Results().Len() == 0 || slices.ContainsFunc(call.In.Calls, func(later *callgraph.Call) bool {
 			verb := kube.Lookup(later.Callee).Request.Verb
-			return later.Expr.Pos() >= call.Expr.End() && (h.Func.Sig.Results().Len() == 0 || verb == kube.Get || verb == kube.List)
+			return later.Expr.Pos() >= call.Expr.End() && (verb == kube.Get || verb == kube.List)
 		})
 	}
 	for reached, i := []*callgraph.Func{h.Func}, 0; i < len(reached); i++ {
@@ -69,7 +69,8 @@ func (x *fixer) awaitingTest(t *task, used state) *callgraph.Func {
 	for _, call := range calls {
 		r := newRegion(call.In, call.Cursor)
 		view := testView{x, used, map[*types.Var]bool{stmt.Var(x.Info, call.Receiver()): true}}
-		if view.sees(slices.Concat(followers(r.last), r.loops()), nil) {
+		// With nothing after the call, a mock or a clean-up does the looking.
+		if after := followers(r.last); len(after) == 0 || view.sees(slices.Concat(after, r.loops(), r.defersBefore()), nil) {
 			return call.In
 		}
 	}

@@ -15,5 +15,6 @@ func (c *controller) handlers() []cache.ResourceEventHandlerFuncs {
 	return []cache.ResourceEventHandlerFuncs{
 		{AddFunc: c.nodeAdded, UpdateFunc: c.nodeUpdated},
 		{DeleteFunc: c.isAwaited}, {DeleteFunc: c.isAwaited},
+		{DeleteFunc: c.isAwaitedByDefer}, {DeleteFunc: c.isAwaitedByDefer},
 	}
 }

@@ -31,3 +31,10 @@ func expectDrained(t *testing.T, c *controller) {
 		t.Error("not drained")
 	}
 }
+
+func TestDrainsInTheEnd(t *testing.T) {
+	c := &controller{drained: map[string]bool{}}
+	defer expectDrained(t, c)
+	c.isAwaitedByDefer(&corev1.Node{Spec: corev1.NodeSpec{Unschedulable: true}})
+	t.Log("called")
+}

@@ -21,3 +21,9 @@ func (c *controller) isAwaited(obj any) {
 		c.drained[node.Name] = os.Remove(node.Name) == nil // want `isAwaited. does file I/O`
 	}
 }
+
+func (c *controller) isAwaitedByDefer(obj any) {
+	if node, ok := obj.(*corev1.Node); ok && node.Spec.Unschedulable {
+		c.drained[node.Name] = os.RemoveAll(node.Name) == nil // want `isAwaitedByDefer. does file I/O`
+	}
+}
