@@ -127,6 +127,8 @@
 //	|---|---|
 //	| the object comes from the caller, a lister, a list or an earlier write | nothing has changed it before, and your role may get it |
 //	| the change records an event, or it or the read calls code that is out of sight | that may be repeated |
+//	| the getter stores to other memory, or the change builds on a map that the object only borrows | that may be repeated |
+//	| the getter searches, has a fallback, or takes the name from the clock | it gives the same object each time |
 //	| a request or unknown code uses the object before the retry | that need not be repeated |
 //	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
 //	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
@@ -140,11 +142,12 @@
 //	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the
-// change writes to the cluster or to other memory, needs a lock, or sets the
-// resourceVersion in any other way. Nor is there one when a guard cannot be repeated: the case of a switch
-// around the retry, a loop's condition, or a test that is one with that of a read which
-// cannot move. The finding then says why, and what to do by hand. A write of a
-// custom resource's status is the exception: the new read gets all of that status.
+// change writes to the cluster or to other memory, needs a lock, renames the object, or
+// sets the resourceVersion in any other way. Nor is there one when a guard cannot be
+// repeated: the case of a switch around the retry, a loop's condition, or a test that is
+// one with that of a read which cannot move. The finding then says why, and what to do
+// by hand. A write of a custom resource's status is the exception: the new read gets
+// all of that status.
 //
 // # What it cannot see
 //

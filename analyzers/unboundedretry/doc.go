@@ -97,13 +97,19 @@
 //	+		err = trySave(ctx, name, attempt+1)
 //	 	}
 //
-// A recursion that tests a budget gets to spend it, and a poller gets a timeout. A
-// helper that polls in another file gets the caller's context instead.
+// A recursion that tests a budget, and has no other use for that number, gets to spend
+// it. A poller gets a timeout. A helper that polls in another file gets the caller's
+// context instead.
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the retry pauses, polls or outlasts other errors | it is not meant to wait something out |
 //	| a round may go on without getting to the write | it may count as an attempt |
+//	| a conflict starts a list of items again | the limit is enough for all of them together |
+//	| only the way of a conflict does some work, such as giving back a lock | the last conflict may skip that |
+//	| other errors are marked: by a sentinel, a type, a flag or as terminal | the mark fits the last conflict |
+//	| a recursion that becomes a loop drops the result of its call, or changes it | that result may be returned as it is |
+//	| a spent budget may end without an error | the write may be given up in that way |
 //	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |
 //	| the function does not return other errors, but logs or keeps them | that is enough for the last conflict |
 //	| a caller drops the error, only logs it, or goes on after it | the write may be given up |

@@ -2,9 +2,10 @@
 //
 // A retry whose rounds fit a closure becomes retry.RetryOnConflict or retry.OnError
 // (helper.go, exits.go). Any other keeps its shape and counts its attempts
-// (counter.go, recursion.go), and a poller gets a timeout (poller.go). The last conflict then takes the way that other
-// errors take already, so the fix is safe if that way leads to a caller who
-// handles it, and the author set no pace that the limit cuts short.
+// (counter.go, recursion.go, budget.go), and a poller gets a timeout (poller.go).
+// The last conflict then takes the way that other errors take already, so the fix
+// is safe if that way leads to a caller who handles it, and the author set no pace
+// that the limit cuts short.
 package bound
 
 import (
@@ -108,10 +109,22 @@ func (r rewrite) checkPace() {
 	}
 }
 
+// checkItems looks for a loop in the attempt, whose items would share the limit although each meets just one conflict.
+func (r rewrite) checkItems() {
+	for loop := range r.Write.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		if r.Holds(loop) {
+			r.unsafe(sharedLimit)
+		}
+	}
+}
+
+// wayOut are the classes that may come between the last conflict and its return.
+const wayOut = effects.Log | effects.Read | effects.Release | effects.Acquire
+
 // checkWayOut looks at the way by which other errors leave, and reports whether anything comes of them.
 func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 	e := r.Pkg.OfTrace(t)
-	if what := e.Lasting(effects.Log|effects.Read|effects.Release|effects.Acquire, r.Func.Source.Cursor); what != "" {
+	if what := e.Lasting(wayOut, r.Func.Source.Cursor); what != "" {
 		r.unsafe(leadsTo, what)
 	}
 	if effects.PassesUp(t) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -30,6 +31,7 @@ func (r rewrite) count() (title string) {
 	writes := r.writes()
 	for _, w := range writes {
 		w.checkPace()
+		w.checkItems()
 		w.limit(more, spent)
 	}
 	if !slices.ContainsFunc(writes, func(w rewrite) bool { return !w.MaySkipWrite() }) {
@@ -56,6 +58,37 @@ func (r rewrite) limit(more, spent string) {
 	default:
 		r.narrow(tests[0], more)
 	}
+	r.checkLastConflict()
+}
+
+// checkLastConflict proves that a conflict may take the way of other errors in
+// place of its own: that skips no work but for the next attempt, and passes no verdict.
+func (r rewrite) checkLastConflict() {
+	conflict, plain := r.After(effects.Conflict), r.After(effects.PlainError)
+	own := r.Pkg.OfReached(conflict, func(i ir.Instr) bool {
+		return !plain.Reaches(i) && effects.In(i, r.Stmts...) && i.Syntax() != r.Repeater.Node()
+	})
+	for _, v := range stmt.Vars(r.info, r.Write) {
+		if kube.IsObject(v.Type()) {
+			own = own.Besides(v)
+		}
+	}
+	if what := own.Lasting(wayOut|effects.Wait, r.Func.Source.Cursor); what != "" {
+		r.unsafe(lastSkips, what)
+	}
+	for _, ret := range plain.Returns {
+		if !conflict.Reaches(ret) && (r.Classifies(plain, ret) || r.setsFlag(ret)) {
+			r.unsafe(likeOthers, "`"+r.Func.Source.Name+"`")
+		}
+	}
+}
+
+// setsFlag matches `return true, err`, and any other constant beside the error that is not zero.
+func (r rewrite) setsFlag(ret *ir.Return) bool {
+	s, ok := ret.Syntax().(*ast.ReturnStmt)
+	return ok && len(s.Results) > 1 && slices.ContainsFunc(s.Results[:len(s.Results)-1], func(e ast.Expr) bool {
+		return r.info.Types[e].Value != nil && r.b.Text(e) != r.b.Zero(r.Write, r.info.TypeOf(e))
+	})
 }
 
 // counter returns a variable that counts the attempts, and its value in the last one.
@@ -67,6 +100,7 @@ func (r rewrite) counter() (name string, last int64) {
 	name = r.b.Name(r.Write, "attempt", "try")
 	switch {
 	case r.Form == attempt.Recursion && r.fitsLoop():
+		r.checkLaterResults()
 		r.turnIntoLoop(fmt.Sprintf("for %s := 1; ; %[1]s++ {", name))
 	case r.Form == attempt.Recursion:
 		r.passCounter(name)

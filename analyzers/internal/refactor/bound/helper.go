@@ -41,6 +41,8 @@ func (r rewrite) useHelper() (title string) {
 		return ""
 	}
 	r.checkPace()
+	r.checkItems()
+	r.checkLaterResults()
 	at, helper, retried := r.Stmts[0], kube.RetryOnConflict, r.b.Member(r.Write, kube.IsConflict)
 	if len(tests) > 1 {
 		retried = r.b.Name(at, "retriable")
@@ -129,10 +131,25 @@ func (r rewrite) isPlain() bool {
 		success := r.Pkg.OfTrace(r.After(effects.Success))
 		return r.Repeater.Parent().Node() == r.Func.Source.Body && success.Lasting(effects.Print, r.Func.Source.Cursor) == ""
 	case *ast.CallExpr:
-		return len(r.Ends()) == 1 && r.isTailCall(r.Ends()[0]) && r.newArguments(n) == "" &&
+		return len(r.Ends()) == 1 && r.isTailCall(r.Ends()[0]) && r.newArguments(n) == "" && r.alwaysRecurses() &&
 			!slices.ContainsFunc(r.Func.Source.Operands, func(v *types.Var) bool { return stmt.Assigns(r.info, v, r.Stmts...) })
 	}
 	return false
+}
+
+// alwaysRecurses reports whether no conflict returns before the recursive call, or goes round it. The helper would retry that one too.
+func (r rewrite) alwaysRecurses() bool {
+	t := r.After(effects.Conflict)
+	return !slices.ContainsFunc(t.Instrs, func(i ir.Instr) bool {
+		if _, ok := i.(*ir.Branch); !ok || i.Syntax().End() > r.Repeater.Node().Pos() || t.Decides(i.Syntax()) {
+			return false
+		}
+		c, found := r.Func.Source.Cursor.FindByPos(i.Syntax().Pos(), i.Syntax().End())
+		if found {
+			c = stmt.Holding(c)
+		}
+		return !found || c.Contains(r.Repeater) || len(stmt.Exits(r.info, c)) > 0
+	})
 }
 
 // conflictOnly returns the calls that stand as statements and run only after a conflict.

@@ -14,13 +14,17 @@ const (
 
 // What to check.
 const (
-	idleRounds = "check that a round which does not get to the write may count as an attempt"
-	ownPace    = "check that a few attempts are enough, as %s may be there to wait something out"
-	outlasts   = "check that a few attempts are enough, as the retry also outlasts other errors"
-	leadsTo    = "check that the last conflict may lead to %s"
-	onlyLogged = "check that it is enough for %s to log the last conflict"
-	likeOthers = "check that %s may treat the last conflict as it does other errors"
-	mistaken   = "check that what %s does about a conflict is right for the last one of this retry"
-	timesOut   = "check that the poll may give up after %s"
-	cancelled  = "check that the write may be given up when `%s` ends"
+	idleRounds   = "check that a round which does not get to the write may count as an attempt"
+	ownPace      = "check that a few attempts are enough, as %s may be there to wait something out"
+	outlasts     = "check that a few attempts are enough, as the retry also outlasts other errors"
+	leadsTo      = "check that the last conflict may lead to %s"
+	lastSkips    = "check that the last conflict may skip %s"
+	sharedLimit  = "check that a few attempts are enough for all items of the loop together"
+	laterResult  = "check that %s may return the result of a later attempt as it is"
+	spentQuietly = "check that %s may return no error when its budget is spent"
+	onlyLogged   = "check that it is enough for %s to log the last conflict"
+	likeOthers   = "check that %s may treat the last conflict as it does other errors"
+	mistaken     = "check that what %s does about a conflict is right for the last one of this retry"
+	timesOut     = "check that the poll may give up after %s"
+	cancelled    = "check that the write may be given up when `%s` ends"
 )

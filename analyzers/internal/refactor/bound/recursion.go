@@ -8,72 +8,45 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// spendBudget has a recursion count with the parameter that it tests and passes on as it is.
-//
-//	if apierrors.IsConflict(err) && budget > 0 {
-//		return save(ctx, pod, budget)
-func (r rewrite) spendBudget() (title string) {
-	if r.Form != attempt.Recursion {
-		return ""
-	}
-	params := r.Func.Source.Sig.Params()
-	for i, arg := range r.Repeater.Node().(*ast.CallExpr).Args {
-		if i >= params.Len() || stmt.Var(r.info, arg) != params.At(i) || !gotype.Is(params.At(i).Type(), types.IsInteger) {
-			continue
-		}
-		if step := r.stepOf(params.At(i)); step != "" {
-			r.b.Insert(arg.End(), step)
-			checkCallers(r.b, r.Pkg.Callers(r.Func.Source))
-			return "Count the attempts with " + params.At(i).Name()
-		}
-	}
-	return ""
-}
-
-// stepOf returns -1 for a budget that decides against 0 whether to go on, and +1 for one that must stay below a limit.
-func (r rewrite) stepOf(v *types.Var) string {
-	for _, s := range r.Stmts {
-		for c, test := range stmt.Own[*ast.BinaryExpr](s) {
-			holder := stmt.Holding(c)
-			decides := holder.Contains(r.Repeater) || len(stmt.Exits(r.info, holder)) > 0 && test.Pos() > r.Write.Node().Pos()
-			if stmt.Var(r.info, test.X) != v || !decides {
-				continue
-			}
-			switch limit := r.info.Types[test.Y].Value; {
-			case test.Op.Precedence() != token.EQL.Precedence():
-			case limit != nil && limit.String() == "0":
-				return "-1"
-			case holder.Contains(r.Repeater) == (test.Op == token.LSS || test.Op == token.LEQ):
-				return "+1"
-			}
-		}
-	}
-	return ""
-}
-
 // isTailCall reports whether the function only returns, or passes on an error, after the statement that calls it again.
 func (r rewrite) isTailCall(c inspector.Cursor) bool {
 	switch s := c.Node().(type) {
 	case *ast.ReturnStmt:
 		return len(s.Results) == 1 && s.Results[0] == r.Repeater.Node()
-	case *ast.ExprStmt, *ast.AssignStmt:
+	case *ast.ExprStmt:
 		next := stmt.Following(c)
 		_, returns := next.Node().(*ast.ReturnStmt)
 		return returns && !stmt.Has[*ast.CallExpr](next) || next.Node() == r.Func.Source.Body || r.onlyReportsAfter()
+	case *ast.AssignStmt:
+		return r.onlyReportsAfter() && r.Pkg.Handling(r.Repeater).Tests == ""
 	case *ast.IfStmt:
-		return s.Init == r.Repeater.Parent().Node() && r.onlyReportsAfter()
+		return s.Init == r.Repeater.Parent().Node() && r.onlyReportsAfter() && r.Pkg.Handling(r.Repeater).Tests == ""
 	}
 	return false
+}
+
+// checkLaterResults proves that a recursion which is to become a loop returns what its last attempt does.
+func (r rewrite) checkLaterResults() {
+	if r.Form != attempt.Recursion || r.Func.Source.Sig.Results().Len() == 0 || r.Repeater.ParentEdgeKind() == edge.ReturnStmt_Results {
+		return
+	}
+	success := r.Follow(r.Repeater, effects.Success)
+	fails := func(ret *ir.Return) bool { return success.Returned(ret) != dataflow.Zero }
+	if !effects.PassesUp(r.Follow(r.Repeater, effects.Failure)) || slices.ContainsFunc(success.Returns, fails) {
+		r.unsafe(laterResult, "`"+r.Func.Source.Name+"`")
+	}
 }
 
 // onlyReportsAfter reports whether the recursive call gives at most an error, and only log lines and returns follow it.

@@ -185,7 +185,12 @@ func (p *Package) OfInstrs(f *ir.Func, chosen func(ir.Instr) bool) Effect {
 
 // OfTrace returns the effect of what a trace reaches, but for deferred calls.
 func (p *Package) OfTrace(t *dataflow.Trace) Effect {
-	return p.OfInstrs(t.Func, func(instr ir.Instr) bool { return t.Reaches(instr) && !isDeferred(instr) })
+	return p.OfReached(t, func(ir.Instr) bool { return true })
+}
+
+// OfReached is [Package.OfTrace] for the chosen instructions.
+func (p *Package) OfReached(t *dataflow.Trace, chosen func(ir.Instr) bool) Effect {
+	return p.OfInstrs(t.Func, func(instr ir.Instr) bool { return t.Reaches(instr) && !isDeferred(instr) && chosen(instr) })
 }
 
 // Names returns a place of the function around c under all its names.

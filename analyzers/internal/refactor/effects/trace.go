@@ -79,6 +79,15 @@ func (o Outcome) tested(err dataflow.Holding, forConflict bool) dataflow.Holding
 	return dataflow.Anything
 }
 
+// MakesText reports whether a call, which may be nil, makes an error that no test can tell from another.
+func MakesText(call *ir.Call) bool {
+	if call == nil {
+		return false
+	}
+	entry := kube.Lookup(call.Callee)
+	return entry.Errors == kube.Flattens || entry.Errors == kube.FormatsError && !wraps(call)
+}
+
 // wraps reports whether the format of a call like Errorf may keep an error in the chain.
 func wraps(call *ir.Call) bool {
 	format, ok := call.Args[0].(*ir.Const)

@@ -51,7 +51,7 @@ func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
 		err = ret.Results[len(ret.Results)-1]
 	}
 	switch {
-	case err != nil && !stmt.IsNil(r.info, err) && r.MakesConflict(append(r.recipe(), c)...):
+	case err != nil && !stmt.IsNil(r.info, err) && r.MakesConflict(r.leadingTo(c)...):
 		return exit{impossible: true} // the helper would retry it
 	case err != nil && r.Fails(c, err):
 		return exit{start: r.returning("false"), err: err, exact: r.failureEndsLike(c)}
@@ -61,6 +61,14 @@ func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
 		return exit{start: r.returning("true") + "nil", exact: true}
 	}
 	return exit{start: r.returning("true"), err: err, exact: r.failureEndsLike(c)}
+}
+
+// leadingTo returns an exit with the code from which its error may come.
+func (r *rewrite) leadingTo(exit inspector.Cursor) []inspector.Cursor {
+	if r.origin.read != nil {
+		return append(r.recipe(), exit, r.origin.read.call)
+	}
+	return append(r.recipe(), exit)
 }
 
 // returning returns the start of a closure's return statement, up to its error.
@@ -156,8 +164,18 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 	}
 	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && r.Pkg.Handling(r.Helper).Tests == "" &&
 		!slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
-			return !t.Returned(ret).Fails() || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c) && !r.givesZeros(ret.Syntax(), c)
+			return !r.keepsKind(t, ret, c) || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c) && !r.givesZeros(ret.Syntax(), c)
 		})
+}
+
+// keepsKind reports whether a return after the retry fails, and tells callers as much about the error as the exit c did.
+func (r *rewrite) keepsKind(t *dataflow.Trace, ret *ir.Return, c inspector.Cursor) bool {
+	if !t.Returned(ret).Fails() || r.Classifies(t, ret) {
+		return false
+	}
+	results := c.Node().(*ast.ReturnStmt).Results
+	call, ok := results[len(results)-1].(*ast.CallExpr)
+	return t.Returned(ret) == dataflow.TheError || ok && effects.MakesText(r.Pkg.Call(c.Child(call)))
 }
 
 // givesZeros reports whether a return after the retry has the same results as the exit c,
@@ -184,7 +202,8 @@ func (r *rewrite) givesZeros(n ast.Node, c inspector.Cursor) bool {
 // isZeroBefore matches a `var v T` beside the retry, which no other code before that mentions.
 func (r *rewrite) isZeroBefore(v *types.Var) bool {
 	early := slices.DeleteFunc(r.otherUses(v, nil), func(id inspector.Cursor) bool { return id.Node().Pos() > r.anchor.Node().End() })
-	if len(early) != 1 {
+	// A guard that moves behind the attempt's own read comes after whatever that sets.
+	if len(early) != 1 || r.own != nil && stmt.Mentions(r.info, v, r.BeforeWrite()...) {
 		return false
 	}
 	spec, ok := early[0].Parent().Node().(*ast.ValueSpec)

@@ -111,7 +111,7 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 	if r.origin.read != nil {
 		with = slices.Concat(with, r.guarded(r.origin.read))
 	}
-	if slices.ContainsFunc(s.nodes, func(c inspector.Cursor) bool { return !r.meansTheSame(c, at, with) }) {
+	if slices.ContainsFunc(s.nodes, func(c inspector.Cursor) bool { return !r.meansTheSame(c, at, with) || r.losesContext(c, at) }) {
 		return false
 	}
 	exits := r.exits(s)
@@ -142,6 +142,19 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 		}
 	}
 	return !slices.ContainsFunc(exits, func(c inspector.Cursor) bool { return !r.translate(c, 0).exact || r.RetriesAnyError() })
+}
+
+// losesContext reports whether c would get, just before at, a poller's context that does not end with the one that it has.
+func (r *rewrite) losesContext(c, at inspector.Cursor) bool {
+	if r.IsAssertion() || !r.Entry.Valid() {
+		return false
+	}
+	for _, v := range stmt.Vars(r.info, c) {
+		if kube.IsContext(v.Type()) && !stmt.Declares(v, c) && r.b.Lookup(at, v.Name()) != v && !stmt.Mentions(r.info, v, r.Entry) {
+			return true
+		}
+	}
+	return false
 }
 
 // follows reports whether a step uses what an earlier one stores, be that only an object's name or an error.

@@ -12,6 +12,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -102,6 +103,22 @@ func (r *rewrite) readAt(c inspector.Cursor) *read {
 		return nil
 	}
 	return rd
+}
+
+// requests returns the verbs of a call, or of those that the package's functions make for it.
+func requests(call *callgraph.Call, seen map[*callgraph.Func]bool) (verbs []kube.Verb) {
+	if entry := kube.Lookup(call.Callee); entry.IsRequest() {
+		return []kube.Verb{entry.Request.Verb}
+	}
+	for _, t := range call.List {
+		if t.Func != nil && !seen[t.Func] {
+			seen[t.Func] = true
+			for _, inner := range t.Func.Calls {
+				verbs = append(verbs, requests(inner, seen)...)
+			}
+		}
+	}
+	return verbs
 }
 
 // guarded returns the statement of the read with those that look at its error.

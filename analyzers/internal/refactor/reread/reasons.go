@@ -34,6 +34,7 @@ const (
 	newGeneration       = "check that `%s` may claim a generation that the work before the retry has not seen"
 	ownStatus           = "check that nobody else writes the status of `%s`, and that it may go to a newer version"
 	overwrites          = "check that `%s` may overwrite what another writer has just stored"
+	sameObject          = "check that %s gives the same object each time"
 	newRead             = "check that your role may get `%s`"
 	readRetried         = "check that a failed read of `%s` may be retried, and need not fail the test at once"
 	repeated            = "check that %s may be repeated"

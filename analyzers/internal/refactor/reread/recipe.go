@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -92,8 +93,8 @@ func (r *rewrite) checkRecipe() bool {
 			r.unsafe(restores, r.object.text, what)
 		}
 	}
-	if rd := r.origin.read; rd != nil && r.Pkg.Of(rd.call).Has(effects.Unknown) {
-		r.unsafe(repeated, r.Pkg.Of(rd.call).Beyond(repeatable))
+	if r.origin.read != nil && !r.checkRead(r.origin.read) {
+		return false
 	}
 	if r.claimsGeneration() {
 		r.unsafe(newGeneration, r.object.text)
@@ -108,6 +109,37 @@ func (r *rewrite) checkRecipe() bool {
 		r.unsafe(lostReply)
 	}
 	return true
+}
+
+// checkRead proves that the function's own read gives the object that is sent when it runs again, and does nothing else.
+func (r *rewrite) checkRead(rd *read) bool {
+	renames := func(p access.Path) bool { return p.Overlaps(r.object.place) && effects.IsIdentity(p) }
+	if slices.ContainsFunc(r.region, func(s *step) bool { return s.role != recipe && slices.ContainsFunc(s.Stores, renames) }) {
+		return r.withhold(usedOnTheWay, r.object.text)
+	}
+	e := r.Pkg.Of(rd.call)
+	if e.Has(effects.Unknown) {
+		r.unsafe(repeated, e.Beyond(repeatable))
+	}
+	if e.Has(effects.Unknown) || r.own != nil { // an attempt's own read runs in its place
+		return true
+	}
+	// A getter may give another object next time if it moves a cursor, searches, or has a fallback.
+	if what := e.Besides(rd.into).Lasting(repeatable, rd.call); what != "" {
+		r.unsafe(repeated, what)
+	} else if !slices.Equal(requests(r.Pkg.Call(rd.call).Site, map[*callgraph.Func]bool{}), []kube.Verb{kube.Get}) || r.asksTime(rd.call) {
+		r.unsafe(sameObject, e.Beyond(0))
+	}
+	return true
+}
+
+func (r *rewrite) asksTime(c inspector.Cursor) bool {
+	for _, call := range stmt.Own[*ast.CallExpr](c) {
+		if r.Pkg.Entry(call).Clock != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // changesAfterConflict reports whether the attempt prepares the object for the next one, which a new read would undo.
@@ -207,6 +239,12 @@ func (r *rewrite) checkRepeatable(s *step) bool {
 	for _, p := range s.Besides(r.object.place.Var).Outside(r.recipe()...) {
 		if p.Var == nil || !kube.IsError(p.Var.Type()) {
 			return r.withhold(notRepeatable, "the change to "+effects.Describe(p))
+		}
+	}
+	// A new read does not undo a change to a map or a pointer that the object has only borrowed.
+	for _, p := range s.Outside(r.recipe()...) {
+		if p.Var != nil && !kube.IsError(p.Var.Type()) && !r.object.sameKind(p.Var.Type()) && r.origin.read != nil && !r.idempotent(s.nodes) {
+			r.unsafe(repeated, "the change to "+effects.Describe(p))
 		}
 	}
 	for _, p := range s.Loads {
