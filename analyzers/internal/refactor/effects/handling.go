@@ -106,15 +106,15 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	for _, ret := range failed.Returns {
 		h.returned |= failed.Returned(ret)
 	}
+	// Code that is given the error, whatever that is, decides for itself.
+	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && uses(failed, i) })
 	switch told := onlyFailed.Has(Log|Exit) || Tells(plain); {
-	case PassesUp(plain), onlyFailed.Has(Enqueue):
+	case PassesUp(plain), onlyFailed.Has(Enqueue), given.Has(Enqueue):
 	case told:
 		h.Logs = name
 	default:
 		h.Drops = name
 	}
-	// Code that is given the error, whatever that is, decides for itself.
-	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && uses(failed, i) })
 	h.Acts = cmp.Or(h.Acts, given.Beyond(harmless))
 	if onlyFailed.Has(Exit) || given.Has(Exit) {
 		h.Exits = name
@@ -133,13 +133,13 @@ func (p *Package) mistakesConflict(call *ir.Call, plain *dataflow.Trace) bool {
 	conflict := Follow(f, call, Conflict, nil)
 	own := p.OfInstrs(f, func(i ir.Instr) bool { return conflict.Reaches(i) && !plain.Reaches(i) && !isDeferred(i) })
 	forgives := slices.ContainsFunc(conflict.Returns, func(ret *ir.Return) bool {
-		return !plain.Reaches(ret) && !conflict.Returned(ret).Fails() && !requeues(ret)
+		return !plain.Reaches(ret) && !conflict.Returned(ret).Fails() && !Requeues(ret)
 	})
 	return own.Lasting(harmless, f.Source.Cursor) != "" || forgives && !own.Has(Enqueue)
 }
 
-// requeues reports whether a return has a reconcile.Result that asks for more.
-func requeues(ret *ir.Return) bool {
+// Requeues reports whether a return has a reconcile.Result that asks for more.
+func Requeues(ret *ir.Return) bool {
 	if len(ret.Results) == 0 {
 		return false
 	}
@@ -336,6 +336,9 @@ func (p *Package) handlingOnce(call *callgraph.Call) Handling {
 	}
 	return h.(Handling)
 }
+
+// Runners returns the calls whose error may be that of f, tests' included.
+func (p *Package) Runners(f *callgraph.Func) []*callgraph.Call { return p.runBy().Of(f) }
 
 // findRunners returns, for each function, the calls whose error may be that
 // function's: its own, and those of the library functions that it is given to.
