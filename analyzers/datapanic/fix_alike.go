@@ -35,7 +35,7 @@ func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string)
 		switch loop, _ := innermostLoop(f, at); {
 		case isContinue(jump):
 			r.Unsafe(likeEarlier)
-			return exit{loop, []string{r.logged(at, err), "continue"}}
+			return exit{loop, []string{r.loggedLike(jump, at, err), "continue"}}
 		case len(uses) == 1:
 			r.Unsafe(likeEarlier)
 			rest, asText := strings.CutPrefix(r.Text(edit.Range(uses[0].End(), jump.Node().End())), ".Error()")
@@ -46,6 +46,21 @@ func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string)
 		}
 	}
 	return exit{}
+}
+
+// loggedLike logs err with the function that has logged the error before a jump, if that is one like klog.ErrorS.
+func (r *rewrite) loggedLike(jump, at inspector.Cursor, err string) string {
+	line, _ := jump.PrevSibling()
+	for c, e := range stmt.Own[*ast.CallExpr](line) {
+		call := r.pkg.CallAt(e)
+		if call == nil || call.Receiver() != nil || c.Parent() != line || !kube.Lookup(call.Callee).Reports() {
+			continue
+		}
+		if params := call.Callee.Type().Underlying().(*types.Signature).Params(); params.Len() == 3 && kube.IsError(params.At(0).Type()) {
+			return r.Qualify(at, call.Callee.Pkg().Path(), call.Callee.Name()) + "(" + err + `, "Skipping an invalid item")`
+		}
+	}
+	return r.logged(at, err)
 }
 
 // skipsFailures reports whether the loop around a place logs an error and goes on.

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -35,6 +36,7 @@ func (r *rewrite) must(call *callgraph.Call) {
 		}
 		r.name("Return the error instead of calling " + fn.Name())
 		r.check(call, r.Text(call.Expr.Args[0]), nil)
+		r.dropIfUnused(r.pkg.FuncOf(fn))
 		return
 	}
 	variant := kube.ErrorVariant(fn)
@@ -42,6 +44,19 @@ func (r *rewrite) must(call *callgraph.Call) {
 	r.Replace(name, variant.Name())
 	format, args := r.whatFails(call, fn)
 	r.check(call, r.Text(call.Expr), func(at inspector.Cursor, err string) string { return r.errorf(at, format+": %w", append(args, err)...) })
+}
+
+// dropIfUnused removes a Must function of the package, which may be nil, with the last of its calls.
+func (r *rewrite) dropIfUnused(f *callgraph.Func) {
+	if f == nil || !r.isOnlyCalled(f) || slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !r.crashes[c.Expr] }) ||
+		r.pkg.Settings.Golangci && r.In(f.Cursor) != r.Builder {
+		return
+	}
+	r.edited[f] = true // so that one rewrite covers them all
+	if !slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !r.done[c.Expr] }) {
+		r.moveTo(f)
+		r.remove(f)
+	}
 }
 
 // whatFails returns the format, with its arguments, that goes before the error of a call.

@@ -34,7 +34,7 @@ func (r *rewrite) cannotGrow(f *callgraph.Func) string {
 	case r.isGrown(f):
 	case f.Obj == nil:
 		return inLiteral
-	case f.Obj.Exported() || f.Escapes() || len(f.Callers) == 0 || r.implements(f) || r.setsGlobal(f):
+	case !r.isOnlyCalled(f):
 		return fmt.Sprintf(fixedSignature, f.Name)
 	case r.depth >= maxDepth || f.Cycle != 0:
 		return fmt.Sprintf(tooDeep, f.Name)
@@ -50,16 +50,18 @@ func canSpell(ret *ast.ReturnStmt, results *types.Tuple) bool {
 	return len(ret.Results) == results.Len() || len(ret.Results) == 0 && !blank
 }
 
-// setsGlobal reports whether f is called for the value of a package's variable, where no error can be checked.
-func (x *fixer) setsGlobal(f *callgraph.Func) bool {
-	for _, initializer := range x.info.InitOrder {
-		for n := range ast.Preorder(initializer.Rhs) {
-			if id, ok := n.(*ast.Ident); ok && x.info.Uses[id] == f.Obj && !slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return calleeName(c.Expr) == id }) {
-				return true
+// isOnlyCalled reports whether each use of f is one of its Callers. It is not
+// if f is taken as a value, also by a test, or gives a package's variable its value.
+func (x *fixer) isOnlyCalled(f *callgraph.Func) bool {
+	if x.uses == nil {
+		x.uses = map[*types.Func]int{}
+		for _, obj := range x.info.Uses {
+			if fn, ok := obj.(*types.Func); ok {
+				x.uses[fn.Origin()]++
 			}
 		}
 	}
-	return false
+	return !f.Obj.Exported() && len(f.Callers) > 0 && x.uses[f.Obj] == len(f.Callers) && !x.implements(f)
 }
 
 func (r *rewrite) isGrown(f *callgraph.Func) bool {
@@ -192,8 +194,14 @@ func (r *rewrite) withoutMust(f *callgraph.Func) string {
 	}
 	base := identifier(match[1] + match[2])
 	wishes := []string{base, base + "Of", "get" + upper(base)}
+	if f.Sig.Results().Len() == 0 {
+		wishes = []string{base, "try" + upper(base)}
+	}
 	if recv := f.Sig.Recv(); recv != nil {
-		return r.MemberName(recv.Type(), wishes...)
+		// A caller's type may embed the receiver's, and have such a member of its own.
+		return r.MemberName(recv.Type(), slices.DeleteFunc(wishes, func(name string) bool {
+			return slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return r.hasMember(c.Receiver(), name) })
+		})...)
 	}
 	// A caller's variable must not hide it, nor the one that will hold its result.
 	if match[1] != "" && f.Sig.Results().Len() > 0 && base == strings.ToLower(base) {
@@ -202,6 +210,15 @@ func (r *rewrite) withoutMust(f *callgraph.Func) string {
 	return r.PackageName(slices.DeleteFunc(wishes, func(name string) bool {
 		return slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return len(r.mentions(c.In.Cursor, c.In.Cursor, name)) > 0 })
 	})...)
+}
+
+// hasMember reports whether e, which may be nil, has a field or a method of that name.
+func (x *fixer) hasMember(e ast.Expr, name string) bool {
+	if e == nil {
+		return false
+	}
+	_, index, _ := types.LookupFieldOrMethod(x.info.TypeOf(e), true, x.pkg.Types, name)
+	return index != nil
 }
 
 var saysPanic = regexp.MustCompile(`\b(panics|dies|exits)\b`)

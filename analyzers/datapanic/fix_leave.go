@@ -117,6 +117,12 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 	if r.crash.Cause == taint.Errors && root.Kind == kube.RootCallback {
 		r.Unsafe(notRepeated)
 	}
+	switch hasObject := r.crash.Cause != taint.Tombstone && r.crash.Cause != taint.Emptied; {
+	case hasObject && r.is(f, kube.Filter) && !inLoop:
+		r.Unsafe(filteredOut)
+	case hasObject && r.is(f, kube.OnUpdate) && r.crash.Cause != taint.Errors && r.readsOld(f, at):
+		r.Unsafe(oldIsBad)
+	}
 	switch {
 	case r.is(f, kube.OnAdd, kube.OnUpdate, kube.OnDelete, kube.OnEvent, kube.EventHandler) && results == 0 && !inLoop:
 		return logged(f.Cursor, "return")
@@ -143,6 +149,13 @@ func (r *rewrite) leaveRoot(root callback.Root, at inspector.Cursor, err string)
 	return exit{}
 }
 
+// readsOld reports whether an update handler has looked at the old object by the end of a place.
+func (x *fixer) readsOld(f *callgraph.Func, at inspector.Cursor) bool {
+	return slices.ContainsFunc(append(before(f.Cursor, at), at), func(statement inspector.Cursor) bool {
+		return stmt.Mentions(x.info, f.Sig.Params().At(0), statement)
+	})
+}
+
 func (r *rewrite) logged(at inspector.Cursor, err string) string {
 	return r.Qualify(at, kube.UtilRuntimePath, "HandleError") + "(" + err + ")"
 }
@@ -160,14 +173,18 @@ func before(scope, at inspector.Cursor) (statements []inspector.Cursor) {
 // inService reports whether at is in a loop of f that is meant to run for as
 // long as the process. To return from there would stop the good objects too.
 func (x *fixer) inService(f *callgraph.Func, at inspector.Cursor) bool {
-	lowered := x.pkg.Lower(f)
 	for loop, ok := innermostLoop(f, at); ok; loop, ok = innermostLoop(f, loop) {
-		if slices.ContainsFunc(lowered.Loops, func(l *ir.Loop) bool { return l.Syntax == loop.Node() && crash.Serves(lowered, l) }) ||
-			slices.ContainsFunc(before(loop, at), func(statement inspector.Cursor) bool { return x.takes(statement) != nil }) {
+		if x.serves(f, loop, at) {
 			return true
 		}
 	}
 	return false
+}
+
+func (x *fixer) serves(f *callgraph.Func, loop, at inspector.Cursor) bool {
+	lowered := x.pkg.Lower(f)
+	return slices.ContainsFunc(lowered.Loops, func(l *ir.Loop) bool { return l.Syntax == loop.Node() && crash.Serves(lowered, l) }) ||
+		slices.ContainsFunc(before(loop, at), func(statement inspector.Cursor) bool { return x.takes(statement) != nil })
 }
 
 // leaveRound is leave inside a service's loop, which goes on with the next object, event or tick.

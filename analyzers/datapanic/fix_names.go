@@ -163,6 +163,9 @@ var (
 // keyNames returns names for a value that is found under a constant key.
 func (r *rewrite) keyNames(e ast.Expr, kind string) []string {
 	if key, ok := r.key(e); ok {
+		if kind == "number" { // "replicasNumber" would read as a count of them
+			return []string{identifier(key), "value"}
+		}
 		return []string{identifier(key), identifier(key) + upper(kind)}
 	}
 	return nil

@@ -35,6 +35,7 @@ func (r *rewrite) proveCallers(f *callgraph.Func) {
 		r.Unsafe(fmt.Sprintf(mistaken, h.Tests))
 	}
 	r.Unsafe(h.Doubt())
+	r.proveUnwinds(f, map[*callgraph.Func]bool{})
 }
 
 // overwritesError reports whether f defers a literal that sets its error whatever that was:
@@ -71,13 +72,15 @@ func (r *rewrite) proveSkipped(f *callgraph.Func, at inspector.Cursor, way exit)
 	case inLoop:
 		if r.pkg.Skipped(failing(at)) != "" {
 			r.Unsafe(roundsSkipped)
+		} else {
+			r.proveForgotten(f, at, map[*callgraph.Func]bool{}, true)
 		}
 	default:
 		const allowed = effects.Log | effects.Read | effects.Write | effects.Enqueue | effects.Wait | effects.Acquire | effects.Release
 		if what := r.independent(f, failing(at)).Lasting(allowed, f.Cursor); what != "" {
 			r.Unsafe(fmt.Sprintf(workSkipped, what))
 		} else {
-			r.proveForgotten(f, at)
+			r.proveForgotten(f, at, map[*callgraph.Func]bool{}, true)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -21,8 +22,13 @@ import (
 // proveForgotten looks at what f has done on the way to a place. The restart wiped
 // a mark such as c.done[key] = true, and the next try now finds it. Up to the last
 // failure that f returns itself, its author has thought of what other code does.
-func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor, seen ...*callgraph.Func) {
+// So has that of a caller, unless the way out is new to it.
+func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor, seen map[*callgraph.Func]bool, isNew bool) {
 	lowered, leading, since := r.pkg.Lower(f), r.pkg.Leading(failing(at)), r.lastFailure(f, at)
+	maps.DeleteFunc(leading, func(instr ir.Instr, _ bool) bool { // a worker gives its item back
+		call, ok := instr.(*ir.Call)
+		return ok && kube.Lookup(call.Callee).Queue == kube.Dequeues
+	})
 	for _, p := range r.pkg.OfInstrs(lowered, func(instr ir.Instr) bool { return leading[instr] }).Outside(f.Cursor) {
 		if p.Var != nil && holdsState(p.Var) {
 			r.Unsafe(fmt.Sprintf(staysChanged, effects.Describe(p)))
@@ -30,29 +36,40 @@ func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor, seen ..
 		}
 	}
 	recent := func(instr ir.Instr) bool { return leading[instr] && instr.Syntax().Pos() >= since }
-	if what := r.pkg.OfInstrs(lowered, recent).Beyond(^effects.Unknown); what != "" {
+	if what := r.pkg.OfInstrs(lowered, recent).Beyond(^effects.Unknown); what != "" && isNew {
 		r.Unsafe(fmt.Sprintf(staysDone, what))
 	}
 	deferred := r.pkg.OfInstrs(lowered, func(instr ir.Instr) bool { _, ok := instr.(*ir.Defer); return ok && leading[instr] })
 	if what := deferred.Beyond(^effects.Write); what != "" && r.crash.Exits {
 		r.Unsafe(fmt.Sprintf(nowRuns, what))
 	}
-	if slices.Contains(seen, f) || !edit.ReturnsError(r.info, at) || slices.ContainsFunc(f.Returns, r.fails) {
+	if seen[f] || !edit.ReturnsError(r.info, at) {
 		return
 	}
-	// What its callers do about an error has never run, so each has a new exit too.
-	for _, call := range f.Callers {
-		if call.In.Test || call.Defer {
+	// If f has never failed, what its callers do about an error has never run, so each has a new exit too.
+	seen[f], isNew = true, isNew && !slices.ContainsFunc(f.Returns, r.fails)
+	for _, call := range r.pkg.Runners(f) {
+		if call.In.Test || call.Defer || r.pkg.Call(call.Cursor) == nil || !isNew && r.Check() != "" {
 			continue
 		}
-		if _, inLoop := innermostLoop(call.In, call.Cursor); inLoop && r.pkg.Handling(call.Cursor).Skips != "" {
+		// The earlier entries of a table have run too.
+		if _, inLoop := innermostLoop(call.In, call.Cursor); inLoop && (len(call.List) > 1 || isNew && r.pkg.Handling(call.Cursor).Skips != "") {
 			r.Unsafe(roundsSkipped)
 		}
-		for _, release := range r.pkg.Pending(failing(call.Cursor)) {
+		for _, release := range r.skippedReleases(call) {
 			r.Unsafe(fmt.Sprintf(workSkipped, "`"+r.In(call.Cursor).Text(release)+"`"))
 		}
-		r.proveForgotten(call.In, call.Cursor, append(seen, f)...)
+		r.proveForgotten(call.In, call.Cursor, seen, isNew)
 	}
+}
+
+// skippedReleases returns the releases that are pending at a call, if its failure leads to none of them.
+func (x *fixer) skippedReleases(call *callgraph.Call) []ast.Node {
+	pending := x.pkg.Pending(failing(call.Cursor))
+	if len(pending) > 0 && x.pkg.OfTrace(effects.Follow(x.pkg.Lower(call.In), x.pkg.Call(call.Cursor), effects.PlainError, nil)).Has(effects.Release) {
+		return nil
+	}
+	return pending
 }
 
 // holdsState reports whether v may lead to the program's memory, and not just to the data at hand.

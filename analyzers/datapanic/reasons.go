@@ -47,5 +47,9 @@ const (
 	notRepeated    = "check that something repeats the failed request, as the restart did"
 	likeEarlier    = "check that the function's way of reporting an earlier error suits this one"
 	mistaken       = "check that %s does not take the new error for another"
+	endsService    = "check that one bad object may end the loop of %s, as no restart follows"
+	goesOnWithout  = "check that %s, and what calls it, may go on as if the value were not there"
+	filteredOut    = "check that the handler may take an object that the filter now drops for a deleted one"
+	oldIsBad       = "check that the update which corrects a bad object may be skipped"
 	halfDone       = "check that what is changed before `%s` may be left half done"
 )
