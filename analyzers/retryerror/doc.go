@@ -85,6 +85,8 @@
 //	| a new return skips work or other items | they may be skipped |
 //	| a caller drops the new error, acts on it, goes on after it, or skips work | that is right for this error too |
 //	| a caller forgives a conflict, acts on it or retries it, and has so far got its text | that is right for this conflict too |
+//	| the function or a caller has made another write by then | that may be repeated with the next try |
+//	| a new return drops a result, or a conflict no longer gives the error that it did | no caller counts on that |
 //	| the error can only be logged | that is enough |
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh

@@ -11,7 +11,9 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -136,6 +138,56 @@ func (r rewrite) checkCallers(c inspector.Cursor) {
 	if r.b.Unsafe(h.Doubt()); h.Skips != "" {
 		r.unsafe(callerSkips, h.Skips)
 	}
+	switch a := r.attempt; {
+	case r.Kind == retry.ResultDropped:
+		c = r.Cause
+	case r.Kind == retry.Swallowed, a != nil && a.Form == attempt.Closure && a.Holds(c):
+		return // the error goes to the retry
+	case a != nil:
+		c = a.Repeater
+	default:
+		c = r.Site
+	}
+	if r.b.Check() == "" && h.Mistakes != "" {
+		r.unsafe(mistaken, h.Mistakes)
+	}
+	r.checkRedone(c, map[*callgraph.Func]bool{})
+}
+
+// checkRedone looks at the work before c, in its function and the callers of that. It
+// has ended in success so far, and whoever gets the new error will have it done again.
+// In a recursion that work is the attempt itself.
+func (r rewrite) checkRedone(c inspector.Cursor, seen map[*callgraph.Func]bool) {
+	f := r.p.Enclosing(c)
+	if r.b.Check() != "" || f == nil || f.Test {
+		return
+	}
+	leading := r.p.Leading(c)
+	if what := r.p.OfInstrs(r.p.Around(c), func(instr ir.Instr) bool { return leading[instr] }).Beyond(^effects.Write); what != "" && f.Cycle == 0 {
+		r.unsafe(redone, what)
+	}
+	if !seen[f] {
+		seen[f] = true
+		for _, call := range r.p.Runners(f) {
+			r.checkRedone(call.Cursor, seen)
+		}
+	}
+}
+
+// checkResults looks at the results that a new return at c replaces by zeros.
+func (r rewrite) checkResults(c inspector.Cursor) {
+	for _, ret := range r.p.Enclosing(c).Returns {
+		if ret.Pos() < c.Node().End() || len(ret.Results) < 2 || r.b.Check() != "" {
+			continue
+		}
+		for _, e := range ret.Results[:len(ret.Results)-1] {
+			// A Result goes unread beside an error, and what the retry sets is not there after its failure.
+			v := stmt.Var(r.info, e)
+			if t := r.info.Types[e]; t.Value == nil && !t.IsNil() && !kube.IsResult(t.Type) && !kube.IsObject(t.Type) && (v == nil || !stmt.Assigns(r.info, v, c)) {
+				r.unsafe(resultLost, types.ExprString(e))
+			}
+		}
+	}
 }
 
 // checkReturn looks at a new return at the end of c.
@@ -145,6 +197,7 @@ func (r rewrite) checkReturn(c inspector.Cursor) {
 	}
 	r.b.Unsafe(r.p.Skipped(c))
 	r.checkCallers(c)
+	r.checkResults(c)
 }
 
 // addSteps is for a backoff that comes from literals which allow no attempt.
@@ -181,6 +234,9 @@ func (r rewrite) pollOn() string {
 		r.b.Replace(edit.Range(ret.Results[0].Pos(), ret.End()), "false, nil")
 	default:
 		r.onConflict(r.Cause, err, "return false, nil")
+	}
+	if entry := r.attempt.Entry; entry.Valid() && r.p.Enclosing(entry) != nil && r.p.Onward(entry).Mistakes != "" {
+		r.unsafe(losesKind, err.Name())
 	}
 	return "Return false, nil after a conflict"
 }

@@ -29,6 +29,8 @@ func (r rewrite) mayFire() bool {
 		r.b.Withhold(wouldNotEnd)
 	case r.staleObject() != nil:
 		r.b.Withhold(fmt.Sprintf(wouldBeStale, r.staleObject().Name()))
+	case r.pinnedVersion() != nil:
+		r.b.Withhold(fmt.Sprintf(wouldBeStale, r.pinnedVersion().Name()))
 	default:
 		r.checkRepeated()
 		r.checkDecisions()
@@ -176,6 +178,22 @@ func (r rewrite) staleObject() *types.Var {
 		case renewed && r.changedBefore(p.Var) && !slices.ContainsFunc(before.Stores, p.Overlaps),
 			!renewed && (p.Var == sent.Var || !e.Has(effects.Read|effects.Unknown) || len(way) == 1 && p.Var.Kind() == types.LocalVar):
 			return p.Var
+		}
+	}
+	return nil
+}
+
+// pinnedVersion returns a variable from before the retry that gives each attempt its resourceVersion, or nil.
+func (r rewrite) pinnedVersion() *types.Var {
+	for _, s := range r.attempt.BeforeWrite() {
+		e := r.p.Of(s)
+		if e.Classes != 0 || len(e.Stores) == 0 || !e.Stores[0].Steps.EndsIn(".ResourceVersion") {
+			continue
+		}
+		for _, p := range e.Loads {
+			if p.Var != nil && p.Var != e.Stores[0].Var && !stmt.Declares(p.Var, r.attempt.Stmts...) && !r.renews(p.Var) {
+				return p.Var
+			}
 		}
 	}
 	return nil

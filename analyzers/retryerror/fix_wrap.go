@@ -1,9 +1,11 @@
 package retryerror
 
 import (
+	"cmp"
 	"go/ast"
 	"go/constant"
 	"go/token"
+	"go/types"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -26,9 +29,7 @@ func (r rewrite) keepConflict() string {
 	r.checkLastConflict()
 	for _, c := range layers {
 		r.b = r.b.In(c)
-		if fn := r.p.Enclosing(c); len(fn.Callers) > 1 {
-			r.checkOtherCallers(c)
-		}
+		r.checkOtherCallers(r.p.Enclosing(c))
 		if mayWrap && r.wrap(c) {
 			continue
 		}
@@ -89,13 +90,17 @@ func (r rewrite) checkLastConflict() {
 	}
 }
 
-// checkOtherCallers looks at the callers of a helper that are not on the way to the retry.
-func (r rewrite) checkOtherCallers(layer inspector.Cursor) {
-	fn := r.p.Enclosing(layer)
+// checkOtherCallers looks at the callers of a helper, and of those between it and
+// the retry, that are not on the way there. Another retry among them would now fire too.
+func (r rewrite) checkOtherCallers(fn *callgraph.Func) {
+	way := r.way()
 	for _, call := range fn.Callers {
-		if !slices.Contains(r.way(), call) && !call.In.Test {
-			if h := r.p.Onward(call.Cursor); h.Tests != "" {
-				r.unsafe(otherCaller, h.Tests, fn.Name)
+		switch i := slices.Index(way, call); {
+		case i > 0 && call.In != fn:
+			r.checkOtherCallers(call.In)
+		case i < 0 && !call.In.Test && len(fn.Callers) > 1:
+			if h := r.p.Onward(call.Cursor); h.Tests+h.Mistakes != "" {
+				r.unsafe(otherCaller, cmp.Or(h.Tests, h.Mistakes), fn.Name)
 			}
 		}
 	}
@@ -114,12 +119,26 @@ func (r rewrite) returnConflictFirst(layer inspector.Cursor) bool {
 	if !returned || err == nil || !edit.ReturnsError(r.info, at) || len(ret.Results) != edit.Results(r.info, at).Len() {
 		return false
 	}
-	if last := ret.Results[len(ret.Results)-1]; r.onlyConflictReaches(at) {
+	last := ret.Results[len(ret.Results)-1]
+	if !r.isOnlyText(last) {
+		r.unsafe(losesKind, types.ExprString(last))
+	}
+	if r.onlyConflictReaches(at) {
 		r.b.Replace(last, err.Name())
 	} else {
 		r.onConflict(at, err, r.b.Text(edit.Range(ret.Pos(), last.Pos()))+err.Name())
 	}
 	return true
+}
+
+// isOnlyText reports whether e makes an error that no caller can tell from others, by its type or by one that it wraps.
+func (r rewrite) isOnlyText(e ast.Expr) bool {
+	call, _ := e.(*ast.CallExpr)
+	if r.p.CallAt(call) == nil || !kube.IsPlainErrorMaker(r.p.CallAt(call).Callee) {
+		return false
+	}
+	format := r.info.Types[call.Args[0]].Value
+	return len(call.Args) == 1 || format != nil && !strings.Contains(constant.StringVal(format), "%w")
 }
 
 // wrap makes a call that keeps only an error's text wrap the error, with the same text.
