@@ -39,7 +39,7 @@ var Analyzer = report.Rule{
 func find(pass *analysis.Pass) (findings []report.Finding) {
 	x := &fixer{
 		pkg: effects.Of(pass), editor: edit.New(pass), tests: expect.In(pass),
-		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{}, suspects: map[search]suspects{},
+		declarations: map[*callgraph.Func]*declaration{}, roles: map[*types.Var]role{}, keepers: map[keeper]bool{}, suspects: map[search]suspects{},
 	}
 	for i, b := range x.bugs(alias.Of(pass).Mutations) {
 		f := report.Finding{Origin: chain.PlaceOf(pass.Fset, b.Writes[0].At), Subject: fmt.Sprint(i)}

@@ -82,6 +82,16 @@ func TestReasons(t *testing.T) {
 		"claimer.callerVariesKey":             "^fix: $",
 		"claimer.nextStepLooks":               "^fix: check that `secret` in",
 		"claimer.runnerOfLiteralLooks":        "^fix: check that the call of `c.verified`",
+		"keeper.callerWasGivenPart":           "^fix: check that `data` in `keeper.finish`",
+		"keeper.callerWasGivenOtherMap":       "^fix: $",
+		"keeper.getterGavePart":               "^fix: check that `data` in `keeper.readsPart`",
+		"keeper.closureHasIt":                 "^fix: check that `cm` in `probeOf`",
+		"keeper.itemWasTakenBefore":           "^fix: check that .* in `keeper.exports`",
+		"keeper.earlierArgumentHasIt":         "^fix: check that `cm` in `keeper.judges`",
+		"keeper.starterWaits":                 "^fix: check that `cm` in `keeper.waits`",
+		"keeper.sentOnlySometimes":            "^fix: .*`cm` is not seen to go to the API server",
+		"keeper.statusWriteDropsIt":           "^fix: .*`volume` is not seen to go to the API server",
+		"keeper.statusWriteStoresIt":          "^fix: $",
 		"noFixWhenSwitchMeetsNil":             "^none: `obj` has no DeepCopy that is sure to work",
 	} {
 		told := "none: " + found[function].NoFix

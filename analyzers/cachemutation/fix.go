@@ -28,6 +28,7 @@ type fixer struct {
 	declarations map[*callgraph.Func]*declaration
 	roles        map[*types.Var]role
 	suspects     map[search]suspects
+	keepers      map[keeper]bool
 	callers      *callgraph.CallerIndex
 }
 

@@ -8,7 +8,10 @@ import (
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -33,14 +36,14 @@ func (p *plan) prove(b *edit.Builder) {
 		b.Withhold(fmt.Sprintf("the function that returns `%s` also keeps it, and would not see a change to a copy; copy the object there", name))
 	case p.parts:
 		b.Unsafe(fmt.Sprintf("check that what `%s` is compared with is meant to stay as it was", name))
-	case p.roleAfter(last)&sends == 0 || p.enqueuesUnsent(p.Writes[0].At.Pos()):
+	case p.roleAfter(last)&sends == 0 || slices.ContainsFunc(p.Writes, p.mayStayUnsent) || p.enqueuesUnsent(p.Writes[0].At.Pos()):
 		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not seen to go to the API server", name))
 	case does&(escapes|returns|unseen) != 0:
 		b.Unsafe(fmt.Sprintf("check that the code which is handed `%s` does not take it for the cache's own object", name))
 	case p.revisitingLoop(p.before.Node()) != nil || p.readsAgain():
 		b.Unsafe(fmt.Sprintf("check that no later round of the loop takes the same `%s`, and counts on seeing the change", name))
 	default:
-		w := &witness{fixer: p.fixer, kind: p.kind(), seen: map[*callgraph.Func]bool{}, up: map[*callgraph.Func]bool{}}
+		w := &witness{fixer: p.fixer, kind: p.kind(), home: p.Source, seen: map[*callgraph.Func]bool{}, up: map[*callgraph.Func]bool{}}
 		if other := w.after(p.before, from, p.all); other != "" {
 			b.Unsafe(fmt.Sprintf("check that %s does not count on seeing the change", other))
 		}
@@ -52,6 +55,33 @@ func (p *plan) roleAfter(from token.Pos) role {
 	return p.roleFrom(p.variable, func(u *use) bool {
 		return u.at.Pos() >= from || u.in.Source.Cursor.Node().Pos() > p.variable.Obj.Pos() || u.isPutOff()
 	})
+}
+
+// mayStayUnsent reports whether a write goes to an endpoint that drops it, or whether
+// the function may succeed without sending it. The cache alone has remembered it then.
+func (p *plan) mayStayUnsent(w alias.Write) bool {
+	does := p.roleAfter(w.At.Pos())
+	switch {
+	case len(w.Fields) == 0 || w.Decoded:
+	case w.Fields[0] == kube.StatusField && does&storesStatus == 0, w.Fields[0] != kube.StatusField && does&storesRest == 0:
+		return true
+	}
+	at := p.cursor(w.At)
+	if _, isCall := w.At.(*ast.CallExpr); does&compares != 0 || isCall && at.ParentEdgeKind() != edge.ExprStmt_X {
+		return false // a test, or the call's result, tells whether there is a change
+	}
+	for _, next := range stmt.After(stmt.Holding(at)) {
+		if i := slices.IndexFunc(p.later, func(u *use) bool { return contains(next.Node(), u.at) && p.roleOf(u)&sends != 0 }); i >= 0 {
+			guard, ok := next.Node().(*ast.IfStmt)
+			return ok && guard.Else == nil && contains(guard.Body, p.later[i].at)
+		}
+		for c, ret := range stmt.Own[*ast.ReturnStmt](next) {
+			if n := len(ret.Results); stmt.Failed(p.pkg.Info, c) == nil && (n == 0 || stmt.IsNil(p.pkg.Info, ret.Results[n-1])) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // enqueues reports whether the function hands a key to a worker.

@@ -14,16 +14,20 @@ import (
 
 // A role is a set of things that code does with an object. To change it is
 // none, nor is to read its name, which a copy has too.
-type role uint8
+type role uint16
 
 const (
-	reads      role = 1 << iota // looks at its content
-	compares                    // sets its content against another's
-	sends                       // to the API server
-	returns                     // to the function's caller
-	escapes                     // leaves it where other functions may find it
-	identifies                  // depends on which pointer it is
-	unseen                      // hands it to code out of sight
+	reads        role = 1 << iota // looks at its content
+	compares                      // sets its content against another's
+	sends                         // to the API server
+	returns                       // to the function's caller
+	escapes                       // leaves it where other functions may find it
+	identifies                    // depends on which pointer it is
+	unseen                        // hands it to code out of sight
+	storesStatus                  // sends it by a request that stores its status
+	storesRest                    // sends it by one that stores its spec
+
+	sent = sends | storesStatus | storesRest
 )
 
 // A use is a place where a declaration evaluates one of its variables.
@@ -278,7 +282,7 @@ func (d *declaration) roleInCall(c *ir.Call, e *kube.Entry, i int) role {
 	_, builtin := c.Callee.(*types.Builtin)
 	switch t := c.Operands[i].Type(); {
 	case e.IsRequest() && e.Request.Verb.Writes() && e.Request.Verb != kube.Delete && kube.IsObject(t) && !kube.IsDryRun(d.pkg.Info, c.Syntax()):
-		return reads | sends
+		return reads | sends | stored(c, t)
 	case e.IsRequest(), e.Copy == kube.Deep, e.Reports():
 		return reads
 	case e.Queue == kube.Enqueues:
@@ -297,6 +301,22 @@ func (d *declaration) roleInCall(c *ir.Call, e *kube.Entry, i int) role {
 		return reads
 	}
 	return reads | unseen
+}
+
+// stored returns which parts of its object a write may store. Whether the
+// main endpoint takes a status is known only for the built-in kinds.
+func stored(c *ir.Call, object types.Type) role {
+	var from types.Object
+	if client, _ := ir.Result(c.Operands[0]); client != nil {
+		from = client.Callee
+	}
+	switch endpoint := kube.EndpointOf(c.Callee, from, ""); {
+	case endpoint == kube.StatusEndpoint:
+		return storesStatus
+	case endpoint == kube.MainEndpoint && kube.IsBuiltIn(object) && kube.Lookup(c.Callee).Request.Verb == kube.Update:
+		return storesRest
+	}
+	return storesStatus | storesRest
 }
 
 // isComparable reports whether operand i is a pointer that a generic function may compare.
@@ -394,7 +414,7 @@ func (d *declaration) roleFrom(v *ir.Var, chosen func(*use) bool) (all role) {
 				does &^= escapes // a part goes back into the object
 			}
 			if concrete(v.Type) && concrete(alias.Type) && (kube.TypeName(v.Type) != kube.TypeName(alias.Type) || alias != v && isLiteral(alias)) {
-				does &^= sends
+				does &^= sent
 			}
 			all |= does
 		}

@@ -24,6 +24,8 @@ import (
 type witness struct {
 	*fixer
 	kind types.Type
+	// home is the declaration that makes the change.
+	home *callgraph.Func
 	// seen are the callees that were searched, and up the functions whose callers were.
 	seen, up map[*callgraph.Func]bool
 }
@@ -62,11 +64,26 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 				return name
 			}
 		}
-		if name := w.after(call.Cursor, call.Expr.End(), nil); name != "" {
+		if name := w.afterCall(call); name != "" {
 			return name
 		}
 	}
 	return ""
+}
+
+// afterCall is after for a caller. What is evaluated before the call in its statement may be
+// looked at after it. One that starts a goroutine may wait for that, and then look.
+func (w *witness) afterCall(call *callgraph.Call) string {
+	d := w.declarationOf(call.In)
+	if call.Go {
+		return w.within(d, edit.Range(call.Expr.End(), d.Source.Body.End()), nil, true)
+	}
+	if outer, nested := call.Cursor.Parent().Node().(*ast.CallExpr); nested {
+		if name := w.among(d, w.suspectsIn(d, true).uses, edit.Range(outer.Pos(), call.Expr.Pos()), nil); name != "" {
+			return name
+		}
+	}
+	return w.after(call.Cursor, call.Expr.End(), nil)
 }
 
 // runsAgain returns the code of f that stands above at, and may yet run after it:
@@ -158,7 +175,7 @@ func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
 	for _, f := range d.funcs {
 		for instr := range f.Instrs() {
 			for v := range ir.Values(instr) {
-				if !w.mayBeIt(v.Type()) && !w.holdsPart(v) || isKnown(d, v, withOperands) {
+				if !w.isSuspect(d, v, withOperands) {
 					continue
 				}
 				root, _ := ir.PathOf(v)
@@ -169,6 +186,7 @@ func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
 			}
 			if call, ok := instr.(*ir.Call); ok && w.searchesCache(call) {
 				all.direct = append(all.direct, suspect{pos: call.Syntax().Pos(), text: call.Callee.Name(), holder: call.Results[0]})
+				holders = append(holders, call.Results[0])
 			}
 			if call, ok := instr.(*ir.Call); ok && slices.ContainsFunc(call.List, func(t callgraph.Target) bool { return t.Func != nil || w.pkg.Reads(t.Obj) }) {
 				all.direct = append(all.direct, suspect{pos: call.Syntax().Pos(), call: call})
@@ -189,6 +207,10 @@ func (w *witness) suspectsIn(d *declaration, withOperands bool) suspects {
 	return all
 }
 
+func (w *witness) isSuspect(d *declaration, v ir.Value, withOperands bool) bool {
+	return (w.mayBeIt(v.Type()) || w.holdsPart(v)) && !isKnown(d, v, withOperands)
+}
+
 // searchesCache reports whether a call gives what may depend on the object, though nobody looks
 // at one of its kind: those that a selector matches, or a store's item.
 func (w *witness) searchesCache(call *ir.Call) bool {
@@ -201,29 +223,6 @@ func (w *witness) searchesCache(call *ir.Call) bool {
 	}
 	selector, _ := ir.Result(call.Args[0])
 	return (w.mayBeIt(t) || types.IsInterface(gotype.Elem(t))) && (selector == nil || !kube.Lookup(selector.Callee).SelectsAll)
-}
-
-// holdsPart reports whether v is a field or a global in which the package keeps a part of such an object:
-//
-//	c.status = &pod.Status
-func (w *witness) holdsPart(v ir.Value) bool {
-	var holder *types.Var
-	switch v := v.(type) {
-	case *ir.Field:
-		holder = v.Field
-	case *ir.Global:
-		holder = v.Var
-	default:
-		return false
-	}
-	return holder.Pkg() == w.pkg.Types && refers(v.Type()) && slices.ContainsFunc(w.pkg.Stores(holder), func(s callgraph.Store) bool {
-		for e := s.Value; e != nil && !s.Test; e = inner(w.pkg.Info, e) {
-			if t := w.pkg.Info.TypeOf(e); t != nil && w.mayBeIt(t) {
-				return true
-			}
-		}
-		return false
-	})
 }
 
 // isKnown reports whether v is new, or is a variable whose sources are judged by themselves.
@@ -249,14 +248,19 @@ func (w *witness) inCallees(call *ir.Call) string {
 		switch {
 		case t.Func == nil && w.pkg.Reads(t.Obj) && !isClientCall(call) && slices.ContainsFunc(call.Operands, mayLeadToCache):
 			return fmt.Sprintf("the call of `%s`", callgraph.NameOf(t.Obj))
-		case t.Func != nil && t.Func.Parent == nil && !t.Func.Generated && !w.seen[t.Func]:
+		case t.Func != nil && !w.isOwnLiteral(t.Func, call) && !t.Func.Generated && !w.seen[t.Func]:
 			w.seen[t.Func] = true
-			if name := w.within(w.declarationOf(t.Func), t.Func.Cursor.Node(), nil, false); name != "" {
+			if name := w.within(w.declarationOf(t.Func), t.Func.Cursor.Node(), nil, t.Func.Parent != nil); name != "" {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+// isOwnLiteral reports whether f is a literal that was searched with a declaration: that of the call, or of the change.
+func (w *witness) isOwnLiteral(f *callgraph.Func, call *ir.Call) bool {
+	return f.Parent != nil && (f.Outermost() == w.home || contains(f.Outermost().Cursor.Node(), call.Syntax()))
 }
 
 // isClientCall reports whether a call is a request, or a step on the way to one, also of a generated client.
@@ -287,7 +291,7 @@ func (x *fixer) callersOf(f *callgraph.Func) []*callgraph.Call {
 		x.callers = new(callgraph.CallerIndex)
 		for _, caller := range x.pkg.Funcs {
 			for _, call := range caller.Calls {
-				if !caller.Test && !call.Go {
+				if !caller.Test {
 					x.callers.Add(call, call.List)
 				}
 			}
