@@ -76,10 +76,14 @@
 //	| the change records an event, or calls code that is out of sight | that may be repeated |
 //	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
 //	| the first read goes through a function that the attempt does not use | that neither changes nor tests the object |
+//	| the attempt reads by another name than the first read | it gets the same object |
+//	| the attempt keeps what it read, or looks at it where the change has been made | it may see the change in place of what is stored |
+//	| the attempt took only some of the parts that are changed | the others are meant to be sent too |
 //	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |
 //
 // There is no fix when the change is out of sight, or it or a guard cannot be repeated, as
-// for staleretry, or when the resourceVersion is cleared. The finding then says why.
+// for staleretry, when a guard would take the change for what is stored, or when the
+// resourceVersion is cleared. The finding then says why.
 //
 // # What it cannot see
 //

@@ -79,7 +79,8 @@
 //
 // The guards are repeated after the new read. One that now fails ends the retry as it
 // would have ended the function, or else with an error.
-// An object that the function did not get by name must keep its UID.
+// An object that the function did not get by name must keep its UID. If the write has a
+// branch for NotFound or the like, a new read that fails leaves the error to the next write.
 //
 //	 return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 //	+	dep.Spec.Paused = true
@@ -132,6 +133,10 @@
 //	| a request or unknown code uses the object before the retry | that need not be repeated |
 //	| the change takes a value from an older copy, or one that unknown code may alter | the value still holds |
 //	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
+//	| the attempt reads by another name or client than the first read | it gets the same object |
+//	| the attempt keeps what it read, or looks at it where the change has been made | it may see the change in place of what is stored |
+//	| a deferred call uses the object | it does not expect the change in the old one |
+//	| other code calls the attempt's function too | that may get and change the object as well |
 //	| the attempt changes the object after a conflict | the new read may lose that |
 //	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |
 //	| a guard that now fails leads to an action, or skips one | that is right for this error too |

@@ -107,7 +107,7 @@
 //	| a round may go on without getting to the write | it may count as an attempt |
 //	| a conflict starts a list of items again | the limit is enough for all of them together |
 //	| only the way of a conflict does some work, such as giving back a lock | the last conflict may skip that |
-//	| other errors are marked: by a sentinel, a type, a flag or as terminal | the mark fits the last conflict |
+//	| other errors are marked, here or in a caller: by a sentinel, a type, a flag or as terminal | the mark fits the last conflict |
 //	| a recursion that becomes a loop drops the result of its call, or changes it | that result may be returned as it is |
 //	| a spent budget may end without an error | the write may be given up in that way |
 //	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |

@@ -5,13 +5,10 @@ import (
 	"go/types"
 	"slices"
 
-	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -27,37 +24,6 @@ func (a *Attempt) Fails(ret inspector.Cursor, err ast.Expr) bool {
 	}
 	v := stmt.Var(a.Pkg.Info, err)
 	return v != nil && (v.Kind() == types.PackageVar || v == stmt.Failed(a.Pkg.Info, ret))
-}
-
-// Classifies reports whether a return of a trace says what kind of error it has,
-// which need not be true of an error that a fix sends that way:
-//
-//	return fmt.Errorf("%w: %v", ErrRejected, err)
-//	return &rejection{err}
-//	return reconcile.TerminalError(err)
-func (a *Attempt) Classifies(t *dataflow.Trace, ret *ir.Return) bool {
-	s, ok := ret.Syntax().(*ast.ReturnStmt)
-	if !ok || len(s.Results) == 0 {
-		return false
-	}
-	result, _ := t.Func.Source.Cursor.FindNode(s.Results[len(s.Results)-1])
-	for c := range result.Preorder() {
-		switch n := c.Node().(type) {
-		case *ast.Ident:
-			if v := stmt.Var(a.Pkg.Info, n); v != nil && v.Kind() == types.PackageVar && kube.IsError(v.Type()) {
-				return true
-			}
-		case *ast.CompositeLit:
-			if c == result || c.Parent() == result && c.ParentEdgeKind() == edge.UnaryExpr_X {
-				return true
-			}
-		case *ast.CallExpr:
-			if entry := a.Pkg.Entry(n); entry.Terminal || entry.Policy == kube.MarksPermanent {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // MakesConflict reports whether code, or a function of the package that it calls, makes a conflict of its own.

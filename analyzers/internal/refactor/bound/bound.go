@@ -127,6 +127,13 @@ func (r rewrite) checkWayOut(t *dataflow.Trace) bool {
 	if what := e.Lasting(wayOut, r.Func.Source.Cursor); what != "" {
 		r.unsafe(leadsTo, what)
 	}
+	// The trace is that of another error, and does not show where a later test leads a conflict.
+	if slices.ContainsFunc(t.Instrs, func(i ir.Instr) bool {
+		call, ok := i.(*ir.Call)
+		return ok && r.Form == attempt.Loop && !effects.In(i, r.Repeater) && kube.Lookup(call.Callee).Errors == kube.TestsConflict
+	}) {
+		r.unsafe(mistaken, "`"+r.Func.Source.Name+"`")
+	}
 	if effects.PassesUp(t) {
 		checkCallers(r.b, r.Pkg.Callers(r.Func.Source))
 		return true
@@ -147,5 +154,7 @@ func checkCallers(b *edit.Builder, h effects.Handling) {
 		b.Unsafe(fmt.Sprintf(onlyLogged, h.Logs))
 	case h.Mistakes != "":
 		b.Unsafe(fmt.Sprintf(mistaken, h.Mistakes))
+	case h.Marks != "":
+		b.Unsafe(fmt.Sprintf(likeOthers, h.Marks))
 	}
 }

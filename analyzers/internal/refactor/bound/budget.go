@@ -51,12 +51,12 @@ func (r rewrite) stepOf(v *types.Var, passed ast.Expr) string {
 		return ""
 	}
 	test, ok := uses[0].Parent().Node().(*ast.BinaryExpr)
-	if !ok || test.X != uses[0].Node() || test.Op.Precedence() != token.EQL.Precedence() {
+	if !ok || test.X != uses[0].Node() || test.Pos() < r.Write.Node().Pos() || test.Op.Precedence() != token.EQL.Precedence() {
 		return ""
 	}
 	holder := stmt.Holding(uses[0])
 	allows := holder.Contains(r.Repeater)
-	forbids := len(stmt.Exits(r.info, holder)) > 0 && r.Write.Node().Pos() < test.Pos() && test.Pos() < r.Repeater.Node().Pos()
+	forbids := len(stmt.Exits(r.info, holder)) > 0 && test.Pos() < r.Repeater.Node().Pos()
 	switch limit := r.info.Types[test.Y].Value; {
 	case !allows && !forbids:
 	case limit != nil && limit.String() == "0":
@@ -92,6 +92,8 @@ func (r rewrite) checkSpent() {
 	}
 	for _, ret := range t.Returns {
 		switch err := t.Returned(ret); {
+		case spent(ret) && r.Pkg.Classifies(t, ret) && r.After(effects.PlainError).Reaches(ret):
+			r.unsafe(likeOthers, "`"+r.Func.Source.Name+"`")
 		case !spent(ret), err.Fails():
 		case err == dataflow.Zero && !effects.Tells(t):
 			r.b.Withhold(errorLost)

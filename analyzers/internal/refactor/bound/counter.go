@@ -77,7 +77,7 @@ func (r rewrite) checkLastConflict() {
 		r.unsafe(lastSkips, what)
 	}
 	for _, ret := range plain.Returns {
-		if !conflict.Reaches(ret) && (r.Classifies(plain, ret) || r.setsFlag(ret)) {
+		if !conflict.Reaches(ret) && (r.Pkg.Classifies(plain, ret) || r.setsFlag(ret)) {
 			r.unsafe(likeOthers, "`"+r.Func.Source.Name+"`")
 		}
 	}

@@ -117,7 +117,7 @@ func (r rewrite) cleansUp() bool {
 		call, ok := i.(*ir.Call)
 		return ok && only(i) && (kube.Lookup(call.Callee).Errors == kube.PassesOn && kube.Lookup(call.Callee).Reason == "" || kube.Lookup(call.Callee).Reports())
 	}
-	return r.Pkg.OfInstrs(r.Func, only).Lasting(effects.Log|effects.Read, r.Func.Source.Cursor) != "" ||
+	return r.Pkg.OfInstrs(r.Func, only).Lasting(effects.Print|effects.Read, r.Func.Source.Cursor) != "" ||
 		r.Form == attempt.Loop && slices.ContainsFunc(failed.Instrs, reports)
 }
 

@@ -37,6 +37,8 @@ type Handling struct {
 	// Mistakes is a function that gives a conflict a meaning of its own: it takes
 	// that for success, acts on it, or repeats its work. A requeue does not count.
 	Mistakes string
+	// Marks is a function that returns a conflict as an error of its own kind, such as a terminal one.
+	Marks string
 
 	returned dataflow.Holding
 }
@@ -62,7 +64,7 @@ func (h *Handling) add(other Handling) {
 	h.Drops, h.Logs, h.GoesOn = cmp.Or(h.Drops, other.Drops), cmp.Or(h.Logs, other.Logs), cmp.Or(h.GoesOn, other.GoesOn)
 	h.Acts, h.Tests, h.Exits = cmp.Or(h.Acts, other.Acts), cmp.Or(h.Tests, other.Tests), cmp.Or(h.Exits, other.Exits)
 	h.TestsOthers, h.Skips = cmp.Or(h.TestsOthers, other.TestsOthers), cmp.Or(h.Skips, other.Skips)
-	h.Mistakes = cmp.Or(h.Mistakes, other.Mistakes)
+	h.Mistakes, h.Marks = cmp.Or(h.Mistakes, other.Mistakes), cmp.Or(h.Marks, other.Marks)
 }
 
 // flattened returns h for an error of which only the text gets there.
@@ -105,11 +107,17 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 	}
 	for _, ret := range failed.Returns {
 		h.returned |= failed.Returned(ret)
+		if plain.Reaches(ret) && !succeeded.Reaches(ret) && p.Classifies(plain, ret) && Follow(f, call, Conflict, nil).Reaches(ret) {
+			h.Marks = name
+		}
 	}
 	// Code that is given the error, whatever that is, decides for itself.
 	given := p.OfInstrs(f, func(i ir.Instr) bool { return failed.Reaches(i) && succeeded.Reaches(i) && uses(failed, i) })
+	requeued := p.OfInstrs(f, func(i ir.Instr) bool {
+		return failed.Reaches(i) && !succeeded.Reaches(i) && !isDeferred(i) && !leavesOutOfQueue(i)
+	})
 	switch told := onlyFailed.Has(Log|Exit) || Tells(plain); {
-	case PassesUp(plain), onlyFailed.Has(Enqueue), given.Has(Enqueue):
+	case PassesUp(plain), requeued.Has(Enqueue), given.Has(Enqueue):
 	case told:
 		h.Logs = name
 	default:
@@ -120,6 +128,12 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 		h.Exits = name
 	}
 	return h
+}
+
+// leavesOutOfQueue matches a call of a work queue that adds nothing, such as Forget.
+func leavesOutOfQueue(instr ir.Instr) bool {
+	call, ok := instr.(*ir.Call)
+	return ok && kube.Lookup(call.Callee).Queue != 0 && kube.Lookup(call.Callee).Queue != kube.Enqueues
 }
 
 // PassesUp reports whether the function returns, and always with an error.

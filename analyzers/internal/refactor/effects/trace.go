@@ -3,7 +3,10 @@ package effects
 import (
 	"go/ast"
 	"go/constant"
+	"go/types"
 	"strings"
+
+	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
@@ -92,4 +95,35 @@ func MakesText(call *ir.Call) bool {
 func wraps(call *ir.Call) bool {
 	format, ok := call.Args[0].(*ir.Const)
 	return !ok || strings.Contains(constant.StringVal(format.Value), "%w")
+}
+
+// Classifies reports whether a return of a trace says what kind of error it has,
+// which need not be true of an error that a fix sends that way:
+//
+//	return fmt.Errorf("%w: %v", ErrRejected, err)
+//	return &rejection{err}
+//	return reconcile.TerminalError(err)
+func (p *Package) Classifies(t *dataflow.Trace, ret *ir.Return) bool {
+	s, ok := ret.Syntax().(*ast.ReturnStmt)
+	if !ok || len(s.Results) == 0 {
+		return false
+	}
+	result, _ := t.Func.Source.Cursor.FindNode(s.Results[len(s.Results)-1])
+	for c := range result.Preorder() {
+		switch n := c.Node().(type) {
+		case *ast.Ident:
+			if v, ok := p.Info.Uses[n].(*types.Var); ok && v.Kind() == types.PackageVar && kube.IsError(v.Type()) {
+				return true
+			}
+		case *ast.CompositeLit:
+			if c == result || c.Parent() == result && c.ParentEdgeKind() == edge.UnaryExpr_X {
+				return true
+			}
+		case *ast.CallExpr:
+			if entry := p.Entry(n); entry.Terminal || entry.Policy == kube.MarksPermanent {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -170,12 +170,56 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 
 // keepsKind reports whether a return after the retry fails, and tells callers as much about the error as the exit c did.
 func (r *rewrite) keepsKind(t *dataflow.Trace, ret *ir.Return, c inspector.Cursor) bool {
-	if !t.Returned(ret).Fails() || r.Classifies(t, ret) {
+	if !t.Returned(ret).Fails() || r.Pkg.Classifies(t, ret) {
 		return false
 	}
 	results := c.Node().(*ast.ReturnStmt).Results
-	call, ok := results[len(results)-1].(*ast.CallExpr)
-	return t.Returned(ret) == dataflow.TheError || ok && effects.MakesText(r.Pkg.Call(c.Child(call)))
+	err := results[len(results)-1]
+	call, ok := err.(*ast.CallExpr)
+	if t.Returned(ret) != dataflow.TheError {
+		return ok && effects.MakesText(r.Pkg.Call(c.Child(call)))
+	}
+	// A wrapped error is no longer equal to a sentinel, nor of its own type.
+	fromServer := stmt.Var(r.info, err) != nil && stmt.Var(r.info, err) == r.readError() && r.origin.read.isRequest(r)
+	return !r.wraps(ret) || fromServer || ok && r.Pkg.Entry(call).NewError
+}
+
+// wraps reports whether a return after the retry makes a new error.
+func (r *rewrite) wraps(ret *ir.Return) bool {
+	s, ok := ret.Syntax().(*ast.ReturnStmt)
+	if !ok || len(s.Results) == 0 {
+		return false
+	}
+	last := s.Results[len(s.Results)-1]
+	return stmt.Var(r.info, last) == nil && last != r.Helper.Node() || slices.ContainsFunc(r.afterRetry(effects.Failure).Instrs, func(i ir.Instr) bool {
+		call, ok := i.(*ir.Call)
+		return ok && kube.Lookup(call.Callee).NewError
+	})
+}
+
+// sortsWriteErrors reports whether the attempt asks for another kind of error than
+// a conflict. A new read that fails would keep a NotFound from that test.
+func (r *rewrite) sortsWriteErrors() bool {
+	t := r.After(effects.Failure)
+	return slices.ContainsFunc(t.Instrs, func(i ir.Instr) bool {
+		call, ok := i.(*ir.Call)
+		if !ok || len(call.Args) == 0 || t.Before(i).Of(call.Args[0]) != dataflow.TheError {
+			return false
+		}
+		entry := kube.Lookup(call.Callee)
+		return entry.Errors == kube.TestsOther || entry.Errors == kube.PassesOn && entry.Reason != ""
+	})
+}
+
+// kindOf returns what the function around a call returns when that fails, or Anything if it marks the error.
+func (r *rewrite) kindOf(call inspector.Cursor) (kind dataflow.Holding) {
+	t := effects.Follow(r.Pkg.Around(call), r.Pkg.Call(call), effects.PlainError, nil)
+	for _, ret := range t.Returns {
+		if kind |= t.Returned(ret); r.Pkg.Classifies(t, ret) {
+			return dataflow.Anything
+		}
+	}
+	return kind
 }
 
 // givesZeros reports whether a return after the retry has the same results as the exit c,

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
@@ -53,8 +54,9 @@ func (r *rewrite) inherit(own *read) {
 		return
 	}
 	r.checkOrder(stmt.Holding(own.assign))
+	r.checkFreshUses(at)
 	copied, moved := r.split(at)
-	if fallsBack {
+	if fallsBack || r.needsOldChange(at) {
 		copied, moved = append(copied, moved...), nil
 	}
 	if old.place.Var.Kind() != types.LocalVar || slices.ContainsFunc(r.otherUses(old.place.Var, nil), func(id inspector.Cursor) bool { return id.Node().Pos() > r.anchor.Node().End() }) {
@@ -218,5 +220,7 @@ func (r *rewrite) reportsAlike(first, second *read) bool {
 		h := r.Pkg.Handling(rd.call)
 		return h.Returned() && h.Tests == ""
 	}
-	return passesUp(first) && passesUp(second) && !r.OutlastsOtherErrors() && !r.hidesFailedRead() && r.canMove(r.readStep(), r.region, r.Stmts[0], nil)
+	kind := r.kindOf(first.call)
+	return passesUp(first) && passesUp(second) && kind != dataflow.Anything && kind == r.kindOf(second.call) &&
+		!r.OutlastsOtherErrors() && !r.hidesFailedRead() && r.canMove(r.readStep(), r.region, r.Stmts[0], nil)
 }

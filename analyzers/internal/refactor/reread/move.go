@@ -29,6 +29,9 @@ func (r *rewrite) canMoveRead() bool {
 	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() || r.MaySkipWrite() {
 		return false
 	}
+	if r.sortsWriteErrors() && r.Pkg.Handling(r.origin.read.call).TestsOthers == "" {
+		return false
+	}
 	if copied, _ := r.split(r.Stmts[0], r.readStep()); len(copied) > 0 {
 		return false
 	}

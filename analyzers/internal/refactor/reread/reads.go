@@ -53,6 +53,11 @@ func (rd *read) suits(r *rewrite) bool {
 	return r.sent.sameKind(gotype.First(r.info.TypeOf(rd.call.Node().(ast.Expr))))
 }
 
+// isRequest reports whether the read is a library's own, and not a function of the user's.
+func (rd *read) isRequest(r *rewrite) bool {
+	return r.Pkg.Entry(rd.call.Node().(*ast.CallExpr)).IsRequest()
+}
+
 func (rd *read) returnsError(info *types.Info) bool {
 	t := info.TypeOf(rd.call.Node().(ast.Expr))
 	results, several := t.(*types.Tuple)
@@ -150,7 +155,7 @@ func withGuards(info *types.Info, c inspector.Cursor) []inspector.Cursor {
 }
 
 // ownRead returns the attempt's read of the object that it sends, or nil.
-func (r *rewrite) ownRead() *read {
+func (r *rewrite) ownRead() (likely *read) {
 	source, from := r.findOrigin(r.source(r.sent))
 	for _, call := range r.Func.Source.Calls {
 		if !r.Holds(call.Cursor) {
@@ -161,12 +166,68 @@ func (r *rewrite) ownRead() *read {
 			continue
 		}
 		mentionsOld := stmt.Mentions(r.info, source.place.Var, rd.call) || from.older != nil && stmt.Mentions(r.info, from.older, rd.call)
-		if rd.into == r.source(r.sent).place.Var || mentionsOld || from.read != nil && r.key(rd) == r.key(from.read) ||
-			r.losesUpdate() || r.bug.Kind == retry.NoVersion && (call.Cursor == r.bug.Cause || !r.bug.Cause.Valid()) {
+		named := mentionsOld
+		if from.read != nil {
+			named = (mentionsOld || r.key(rd) == r.key(from.read)) && r.sameName(rd, source, from.read)
+		}
+		if rd.into == r.source(r.sent).place.Var || named || r.bug.Kind == retry.NoVersion && (call.Cursor == r.bug.Cause || !r.bug.Cause.Valid()) {
 			return rd
 		}
+		if r.losesUpdate() {
+			likely = rd
+		}
 	}
-	return nil
+	return likely
+}
+
+// rereads proves that the attempt's read gets the object that the first one did. One whose
+// version or result is sent must come from the writer's cluster; any other may not.
+func (r *rewrite) rereads(own, first *read) bool {
+	client := func(rd *read) string {
+		if receiver := r.Pkg.CallAt(rd.call.Node().(*ast.CallExpr)).Receiver(); receiver != nil {
+			return r.b.Text(receiver)
+		}
+		return ""
+	}
+	stores := r.Pkg.Of(nodesOf(r.region)...).Besides(r.object.place.Var).Stores
+	vouched := r.losesUpdate() || own.into == r.object.place.Var
+	return r.sameName(own, r.object, first) && r.keepsOperands(stores) && (vouched || client(own) == client(first))
+}
+
+// sameName reports whether a read has no names but those of the first read, and of the old object itself.
+func (r *rewrite) sameName(rd *read, old object, first *read) bool {
+	known := r.names(first)
+	for _, field := range []string{"Name", "Namespace"} {
+		known = append(known, old.text+"."+field, old.text+".Get"+field+"()")
+	}
+	known = append(known, old.pointer())
+	return !slices.ContainsFunc(r.names(rd), func(name string) bool { return !slices.Contains(known, name) })
+}
+
+// names returns the text of the strings and keys that a read is given, and of the objects whose keys it takes.
+func (r *rewrite) names(rd *read) (names []string) {
+	var add func(ast.Expr)
+	add = func(e ast.Expr) {
+		t := r.info.TypeOf(e)
+		if call, ok := e.(*ast.CallExpr); ok && r.Pkg.Entry(call).Object == kube.ReturnsKey && len(call.Args) == 1 {
+			names = append(names, r.b.Text(call.Args[0]))
+		} else if literal, ok := e.(*ast.CompositeLit); ok && !kube.IsGetOptions(t) {
+			for _, element := range literal.Elts {
+				if pair, ok := element.(*ast.KeyValueExpr); ok {
+					element = pair.Value
+				}
+				add(element)
+			}
+		} else if gotype.Is(t, types.IsString) || gotype.IsStruct(t) && !kube.IsGetOptions(t) {
+			names = append(names, r.b.Text(e))
+		}
+	}
+	for call, ok := rd.call.Node().(*ast.CallExpr); ok && r.Pkg.CallAt(call) != nil; call, ok = r.Pkg.CallAt(call).Receiver().(*ast.CallExpr) {
+		for _, arg := range call.Args {
+			add(arg)
+		}
+	}
+	return names
 }
 
 // key returns the text of the arguments by which a read names its object.
@@ -213,8 +274,11 @@ func (r *rewrite) newGetter(at inspector.Cursor) (getter, bool) {
 
 // readsTheSame reports whether the arguments of the function's own read stay as they were.
 func (r *rewrite) readsTheSame() bool {
+	return r.keepsOperands(slices.Concat(r.Pkg.Of(nodesOf(r.region)...).Stores, r.betweenAttempts().Stores))
+}
+
+func (r *rewrite) keepsOperands(stores []access.Path) bool {
 	operands := slices.DeleteFunc(r.Pkg.Of(r.origin.read.call).Loads, func(p access.Path) bool { return p.Var == nil || p.Overlaps(r.object.place) })
-	stores := slices.Concat(r.Pkg.Of(nodesOf(r.region)...).Stores, r.betweenAttempts().Stores)
 	// Unknown code is given the receiver all the time, and does not swap its client.
 	_, changed := effects.Overlap(operands, slices.DeleteFunc(stores, func(p access.Path) bool { return p.Steps.EndsIn(access.Beyond) }))
 	return !changed

@@ -325,6 +325,8 @@ func (r *rewrite) checkWork(s *step, earlier, later []*step) bool {
 	}
 	if what != "" {
 		r.unsafe(notRepeated, what, r.object.text)
+	} else if s.defers() && s.Lasting(effects.Print, s.nodes...) != "" {
+		r.unsafe(noLongerChanged, r.object.text)
 	}
 	return true
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -91,7 +92,9 @@ func (r *rewrite) showsSecondChange(steps []*step) bool {
 // mayFail reports whether a read that fails just before at may end the retry with its error.
 func (r *rewrite) mayFail(at inspector.Cursor) bool {
 	holds := r.Form != attempt.Closure && len(r.Pkg.Pending(r.Write)) > 0
-	return edit.ReturnsError(r.info, at) && !r.OutlastsOtherErrors() && !holds && r.newFailure() == ""
+	// Callers that cannot see the kind of the write's error must not see that of the read's.
+	misleads := r.sortsWriteErrors() || r.kindOf(r.Write) != dataflow.TheError && r.Pkg.Callers(r.Func.Source).TestsOthers != ""
+	return edit.ReturnsError(r.info, at) && !r.OutlastsOtherErrors() && !holds && !misleads && r.newFailure() == ""
 }
 
 // readsFirst reports whether every attempt may begin with a read. A poll waits
@@ -210,8 +213,8 @@ func (r *rewrite) latest(get getter, at inspector.Cursor) (o object, call, decla
 // that gets by name all that it sends needs none, nor a test, nor one whose author has a guard.
 func (r *rewrite) sameUID(fresh object, at inspector.Cursor) string {
 	hasGuard := slices.ContainsFunc(r.Pkg.Of(r.Stmts...).Loads, func(p access.Path) bool { return effects.Metadata(p) == uidField })
-	neverSent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
-	if r.origin.read != nil || r.literal() != nil || hasGuard || neverSent || r.replaces || r.IsAssertion() {
+	unsent := r.own != nil && r.leadsToWrite(r.own) && r.own.into == r.source(r.sent).place.Var && r.Form != attempt.SecondWrite
+	if r.origin.read != nil || r.literal() != nil || hasGuard || unsent || r.replaces || r.IsAssertion() {
 		return ""
 	}
 	if !edit.ReturnsError(r.info, at) {

@@ -17,8 +17,10 @@ package reread
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
@@ -70,6 +72,7 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 	case a.Form == attempt.Closure:
 		return nil, noAttempt
 	}
+	r.checkOtherCalls()
 	whole := *r
 	if fix := r.b.Done(r.run()); fix != nil || !r.sendsOwnStatus() {
 		return fix, r.b.Withheld()
@@ -111,6 +114,17 @@ func (r *rewrite) run() string {
 		return r.refresh()
 	}
 	return ""
+}
+
+// checkOtherCalls proves that only the retry runs a literal that is kept in a variable.
+func (r *rewrite) checkOtherCalls() {
+	if r.Form != attempt.Closure || r.Repeater.ParentEdgeKind() != edge.AssignStmt_Rhs {
+		return
+	}
+	v := stmt.Var(r.info, r.Repeater.Parent().Node().(*ast.AssignStmt).Lhs[r.Repeater.ParentEdgeIndex()])
+	if v != nil && len(r.otherUses(v, []inspector.Cursor{r.anchor})) > 1 {
+		r.unsafe(sharedAttempt, v.Name())
+	}
 }
 
 func (r *rewrite) claim() {

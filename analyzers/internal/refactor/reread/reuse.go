@@ -32,8 +32,13 @@ func (r *rewrite) reuse(own *read) (title string) {
 	if !r.findRecipe(old) || !r.checkRecipe() {
 		return ""
 	}
-	if first := r.origin.read; first != nil && !r.Pkg.Entry(first.call.Node().(*ast.CallExpr)).IsRequest() && r.Pkg.Call(first.call).Callee != r.Pkg.Call(own.call).Callee {
+	if first := r.origin.read; first != nil && !first.isRequest(r) && r.Pkg.Call(first.call).Callee != r.Pkg.Call(own.call).Callee {
 		r.unsafe(readDoesMore, r.object.text)
+	} else if first != nil && !r.rereads(own, first) {
+		r.unsafe(otherObject, r.object.text)
+	}
+	if sendsFresh && r.bug.Kind == retry.StaleField {
+		r.checkAllSent()
 	}
 	switch {
 	case r.origin.decides, r.usesOldFirst(own):
@@ -149,9 +154,14 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 		at = r.changePoint(own, after)
 	}
 	copied, moved := r.split(at)
-	staysVisible := fresh.text != r.object.text && r.isUsedLater() && r.mayEndBefore(at)
+	staysVisible := fresh.text != r.object.text && (r.isUsedLater() && r.mayEndBefore(at) || r.needsOldChange(at))
 	if staysVisible || !r.leadsToWrite(own) && !r.alwaysRereads(own) && !r.idempotent(nodesOf(moved)) {
 		copied, moved = append(copied, moved...), nil
+	}
+	if r.leadsToWrite(own) {
+		r.checkFreshUses(at)
+	} else if len(copied) > 0 && fresh.text != r.object.text {
+		r.checkFreshUses(after)
 	}
 	var lines, first string
 	if fresh.text != r.object.text {
