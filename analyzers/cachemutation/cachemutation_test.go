@@ -78,6 +78,7 @@ func TestReasons(t *testing.T) {
 		"claimer.pollReadsAgain":              "^fix: check that no later round of the loop",
 		"claimer.dryRunStoresNothing":         "^fix: .*`secret` is not seen to go to the API server",
 		"claimer.onlyPartIsSent":              "^fix: .*`secret` is not seen to go to the API server",
+		"claimer.syncOfWorkersLoop":           "^fix: $",
 		"claimer.callerRepeatsKey":            "^fix: check that no later round of the loop",
 		"claimer.callerVariesKey":             "^fix: $",
 		"claimer.nextStepLooks":               "^fix: check that `secret` in",

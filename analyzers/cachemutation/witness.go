@@ -17,6 +17,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // A witness search looks for code that may see an object by another name: any
@@ -58,6 +59,9 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 		return w.after(f.Cursor.Parent(), from, mine)
 	}
 	for _, call := range w.callersOf(f) {
+		if isWorkersLoop(f, call) {
+			continue // a worker expects its cache to lag behind what it has sent for earlier items
+		}
 		// A table's next round runs its other entries.
 		if step := w.pkg.Call(call.Cursor); step != nil && step.Block().Loop != nil && len(step.List) > 1 {
 			if name := w.inCallees(step); name != "" {
@@ -69,6 +73,16 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 		}
 	}
 	return ""
+}
+
+// isWorkersLoop matches a call of a function that takes an item from a queue, in
+//
+//	for c.processNextItem(ctx) {
+//	}
+func isWorkersLoop(f *callgraph.Func, call *callgraph.Call) bool {
+	loop, ok := call.Cursor.Parent().Node().(*ast.ForStmt)
+	return ok && len(loop.Body.List) == 0 && stmt.Listed(call.Cursor.Parent()) && len(stmt.After(call.Cursor.Parent())) == 0 &&
+		slices.ContainsFunc(f.Calls, func(take *callgraph.Call) bool { return kube.Lookup(take.Callee).Queue == kube.Dequeues })
 }
 
 // afterCall is after for a caller. What is evaluated before the call in its statement may be

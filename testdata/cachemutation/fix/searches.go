@@ -194,3 +194,33 @@ func (c *claimer) onlyPartIsSent(ctx context.Context, name string) error {
 	backup := &corev1.Secret{Data: secret.Data}
 	return c.Create(ctx, backup)
 }
+
+func (c *claimer) work(ctx context.Context) {
+	for c.processNext(ctx) {
+	}
+}
+
+func (c *claimer) processNext(ctx context.Context) bool {
+	key, quit := c.queue.Get()
+	if quit {
+		return false
+	}
+	defer c.queue.Done(key)
+	if err := c.syncOfWorkersLoop(ctx, key); err != nil {
+		c.queue.Add(key)
+	}
+	return true
+}
+
+func (c *claimer) syncOfWorkersLoop(ctx context.Context, key string) error {
+	_, name, err := cache.SplitMetaNamespaceKey(key)
+	if err != nil {
+		return err
+	}
+	secret, err := c.secrets.Get(name)
+	if err != nil {
+		return err
+	}
+	secret.Type = "claimed" // want "`secret` shares memory"
+	return c.Update(ctx, secret)
+}
