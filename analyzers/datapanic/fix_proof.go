@@ -96,15 +96,15 @@ func failing(at inspector.Cursor) inspector.Cursor {
 	return statement
 }
 
-// independent returns the effect of the code of f from a statement on, without
-// its requests and the stores of what that statement computes or tests.
+// independent returns the effect of the code of f from a statement on, without its
+// requests, its stores into a copy, and the stores of what that statement computes or tests.
 func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) effects.Effect {
 	lowered, from := r.pkg.Lower(f), statement.Node().Pos()
 	ranUntil := from // the calls up to there are made before the failure
 	if _, ok := statement.FindNode(r.crash.At); ok {
 		ranUntil = r.crash.At.End()
 	}
-	made, skipped := map[*ir.Var]bool{}, map[ir.Instr]bool{}
+	made, copies, skipped := map[*ir.Var]bool{}, map[*ir.Var]bool{}, map[ir.Instr]bool{}
 	for instr := range lowered.Instrs() {
 		inside := effects.In(instr, statement)
 		dependent := inside
@@ -116,9 +116,14 @@ func (r *rewrite) independent(f *callgraph.Func, statement inspector.Cursor) eff
 		skipped[instr] = instr.Syntax().Pos() >= from
 		switch instr := instr.(type) {
 		case *ir.Assign:
-			skipped[instr] = skipped[instr] && !dependent
-			if to, ok := instr.To.(*ir.Local); ok && dependent {
-				made[to.Var] = true
+			root, steps := ir.PathOf(instr.To)
+			to, isLocal := root.(*ir.Local)
+			inCopy := isLocal && steps != "" && copies[to.Var]
+			skipped[instr] = skipped[instr] && !dependent && !inCopy
+			if isLocal && root == instr.To {
+				source, _ := ir.Result(instr.From)
+				made[to.Var] = made[to.Var] || dependent
+				copies[to.Var] = source != nil && kube.Lookup(source.Callee).Object == kube.ReturnsCopy && !to.Var.Captured
 			}
 		case *ir.Call:
 			fails := r.crashes[instr.Syntax()] || inside && r.isGrown(instr.Site.Only())
