@@ -64,6 +64,7 @@
 //	|---|---|---|
 //	| Right call | always | the controller's role allows it, and the old call had nothing else to send |
 //	| Copy first | other work lies in between, or the copy has other uses or serves several patches | the patch may hold that work, and the uses do not need the change |
+//	| Copy first | the patch holds other changes already | the earlier one is not left out on purpose |
 //	| Move after the write | the change is computed from the object, or other code can see it | nothing needs it earlier |
 //	| Move into mutate | always | the fields may replace what the server or others have put there |
 //

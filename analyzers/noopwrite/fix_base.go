@@ -11,6 +11,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/unsent"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
@@ -41,6 +42,9 @@ func (r rewrite) copyFirst() {
 	if what := cmp.Or(r.pkg.Of(changing...).Beyond(effects.Log), r.pkg.Of(passed...).Lasting(effects.Log, passed...)); what != "" {
 		r.Unsafe(fmt.Sprintf(patchGrows, what))
 	}
+	if r.Reason == unsent.BaseHasChange && r.changesSince(taken) {
+		r.Unsafe(keptOut)
+	}
 	switch alias := r.secondName(first); {
 	case alias != nil:
 		r.Replace(alias.From.Syntax(), r.deepCopyOf(first, alias.From))
@@ -55,16 +59,28 @@ func (r rewrite) copyFirst() {
 
 // copyInPlace has a patch that is begun before the changes begin with a copy.
 func (r rewrite) copyInPlace(taken inspector.Cursor) {
-	f, first := r.pkg.Around(taken), r.Changes[0].Instr
-	changed := r.pkg.OfInstrs(f, func(instr ir.Instr) bool { return instr == first })
-	passed := r.pkg.OfInstrs(f, func(instr ir.Instr) bool {
-		return taken.Node().End() <= instr.Syntax().Pos() && instr.Syntax().End() <= first.Syntax().Pos()
-	})
-	if _, overlaps := effects.Overlap(passed.Stores, changed.Stores); overlaps && passed.Has(effects.Read|effects.Write) {
-		r.Unsafe(fmt.Sprintf(patchGrows, passed.Beyond(^(effects.Read | effects.Write))))
+	first := r.Changes[0].Instr
+	changed, passed := r.pkg.OfInstrs(r.pkg.Around(taken), func(instr ir.Instr) bool { return instr == first }), r.between(taken, first.Syntax())
+	if what := r.between(taken, r.write.Node()).Beyond(^effects.Write); what != "" {
+		r.Unsafe(fmt.Sprintf(patchGrows, what))
+	} else if _, overlaps := effects.Overlap(passed.Stores, changed.Stores); overlaps && passed.Has(effects.Read) {
+		r.Unsafe(fmt.Sprintf(patchGrows, passed.Beyond(^effects.Read)))
 	}
 	r.onlyTakesBase(stmt.Holding(taken))
 	r.Replace(taken.Node(), r.deepCopy(taken))
+}
+
+// between returns the effect of the code from the base to a later node.
+func (r rewrite) between(taken inspector.Cursor, until ast.Node) effects.Effect {
+	return r.pkg.OfInstrs(r.pkg.Around(taken), func(instr ir.Instr) bool {
+		return taken.Node().End() <= instr.Syntax().Pos() && instr.Syntax().End() <= until.Pos()
+	})
+}
+
+// changesSince reports whether the object may change between the base and the patch, which then is not empty.
+func (r rewrite) changesSince(taken inspector.Cursor) bool {
+	object, _ := effects.PathOf(ir.Origin(r.Object))
+	return slices.ContainsFunc(r.between(taken, r.write.Node()).Stores, func(p access.Path) bool { return object.Var == nil || p.Var == object.Var })
 }
 
 // wayTo returns the statement that holds the first of the changes, and the code

@@ -250,3 +250,21 @@ func noMutate(ctx context.Context, c client.Client, data map[string]string) erro
 	_, err := controllerutil.CreateOrUpdate(ctx, c, cm, nil) // want "`cm.Data` is set outside"
 	return err
 }
+
+func lateCopyLeavesOut(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Spec.Taints = nil
+	klog.InfoS("Cordoning", "node", node)
+	base := node.DeepCopy()
+	node.Spec.Unschedulable = true
+	return c.Patch(ctx, node, client.MergeFrom(base)) // want "copied after the change"
+}
+
+func noCopyAndOtherWrite(ctx context.Context, c, staging client.Client, node *corev1.Node) error {
+	patch := client.MergeFrom(node)
+	node.Spec.ProviderID = "staging"
+	if err := staging.Create(ctx, node.DeepCopy()); err != nil {
+		return err
+	}
+	node.Spec.Unschedulable = true
+	return c.Patch(ctx, node, patch) // want "with itself"
+}
