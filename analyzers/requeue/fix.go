@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"slices"
 	"strings"
@@ -48,6 +49,9 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func, kind s
 	if !kube.Lookup(call.Callee).IsRequest() || slices.ContainsFunc(call.Args, hasOtherNamespace) {
 		b.Unsafe(otherNotFound)
 	}
+	if !c.isOnlyRead(f, call, at) {
+		b.Unsafe(mayAppear)
+	}
 	if what := c.effects.OfTrace(failure).Lasting(effects.Log, f.Source.Cursor); what != "" {
 		b.Unsafe(fmt.Sprintf(notRetried, what))
 	}
@@ -56,6 +60,29 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func, kind s
 	}
 	c.spareTests(b, at, testWantsNotFound, func(e expected) bool { return e.isNotFound(kind) })
 	return done(b, "Ignore NotFound")
+}
+
+// isOnlyRead reports whether a Get is what tells that the request's object is gone: it is
+// made once, before any write or change of the request, and no other kind may be the request's.
+func (c checker) isOnlyRead(f *ir.Func, get *ir.Call, at inspector.Cursor) bool {
+	for range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
+		return false
+	}
+	leading, unsure := c.effects.Leading(at), c.builtFor(f.Source) == nil
+	for instr := range f.Instrs() {
+		switch instr := instr.(type) {
+		case *ir.Assign:
+			if root, steps := ir.PathOf(instr.To); leading[instr] && steps != "" && kube.NamesObject(root.Type()) {
+				return false
+			}
+		case *ir.Call:
+			request := kube.Lookup(instr.Callee).Request
+			if unsure && instr != get && request.Verb == kube.Get && request.Client == kube.Runtime && operandNamed(f, instr.Args[1]) >= 0 {
+				return false
+			}
+		}
+	}
+	return !c.effects.OfInstrs(f, func(instr ir.Instr) bool { return leading[instr] }).Has(effects.Write)
 }
 
 // hasOtherNamespace reports whether a key is a literal whose namespace is not that of a request.
@@ -98,9 +125,12 @@ func (c checker) addUnit(number ast.Expr) (*edit.Fix, string) {
 	}
 	field := at
 	for isSum(field.Parent().Node()) {
+		if field.ParentEdgeKind() == edge.BinaryExpr_Y && field.Parent().Node().(*ast.BinaryExpr).Op == token.SUB {
+			b.Unsafe(staysPositive)
+		}
 		field = field.Parent()
 	}
-	if field.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(field.Parent().Parent().Node().(ast.Expr))) {
+	if field.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(field.Parent().Parent().Node().(ast.Expr))) || c.readsDelay() {
 		b.Unsafe(scaledElsewhere)
 	}
 	c.spareTests(b, at, testWantsNumber, func(e expected) bool { return e.length != 0 && e.length == c.length(number) })
@@ -110,6 +140,27 @@ func (c checker) addUnit(number ast.Expr) (*edit.Fix, string) {
 	}
 	b.Replace(number, text+" * "+b.Qualify(at, "time", unit))
 	return done(b, "Multiply by time."+unit)
+}
+
+// readsDelay reports whether the package does more with a RequeueAfter than to set it, or to compare it with zero.
+func (c checker) readsDelay() bool {
+	for at := range c.pkg.Root.Preorder((*ast.SelectorExpr)(nil)) {
+		if in := c.pkg.Enclosing(at); at.Node().(*ast.SelectorExpr).Sel.Name != kube.RequeueAfter || in == nil || in.Test {
+			continue
+		}
+		switch use := at.Parent().Node().(type) {
+		case *ast.AssignStmt:
+			if use.Tok == token.ASSIGN && at.ParentEdgeKind() == edge.AssignStmt_Lhs {
+				continue
+			}
+		case *ast.BinaryExpr:
+			if other := c.pkg.Info.Types[use.Y].Value; other != nil && constant.Sign(other) == 0 {
+				continue
+			}
+		}
+		return true
+	}
+	return false
 }
 
 // requeueAfter turns a sleep that only delays a requeue into that requeue's delay:

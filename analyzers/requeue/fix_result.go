@@ -131,12 +131,20 @@ func isRequeue(key ast.Expr) bool {
 	return field == kube.RequeueAfter || field == kube.Requeue
 }
 
-// isDecorated reports whether the package may run a Reconcile by way of an
-// interface or a func value, and look at its results before controller-runtime does.
+// isDecorated reports whether other code may see the results of a Reconcile before controller-runtime
+// does: the package runs one by an interface or a func value, or makes one reconciler of another.
 func (c checker) isDecorated(reconcile *callgraph.Func) bool {
+	isReconciler := func(e ast.Expr) bool {
+		t := c.pkg.Info.TypeOf(e)
+		if method, _, _ := types.LookupFieldOrMethod(t, true, c.pkg.Types, "Reconcile"); method != nil {
+			t = method.Type()
+		}
+		return types.Identical(t.Underlying(), reconcile.Sig)
+	}
 	return slices.ContainsFunc(c.pkg.Funcs, func(f *callgraph.Func) bool {
 		return !f.Test && f != reconcile && slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool {
-			return typeutil.StaticCallee(c.pkg.Info, call.Expr) == nil && call.Cursor.ParentEdgeKind() != edge.ReturnStmt_Results && types.Identical(c.pkg.Info.TypeOf(call.Expr.Fun).Underlying(), reconcile.Sig)
+			return typeutil.StaticCallee(c.pkg.Info, call.Expr) == nil && isReconciler(call.Expr.Fun) ||
+				isReconciler(call.Expr) && slices.ContainsFunc(call.Expr.Args, isReconciler)
 		})
 	})
 }

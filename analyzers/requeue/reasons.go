@@ -21,6 +21,8 @@ const (
 	resultUsed      = "check that no caller or deferred call uses the Result beside an error"
 	resultCounts    = "check that the Result, which counts once the error is nil, asks for no requeue"
 	otherNotFound   = "check that a NotFound from this call is always about the request's own object"
+	mayAppear       = "check that the object is gone for good, and not one that is yet to appear"
+	staysPositive   = "check that the delay stays above zero, or else no requeue follows"
 	nilErrorUsed    = "check that no caller or deferred call takes a nil error to mean that the object exists"
 	notRetried      = "check that %s need not be repeated for a deleted object"
 	unitMeant       = "check that %s are meant"

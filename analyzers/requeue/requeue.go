@@ -103,6 +103,12 @@ func (c checker) ownNotFound(reconcile *callgraph.Func) []report.Finding {
 // mayReconcile reports whether requests may name objects of the kind. They do
 // not if the package's builders, those in the reconciler's methods first, are all for others.
 func (c checker) mayReconcile(reconcile *callgraph.Func, kind string) bool {
+	kinds := c.builtFor(reconcile)
+	return kinds == nil || slices.Contains(kinds, kind)
+}
+
+// builtFor returns the kinds that the builders name for a Reconcile, or nil if it may be any.
+func (c checker) builtFor(reconcile *callgraph.Func) []string {
 	var own, others []string
 	for _, f := range c.pkg.Funcs {
 		for _, call := range f.Calls {
@@ -110,7 +116,7 @@ func (c checker) mayReconcile(reconcile *callgraph.Func, kind string) bool {
 				continue
 			}
 			if built := c.pkg.Info.TypeOf(call.Expr.Args[0]); types.IsInterface(built) {
-				return true
+				return nil
 			} else if receiver(f) == receiver(reconcile) {
 				own = append(own, kube.TypeName(built))
 			} else {
@@ -119,9 +125,9 @@ func (c checker) mayReconcile(reconcile *callgraph.Func, kind string) bool {
 		}
 	}
 	if own == nil {
-		own = others
+		return others
 	}
-	return own == nil || slices.Contains(own, kind)
+	return own
 }
 
 func receiver(f *callgraph.Func) string {

@@ -144,14 +144,23 @@ func (c checker) isUnitless(e ast.Expr) bool {
 // holdsDuration reports whether a variable or field is given a duration's number, whatever its name says.
 func (c checker) holdsDuration(number ast.Expr) bool {
 	v, ok := c.objectOf(number).(*types.Var)
-	return ok && slices.ContainsFunc(c.pkg.Stores(v), func(s callgraph.Store) bool {
-		conversion, ok := s.Value.(*ast.CallExpr)
-		if !ok || !c.pkg.Info.Types[conversion.Fun].IsType() {
-			return false
+	return ok && slices.ContainsFunc(c.pkg.Stores(v), func(s callgraph.Store) bool { return s.Value != nil && c.isNanoseconds(s.Value) })
+}
+
+// isNanoseconds reports whether e is like int64(d), d.Nanoseconds() or n * int64(time.Second), and not like d / time.Second.
+func (c checker) isNanoseconds(e ast.Expr) bool {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		return e.Op != token.QUO && (c.isNanoseconds(e.X) || c.isNanoseconds(e.Y))
+	case *ast.CallExpr:
+		if c.pkg.Info.Types[e.Fun].IsType() {
+			return c.isNanoseconds(e.Args[0])
 		}
-		_, divided := ast.Unparen(conversion.Args[0]).(*ast.BinaryExpr) // as in int64(d / time.Second)
-		return !divided && kube.IsDuration(c.pkg.Info.TypeOf(conversion.Args[0]))
-	})
+		if method, ok := e.Fun.(*ast.SelectorExpr); ok && method.Sel.Name == "Nanoseconds" {
+			return c.isNanoseconds(method.X)
+		}
+	}
+	return kube.IsDuration(c.pkg.Info.TypeOf(e))
 }
 
 // hasUnit reports whether a constant of n nanoseconds is made from a unit.

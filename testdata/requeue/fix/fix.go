@@ -17,6 +17,7 @@ import (
 
 var (
 	c        client.Client
+	clusters []client.Client
 	register func() error
 	backOff  func() time.Duration
 	later    func() ctrl.Result
@@ -198,4 +199,45 @@ func (p periods) holdsNanoseconds(context.Context, ctrl.Request) (ctrl.Result, e
 
 func (p periods) holdsSeconds(context.Context, ctrl.Request) (ctrl.Result, error) {
 	return ctrl.Result{RequeueAfter: time.Duration(p.wholeSeconds)}, nil // want "has no unit"
+}
+
+func notFoundByChangedRequest(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	req.Namespace = "templates"
+	if err := c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, nil
+}
+
+func notFoundAfterCreate(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	_ = c.Create(ctx, &corev1.Pod{})
+	if err := c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, nil
+}
+
+func notFoundInOneCluster(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	for _, c := range clusters {
+		if err := c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+			return ctrl.Result{}, err
+		}
+	}
+	return ctrl.Result{}, nil
+}
+
+func notFoundOfEitherKind(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
+	if err := c.Get(ctx, req.NamespacedName, &corev1.Pod{}); err != nil { // want "NotFound of the request's own Pod"
+		return ctrl.Result{}, err
+	}
+	return ctrl.Result{}, client.IgnoreNotFound(c.Get(ctx, req.NamespacedName, &corev1.Service{}))
+}
+
+func marginIsSubtracted(expiry time.Time, marginSeconds int64) ctrl.Result {
+	return ctrl.Result{RequeueAfter: time.Until(expiry) - time.Duration(marginSeconds)} // want "at the wrong time"
+}
+
+func holdsScaledNumber(d time.Duration, n int64) ctrl.Result {
+	waitSeconds, graceSeconds := n*int64(time.Second), d.Nanoseconds()
+	return ctrl.Result{RequeueAfter: time.Duration(waitSeconds) + time.Duration(graceSeconds)}
 }

@@ -18,10 +18,11 @@ func (Busy) Reconcile(context.Context, ctrl.Request) (ctrl.Result, error) {
 
 type Quiet struct{ Inner reconcile.Reconciler }
 
-func (q Quiet) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.Result, error) {
-	result, err := q.Inner.Reconcile(ctx, req)
-	if result.RequeueAfter > 0 {
-		return result, nil
-	}
-	return result, err
+func (q Quiet) Reconcile(ctx context.Context, req ctrl.Request) (result ctrl.Result, err error) {
+	defer func() {
+		if result.RequeueAfter > 0 {
+			err = nil
+		}
+	}()
+	return q.Inner.Reconcile(ctx, req)
 }
