@@ -75,6 +75,8 @@ type Effect struct {
 	Loads, Stores []access.Path
 
 	causes []cause
+	// loaded and changed hold the locations behind Loads and Stores, so that each is followed once.
+	loaded, changed map[location]bool
 	// stored groups Stores by place, each from the name in the code to those that it stands for.
 	stored [][]access.Path
 }

@@ -81,12 +81,17 @@ func (r reader) read(instr ir.Instr, e *Effect) {
 	case *ir.Return:
 		loads = r.loads(instr.Results...)
 	}
+	if e.loaded == nil {
+		e.loaded, e.changed = map[location]bool{}, map[location]bool{}
+	}
 	for _, l := range loads {
-		e.Loads = append(e.Loads, r.memory.places(l)...)
+		e.Loads = append(e.Loads, spelled(r.memory.newNames(l, e.loaded))...)
 	}
 	for _, l := range stores {
-		names := r.memory.places(l)
-		e.Stores, e.stored = append(e.Stores, names...), append(e.stored, names)
+		if !e.changed[l] {
+			names := r.memory.places(l)
+			e.changed[l], e.Stores, e.stored = true, append(e.Stores, names...), append(e.stored, names)
+		}
 	}
 }
 

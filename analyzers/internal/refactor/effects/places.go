@@ -77,21 +77,30 @@ type memory struct {
 func newMemory() *memory { return &memory{links: map[*ir.Var][]link{}} }
 
 // names returns l with the other locations that may be the same memory.
-func (m *memory) names(l location) []location {
+func (m *memory) names(l location) []location { return m.newNames(l, map[location]bool{}) }
+
+// newNames is names without those that are known, to which it adds the rest.
+func (m *memory) newNames(l location, known map[location]bool) []location {
+	if known[l] {
+		return nil
+	}
+	known[l] = true
 	all := []location{l}
 	followed := map[*link]int{}
 	for i := 0; i < len(all); i++ {
 		links := m.links[all[i].local]
 		for j := range links {
 			next, ok := links[j].follow(all[i].steps)
-			if !ok || followed[&links[j]] > 1 {
+			if !ok || known[next] || followed[&links[j]] > 1 {
 				continue
 			}
 			// A second time round, as for node = node.Next, stands for all that follow.
 			if followed[&links[j]]++; followed[&links[j]] > 1 {
 				next = links[j].to.then(access.Beyond)
 			}
-			all = append(all, next)
+			if !known[next] {
+				known[next], all = true, append(all, next)
+			}
 		}
 	}
 	return all
@@ -113,8 +122,10 @@ func (k link) follow(steps access.Steps) (location, bool) {
 }
 
 // places returns the names of l that the source can spell.
-func (m *memory) places(l location) (places []access.Path) {
-	for _, name := range m.names(l) {
+func (m *memory) places(l location) []access.Path { return spelled(m.names(l)) }
+
+func spelled(names []location) (places []access.Path) {
+	for _, name := range names {
 		switch {
 		case name.local == nil:
 			places = append(places, access.Path{Var: name.global, Steps: name.steps})
