@@ -167,7 +167,10 @@ func (x *fixer) mayHideChange(option ast.Expr) bool {
 		return test.Params().Len() != 1 || !kube.IsObject(test.Params().At(0).Type())
 	}
 	if v := stmt.Var(x.Info, option); v != nil && v.Kind() == types.LocalVar && len(x.Stores(v)) == 1 {
-		option = x.Stores(v)[0].Value
+		// Only an earlier value is followed, or opts = append(opts, ...) would lead round for ever.
+		if value := x.Stores(v)[0].Value; value != nil && value.End() <= option.Pos() {
+			option = value
+		}
 	}
 	maker, ok := option.(*ast.CallExpr)
 	return !ok || len(maker.Args) == 0 || slices.ContainsFunc(maker.Args, x.mayHideChange)

@@ -88,3 +88,18 @@ func (r *reconciler) writeIsLetThrough(ctx context.Context, pod client.Object) [
 	}
 	return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(pod)}}
 }
+
+func (r *reconciler) setUpWithCollectedOptions(mgr ctrl.Manager) *builder.Builder {
+	var options []builder.ForOption
+	options = append(options, builder.WithPredicates(predicate.GenerationChangedPredicate{}))
+	return ctrl.NewControllerManagedBy(mgr).For(&batchv1.Job{}, options...).
+		Watches(&corev1.Pod{}, handler.EnqueueRequestsFromMapFunc(r.writeMayBeFiltered))
+}
+
+func (r *reconciler) writeMayBeFiltered(ctx context.Context, pod client.Object) []ctrl.Request {
+	job := &batchv1.Job{}
+	if err := r.Update(ctx, job); err != nil { // want `writeMayBeFiltered. writes`
+		return nil
+	}
+	return []ctrl.Request{{NamespacedName: client.ObjectKeyFromObject(pod)}}
+}
