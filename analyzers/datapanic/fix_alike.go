@@ -2,7 +2,6 @@ package datapanic
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func (r *rewrite) likeOthers(f *callgraph.Func, at inspector.Cursor, err string)
 			}
 		}
 		switch loop, _ := innermostLoop(f, at); {
-		case isContinue(jump):
+		case stmt.IsContinue(jump):
 			r.Unsafe(likeEarlier)
 			return exit{loop, []string{r.loggedLike(jump, at, err), "continue"}}
 		case len(uses) == 1:
@@ -66,7 +65,7 @@ func (r *rewrite) loggedLike(jump, at inspector.Cursor, err string) string {
 // skipsFailures reports whether the loop around a place logs an error and goes on.
 func (r *rewrite) skipsFailures(f *callgraph.Func, at inspector.Cursor) bool {
 	exits := r.earlierExits(f, at)
-	return len(exits) > 0 && isContinue(exits[0])
+	return len(exits) > 0 && stmt.IsContinue(exits[0])
 }
 
 // earlierExits returns the returns, and the continues of the range around a
@@ -83,15 +82,10 @@ func (r *rewrite) earlierExits(f *callgraph.Func, at inspector.Cursor) (exits []
 		_, returns := jump.Node().(*ast.ReturnStmt)
 		returns = returns && !stmt.Has[*ast.BasicLit](jump) // its words are about the earlier error
 		logs := r.pkg.Of(stmt.Before(jump)...)
-		skips := inRange && isContinue(jump) && loop.Contains(jump) && logs.Has(effects.Log) && r.failed(jump.Parent()) != nil
+		skips := inRange && stmt.IsContinue(jump) && loop.Contains(jump) && logs.Has(effects.Log) && r.failed(jump.Parent()) != nil
 		if (returns || skips) && logs.Lasting(effects.Log) == "" {
 			exits = append(exits, jump)
 		}
 	}
 	return exits
-}
-
-func isContinue(at inspector.Cursor) bool {
-	jump, ok := at.Node().(*ast.BranchStmt)
-	return ok && jump.Tok == token.CONTINUE && jump.Label == nil
 }

@@ -233,9 +233,10 @@ func (x *fixer) harm(t *task, r rest) string {
 	if own := x.ownError(t); own != nil {
 		delete(moved, stmt.ErrorOf(x.Info, own))
 	}
+	if test := x.awaitingTest(t, moved); test != nil {
+		return fmt.Sprintf(tested, test.Name)
+	}
 	switch changed, shared := moved.firstChange(), moved.firstClash(r.state); {
-	case x.awaitingTest(t, moved) != nil:
-		return fmt.Sprintf(tested, x.awaitingTest(t, moved).Name)
 	case changed != "" && x.awaited(t.handler) == dataflow.True:
 		return fmt.Sprintf(awaitedState, changed)
 	case slices.ContainsFunc(x.sitesIn(t.region), r.dependsOnOrder):

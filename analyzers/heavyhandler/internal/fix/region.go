@@ -128,12 +128,7 @@ func (r *region) exits(info *types.Info) (all []inspector.Cursor) {
 
 // leavesLoop reports whether r may cut a loop around it short.
 func (r *region) leavesLoop(info *types.Info) bool {
-	return len(r.loops()) > 0 && slices.ContainsFunc(r.exits(info), func(exit inspector.Cursor) bool { return !continues(exit.Node()) })
-}
-
-func continues(n ast.Node) bool {
-	branch, ok := n.(*ast.BranchStmt)
-	return ok && branch.Tok == token.CONTINUE && branch.Label == nil
+	return len(r.loops()) > 0 && slices.ContainsFunc(r.exits(info), func(exit inspector.Cursor) bool { return !stmt.IsContinue(exit) })
 }
 
 func (r *region) defersBefore() (all []inspector.Cursor) {
@@ -231,7 +226,7 @@ func (x *fixer) exitsNeed(r *region, exits []inspector.Cursor) (needs []inspecto
 		switch {
 		case returns:
 			needs = slices.Concat(needs, followers(r.last), r.loops())
-		case continues(exit.Node()):
+		case stmt.IsContinue(exit):
 			loop := stmt.Target(x.Info, exit).Node()
 			needs = append(needs, slices.DeleteFunc(followers(r.last), func(c inspector.Cursor) bool { return !within(c.Node(), loop) })...)
 		default:

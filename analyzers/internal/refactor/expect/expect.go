@@ -11,6 +11,7 @@ import (
 	"go/types"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -57,8 +58,7 @@ func (t *Tests) index() {
 }
 
 func (t *Tests) inTest(pos token.Pos) bool {
-	matches, _ := filepath.Match("*_test.go", t.file(pos))
-	return matches
+	return strings.HasSuffix(t.file(pos), "_test.go")
 }
 
 func (t *Tests) file(pos token.Pos) string {

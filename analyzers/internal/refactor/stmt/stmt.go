@@ -332,3 +332,9 @@ func Preceding(c inspector.Cursor) iter.Seq[inspector.Cursor] {
 
 // notRun are the parts of a statement that precede others only in the text, or are no code.
 var notRun = []edge.Kind{edge.IfStmt_Body, edge.ForStmt_Post, edge.RangeStmt_Key, edge.RangeStmt_Value, edge.LabeledStmt_Label}
+
+// IsContinue reports whether c is a continue without a label.
+func IsContinue(c inspector.Cursor) bool {
+	branch, ok := c.Node().(*ast.BranchStmt)
+	return ok && branch.Tok == token.CONTINUE && branch.Label == nil
+}
