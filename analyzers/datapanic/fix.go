@@ -31,8 +31,6 @@ type fixer struct {
 
 	crashes map[ast.Node]bool
 	drafted map[*callgraph.Func]int // how many drafts edit each
-	methods map[string]bool         // of the interfaces that the package spells out
-	uses    map[*types.Func]int     // how often the package names each
 }
 
 // A rewrite turns crashes into errors. It covers all those whose edits are in

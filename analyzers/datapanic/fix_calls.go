@@ -48,7 +48,7 @@ func (r *rewrite) must(call *callgraph.Call) {
 
 // dropIfUnused removes a Must function of the package, which may be nil, with the last of its calls.
 func (r *rewrite) dropIfUnused(f *callgraph.Func) {
-	if f == nil || !r.isOnlyCalled(f) || slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !r.crashes[c.Expr] }) ||
+	if f == nil || !isOnlyCalled(f) || slices.ContainsFunc(f.Callers, func(c *callgraph.Call) bool { return !r.crashes[c.Expr] }) ||
 		r.pkg.Settings.Golangci && r.In(f.Cursor) != r.Builder {
 		return
 	}

@@ -34,7 +34,7 @@ func (r *rewrite) cannotGrow(f *callgraph.Func) string {
 	case r.isGrown(f):
 	case f.Obj == nil:
 		return inLiteral
-	case !r.isOnlyCalled(f):
+	case !isOnlyCalled(f):
 		return fmt.Sprintf(fixedSignature, f.Name)
 	case r.depth >= maxDepth || f.Cycle != 0:
 		return fmt.Sprintf(tooDeep, f.Name)
@@ -50,37 +50,13 @@ func canSpell(ret *ast.ReturnStmt, results *types.Tuple) bool {
 	return len(ret.Results) == results.Len() || len(ret.Results) == 0 && !blank
 }
 
-// isOnlyCalled reports whether each use of f is one of its Callers. It is not
-// if f is taken as a value, also by a test, or gives a package's variable its value.
-func (x *fixer) isOnlyCalled(f *callgraph.Func) bool {
-	if x.uses == nil {
-		x.uses = map[*types.Func]int{}
-		for _, obj := range x.info.Uses {
-			if fn, ok := obj.(*types.Func); ok {
-				x.uses[fn.Origin()]++
-			}
-		}
-	}
-	return !f.Obj.Exported() && len(f.Callers) > 0 && x.uses[f.Obj] == len(f.Callers) && !x.implements(f)
+// isOnlyCalled reports whether each use of f is one of its Callers.
+func isOnlyCalled(f *callgraph.Func) bool {
+	return !f.Obj.Exported() && len(f.Callers) > 0 && len(f.Mentions()) == 0 && !f.MayImplement()
 }
 
 func (r *rewrite) isGrown(f *callgraph.Func) bool {
 	return slices.ContainsFunc(r.grown, func(g grown) bool { return g.Func == f })
-}
-
-// implements reports whether an interface of the package has a method like f.
-func (x *fixer) implements(f *callgraph.Func) bool {
-	if x.methods == nil {
-		x.methods = map[string]bool{}
-		for at := range x.pkg.Root.Preorder((*ast.InterfaceType)(nil)) {
-			if iface, ok := x.info.TypeOf(at.Node().(ast.Expr)).(*types.Interface); ok {
-				for method := range iface.Methods() {
-					x.methods[method.Name()] = true
-				}
-			}
-		}
-	}
-	return f.Sig.Recv() != nil && x.methods[f.Obj.Name()]
 }
 
 // growingReturn returns the statement by which f returns err once it has grown.

@@ -291,7 +291,7 @@ func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, failing *failures)
 	}
 	failing.returned[f] = false
 	if f == nil || f.Obj == nil || f.Obj.Exported() || f.Sig.Results().Len() > 0 || len(f.Body.List) == 0 || !x.reaches(failing.from, f.Cursor) ||
-		len(x.callbacks.For(f)) > 0 && !failing.wrapped[f] || x.mayImplement(f) || !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}) {
+		len(x.callbacks.For(f)) > 0 && !failing.wrapped[f] || f.MayImplement() || !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}) {
 		return false
 	}
 	whole, trial := bodyOf(f), *failing
@@ -305,16 +305,6 @@ func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, failing *failures)
 		failing.returned[f] = true
 	}
 	return failing.returned[f]
-}
-
-// mayImplement reports whether an interface of the package has a method of f's name.
-func (x *fixer) mayImplement(f *callgraph.Func) bool {
-	for _, obj := range x.Info.Defs {
-		if m, ok := obj.(*types.Func); ok && m.Name() == f.Obj.Name() && m.Signature().Recv() != nil && types.IsInterface(m.Signature().Recv().Type()) {
-			return true
-		}
-	}
-	return false
 }
 
 // ownError returns the assignment by which a task begins to use an error

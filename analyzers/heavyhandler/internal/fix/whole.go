@@ -59,19 +59,11 @@ func (x *fixer) goesWhole(h callback.Callback, funcs inspector.Cursor) bool {
 	if h.Func.Cursor == h.Site {
 		return x.lines(h.Func.Body) <= longest
 	}
-	names := func(id *ast.Ident) bool {
-		f, ok := x.Info.Uses[id].(*types.Func)
-		return ok && f.Origin() == h.Func.Obj
-	}
-	if method, ok := h.Site.Node().(*ast.SelectorExpr); !names(nameIn(h.Site.Node())) || ok && !x.staysPut(method.X, h.Func) {
+	if method, ok := h.Site.Node().(*ast.SelectorExpr); ok && !x.staysPut(method.X, h.Func) {
 		return false
 	}
-	for id := range x.Root.Preorder((*ast.Ident)(nil)) {
-		if names(id.Node().(*ast.Ident)) && !within(id.Node(), funcs.Node()) && !isCalled(id) {
-			return false
-		}
-	}
-	return true
+	elsewhere := func(id *ast.Ident) bool { return !within(id, funcs.Node()) }
+	return slices.Contains(h.Func.Mentions(), nameIn(h.Site.Node())) && !slices.ContainsFunc(h.Func.Mentions(), elsewhere)
 }
 
 // staysPut reports whether a method's receiver is the same at each event as at the registration.
@@ -85,13 +77,6 @@ func (x *fixer) staysPut(receiver ast.Expr, method *callgraph.Func) bool {
 	}
 	stores := x.Stores(v)
 	return len(stores) == 0 && v.Kind() != types.LocalVar || len(stores) == 1 && stores[0].Value != nil && v.Kind() == types.LocalVar
-}
-
-func isCalled(name inspector.Cursor) bool {
-	if name.ParentEdgeKind() == edge.SelectorExpr_Sel {
-		name = name.Parent()
-	}
-	return name.ParentEdgeKind() == edge.CallExpr_Fun
 }
 
 // wrap registers, in the place of a task's function, one that hands its call to a queue.

@@ -37,7 +37,9 @@ type Package struct {
 	unordered   map[*types.Var]bool       // it is captured, ranged into, or has its address taken
 	makings     map[*Func][]Making
 	operands    map[*types.Var]*Func
-	escapes     map[*types.Func]bool // used as a value, so some callers are unseen
+	escapes     map[*types.Func]bool         // used as a value, so some callers are unseen
+	mentions    map[*types.Func][]*ast.Ident // but for the calls in functions
+	required    map[string]bool              // the methods of the interfaces that the package spells out
 	imported    map[types.Object]*wired
 	makers      map[*types.Func]*maker
 	noReturns   map[*types.Func]bool
@@ -75,6 +77,8 @@ func New(pass *analysis.Pass, s *settings.Settings, library Library) *Package {
 		makings:      map[*Func][]Making{},
 		operands:     map[*types.Var]*Func{},
 		escapes:      map[*types.Func]bool{},
+		mentions:     map[*types.Func][]*ast.Ident{},
+		required:     map[string]bool{},
 		imported:     map[types.Object]*wired{},
 		noReturns:    map[*types.Func]bool{},
 		dispatchers:  map[*Target]*Func{},

@@ -158,6 +158,16 @@ func (p *Package) NeverReturns(e *ast.CallExpr) bool {
 // [Func.Callers] may not be all that call it.
 func (f *Func) Escapes() bool { return f.pkg.escapes[f.Obj] }
 
+// Mentions returns the uses of a declared function that are none of its Callers,
+// tests' included: it is taken as a value, or gives a package's variable its value.
+func (f *Func) Mentions() []*ast.Ident { return f.pkg.mentions[f.Obj] }
+
+// MayImplement reports whether f is a method whose signature may be asked for
+// by an interface: it is exported, or one of the package has a method of its name.
+func (f *Func) MayImplement() bool {
+	return f.Sig.Recv() != nil && (f.Obj.Exported() || f.pkg.required[f.Obj.Name()])
+}
+
 // IsTestEntry reports whether only package testing calls f.
 func (f *Func) IsTestEntry() bool {
 	return f.Test && f.Sig.Recv() == nil && len(f.Operands) == 1 && len(f.Callers) == 0 && f.Sig.Results().Len() == 0

@@ -52,6 +52,13 @@ func (p *Package) index() {
 		}
 		x.walk(file)
 	}
+	for c := range p.Root.Preorder((*ast.InterfaceType)(nil)) {
+		if iface, ok := p.Info.TypeOf(c.Node().(ast.Expr)).(*types.Interface); ok {
+			for method := range iface.Methods() {
+				p.required[method.Name()] = true
+			}
+		}
+	}
 	for _, f := range p.Funcs {
 		for _, call := range f.Calls {
 			if fn, ok := call.Callee.(*types.Func); ok && p.FuncOf(fn) != nil {
@@ -164,19 +171,18 @@ func (x indexer) ident(cur inspector.Cursor, id *ast.Ident) {
 		x.unordered[v] = true
 	}
 	fn, ok := used.(*types.Func)
-	if !ok || fn.Pkg() != x.Types || x.test {
+	if !ok || fn.Pkg() != x.Types {
 		return
 	}
-	for {
-		switch cur.ParentEdgeKind() {
-		case edge.SelectorExpr_Sel, edge.IndexExpr_X, edge.IndexListExpr_X, edge.ParenExpr_X:
-			cur = cur.Parent()
-		case edge.CallExpr_Fun:
-			return
-		default:
-			x.escapes[fn.Origin()] = true
-			return
-		}
+	for slices.Contains([]edge.Kind{edge.SelectorExpr_Sel, edge.IndexExpr_X, edge.IndexListExpr_X, edge.ParenExpr_X}, cur.ParentEdgeKind()) {
+		cur = cur.Parent()
+	}
+	called := cur.ParentEdgeKind() == edge.CallExpr_Fun
+	if !called && !x.test {
+		x.escapes[fn.Origin()] = true
+	}
+	if !called || x.in == nil {
+		x.mentions[fn.Origin()] = append(x.mentions[fn.Origin()], id)
 	}
 }
 
