@@ -169,6 +169,8 @@ type InformerUse int
 const (
 	// AddsHandler registers a handler.
 	AddsHandler InformerUse = iota + 1
+	// RemovesHandler ends the events for a handler.
+	RemovesHandler
 	// MakesInformer makes an informer with a handler, and returns its store first.
 	MakesInformer
 	// StartsInformers runs an informer, or a factory's informers, until its argument ends.

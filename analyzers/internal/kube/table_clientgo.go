@@ -11,6 +11,7 @@ var clientGo = []section{
 	}},
 	{paths: CachePath, rows: []row{
 		{"*.AddEventHandler* *.AddTypedEventHandler", Entry{Informer: AddsHandler, StartUp: true}},
+		{"*.RemoveEventHandler", Entry{Informer: RemovesHandler}},
 		{"NewInformerWithOptions", Entry{Informer: MakesInformer}},
 		{"NewInformer NewIndexerInformer NewTransforming*Informer", Entry{Informer: MakesInformer, Handler: 3}},
 		{"WaitForCacheSync WaitForNamedCacheSync*", Entry{Informer: AwaitsCaches, Work: Polling}},

@@ -46,6 +46,7 @@ var controllerRuntime = []section{
 	}},
 	{paths: crPkgPath + "cache " + crPkgPath + "cache/cacheapi", rows: []row{
 		{"Informer.AddEventHandler*", Entry{Informer: AddsHandler}},
+		{"Informer.RemoveEventHandler", Entry{Informer: RemovesHandler}},
 		{"Informers.WaitForCacheSync", Entry{Work: Polling}},
 	}},
 	{paths: crPkgPath + "predicate", rows: []row{{"New*PredicateFuncs", Entry{Callback: Predicate}}}},

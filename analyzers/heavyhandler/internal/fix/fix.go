@@ -68,6 +68,8 @@ type fixer struct {
 	served map[*callgraph.Func][]service
 	// closed returns the names of the types that cannot take a queue as a field.
 	closed func() map[string]bool
+	// stoppable returns the types that may be shut down before the process ends.
+	stoppable func() map[*types.Named]bool
 }
 
 // All returns a result for each bug. The pass's analyzer must require those of
@@ -82,7 +84,7 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 		siblings: map[any][]*callgraph.Func{}, settled: map[ast.Node]bool{}, handlerAt: map[ast.Node]callback.Callback{},
 	}
 	x.findSiblings()
-	x.closed = sync.OnceValue(x.findClosed)
+	x.closed, x.stoppable = sync.OnceValue(x.findClosed), sync.OnceValue(x.findStoppable)
 	x.findServices()
 	bugs = slices.Clone(bugs)
 	for i := range bugs {

@@ -26,11 +26,16 @@ type home struct {
 
 func (h home) inPackage() bool { return h.file.Valid() }
 
-func (h home) declare(b *edit.Builder, names []string, queueType string) (name string) {
+// declare adds a queue, which may be one of several that a fix puts there.
+func (h home) declare(b *edit.Builder, names []string, queueType string, again bool) (name string) {
 	switch {
 	case h.owner != nil:
 		name = b.MemberName(h.owner, names...)
-		b.In(h.fields).Append(h.fields.Node().(*ast.StructType).Fields.Closing, "\n"+name+" "+queueType)
+		if end := h.fields.Node().(*ast.StructType).Fields.Closing; again {
+			b.In(h.fields).Insert(end, name+" "+queueType+"\n")
+		} else {
+			b.In(h.fields).Append(end, "\n"+name+" "+queueType)
+		}
 	case h.inPackage():
 		name = b.PackageName(names...)
 		b.Unsafe(fmt.Sprintf(sharedQueue, name))

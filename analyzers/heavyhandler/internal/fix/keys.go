@@ -121,11 +121,19 @@ func (x *fixer) givenTo(t *task) (all []*types.Var) {
 	return all
 }
 
-// shape returns the names and constants in a task, but for that of the event's object.
+// shape returns the names and constants in a task, but for those of the event's object.
 func (x *fixer) shape(t *task) (words []string) {
+	isObject := func(v *types.Var) bool {
+		if v != nil && len(x.Stores(v)) == 1 { // pod, ok := obj.(*corev1.Pod)
+			if assertion, ok := x.Stores(v)[0].Value.(*ast.TypeAssertExpr); ok && x.Stores(v)[0].Result == 0 {
+				v = stmt.Var(x.Info, assertion.X)
+			}
+		}
+		return v != nil && v == newestParam(t.handler, t.f)
+	}
 	for _, s := range t.statements() {
 		for n := range ast.Preorder(s.Node()) {
-			if id, ok := n.(*ast.Ident); ok && x.Info.Uses[id] != types.Object(newestParam(t.handler, t.f)) {
+			if id, ok := n.(*ast.Ident); ok && !isObject(stmt.Var(x.Info, id)) {
 				words = append(words, id.Name)
 			} else if constant, ok := n.(*ast.BasicLit); ok {
 				words = append(words, constant.Value)

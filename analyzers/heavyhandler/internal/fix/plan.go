@@ -25,6 +25,8 @@ type plan struct {
 	tasks        []*task
 	// mustMerge says that a queue gains nothing here unless newer work replaces older.
 	mustMerge bool
+	// best is the kind of queue that it would have if it were alone.
+	best queueKind
 }
 
 // mostInFile is how many bugs of one file a run hands to queues. They make one
@@ -89,21 +91,30 @@ func (x *fixer) plansOf(tasks []*task, refused refusals) (plans []*plan) {
 }
 
 // offerPlans makes one fix of the plans that share a bug or a file, since they share the queue's type.
-func (x *fixer) offerPlans(plans []*plan, results []Result) {
-	for len(plans) > 0 {
+func (x *fixer) offerPlans(all []*plan, results []Result) {
+	common := simplestFor(all)
+	suitsAll := common.serves(all)
+	for plans := all; len(plans) > 0; {
 		group := []*plan{plans[0]}
 		for i := 0; i < len(group); i++ {
 			plans = slices.DeleteFunc(plans, func(p *plan) bool {
-				if p != group[i] && p.goesWith(group[i]) {
+				if p != group[i] && p.goesWith(group[i], suitsAll) {
 					group = append(group, p)
 				}
 				return slices.Contains(group, p)
 			})
 		}
+		kind := common // so that the package has one type of queue
+		if !suitsAll {
+			kind = simplestFor(group)
+		}
+		if !kind.serves(group) { // they share a bug, and none may lose work
+			kind.merges, kind.mixes = false, false
+		}
 		// With an editor for each, two fixes declare the same type. They then
 		// clash, and the later one finds the type of the earlier.
 		b := edit.New(x.pass).Fix(group[0].tasks[0].place())
-		group[0].tasks[0].f.Do(func() { x.writeQueues(b, group) })
+		group[0].tasks[0].f.Do(func() { x.writeQueues(b, group, kind) })
 		result := Result{Fix: b.Done("Hand the slow work to a queue"), NoFix: b.Withheld()}
 		for _, p := range group {
 			for _, i := range p.bugs() {
@@ -113,8 +124,8 @@ func (x *fixer) offerPlans(plans []*plan, results []Result) {
 	}
 }
 
-func (p *plan) goesWith(q *plan) bool {
-	return fileOf(p.tasks[0].place()) == fileOf(q.tasks[0].place()) && p.mustMerge == q.mustMerge ||
+func (p *plan) goesWith(q *plan, oneKind bool) bool {
+	return fileOf(p.tasks[0].place()) == fileOf(q.tasks[0].place()) && (oneKind || p.mustMerge == q.mustMerge) ||
 		slices.ContainsFunc(p.bugs(), func(i int) bool { return slices.Contains(q.bugs(), i) })
 }
 
@@ -165,8 +176,9 @@ func (x *fixer) dropHarmful(p *plan, refused refusals) bool {
 	if drop(func(t *task) string { return x.harm(t, rest) }) {
 		return true
 	}
-	p.mustMerge = !rest.works && !slices.ContainsFunc(p.tasks, x.isSeldom) && !x.retries(p)
-	return p.mustMerge && !x.merges(p) && drop(func(*task) string { return noGain })
+	p.best = queueKind{retries: x.retries(p), merges: x.merges(p), ends: x.comesAndGoes(p)}
+	p.mustMerge = !rest.works && !slices.ContainsFunc(p.tasks, x.isSeldom) && !p.best.retries
+	return p.mustMerge && !p.best.merges && drop(func(*task) string { return noGain })
 }
 
 // isSeldom reports whether a handler has a task only for some objects, so that
@@ -178,7 +190,7 @@ func (x *fixer) isSeldom(t *task) bool {
 			return true
 		}
 	}
-	return false
+	return x.bypassOf(t) != nil
 }
 
 // A rest is what stays in a plan's handlers.

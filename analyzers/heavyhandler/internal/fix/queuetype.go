@@ -2,11 +2,9 @@ package fix
 
 import (
 	"go/ast"
-	"go/types"
 	"go/version"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/inspector"
@@ -15,80 +13,78 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 )
 
-// A queueKind is one of the types that a fix declares. Their zero values are
+// A queueSource is the code of a type that a fix declares. Its zero value is
 // ready for use, so a fix needs no constructor, Run method or stop channel.
-type queueKind struct {
-	// retries says that work which fails runs again, and merges that newer work replaces it while it waits.
-	retries, merges bool
-	// names are those for the type. Its field and the type of its work tell it from the other kinds.
-	names []string
-	field string
-	// item is the type of the work queue's items.
-	item, source string
+type queueSource struct {
+	// name is the type's, if the package has another already.
+	name string
+	// item and itemType are those of the work queue's items, and held is the map that has an entry while there is work.
+	item, itemType, held string
+	code                 string
 }
 
-func kindThat(retries, merges bool) *queueKind {
-	kinds := []*queueKind{inOrder, mergesOnly, keepsNewest, keepsAll}
-	return kinds[slices.IndexFunc(kinds, func(k *queueKind) bool { return k.retries == retries && k.merges == merges })]
-}
+// typeNames are those that a queue's type may have.
+var typeNames = []string{"taskQueue", inOrder.name, mergesOnly.name, keepsNewest.name, keepsAll.name}
 
-// isKeyed reports whether the queue is told which object its work is for.
-func (k *queueKind) isKeyed() bool { return k.retries || k.merges }
-
-// work returns the type of the funcs that the queue takes.
-func (k *queueKind) work() string {
-	if k.retries {
-		return "func() error"
+func (k queueKind) source() queueSource {
+	switch {
+	case k.retries && k.merges:
+		return keepsNewest
+	case k.retries:
+		return keepsAll
+	case k.merges:
+		return mergesOnly
 	}
-	return "func()"
+	return inOrder
 }
 
-var inOrder = &queueKind{names: []string{"taskQueue", "plainTaskQueue"}, field: "queue", item: "*func()", source: `
+var inOrder = queueSource{name: "plainTaskQueue", item: "work", itemType: "*func()", code: `
 // $Type runs slow work away from event handlers, in order.
 type $Type struct {
-	start $Once
+	$Guard
 	queue $Queue
 }
 
 func (q *$Type) add(work func()) {
-	q.start.Do(func() {
-		q.queue = $NewQueue
-		go q.run()
-	})
+	$Start
 	q.queue.Add(&work)
 }
 
 func (q *$Type) run() {
-	for $Item, quit := q.queue.Get(); !quit; $Item, quit = q.queue.Get() {$Assert
+	$Loop
 		(*work)()
 		q.queue.Done(work)
 	}
 }`}
 
-// byKey is what the kinds that keep the newest work have in common.
+// byKey is what the types that keep the newest work have in common.
 const byKey = `
 type $Type struct {
-	start   $Once
+	$Guard
 	queue   $Queue
-	pending $Map // of $Work, by object key
+	pending $Map // of $Work, by object key$Counter
 }
 
 func (q *$Type) add(obj $Any, work $Work) {
-	q.start.Do(func() {
-		q.queue = $NewQueue
-		go q.run()
-	})
+	$Start
 	key, _ := $KeyFunc(obj)
 	q.pending.Store(key, work)
 	q.queue.Add(key)
 }
-`
+$AddEach`
 
-var mergesOnly = &queueKind{merges: true, names: []string{"taskQueue", "mergingTaskQueue"}, field: "pending", item: "string", source: `
+var mixing = strings.NewReplacer("$Counter", "\nadded $Int64", "$AddEach", `
+// addEach adds work that nothing replaces.
+func (q *$Type) addEach(work $Work) {
+	q.add($ExplicitKey($Sprint(q.added.Add(1))), work)
+}
+`)
+
+var mergesOnly = queueSource{name: "mergingTaskQueue", item: "key", itemType: "string", code: `
 // $Type runs slow work away from event handlers.
 // Newer work for an object replaces the work that still waits.` + byKey + `
 func (q *$Type) run() {
-	for key, quit := q.queue.Get(); !quit; key, quit = q.queue.Get() {
+	$Loop
 		if work, ok := q.pending.LoadAndDelete(key); ok {
 			work.(func())()
 		}
@@ -96,12 +92,12 @@ func (q *$Type) run() {
 	}
 }`}
 
-var keepsNewest = &queueKind{retries: true, merges: true, names: []string{"taskQueue", "newestTaskQueue"}, field: "pending", item: "string", source: `
+var keepsNewest = queueSource{name: "newestTaskQueue", item: "key", itemType: "string", held: "pending", code: `
 // $Type runs slow work away from event handlers, and retries it with backoff if it fails.
 // Newer work for an object replaces the work that still waits.` + byKey + `
 func (q *$Type) run() {
 	const maxRetries = 15
-	for key, quit := q.queue.Get(); !quit; key, quit = q.queue.Get() {
+	$Loop
 		pending, _ := q.pending.LoadAndDelete(key)
 		if work, ok := pending.(func() error); ok && work() != nil && q.queue.NumRequeues(key) < maxRetries {
 			q.pending.LoadOrStore(key, work) // unless newer work has come in
@@ -113,11 +109,11 @@ func (q *$Type) run() {
 	}
 }`}
 
-var keepsAll = &queueKind{retries: true, names: []string{"taskQueue", "orderedTaskQueue"}, field: "newest", item: "*$Task", source: `
+var keepsAll = queueSource{name: "orderedTaskQueue", item: "t", itemType: "*$Task", held: "newest", code: `
 // $Type runs slow work away from event handlers, in order. Work that fails is
 // retried with backoff, until newer work for the same object comes in.
 type $Type struct {
-	start  $Once
+	$Guard
 	queue  $Queue
 	newest $Map // of *$Task, by object key
 }
@@ -128,10 +124,7 @@ type $Task struct {
 }
 
 func (q *$Type) add(obj $Any, work func() error) {
-	q.start.Do(func() {
-		q.queue = $NewQueue
-		go q.run()
-	})
+	$Start
 	key, _ := $KeyFunc(obj)
 	t := &$Task{key: key, work: work}
 	q.newest.Store(key, t)
@@ -140,7 +133,7 @@ func (q *$Type) add(obj $Any, work func() error) {
 
 func (q *$Type) run() {
 	const maxRetries = 15
-	for $Item, quit := q.queue.Get(); !quit; $Item, quit = q.queue.Get() {$Assert
+	$Loop
 		retries := q.queue.NumRequeues(t)
 		newest, _ := q.newest.Load(t.key)
 		outdated := retries > 0 && newest != t
@@ -154,73 +147,91 @@ func (q *$Type) run() {
 	}
 }`}
 
-// queueType returns the name of the package's type of that kind. If no earlier
-// fix has left one, it declares it at the end of the file that holds at.
-func (x *fixer) queueType(b *edit.Builder, at inspector.Cursor, kind *queueKind) string {
-	for _, name := range kind.names {
-		if t, ok := x.Types.Scope().Lookup(name).(*types.TypeName); ok && x.isQueueType(t, kind) {
-			if decl, found := x.Root.FindByPos(t.Pos(), t.Pos()+1); found && (x.builds(decl) == "" || x.builds(decl) == x.builds(at)) {
-				return name
-			}
+// The parts of a type whose worker stays, and of one whose worker ends.
+var (
+	staying = strings.NewReplacer(
+		"$Guard", "start $Once",
+		"$Start", "q.start.Do(func() {\nq.queue = $NewQueue\ngo q.run()\n})",
+		"$Loop", "for $Item, quit := q.queue.Get(); !quit; $Item, quit = q.queue.Get() {$Assert",
+	)
+	ending = strings.NewReplacer(
+		"$Guard", "mu $Mutex",
+		"$Start", "q.mu.Lock()\ndefer q.mu.Unlock()\nif q.queue == nil {\nq.queue = $NewQueue\ngo q.run()\n}",
+		"$Loop", "for !q.stopIfIdle() {\n$Item, _ := q.queue.Get()$Assert",
+	)
+)
+
+const stopIfIdle = `
+
+// stopIfIdle leaves no goroutine behind once all work is done. The next add starts again.
+func (q *$Type) stopIfIdle() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	$Idle
+	if idle {
+		q.queue.ShutDown()
+		q.queue = nil
+	}
+	return idle
+}`
+
+// declare adds a type of queue at the end of the file that holds at, and returns its name.
+func (x *fixer) declare(b *edit.Builder, at inspector.Cursor, kind queueKind) string {
+	source := kind.source()
+	code := staying.Replace(source.code)
+	if kind.ends {
+		idle := "idle := q.queue.Len() == 0"
+		if source.held != "" { // a retry is not in the queue while it waits
+			idle = "idle := true\nq." + source.held + ".Range(func(_, _ $Any) bool {\nidle = false\nreturn false\n})"
 		}
+		code = ending.Replace(source.code) + strings.Replace(stopIfIdle, "$Idle", idle, 1)
+	}
+	if kind.mixes {
+		code = mixing.Replace(code)
 	}
 	last, _ := fileOf(at).LastChild()
-	name, taskName := b.PackageName(kind.names...), ""
-	if kind == keepsAll {
-		taskName = b.PackageName("task", "queuedTask")
-	}
-	workqueue := func(member string) string { return b.Qualify(last, kube.WorkqueuePath, member) }
-	item := strings.ReplaceAll(kind.item, "$Task", taskName)
 	words := map[string]string{
-		"Type": name, "Task": taskName, "Once": b.Qualify(last, "sync", "Once"), "Map": b.Qualify(last, "sync", "Map"),
+		"Type": b.PackageName(typeNames[0], source.name), "Item": source.item, "Any": "any", "Work": kind.work(),
+		"Once": b.Qualify(last, "sync", "Once"), "Mutex": b.Qualify(last, "sync", "Mutex"), "Map": b.Qualify(last, "sync", "Map"),
 		"KeyFunc": b.Qualify(last, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"),
-		"Item":    "t", "Any": "any", "Work": kind.work(),
 	}
-	if kind == inOrder {
-		words["Item"] = "work"
+	if kind.mixes {
+		words["Int64"], words["Sprint"] = b.Qualify(last, "sync/atomic", "Int64"), b.Qualify(last, "fmt", "Sprint")
+		words["ExplicitKey"] = b.Qualify(last, kube.CachePath, "ExplicitKey")
 	}
-	typed, of := "Typed", "["+item+"]"
-	if !b.Version(kube.ClientGoModule).AtLeast("v0.31") {
-		typed, of, words["Item"], words["Assert"] = "", "", "item", "\n"+words["Item"]+" := item.("+item+")"
-	}
-	if !kind.retries {
-		words["Queue"], words["NewQueue"] = workqueue(typed+"Interface")+of, workqueue("New"+typed)+of+"()"
-	} else {
-		words["Queue"] = workqueue(typed+"RateLimitingInterface") + of
-		words["NewQueue"] = workqueue("New"+typed+"RateLimitingQueue") + "(" + workqueue("Default"+typed+"ControllerRateLimiter") + of + "())"
+	if source == keepsAll {
+		words["Task"] = b.PackageName("task", "queuedTask")
 	}
 	if x.speaksBefore("go1.18", at) {
 		words["Any"] = "interface{}"
 	}
-	source := identifier.ReplaceAllStringFunc(strings.TrimSpace(kind.source), func(own string) string {
+	item := strings.ReplaceAll(source.itemType, "$Task", words["Task"])
+	typed, of := "Typed", "["+item+"]"
+	if !b.Version(kube.ClientGoModule).AtLeast("v0.31") {
+		typed, of = "", ""
+		if !kind.merges {
+			words["Item"], words["Assert"] = "item", "\n"+source.item+" := item.("+item+")"
+		}
+	}
+	workqueue := func(member string) string { return b.Qualify(last, kube.WorkqueuePath, member) }
+	words["Queue"], words["NewQueue"] = workqueue(typed+"Interface")+of, workqueue("New"+typed)+of+"()"
+	if kind.retries {
+		words["Queue"] = workqueue(typed+"RateLimitingInterface") + of
+		words["NewQueue"] = workqueue("New"+typed+"RateLimitingQueue") + "(" + workqueue("Default"+typed+"ControllerRateLimiter") + of + "())"
+	}
+	code = identifier.ReplaceAllStringFunc(strings.TrimSpace(code), func(own string) string {
 		// None of the source's own names may hide a package that it uses.
 		if strings.HasPrefix(words["KeyFunc"], own+".") || strings.HasPrefix(words["NewQueue"], own+".") {
 			return own + "2"
 		}
 		return own
 	})
-	b.InsertAfter(last, os.Expand(source, func(word string) string { return words[word] }))
-	return name
+	b.InsertAfter(last, os.Expand(code, func(word string) string { return words[word] }))
+	return words["Type"]
 }
 
 // identifier matches the names in Go source, and a comment as a whole.
 var identifier = regexp.MustCompile(`//.*|\$?\w+`)
-
-func (x *fixer) isQueueType(t *types.TypeName, kind *queueKind) bool {
-	member := func(name string) types.Object {
-		obj, _, _ := types.LookupFieldOrMethod(t.Type(), true, x.Types, name)
-		return obj
-	}
-	add, ok := member("add").(*types.Func)
-	if !ok || member(kind.field) == nil || member("start") == nil {
-		return false
-	}
-	params := slices.Collect(add.Signature().Params().Variables())
-	if kind.isKeyed() && len(params) > 0 {
-		params = params[1:]
-	}
-	return len(params) == 1 && params[0].Type().String() == kind.work()
-}
 
 // speaksBefore reports whether the file that holds at is written in a Go older than release.
 func (x *fixer) speaksBefore(release string, at inspector.Cursor) bool {

@@ -13,24 +13,31 @@ import (
 
 // A queue is a variable or a field, as a task's code names it.
 type queue struct {
-	*queueKind
+	queueKind
 	name string
+	// each says that no work may be replaced, though the type could do that.
+	each bool
 }
 
-// writeQueues writes the plans of one fix, with the simplest type that serves them all.
-func (x *fixer) writeQueues(b *edit.Builder, plans []*plan) {
-	kind := kindThat(slices.ContainsFunc(plans, x.retries), !slices.ContainsFunc(plans, func(p *plan) bool { return !x.merges(p) }))
+// writeQueues writes the plans of one fix.
+func (x *fixer) writeQueues(b *edit.Builder, plans []*plan, kind queueKind) {
+	queueType, kind := x.typeFor(b, plans, kind)
 	b.Unsafe(runsLater)
-	if kind.retries {
+	if !kind.ends {
+		b.Unsafe(neverEnds)
+	}
+	if slices.ContainsFunc(plans, func(p *plan) bool { return p.best.retries }) {
 		b.Unsafe(runsAgain)
 	}
-	if kind.merges {
+	if kind.merges && slices.ContainsFunc(plans, func(p *plan) bool { return p.best.merges }) {
 		b.Unsafe(replaced)
 	}
-	queueType, failing := x.queueType(b, plans[0].tasks[0].place(), kind), failuresOf(plans...)
+	failing := failuresOf(plans...)
+	var homes []home
 	for _, p := range plans {
 		home := x.homeOf(p)
-		name := home.declare(b, x.queueNames(p), queueType)
+		name := home.declare(b, x.queueNames(p), queueType, slices.Contains(homes, home))
+		homes = append(homes, home)
 		if i := slices.IndexFunc(p.tasks, (*task).wraps); i >= 0 {
 			x.unfold(b, p.tasks[i].handler.Site.Parent().Parent())
 		}
@@ -38,7 +45,7 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan) {
 			if x.builds(t.place()) != x.builds(plans[0].tasks[0].place()) {
 				b.Withhold(otherBuilds)
 			}
-			q := queue{kind, name}
+			q := queue{kind, name, kind.merges && !p.best.merges}
 			if home.owner != nil {
 				q.name = x.ownerIn(t, home.owner).Name() + "." + name
 			}
@@ -54,6 +61,8 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan) {
 // add returns the call that hands a queue the statements in work. The key may be "".
 func (x *fixer) add(b *edit.Builder, t *task, q queue, key, work string) string {
 	switch {
+	case q.each:
+		return fmt.Sprintf("%s.addEach(%s {%s})", q.name, q.work(), work)
 	case !q.isKeyed():
 		return fmt.Sprintf("%s.add(%s {%s})", q.name, q.work(), work)
 	case q.merges && !x.usesEvent(t):
@@ -67,7 +76,10 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 	if t.f.Sig.Results().Len() > 0 {
 		b.Unsafe(comesFirst)
 	}
-	key := x.keyOf(b, t)
+	key, bypass, tail := x.keyOf(b, t), x.bypassOf(t), ""
+	if bypass != nil {
+		tail = b.Text(b.Lines(bypass.tail.first, bypass.tail.last))
+	}
 	if assign := x.ownError(t); assign != nil {
 		b.Replace(edit.Operator(assign), ":=")
 	}
@@ -88,13 +100,19 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 			}
 		}
 	}
+	queued := func(work string) string {
+		if work = begin + work + end; strings.Contains(work, "\n") || strings.Contains(work, "//") {
+			work = "\n" + work + "\n"
+		}
+		return x.add(b, t, q, key, work)
+	}
+	if bypass != nil {
+		bypass.write(b, t, tail, queued)
+		return
+	}
 	// The comment above the statements stays where it is, and the one beside them goes along.
 	text := edit.Range(t.Pos(), b.Lines(t.first, t.last).End())
-	work := begin + b.Text(text) + end
-	if strings.Contains(work, "\n") || strings.Contains(work, "//") {
-		work = "\n" + work + "\n"
-	}
-	b.Replace(text, x.add(b, t, q, key, work))
+	b.Replace(text, queued(b.Text(text)))
 }
 
 func isContext(v *types.Var) bool { return kube.IsContext(v.Type()) }
