@@ -81,7 +81,8 @@
 //	+c.queue.Add(key)
 //
 // Other work goes to a rate-limited queue, whose type of about 30 lines the fix
-// adds to the file. Its worker starts with the first event:
+// adds to the package. Its worker starts with the first event. If the handler is
+// removed, or its owner has a Close, Stop or Shutdown, the worker ends when idle:
 //
 //	-if err := c.record(ctx, pod); err != nil {
 //	-	klog.ErrorS(err, "Cannot record the pod")
@@ -93,6 +94,22 @@
 //	+	}
 //	+	return nil
 //	+})
+//
+// Where only some events need the slow call, the others are still enqueued at once:
+//
+//	-if owned && c.isOrphan(pod) {
+//	-	return
+//	-}
+//	+if owned {
+//	+	c.podTasks.add(func() {
+//	+		if owned && c.isOrphan(pod) {
+//	+			return
+//	+		}
+//	+		c.queue.Add(key)
+//	+	})
+//	+	return
+//	+}
+//	 c.queue.Add(key)
 //
 // Work cannot leave a handler that holds a lock for it, shares state with it, or
 // is called by a test that looks for its outcome. Then all the informer's handlers
@@ -117,6 +134,7 @@
 //	| Worker | the handlers do more than log and enqueue, or their HasSynced may be used | nothing relies on the work being done |
 //	| AddAfter | always | the pause is not there to space events out |
 //	| New queue | always | the work may run again, on another goroutine, and after what the handler has tested is out of date |
+//	| New queue | nothing is seen to shut the handler down | its worker may live as long as the process |
 //	| New queue | it is in a map func or a predicate | the reconcile may come before the work |
 //	| New queue | no struct or function can hold it | the process may share one queue |
 //

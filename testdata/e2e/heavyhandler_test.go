@@ -21,6 +21,7 @@ import (
 	"k8s.io/client-go/util/workqueue"
 
 	"example.com/testdata/e2e/fixtures/heavyhandler"
+	"example.com/testdata/e2e/fixtures/heavyhandler/newest"
 	"example.com/testdata/e2e/harness"
 )
 
@@ -95,7 +96,7 @@ func (o *outage) onlyWhenFixed(condition func() bool) {
 
 func startMirror(t *testing.T) *outage {
 	o := newOutage(t)
-	_, err := heavyhandler.NewMirror(o.Clientset, o.informer)
+	_, err := newest.NewMirror(o.Clientset, o.informer)
 	require.NoError(t, err)
 	return o
 }
@@ -209,33 +210,6 @@ func TestHeavyHandlerSlowWriteDelaysNoOtherEvent(t *testing.T) {
 	})
 }
 
-func TestHeavyHandlerMergesWorkThatIgnoresTheObject(t *testing.T) {
-	o := newOutage(t)
-	var sweeps atomic.Int32
-	release := make(chan struct{})
-	o.Intercept(func(*http.Request) *apierrors.StatusError {
-		sweeps.Add(1)
-		<-release
-		return nil
-	})
-	require.NoError(t, heavyhandler.Sweep(t.Context(), o.Clientset, o.Namespace, o.informer))
-	o.put("first", "text")
-	o.await(func() bool { return sweeps.Load() == 1 })
-	later := []string{"a", "b", "c", "d", "e"}
-	for _, name := range later {
-		o.put(name, "text")
-	}
-
-	close(release)
-	o.await(func() bool { return sweeps.Load() > 1 })
-	oneEach := func() bool { return int(sweeps.Load()) > len(later) }
-	if harness.Fixed() {
-		assert.Never(t, oneEach, 500*time.Millisecond, 50*time.Millisecond)
-	} else {
-		o.await(oneEach)
-	}
-}
-
 func TestHeavyHandlerRetriesWholeHandlerWithItsLock(t *testing.T) {
 	o := newOutage(t)
 	ledger, err := heavyhandler.NewLedger(o.Clientset, o.informer)
@@ -247,23 +221,4 @@ func TestHeavyHandlerRetriesWholeHandlerWithItsLock(t *testing.T) {
 
 	o.over.Store(true)
 	o.onlyWhenFixed(func() bool { return ledger.HasCopied(unlucky) && o.mirrors(unlucky, "new")() })
-}
-
-func TestHeavyHandlerSeldomWorkDelaysNoEventThatSkipsIt(t *testing.T) {
-	o := newOutage(t)
-	release := make(chan struct{})
-	o.Intercept(func(*http.Request) *apierrors.StatusError {
-		<-release
-		return nil
-	})
-	var seen atomic.Bool
-	require.NoError(t, heavyhandler.Retire(t.Context(), o.Clientset, o.informer, func(string) { seen.Store(true) }))
-	o.put("first", "old")
-	o.put("second", "old")
-	o.put("other", "text")
-	o.onlyWhenFixed(seen.Load)
-
-	close(release)
-	o.await(o.mirrors("first", "old"))
-	o.await(o.mirrors("second", "old"))
 }

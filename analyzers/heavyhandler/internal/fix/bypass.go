@@ -44,7 +44,7 @@ func (x *fixer) bypassOf(t *task) *bypass {
 	if t.whole || t.f.Sig.Results().Len() > 0 || len(t.loops()) > 0 || len(followers(t.last)) > 0 {
 		return nil
 	}
-	test, cond := t.first, ast.Expr(nil)
+	test := t.first
 	def, defines := test.Node().(*ast.AssignStmt)
 	if defines && len(def.Lhs) == 1 && def.Tok == token.DEFINE && test != t.last {
 		test, _ = test.NextSibling()
@@ -56,7 +56,8 @@ func (x *fixer) bypassOf(t *task) *bypass {
 	next, _ := test.NextSibling()
 	p := &bypass{test: test, tail: &region{t.f, next, t.last}}
 	p.isNamed = next != t.last || x.lines(p.tail) > 1 || len(p.tail.exits(x.Info)) > 0
-	if cond = branch.Cond; defines { // gone := owned && c.isOrphan(pod); if gone {...}
+	cond := branch.Cond
+	if defines { // gone := owned && c.isOrphan(pod); if gone {...}
 		v := stmt.Var(x.Info, def.Lhs[0])
 		if v != stmt.Var(x.Info, cond) || stmt.Mentions(x.Info, v, p.tail.statements()...) {
 			return nil

@@ -2,7 +2,7 @@
 //
 //  1. read from a cache that the handler's owner has (cache.go);
 //  2. enqueue for the worker that already does the work (worker.go);
-//  3. hand the slow statements to a new queue (task.go, plan.go);
+//  3. hand the slow statements to a new queue (task.go, plan.go, kind.go);
 //  4. hand it the whole handlers, where they are registered (whole.go).
 package fix
 
