@@ -99,7 +99,7 @@ func (p *Package) Handling(c inspector.Cursor) Handling {
 			}
 		}
 	}
-	h.Skips = p.OfInstrs(f, func(i ir.Instr) bool { return succeeded.Reaches(i) && !failed.Reaches(i) && !isDeferred(i) }).Lasting(harmless, f.Source.Cursor)
+	h.Skips = p.OfInstrs(f, func(i ir.Instr) bool { return succeeded.Reaches(i) && !failed.Reaches(i) && !isDeferred(i) }).Lasting(harmless&^Release, f.Source.Cursor)
 	// An error that no test singles out shows whether the function heeds errors at all.
 	plain := Follow(f, call, PlainError, nil)
 	if h.Tests != "" && p.mistakesConflict(call, plain) {
@@ -259,7 +259,7 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 	}
 	seen, asked := map[visit]bool{{f, true}: true}, map[*callgraph.Func]int{}
 	for todo := []visit{{f, true}}; len(todo) > 0; todo = todo[1:] {
-		all.Acts = cmp.Or(all.Acts, p.deferredAction(todo[0].f))
+		all.Acts = cmp.Or(all.Acts, p.Deferred(todo[0].f))
 		if name := "`" + todo[0].f.Name + "`"; todo[0].visible && defersTest(todo[0].f) {
 			all.add(Handling{Tests: name, TestsOthers: name})
 		}
@@ -288,30 +288,53 @@ func (p *Package) Callers(f *callgraph.Func) Handling {
 	return all
 }
 
-// deferredAction names what a deferred literal of f does depending on how f ends:
+// Deferred names what a deferred call of f does that may depend on how f ends. It does
+// if it gets the address of an error or a flag, or uses a variable that changes, other than to log or wrap it.
 //
 //	defer func() {
-//		if err != nil {     or a flag, such as !done
+//		if err != nil {     or !done
 //			c.rollBack()
-func (p *Package) deferredAction(f *callgraph.Func) string {
-	for _, call := range f.Calls {
-		literal := call.Only()
-		if !call.Defer || literal == nil || literal.Parent != f {
+func (p *Package) Deferred(f *callgraph.Func) string {
+	for instr := range p.Lower(f).Instrs() {
+		deferred, ok := instr.(*ir.Defer)
+		if !ok {
 			continue
 		}
-		lowered := p.Lower(literal)
-		for instr := range lowered.Instrs() {
-			branch, ok := instr.(*ir.Branch)
-			if !ok || branch.Stmt == nil || !slices.ContainsFunc(slices.Collect(ir.Parts(branch.Cond)), tellsHowItEnded) {
-				continue
-			}
-			decided := p.OfInstrs(lowered, func(i ir.Instr) bool { return encloses(branch.Stmt, i.Syntax()) })
-			if what := decided.Lasting(harmless, f.Cursor); what != "" {
-				return what
-			}
+		var e Effect
+		if literal := deferred.Call.Site.Only(); slices.ContainsFunc(deferred.Call.Args, pointsToOutcome) {
+			e = p.OfInstrs(p.Lower(f), func(i ir.Instr) bool { return i == instr })
+		} else if literal != nil && literal.Parent == f && asksHowItEnded(p.Lower(literal)) {
+			e = p.OfInstrs(p.Lower(literal), func(ir.Instr) bool { return true })
+		}
+		if what := e.Lasting(harmless, f.Cursor); what != "" {
+			return what
 		}
 	}
 	return ""
+}
+
+func asksHowItEnded(literal *ir.Func) bool {
+	for instr := range literal.Instrs() {
+		values := ir.Values(instr)
+		switch instr := instr.(type) {
+		case *ir.Assign:
+			values = ir.Parts(instr.From)
+		case *ir.Call:
+			if entry := kube.Lookup(instr.Callee); entry.Reports() || entry.NewError || entry.Errors == kube.Aggregates {
+				continue
+			}
+		}
+		if slices.ContainsFunc(slices.Collect(values), tellsHowItEnded) {
+			return true
+		}
+	}
+	return false
+}
+
+func pointsToOutcome(arg ir.Value) bool {
+	_, address := ir.Origin(arg).(*ir.Addr)
+	t := gotype.Deref(arg.Type())
+	return address && (kube.IsError(t) || gotype.Is(t, types.IsBoolean))
 }
 
 // defersTest reports whether a deferred literal of f asks which error it has.
@@ -327,7 +350,7 @@ func defersTest(f *callgraph.Func) bool {
 
 func tellsHowItEnded(v ir.Value) bool {
 	use, ok := v.(*ir.Local)
-	return ok && use.Var.Captured && !use.Var.Fixed() && (kube.IsError(v.Type()) || gotype.Is(v.Type(), types.IsBoolean))
+	return ok && use.Var.Captured && !use.Var.Fixed()
 }
 
 // Onward is [Package.Handling] together with [Package.Callers], if the error is returned.
