@@ -80,6 +80,8 @@
 //	| the attempt keeps what it read, or looks at it where the change has been made | it may see the change in place of what is stored |
 //	| the attempt took only some of the parts that are changed | the others are meant to be sent too |
 //	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |
+//	| work follows a guard, or a failed attempt does more than compute, log, read and pause | it is right for a newer object too |
+//	| later code or a deferred call looks at the object or at how the retry ended | it does not expect the change there |
 //
 // There is no fix when the change is out of sight, or it or a guard cannot be repeated, as
 // for staleretry, when a guard would take the change for what is stored, or when the

@@ -78,12 +78,12 @@
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the attempt does more than read, compute, log and make its write | that may be repeated |
-//	| the attempt sets a variable, and the next one may not | the variable may keep that value |
-//	| the first attempt sends an object that a guard has looked at before the retry | the guard holds for a newer one too |
+//	| a failed attempt leaves something in a flag, a counter or a list | that may stay |
+//	| code before the retry looks at an object of the kind that is written | what it found holds for a newer one too |
 //	| the attempt stops by a count of its own | the helper may go on from there |
-//	| the error is assigned to _, or others than conflicts are swallowed too | it is not ignored on purpose |
+//	| the error is assigned to _, may be a sentinel, or others than conflicts are swallowed too | it is not ignored on purpose |
 //	| a new return skips work or other items | they may be skipped |
-//	| a caller drops the new error, acts on it, goes on after it, or skips work | that is right for this error too |
+//	| a caller drops the new error, acts on it, goes on after it, or skips work or an Unlock | that is right for this error too |
 //	| a caller forgives a conflict, acts on it or retries it, and has so far got its text | that is right for this conflict too |
 //	| the function or a caller has made another write by then | that may be repeated with the next try |
 //	| a new return drops a result, or a conflict no longer gives the error that it did | no caller counts on that |

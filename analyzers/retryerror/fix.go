@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -250,7 +252,7 @@ func (r rewrite) returnResult() string {
 	if _, bare := s.Node().(*ast.ExprStmt); !ok || !stmt.Listed(s) || !bare && (!deliberate || len(assign.Lhs) != 1) || !kube.IsError(r.info.TypeOf(call)) {
 		return ""
 	}
-	if deliberate {
+	if deliberate || r.endsBySentinel() {
 		r.unsafe(ignored)
 	}
 	start := edit.Range(s.Node().Pos(), call.Pos())
@@ -275,6 +277,13 @@ func (r rewrite) returnResult() string {
 	b.InsertAfter(s, b.Return(s, err)+"\n}")
 	r.checkReturn(s)
 	return title
+}
+
+// endsBySentinel reports whether the attempt uses a package's error variable, which may only be its way to stop.
+func (r rewrite) endsBySentinel() bool {
+	return r.attempt != nil && slices.ContainsFunc(r.p.Of(r.attempt.Stmts...).Loads, func(p access.Path) bool {
+		return p.Var != nil && p.Var.Kind() == types.PackageVar && kube.IsError(p.Var.Type())
+	})
 }
 
 func (r rewrite) returnsNil(c inspector.Cursor) bool {

@@ -76,29 +76,34 @@ func (r rewrite) checkRepeated() {
 	}
 }
 
-// checkDecisions looks at an object from before the retry that the first attempt sends.
-// Its resourceVersion vouches for what was decided on it, and that of a new read does not.
+// checkDecisions looks at what is decided before the retry on an object of the kind that it writes.
+// A conflict says that this may no longer hold, and a second attempt would not ask again.
 func (r rewrite) checkDecisions() {
 	a := r.attempt
 	if _, declared := a.Repeater.Node().(*ast.FuncDecl); declared || a.Form == attempt.Recursion {
 		return
 	}
+	var kinds []types.Type
 	for _, v := range stmt.Vars(r.info, a.Write) {
-		whole, before := access.Path{Var: v}, r.p.Of(a.BeforeWrite()...)
-		if !kube.IsObject(v.Type()) || stmt.Declares(v, a.Stmts...) || before.Has(effects.Read) && slices.ContainsFunc(before.Stores, whole.Overlaps) {
-			continue
+		if kube.IsObject(v.Type()) {
+			kinds = append(kinds, gotype.Deref(v.Type()))
 		}
-		for c := range stmt.Preceding(a.Repeater) {
-			e := r.p.Of(c)
-			if stmt.Declares(v, c) || e.Has(effects.Read) && slices.ContainsFunc(e.Stores, whole.Overlaps) {
-				break
-			}
-			if e.Classes != effects.Print || len(stmt.Exits(r.info, c)) > 0 {
-				if slices.ContainsFunc(e.Loads, func(p access.Path) bool { return p.Overlaps(whole) && !effects.IsIdentity(p) }) {
-					r.unsafe(decidedBefore, v.Name())
-					return
-				}
-			}
+	}
+	isContent := func(p access.Path) bool {
+		return p.Var != nil && !effects.IsIdentity(p) && slices.ContainsFunc(kinds, func(t types.Type) bool { return types.Identical(t, gotype.Deref(p.Var.Type())) })
+	}
+	for c := range stmt.Preceding(a.Repeater) {
+		e := r.p.Of(c)
+		reads := e.Has(effects.Read) && slices.ContainsFunc(e.Stores, isContent)
+		if s, ok := c.Node().(*ast.IfStmt); ok && reads {
+			e = r.p.Of(c.Child(s.Cond))
+		} else if reads {
+			return // what came before is about an older read
+		}
+		i := slices.IndexFunc(e.Loads, isContent)
+		if i >= 0 && (e.Classes != effects.Print || len(stmt.Exits(r.info, c)) > 0) {
+			r.unsafe(decidedBefore, e.Loads[i].Var.Name())
+			return
 		}
 	}
 }
@@ -123,30 +128,17 @@ func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) 
 	if e.Has(effects.Acquire) != e.Has(effects.Release) {
 		return e.Beyond(^(effects.Acquire | effects.Release)) // it is no pair
 	}
-	// A store adds up if it depends on what it overwrites, as n++ does, unless each attempt starts it anew.
+	outermost := call.In == r.attempt.Func.Source
 	stores := slices.DeleteFunc(e.Outside(scope...), func(p access.Path) bool {
-		return p.Var != nil && (kube.IsError(p.Var.Type()) || kube.IsObject(p.Var.Type()) && (call.In != r.attempt.Func.Source || r.renews(p.Var)))
+		return p.Var != nil && kube.IsObject(p.Var.Type()) && (!outermost || r.renews(p.Var))
 	})
-	if p, addsUp := effects.Overlap(stores, append(e.Loads, access.Path{})); addsUp {
-		return "the change to " + effects.Describe(p)
+	if !outermost && len(stores) > 0 {
+		return "the change to " + effects.Describe(stores[0])
 	}
-	if len(stores) > 0 && call.In == r.attempt.Func.Source && r.mayPassBy(stores) {
-		r.unsafe(leftOver, effects.Describe(stores[0]))
+	if p, left := r.attempt.Leftover(stores); left {
+		r.unsafe(leftOver, effects.Describe(p))
 	}
 	return ""
-}
-
-// mayPassBy reports whether an attempt may succeed without making the stores that come before its write.
-func (r rewrite) mayPassBy(stores []access.Path) bool {
-	return slices.ContainsFunc(r.attempt.Stmts, func(s inspector.Cursor) bool {
-		if _, decides := effects.Overlap(stores, r.p.Of(s).Stores); decides && stmt.Has[*ast.BlockStmt](s) && !s.Contains(r.attempt.Write) && !r.attempt.FollowsWrite(s) {
-			return true
-		}
-		return slices.ContainsFunc(stmt.Exits(r.info, s), func(c inspector.Cursor) bool {
-			ret, returns := c.Node().(*ast.ReturnStmt)
-			return !r.attempt.FollowsWrite(c) && (!returns || len(ret.Results) == 0 || stmt.IsNil(r.info, ret.Results[len(ret.Results)-1]))
-		})
-	})
 }
 
 func (r rewrite) recursiveCalls() []inspector.Cursor {

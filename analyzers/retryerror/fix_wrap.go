@@ -85,8 +85,8 @@ func (r rewrite) checkLastConflict() {
 	case a.Entry.Valid() && !a.Polls() && r.p.Enclosing(a.Entry) != nil:
 		h = r.p.Onward(a.Entry)
 	}
-	if h.Mistakes != "" {
-		r.unsafe(mistaken, h.Mistakes)
+	if h.Mistakes != "" || h.TestsOthers != "" && h.Drops != "" { // code that is shown the error may forgive it
+		r.unsafe(mistaken, cmp.Or(h.Mistakes, h.Drops))
 	}
 }
 

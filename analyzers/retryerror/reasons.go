@@ -17,7 +17,7 @@ const (
 const (
 	repeated      = "check that %s may be repeated after a conflict"
 	decidedBefore = "check that what is decided on `%s` before the retry holds for a newer one too"
-	leftOver      = "check that %s may keep what a failed attempt has set, when the next one does not set it"
+	leftOver      = "check that %s may keep what a failed attempt has left in it"
 	neverRan      = "check that the attempt works, as it has never run"
 	ignored       = "check that the error is not ignored on purpose"
 	callerSkips   = "check that a caller may skip %s after the new error"

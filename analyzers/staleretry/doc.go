@@ -95,10 +95,9 @@
 //	 	return err
 //	 })
 //
-// That is also the form on client-go 0.34 to 0.36, whose helper returns nil when the
-// first try times out or is cancelled, and so would hide a failed read. There a new
-// read that fails leaves the conflict to be retried. If a guard could then take the
-// change in memory for a stored one, the retry ends with the text of the read's error.
+// The helpers of client-go 0.34 to 0.36 return nil when the first try times out or is
+// cancelled. The read moves there too, but the fix is unsafe if its error keeps its cause:
+// a call with an ended context has failed so far, and would now report success.
 //
 // An object that is to replace the stored one, which the function gets only for its
 // resourceVersion, takes that of the new read.
@@ -122,7 +121,9 @@
 //	 	g.Expect(c.Update(ctx, job)).To(Succeed())
 //	 }).Should(Succeed())
 //
-// The fix is unsafe in these cases:
+// The fix is safe if the function then does after a conflict what it would have done had
+// the other writer come first. That is proved for a function that gets the object itself,
+// and whose change and attempts only compute, log, read and pause. Anything else is unsafe:
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
@@ -135,7 +136,13 @@
 //	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
 //	| the attempt reads by another name or client than the first read | it gets the same object |
 //	| the attempt keeps what it read, or looks at it where the change has been made | it may see the change in place of what is stored |
-//	| a deferred call uses the object | it does not expect the change in the old one |
+//	| a deferred call uses the object, or later code does although the change may not be stored | it does not expect the change there |
+//	| work lies between a guard and the retry | it does no harm if the guard fails after it |
+//	| the attempt writes twice, records an event or calls code that is out of sight | that may be repeated for a newer object |
+//	| a failed attempt leaves something in a flag, a counter or a list | that may stay |
+//	| a deferred call depends on how the function ends | it is right for a failed read too |
+//	| the moved read's error gets wrapped or turned into text, or a log line follows it | that is no loss to a caller |
+//	| the read moves into a helper of client-go 0.34 to 0.36 | a cancelled read may pass for success, as a cancelled write does |
 //	| other code calls the attempt's function too | that may get and change the object as well |
 //	| the attempt changes the object after a conflict | the new read may lose that |
 //	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |
@@ -147,8 +154,8 @@
 //	| a literal is sent | the fields that it leaves out should keep their values |
 //
 // There is no fix when no change is in sight or a caller makes one too, or when the
-// change writes to the cluster or to other memory, needs a lock, renames the object, or
-// sets the resourceVersion in any other way. Nor is there one when a guard cannot be
+// change writes to the cluster or to other memory, needs a lock, renames the object, is
+// made in some rounds only, or sets the resourceVersion in any other way. Nor is there one when a guard cannot be
 // repeated: the case of a switch around the retry, a loop's condition, or a test that is
 // one with that of a read which cannot move. The finding then says why, and what to do
 // by hand. A write of a custom resource's status is the exception: the new read gets

@@ -110,7 +110,7 @@
 //	| other errors are marked, here or in a caller: by a sentinel, a type, a flag or as terminal | the mark fits the last conflict |
 //	| a recursion that becomes a loop drops the result of its call, or changes it | that result may be returned as it is |
 //	| a spent budget may end without an error | the write may be given up in that way |
-//	| an error leads to an action or an exit, here or in a caller | the last conflict may do so too |
+//	| an error leads to an action or an exit, here, in a deferred call or in a caller | the last conflict may do so too |
 //	| the function does not return other errors, but logs or keeps them | that is enough for the last conflict |
 //	| a caller drops the error, only logs it, or goes on after it | the write may be given up |
 //	| a caller forgives a conflict, acts on it or retries it | that is right for this conflict too |

@@ -50,6 +50,12 @@ func (r *rewrite) translate(c inspector.Cursor, allowed effects.Class) exit {
 		}
 		err = ret.Results[len(ret.Results)-1]
 	}
+	if guard := c.Parent().Parent(); r.roughly {
+		allowed |= effects.Print
+		if failed := stmt.Failed(r.info, c); returns && len(ret.Results) == 0 && failed != nil && stmt.Guards(r.info, guard.Node(), failed) {
+			err = guard.Node().(*ast.IfStmt).Cond.(*ast.BinaryExpr).X
+		}
+	}
 	switch {
 	case err != nil && !stmt.IsNil(r.info, err) && r.MakesConflict(r.leadingTo(c)...):
 		return exit{impossible: true} // the helper would retry it
@@ -88,15 +94,6 @@ func (r *rewrite) fail(at inspector.Cursor, err string) string {
 		r.withhold(noWayOut, r.object.text)
 	}
 	return r.b.Return(at, err)
-}
-
-// failRead fails with the error of a read. A helper that would take a timeout for success gets only its text.
-func (r *rewrite) failRead(at inspector.Cursor, err string) string {
-	if r.hidesTimeouts() {
-		err = fmt.Sprintf(`%s("reading again after a conflict: %%v", %s)`, r.b.Member(at, kube.Errorf), err)
-		return "// Not %w: this client-go's retry takes a wrapped timeout for success.\n" + r.fail(at, err)
-	}
-	return r.fail(at, err)
 }
 
 // giveUp fails with a new error about the object.
@@ -162,7 +159,8 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 	unset := func(p access.Path) bool {
 		return p.Var != nil && !kube.IsError(p.Var.Type()) && (p.Var == r.object.place.Var && r.origin.read != nil && r.origin.read.target == nil || stmt.Declares(p.Var, r.recipe()...))
 	}
-	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && r.Pkg.Handling(r.Helper).Tests == "" &&
+	untested := r.Pkg.Handling(r.Helper).Tests == "" || r.roughly && !edit.ReturnsError(r.info, c) // where only a log line can come of it
+	return quiet(e, effects.Print) && !slices.ContainsFunc(e.Loads, unset) && untested &&
 		!slices.ContainsFunc(t.Returns, func(ret *ir.Return) bool {
 			return !r.keepsKind(t, ret, c) || r.otherResults(ret.Syntax(), c) != r.otherResults(c.Node(), c) && !r.givesZeros(ret.Syntax(), c)
 		})
@@ -170,6 +168,9 @@ func (r *rewrite) failureEndsLike(c inspector.Cursor) bool {
 
 // keepsKind reports whether a return after the retry fails, and tells callers as much about the error as the exit c did.
 func (r *rewrite) keepsKind(t *dataflow.Trace, ret *ir.Return, c inspector.Cursor) bool {
+	if !edit.ReturnsError(r.info, c) {
+		return true
+	}
 	if !t.Returned(ret).Fails() || r.Pkg.Classifies(t, ret) {
 		return false
 	}
@@ -177,11 +178,12 @@ func (r *rewrite) keepsKind(t *dataflow.Trace, ret *ir.Return, c inspector.Curso
 	err := results[len(results)-1]
 	call, ok := err.(*ast.CallExpr)
 	if t.Returned(ret) != dataflow.TheError {
-		return ok && effects.MakesText(r.Pkg.Call(c.Child(call)))
+		return ok && effects.MakesText(r.Pkg.Call(c.Child(call))) || r.roughly && r.Pkg.Callers(t.Func.Source).Tests == ""
 	}
 	// A wrapped error is no longer equal to a sentinel, nor of its own type.
 	fromServer := stmt.Var(r.info, err) != nil && stmt.Var(r.info, err) == r.readError() && r.origin.read.isRequest(r)
-	return !r.wraps(ret) || fromServer || ok && r.Pkg.Entry(call).NewError
+	wrapped := ok && (r.Pkg.Entry(call).NewError || r.Pkg.Entry(call).Errors == kube.PassesOn && r.Pkg.Entry(call).Reason == "")
+	return !r.wraps(ret) || fromServer || wrapped
 }
 
 // wraps reports whether a return after the retry makes a new error.

@@ -222,5 +222,5 @@ func (r *rewrite) reportsAlike(first, second *read) bool {
 	}
 	kind := r.kindOf(first.call)
 	return passesUp(first) && passesUp(second) && kind != dataflow.Anything && kind == r.kindOf(second.call) &&
-		!r.OutlastsOtherErrors() && !r.hidesFailedRead() && r.canMove(r.readStep(), r.region, r.Stmts[0], nil)
+		!r.OutlastsOtherErrors() && !r.hidesTimeouts() && r.canMove(r.readStep(), r.region, r.Stmts[0], nil)
 }

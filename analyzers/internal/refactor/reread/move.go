@@ -12,6 +12,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -26,7 +27,7 @@ func (r *rewrite) readStep() *step {
 
 // canMoveRead reports whether the first attempt does the same with the read and the recipe inside it.
 func (r *rewrite) canMoveRead() bool {
-	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.hidesFailedRead() || r.MaySkipWrite() {
+	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.MaySkipWrite() {
 		return false
 	}
 	if r.sortsWriteErrors() && r.Pkg.Handling(r.origin.read.call).TestsOthers == "" {
@@ -46,8 +47,17 @@ func (r *rewrite) canMoveRead() bool {
 	return !guards.Has(^repeatable) && r.readsTheSame() && r.canMove(read, r.region, r.Stmts[0], nil)
 }
 
-// hidesFailedRead reports whether the helper would return nil if the read timed out inside it.
-func (r *rewrite) hidesFailedRead() bool { return r.hidesTimeouts() && len(r.exits(r.readStep())) > 0 }
+// canMoveRoughly spares a second Get in a fix that has to be checked anyway.
+func (r *rewrite) canMoveRoughly() bool {
+	if r.b.Check() == "" || r.Form != attempt.Closure {
+		return false
+	}
+	r.roughly = true
+	if r.roughly = r.canMoveRead(); r.roughly {
+		r.unsafe(endsAsWrite, r.object.text)
+	}
+	return r.roughly
+}
 
 // hidesTimeouts reports whether the helper returns nil if its first attempt ends with a context's error.
 func (r *rewrite) hidesTimeouts() bool {
@@ -69,9 +79,8 @@ func (r *rewrite) moveRead() {
 		}
 	}
 	r.insert(r.Stmts[0], r.cut(steps, r.Stmts[0]))
-	if r.IsAssertion() {
-		r.unsafe(readRetried, r.object.text)
-	}
+	r.movedRead = true
+	r.checkMovedRead()
 }
 
 // isLogLine reports whether a step only logs, so that it keeps its place after the read.
@@ -135,7 +144,7 @@ func (r *rewrite) canMove(s *step, later []*step, at inspector.Cursor, with []in
 		if other.role == work || other.role == aside && decides && (len(r.exits(other)) > 0 || other.Lasting(passable, other.nodes...) != "") {
 			return false
 		}
-		if other.role == aside && !r.isLogLine(other) && r.follows(other, s) {
+		if other.role == aside && (!r.isLogLine(other) && r.follows(other, s) || len(exits) > 0 && r.reliesOn(other, s)) {
 			return false
 		}
 	}
@@ -167,6 +176,31 @@ func (r *rewrite) follows(s, earlier *step) bool {
 		return p.Var == nil || kube.IsError(p.Var.Type()) && !slices.Contains(free, p.Var)
 	}))
 	return uses
+}
+
+// reliesOn reports whether a step may panic where a guard has not let it run so far.
+func (r *rewrite) reliesOn(s, guard *step) bool {
+	if r.origin.read != nil && guard.first().Contains(r.origin.read.call) {
+		return false
+	}
+	for _, c := range s.nodes {
+		for n := range ast.Preorder(c.Node()) {
+			switch n := n.(type) {
+			case *ast.IndexExpr, *ast.SliceExpr, *ast.StarExpr, *ast.TypeAssertExpr:
+				return true
+			case *ast.BinaryExpr:
+				if n.Op == token.QUO || n.Op == token.REM {
+					return true
+				}
+			case *ast.Ident:
+				v := stmt.Var(r.info, n)
+				if v != nil && !v.IsField() && v != r.object.place.Var && !gotype.Is(v.Type(), types.IsConstType) && !kube.IsContext(v.Type()) && stmt.Mentions(r.info, v, guard.nodes...) {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // insert puts lines just before a statement of the attempt.

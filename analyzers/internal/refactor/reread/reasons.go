@@ -22,6 +22,7 @@ const (
 	readMisses      = "what the attempt reads does not get into `%s`; read into that object, and keep its resourceVersion"
 	guardSeesChange = "a test of `%s` would see the change in place of what is stored; make the change after that test"
 	changeTwice     = "an attempt could make its change to `%s` twice; get the object at the top of each attempt"
+	notEveryRound   = "the change to `%s` depends on %s, and a new read would lose it; get and change the object in each attempt"
 	entangled       = "the variables of the change to `%s` cannot be kept apart from the retry's; move the change into the attempt by hand"
 )
 
@@ -51,5 +52,10 @@ const (
 	failureActs         = "check that a failed read or check may lead to %s"
 	failureSkips        = "check that a failed read or check may skip %s"
 	noLongerChanged     = "check that no later code expects the change in `%s`"
+	doneInVain          = "check that %s does no harm when a read or a check fails after it"
+	leftOver            = "check that %s may keep what a failed attempt has left in it"
+	timeoutHidden       = "check that a cancelled read of `%s` may pass for success, as a cancelled write does in the retry of client-go 0.34 to 0.36"
+	endsAsWrite         = "check that a failed read of `%s` may be reported as the outcome of the write is"
+	nowWrapped          = "check that %s still knows the error of the read when that is wrapped"
 	literalFields       = "check that the fields which the literal `%s` leaves out are meant to keep their stored values"
 )

@@ -96,11 +96,11 @@ func (r *rewrite) checkRecipe() bool {
 	if r.origin.read != nil && !r.checkRead(r.origin.read) {
 		return false
 	}
+	if p, ok := r.changesInSomeRounds(); ok {
+		return r.withhold(notEveryRound, r.object.text, effects.Describe(p))
+	}
 	if r.claimsGeneration() {
 		r.unsafe(newGeneration, r.object.text)
-	}
-	if r.own == nil && r.changesAfterConflict() {
-		r.unsafe(changeAfterConflict, r.object.text)
 	}
 	if r.isShared() {
 		r.unsafe(earlierRounds, r.object.text)
@@ -109,6 +109,26 @@ func (r *rewrite) checkRecipe() bool {
 		r.unsafe(lostReply)
 	}
 	return true
+}
+
+// changesInSomeRounds returns what decides whether the attempt makes a change, and differs from one round to the next.
+func (r *rewrite) changesInSomeRounds() (access.Path, bool) {
+	failed := r.Failed()
+	if failed.Has(effects.Unknown) {
+		return access.Path{}, false
+	}
+	varying := slices.DeleteFunc(append(failed.Besides(r.object.place.Var).Outside(r.Stmts...), r.Head().Stores...), func(p access.Path) bool {
+		return p.Var == nil || kube.IsError(p.Var.Type()) || kube.IsObject(p.Var.Type())
+	})
+	for _, c := range r.BeforeWrite() {
+		if e := r.Pkg.Of(c); stmt.Has[*ast.BlockStmt](c) && r.object.isAmong(e.Stores) && !e.Has(effects.Read) {
+			head := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { _, decides := i.(*ir.Branch); return decides && effects.In(i, c) })
+			if p, ok := effects.Overlap(head.Loads, varying); ok {
+				return p, true
+			}
+		}
+	}
+	return access.Path{}, false
 }
 
 // checkRead proves that the function's own read gives the object that is sent when it runs again, and does nothing else.
@@ -140,15 +160,6 @@ func (r *rewrite) asksTime(c inspector.Cursor) bool {
 		}
 	}
 	return false
-}
-
-// changesAfterConflict reports whether the attempt prepares the object for the next one, which a new read would undo.
-func (r *rewrite) changesAfterConflict() bool {
-	t := r.After(effects.Conflict)
-	return r.object.isAmong(r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
-		call, isCall := i.(*ir.Call)
-		return t.Reaches(i) && effects.In(i, r.Stmts...) && !effects.In(i, r.Write.Parent()) && (!isCall || call.Mode == ir.Direct && i.Syntax() != r.Repeater.Node())
-	}).Stores)
 }
 
 // claimsGeneration reports whether the recipe reads the generation, as a status does

@@ -11,8 +11,8 @@
 // Where a custom resource's status has no such recipe, all of it is carried over (status.go).
 // An object that is to replace the stored one gets the new resourceVersion (replace.go).
 //
-// What may be repeated is listed in recipe.go, and what may leave a closure in
-// exits.go. assertions.go spells a failure inside Gomega's Eventually.
+// When a fix is safe is listed in proof.go. What may be repeated is in recipe.go, and what
+// may leave a closure in exits.go. assertions.go spells a failure inside Gomega's Eventually.
 package reread
 
 import (
@@ -55,6 +55,10 @@ type rewrite struct {
 	carried string
 	// replaces says that the object is no read but the wanted state, and takes only the version of a new read.
 	replaces bool
+	// movedRead says that the function's own read has gone into the attempt.
+	movedRead bool
+	// roughly lets a failed read end as a failed write does, where only a log line or the error's kind differs.
+	roughly bool
 }
 
 // Fix returns the fix of a stale retry or a lost update, or why there is none.
@@ -74,7 +78,9 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 	}
 	r.checkOtherCalls()
 	whole := *r
-	if fix := r.b.Done(r.run()); fix != nil || !r.sendsOwnStatus() {
+	title := r.run()
+	r.prove()
+	if fix := r.b.Done(title); fix != nil || !r.sendsOwnStatus() {
 		return fix, r.b.Withheld()
 	}
 	whole.b, whole.sent = editor.Fix(f.Site), r.sent
@@ -105,7 +111,7 @@ func (r *rewrite) run() string {
 	case r.replacesStored():
 		return r.renewVersion()
 	case !r.findRecipe(r.sent) || !r.checkRecipe():
-	case r.canMoveRead():
+	case r.canMoveRead(), r.canMoveRoughly():
 		r.moveRead()
 		return fmt.Sprintf("Get %s inside the retry", r.object.text)
 	case r.origin.decides:

@@ -4,6 +4,7 @@ package staleretry
 
 import (
 	"context"
+	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +15,7 @@ import (
 	"example.com/testdata/clientgo35/store"
 )
 
-func readStaysOutside(ctx context.Context, api typedcore.NodeInterface, name string) error {
+func readKeepsItsError(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	node, err := api.Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
 		return err
@@ -37,7 +38,6 @@ func writesThroughAHelper(ctx context.Context, c client.Client, key client.Objec
 	})
 }
 
-// After a read that has failed, the guard would take the change in memory for a stored one.
 func decidesOnTheChange(ctx context.Context, api typedcore.NodeInterface, name string) error {
 	node, err := api.Get(ctx, name, metav1.GetOptions{})
 	if err != nil {
@@ -46,6 +46,28 @@ func decidesOnTheChange(ctx context.Context, api typedcore.NodeInterface, name s
 	if node.Spec.Unschedulable {
 		return nil
 	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
+}
+
+// The helper cannot take the text of an error for a timeout.
+func readFailsWithText(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return fmt.Errorf("getting %s: %v", name, err)
+	}
+	node.Spec.Unschedulable = true
+	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
+}
+
+// The new read leaves the conflict to be retried, where its own error could pass for success.
+func callersObject(ctx context.Context, api typedcore.NodeInterface, node *corev1.Node) error {
 	node.Spec.Unschedulable = true
 	return retry.RetryOnConflict(retry.DefaultRetry, func() error {
 		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
