@@ -48,12 +48,13 @@ func (f family) generate(t *testing.T, name string, random *rand.Rand) string {
 // runs the versions against a scripted server; see testdata/difference/world.
 func TestFixesByDifference(t *testing.T) {
 	t.Parallel()
-	const perSeed = 6 // controllers of each family
+	const perSeed = 4 // controllers of each family
 	controllers, familyOf := tree{"helpers.go": helpersText}, map[string]family{}
+	kinds := slices.Concat(families, traps)
 	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
-		for i := range perSeed * len(families) {
-			name, f := fmt.Sprintf("S%dC%d", seed, i), families[i%len(families)]
+		for i := range perSeed * len(kinds) {
+			name, f := fmt.Sprintf("S%dC%d", seed, i), kinds[i%len(kinds)]
 			controllers[name+".go"], familyOf[name] = f.generate(t, name, random), f
 		}
 	}
@@ -71,7 +72,7 @@ func TestFixesByDifference(t *testing.T) {
 			safeFixes[f.rule]++
 			fmt.Fprintf(&tests, "func TestSafe%[1]s(t *testing.T) { world.Safe(t, world.%[2]s, before.Run%[1]s, safe.Run%[1]s) }\n", name, f.bug)
 		}
-		if all[file] != safe[file] && f.bug == "OnConflict" {
+		if all[file] != safe[file] && f.bug == "OnConflict" && !slices.Contains(traps, f) {
 			fmt.Fprintf(&tests, "func TestUnsafe%[1]s(t *testing.T) { world.Works(t, all.Run%[1]s) }\n", name)
 		}
 	}
@@ -79,7 +80,7 @@ func TestFixesByDifference(t *testing.T) {
 		assert.NotZero(t, safeFixes[f.rule], "no controller got a safe fix from %s", f.rule)
 	}
 	w.write(t, tree{"difference_test.go": differenceHeader + tests.String()})
-	o := w.run(t, "go", "test", "-vet=off", "-timeout=1m", "-ldflags=-s -w", ".")
+	o := w.run(t, "go", "test", "-vet=off", "-timeout=5m", "-ldflags=-s -w", ".")
 	for _, failed := range regexp.MustCompile(`--- FAIL: Test(Safe|Unsafe)(\w+)`).FindAllStringSubmatch(o.stdout, 6) {
 		fixed := map[string]tree{"Safe": safe, "Unsafe": all}[failed[1]]
 		t.Logf("%s was\n%s\nand became\n%s", failed[2], body(controllers[failed[2]+".go"]), body(fixed[failed[2]+".go"]))

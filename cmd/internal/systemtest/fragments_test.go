@@ -15,10 +15,22 @@ var families = []family{
 	{"staleretry", "OnConflict", "$read\n$refusal\n$change\n$patient\n$after"},
 	{"unboundedretry", "OnLongConflict", "$between\n$endless"},
 	{"retryerror", "OnConflict", "var err error\nerr = $onConflict {\n$read\n$guard\n$inside\n$change\n$flattening\n})\n$after"},
-	{"retryerror", "OnAnyError", "$between\n$silent\n$rest\nreturn nil"},
+	{"retryerror", "OnFailure", "$between\n$silent\n$rest\nreturn nil"},
 	{"cachemutation", "Unseen", "$cached\n$keep\n$change\n$put\n$look\n$after"},
 	{"datapanic", "OnBadData", "$read\n$between\n$parse\n$change\n$put\n$after"},
 	{"heavyhandler", "OnAnyError", "$handler"},
+}
+
+// traps are families whose surroundings are meant to break a fix. Only a safe one is held to working there.
+var traps = []family{
+	{"staleretry", "OnConflict", "$caller\n$before\n$read\n$guard\n$aside\n$change\n$retry\n$later\n$after"},
+	{"staleretry", "OnConflict", "$caller\n$before\n$read\n$aside\n$guard\n$stale\n$later\n$after"},
+	{"staleretry", "OnConflict", "$before\n$read\n$relying\n$retry\n$after"},
+	{"lostupdate", "OnConflict", "$caller\n$before\n$read\n$guard\n$aside\n$change\n$losing\n$later\n$after"},
+	{"lostupdate", "OnConflict", "$before\n$read\nerr = $onConflict {\n$readLive\n$liveGuard\ncm.ResourceVersion = live.ResourceVersion\n$round\n$put\nreturn err\n})\n$later\n$after"},
+	{"unboundedretry", "OnLongConflict", "$caller\n$before\n$endless"},
+	{"retryerror", "OnConflict", "$caller\n$before\n$earlier\nerr := $onConflict {\n$read\n$guard\n$round\n$noting\n})\n$ended\n$after"},
+	{"retryerror", "OnFailure", "$caller\n$before\n$silent\n$ended\nreturn nil"},
 }
 
 // A controller uses one kind of client throughout.
@@ -119,6 +131,56 @@ var fragments = map[string][]string{
 		"for range 3 {\n$attempt\nif err == nil {\nbreak\n}\n}",
 	},
 
+	// The rest of the text becomes the body of do.
+	"caller": {"$calling\n}\n\nfunc (c *$type) do(ctx context.Context) error {\nw := c.w"},
+	"calling": {
+		"$passUp", "$passUp", "$passUp", "$passUp",
+		"_ = w\nreturn forgive(c.do(ctx))",
+		"err := c.do(ctx)\nif _, direct := err.(*apierrors.StatusError); direct && apierrors.IsNotFound(err) {\nw.Notes[\"gone\"] = \"true\"\n}\nreturn err",
+		"w.Outer.Lock()\nif err := c.do(ctx); err != nil {\nreturn err\n}\nw.Outer.Unlock()\nreturn nil",
+		"var last error\ndefer undo(ctx, w, &last)\nlast = c.do(ctx)\nreturn last",
+	},
+	"passUp": {"_ = w\nreturn c.do(ctx)"},
+	"before": {"stage, todo := 0, map[string]string{\"ours\": \"x\"}\n_, _ = stage, todo\n$deferred"},
+	"deferred": {
+		"", "", "", "",
+		"defer func() { w.Count++ }()",
+		"defer func() { w.Count = stage }()",
+	},
+	"aside": {
+		"", "", "", "$between", "stage = 1", "defer w.Launch()", "w.Kept = cm",
+		`_ = w.Maps.Delete(ctx, "next", metav1.DeleteOptions{})`,
+		"old := cm.Data[\"theirs\"]\ndefer func() { w.Notes[\"old\"] = old }()",
+		"other, otherErr := w.Maps.Get(ctx, \"map\", metav1.GetOptions{})\nif otherErr != nil || other.Data[\"frozen\"] != \"\" {\nreturn otherErr\n}",
+	},
+	// The statement after each guard panics without it.
+	"relying": {
+		"if stage == 0 && cm.Data[\"ours\"] != \"\" {\nreturn nil\n}\ncm.Data[\"ours\"] = \"x\"",
+		"if stage == 0 && cm.Data[\"size\"] != \"\" {\nreturn nil\n}\nshare := 4 / stage\ncm.Data[\"ours\"] = strconv.Itoa(share)",
+		"if w.Kept == nil && cm.Data[\"size\"] != \"\" {\nreturn nil\n}\nname := w.Kept.Name\ncm.Data[\"ours\"] = name",
+	},
+	"stale": {
+		"err = $onConflict {\n$guard\n$round\n$put\nreturn err\n})",
+		"err = $onConflict {\n$guard\n$round\n$put\nreturn client.IgnoreNotFound(err)\n})",
+		"for range 4 {\n$guard\n$round\n$put\nif !apierrors.IsConflict(err) {\nbreak\n}\n}",
+		"for try := range 4 {\nif try == 0 {\n$change\n}\n$put\nif !apierrors.IsConflict(err) {\nbreak\n}\n}",
+		"err = $onConflict { return markAndSave(ctx, w, cm) })",
+	},
+	// A round makes the change, and may leave something for the next one.
+	"round": {
+		"$change", "$change", "$change",
+		"stage = 1\n$change",
+		"stage++\n$change",
+		"if stage == 0 {\n$change\n}\nstage = 1",
+		"for k, v := range todo {\ncm.Data[k] = v\ndelete(todo, k)\n}",
+		"w.Kept = cm\n$change",
+	},
+	"liveGuard": {"", "if live.Data[\"frozen\"] != \"\" {\nreturn nil\n}"},
+	"earlier":   {"", "", "", "if first, err := w.Maps.Get(ctx, \"map\", metav1.GetOptions{}); err != nil || first.Data[\"frozen\"] != \"\" {\nreturn err\n}"},
+	"noting":    {"$flattening", "$flattening", "$put\nif err != nil {\nw.Notes[\"failed\"] = \"true\"\nreturn fmt.Errorf(\"saving: %v\", err)\n}\nreturn nil"},
+	"later":     {"$ended", "$ended", "$ended", `w.Notes["seen"] = cm.Data["ours"] + cm.Data["theirs"]`},
+	"ended":     {"", "", "", "stage = 2", "w.Count += stage"},
+
 	"cached": {"cm, err := w.Lister.Get(\"map\")\nif err != nil {\nreturn $readError\n}"},
 	"keep":   {"", "", "kept := cm\ndefer func() { w.Notes[\"kept\"] = kept.Data[\"ours\"] }()", "seen := map[*corev1.ConfigMap]bool{cm: true}\ndefer func() { delete(seen, cm); w.Count += len(seen) }()"},
 	"look":   {"", "", "if again, err := w.Lister.Get(\"map\"); err == nil {\nw.Notes[\"seen\"] = fmt.Sprint(again.Data[\"ours\"], again == cm)\n}"},
@@ -208,11 +270,15 @@ func (c *$type) run(ctx context.Context) error {
 const helpersText = `package controllers
 
 import (
+	"context"
 	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"example.com/testdata/world"
 )
 
 var key = client.ObjectKey{Namespace: "ns", Name: "map"}
@@ -224,6 +290,27 @@ func usable(cm *corev1.ConfigMap) error {
 		return errors.New("frozen")
 	}
 	return nil
+}
+
+func markAndSave(ctx context.Context, w *world.World, cm *corev1.ConfigMap) error {
+	if cm.Data["ours"] != "" {
+		return nil
+	}
+	mark(cm)
+	return w.Client.Update(ctx, cm)
+}
+
+func forgive(err error) error {
+	if apierrors.IsConflict(err) {
+		return nil
+	}
+	return err
+}
+
+func undo(ctx context.Context, w *world.World, err *error) {
+	if *err != nil {
+		_ = w.Maps.Delete(ctx, "failed", metav1.DeleteOptions{})
+	}
 }
 
 func mayPass(err error) bool { return apierrors.IsConflict(err) || apierrors.IsTimeout(err) }

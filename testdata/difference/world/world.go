@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -27,9 +28,10 @@ type World struct {
 	Informer cache.SharedInformer
 	Queue    workqueue.TypedRateLimitingInterface[string]
 
-	Mu, Inner sync.Mutex
-	Count     int
-	Notes     map[string]string
+	Outer, Mu, Inner sync.Mutex
+	Count            int
+	Notes            map[string]string
+	Kept             *corev1.ConfigMap
 	// Launch stands for work that is out of sight, and must happen at most once.
 	Launch func()
 }
@@ -42,6 +44,12 @@ type script struct {
 	// rivals is how many updates another writer gets ahead of, and rivalData what it adds.
 	rivals    int
 	rivalData string
+	// rivalsFirst says that the other writer is done before the controller starts.
+	rivalsFirst bool
+	// goneAfter is the number of requests after which the ConfigMap is deleted, if any.
+	goneAfter int
+	// cancelled says that the controller's context has ended.
+	cancelled bool
 	// failedGets and failedUpdates are the requests that fail, counted from 1.
 	failedGets, failedUpdates []int
 	// lostReply says that a failed update was stored all the same.
@@ -58,9 +66,37 @@ type server struct {
 	requests      []string
 }
 
-func (s *server) get() (*corev1.ConfigMap, error) {
-	s.requests = append(s.requests, "get")
+func newServer(s script) *server {
+	api := &server{script: s}
+	if s.data != nil {
+		api.store(&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "ns", Name: "map"}, Data: maps.Clone(s.data)})
+	}
+	if s.rivalsFirst {
+		api.rivalWrites(s.rivals)
+		api.rivals = 0
+	}
+	return api
+}
+
+func (s *server) receive(request string) {
+	if s.requests = append(s.requests, request); s.goneAfter > 0 && s.gets+s.updates >= s.goneAfter {
+		s.stored = nil
+	}
+}
+
+func (s *server) rivalWrites(number int) {
+	next := s.stored.DeepCopy()
+	if next.Data["theirs"] = strconv.Itoa(number); s.rivalData != "" {
+		next.Data[s.rivalData] = "true"
+	}
+	s.store(next)
+}
+
+func (s *server) get(ctx context.Context) (*corev1.ConfigMap, error) {
+	s.receive("get")
 	switch s.gets++; {
+	case ctx.Err() != nil:
+		return &corev1.ConfigMap{}, ctx.Err()
 	case slices.Contains(s.failedGets, s.gets):
 		return &corev1.ConfigMap{}, apierrors.NewServiceUnavailable("read failed")
 	case s.stored == nil:
@@ -69,15 +105,15 @@ func (s *server) get() (*corev1.ConfigMap, error) {
 	return s.stored.DeepCopy(), nil
 }
 
-func (s *server) update(cm *corev1.ConfigMap) (*corev1.ConfigMap, error) {
-	s.requests = append(s.requests, fmt.Sprint("update ", cm.Data))
-	if s.updates++; s.updates <= s.rivals {
-		next := s.stored.DeepCopy()
-		next.Data["theirs"], next.Data[s.rivalData] = strconv.Itoa(s.updates), "true"
-		s.store(next)
+func (s *server) update(ctx context.Context, cm *corev1.ConfigMap) (*corev1.ConfigMap, error) {
+	s.receive(fmt.Sprint("update ", cm.Data))
+	if s.updates++; s.updates <= s.rivals && s.stored != nil {
+		s.rivalWrites(s.updates)
 	}
 	fails := slices.Contains(s.failedUpdates, s.updates)
 	switch {
+	case ctx.Err() != nil:
+		return &corev1.ConfigMap{}, ctx.Err()
 	case s.stored == nil:
 		return &corev1.ConfigMap{}, apierrors.NewNotFound(resource, "map")
 	case cm.ResourceVersion != s.stored.ResourceVersion:
@@ -101,12 +137,12 @@ type typedClient struct {
 	s *server
 }
 
-func (c typedClient) Get(context.Context, string, metav1.GetOptions) (*corev1.ConfigMap, error) {
-	return c.s.get()
+func (c typedClient) Get(ctx context.Context, _ string, _ metav1.GetOptions) (*corev1.ConfigMap, error) {
+	return c.s.get(ctx)
 }
 
-func (c typedClient) Update(_ context.Context, cm *corev1.ConfigMap, _ metav1.UpdateOptions) (*corev1.ConfigMap, error) {
-	return c.s.update(cm)
+func (c typedClient) Update(ctx context.Context, cm *corev1.ConfigMap, _ metav1.UpdateOptions) (*corev1.ConfigMap, error) {
+	return c.s.update(ctx, cm)
 }
 
 func (c typedClient) Delete(_ context.Context, name string, _ metav1.DeleteOptions) error {
@@ -119,13 +155,13 @@ type runtimeClient struct {
 	s *server
 }
 
-func (c runtimeClient) Get(_ context.Context, _ client.ObjectKey, obj client.Object, _ ...client.GetOption) error {
-	reply, err := c.s.get()
+func (c runtimeClient) Get(ctx context.Context, _ client.ObjectKey, obj client.Object, _ ...client.GetOption) error {
+	reply, err := c.s.get(ctx)
 	return decode(obj, reply, err)
 }
 
-func (c runtimeClient) Update(_ context.Context, obj client.Object, _ ...client.UpdateOption) error {
-	reply, err := c.s.update(obj.(*corev1.ConfigMap))
+func (c runtimeClient) Update(ctx context.Context, obj client.Object, _ ...client.UpdateOption) error {
+	reply, err := c.s.update(ctx, obj.(*corev1.ConfigMap))
 	return decode(obj, reply, err)
 }
 
