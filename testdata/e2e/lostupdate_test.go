@@ -21,6 +21,8 @@ func TestLostUpdate(t *testing.T) {
 		"KeepsOldMap":            {func(c *contest) error { return lostupdate.KeepsOldMap(c.t.Context(), c.api, c.original) }, onlyOurs},
 		"ReadsFirst":             {func(c *contest) error { return lostupdate.ReadsFirst(c.t.Context(), c.Client, c.key()) }, onlyTheirs},
 		"VersionOnCallersObject": {func(c *contest) error { return lostupdate.VersionOnCallersObject(c.t.Context(), c.Client, c.original) }, onlyOurs},
+		"OldValue":               {func(c *contest) error { return lostupdate.OldValue(c.t.Context(), c.Client, c.key()) }, onlyOurs},
+		"VersionAfterConflict":   {byName(lostupdate.VersionAfterConflict), onlyOurs},
 		"SecondWrite":            {func(c *contest) error { return lostupdate.SecondWrite(c.t.Context(), c.api, c.original) }, onlyOurs},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,11 +19,23 @@ func byName(f func(context.Context, typedcore.ConfigMapInterface, string) error)
 	return func(c *contest) error { return f(c.t.Context(), c.api, contested) }
 }
 
+// handled returns the error that f gives to HandleError, if any.
+func handled(f func()) (told error) {
+	handlers := utilruntime.ErrorHandlers
+	defer func() { utilruntime.ErrorHandlers = handlers }()
+	utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{func(_ context.Context, err error, _ string, _ ...any) { told = err }}
+	f()
+	return told
+}
+
 func TestRetryErrorNeverFires(t *testing.T) {
 	each(t, map[string]fixture{
 		"Flattens":           byName(retryerror.Flattens),
 		"FlattensTwice":      byName(retryerror.FlattensTwice),
 		"FlattensInTwoFiles": byName(retryerror.FlattensInTwoFiles),
+		"OnlyText":           byName(retryerror.OnlyText),
+		"FormatsFirst":       byName(retryerror.FormatsFirst),
+		"FlattensConflicts":  byName(retryerror.FlattensConflicts),
 		"PollStops":          byName(retryerror.PollStops),
 		"PollReturnsAll":     byName(retryerror.PollReturnsAll),
 		"TestsWrongError":    byName(retryerror.TestsWrongError),
@@ -40,11 +52,12 @@ func TestRetryErrorNeverFires(t *testing.T) {
 
 func TestRetryErrorIsSwallowed(t *testing.T) {
 	each(t, map[string]fixture{
-		"LogsWrite":      byName(retryerror.LogsWrite),
-		"ReturnsNil":     byName(retryerror.ReturnsNil),
-		"DropsWrite":     byName(retryerror.DropsWrite),
-		"ShadowsWrite":   byName(retryerror.ShadowsWrite),
-		"ReadOverwrites": func(c *contest) error { return retryerror.ReadOverwrites(c.t.Context(), c.Client, c.original) },
+		"LogsWrite":        byName(retryerror.LogsWrite),
+		"ReturnsNil":       byName(retryerror.ReturnsNil),
+		"DropsWrite":       byName(retryerror.DropsWrite),
+		"DropsBothResults": byName(retryerror.DropsBothResults),
+		"ShadowsWrite":     byName(retryerror.ShadowsWrite),
+		"ReadOverwrites":   func(c *contest) error { return retryerror.ReadOverwrites(c.t.Context(), c.Client, c.original) },
 	}, func(c *contest, run fixture) {
 		c.rivalWins(1)
 		if err := run(c); harness.Fixed() {
@@ -58,18 +71,17 @@ func TestRetryErrorIsSwallowed(t *testing.T) {
 
 func TestRetryErrorFailureIsLost(t *testing.T) {
 	each(t, map[string]fixture{
-		"DropsResult":      byName(retryerror.DropsResult),
-		"GoesOn":           byName(retryerror.GoesOn),
-		"TestsUnsetError":  byName(retryerror.TestsUnsetError),
-		"OverwritesResult": byName(retryerror.OverwritesResult),
-		"ShadowsError":     byName(retryerror.ShadowsError),
-		"RunsOut":          byName(retryerror.RunsOut),
-		"TellsNobody": func(c *contest) (told error) {
-			handlers := utilruntime.ErrorHandlers
-			defer func() { utilruntime.ErrorHandlers = handlers }()
-			utilruntime.ErrorHandlers = []utilruntime.ErrorHandler{func(_ context.Context, err error, _ string, _ ...any) { told = err }}
-			retryerror.TellsNobody(c.t.Context(), c.api, contested)
-			return told
+		"DropsResult":       byName(retryerror.DropsResult),
+		"GoesOn":            byName(retryerror.GoesOn),
+		"TestsUnsetError":   byName(retryerror.TestsUnsetError),
+		"OverwritesResult":  byName(retryerror.OverwritesResult),
+		"ShadowsError":      byName(retryerror.ShadowsError),
+		"RunsOut":           byName(retryerror.RunsOut),
+		"RunsOutAndGoesOn":  byName(retryerror.RunsOutAndGoesOn),
+		"ShadowsWithObject": byName(retryerror.ShadowsWithObject),
+		"ReturnsReadError":  byName(retryerror.ReturnsReadError),
+		"TellsNobody": func(c *contest) error {
+			return handled(func() { retryerror.TellsNobody(c.t.Context(), c.api, contested) })
 		},
 	}, func(c *contest, run fixture) {
 		c.rivalWins(always)
@@ -94,7 +106,8 @@ func TestRetryErrorNoSteps(t *testing.T) {
 
 func TestRetryErrorPassesForDone(t *testing.T) {
 	for name, done := range map[string]func(*contest) bool{
-		"SaysTrue": func(c *contest) bool { return retryerror.SaysTrue(t.Context(), c.api, contested) },
+		"SaysTrue":      func(c *contest) bool { return retryerror.SaysTrue(t.Context(), c.api, contested) },
+		"SaysTrueLater": func(c *contest) bool { return retryerror.SaysTrueLater(t.Context(), c.api, contested) },
 		"TestsOtherError": func(c *contest) bool {
 			ok := true
 			retryerror.TestsOtherError(t.Context(), c.api, contested, func() { ok = false })

@@ -24,15 +24,23 @@ import (
 )
 
 var staleRetries = map[string]fixture{
-	"ReadOnce":       func(c *contest) error { return staleretry.ReadOnce(c.t.Context(), c.api, contested) },
-	"CallersObject":  func(c *contest) error { return staleretry.CallersObject(c.t.Context(), c.Clientset, c.original) },
-	"InLoop":         func(c *contest) error { return staleretry.InLoop(c.t.Context(), c.Client, c.original) },
-	"IfChanged":      func(c *contest) error { return staleretry.IfChanged(c.t.Context(), c.Client, c.key()) },
-	"ReadBeforeLoop": func(c *contest) error { return staleretry.ReadBeforeLoop(c.t.Context(), c.api, contested) },
-	"DropsRead":      func(c *contest) error { return staleretry.DropsRead(c.t.Context(), c.api, c.original) },
-	"LosesName":      func(c *contest) error { return staleretry.LosesName(c.t.Context(), c.api, c.original) },
-	"LockedPatch":    func(c *contest) error { return staleretry.LockedPatch(c.t.Context(), c.Client, c.key()) },
-	"Patient":        func(c *contest) error { return staleretry.Patient(c.t.Context(), c.api, contested) },
+	"ReadOnce":          func(c *contest) error { return staleretry.ReadOnce(c.t.Context(), c.api, contested) },
+	"CallersObject":     func(c *contest) error { return staleretry.CallersObject(c.t.Context(), c.Clientset, c.original) },
+	"InLoop":            func(c *contest) error { return staleretry.InLoop(c.t.Context(), c.Client, c.original) },
+	"IfChanged":         func(c *contest) error { return staleretry.IfChanged(c.t.Context(), c.Client, c.key()) },
+	"ReadBeforeLoop":    func(c *contest) error { return staleretry.ReadBeforeLoop(c.t.Context(), c.api, contested) },
+	"DropsRead":         func(c *contest) error { return staleretry.DropsRead(c.t.Context(), c.api, c.original) },
+	"LosesName":         func(c *contest) error { return staleretry.LosesName(c.t.Context(), c.api, c.original) },
+	"LockedPatch":       func(c *contest) error { return staleretry.LockedPatch(c.t.Context(), c.Client, c.key()) },
+	"ReadBeforeLabel":   byName(staleretry.ReadBeforeLabel),
+	"Recurses":          func(c *contest) error { return staleretry.Recurses(c.t.Context(), c.api, c.original, 3) },
+	"SparesMissing":     func(c *contest) error { return staleretry.SparesMissing(c.t.Context(), c.Client, c.original) },
+	"KeepsStored":       byName(staleretry.KeepsStored),
+	"IgnoresMissing":    byName(staleretry.IgnoresMissing),
+	"InBranch":          byName(staleretry.InBranch),
+	"DropsAssignedRead": func(c *contest) error { return staleretry.DropsAssignedRead(c.t.Context(), c.api, c.original) },
+	"ShadowsRead":       func(c *contest) error { return staleretry.ShadowsRead(c.t.Context(), c.api, c.original) },
+	"Patient":           func(c *contest) error { return staleretry.Patient(c.t.Context(), c.api, contested) },
 }
 
 func TestStaleRetryOneConflict(t *testing.T) {
@@ -74,14 +82,49 @@ func TestStaleRetrySparesNamesake(t *testing.T) {
 	}
 }
 
-func TestStaleRetryOfListedItem(t *testing.T) {
+func TestStaleRetryInPoll(t *testing.T) {
+	each(t, map[string]fixture{
+		"ListedItem":     func(c *contest) error { return staleretry.ListedItem(c.t.Context(), c.api) },
+		"ReadBeforePoll": byName(staleretry.ReadBeforePoll),
+	}, func(c *contest, run fixture) {
+		c.rivalWins(1)
+		if err := run(c); harness.Fixed() {
+			c.keepsBoth(err)
+		} else {
+			assert.Error(c.t, err)
+		}
+	})
+}
+
+func TestStaleRetryWithoutResult(t *testing.T) {
 	c := newContest(t)
 	c.rivalWins(1)
-	if err := staleretry.ListedItem(t.Context(), c.api); harness.Fixed() {
-		c.keepsBoth(err)
+	staleretry.OnlyLogs(t.Context(), c.Client, c.key(), func(cm *corev1.ConfigMap) { metav1.SetMetaDataLabel(&cm.ObjectMeta, "ours", "set") })
+	assert.Equal(t, harness.Fixed(), c.stored().Labels["ours"] == "set")
+	c.holds(onlyTheirs)
+}
+
+func TestStaleRetryOfUnstructured(t *testing.T) {
+	c, u := newContest(t), &unstructured.Unstructured{}
+	u.SetGroupVersionKind(corev1.SchemeGroupVersion.WithKind("ConfigMap"))
+	require.NoError(t, c.Direct.Client.Get(t.Context(), c.key(), u))
+	c.rivalWins(1)
+	err := staleretry.Untyped(t.Context(), c.Client, u)
+	assert.Equal(t, harness.Fixed(), err == nil, err)
+	assert.Equal(t, harness.Fixed(), c.stored().Labels["ours"] == "set")
+	c.holds(onlyTheirs)
+}
+
+func TestStaleRetrySkipsWorkBehindGuard(t *testing.T) {
+	c, done := newContest(t), false
+	c.rivalWins(1)
+	if err := staleretry.GuardBeforeWork(t.Context(), c.api, c.original, &done); harness.Fixed() {
+		assert.ErrorContains(t, err, "no longer applies")
 	} else {
-		assert.Error(t, err)
+		c.endsInConflict(err)
 	}
+	assert.False(t, done)
+	c.holds(onlyTheirs)
 }
 
 func TestStaleRetryOfLiteral(t *testing.T) {
@@ -139,7 +182,7 @@ func TestStaleRetryFailedRead(t *testing.T) {
 			failed = true
 			return apierrors.NewServiceUnavailable("restarting")
 		})
-		if err := run(c); harness.Fixed() && name == "Patient" {
+		if err := run(c); harness.Fixed() && (name == "Patient" || name == "SparesMissing") {
 			c.keepsBoth(err)
 		} else {
 			assert.Error(t, err, name)
@@ -150,20 +193,26 @@ func TestStaleRetryFailedRead(t *testing.T) {
 
 func TestStaleRetryInEventually(t *testing.T) {
 	gomega.RegisterTestingT(t)
-	for contestedWrite, run := range map[int]func(context.Context, client.Client, client.ObjectKey){
-		1: staleretry.ReadBeforeEventually,
-		2: staleretry.WrittenBeforeEventually,
+	for _, test := range []struct {
+		contestedWrite int
+		run            func(context.Context, client.Client, client.ObjectKey)
+	}{
+		{1, staleretry.ReadBeforeEventually},
+		{1, staleretry.AssertedBeforeEventually},
+		{1, staleretry.EventuallyTrue},
+		{2, staleretry.WrittenBeforeEventually},
+		{2, staleretry.WrittenBeforeAssertion},
 	} {
 		c := newContest(t)
 		c.BeforeWrite(func(write int) {
-			if write == contestedWrite {
+			if write == test.contestedWrite {
 				cm := c.stored()
 				cm.Data = onlyTheirs
 				_, err := c.direct().Update(t.Context(), cm, metav1.UpdateOptions{})
 				assert.NoError(t, err)
 			}
 		})
-		err := gomega.InterceptGomegaFailure(func() { run(t.Context(), c.Client, c.key()) })
+		err := gomega.InterceptGomegaFailure(func() { test.run(t.Context(), c.Client, c.key()) })
 		assert.Equal(t, harness.Fixed(), err == nil, err)
 		_, written := c.stored().BinaryData["ours"]
 		assert.Equal(t, harness.Fixed(), written)

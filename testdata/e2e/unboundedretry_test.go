@@ -45,6 +45,16 @@ var unboundedRetries = map[string]fixture{
 		}
 		return err
 	},
+	"HeadHoldsPause":       byName(unboundedretry.HeadHoldsPause),
+	"WhileEither":          byName(unboundedretry.WhileEither),
+	"BreaksWithResult":     byName(unboundedretry.BreaksWithResult),
+	"ReturnsBare":          byName(unboundedretry.ReturnsBare),
+	"CallsClosure":         byName(unboundedretry.CallsClosure),
+	"NeverCountsUp":        func(c *contest) error { return unboundedretry.NeverCountsUp(c.t.Context(), c.api, contested, 0) },
+	"RecursionPassesPause": func(c *contest) error { return unboundedretry.RecursionPassesPause(c.t.Context(), c.api, contested, 0) },
+	"LogsUntilSuccess": func(c *contest) error {
+		return handled(func() { unboundedretry.LogsUntilSuccess(c.t.Context(), c.api, contested) })
+	},
 	"WhileConflict": func(c *contest) error { return unboundedretry.WhileConflict(c.t.Context(), c.api, contested) },
 	"Recursion":     func(c *contest) error { return unboundedretry.Recursion(c.t.Context(), c.api, contested) },
 	"Goto":          func(c *contest) error { return unboundedretry.Goto(c.t.Context(), c.Client, c.key()) },
@@ -86,9 +96,11 @@ func TestUnboundedRetryOfTwoWrites(t *testing.T) {
 
 func TestUnboundedPollEnds(t *testing.T) {
 	each(t, map[string]fixture{
-		"Poller":          func(c *contest) error { return unboundedretry.Poller(c.api, contested) },
-		"PollsInfinitely": func(c *contest) error { return unboundedretry.PollsInfinitely(c.t.Context(), c.api, contested) },
-		"PollsInHelper":   func(c *contest) error { return unboundedretry.PollsInHelper(c.api, contested) },
+		"Poller":              func(c *contest) error { return unboundedretry.Poller(c.api, contested) },
+		"PollsInfinitely":     func(c *contest) error { return unboundedretry.PollsInfinitely(c.t.Context(), c.api, contested) },
+		"PollsWithoutTimeout": byName(unboundedretry.PollsWithoutTimeout),
+		"PollsUntilNever":     byName(unboundedretry.PollsUntilNever),
+		"PollsInHelper":       func(c *contest) error { return unboundedretry.PollsInHelper(c.api, contested) },
 	}, func(c *contest, run fixture) {
 		c.rivalWins(30)
 		err := run(c)
