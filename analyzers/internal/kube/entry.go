@@ -102,6 +102,8 @@ type Entry struct {
 	Root RootKind
 	// Reconciles says that a controller's requests name objects of the kind of its first argument.
 	Reconciles bool
+	// TakesReconciler says that the results of its first argument, if it has one, go to controller-runtime; see also [IsReconcilerOption].
+	TakesReconciler bool
 	// FiltersEvents says that its predicate applies to all that a controller watches.
 	FiltersEvents bool
 	// StartUp says that it puts a component together, which a process does once.

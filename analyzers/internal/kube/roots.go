@@ -128,3 +128,8 @@ func IsRecoverPanicOption(field *types.Var) bool {
 	return field.IsField() && field.Name() == "RecoverPanic" &&
 		(field.Pkg().Path() == crPkgPath+"controller" || field.Pkg().Path() == crPkgPath+"config")
 }
+
+// IsReconcilerOption reports whether field is the one by which a controller's options hold its reconciler.
+func IsReconcilerOption(field *types.Var) bool {
+	return field.IsField() && field.Name() == "Reconciler" && field.Pkg().Path() == crPkgPath+"controller"
+}

@@ -24,6 +24,7 @@ var controllerRuntime = []section{
 	{paths: crPkgPath + "builder", rows: []row{
 		{"ControllerManagedBy WebhookManagedBy", Entry{StartUp: true}},
 		{"*Builder.For", Entry{Reconciles: true}},
+		{"*Builder.Complete *Builder.Build", Entry{TakesReconciler: true}},
 		{"*Builder.WithEventFilter", Entry{FiltersEvents: true}},
 	}},
 	{paths: crPkgPath + "manager", rows: []row{{"New", Entry{StartUp: true}}}},

@@ -191,7 +191,7 @@ var standardLibrary = []section{
 		{"Dial* Lookup* Resolve* Dialer.Dial* Resolver.Lookup* Conn.Read Conn.Write conn.Read conn.Write", Entry{Work: Network}},
 		{"ParseIP", Entry{Data: Validates}},
 	}},
-	{paths: "net/url", rows: []row{{"PathEscape QueryEscape", Entry{Data: Sanitizes}}, {"Parse*", Entry{Fails: OnTextButNames}}}},
+	{paths: "net/url", rows: []row{{"PathEscape QueryEscape", Entry{Data: Sanitizes}}, {"Parse*", Entry{Fails: OnTextButNames, Effect: Pure}}}},
 	{paths: "net/http", rows: []row{
 		{"Get Head Post PostForm Client.Do Client.Get Client.Head Client.Post* RoundTripper.RoundTrip Transport.RoundTrip", Entry{Work: HTTP}},
 	}},

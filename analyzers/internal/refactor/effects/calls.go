@@ -21,13 +21,13 @@ type behaviour struct {
 }
 
 func (b *behaviour) store(v ir.Value, steps access.Steps) {
-	if steps != access.Beyond || hasPointers(v.Type()) {
+	if steps != access.Beyond || HasPointers(v.Type()) {
 		b.stores = append(b.stores, locate(v, steps)...)
 	}
 }
 
 func (b *behaviour) share(at access.Steps, v ir.Value, steps access.Steps) {
-	if hasPointers(v.Type()) {
+	if HasPointers(v.Type()) {
 		for _, l := range locate(v, steps) {
 			b.results = append(b.results, link{at, l})
 		}
@@ -133,7 +133,7 @@ func (r reader) libraryBehaviour(call *ir.Call) (b behaviour) {
 // isPlainList reports whether v is a call's variadic arguments, and those lead nowhere, as in set.Insert(names...).
 func isPlainList(call *ir.Call, v ir.Value) bool {
 	fn, ok := call.Callee.(*types.Func)
-	return ok && fn.Signature().Variadic() && v == call.Args[len(call.Args)-1] && gotype.Elem(v.Type()) != nil && !hasPointers(gotype.Elem(v.Type()))
+	return ok && fn.Signature().Variadic() && v == call.Args[len(call.Args)-1] && gotype.Elem(v.Type()) != nil && !HasPointers(gotype.Elem(v.Type()))
 }
 
 func isLibraryFunc(f *ir.Func, v ir.Value) bool {

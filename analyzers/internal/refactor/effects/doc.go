@@ -14,7 +14,7 @@
 //
 //	What does this statement do?              [Package.Of]
 //	What would a new return skip?             [Package.After], [Package.Skipped]
-//	What may have run before this?            [Package.Leading]
+//	What may have run before this?            [Package.Leading], [Package.Before], [Package.PutOff]
 //	Is a release pending?                     [Package.Pending]
 //	Which code does this error reach?         [Follow]
 //	Who uses this error, or branches on it?   [Package.Handling], [Package.Callers]

@@ -146,6 +146,16 @@ func (e Effect) Besides(v *types.Var) Effect {
 	return e
 }
 
+// Through returns the places, as the code names them, by which e stores to p.
+func (e Effect) Through(p access.Path) (spelled []access.Path) {
+	for _, names := range e.stored {
+		if slices.Contains(names, p) {
+			spelled = append(spelled, names[0])
+		}
+	}
+	return spelled
+}
+
 // Lasting is like [Effect.Beyond], but also names a store that outlasts scope:
 // "the change to `c.busy`".
 func (e Effect) Lasting(allowed Class, scope ...inspector.Cursor) string {
@@ -182,6 +192,12 @@ func (p *Package) OfInstrs(f *ir.Func, chosen func(ir.Instr) bool) Effect {
 			r.read(instr, &e)
 		}
 	}
+	return e
+}
+
+// OfInstr returns the effect of one instruction of f.
+func (p *Package) OfInstr(f *ir.Func, instr ir.Instr) (e Effect) {
+	p.reader(f, p.memoryOf(f.Source)).read(instr, &e)
 	return e
 }
 

@@ -49,7 +49,7 @@ func (r reader) linkCall(call *ir.Call) {
 		}
 	}
 	for _, result := range call.Results {
-		if !hasPointers(result.Type) {
+		if !HasPointers(result.Type) {
 			continue
 		}
 		for _, k := range r.behaviourOf(call).results {

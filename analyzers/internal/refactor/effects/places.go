@@ -138,7 +138,7 @@ func spelled(names []location) (places []access.Path) {
 
 // copy records that the value v is stored at a location.
 func (m *memory) copy(to location, v ir.Value) {
-	if !hasPointers(v.Type()) {
+	if !HasPointers(v.Type()) {
 		return
 	}
 	for _, k := range linksOf(v) {
@@ -162,7 +162,7 @@ func (m *memory) add(v *ir.Var, k link) {
 func linksOf(v ir.Value) (links []link) {
 	root, steps := ir.PathOf(v)
 	inner := func(at access.Steps, part ir.Value) {
-		if part == nil || !hasPointers(part.Type()) {
+		if part == nil || !HasPointers(part.Type()) {
 			return
 		}
 		for _, k := range linksOf(part) {
@@ -215,15 +215,15 @@ func locate(v ir.Value, steps access.Steps) (all []location) {
 	return all
 }
 
-// hasPointers reports whether a copy of a value may share memory that somebody changes.
-func hasPointers(t types.Type) bool {
+// HasPointers reports whether a copy of a value may share memory that somebody changes.
+func HasPointers(t types.Type) bool {
 	switch u := t.Underlying().(type) {
 	case *types.Basic:
 		return u.Kind() == types.Invalid
 	case *types.Array:
-		return hasPointers(u.Elem())
+		return HasPointers(u.Elem())
 	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return hasPointers(f.Type()) })
+		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return HasPointers(f.Type()) })
 	}
 	return !kube.IsError(t) && !kube.IsContext(t)
 }

@@ -76,6 +76,21 @@ func (p *Package) Leading(c inspector.Cursor) map[ir.Instr]bool {
 	return leads
 }
 
+// Before returns the effect of the code that leads to c. A call that is deferred there counts.
+func (p *Package) Before(c inspector.Cursor) Effect {
+	leading := p.Leading(c)
+	return p.OfInstrs(p.Around(c), func(instr ir.Instr) bool { return leading[instr] })
+}
+
+// PutOff returns the effect of the calls that may have been deferred by the end of c.
+func (p *Package) PutOff(c inspector.Cursor) Effect {
+	leading := p.Leading(c)
+	return p.OfInstrs(p.Around(c), func(instr ir.Instr) bool {
+		_, isDefer := instr.(*ir.Defer)
+		return isDefer && (leading[instr] || In(instr, c))
+	})
+}
+
 // Pending returns the code by which the function gives back, after c and not by
 // defer, something that it holds at c. A new return there would keep that for ever.
 //

@@ -111,7 +111,7 @@ func outermost(steps access.Steps) (kept access.Steps) {
 
 func (r reader) returned(ret *ir.Return) (operands []int) {
 	for _, v := range ret.Results {
-		if hasPointers(v.Type()) {
+		if HasPointers(v.Type()) {
 			for _, part := range r.parts(locate(v, access.Beyond)) {
 				operands = append(operands, part.Operand)
 			}
