@@ -11,6 +11,8 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -43,24 +45,50 @@ func (f fixer) argumentFor(u use) (argument inspector.Cursor) {
 	return argument
 }
 
-// isSetBack reports whether a statement that follows the store puts the variable u where it came from:
+// setBack returns the statement after the store that puts the variable u where it came from.
+// It is not valid if there is none, or if source is not.
 //
 //	pod.Labels = labels    pod.SetLabels(labels)
-func (f fixer) isSetBack(u use, source inspector.Cursor) bool {
+func (f fixer) setBack(u use, source inspector.Cursor) (none inspector.Cursor) {
 	for c := range f.later(u) {
 		s := stmt.Holding(c)
-		if !s.Parent().Contains(u.Cursor) {
+		if !source.Valid() || !s.Parent().Contains(u.Cursor) {
 			continue
 		}
 		if assign, ok := c.Parent().Node().(*ast.AssignStmt); ok && c.ParentEdgeKind() == edge.AssignStmt_Rhs {
 			if f.fieldName(c.Parent().Child(assign.Lhs[c.ParentEdgeIndex()])) == f.fieldName(source) {
-				return true
+				return s
 			}
 		} else if c.Parent().Parent() == s && f.fieldName(c.Parent()) == f.fieldName(source) {
-			return true
+			return s
 		}
 	}
-	return false
+	return none
+}
+
+// goesStraight reports whether nothing can tell where the map is from source up to a later
+// statement: the code there does not leave, only logs, and uses no map of the object but the entries of u.
+func (f fixer) goesStraight(u use, source, until inspector.Cursor) bool {
+	taken := stmt.Holding(source)
+	place, ok := f.placeOf(source)
+	if !ok || taken.Parent() != until.Parent() || taken.Index() >= until.Index() {
+		return false
+	}
+	between, names := stmt.Before(until)[taken.ParentEdgeIndex()+1:], f.pkg.Names(source, place)
+	for _, s := range between {
+		for c, v := range stmt.Vars(f.pkg.Info, s) {
+			if v == stmt.Var(f.pkg.Info, u.Node().(ast.Expr)) && c.ParentEdgeKind() != edge.IndexExpr_X ||
+				slices.ContainsFunc(names, func(p access.Path) bool { return p.Var == v }) && !f.isPlainField(outermost(c)) {
+				return false
+			}
+		}
+	}
+	return f.pkg.Of(between...).Beyond(effects.Log) == "" && !slices.ContainsFunc(between, f.mayLeave)
+}
+
+// isPlainField reports whether c is like pod.Name, which tells nothing of a map.
+func (f fixer) isPlainField(c inspector.Cursor) bool {
+	return !stmt.Has[*ast.IndexExpr](c) && !effects.HasPointers(f.pkg.Info.TypeOf(c.Node().(ast.Expr)))
 }
 
 // fieldName returns pod.Labels for that field, for pod.ObjectMeta.Labels, and for calls of its getter and setter.

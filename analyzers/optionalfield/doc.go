@@ -61,12 +61,16 @@
 // Only you know what an absent value means, so all but the first need -unsafe-fixes.
 //
 //	| The use | The fix | What to check |
-//	| A store into a map | Make the map in the object, if it is nil. | Nothing, unless the store may not happen, or is into a copy that is handed on. |
+//	| A store into a map | Make the map in the object, if it is nil. | Nothing, if the store is certain and the object alone has the map; see below. |
 //	| A store through a pointer | Add the absent parts. A store of nil is skipped. | That they should be added. |
 //	| A test against a constant | owner == nil or owner != nil joins the test. | That absent should count as zero. |
 //	| A number, string or bool | ptr.Deref, with zero. | That zero is the right default. |
 //	| Any other, in a range loop | Skip the item. | That it may be skipped. |
 //	| Any other | Return an error, or else zero values. | What the return skips, and what callers make of it. |
+//
+// A new map shows only in the field that gets it. So it is safe if the object comes from a request,
+// a DeepCopy or a caller, and has so far only been tested, logged, sent or pointed to. After
+// any other use, such as "labels := pod.Labels" or "item := *pod", check that no copy needs the entry.
 //
 // There is none where the check would repeat a call, where a return would keep a
 // lock, where a new map would not reach the object, in the later part of a

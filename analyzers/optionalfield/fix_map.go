@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -23,10 +22,14 @@ func (f fixer) makeMap(u use) {
 	if u.ParentEdgeKind() == edge.CallExpr_Args {
 		f.Unsafe(fmt.Sprintf(emptyMap, u))
 	}
-	switch source, argument := f.sourceOf(u), f.argumentFor(u); {
+	source, argument := f.sourceOf(u), f.argumentFor(u)
+	switch back := f.setBack(u, source); {
 	case f.canSet(u.Cursor):
 		f.makeInObject(u)
-	case source.Valid() && f.isSetBack(u, source):
+	case back.Valid():
+		if f.proveSole(use{source, u.how}); !f.goesStraight(u, source, back) {
+			f.Unsafe(fmt.Sprintf(setBackLate, u))
+		}
 		f.makeBefore(f.statementOf([]use{u}), u.Node().(ast.Expr))
 	case source.Valid() && f.canSet(source):
 		f.makeAhead(u, source)
@@ -43,6 +46,7 @@ func (f fixer) makeMap(u use) {
 // makeInObject makes a map that [fixer.canSet] accepts, before its statement.
 func (f fixer) makeInObject(u use) {
 	s, x := f.statementOf([]use{u}), u.Node().(ast.Expr)
+	f.proveSole(u)
 	object, field := f.accessed(u.Cursor)
 	if object == nil {
 		f.makeBefore(s, x)
@@ -56,13 +60,12 @@ func (f fixer) makeInObject(u use) {
 
 // makeAhead makes the map in the object before the variable u gets it from there.
 func (f fixer) makeAhead(u use, source inspector.Cursor) {
-	field, taken, store := use{source, u.how}, stmt.Holding(source), stmt.Holding(u.Cursor)
+	field, store := use{source, u.how}, stmt.Holding(u.Cursor)
 	if f.Builder = f.In(source); !f.isCovered(field) {
 		f.makeInObject(field)
 	}
 	// Only a run that goes straight on to the store panicked before.
-	before := stmt.Before(store)
-	if i := slices.Index(before, taken); i < 0 || slices.ContainsFunc(before[i:], f.mayLeave) {
+	if !f.goesStraight(u, source, store) {
 		f.Unsafe(fmt.Sprintf(emptyMap, field))
 	}
 	f.cover([]use{u}, append(stmt.After(store), store)...)

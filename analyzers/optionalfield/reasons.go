@@ -13,14 +13,16 @@ const (
 
 // What to check.
 const (
-	zeroDefault = "check that %s is the right value where `%s` is not set"
-	testAnswer  = "check that the test should be %s where `%s` is absent"
-	callOrder   = "check that the call of `%s` may come after the new test"
-	skipsItem   = "check that an item without `%s` may be skipped"
-	isError     = "check that it is an error if `%s` is absent"
-	zeroResults = "check that `%s` is right where `%s` is absent"
-	mapOfCopy   = "check that the new map reaches the object, since `%s` may be a copy"
-	emptyMap    = "check that `%s` may be empty instead of nil when nothing is stored"
-	addsPart    = "check that `%s` should be added where it is absent"
-	staysAbsent = "check that `%s` may stay absent"
+	zeroDefault  = "check that %s is the right value where `%s` is not set"
+	testAnswer   = "check that the test should be %s where `%s` is absent"
+	callOrder    = "check that the call of `%s` may come after the new test"
+	skipsItem    = "check that an item without `%s` may be skipped"
+	isError      = "check that it is an error if `%s` is absent"
+	zeroResults  = "check that `%s` is right where `%s` is absent"
+	mapOfCopy    = "check that the new map reaches the object, since `%s` may be a copy"
+	secondHolder = "check that no earlier copy of `%s` needs the new entry, since that stays nil"
+	setBackLate  = "check that nothing needs the new entry in the object before `%s` is put back"
+	emptyMap     = "check that `%s` may be empty instead of nil when nothing is stored"
+	addsPart     = "check that `%s` should be added where it is absent"
+	staysAbsent  = "check that `%s` may stay absent"
 )

@@ -127,3 +127,56 @@ func (k *keeper) sendsCopyOfItem(ctx context.Context) {
 func markSeen(labels map[string]string) {
 	labels["seen"] = "true" // want "labels. is nil"
 }
+
+func (k *keeper) hasEarlierCopy(ctx context.Context, template *corev1.PodTemplateSpec) error {
+	pod := k.pod(ctx)
+	template.Labels = pod.Labels
+	pod.Labels["a"] = "1" // want "pod.Labels. is nil"
+	return k.Update(ctx, pod)
+}
+
+func (k *keeper) sendsBeforeItSetsBack(ctx context.Context) error {
+	pod := k.pod(ctx)
+	labels := pod.GetLabels()
+	labels["a"] = "1" // want "labels. is nil"
+	err := k.Update(ctx, pod)
+	pod.SetLabels(labels)
+	return err
+}
+
+func markCopy(pod *corev1.Pod) {
+	pod.Labels["a"] = "1" // want "pod.Labels. is nil"
+}
+
+func (k *keeper) handsOnCopyOfItem(ctx context.Context) {
+	var list corev1.PodList
+	_ = k.List(ctx, &list)
+	for i, pod := range list.Items {
+		markCopy(&pod)
+		_ = k.Update(ctx, &list.Items[i])
+	}
+}
+
+func markItem(pod *corev1.Pod) {
+	pod.Labels["a"] = "1" // want "pod.Labels. is nil"
+}
+
+func (k *keeper) handsOnItem(ctx context.Context) {
+	var list corev1.PodList
+	_ = k.List(ctx, &list)
+	for i := range list.Items {
+		markItem(&list.Items[i])
+		_ = k.Update(ctx, &list.Items[i])
+	}
+}
+
+func (k *keeper) storesInFilledObject(ctx context.Context, owner *corev1.Pod) error {
+	pod := k.pod(ctx)
+	owner.Labels = pod.Labels
+	pod = pod.DeepCopy()
+	controllerutil.AddFinalizer(pod, "example.com/keep")
+	pod.Spec.NodeName = owner.Spec.NodeName
+	klog.InfoS("Labelling", "pod", klog.KObj(pod), "tier", pod.GetLabels()["tier"])
+	pod.Labels["a"] = "1" // want "pod.Labels. is nil"
+	return k.Update(ctx, pod)
+}
