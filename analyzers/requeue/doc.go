@@ -63,12 +63,12 @@
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
-//	| Delay, NotFound | it is in a step, or a decorator or a deferred call sees the results | those do not rely on the old results |
+//	| Delay, NotFound | it is in a step, or a deferred call sees the results, or the package does not itself hand the reconciler to controller-runtime | no caller or decorator relies on the old results |
 //	| Delay | the Result is not a literal, or computing it has an effect | it has no Priority, and the effect may go |
-//	| NotFound | a helper makes the Get, the key has another namespace, or the Result is not empty | only the own object can be missing, and no requeue follows |
-//	| NotFound | the Get is in a loop, or follows a write or a change of the request; or no builder says which of two reads is the own | the object is not yet to appear |
+//	| NotFound | a helper makes the Get, the key is not all the request's, or the Result is not empty | only the own object can be missing, and no requeue follows |
+//	| NotFound | the Get is in a loop, or follows more than reads, locks and log lines; or no builder says which of two reads is the own | the object is not yet to appear |
 //	| NotFound | the failure leads to other work | that need not be repeated |
-//	| Unit | no name tells it, a factor such as 60 changes it, the number is kept elsewhere first, or the package reads a RequeueAfter | that unit is meant, and nothing else scales it |
+//	| Unit | no name tells it, a factor such as 60 changes it, the number is kept elsewhere first, or other code may read the RequeueAfter | that unit is meant, and nothing else scales it |
 //	| Unit | the number is subtracted | the delay stays above zero |
 //	| Sleep | always | an event may bring the next reconcile sooner |
 //

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -46,7 +46,7 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func, kind s
 		}
 		c.dropNotFound(b, c.cursor(written))
 	}
-	if !kube.Lookup(call.Callee).IsRequest() || slices.ContainsFunc(call.Args, hasOtherNamespace) {
+	if !kube.Lookup(call.Callee).IsRequest() || slices.ContainsFunc(call.Args, isOtherKey) {
 		b.Unsafe(otherNotFound)
 	}
 	if !c.isOnlyRead(f, call, at) {
@@ -55,43 +55,36 @@ func (c checker) ignoreNotFound(call *ir.Call, reconcile *callgraph.Func, kind s
 	if what := c.effects.OfTrace(failure).Lasting(effects.Log, f.Source.Cursor); what != "" {
 		b.Unsafe(fmt.Sprintf(notRetried, what))
 	}
-	if f.Source != reconcile || sharesResults(f) || c.isDecorated(reconcile) {
+	if f.Source != reconcile || sharesResults(f) || !c.readers().onlyLibrary(reconcile) {
 		b.Unsafe(nilErrorUsed)
 	}
 	c.spareTests(b, at, testWantsNotFound, func(e expected) bool { return e.isNotFound(kind) })
 	return done(b, "Ignore NotFound")
 }
 
-// isOnlyRead reports whether a Get is what tells that the request's object is gone: it is
-// made once, before any write or change of the request, and no other kind may be the request's.
+// isOnlyRead reports whether a Get is what tells that the request's object is gone. It is made
+// once, after nothing but reads, locks and log lines, and no other kind may be the request's.
 func (c checker) isOnlyRead(f *ir.Func, get *ir.Call, at inspector.Cursor) bool {
-	for range at.Enclosing((*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) {
-		return false
+	isRival := func(call *callgraph.Call) bool {
+		other, request := f.CallAt(call.Expr), kube.Lookup(call.Callee).Request
+		return other != nil && other != get && request.Verb == kube.Get && request.Client == kube.Runtime && operandNamed(f, other.Args[1]) >= 0
 	}
-	leading, unsure := c.effects.Leading(at), c.builtFor(f.Source) == nil
-	for instr := range f.Instrs() {
-		switch instr := instr.(type) {
-		case *ir.Assign:
-			if root, steps := ir.PathOf(instr.To); leading[instr] && steps != "" && kube.NamesObject(root.Type()) {
-				return false
-			}
-		case *ir.Call:
-			request := kube.Lookup(instr.Callee).Request
-			if unsure && instr != get && request.Verb == kube.Get && request.Client == kube.Runtime && operandNamed(f, instr.Args[1]) >= 0 {
-				return false
-			}
-		}
+	before := c.effects.Before(at)
+	changesKey := func(p access.Path) bool {
+		return p.Var != nil && kube.NamesObject(p.Var.Type()) && (p.Steps != "" || f.Var(p.Var) == nil || f.Var(p.Var).Def() == nil)
 	}
-	return !c.effects.OfInstrs(f, func(instr ir.Instr) bool { return leading[instr] }).Has(effects.Write)
+	return get.Block().Loop == nil && !f.Source.HasGoto() && !slices.ContainsFunc(before.Stores, changesKey) &&
+		before.Beyond(effects.Log|effects.Read|effects.Wait|effects.Acquire|effects.Release) == "" &&
+		(!slices.ContainsFunc(f.Source.Calls, isRival) || c.builtFor(f.Source) != nil)
 }
 
-// hasOtherNamespace reports whether a key is a literal whose namespace is not that of a request.
-func hasOtherNamespace(key ir.Value) bool {
+// isOtherKey reports whether a key is a literal that does not just repeat a request's namespace and name.
+func isOtherKey(key ir.Value) bool {
 	literal, ok := ir.Origin(key).(*ir.Composite)
-	return ok && slices.ContainsFunc(literal.Entries, func(e ir.Entry) bool {
-		root, _ := ir.PathOf(ir.Origin(e.Value))
-		return e.Field != nil && e.Field.Name() == "Namespace" && !kube.NamesObject(root.Type())
-	})
+	return ok && kube.NamesObject(literal.Type()) && (len(literal.Entries) < 2 || slices.ContainsFunc(literal.Entries, func(e ir.Entry) bool {
+		root, steps := ir.PathOf(ir.Origin(e.Value))
+		return !kube.NamesObject(root.Type()) || !steps.EndsIn(access.Field(e.Field.Name()))
+	}))
 }
 
 // dropNotFound has a return pass its error through IgnoreNotFound.
@@ -130,7 +123,7 @@ func (c checker) addUnit(number ast.Expr) (*edit.Fix, string) {
 		}
 		field = field.Parent()
 	}
-	if field.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(field.Parent().Parent().Node().(ast.Expr))) || c.readsDelay() {
+	if field.ParentEdgeKind() != edge.KeyValueExpr_Value || !kube.IsResult(c.pkg.Info.TypeOf(field.Parent().Parent().Node().(ast.Expr))) || !c.readers().keepDelay(c.pkg.Enclosing(at)) {
 		b.Unsafe(scaledElsewhere)
 	}
 	c.spareTests(b, at, testWantsNumber, func(e expected) bool { return e.length != 0 && e.length == c.length(number) })
@@ -140,27 +133,6 @@ func (c checker) addUnit(number ast.Expr) (*edit.Fix, string) {
 	}
 	b.Replace(number, text+" * "+b.Qualify(at, "time", unit))
 	return done(b, "Multiply by time."+unit)
-}
-
-// readsDelay reports whether the package does more with a RequeueAfter than to set it, or to compare it with zero.
-func (c checker) readsDelay() bool {
-	for at := range c.pkg.Root.Preorder((*ast.SelectorExpr)(nil)) {
-		if in := c.pkg.Enclosing(at); at.Node().(*ast.SelectorExpr).Sel.Name != kube.RequeueAfter || in == nil || in.Test {
-			continue
-		}
-		switch use := at.Parent().Node().(type) {
-		case *ast.AssignStmt:
-			if use.Tok == token.ASSIGN && at.ParentEdgeKind() == edge.AssignStmt_Lhs {
-				continue
-			}
-		case *ast.BinaryExpr:
-			if other := c.pkg.Info.Types[use.Y].Value; other != nil && constant.Sign(other) == 0 {
-				continue
-			}
-		}
-		return true
-	}
-	return false
 }
 
 // requeueAfter turns a sleep that only delays a requeue into that requeue's delay:

@@ -4,12 +4,10 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
-	"golang.org/x/tools/go/types/typeutil"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
@@ -45,7 +43,7 @@ func (c checker) dropResult(ret *ir.Return, reconcile *callgraph.Func) (*edit.Fi
 	if what := c.effects.Of(dropped...).Lasting(0); what != "" {
 		b.Unsafe(fmt.Sprintf(leftOut, what))
 	}
-	if f.Source != reconcile || sharesResults(f) || c.isDecorated(reconcile) {
+	if f.Source != reconcile || sharesResults(f) || !c.readers().onlyLibrary(reconcile) {
 		b.Unsafe(resultUsed)
 	}
 	b.Replace(result, b.Type(at, c.pkg.Info.TypeOf(result))+"{"+strings.Join(kept, ", ")+"}")
@@ -129,24 +127,6 @@ func (c checker) isZero(v *types.Var, at inspector.Cursor) bool {
 func isRequeue(key ast.Expr) bool {
 	field := key.(*ast.Ident).Name
 	return field == kube.RequeueAfter || field == kube.Requeue
-}
-
-// isDecorated reports whether other code may see the results of a Reconcile before controller-runtime
-// does: the package runs one by an interface or a func value, or makes one reconciler of another.
-func (c checker) isDecorated(reconcile *callgraph.Func) bool {
-	isReconciler := func(e ast.Expr) bool {
-		t := c.pkg.Info.TypeOf(e)
-		if method, _, _ := types.LookupFieldOrMethod(t, true, c.pkg.Types, "Reconcile"); method != nil {
-			t = method.Type()
-		}
-		return types.Identical(t.Underlying(), reconcile.Sig)
-	}
-	return slices.ContainsFunc(c.pkg.Funcs, func(f *callgraph.Func) bool {
-		return !f.Test && f != reconcile && slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool {
-			return typeutil.StaticCallee(c.pkg.Info, call.Expr) == nil && isReconciler(call.Expr.Fun) ||
-				isReconciler(call.Expr) && slices.ContainsFunc(call.Expr.Args, isReconciler)
-		})
-	})
 }
 
 // sharesResults reports whether a deferred call can see what f returns.

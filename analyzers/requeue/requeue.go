@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
@@ -43,10 +44,11 @@ type checker struct {
 	effects *effects.Package
 	editor  *edit.Editor
 	tests   *expect.Tests
+	readers func() readers
 }
 
 func find(pass *analysis.Pass) []report.Finding {
-	c := checker{returnsOf(pass), effects.Of(pass), edit.New(pass), expect.In(pass)}
+	c := checker{returnsOf(pass), effects.Of(pass), edit.New(pass), expect.In(pass), sync.OnceValue(func() readers { return readersIn(pass) })}
 	findings := c.nanoseconds()
 	for _, root := range callback.Of(pass).Roots {
 		if f := root.Func; root.Kind == kube.RootReconcile && answersLibrary(f) {
