@@ -63,8 +63,9 @@
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
 //	| Right call | always | the controller's role allows it, and the old call had nothing else to send |
-//	| Copy first | other work lies in between, or the copy has other uses or serves several patches | the patch may hold that work, and the uses do not need the change |
-//	| Copy first | the patch holds other changes already | the earlier one is not left out on purpose |
+//	| Copy first | more than the changes, other reads and log lines lies before the patch, or that is deferred | the patch may hold that work |
+//	| Copy first | the copy has other uses, or serves several patches | those do not need the change |
+//	| Copy first | the patch holds other changes already, or code reads the change before the copy | it is not left out on purpose |
 //	| Move after the write | the change is computed from the object, or other code can see it | nothing needs it earlier |
 //	| Move into mutate | always | the fields may replace what the server or others have put there |
 //

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/unsent"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -129,10 +130,43 @@ func (r rewrite) moveAfterWrite() {
 		r.Withhold(setAgain)
 	}
 	_, seen := effects.Overlap(moved.Stores, others.Loads)
-	if seen || others.Beyond(effects.Log) != "" || len(moved.Outside(r.leftBy(passed))) > 0 || stmt.Has[*ast.DeferStmt](f.Source.Cursor.Child(f.Source.Body)) {
+	if seen || others.Beyond(effects.Log) != "" || len(moved.Outside(r.leftBy(passed))) > 0 || !r.isPrivate(moved, anchor) || stmt.Has[*ast.DeferStmt](f.Source.Cursor.Child(f.Source.Body)) {
 		r.Unsafe(neededEarlier)
 	}
 	r.InsertAfter(passed[len(passed)-1], r.cut(statements, late))
+}
+
+// isPrivate reports whether the moved code stores into nothing but the object, and no other code has
+// that by a statement: it has only been read into, sent, logged, copied deeply, or used for its plain parts.
+func (r rewrite) isPrivate(moved effects.Effect, at inspector.Cursor) bool {
+	f, names, leading := r.pkg.Around(at), r.names(at), r.pkg.Leading(at)
+	for instr := range f.Instrs() {
+		if !leading[instr] {
+			continue
+		}
+		e := r.pkg.OfInstr(f, instr)
+		if _, reaches := effects.Overlap(e.Loads, moved.Stores); reaches && mayKeep(instr, e, names) {
+			return false
+		}
+	}
+	return isWithin(moved.Stores, names)
+}
+
+// mayKeep reports whether an instruction that can reach an object may leave it to other code.
+func mayKeep(instr ir.Instr, e effects.Effect, names []access.Path) bool {
+	switch instr := instr.(type) {
+	case *ir.Branch:
+		return false
+	case *ir.Assign:
+		return effects.HasPointers(instr.From.Type()) && !isWithin(e.Stores, names)
+	case *ir.Call:
+		return e.Has(effects.Unknown) || !isWithin(e.Stores, names)
+	}
+	return true
+}
+
+func isWithin(stores, names []access.Path) bool {
+	return !slices.ContainsFunc(stores, func(p access.Path) bool { return !slices.ContainsFunc(names, p.Overlaps) })
 }
 
 // leftBy returns the code that the statements may leave early: a loop, or else the function.

@@ -34,16 +34,18 @@ func (r rewrite) copyFirst() {
 		r.copyInPlace(taken)
 		return
 	}
-	first, changing, passed := r.wayTo(anchor, earlier)
+	first := r.wayTo(anchor, earlier)
 	if !first.Valid() {
 		r.Withhold(otherBlock)
 		return
 	}
-	if what := cmp.Or(r.pkg.Of(changing...).Beyond(effects.Log), r.pkg.Of(passed...).Lasting(effects.Log, passed...)); what != "" {
-		r.Unsafe(fmt.Sprintf(patchGrows, what))
-	}
 	if r.Reason == unsent.BaseHasChange && r.changesSince(taken) {
 		r.Unsafe(keptOut)
+	} else {
+		r.provePatch(first)
+	}
+	if p, ok := r.isRead(earlier, first, taken); ok {
+		r.Unsafe(fmt.Sprintf(otherPurpose, effects.Describe(p)))
 	}
 	switch alias := r.secondName(first); {
 	case alias != nil:
@@ -59,15 +61,47 @@ func (r rewrite) copyFirst() {
 
 // copyInPlace has a patch that is begun before the changes begin with a copy.
 func (r rewrite) copyInPlace(taken inspector.Cursor) {
-	first := r.Changes[0].Instr
-	changed, passed := r.pkg.OfInstrs(r.pkg.Around(taken), func(instr ir.Instr) bool { return instr == first }), r.between(taken, first.Syntax())
-	if what := r.between(taken, r.write.Node()).Beyond(^effects.Write); what != "" {
-		r.Unsafe(fmt.Sprintf(patchGrows, what))
-	} else if _, overlaps := effects.Overlap(passed.Stores, changed.Stores); overlaps && passed.Has(effects.Read) {
-		r.Unsafe(fmt.Sprintf(patchGrows, passed.Beyond(^effects.Read)))
-	}
+	r.provePatch(taken)
 	r.onlyTakesBase(stmt.Holding(taken))
 	r.Replace(taken.Node(), r.deepCopy(taken))
+}
+
+// provePatch leaves the fix safe only if the patch comes to hold the dropped changes and nothing
+// else: from some code on, only those store into the object, and all else computes, logs or reads.
+func (r rewrite) provePatch(from inspector.Cursor) {
+	f := r.pkg.Around(from)
+	if r.Write.Mode != ir.Direct || r.pkg.Around(r.write) != f || f.Source.HasGoto() {
+		r.Unsafe(fmt.Sprintf(patchGrows, "the code that runs before it"))
+		return
+	}
+	isChange := map[ir.Instr]bool{}
+	for _, c := range r.Changes {
+		isChange[c.Instr] = true
+	}
+	others := r.pkg.OfInstrs(f, func(instr ir.Instr) bool {
+		return from.Node().Pos() <= instr.Syntax().Pos() && instr.Syntax().End() < r.write.Node().End() && !isChange[instr] && !r.mergesFrom(instr)
+	})
+	changes := r.pkg.OfInstrs(f, func(instr ir.Instr) bool { return isChange[instr] })
+	if what := cmp.Or(changes.Beyond(0), others.Beyond(effects.Log|effects.Read)); what != "" {
+		r.Unsafe(fmt.Sprintf(patchGrows, what))
+	} else if p, ok := effects.Overlap(others.Stores, r.names(from)); ok {
+		r.Unsafe(fmt.Sprintf(patchGrows, "the change to "+effects.Describe(p)))
+	}
+}
+
+// mergesFrom matches the call that makes a patch of a base.
+func (rewrite) mergesFrom(instr ir.Instr) bool {
+	call, ok := instr.(*ir.Call)
+	return ok && kube.Lookup(call.Callee).Object == kube.PatchesFrom
+}
+
+// names returns the object under all its names.
+func (r rewrite) names(at inspector.Cursor) []access.Path {
+	object, ok := effects.PathOf(r.Object)
+	if !ok {
+		return []access.Path{{}}
+	}
+	return append(r.pkg.Names(at, access.Path{Var: object.Var, Steps: object.Steps.Then(access.Pointee)}), object)
 }
 
 // between returns the effect of the code from the base to a later node.
@@ -83,25 +117,39 @@ func (r rewrite) changesSince(taken inspector.Cursor) bool {
 	return slices.ContainsFunc(r.between(taken, r.write.Node()).Stores, func(p access.Path) bool { return object.Var == nil || p.Var == object.Var })
 }
 
-// wayTo returns the statement that holds the first of the changes, and the code
-// from there up to anchor: that which makes changes, and the rest. The statement
-// is not valid unless all changes are on that way, and no loop begins on it.
-func (r rewrite) wayTo(anchor inspector.Cursor, changes []*unsent.Change) (first inspector.Cursor, changing, passed []inspector.Cursor) {
+// isRead returns a part that is changed and then read before the base is taken. That change may be for the reader alone.
+func (r rewrite) isRead(changes []*unsent.Change, first, taken inspector.Cursor) (access.Path, bool) {
+	f := r.pkg.Around(taken)
+	var changed []access.Path
+	for instr := range f.Instrs() {
+		if instr.Syntax().Pos() < first.Node().Pos() || instr.Syntax().End() > stmt.Holding(taken).Node().Pos() {
+			continue
+		}
+		e := r.pkg.OfInstr(f, instr)
+		if slices.ContainsFunc(changes, func(c *unsent.Change) bool { return c.Instr == instr }) {
+			changed = append(changed, e.Stores...)
+		} else if p, ok := effects.Overlap(changed, e.Loads); ok {
+			return p, true
+		}
+	}
+	return access.Path{}, false
+}
+
+// wayTo returns the statement that holds the first of the changes. It is not valid
+// unless all changes are on the way from there to anchor, and no loop begins on it.
+func (r rewrite) wayTo(anchor inspector.Cursor, changes []*unsent.Change) (first inspector.Cursor) {
+	left := len(changes)
 	for c := range stmt.Preceding(anchor) {
-		if len(changes) == 0 && (!first.Valid() || !first.Contains(c)) {
-			break
-		}
-		before := len(changes)
-		if changes = slices.DeleteFunc(changes, func(change *unsent.Change) bool { return effects.In(change.Instr, c) }); len(changes) < before {
-			first, changing = stmt.Holding(c), append(changing, c)
-		} else {
-			passed = append(passed, c)
+		for _, change := range changes {
+			if effects.In(change.Instr, c) {
+				first, left = stmt.Holding(c), left-1
+			}
 		}
 	}
-	if len(changes) > 0 || !first.Valid() || loopsSince(first, anchor) {
-		return inspector.Cursor{}, nil, nil
+	if left > 0 || !first.Valid() || loopsSince(first, anchor) {
+		return inspector.Cursor{}
 	}
-	return first, changing, passed
+	return first
 }
 
 // secondName returns the assignment that was meant to copy the object, if nothing happens between it and first:

@@ -17,6 +17,7 @@ const (
 // What to check.
 const (
 	patchGrows     = "check that the patch may also hold what %s does to the object"
+	otherPurpose   = "check that the change to %s is meant to be stored, and not only for the code that reads it"
 	keptOut        = "check that the change is meant to be stored, since the patch is not empty without it"
 	baseUsed       = "check that the other uses of `%s` do not need the change"
 	computedLater  = "check that the change may be computed from %s as it is after the write"

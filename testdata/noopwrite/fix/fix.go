@@ -268,3 +268,17 @@ func noCopyAndOtherWrite(ctx context.Context, c, staging client.Client, node *co
 	node.Spec.Unschedulable = true
 	return c.Patch(ctx, node, patch) // want "with itself"
 }
+
+func lateCopyAfterRedaction(ctx context.Context, c client.Client, node *corev1.Node) error {
+	node.Annotations["token"] = "***"
+	klog.Info(node.Annotations)
+	node.Spec.Unschedulable = true
+	base := node.DeepCopy()
+	return c.Patch(ctx, node, client.MergeFrom(base)) // want "copied after the change"
+}
+
+func noCopyForDeferredPatch(ctx context.Context, c client.Client, node *corev1.Node) {
+	patch := client.MergeFrom(node)
+	node.Spec.Unschedulable = true
+	defer c.Patch(ctx, node, patch) // want "with itself"
+}
