@@ -70,7 +70,7 @@
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
-//	| the copy is not sent to the API server after its last change, on every path, by a request that stores that part | no other reader of the cache needs the change |
+//	| the copy is not sent to the API server after its last change, by a request that stores that part, on every path but one that returns an error or finds no change | no other reader of the cache needs the change |
 //	| it is returned, stored, or handed to code out of sight | that code does not take it for the cache's object |
 //	| the function or a caller goes on to use another object of that kind or a part of one, a search of the cache, or code out of sight, also in a defer or a loop's next round | this does not count on seeing the change |
 //	| a loop takes it from objects that were read before, as by a key, or it or a poll reads the same key again | no later round takes the same one |

@@ -1,14 +1,13 @@
 package cachemutation
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
-
-	"golang.org/x/tools/go/ast/edge"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/alias"
@@ -36,7 +35,7 @@ func (p *plan) prove(b *edit.Builder) {
 		b.Withhold(fmt.Sprintf("the function that returns `%s` also keeps it, and would not see a change to a copy; copy the object there", name))
 	case p.parts:
 		b.Unsafe(fmt.Sprintf("check that what `%s` is compared with is meant to stay as it was", name))
-	case p.roleAfter(last)&sends == 0 || slices.ContainsFunc(p.Writes, p.mayStayUnsent) || p.enqueuesUnsent(p.Writes[0].At.Pos()):
+	case p.roleAfter(last)&sends == 0 || slices.ContainsFunc(p.Writes, p.isDropped) || does&(escapes|returns|unseen) == 0 && p.mayStayUnsent():
 		b.Unsafe(fmt.Sprintf("check that no other reader of the cache needs the change, since `%s` is not seen to go to the API server", name))
 	case does&(escapes|returns|unseen) != 0:
 		b.Unsafe(fmt.Sprintf("check that the code which is handed `%s` does not take it for the cache's own object", name))
@@ -44,7 +43,7 @@ func (p *plan) prove(b *edit.Builder) {
 		b.Unsafe(fmt.Sprintf("check that no later round of the loop takes the same `%s`, and counts on seeing the change", name))
 	default:
 		w := &witness{fixer: p.fixer, kind: p.kind(), home: p.Source, seen: map[*callgraph.Func]bool{}, up: map[*callgraph.Func]bool{}}
-		if other := w.after(p.before, from, p.all); other != "" {
+		if other := cmp.Or(w.after(p.before, from, p.all), p.pkg.Of(p.before).Beyond(^effects.Unknown)); other != "" {
 			b.Unsafe(fmt.Sprintf("check that %s does not count on seeing the change", other))
 		}
 	}
@@ -57,46 +56,22 @@ func (p *plan) roleAfter(from token.Pos) role {
 	})
 }
 
-// mayStayUnsent reports whether a write goes to an endpoint that drops it, or whether
-// the function may succeed without sending it. The cache alone has remembered it then.
-func (p *plan) mayStayUnsent(w alias.Write) bool {
-	does := p.roleAfter(w.At.Pos())
-	switch {
-	case len(w.Fields) == 0 || w.Decoded:
-	case w.Fields[0] == kube.StatusField && does&storesStatus == 0, w.Fields[0] != kube.StatusField && does&storesRest == 0:
-		return true
+// isDropped reports whether a write goes only to an endpoint that does not store that part.
+func (p *plan) isDropped(w alias.Write) bool {
+	if len(w.Fields) == 0 || w.Decoded {
+		return false
 	}
-	at := p.cursor(w.At)
-	if _, isCall := w.At.(*ast.CallExpr); does&compares != 0 || isCall && at.ParentEdgeKind() != edge.ExprStmt_X {
-		return false // a test, or the call's result, tells whether there is a change
+	needed := storesRest
+	if w.Fields[0] == kube.StatusField {
+		needed = storesStatus
 	}
-	for _, next := range stmt.After(stmt.Holding(at)) {
-		if i := slices.IndexFunc(p.later, func(u *use) bool { return contains(next.Node(), u.at) && p.roleOf(u)&sends != 0 }); i >= 0 {
-			guard, ok := next.Node().(*ast.IfStmt)
-			return ok && guard.Else == nil && contains(guard.Body, p.later[i].at)
-		}
-		for c, ret := range stmt.Own[*ast.ReturnStmt](next) {
-			if n := len(ret.Results); stmt.Failed(p.pkg.Info, c) == nil && (n == 0 || stmt.IsNil(p.pkg.Info, ret.Results[n-1])) {
-				return true
-			}
-		}
-	}
-	return false
+	return p.roleAfter(w.At.Pos())&needed == 0
 }
 
 // enqueues reports whether the function hands a key to a worker.
 func (p *plan) enqueues() bool {
 	isCall := func(instr ir.Instr) bool { _, ok := instr.(*ir.Call); return ok }
 	return p.pkg.OfInstrs(p.pkg.Around(p.before), isCall).Has(effects.Enqueue)
-}
-
-// enqueuesUnsent reports whether a key is handed to a worker between a position and the object's first sending.
-func (p *plan) enqueuesUnsent(from token.Pos) bool {
-	i := slices.IndexFunc(p.later, func(u *use) bool { return u.at.Pos() >= from && p.roleOf(u)&sends != 0 })
-	between := func(instr ir.Instr) bool {
-		return instr.Syntax().Pos() > from && instr.Syntax().End() < p.later[i].at.Pos()
-	}
-	return i >= 0 && p.pkg.OfInstrs(p.pkg.Around(p.before), between).Has(effects.Enqueue)
 }
 
 // readsAgain reports whether a loop may read the same object again after it has been sent.

@@ -40,11 +40,11 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 		return name
 	}
 	for _, code := range runsAgain(f, at) {
-		if name := w.earlier(d, code, mine); name != "" {
+		if name := w.within(d, code, append(slices.Clip(mine), w.pickedFor(at)...), true); name != "" {
 			return name
 		}
 	}
-	if unknown := w.pkg.After(at).Beyond(^effects.Unknown); unknown != "" {
+	if unknown := cmp.Or(w.pkg.After(at).Beyond(^effects.Unknown), w.pkg.PutOff(at).Beyond(^effects.Unknown)); unknown != "" {
 		return unknown
 	}
 	if w.up[f] {
@@ -53,7 +53,7 @@ func (w *witness) after(at inspector.Cursor, from token.Pos, mine []*ir.Var) str
 	w.up[f] = true
 	if f.Parent != nil {
 		// A function that is given the literal goes on after it.
-		if call := w.pkg.Call(f.Cursor.Parent()); call != nil && w.inCallees(call) != "" {
+		if call := w.pkg.Call(f.Cursor.Parent()); call != nil && (w.inCallees(call) != "" || !call.Complete && !kube.Lookup(call.Callee).Retries() && len(kube.Lookup(call.Callee).Calls) == 0) {
 			return "the call of `" + types.ExprString(call.Site.Expr.Fun) + "`"
 		}
 		return w.after(f.Cursor.Parent(), from, mine)
@@ -124,14 +124,19 @@ func runsAgain(f *callgraph.Func, at inspector.Cursor) (code []analysis.Range) {
 	return code
 }
 
-// earlier names a witness in code that runs again. In a caller only calls count:
-// its variables there are those by which it picks the next object.
-func (w *witness) earlier(d *declaration, code analysis.Range, mine []*ir.Var) string {
-	if mine != nil {
-		return w.within(d, code, mine, true)
+// pickedFor returns the variables of a call's operands that have another object in each round of a range.
+func (w *witness) pickedFor(at inspector.Cursor) (picked []*ir.Var) {
+	if _, isCall := at.Node().(*ast.CallExpr); !isCall {
+		return nil
 	}
-	calls := slices.DeleteFunc(slices.Clone(w.suspectsIn(d, true).direct), func(s suspect) bool { return s.call == nil })
-	return w.among(d, calls, code, nil)
+	for loop := range at.Enclosing((*ast.RangeStmt)(nil)) {
+		for _, v := range stmt.Vars(w.pkg.Info, at) {
+			if each := loop.Node().(*ast.RangeStmt); each.Key != nil && stmt.Declares(v, loop) {
+				picked = append(picked, w.pkg.Around(at).Var(v))
+			}
+		}
+	}
+	return picked
 }
 
 // within names a witness in some code of d, or in what that calls. The
@@ -260,7 +265,7 @@ func isKnown(d *declaration, v ir.Value, withOperands bool) bool {
 func (w *witness) inCallees(call *ir.Call) string {
 	for _, t := range call.List {
 		switch {
-		case t.Func == nil && w.pkg.Reads(t.Obj) && !isClientCall(call) && slices.ContainsFunc(call.Operands, mayLeadToCache):
+		case t.Func == nil && w.pkg.Reads(t.Obj) && !isClientCall(call) && !worksOnObject(call):
 			return fmt.Sprintf("the call of `%s`", callgraph.NameOf(t.Obj))
 		case t.Func != nil && !w.isOwnLiteral(t.Func, call) && !t.Func.Generated && !w.seen[t.Func]:
 			w.seen[t.Func] = true
@@ -281,6 +286,15 @@ func (w *witness) isOwnLiteral(f *callgraph.Func, call *ir.Call) bool {
 func isClientCall(call *ir.Call) bool {
 	e := kube.Lookup(call.Callee)
 	return e.IsRequest() || e.Informer == kube.NarrowsLister || e.Computes()
+}
+
+// worksOnObject reports whether a function of another package is given an object or a part of one, and no way to a lister.
+func worksOnObject(call *ir.Call) bool {
+	isGiven := func(v ir.Value) bool {
+		t := gotype.Deref(v.Type())
+		return kube.IsObject(v.Type()) || gotype.IsStruct(t) && kube.IsObjectPart(t)
+	}
+	return slices.ContainsFunc(call.Operands, isGiven) && !slices.ContainsFunc(call.Operands, mayLeadToCache)
 }
 
 // mayLeadToCache reports whether another package could get from v to a lister.
