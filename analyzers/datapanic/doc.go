@@ -65,13 +65,14 @@
 //	| The fix is unsafe when | Check that |
 //	|---|---|
 //	| the return skips a store, an unknown call or the other rounds of a loop | that work may be skipped |
-//	| the function or a caller has changed the program's state by then, or has just run code out of sight | that may stay, as no restart undoes it |
-//	| an exit has so far cut off a deferred write | it may run after a failure |
+//	| the function or a caller has changed the program's state by then, or has run code out of sight | that may stay, as no restart undoes it |
+//	| an exit has so far cut off a deferred call that does more than log, read or release | it may run after a failure |
+//	| the check moves ahead of other calls, and either has an effect | their order does not matter |
 //	| only one kind of error leads to an exit | the restart is not its cure |
 //	| the function has never returned an error, and a caller would skip a release or other items | they may be skipped |
 //	| a tombstone is also given to other code, and does not always crash | that code does not need it |
 //	| a caller goes on, or acts, after an error | it may do so after this one |
-//	| a caller returns a result or another error in its place | it may go on without the value |
+//	| a caller returns a result or another error in its place, or is code out of sight | it may go on without the value |
 //	| the error would end a worker, or a loop or a poll that serves other objects | that may end, as no restart follows |
 //	| a filter drops the object, or an update handler fails on the old one | the handler may see a delete, or miss the correction |
 //	| a failed request is only logged | something repeats it, as the restart did |

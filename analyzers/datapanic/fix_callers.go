@@ -22,6 +22,9 @@ func (r *rewrite) proveUnwinds(f *callgraph.Func, seen map[*callgraph.Func]bool)
 		return
 	}
 	seen[f] = true
+	if r.isRunUnseen(f) {
+		r.Unsafe(fmt.Sprintf(goesOnWithout, "the code that is given `"+f.Name+"`"))
+	}
 	for _, call := range r.pkg.Runners(f) {
 		instr, name := r.pkg.Call(call.Cursor), "`"+call.In.Name+"`"
 		if call.In.Test || instr == nil {
@@ -51,6 +54,13 @@ func (r *rewrite) proveUnwinds(f *callgraph.Func, seen map[*callgraph.Func]bool)
 			r.Unsafe(fmt.Sprintf(goesOnWithout, name))
 		}
 	}
+}
+
+// isRunUnseen reports whether f is handed on as a value, and nothing is known of what becomes of its error there.
+func (x *fixer) isRunUnseen(f *callgraph.Func) bool {
+	_, isRoot := x.callbacks.RootOf(f)
+	byValue := func(call *callgraph.Call) bool { return !slices.Contains(f.Callers, call) }
+	return !isRoot && (f.Obj == nil || f.Escapes()) && !slices.ContainsFunc(x.pkg.Runners(f), byValue)
 }
 
 // neverDone reports whether a poller's condition always asks for another round.

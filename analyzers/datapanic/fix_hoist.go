@@ -65,8 +65,11 @@ func (r *rewrite) checked(at inspector.Cursor, text string, t test) {
 	if conjunct.Valid() {
 		from = conjunct
 	}
-	if what := r.overtaken(at, from).Lasting(0, from); what != "" {
+	passed, moved := r.overtaken(at, from), r.pkg.Of(at)
+	if what := passed.Lasting(0, from); what != "" {
 		r.Unsafe(fmt.Sprintf(runsEarlier, what))
+	} else if len(passed.Loads) > 0 && moved.Lasting(effects.Exit|effects.Log, at) != "" {
+		r.Unsafe(fmt.Sprintf(runsEarlier, "the calls to its left"))
 	}
 	value, flag := r.local(statement, from, t.values...), r.flag(statement, from, t.flags)
 	lines := fmt.Sprintf("%s, %s := %s\nif %s {\n%s\n}", value, flag, text, t.failure(flag), t.leave(from, flag))

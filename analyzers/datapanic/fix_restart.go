@@ -3,14 +3,13 @@ package datapanic
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
-	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/guard"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -19,28 +18,29 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
-// proveForgotten looks at what f has done on the way to a place. The restart wiped
-// a mark such as c.done[key] = true, and the next try now finds it. Up to the last
-// failure that f returns itself, its author has thought of what other code does.
-// So has that of a caller, unless the way out is new to it.
+// outlasting are the classes that may have run before a new exit. A restart has not undone them either.
+const outlasting = effects.Log | effects.Read | effects.Write | effects.Enqueue | effects.Wait | effects.Acquire | effects.Release | effects.Exit
+
+// proveForgotten looks at what f and its callers have done on the way to a place. The restart wiped
+// a mark such as c.done[key] = true, and the next try now finds it. So they may only have made requests,
+// logged, taken locks, and stored into the data at hand. Of what they defer, an exit has cut off all.
 func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor, seen map[*callgraph.Func]bool, isNew bool) {
-	lowered, leading, since := r.pkg.Lower(f), r.pkg.Leading(failing(at)), r.lastFailure(f, at)
-	maps.DeleteFunc(leading, func(instr ir.Instr, _ bool) bool { // a worker gives its item back
+	leading := r.pkg.Leading(at)
+	done := r.pkg.OfInstrs(r.pkg.Lower(f), func(instr ir.Instr) bool {
 		call, ok := instr.(*ir.Call)
-		return ok && kube.Lookup(call.Callee).Queue == kube.Dequeues
+		return leading[instr] && (!ok || kube.Lookup(call.Callee).Queue != kube.Dequeues) // a worker gives its item back
 	})
-	for _, p := range r.pkg.OfInstrs(lowered, func(instr ir.Instr) bool { return leading[instr] }).Outside(f.Cursor) {
-		if p.Var != nil && holdsState(p.Var) {
+	isState := func(p access.Path) bool { return p.Var == nil || holdsState(p.Var) }
+	for _, p := range done.Outside(f.Cursor) {
+		if isState(p) && (p.Var != nil || !done.Has(effects.Unknown) && slices.ContainsFunc(done.Through(p), isState)) {
 			r.Unsafe(fmt.Sprintf(staysChanged, effects.Describe(p)))
 			return
 		}
 	}
-	recent := func(instr ir.Instr) bool { return leading[instr] && instr.Syntax().Pos() >= since }
-	if what := r.pkg.OfInstrs(lowered, recent).Beyond(^effects.Unknown); what != "" && isNew {
+	if what := done.Beyond(outlasting); what != "" {
 		r.Unsafe(fmt.Sprintf(staysDone, what))
 	}
-	deferred := r.pkg.OfInstrs(lowered, func(instr ir.Instr) bool { _, ok := instr.(*ir.Defer); return ok && leading[instr] })
-	if what := deferred.Beyond(^effects.Write); what != "" && r.crash.Exits {
+	if what := r.pkg.PutOff(failing(at)).Beyond(effects.Log | effects.Read | effects.Acquire | effects.Release); what != "" && r.crash.Exits {
 		r.Unsafe(fmt.Sprintf(nowRuns, what))
 	}
 	if seen[f] || !edit.ReturnsError(r.info, at) {
@@ -49,7 +49,7 @@ func (r *rewrite) proveForgotten(f *callgraph.Func, at inspector.Cursor, seen ma
 	// If f has never failed, what its callers do about an error has never run, so each has a new exit too.
 	seen[f], isNew = true, isNew && !slices.ContainsFunc(f.Returns, r.fails)
 	for _, call := range r.pkg.Runners(f) {
-		if call.In.Test || call.Defer || r.pkg.Call(call.Cursor) == nil || !isNew && r.Check() != "" {
+		if call.In.Test || call.Defer || r.pkg.Call(call.Cursor) == nil || r.Check() != "" {
 			continue
 		}
 		// The earlier entries of a table have run too.
@@ -77,23 +77,6 @@ func holdsState(v *types.Var) bool {
 	t := v.Type()
 	isData := kube.IsAPIType(t) || kube.CopiesAsJSON(t) || kube.IsError(t)
 	return !kube.IsObject(t) && (v.Kind() == types.RecvVar || v.Kind() == types.PackageVar || !isData)
-}
-
-// lastFailure returns the end of the last statement, on the way to a place, that gives
-// up the function's work, or whose error is the reason for the crash.
-func (r *rewrite) lastFailure(f *callgraph.Func, at inspector.Cursor) token.Pos {
-	failed := r.failed(at)
-	for _, earlier := range slices.Backward(before(f.Cursor, at)) {
-		if failed != nil && stmt.ErrorOf(r.info, earlier.Node()) == failed {
-			return earlier.Node().End()
-		}
-		for _, ret := range stmt.Own[*ast.ReturnStmt](earlier) {
-			if r.fails(ret) {
-				return earlier.Node().End()
-			}
-		}
-	}
-	return token.NoPos
 }
 
 // fails reports whether a return may tell of a failure.

@@ -45,3 +45,28 @@ func (c *Cordoner) skipsChangeOfCopy(ctx context.Context, name string) error {
 	_, err = c.nodes.Update(ctx, node, metav1.UpdateOptions{})
 	return err
 }
+
+func (c *Cordoner) NextToUncordon(ctx context.Context) bool {
+	name, closed := c.queue.Get()
+	if closed {
+		return false
+	}
+	defer c.queue.Done(name)
+	if err := c.uncordon(ctx, name); err != nil {
+		c.queue.AddRateLimited(name)
+	}
+	return true
+}
+
+func (c *Cordoner) uncordon(ctx context.Context, name string) error {
+	node, err := c.lister.Get(name)
+	if err != nil {
+		return err
+	}
+	node = node.DeepCopy()
+	node.Spec.Unschedulable = false
+	if _, err := c.nodes.Update(ctx, node, metav1.UpdateOptions{}); err != nil {
+		klog.Fatal(err) // want `to .klog.Fatal`
+	}
+	return nil
+}
