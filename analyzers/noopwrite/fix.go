@@ -140,8 +140,9 @@ func (r rewrite) moveAfterWrite() {
 // that by a statement: it has only been read into, sent, logged, copied deeply, or used for its plain parts.
 func (r rewrite) isPrivate(moved effects.Effect, at inspector.Cursor) bool {
 	f, names, leading := r.pkg.Around(at), r.names(at), r.pkg.Leading(at)
+	since := effects.Since(names)
 	for instr := range f.Instrs() {
-		if !leading[instr] {
+		if instr.Syntax().End() <= since || !leading[instr] {
 			continue
 		}
 		e := r.pkg.OfInstr(f, instr)

@@ -64,10 +64,11 @@ func (h holding) upTo(at inspector.Cursor, place access.Path) {
 	if !since.IsValid() {
 		names = h.pkg.Names(at, entries)
 	}
+	first := max(since, effects.Since(names))
 	for c := at; h.pkg.Enclosing(c.Parent()) != nil; c = h.pkg.Around(c).Source.Cursor {
 		f, leading := h.pkg.Around(c), h.pkg.Leading(stmt.Holding(c))
 		for instr := range f.Instrs() {
-			if instr.Syntax().Pos() < since {
+			if instr.Syntax().End() <= first {
 				continue
 			}
 			if runsLater(c) && !effects.In(instr, c.Parent()) || leading[instr] || effects.In(instr, stmt.Holding(c)) && isOtherCall(instr, c) || repeatsBefore(instr, c, place.Var) {

@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -20,6 +21,18 @@ func Overlap(these, those []access.Path) (access.Path, bool) {
 		}
 	}
 	return access.Path{}, false
+}
+
+// Since returns the position before which no code can name any of the places.
+func Since(places []access.Path) (first token.Pos) {
+	for i, p := range places {
+		if p.Var == nil || p.Var.Kind() == types.PackageVar {
+			return token.NoPos
+		} else if i == 0 || p.Var.Pos() < first {
+			first = p.Var.Pos()
+		}
+	}
+	return first
 }
 
 // Metadata returns the field of an object's metadata that p is, such as Name, or "".
