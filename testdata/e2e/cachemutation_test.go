@@ -19,6 +19,9 @@ import (
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	corelisters "k8s.io/client-go/listers/core/v1"
 	"k8s.io/client-go/tools/cache"
+	runtimecache "sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
 
 	"example.com/testdata/e2e/fixtures/cachemutation"
 	"example.com/testdata/e2e/harness"
@@ -129,12 +132,14 @@ func TestCacheMutationHandler(t *testing.T) {
 
 func TestCacheMutationFormsOfCopy(t *testing.T) {
 	for name, claim := range map[string]func(cachemutation.Claimer, context.Context, string) error{
-		"ByMap":       cachemutation.Claimer.ByMap,
-		"ByArgument":  cachemutation.Claimer.ByArgument,
-		"ByStore":     cachemutation.Claimer.ByStore,
-		"ByInterface": cachemutation.Claimer.ByInterface,
-		"ByIndex":     cachemutation.Claimer.ByIndex,
-		"ByList":      cachemutation.Claimer.ByList,
+		"ByMap":        cachemutation.Claimer.ByMap,
+		"ByArgument":   cachemutation.Claimer.ByArgument,
+		"ByStore":      cachemutation.Claimer.ByStore,
+		"ByInterface":  cachemutation.Claimer.ByInterface,
+		"ByIndex":      cachemutation.Claimer.ByIndex,
+		"ByList":       cachemutation.Claimer.ByList,
+		"BySecondName": cachemutation.Claimer.BySecondName,
+		"ByDefer":      cachemutation.Claimer.ByDefer,
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newCachedMap(t, metav1.ObjectMeta{Labels: map[string]string{"app": "web"}})
@@ -151,4 +156,41 @@ func TestCacheMutationFormsOfCopy(t *testing.T) {
 			assert.Equal(t, map[string]string{"app": "web", cachemutation.Claimed: "true"}, m.stored(t).Labels)
 		})
 	}
+}
+
+func TestCacheMutationItemOfUncopiedList(t *testing.T) {
+	m := newCachedMap(t, metav1.ObjectMeta{Labels: map[string]string{"app": "web"}})
+	reader, err := runtimecache.New(m.cluster.Direct.Config, runtimecache.Options{DefaultNamespaces: map[string]runtimecache.Config{m.cluster.Namespace: {}}})
+	require.NoError(t, err)
+	go func() { _ = reader.Start(t.Context()) }()
+	key, cached := client.ObjectKey{Namespace: m.cluster.Namespace, Name: cachedName}, &corev1.ConfigMap{}
+	require.Eventually(t, func() bool { return reader.Get(t.Context(), key, cached) == nil }, 30*time.Second, 10*time.Millisecond)
+	claimer := cachemutation.Claimer{Client: m.cluster.Client, Cache: reader}
+
+	require.Error(t, claimer.ByValue(t.Context(), cachedName))
+	require.NoError(t, reader.Get(t.Context(), key, cached))
+	assert.Equal(t, !harness.Fixed(), cached.Labels[cachemutation.Claimed] != "", "the cache has what the server has refused")
+
+	require.NoError(t, claimer.ByValue(t.Context(), cachedName))
+	assert.Equal(t, map[string]string{"app": "web", cachemutation.Claimed: "true"}, m.stored(t).Labels)
+}
+
+func TestCacheMutationSortedSlice(t *testing.T) {
+	m := newCachedMap(t, metav1.ObjectMeta{Finalizers: []string{"example.com/b", "example.com/a"}})
+	sorted, err := cachemutation.Claimer{Lister: m.lister}.SortedFinalizers(cachedName)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"example.com/a", "example.com/b"}, sorted)
+	cached, err := m.lister.Get(cachedName)
+	require.NoError(t, err)
+	assert.Equal(t, harness.Fixed(), cached.Finalizers[0] == "example.com/b", "whether the cache keeps the server's order")
+}
+
+func TestCacheMutationObjectOfEvent(t *testing.T) {
+	m := newCachedMap(t, metav1.ObjectMeta{Annotations: map[string]string{cachemutation.Token: "secret"}})
+	cached, err := m.lister.Get(cachedName)
+	require.NoError(t, err)
+	var recorded client.Object
+	cachemutation.Redactor(func(obj client.Object) { recorded = obj }).Create(event.CreateEvent{Object: cached})
+	assert.Empty(t, recorded.GetAnnotations())
+	assert.Equal(t, harness.Fixed(), len(cached.Annotations) > 0, "whether other readers keep the token")
 }

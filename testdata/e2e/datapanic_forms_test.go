@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -57,6 +58,10 @@ func TestDataPanicBecomesAnError(t *testing.T) {
 	t.Run("HelperThatGoes", returnsError(datapanic.Count, "count", "many", "3", "invalid syntax", 3))
 	t.Run("MustOfAnError", returnsError(datapanic.Enabled, "enabled", "maybe", "true", "invalid syntax", true))
 	t.Run("AssertionsInACondition", returnsError(datapanic.Owner, "doc", `{"owner":"root"}`, `{"owner":{"name":"root"}}`, "interface conversion", "root"))
+	t.Run("HelperOfATest", returnsError(datapanic.Zone, "zone", "", "north", "has no zone", "north"))
+	t.Run("BareReturn", returnsError(datapanic.Span, "high", "very", "4", "invalid syntax", 2))
+	t.Run("HeadOfAnIf", returnsError(datapanic.IsLarge, "size", "lots", "1Ki", "cannot parse 'lots'", true))
+	t.Run("AssertedTwice", returnsError(datapanic.Greeting, "doc", "1", `"hi"`, "interface conversion", "hi, hi"))
 
 	connects := func(cm *corev1.ConfigMap) (bool, error) {
 		clientset, err := datapanic.Connect(cm) // which makes no request
@@ -74,6 +79,23 @@ func TestDataPanicBecomesAnError(t *testing.T) {
 		return total.Bytes, err
 	}
 	t.Run("UnderALock", returnsError(adds, "size", "lots", "1Ki", "cannot parse 'lots'", 1024))
+}
+
+func TestDataPanicTestOfAHelperFailsOnItsError(t *testing.T) {
+	p := newPair(t, "zone", "", "north")
+	run := func(cm *corev1.ConfigMap) (string, error) {
+		object, err := json.Marshal(cm)
+		require.NoError(t, err)
+		return harness.RunFixtureTest(t, "datapanic", "TestZone", "CTRLVET_E2E_OBJECT="+string(object))
+	}
+	output, err := run(p.good)
+	require.NoError(t, err, output)
+	assert.Contains(t, output, "--- PASS: TestZone")
+
+	output, err = run(p.bad)
+	require.Error(t, err, output)
+	assert.Contains(t, output, "has no zone")
+	assert.Equal(t, !harness.Fixed(), strings.Contains(output, "panic:"), output)
 }
 
 func TestDataPanicLoopSkipsLikeTheOthers(t *testing.T) {
@@ -108,6 +130,9 @@ func TestDataPanicGoesOnWithTheNextObject(t *testing.T) {
 			p.bad.Data = p.good.Data
 			_, err := p.api.Update(t.Context(), p.bad, metav1.UpdateOptions{})
 			require.NoError(t, err)
+		},
+		"WorkerLoop": func(t *testing.T, p pair, m *datapanic.Meter) {
+			go (&datapanic.Sizer{API: p.api, Queue: queueOf(t, "bad", "good")}).Drain(t.Context(), m.Sizes)
 		},
 		"MapFunc": func(t *testing.T, p pair, m *datapanic.Meter) {
 			queue := workqueue.NewTypedRateLimitingQueue(workqueue.DefaultTypedControllerRateLimiter[reconcile.Request]())

@@ -72,6 +72,11 @@ func TestDataPanicFailedRequestIsRetried(t *testing.T) {
 }
 
 func TestDataPanicMissedDeleteIsHandled(t *testing.T) {
+	t.Run("InTheHandler", func(t *testing.T) { missesDelete(t, datapanic.Departures) })
+	t.Run("InAHelper", func(t *testing.T) { missesDelete(t, datapanic.Leavers) })
+}
+
+func missesDelete(t *testing.T, handler func(owners chan<- string) cache.ResourceEventHandler) {
 	harness.CrashesUntilFixed(t, "is cache.DeletedFinalStateUnknown, not *v1.ConfigMap", func(t *testing.T) {
 		c := harness.New(t)
 		api := c.Direct.Clientset.CoreV1().ConfigMaps(c.Namespace)
@@ -99,7 +104,7 @@ func TestDataPanicMissedDeleteIsHandled(t *testing.T) {
 		}
 		owners := make(chan string, 1)
 		_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-			ListerWatcher: source, ObjectType: &corev1.ConfigMap{}, Handler: datapanic.Departures(owners),
+			ListerWatcher: source, ObjectType: &corev1.ConfigMap{}, Handler: handler(owners),
 		})
 		go informer.RunWithContext(t.Context())
 

@@ -38,16 +38,26 @@ func TestNoopWrite(t *testing.T) {
 	reported := func(dep *appsv1.Deployment) bool { return dep.Status.Replicas == 3 }
 	paused := func(dep *appsv1.Deployment) bool { return dep.Spec.Paused }
 	both := func(dep *appsv1.Deployment) bool { return reported(dep) && paused(dep) }
+	held := func(dep *appsv1.Deployment) bool { return len(dep.Finalizers) > 0 }
+	hold := func(ctx context.Context, c client.Client, dep *appsv1.Deployment) error {
+		return noopwrite.Hold(ctx, c, dep)
+	}
 	for name, test := range map[string]struct {
 		write  func(context.Context, client.Client, *appsv1.Deployment) error
 		stored func(*appsv1.Deployment) bool
 	}{
-		"status by plain update": {noopwrite.Report, reported},
-		"spec by status update":  {noopwrite.PauseAndReport, both},
-		"overwritten by reply":   {noopwrite.PauseThenReport, both},
-		"base without copy":      {noopwrite.PauseWithoutCopy, paused},
-		"base after change":      {noopwrite.PauseBeforeCopy, paused},
-		"outside mutate":         {noopwrite.PauseOutsideMutate, paused},
+		"status by plain update":      {noopwrite.Report, reported},
+		"spec by status update":       {noopwrite.PauseAndReport, both},
+		"overwritten by reply":        {noopwrite.PauseThenReport, both},
+		"base without copy":           {noopwrite.PauseWithoutCopy, paused},
+		"base after change":           {noopwrite.PauseBeforeCopy, paused},
+		"outside mutate":              {noopwrite.PauseOutsideMutate, paused},
+		"spec alone by status update": {noopwrite.PauseByStatus, paused},
+		"status by plain patch":       {noopwrite.ReportByPatch, reported},
+		"base is a second name":       {noopwrite.PauseWithSecondName, paused},
+		"base in the call":            {noopwrite.PauseWithCopyInPatch, paused},
+		"base of any kind":            {hold, held},
+		"literal outside mutate":      {noopwrite.PauseInLiteral, paused},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := harness.New(t)
@@ -57,6 +67,19 @@ func TestNoopWrite(t *testing.T) {
 			assert.Equal(t, harness.Fixed(), test.stored(dep), "whether the change is stored")
 		})
 	}
+}
+
+func TestNoopWriteOfAClientset(t *testing.T) {
+	c := harness.New(t)
+	dep, api := pausable(t, c), c.Clientset.AppsV1().Deployments(c.Namespace)
+	require.NoError(t, noopwrite.ReportTyped(t.Context(), api, dep))
+	require.NoError(t, c.Direct.Client.Get(t.Context(), client.ObjectKeyFromObject(dep), dep))
+	require.NoError(t, noopwrite.PauseTyped(t.Context(), api, dep))
+
+	stored, err := api.Get(t.Context(), dep.Name, metav1.GetOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, harness.Fixed(), stored.Status.Replicas == 3, "whether the status is stored")
+	assert.Equal(t, harness.Fixed(), stored.Spec.Paused, "whether the spec is stored")
 }
 
 // TestStatusWriteAndMetadata holds what noopwrite knows of metadata against the server.

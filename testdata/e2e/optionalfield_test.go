@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -23,16 +24,76 @@ func bareSecret(t *testing.T, c *harness.Cluster) client.ObjectKey {
 }
 
 func TestOptionalFieldFirstLabelIsStored(t *testing.T) {
-	harness.CrashesUntilFixed(t, "assignment to entry in nil map", func(t *testing.T) {
-		c := harness.New(t)
-		key := bareSecret(t, c)
+	for name, adopt := range map[string]func(context.Context, client.Client, client.ObjectKey) error{
+		"Field":      optionalfield.Adopt,
+		"Getter":     optionalfield.AdoptByGetter,
+		"SecondName": optionalfield.AdoptBySecondName,
+		"SetBack":    optionalfield.AdoptAndSetBack,
+		"Helper":     optionalfield.AdoptInHelper,
+	} {
+		t.Run(name, func(t *testing.T) {
+			harness.CrashesUntilFixed(t, "assignment to entry in nil map", func(t *testing.T) {
+				c := harness.New(t)
+				key := bareSecret(t, c)
 
-		require.NoError(t, optionalfield.Adopt(t.Context(), c.Client, key))
+				require.NoError(t, adopt(t.Context(), c.Client, key))
 
-		var stored corev1.Secret
-		require.NoError(t, c.Direct.Client.Get(t.Context(), key, &stored))
-		assert.Equal(t, map[string]string{"adopted": "true"}, stored.Labels)
-	})
+				var stored corev1.Secret
+				require.NoError(t, c.Direct.Client.Get(t.Context(), key, &stored))
+				assert.Equal(t, map[string]string{"adopted": "true"}, stored.Labels)
+			})
+		})
+	}
+}
+
+func barePod(t *testing.T, c *harness.Cluster, name string, owners ...metav1.OwnerReference) client.ObjectKey {
+	t.Helper()
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Namespace: c.Namespace, Name: name, OwnerReferences: owners},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "web", Image: "web"}}},
+	}
+	require.NoError(t, c.Direct.Client.Create(t.Context(), pod))
+	return client.ObjectKeyFromObject(pod)
+}
+
+func TestOptionalFieldPodWithoutItsParts(t *testing.T) {
+	for name, check := range map[string]func(*testing.T, *harness.Cluster, client.ObjectKey){
+		"NumberIsZero": func(t *testing.T, c *harness.Cluster, key client.ObjectKey) {
+			seconds, err := optionalfield.Deadline(t.Context(), c.Client, key)
+			require.NoError(t, err)
+			assert.Zero(t, seconds)
+		},
+		"TestHolds": func(t *testing.T, c *harness.Cluster, key client.ObjectKey) {
+			unowned, err := optionalfield.IsUnowned(t.Context(), c.Client, key)
+			require.NoError(t, err)
+			assert.True(t, unowned)
+		},
+		"ResultIsZero": func(t *testing.T, c *harness.Cluster, key client.ObjectKey) {
+			assert.Empty(t, optionalfield.FirstOwner(t.Context(), c.Client, key))
+		},
+		"PartIsAdded": func(t *testing.T, c *harness.Cluster, key client.ObjectKey) {
+			require.NoError(t, optionalfield.Clone(t.Context(), c.Client, key))
+			var clone corev1.Pod
+			require.NoError(t, c.Direct.Client.Get(t.Context(), client.ObjectKey{Namespace: c.Namespace, Name: "clone"}, &clone))
+			assert.Equal(t, &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{}}, clone.Spec.Affinity)
+		},
+		"PartStaysAbsent": func(t *testing.T, c *harness.Cluster, key client.ObjectKey) {
+			assert.NoError(t, optionalfield.Free(t.Context(), c.Client, key), "the server refuses a new affinity")
+		},
+		"ItemIsSkipped": func(t *testing.T, c *harness.Cluster, _ client.ObjectKey) {
+			barePod(t, c, "owned", metav1.OwnerReference{APIVersion: "v1", Kind: "ConfigMap", Name: "owner", UID: "1"})
+			names, err := optionalfield.Owners(t.Context(), c.Client, c.Namespace)
+			require.NoError(t, err)
+			assert.Equal(t, []string{"owner"}, names)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			harness.CrashesUntilFixed(t, "runtime error", func(t *testing.T) {
+				c := harness.New(t)
+				check(t, c, barePod(t, c, "bare"))
+			})
+		})
+	}
 }
 
 func TestOptionalFieldObjectWithoutController(t *testing.T) {

@@ -18,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
@@ -78,21 +79,39 @@ func (run *reconciling) assertSpinsUntilFixed(t *testing.T) {
 	}
 }
 
+// A reconciler makes a fixture.
+type reconciler func(client.Client) reconcile.Reconciler
+
 func TestRequeueDelayWithError(t *testing.T) {
-	c := harness.New(t)
-	run := startReconciling(t, c, requeue.Failing{Client: c.Client}, "present")
-	run.await(t, 3) // long before the hour is over
-	assert.Equal(t, !harness.Fixed(), run.warned.Load(), "whether controller-runtime warns of an ignored result")
+	for name, newReconciler := range map[string]reconciler{
+		"Literal":  func(c client.Client) reconcile.Reconciler { return requeue.Failing{Client: c} },
+		"Priority": func(c client.Client) reconcile.Reconciler { return requeue.Urgent{Client: c} },
+		"Assigned": func(c client.Client) reconcile.Reconciler { return requeue.Assigning{Client: c} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := harness.New(t)
+			run := startReconciling(t, c, newReconciler(c.Client), "present")
+			run.await(t, 3) // long before the hour is over
+			assert.Equal(t, !harness.Fixed(), run.warned.Load(), "whether controller-runtime warns of an ignored result")
+		})
+	}
 }
 
-func TestRequeueNanoseconds(t *testing.T) {
-	c := harness.New(t)
-	startReconciling(t, c, requeue.Hasty{Client: c.Client}, "present").assertSpinsUntilFixed(t)
-}
-
-func TestRequeueOwnNotFound(t *testing.T) {
-	c := harness.New(t)
-	startReconciling(t, c, requeue.Missing{Client: c.Client}, "deleted").assertSpinsUntilFixed(t)
+func TestRequeueSpins(t *testing.T) {
+	for name, test := range map[string]struct {
+		newReconciler reconciler
+		key           string
+	}{
+		"Nanoseconds":          {func(c client.Client) reconcile.Reconciler { return requeue.Hasty{Client: c} }, "present"},
+		"NamedUnit":            {func(c client.Client) reconcile.Reconciler { return requeue.Periodic{Client: c, PeriodMinutes: 5} }, "present"},
+		"OwnNotFound":          {func(c client.Client) reconcile.Reconciler { return requeue.Missing{Client: c} }, "deleted"},
+		"NotFoundByBareReturn": {func(c client.Client) reconcile.Reconciler { return requeue.Bare{Client: c} }, "deleted"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := harness.New(t)
+			startReconciling(t, c, test.newReconciler(c.Client), test.key).assertSpinsUntilFixed(t)
+		})
+	}
 }
 
 func TestRequeueSleep(t *testing.T) {

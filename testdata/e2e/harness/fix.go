@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"testing"
 )
 
 // buildFixed has ctrlvet fix a copy of the fixtures in dir, and returns a test
@@ -31,6 +32,9 @@ func buildFixed(dir string) (binary string, err error) {
 	if err := writeOverlay(overlay, copied); err != nil {
 		return "", err
 	}
+	if err := os.Setenv(overlayVar, overlay); err != nil {
+		return "", err
+	}
 	if err := run("go", "-C", filepath.Join("..", ".."), "build", "-o", ctrlvet, "./cmd/ctrlvet"); err != nil {
 		return "", err
 	}
@@ -40,6 +44,18 @@ func buildFixed(dir string) (binary string, err error) {
 		return "", err
 	}
 	return binary, run("go", "test", "-c", "-vet=off", "-tags=e2e", "-ldflags=-s -w", "-overlay", overlay, "-o", binary, ".")
+}
+
+// RunFixtureTest runs a test that lies among the fixtures, and so is fixed with them. Env is added to its environment.
+func RunFixtureTest(t *testing.T, pkg, test string, env ...string) (output string, err error) {
+	args := []string{"test", "-count=1", "-vet=off", "-ldflags=-s -w", "-v", "-run=^" + test + "$"}
+	if Fixed() {
+		args = append(args, "-overlay", os.Getenv(overlayVar))
+	}
+	cmd := exec.CommandContext(t.Context(), "go", append(args, "./fixtures/"+pkg)...)
+	cmd.Env = append(os.Environ(), env...)
+	out, err := cmd.CombinedOutput()
+	return string(out), err
 }
 
 func run(name string, args ...string) error {

@@ -23,6 +23,7 @@ import (
 const (
 	kubeconfigVar = "CTRLVET_E2E_KUBECONFIG"
 	fixedVar      = "CTRLVET_E2E_FIXED"
+	overlayVar    = "CTRLVET_E2E_OVERLAY"
 	isolatedVar   = "CTRLVET_E2E_ISOLATED"
 )
 
