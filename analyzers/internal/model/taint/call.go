@@ -88,6 +88,9 @@ func (t *Trace) call(s state, instr *ir.Call) state {
 		if len(e.Calls) == 0 {
 			x.presume(e)
 		}
+		if e.Queue == kube.Enqueues {
+			x.queueWork()
+		}
 	} else if !x.own(x.arguments(instr.Args)) {
 		for i, result := range instr.Results {
 			if given := t.ByType(result.Type); given != nil {
@@ -278,6 +281,17 @@ func (x *run) callFunc(call Call, fn ir.Value, given func(int, types.Type) *Valu
 		s, _ := x.invoke(call, fn, args)
 		for i, result := range x.instr.Results {
 			x.results[i] = x.results[i].Join(relayed(s.Results, sig, result.Type))
+		}
+	}
+}
+
+// queueWork has a function that fills a work queue run the funcs that it is given, as its worker will:
+//
+//	func (q *taskQueue) add(work func()) { q.queue.Add(&work) }
+func (x *run) queueWork() {
+	for _, v := range x.f.Source.Operands {
+		if sig, ok := gotype.Core(v.Type()).(*types.Signature); ok && sig.Params().Len() == 0 {
+			x.passUp(x.f.Operand(v), nil, InGoroutine)
 		}
 	}
 }
