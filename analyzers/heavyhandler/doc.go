@@ -72,8 +72,14 @@
 //	-dep, err := c.apps.Deployments(ns).Get(ctx, name, metav1.GetOptions{})
 //	+dep, err := c.deployments.Deployments(ns).Get(name)
 //
-// Work that the type's worker already does for each key is left to it, and a
-// pause before an Add becomes AddAfter:
+// With none in reach, an API reader that only handlers use is replaced where it is taken:
+//
+//	-&podHandler{reader: mgr.GetAPIReader()}
+//	+&podHandler{reader: mgr.GetClient()}
+//
+// Work that the type's worker already does for each key is left to it, also if a
+// call such as runWorker(c.queue, c.sync) pairs the two. A worker that ignores its
+// key gets the constant that other code adds. A pause before an Add becomes AddAfter.
 //
 //	-if err := c.sync(context.TODO(), key); err != nil {
 //	-	utilruntime.HandleError(err)
@@ -120,22 +126,37 @@
 //	+	podTasks.add(obj, func() error { return c.added(obj) })
 //	+},
 //
+// Failing that, a request whose error the handler only logs goes to the queue
+// alone, and the rest of the handler no longer waits for it:
+//
+//	-if err := c.client.Delete(ctx, job); err != nil {
+//	-	klog.ErrorS(err, "Cannot clean up")
+//	-}
+//	+c.podTasks.add(obj, func() error { ... })
+//	 c.known[pod.Name] = true
+//
+// Some code moves with the work: the making of an HTTP request or its body, and the
+// look-up of an object whose field the handler tests and the work sets.
+//
 // Work that fails is retried up to 15 times, until newer work for the object
-// comes in. It is not if a retry would count again, start another goroutine, or
-// belie a log line such as "the volume will leak". Newer work also replaces what
-// still waits, unless each event may count: a Create, an HTTP request, or handlers
-// that do different things. A run hands at most 20 findings of a file to queues.
+// comes in. It is not if a retry would count again, start another goroutine, send
+// the same version after a conflict, or belie a log line such as "the volume will
+// leak". Newer work also replaces what still waits, unless each event may count: a
+// Create, an HTTP request, a use of the UID, or handlers that do different things.
+// A run hands at most 20 findings of a file to queues.
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
 //	| Cache | always | the cache has these objects, and a copy that lags will do |
-//	| Worker | it does more for a key, or looks the object up | that is meant for this key too |
+//	| Worker | it does more for a key, looks the object up, or serves several queues | that is meant for this key too |
 //	| Worker | the work changes the program's state | nothing relies on one run for each event |
 //	| Worker | the handlers do more than log and enqueue, or their HasSynced may be used | nothing relies on the work being done |
+//	| Worker | the handler goes on to enqueue more | that may be handled first |
 //	| AddAfter | always | the pause is not there to space events out |
 //	| New queue | always | the work may run again, on another goroutine, and after what the handler has tested is out of date |
 //	| New queue | nothing is seen to shut the handler down | its worker may live as long as the process |
 //	| New queue | it is in a map func or a predicate | the reconcile may come before the work |
+//	| New queue | the rest of the handler stays behind | that may run before the work |
 //	| New queue | no struct or function can hold it | the process may share one queue |
 //
 // There is no fix, and the finding says what to do by hand, where

@@ -18,15 +18,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	"example.com/testdata/e2e/fixtures/heavyhandler"
 	"example.com/testdata/e2e/harness"
 )
 
-// startMarker runs a Marker on the ConfigMap that the outage hits. The flag says
-// that a reconcile has seen its mark.
-func startMarker(t *testing.T) (*outage, *heavyhandler.Marker, *atomic.Bool) {
+// startMarker runs a Marker on the ConfigMap that the outage hits, and returns the
+// fixtures' filters. The flag says that a reconcile has seen its mark.
+func startMarker(t *testing.T) (*outage, []predicate.Predicate, *atomic.Bool) {
 	o, seen := newOutage(t), new(atomic.Bool)
 	o.put(unlucky, "plain")
 	mgr, err := ctrl.NewManager(o.Config, ctrl.Options{
@@ -44,7 +45,7 @@ func startMarker(t *testing.T) (*outage, *heavyhandler.Marker, *atomic.Bool) {
 	})))
 	go func() { _ = mgr.Start(t.Context()) }() // it ends with the test
 	require.True(t, mgr.GetCache().WaitForCacheSync(t.Context()))
-	return o, marker, seen
+	return o, append(marker.Filters(), heavyhandler.OwnFilter(mgr)), seen
 }
 
 func TestHeavyHandlerRetriesWriteOfMapFuncAndReconciles(t *testing.T) {
@@ -57,8 +58,8 @@ func TestHeavyHandlerRetriesWriteOfMapFuncAndReconciles(t *testing.T) {
 }
 
 func TestHeavyHandlerReadsFromManagersCacheDuringOutage(t *testing.T) {
-	o, marker, _ := startMarker(t)
-	for i, filter := range marker.Filters() {
+	o, filters, _ := startMarker(t)
+	for i, filter := range filters {
 		passes := func(name string) bool {
 			return filter.Create(event.CreateEvent{Object: &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: o.Namespace, Name: name}}})
 		}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"path"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -22,6 +23,7 @@ import (
 
 	"example.com/testdata/e2e/fixtures/heavyhandler"
 	"example.com/testdata/e2e/fixtures/heavyhandler/newest"
+	"example.com/testdata/e2e/fixtures/heavyhandler/trailing"
 	"example.com/testdata/e2e/harness"
 )
 
@@ -221,4 +223,36 @@ func TestHeavyHandlerRetriesWholeHandlerWithItsLock(t *testing.T) {
 
 	o.over.Store(true)
 	o.onlyWhenFixed(func() bool { return ledger.HasCopied(unlucky) && o.mirrors(unlucky, "new")() })
+}
+
+func TestHeavyHandlerLeavesWorkToSharedAndKeylessWorkers(t *testing.T) {
+	o := newOutage(t)
+	secrets := o.Direct.Clientset.CoreV1().Secrets(o.Namespace)
+	_, err := secrets.Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: unlucky}}, metav1.CreateOptions{})
+	require.NoError(t, err)
+	require.NoError(t, heavyhandler.Stamp(t.Context(), o.Clientset.CoreV1().Secrets(o.Namespace), o.informer))
+	stamped := func(label string) func() bool {
+		return func() bool {
+			secret, err := secrets.Get(t.Context(), unlucky, metav1.GetOptions{})
+			return err == nil && secret.Labels[label] != ""
+		}
+	}
+	o.put(unlucky, "text")
+	o.await(func() bool { return o.failures.Load() >= 2 })
+
+	o.over.Store(true)
+	o.onlyWhenFixed(stamped("own"))
+	o.onlyWhenFixed(stamped("any"))
+}
+
+func TestHeavyHandlerGoesOnWithoutOptionalRequest(t *testing.T) {
+	o := newOutage(t)
+	defer o.stall()()
+	o.put("first", "text")
+	var seen sync.Map
+	hasSynced, err := trailing.Survey(t.Context(), o.Clientset.CoreV1().Secrets(o.Namespace), o.informer, &seen)
+	require.NoError(t, err)
+	o.onlyWhenFixed(hasSynced)
+	_, isSeen := seen.Load("first")
+	assert.Equal(t, harness.Fixed(), isSeen)
 }

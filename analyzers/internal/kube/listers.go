@@ -45,6 +45,9 @@ func ItemOf(list types.Type) types.Type {
 // IsRuntimeReader reports whether t has the Get of controller-runtime's client.
 func IsRuntimeReader(t types.Type) bool { return Lookup(method(t, "Get")).Request.Client == Runtime }
 
+// ClientGetter is the method by which a manager gives its cached client.
+const ClientGetter = "GetClient"
+
 // IsRuntimeClient reports whether t can write too, as the manager's client can and its API reader cannot.
 func IsRuntimeClient(t types.Type) bool {
 	return IsRuntimeReader(t) && Lookup(method(t, "Update")).Request.Client == Runtime

@@ -102,6 +102,22 @@ func (x *fixer) guardsOf(t *task, cond ast.Expr) []ast.Expr {
 	return nil
 }
 
+// queued returns the statements of a task that the queue's literal holds.
+func (p *bypass) queued(t *task) []inspector.Cursor {
+	slow := (&region{t.f, t.first, p.test}).statements()
+	if p.guards == nil {
+		slow = p.body()
+	}
+	if p.isNamed {
+		return slow
+	}
+	return append(slices.Clip(slow), t.last)
+}
+
+func (p *bypass) body() []inspector.Cursor {
+	return stmt.In(p.test.Child(p.test.Node().(*ast.IfStmt).Body))
+}
+
 // write replaces a task's statements. Tail is the source of p.tail before any
 // edits, and queued wraps statements in the call that hands them to the queue.
 func (p *bypass) write(b *edit.Builder, t *task, tail string, queued func(work string) string) {
@@ -113,7 +129,7 @@ func (p *bypass) write(b *edit.Builder, t *task, tail string, queued func(work s
 		b.Replace(b.Lines(p.tail.first, p.tail.last), finish)
 	}
 	if p.guards == nil {
-		body := stmt.In(p.test.Child(p.test.Node().(*ast.IfStmt).Body))
+		body := p.body()
 		slow := b.Lines(body[0], body[len(body)-1])
 		b.Replace(slow, queued(b.Text(slow)+"\n"+finish)+"\nreturn")
 		return

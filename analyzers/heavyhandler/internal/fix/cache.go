@@ -107,7 +107,7 @@ func (x *fixer) objectOf(call *callgraph.Call) types.Type {
 // switchReader replaces controller-runtime's API reader by its cached client.
 func (x *fixer) switchReader(b *edit.Builder, read *callgraph.Call, request kube.Request) *edit.Fix {
 	cached := x.cachedClient(read)
-	if cached == "" || kube.IsUnstructured(x.objectOf(read)) || request.Verb == kube.List && slices.ContainsFunc(read.Expr.Args[2:], x.needsServer) {
+	if cached == "" || !x.cacheServes(read, request) {
 		return nil
 	}
 	x.dropOrphans(b, read.In, read.Receiver())
@@ -115,8 +115,11 @@ func (x *fixer) switchReader(b *edit.Builder, read *callgraph.Call, request kube
 	return b.Done("Read from the manager's cache")
 }
 
-// needsServer reports whether a list option may be one that a cache does not serve, as a field selector is.
-func (x *fixer) needsServer(option ast.Expr) bool { return !kube.CacheServes(x.Info.TypeOf(option)) }
+// cacheServes reports whether the manager's cache can answer a read. It cannot serve a field selector without an index.
+func (x *fixer) cacheServes(read *callgraph.Call, request kube.Request) bool {
+	needsServer := func(option ast.Expr) bool { return !kube.CacheServes(x.Info.TypeOf(option)) }
+	return !kube.IsUnstructured(x.objectOf(read)) && (request.Verb != kube.List || !slices.ContainsFunc(read.Expr.Args[2:], needsServer))
+}
 
 // cachedClient returns the text of a client within reach of a call that reads from the manager's cache, or "".
 func (x *fixer) cachedClient(at *callgraph.Call) string {

@@ -64,14 +64,14 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end
 		}
 		if branch.Valid() && within(branch.Node(), r) {
 			if leave, _ := branch.LastChild(); slices.Contains(r.exits(x.Info), leave) {
-				results[leave.Node()], fails = x.giveUp(b, site, branch, err.Name()), true
+				results[leave.Node()], fails = x.giveUp(b, r, site, branch, err.Name()), true
 			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
-				appendTo(b, branch, x.giveUp(b, site, branch, err.Name()))
+				appendTo(b, branch, x.giveUp(b, r, site, branch, err.Name()))
 				fails = true
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
-			last, fails = x.giveUp(b, site, r.last, err.Name()), true
-		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, site, failing) {
+			last, fails = x.giveUp(b, r, site, r.last, err.Name()), true
+		} else if r.endsWith(site.Call.Cursor) && x.returnCall(b, r, site, failing) {
 			fails, ends = true, ends || statementOf(site.Call.Cursor) == r.last
 		}
 		if !isRepeatable(site) && !x.looksUp(site.Call) {
@@ -121,22 +121,17 @@ func appendTo(b *edit.Builder, branch inspector.Cursor, lines string) {
 	b.InsertAfter(last, lines)
 }
 
-// giveUp returns the statements that end a failure's branch, given the text of its error. A Create
-// or a Delete is not tried again once it is as good as done, unless the code has seen to that.
-func (x *fixer) giveUp(b *edit.Builder, site blocking.Site, branch inspector.Cursor, err string) string {
-	call := site.Call
-	request := kube.Lookup(call.Callee).Request
-	if slices.ContainsFunc(site.Works, func(w blocking.Work) bool { return w.Kind == kube.APIWrite && strings.HasSuffix(w.Callee, ".Delete") }) {
-		request.Verb = kube.Delete // also in a helper
-	}
-	done := map[kube.Verb]string{kube.Create: kube.AlreadyExists, kube.Delete: kube.NotFound}[request.Verb]
+// giveUp returns the statements that end a failure's branch, given the text of its error.
+// They keep an error from the queue if no retry can mend it, unless the code has seen to that.
+func (x *fixer) giveUp(b *edit.Builder, r *region, site blocking.Site, branch inspector.Cursor, err string) string {
+	call, done := site.Call, x.finalReason(r, site)
 	tested := slices.ContainsFunc(call.In.Calls, func(other *callgraph.Call) bool {
 		return other.Expr.Pos() < branch.Node().End() && kube.Lookup(other.Callee).Reason == done
 	})
 	switch {
 	case done == "" || tested:
 		return "return " + err
-	case request.Client == kube.Runtime && !b.Version(kube.RuntimeModule).Below("v0.13"):
+	case kube.Lookup(call.Callee).Request.Client == kube.Runtime && done != kube.ConflictReason && !b.Version(kube.RuntimeModule).Below("v0.13"):
 		return fmt.Sprintf("return %s(%s)", b.Qualify(branch, kube.ClientPath, "Ignore"+done), err)
 	}
 	isDone := b.Qualify(branch, kube.APIErrorsPath, "Is"+done)
@@ -144,6 +139,33 @@ func (x *fixer) giveUp(b *edit.Builder, site blocking.Site, branch inspector.Cur
 		return fmt.Sprintf("if err := %s; !%s(err) {\nreturn err\n}\nreturn nil", err, isDone)
 	}
 	return fmt.Sprintf("if %s(%[2]s) {\nreturn nil\n}\nreturn %[2]s", isDone, err)
+}
+
+// finalReason returns the reason of the error that a site gives again however often r is run, or "".
+func (x *fixer) finalReason(r *region, site blocking.Site) string {
+	request := kube.Lookup(site.Call.Callee).Request
+	writesOther := func(w blocking.Work) bool { return w.Kind != kube.APIRead && !strings.HasSuffix(w.Callee, ".Delete") }
+	switch {
+	case request.Verb == kube.Create:
+		return kube.AlreadyExists
+	case request.Verb == kube.Delete, x.writesCluster(site) && !slices.ContainsFunc(site.Works, writesOther):
+		return kube.NotFound
+	case request.Verb == kube.Update && request.Object >= 0 && x.sendsSame(r, site.Call.Expr.Args[request.Object]):
+		return kube.ConflictReason
+	}
+	return ""
+}
+
+// sendsSame reports whether r has an object from outside, and nothing in r can have read it again.
+func (x *fixer) sendsSame(r *region, object ast.Expr) bool {
+	vars := x.mentioned(object)
+	return len(vars) > 0 && vars[0] != nil && !within(declaration{vars[0]}, r) &&
+		!stmt.Assigns(x.Info, vars[0], r.statements()...) &&
+		!slices.ContainsFunc(r.f.Calls, func(call *callgraph.Call) bool {
+			return call.Expr.Pos() >= r.Pos() && call.Expr.End() <= object.Pos() && slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+				return kube.IsObject(x.Info.TypeOf(arg)) && slices.Contains(x.mentioned(arg), vars[0])
+			})
+		})
 }
 
 // loggedError returns the variable with a call's error, if r ends by logging that.
@@ -262,7 +284,7 @@ func (x *fixer) mentioned(e ast.Expr) (vars []*types.Var) {
 }
 
 // returnCall returns the error of a call whose statement drops it, or only logs it.
-func (x *fixer) returnCall(b *edit.Builder, site blocking.Site, failing *failures) bool {
+func (x *fixer) returnCall(b *edit.Builder, r *region, site blocking.Site, failing *failures) bool {
 	call, at := site.Call, statementOf(site.Call.Cursor)
 	assign, _ := at.Node().(*ast.AssignStmt)
 	switch outer := x.callOf(at.Node()); {
@@ -275,12 +297,12 @@ func (x *fixer) returnCall(b *edit.Builder, site blocking.Site, failing *failure
 	case outer != nil && kube.Lookup(outer.Callee).Logs() && call.Cursor.Parent().Node() == outer.Expr:
 		err, text := b.ErrorName(at, "workErr"), b.Text(call.Expr)
 		b.Replace(call.Expr, err)
-		b.Replace(at.Node(), fmt.Sprintf("%s := %s\n%s\n%s", err, text, b.Text(at.Node()), x.giveUp(b, site, at, err)))
+		b.Replace(at.Node(), fmt.Sprintf("%s := %s\n%s\n%s", err, text, b.Text(at.Node()), x.giveUp(b, r, site, at, err)))
 		return true
 	case outer != call && (assign == nil || assign.Rhs[0] != call.Expr || stmt.Var(x.Info, assign.Lhs[0]) != nil):
 		return false
 	}
-	b.Replace(at.Node(), x.giveUp(b, site, at, b.Text(call.Expr)))
+	b.Replace(at.Node(), x.giveUp(b, r, site, at, b.Text(call.Expr)))
 	return true
 }
 

@@ -1,9 +1,10 @@
 // Package fix builds heavyhandler's fixes. It takes the smallest that fits:
 //
-//  1. read from a cache that the handler's owner has (cache.go);
+//  1. read from a cache that the handler's owner has (cache.go), or can be given (reader.go);
 //  2. enqueue for the worker that already does the work (worker.go);
 //  3. hand the slow statements to a new queue (task.go, plan.go, kind.go);
-//  4. hand it the whole handlers, where they are registered (whole.go).
+//  4. hand it the whole handlers, where they are registered (whole.go);
+//  5. hand it a request alone, if the handler goes on whether or not that fails (plan.go).
 package fix
 
 import (
@@ -116,10 +117,7 @@ func (x *fixer) smallFix(bug []Route) (result Result) {
 	if bug[0].IsExcused() || slices.ContainsFunc(bug, func(r Route) bool { return r.Handler.Func == nil }) {
 		return Result{NoFix: otherPackage} // nobody is told of what is excused
 	}
-	tries := []func([]Route) Result{x.readCache}
-	if !slices.ContainsFunc(bug, x.isTested) {
-		tries = append(tries, x.useWorker, x.delayKey)
-	}
+	tries := []func([]Route) Result{x.readCache, x.giveCache, x.useWorker, x.delayKey}
 	for _, try := range tries {
 		if bug[0].Handler.Func.Do(func() { result = try(bug) }); result != (Result{}) {
 			break

@@ -121,8 +121,11 @@ func (x *fixer) queueNames(p *plan) []string {
 	function := p.tasks[0].f.Name
 	function = after(function[strings.LastIndex(function, ".")+1:])
 	for _, v := range stmt.Vars(x.Info, p.tasks[0].f.Cursor) {
+		if !p.tasks[0].whole && x.editor.Fix(p.tasks[0].first).Lookup(p.tasks[0].first, v.Name()) != v {
+			continue
+		}
 		named, ok := types.Unalias(gotype.Deref(v.Type())).(*types.Named)
-		if ok && (p.tasks[0].whole || !within(declaration{v}, p.tasks[0])) && gotype.IsStruct(named) && kube.IsObject(named) && kube.ItemOf(named) == nil && !kube.IsUnstructured(named) {
+		if ok && gotype.IsStruct(named) && kube.IsObject(named) && kube.ItemOf(named) == nil && !kube.IsUnstructured(named) {
 			return []string{after(named.Obj().Name()), function}
 		}
 	}

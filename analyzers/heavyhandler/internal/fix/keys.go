@@ -99,21 +99,21 @@ func (x *fixer) merges(p *plan) bool {
 	// The instances of a controller would share a package's variable, and with it their keys.
 	return !x.homeOf(p).inPackage() && !slices.ContainsFunc(p.tasks, func(t *task) bool {
 		return t != first && (t.f == first.f || !slices.Equal(x.shape(t), x.shape(first))) ||
-			t.handler.Registrations > 1 || x.usesOldObject(t) || x.countsEvents(t) ||
+			t.handler.Registrations > 1 || x.usesOldObject(t) || x.usesUID(t) || x.countsEvents(t) ||
 			x.usesEvent(t) && x.keyOf(x.editor.Fix(t.first), t) == ""
 	})
 }
 
 // usesEvent reports whether a task uses any of its handler's variables, which may differ between events.
 func (x *fixer) usesEvent(t *task) bool {
-	return slices.ContainsFunc(x.givenTo(t), func(v *types.Var) bool { return v.Kind() != types.RecvVar })
+	return slices.ContainsFunc(x.givenTo(t.region), func(v *types.Var) bool { return v.Kind() != types.RecvVar })
 }
 
-// givenTo returns the variables that a task has from its handler.
-func (x *fixer) givenTo(t *task) (all []*types.Var) {
-	for _, s := range t.statements() {
+// givenTo returns the variables that a region has from its function.
+func (x *fixer) givenTo(r *region) (all []*types.Var) {
+	for _, s := range r.statements() {
 		for _, v := range stmt.Vars(x.Info, s) {
-			if t.f.Declares(v) && !within(declaration{v}, t) && !slices.Contains(all, v) {
+			if r.f.Declares(v) && !within(declaration{v}, r) && !slices.Contains(all, v) {
 				all = append(all, v)
 			}
 		}
@@ -147,6 +147,16 @@ func (x *fixer) shape(t *task) (words []string) {
 func (x *fixer) usesOldObject(t *task) bool {
 	objects := t.handler.Objects
 	return len(objects) > 1 && (objects[0].Field != "" || x.dependsOn(t.region, t.f.Sig.Params().At(objects[0].Param)))
+}
+
+// usesUID reports whether a task tells its object from a later one of the same name, and so of the same key.
+func (x *fixer) usesUID(t *task) bool {
+	for c := range t.f.Cursor.Preorder((*ast.SelectorExpr)(nil)) {
+		if e := c.Node().(*ast.SelectorExpr); e.Pos() < t.End() && strings.TrimPrefix(e.Sel.Name, "Get") == "UID" {
+			return x.usesEvent(t)
+		}
+	}
+	return false
 }
 
 // countsEvents reports whether it shows how often a task has run.

@@ -48,21 +48,30 @@ func (x *fixer) addQueues(bugs [][]Route, results []Result) {
 			continue
 		}
 		var tasks []*task
-		bug[0].Handler.Func.Do(func() { tasks, refused[i] = x.tasksFor(bug, i) })
+		bug[0].Handler.Func.Do(func() { tasks, refused[i] = x.tasksFor(bug, i, false) })
 		parts, open = append(parts, tasks...), append(open, i)
 	}
 	plans := x.plansOf(parts, refused)
-
-	var wholes []*task
-	for _, i := range open {
-		hasPlan := func(r Route) bool {
-			return slices.ContainsFunc(plans, func(p *plan) bool { return p.registration == x.registrationOf(r.Handler) })
-		}
-		if results[i].NoFix = refused[i]; refused[i] != "" && !slices.ContainsFunc(bugs[i], hasPlan) {
-			wholes = append(wholes, x.wholeTasksFor(bugs[i], i)...)
-		}
+	hasPlan := func(r Route) bool {
+		return slices.ContainsFunc(plans, func(p *plan) bool { return p.registration == x.registrationOf(r.Handler) })
 	}
-	x.offerPlans(append(plans, x.plansOf(wholes, refusals{})...), results)
+	// Whole handlers keep their order, so they are tried before work that trails its handler.
+	for _, tasksFor := range []func([]Route, int) []*task{x.wholeTasksFor, x.trailingTasksFor} {
+		var tasks []*task
+		for _, i := range open {
+			if results[i].NoFix = refused[i]; refused[i] != "" && !slices.ContainsFunc(bugs[i], hasPlan) {
+				tasks = append(tasks, tasksFor(bugs[i], i)...)
+			}
+		}
+		plans = append(plans, x.plansOf(tasks, refusals{})...)
+	}
+	x.offerPlans(plans, results)
+}
+
+// trailingTasksFor returns tasks that leave the rest of their handlers behind, or else none.
+func (x *fixer) trailingTasksFor(bug []Route, index int) (tasks []*task) {
+	bug[0].Handler.Func.Do(func() { tasks, _ = x.tasksFor(bug, index, true) })
+	return tasks
 }
 
 // refusals say why bugs get no queue, by index.
@@ -145,7 +154,7 @@ func (p *plan) add(fset *token.FileSet, t *task) {
 		if joins {
 			t.cover(old.first)
 			t.cover(old.last)
-			t.bugs = append(t.bugs, old.bugs...)
+			t.bugs, t.trails = append(t.bugs, old.bugs...), t.trails && old.trails
 		}
 		return joins
 	})

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // A service is a worker's call of a function for every item of its queue.
@@ -42,6 +44,49 @@ func (x *fixer) findServices() {
 			root.Func.Do(func() { t.follow(root.Func, true) })
 		}
 	}
+	for _, f := range x.Funcs {
+		for _, call := range f.Calls {
+			if method, s := x.pairedBy(call); method != nil && !f.Test && !slices.ContainsFunc(x.served[method], func(old service) bool { return old.queue == s.queue }) {
+				x.served[method] = append(x.served[method], s)
+			}
+		}
+	}
+}
+
+// pairedBy returns the service that a call sets up with a worker which several
+// queues share. The method is nil if there is none.
+//
+//	go runWorker(ctx, c.podQueue, c.syncPod)
+func (x *fixer) pairedBy(call *callgraph.Call) (method *callgraph.Func, s service) {
+	var queues, methods []*ast.SelectorExpr
+	for _, arg := range call.Expr.Args {
+		if member, ok := arg.(*ast.SelectorExpr); ok && stmt.Var(x.Info, member.X) != nil {
+			if _, isMethod := x.Info.Uses[member.Sel].(*types.Func); isMethod {
+				methods = append(methods, member)
+			} else if kube.IsQueue(x.Info.TypeOf(member)) {
+				queues = append(queues, member)
+			}
+		}
+	}
+	if len(queues) != 1 || len(methods) != 1 || stmt.Var(x.Info, queues[0].X) != stmt.Var(x.Info, methods[0].X) {
+		return nil, s
+	}
+	fn := x.Info.Uses[methods[0].Sel].(*types.Func)
+	s.queue = x.Info.Uses[queues[0].Sel].(*types.Var)
+	for param := range fn.Signature().Params().Variables() {
+		if isContext(param) {
+			s.args = append(s.args, anyContext)
+		} else if item := kube.QueueItem(s.queue.Type()); item != nil && types.AssignableTo(param.Type(), item) && !slices.Contains(s.args, theKey) {
+			s.args = append(s.args, theKey)
+		} else {
+			return nil, s
+		}
+	}
+	// What takes a key and cannot fail may as well be a handler, which fills the queue.
+	if results := fn.Signature().Results(); results.Len() == 0 || !kube.IsError(results.At(results.Len()-1).Type()) {
+		return nil, s
+	}
+	return x.FuncOf(fn.Origin()), s
 }
 
 // An itemTrace follows the items of one queue through its worker.

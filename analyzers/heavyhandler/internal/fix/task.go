@@ -14,6 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -33,6 +34,8 @@ type task struct {
 	bugs []int
 	// whole says that it is all of the handler.
 	whole bool
+	// trails says that what follows it in the handler does not wait for it.
+	trails bool
 }
 
 // wraps reports whether the task's function stays as it is, and its call goes to the queue.
@@ -56,11 +59,11 @@ func (x *fixer) lines(r analysis.Range) int {
 }
 
 // tasksFor returns a task for each route of a bug, or else why there are none.
-func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
+func (x *fixer) tasksFor(bug []Route, index int, trails bool) (tasks []*task, why string) {
 	for _, r := range bug {
 		f := r.Handler.Func
 		at, _ := f.Cursor.FindNode(r.Site.Node)
-		t := &task{region: newRegion(f, at), handler: r.Handler, bugs: []int{index}}
+		t := &task{region: newRegion(f, at), handler: r.Handler, bugs: []int{index}, trails: trails && x.isOptional(r.Site)}
 		switch {
 		case len(x.model.Sites(f)) > longest:
 			return nil, tooLong
@@ -83,6 +86,15 @@ func (x *fixer) tasksFor(bug []Route, index int) (tasks []*task, why string) {
 	return tasks, ""
 }
 
+// isOptional reports whether a site is a request whose failure the handler only logs before it goes on.
+func (x *fixer) isOptional(site blocking.Site) bool {
+	if site.Call == nil || site.Call.Only() != nil || !kube.Lookup(site.Call.Callee).IsRequest() {
+		return false
+	}
+	branch, _ := x.failureBranch(site.Call)
+	return branch.Valid() && len(stmt.Exits(x.Info, branch)) == 0 && x.Of(branch).Lasting(effects.Log) == ""
+}
+
 // handsErrorOn reports whether a call's error is the argument of a function other than a logger's.
 func (x *fixer) handsErrorOn(call *callgraph.Call) bool {
 	outer := x.callOf(call.Cursor.Parent().Node())
@@ -96,7 +108,11 @@ func onlyPauses(site blocking.Site) bool {
 // complete widens a task to all that must go with it, and returns why that cannot go, or "".
 func (x *fixer) complete(t *task) string {
 	exitsNeed := func(r *region) []inspector.Cursor { return x.exitsNeed(r, x.decisiveExits(t)) }
-	t.grow(x.variablesNeed, exitsNeed, x.defersNeed, x.orderNeeds, x.keyNeeds, x.logsNeed)
+	needs := []func(*region) []inspector.Cursor{x.variablesNeed, exitsNeed, x.defersNeed, x.keyNeeds, x.logsNeed, x.testsNeed, x.lifetimesNeed}
+	if !t.trails {
+		needs = append(needs, x.orderNeeds)
+	}
+	t.grow(needs...)
 	differs := slices.ContainsFunc(x.decisiveExits(t), func(exit inspector.Cursor) bool {
 		early, returns := exit.Node().(*ast.ReturnStmt)
 		_, last := followersAndReturn(t.last)

@@ -58,7 +58,22 @@ func (x *fixer) eventOf(call *callgraph.Call) kube.CallbackKind {
 	return 0
 }
 
-func (x *fixer) isTested(r Route) bool { return len(slices.Concat(x.testCalls(r.Handler))) > 0 }
+// isTested reports whether a test runs a bug's handlers, and may then look at more than
+// the field queue, which may be nil.
+func (x *fixer) isTested(bug []Route, queue *types.Var) bool {
+	looksFurther := func(call *callgraph.Call) bool {
+		atQueue := false
+		for id := range call.In.Outermost().Cursor.Preorder((*ast.Ident)(nil)) {
+			if v, ok := x.Info.Uses[id.Node().(*ast.Ident)].(*types.Var); ok && id.Node().Pos() > call.Expr.End() {
+				if atQueue = atQueue || v == queue; kube.TalksToCluster(v.Type()) && !kube.IsQueue(v.Type()) {
+					return true
+				}
+			}
+		}
+		return !atQueue
+	}
+	return slices.ContainsFunc(bug, func(r Route) bool { return slices.ContainsFunc(slices.Concat(x.testCalls(r.Handler)), looksFurther) })
+}
 
 // awaitingTest returns a test that may look for a task's outcome as soon as the handler returns, or nil.
 func (x *fixer) awaitingTest(t *task, used state) *callgraph.Func {

@@ -56,7 +56,7 @@ func (x *fixer) enqueueInstead(b *edit.Builder, call *callgraph.Call, bug []Rout
 	s, r := x.served[call.Only()][0], newRegion(call.In, call.Cursor)
 	r.grow(x.variablesNeed)
 	owner, ok := ast.Unparen(call.Expr.Fun).(*ast.SelectorExpr)
-	if !ok || len(call.Expr.Args) != len(s.args) || !x.onlyDoes(r, call, s.queue) || !x.isReady(s.queue, bug) {
+	if !ok || len(call.Expr.Args) != len(s.args) || !x.onlyDoes(r, call, s.queue) || !x.isReady(s.queue, bug) || x.isTested(bug, s.queue) {
 		return false
 	}
 	if field, _, _ := types.LookupFieldOrMethod(x.Info.TypeOf(owner.X), true, x.Types, s.queue.Name()); field != s.queue {
@@ -68,8 +68,12 @@ func (x *fixer) enqueueInstead(b *edit.Builder, call *callgraph.Call, bug []Rout
 	}
 	x.dropOrphans(b, call.In, r, append(kept, owner.X)...)
 	b.Replace(r, fmt.Sprintf("%s%s.%s.Add(%s)", b.Comments(r), b.Text(owner.X), s.queue.Name(), key))
-	if x.Of(followers(r.last)...).Has(effects.Log) {
+	after := x.Of(followers(r.last)...)
+	if after.Has(effects.Log) {
 		b.Unsafe(loggedAsDone)
+	}
+	if after.Has(effects.Enqueue) {
+		b.Unsafe(keysFollow)
 	}
 	if !s.alone {
 		b.Unsafe(workerDoes)
@@ -94,17 +98,20 @@ func (x *fixer) onlyDoes(r *region, call *callgraph.Call, queue *types.Var) bool
 	statements := r.statements()
 	rest := x.OfInstrs(x.Lower(r.f), func(instr ir.Instr) bool {
 		other, isCall := instr.(*ir.Call)
-		own := isCall && (within(other.Syntax(), call.Expr) && x.isArgumentOrCall(other, call) || requeues(other, queue))
+		own := x.isArgumentOrCall(instr, call) || isCall && requeues(other, queue)
 		return effects.In(instr, statements...) && !own
 	})
 	after := x.Of(followers(r.last)...)
-	return rest.Lasting(effects.Log, r.f.Cursor) == "" && after.Lasting(effects.Log, r.f.Cursor) == "" &&
+	return rest.Lasting(effects.Log, r.f.Cursor) == "" && after.Lasting(effects.Log|effects.Enqueue, r.f.Cursor) == "" &&
 		len(x.Pending(r.last)) == 0 && len(r.defersBefore()) == 0 && !r.leavesLoop(x.Info)
 }
 
-// isArgumentOrCall reports whether instr is the call, or makes a context for it that never ends.
-func (x *fixer) isArgumentOrCall(instr *ir.Call, call *callgraph.Call) bool {
-	return instr.Site == call || kube.Lookup(instr.Callee).Lifetime == kube.NeverEnds
+// isArgumentOrCall reports whether instr is the call, or makes its key, or a context for it that never ends.
+func (x *fixer) isArgumentOrCall(instr ir.Instr, call *callgraph.Call) bool {
+	other, isCall := instr.(*ir.Call)
+	return slices.ContainsFunc(call.Expr.Args, func(arg ast.Expr) bool {
+		return within(instr.Syntax(), arg) && (!kube.IsContext(x.Info.TypeOf(arg)) || isCall && kube.Lookup(other.Callee).Lifetime == kube.NeverEnds)
+	}) || isCall && other.Site == call
 }
 
 // requeues reports whether a call puts something back in the queue after a failure.
@@ -151,6 +158,8 @@ func (x *fixer) keyText(b *edit.Builder, call *callgraph.Call, s service, bug []
 		return "", nil
 	}
 	switch key, object := given[theKey], given[theObject]; {
+	case len(given) == 0:
+		return x.fixedKey(b, call, s.queue), nil
 	case len(given) == 1 && key != nil && types.AssignableTo(x.Info.TypeOf(key), item):
 		return b.Text(key), []ast.Expr{key}
 	case len(given) == 2 && given[theName] != nil:
@@ -159,6 +168,26 @@ func (x *fixer) keyText(b *edit.Builder, call *callgraph.Call, s service, bug []
 		return name("MetaObjectToName", x.eventObject(call, object, bug))
 	}
 	return "", nil
+}
+
+// fixedKey returns the text of the constant that the package adds to a queue whose worker needs no key, or "".
+func (x *fixer) fixedKey(b *edit.Builder, at *callgraph.Call, queue *types.Var) string {
+	for _, f := range x.Funcs {
+		for _, add := range f.Calls {
+			if f.Test || !kube.AddsAtOnce(add.Callee) || x.Info.Uses[nameIn(add.Receiver())] != queue {
+				continue
+			}
+			switch key := add.Expr.Args[0].(type) {
+			case *ast.BasicLit:
+				return key.Value
+			case *ast.Ident:
+				if constant, ok := x.Info.Uses[key].(*types.Const); ok && b.Lookup(at.Cursor, key.Name) == constant {
+					return key.Name
+				}
+			}
+		}
+	}
+	return ""
 }
 
 // eventObject returns e, or what it is a copy of, if that is the object that an
@@ -216,7 +245,7 @@ func (x *fixer) mayOvertake(b *edit.Builder, h callback.Callback, bug []Route, c
 //	c.queue.Add(key)
 func (x *fixer) delayKey(bug []Route) Result {
 	sleep := bug[0].Site.Call
-	if len(bug) > 1 || sleep == nil || kube.Lookup(sleep.Callee).Clock != kube.Pauses || !stmt.Listed(sleep.Cursor.Parent()) {
+	if len(bug) > 1 || sleep == nil || kube.Lookup(sleep.Callee).Clock != kube.Pauses || !stmt.Listed(sleep.Cursor.Parent()) || x.isTested(bug, nil) {
 		return Result{}
 	}
 	pause := sleep.Cursor.Parent()

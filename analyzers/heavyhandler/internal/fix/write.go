@@ -3,12 +3,15 @@ package fix
 import (
 	"cmp"
 	"fmt"
-	"go/types"
+	"go/ast"
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/inspector"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // A queue is a variable or a field, as a task's code names it.
@@ -76,6 +79,9 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 	if t.f.Sig.Results().Len() > 0 {
 		b.Unsafe(comesFirst)
 	}
+	if t.trails {
+		b.Unsafe(goesAhead)
+	}
 	key, bypass, tail := x.keyOf(b, t), x.bypassOf(t), ""
 	if bypass != nil {
 		tail = b.Text(b.Lines(bypass.tail.first, bypass.tail.last))
@@ -83,12 +89,11 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 	if assign := x.ownError(t); assign != nil {
 		b.Replace(edit.Operator(assign), ":=")
 	}
-	var begin, end string
-	for _, v := range x.givenTo(t) {
-		if isContext(v) && slices.ContainsFunc(t.f.Operands, isContext) {
-			begin += fmt.Sprintf("%[1]s := %[2]s(%[1]s) // the handler's ends when it returns\n", v.Name(), b.Qualify(t.first, "context", "WithoutCancel"))
-		}
+	inside := t.statements()
+	if bypass != nil {
+		inside = bypass.queued(t)
 	}
+	begin, end := x.detachContexts(b, t, inside), ""
 	if q.retries {
 		end, _ = x.returnErrors(b, t.region, failing)
 	} else {
@@ -115,4 +120,20 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 	b.Replace(text, queued(b.Text(text)))
 }
 
-func isContext(v *types.Var) bool { return kube.IsContext(v.Type()) }
+// detachContexts returns the lines by which a task's literal outlives the handler's context. Inside are its statements.
+func (x *fixer) detachContexts(b *edit.Builder, t *task, inside []inspector.Cursor) (lines string) {
+	for _, v := range x.givenTo(t.region) {
+		if !isContext(v) || !slices.ContainsFunc(t.f.Operands, isContext) || !stmt.Mentions(x.Info, v, inside...) {
+			continue
+		}
+		lines += fmt.Sprintf("%[1]s := %[2]s(%[1]s) // the handler's ends when it returns\n", v.Name(), b.Qualify(t.first, "context", "WithoutCancel"))
+		for _, s := range inside {
+			if assign, ok := s.Node().(*ast.AssignStmt); ok {
+				if defined := stmt.Defined(x.Info, s); len(defined) == 1 && defined[0].Name() == v.Name() {
+					b.Replace(edit.Operator(assign), "=")
+				}
+			}
+		}
+	}
+	return lines
+}
