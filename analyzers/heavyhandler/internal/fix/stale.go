@@ -33,7 +33,8 @@ func (x *fixer) testsNeed(r *region) (needs []inspector.Cursor) {
 		}
 		for id, v := range stmt.Vars(x.Info, c.Child(test.Cond)) {
 			path := id.Parent()
-			for ; nameIn(path.Node()) != nil && !set[x.Info.Uses[nameIn(path.Node())]]; path = path.Parent() {
+			for nameIn(path.Node()) != nil && !set[x.Info.Uses[nameIn(path.Node())]] {
+				path = path.Parent()
 			}
 			if name, ok := r.f.Cursor.FindByPos(v.Pos(), v.Pos()+1); ok && nameIn(path.Node()) != nil && x.isLookedUp(v) {
 				needs = append(needs, name)

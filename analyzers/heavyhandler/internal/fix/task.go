@@ -192,8 +192,11 @@ func (x *fixer) mayHideChange(option ast.Expr) bool {
 	return !ok || len(maker.Args) == 0 || slices.ContainsFunc(maker.Args, x.mayHideChange)
 }
 
-// sameAnswer reports whether two results are one constant, or both no requests.
+// sameAnswer reports whether two results are one constant or variable, or both no requests.
 func (x *fixer) sameAnswer(a, b ast.Expr) bool {
+	if v := stmt.Var(x.Info, a); v != nil {
+		return v == stmt.Var(x.Info, b) && v.Kind() == types.LocalVar // a task that sets it takes in its uses
+	}
 	return x.isEmpty(a) && x.isEmpty(b) || x.Info.Types[a].Value != nil && x.Info.Types[a].Value == x.Info.Types[b].Value
 }
 

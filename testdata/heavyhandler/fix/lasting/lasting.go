@@ -17,6 +17,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
 type (
@@ -67,6 +68,27 @@ func onlyTailUsesContext(core typedcore.CoreV1Interface) handler.Funcs {
 		}
 		ctrl.LoggerFrom(ctx).Info("Enqueueing")
 		q.Add(ctrl.Request{NamespacedName: client.ObjectKeyFromObject(e.Object)})
+	}}
+}
+
+func answerIsSettled() predicate.Funcs {
+	return predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		changed := e.ObjectOld.GetGeneration() != e.ObjectNew.GetGeneration()
+		if _, err := http.Get("http://inventory.test/refresh"); err != nil { // want `HTTP request`
+			return changed
+		}
+		return changed
+	}}
+}
+
+func answerIsNotSettled() predicate.Funcs {
+	return predicate.Funcs{UpdateFunc: func(event.UpdateEvent) bool {
+		reachable := false
+		if _, err := http.Get("http://inventory.test/health"); err != nil { // want `HTTP request`
+			return reachable
+		}
+		reachable = true
+		return reachable
 	}}
 }
 
