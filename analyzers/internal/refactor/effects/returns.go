@@ -62,15 +62,38 @@ func following(f *ir.Func, c inspector.Cursor) map[ir.Instr]bool {
 }
 
 // Leading returns the instructions that may run on a way from the start of the
-// function to c, where no loop goes round.
+// function to c, where no loop around c goes round.
 func (p *Package) Leading(c inspector.Cursor) map[ir.Instr]bool {
 	f := p.Around(c)
-	leads, entered := map[ir.Instr]bool{}, map[*ir.Block]bool{}
-	for _, b := range slices.Backward(f.Blocks) {
-		entered[b] = slices.ContainsFunc(b.Succs, func(next *ir.Block) bool { return next.Index > b.Index && entered[next] })
+	leads, entered, sources := map[ir.Instr]bool{}, make([]bool, len(f.Blocks)), make([][]*ir.Block, len(f.Blocks))
+	var todo []*ir.Block
+	for _, b := range f.Blocks {
+		for e := range f.Edges(b) {
+			if loop := e.Closes(); loop == nil || !encloses(loop.Syntax, c.Node()) {
+				sources[e.To.Index] = append(sources[e.To.Index], b)
+			}
+		}
+		found := false
 		for _, instr := range slices.Backward(b.Instrs) {
-			inside := In(instr, c) && !isDeferred(instr)
-			leads[instr], entered[b] = entered[b] && !inside, entered[b] || inside
+			if inside := In(instr, c) && !isDeferred(instr); inside {
+				found = true
+			} else if found {
+				leads[instr] = true
+			}
+		}
+		if found {
+			todo = append(todo, b)
+		}
+	}
+	for ; len(todo) > 0; todo = todo[1:] {
+		for _, b := range sources[todo[0].Index] {
+			if entered[b.Index] {
+				continue
+			}
+			entered[b.Index], todo = true, append(todo, b)
+			for _, instr := range b.Instrs {
+				leads[instr] = !In(instr, c) || isDeferred(instr)
+			}
 		}
 	}
 	return leads
