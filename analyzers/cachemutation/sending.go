@@ -119,6 +119,7 @@ func (d delivery) after(f *ir.Func, instr ir.Instr, unsent bool) bool {
 	for _, u := range d.uses[instr] {
 		switch {
 		case u.variable != d.holders[0] && d.isSetTwice(u.variable): // it may have another object
+		case !slices.ContainsFunc(call.Operands, u.isRootOf): // another object is made of its parts
 		case u.does&sends != 0:
 			return unsent && !carriesChanges(call)
 		case d.roleOf(u)&sends != 0:
@@ -130,6 +131,11 @@ func (d delivery) after(f *ir.Func, instr ir.Instr, unsent bool) bool {
 		}
 	}
 	return unsent || !kube.Lookup(call.Callee).IsRequest() && d.changes(f, instr)
+}
+
+func (u *use) isRootOf(v ir.Value) bool {
+	root, _ := ir.PathOf(v)
+	return variable(v) == u.variable || variable(root) == u.variable
 }
 
 func (d delivery) isSetTwice(v *ir.Var) bool {
@@ -164,31 +170,30 @@ func (d delivery) excuses(f *ir.Func, e ir.Edge) bool {
 		if test == nil || d.uses[test] == nil {
 			continue
 		}
+		isOld := func(v ir.Value) bool {
+			root, _ := ir.PathOf(v)
+			made, _ := ir.Result(root)
+			return made != nil && kube.Lookup(made.Callee).Copy == kube.Deep && d.isUnchangedAt(f, made)
+		}
 		entry := kube.Lookup(test.Callee)
-		if holds && entry.Data == kube.Compares && slices.ContainsFunc(test.Args, isOfDeepCopy) || !holds && len(entry.Mutates) > 0 && d.isOnlyChange(f, test) {
+		if holds && entry.Data == kube.Compares && slices.ContainsFunc(test.Args, isOld) || !holds && len(entry.Mutates) > 0 && d.isUnchangedAt(f, test) {
 			return true
 		}
 	}
 	return false
 }
 
-func isOfDeepCopy(v ir.Value) bool {
-	root, _ := ir.PathOf(v)
-	made, _ := ir.Result(root)
-	return made != nil && kube.Lookup(made.Callee).Copy == kube.Deep
-}
-
-// isOnlyChange reports whether nothing but a call may have changed the object when that returns.
-func (d delivery) isOnlyChange(f *ir.Func, call *ir.Call) bool {
+// isUnchangedAt reports whether nothing may have changed the object before a call.
+func (d delivery) isUnchangedAt(f *ir.Func, call *ir.Call) bool {
 	for instr := range f.Instrs() {
 		if instr == call {
-			break
+			return true
 		}
 		if d.after(f, instr, false) {
-			return false
+			break
 		}
 	}
-	return true
+	return false
 }
 
 // fails reports whether a return has an error for certain.
@@ -196,10 +201,8 @@ func (d delivery) fails(ret *ir.Return) bool {
 	if len(ret.Results) == 0 {
 		return false
 	}
-	last := ret.Results[len(ret.Results)-1]
-	made, _ := ir.Result(last)
-	if _, isSentinel := last.(*ir.Global); isSentinel || made != nil && kube.Lookup(made.Callee).NewError {
-		return kube.IsError(last.Type())
+	if made, _ := ir.Result(ret.Results[len(ret.Results)-1]); made != nil && kube.Lookup(made.Callee).NewError {
+		return true
 	}
 	written, ok := ret.Syntax().(*ast.ReturnStmt)
 	if !ok || len(written.Results) == 0 {

@@ -151,7 +151,7 @@ func keepsNothing(call *ir.Call, e effects.Effect, names []access.Path) bool {
 		return true
 	case entry.Accessor.Field != "" && call.Site != nil:
 		return !entry.Accessor.Sets && slices.Contains([]edge.Kind{edge.IndexExpr_X, edge.RangeStmt_X, edge.BinaryExpr_X}, call.Site.Cursor.ParentEdgeKind())
-	case e.Has(effects.Unknown), slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return effects.HasPointers(v.Type) }):
+	case e.Has(effects.Unknown), slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return effects.HasPointers(v.Type) || kube.IsContext(v.Type) }):
 		return false
 	case len(entry.Mutates) > 0: // a setter, such as AddFinalizer
 		return !slices.ContainsFunc(e.Stores, func(p access.Path) bool {

@@ -24,6 +24,21 @@ var plots = []plot{
 			"c.once = func(labels map[string]string) func() error { return func() error { c.notes[\"seen\"] = labels[\"ours\"]; return nil } }(pod.Labels)\ndefer c.once()",
 			"pod = pod.DeepCopy()",
 			"pod = pod.DeepCopy()\nc.last = *pod\ndefer func() { c.notes[\"seen\"] = c.last.Labels[\"ours\"] }()",
+			"byKey := map[string]map[string]string{\"pod\": pod.Labels}\ndefer func() { c.notes[\"seen\"] = byKey[\"pod\"][\"ours\"] }()",
+			"var all []map[string]string\nall = append(all, pod.Labels)\ndefer func() { c.notes[\"seen\"] = all[0][\"ours\"] }()",
+			"type view struct{ labels map[string]string }\nv := &view{}\nv.labels = pod.Labels\ndefer func() { c.notes[\"seen\"] = v.labels[\"ours\"] }()",
+			"c.kept = *pod\ndefer func() { c.notes[\"seen\"] = c.kept.(corev1.Pod).Labels[\"ours\"] }()",
+			"type set map[string]string\ns := set(pod.Labels)\ndefer func() { c.notes[\"seen\"] = s[\"ours\"] }()",
+			"labels, name := pod.Labels, pod.Name\nklog.V(9).Info(name)\ndefer func() { c.notes[\"seen\"] = labels[\"ours\"] }()",
+			"at := &pod.Labels\nlabels := *at\ndefer func() { c.notes[\"seen\"] = labels[\"ours\"] }()",
+			"c.kept = pod\nlabels := c.kept.(*corev1.Pod).Labels\ndefer func() { c.notes[\"seen\"] = labels[\"ours\"] }()",
+			"var obj client.Object = pod\nlabels := obj.GetLabels()\ndefer func() { c.notes[\"seen\"] = labels[\"ours\"] }()",
+			"read := pod.GetLabels\nlabels := read()\ndefer func() { c.notes[\"seen\"] = labels[\"ours\"] }()",
+			"var labels map[string]string\nfor _, labels = range []map[string]string{pod.Labels} {\n}\ndefer func() { c.notes[\"seen\"] = labels[\"ours\"] }()",
+			"labels := func() func() map[string]string { l := pod.Labels; return func() map[string]string { return l } }()\ndefer func() { c.notes[\"seen\"] = labels()[\"ours\"] }()",
+			"var store sync.Map\nstore.Store(1, pod.Labels)\ndefer func() { l, _ := store.Load(1); c.notes[\"seen\"] = l.(map[string]string)[\"ours\"] }()",
+			"ctx2 := context.WithValue(ctx, c, pod.Labels)\ndefer func() { c.notes[\"seen\"] = ctx2.Value(c).(map[string]string)[\"ours\"] }()",
+			"for range 1 {\nc.last = *pod\n}\ndefer func() { c.notes[\"seen\"] = c.last.Labels[\"ours\"] }()",
 		},
 		"store": {
 			`pod.Labels["ours"] = "x"`,
@@ -80,6 +95,7 @@ var plots = []plot{
 			"look := c.w.Unseen.Look\ndefer look()",
 			"old := pod.DeepCopy()\ndefer func() { c.notes[\"old\"] = old.Annotations[\"ours\"] }()",
 			"c.kept = pod.Annotations\ndefer func() { c.notes[\"seen\"] = fmt.Sprint(c.kept) }()",
+			"for range 1 {\ndefer c.w.Unseen.Look()\n}",
 		},
 		"change": {
 			`pod.Annotations["ours"] += "x"`,
@@ -102,6 +118,10 @@ var plots = []plot{
 			"if err := c.Get(ctx, client.ObjectKey{}, &corev1.Pod{}); err != nil {\nc.notes[\"count\"] = pod.Annotations[\"ours\"]\nreturn nil\n}",
 			"if reflect.DeepEqual(pod.Annotations[\"ours\"], \"x\") {\nreturn nil\n}",
 			"if reflect.DeepEqual(pod.Annotations, map[string]string{\"size\": \"1\", \"ours\": \"x\"}) {\nreturn nil\n}",
+			"if len(pod.Annotations[\"ours\"]) < 2 {\nreturn errors.Join(err)\n}",
+			"if len(pod.Annotations[\"ours\"]) < 2 {\nreturn noErrorCtl\n}",
+			"if old := pod.DeepCopy(); len(old.Annotations[\"ours\"]) < 2 && reflect.DeepEqual(old, pod) {\nreturn nil\n}",
+			`defer func() { c.notes["count"] = pod.Annotations["ours"]; pod.Annotations["ours"] += "y" }()`,
 		},
 		"send": {
 			"return c.Update(ctx, pod)",
@@ -115,6 +135,11 @@ var plots = []plot{
 			"c.notes[\"count\"] = pod.Annotations[\"ours\"]\npod = &corev1.Pod{}\nreturn client.IgnoreNotFound(c.Update(ctx, pod))",
 			"c.notes[\"count\"] = pod.Annotations[\"ours\"]\ntarget := pod\nif $frozen {\ntarget = &corev1.Pod{}\n}\nreturn client.IgnoreNotFound(c.Update(ctx, target))",
 			"c.notes[\"count\"] = pod.Annotations[\"ours\"]\nreturn c.Status().Update(ctx, pod)",
+			"err = c.Update(ctx, pod)\nc.notes[\"count\"] = pod.Spec.NodeName\npod.Spec.NodeName += \"a\"\nreturn err",
+			"err = c.Update(ctx, pod)\nif again, err := c.lister.Get(req.Name); err == nil {\nc.notes[\"seen\"] = fmt.Sprint(again)\n}\nreturn err",
+			"look := func() string { return world.Cached() }\nerr = c.Update(ctx, pod)\nc.notes[\"seen\"] = look()\nreturn err",
+			"c.notes[\"count\"] = pod.Annotations[\"ours\"]\nreturn c.Patch(ctx, pod, client.MergeFrom(pod.DeepCopy()))",
+			"c.notes[\"count\"] = pod.Annotations[\"ours\"]\nreturn client.IgnoreNotFound(c.Update(ctx, &corev1.Pod{Spec: pod.Spec}))",
 		},
 		"reconcile": {
 			"return reconcile.Result{}, $run",
@@ -125,6 +150,8 @@ var plots = []plot{
 			"if old, err := c.lister.Get(req.Name); err == nil {\nc.kept = old\n}\nerr := $run\nc.notes[\"seen\"] = fmt.Sprint(c.kept)\nreturn reconcile.Result{}, err",
 			"for range 2 {\nif old, err := c.lister.Get(\"pod\"); err == nil && old.Annotations[\"ours\"] == \"\" {\n_ = $run\n}\n}\nreturn reconcile.Result{}, nil",
 			"defer func() { c.notes[\"seen\"] = world.Cached() }()\nreturn reconcile.Result{}, $run",
+			"c.once = func() error { c.notes[\"seen\"] = world.Cached(); return nil }\nreturn reconcile.Result{}, errors.Join($run, c.once())",
+			"old, _ := c.lister.Get(req.Name)\nc.w.Held = append(c.w.Held, old)[:0]\nif old != nil {\ndefer func(notes map[string]string) { c.notes[\"seen\"] = notes[\"ours\"] }(old.Annotations)\n}\nreturn reconcile.Result{}, $run",
 		},
 	}},
 	{"noopwrite", "$get\npatch := client.MergeFrom(pod)\n$between\npod.Spec.NodeName = \"meant\"\n$later\n$send", map[string][]string{
@@ -134,6 +161,9 @@ var plots = []plot{
 			"c.w.Unseen.Redact(pod)",
 			"pod = pod.DeepCopy()",
 			"_ = c.Status().Update(ctx, pod)",
+			"if $frozen {\npod = &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: req.Name}}\n}",
+			"_ = c.Get(ctx, req.NamespacedName, pod)",
+			"notes := pod.Annotations\nc.kept = notes",
 		},
 		"later": {
 			"",
@@ -157,6 +187,8 @@ var plots = []plot{
 			"pod.Annotations[\"size\"] = \"2\"\nsize := pod.Annotations[\"size\"]\ndefer func() { c.notes[\"size\"] = size }()\npod.Spec.NodeName = \"meant\"",
 			"func() { pod.Annotations[\"size\"] = \"***\"; klog.V(9).Info(pod.Annotations) }()\npod.Spec.NodeName = \"meant\"",
 			"pod.Annotations[\"size\"] = \"2\"\nc.notes[\"size\"] = fmt.Sprint(pod)\npod.Spec.NodeName = \"meant\"",
+			"notes := pod.Annotations\nnotes[\"size\"] = \"2\"\nc.notes[\"size\"] = notes[\"size\"]\npod.Spec.NodeName = \"meant\"",
+			"if pod.Annotations[\"size\"] = \"2\"; pod.Annotations[\"size\"] != \"\" {\npod.Spec.NodeName = \"meant\"\n}",
 		},
 		"between": {
 			"",
@@ -169,6 +201,8 @@ var plots = []plot{
 			"base := pod.DeepCopy()\nreturn c.Patch(ctx, pod, client.MergeFrom(base))",
 			"return c.Patch(ctx, pod, client.MergeFrom(pod))",
 			"base := pod.DeepCopy()\ndefer c.Patch(ctx, pod, client.MergeFrom(base))\nreturn nil",
+			"base := pod.DeepCopy()\nerr := c.Patch(ctx, pod, client.MergeFrom(base))\nc.notes[\"base\"] = base.Spec.NodeName\nreturn err",
+			"for range 2 {\n_ = c.Patch(ctx, pod, client.MergeFrom(pod.DeepCopy()))\n}\nreturn nil",
 		},
 	}},
 	{"noopwrite", "$get\n$before\nvar opts []client.UpdateOption\npod.Spec.NodeName = \"a\"\n$change\nif err := c.Update(ctx, pod, opts...); err != nil {\nreturn err\n}\nreturn c.Status().Update(ctx, pod)", map[string][]string{
@@ -179,6 +213,7 @@ var plots = []plot{
 			"c.kept = &pod.Status\ndefer func() { c.notes[\"seen\"] = c.kept.(*corev1.PodStatus).Message }()",
 			"func() { c.w.Held = append(c.w.Held, pod) }()",
 			"c.w.Unseen.Keep(pod)",
+			"for range 1 {\nc.w.Held = append(c.w.Held, pod)\n}",
 		},
 		"change": {
 			`pod.Status.Message = "meant"`,
@@ -220,6 +255,10 @@ var plots = []plot{
 			`func() { req.Name += "-proxy" }()`,
 			"key := &req.NamespacedName\nkey.Name = \"proxy\"",
 			"req = reconcile.Request{}",
+			"if !c.w.Unseen.Claim() {\nreq.Name = \"proxy\"\n}",
+			"name := &req.Name\n*name = \"proxy\"",
+			"req.Namespace, req.Name = req.Name, req.Namespace",
+			"for range 1 {\nc.w.Unseen.Create()\n}",
 		},
 		"key": {
 			"req.NamespacedName",
@@ -227,6 +266,7 @@ var plots = []plot{
 			"client.ObjectKey{Namespace: req.Name, Name: req.Name}",
 			"client.ObjectKey{Name: req.Name}",
 			`client.ObjectKey{Namespace: "other", Name: req.Name}`,
+			`func() client.ObjectKey { return client.ObjectKey{Namespace: "other", Name: req.Name} }()`,
 		},
 		"wiring": {"$registered", "return c", "return world.Patient{Inner: c}"},
 		"registered": {
@@ -252,6 +292,13 @@ var plots = []plot{
 			"if len(c.w.Held) > 0 {\nreturn nil\n}\nc.w.Held = append(c.w.Held, pod)",
 			"if c.notes[\"done\"] != \"\" {\nreturn nil\n}\nnotes := c.notes\ndefer func() { notes[\"done\"] = \"true\" }()",
 			"c.w.Mu.Lock()\nunlock := c.w.Mu.Unlock\ndefer unlock()",
+			"if c.kept != nil {\nreturn nil\n}\nfor c.kept = range []int{1} {\n}",
+			"if c.last.Name != \"\" {\nreturn nil\n}\nlast := &c.last\nlast.Name = \"a\"",
+			"if c.last.Name != \"\" {\nreturn nil\n}\nfunc(p *corev1.Pod) { p.Name = \"a\" }(&c.last)",
+			"if c.kept == nil {\nc.kept = &sync.Map{}\n}\nif _, was := c.kept.(*sync.Map).LoadOrStore(1, 1); was {\nreturn nil\n}",
+			"c.w.Mu.Lock()\ndefer func() {\nif pod.Annotations[\"ours\"] != \"\" {\nc.w.Mu.Unlock()\n}\n}()",
+			"if c.notes[\"done\"] != \"\" {\nreturn nil\n}\nclear(c.notes)\nmaps := map[string]string{\"done\": \"true\"}\nfor k, v := range maps {\nc.notes[k] = v\n}",
+			"if c.kept != nil {\nreturn nil\n}\nfor range 1 {\nc.kept = pod\n}",
 		},
 		"crash": {
 			"size, sizeErr := strconv.Atoi(pod.Annotations[\"size\"])\nif sizeErr != nil {\nklog.Exit(sizeErr)\n}\nklog.V(9).Info(size)",
@@ -261,6 +308,9 @@ var plots = []plot{
 			"if _, sizeErr := strconv.Atoi(pod.Annotations[\"size\"] + c.next()); sizeErr != nil {\nklog.Exit(sizeErr)\n}",
 			"if _, sizeErr := strconv.Atoi(pod.Annotations[\"size\"]); sizeErr != nil {\nc.notes[\"turn\"] = \"0\"\nklog.Exit(sizeErr)\n}\npod.Spec.NodeName = c.turn()",
 			"if _, sizeErr := strconv.Atoi(pod.Annotations[\"size\"]); sizeErr != nil {\npanic(sizeErr)\n}",
+			"switch _, sizeErr := strconv.Atoi(pod.Annotations[\"size\"]); {\ncase !c.first():\nreturn nil\ncase sizeErr != nil:\nklog.Exit(sizeErr)\n}",
+			"for _, key := range []string{\"none\", \"size\"} {\nif _, sizeErr := strconv.Atoi(\"0\" + pod.Annotations[key]); sizeErr != nil {\nklog.Exit(sizeErr)\n}\npod.Spec.NodeName += c.next()\n}",
+			"if _, sizeErr := strconv.Atoi(pod.Annotations[\"size\"]); !c.first() {\nreturn nil\n} else if sizeErr != nil {\nklog.Exit(sizeErr)\n}",
 		},
 		"reconcile": {
 			"return reconcile.Result{}, $run",
@@ -277,6 +327,11 @@ var plots = []plot{
 			"if err := $run; err != nil {\nreturn reconcile.Result{}, $run\n}\nreturn reconcile.Result{}, nil",
 			"if err := $run; err != nil {\nc.notes[\"turn\"] = \"0\"\nreturn reconcile.Result{}, err\n}\nreturn reconcile.Result{}, nil",
 			"if !c.first() {\nreturn reconcile.Result{}, nil\n}\nreturn reconcile.Result{}, $run",
+			"return reconcile.Result{}, func(first bool, err error) error { return err }(c.first(), $run)",
+			"if c.first() && $run != nil {\nreturn reconcile.Result{}, errors.New(\"failed\")\n}\nreturn reconcile.Result{}, nil",
+			"c.w.Mu.Lock()\nif err := $run; err != nil {\nreturn reconcile.Result{}, err\n}\nc.w.Mu.Unlock()\nreturn reconcile.Result{}, nil",
+			"err := $run\nmarkedCtl = true\nreturn reconcile.Result{}, err",
+			"err := $run\nc.notes[\"turn\"] += fmt.Sprint(err)\nreturn reconcile.Result{}, err",
 		},
 	}},
 }
@@ -323,6 +378,8 @@ import (
 var _ = []any{errors.New, fmt.Sprint, reflect.DeepEqual, strconv.Atoi, sync.OnceFunc, time.Now, resource.ParseQuantity, metav1.Now, klog.V, controller.Options{}}
 
 var markedCtl bool
+
+var noErrorCtl error
 
 type Ctl struct {
 	client.Client
