@@ -16,10 +16,10 @@ import (
 
 // A Process is all that a controller of pods can reach. A restart makes a new one.
 type Process struct {
-	Client client.Client
-	Lister corelisters.PodNamespaceLister
-	Mu     sync.Mutex
-	Notes  map[string]string
+	Client    client.Client
+	Lister    corelisters.PodNamespaceLister
+	Mu, Outer sync.Mutex
+	Notes     map[string]string
 	// Held is noted when the round is over.
 	Held   []*corev1.Pod
 	Unseen Hooks

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"sync"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -102,7 +103,7 @@ func (s *session) round() (r round) {
 	see := func(outcome string) {
 		r = round{
 			fmt.Sprint(s.api.requests), describe(s.api.written), outcome, fmt.Sprint(Current.Notes) + describe(Current.Held),
-			!Current.Mu.TryLock(), s.api.stored != nil || s.created,
+			!Current.Mu.TryLock() || !Current.Outer.TryLock(), s.api.stored != nil || s.created,
 		}
 	}
 	var atExit *corev1.Pod
@@ -114,8 +115,7 @@ func (s *session) round() (r round) {
 		} else if crash != nil {
 			see(panicked)
 		}
-		Current.Mu.TryLock()
-		Current.Mu.Unlock()
+		Current.Mu, Current.Outer = sync.Mutex{}, sync.Mutex{}
 	}()
 	result, err := s.running.Reconcile(context.Background(), reconcile.Request{NamespacedName: client.ObjectKey{Namespace: "ns", Name: "pod"}})
 	if err != nil {
