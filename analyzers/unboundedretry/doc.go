@@ -121,7 +121,7 @@
 // # What it cannot see
 //
 //   - A loop that also goes round after a write that succeeded: it is taken for a
-//     worker or a timer.
+//     worker or a timer, unless it has an index that only a conflict leaves as it is.
 //   - Whether a limit is ever reached. Any exit that depends on a changing counter,
 //     the clock, a channel or a call that is out of sight counts as one.
 package unboundedretry

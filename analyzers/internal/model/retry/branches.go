@@ -1,6 +1,7 @@
 package retry
 
 import (
+	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -16,6 +17,8 @@ type shape struct {
 	deciding map[*ir.Block]bool
 	uses     map[*ir.Var]int
 	assigns  map[*ir.Var][]*ir.Assign
+	// looped holds the callees of the calls in for statements with a condition only.
+	looped map[types.Object]bool
 }
 
 func (p *program) shapeOf(f *ir.Func) *shape {
@@ -23,8 +26,11 @@ func (p *program) shapeOf(f *ir.Func) *shape {
 		return s
 	}
 	s := &shape{bodies: map[*ir.Loop][]*ir.Block{}, onError: map[*ir.Block]*ir.Branch{}, deciding: map[*ir.Block]bool{}}
-	s.assigns = map[*ir.Var][]*ir.Assign{}
+	s.assigns, s.looped = map[*ir.Var][]*ir.Assign{}, map[types.Object]bool{}
 	for instr := range f.Instrs() {
+		if call, ok := instr.(*ir.Call); ok && call.Callee != nil && isWhile(call.Block().Loop) {
+			s.looped[call.Callee] = true
+		}
 		if assign, ok := instr.(*ir.Assign); ok && !assign.Declares {
 			if to, ok := assign.To.(*ir.Local); ok {
 				s.assigns[to.Var] = append(s.assigns[to.Var], assign)

@@ -42,7 +42,7 @@ func (r *run) bugs() []bug {
 		}
 		for _, t := range w.retries {
 			add(w.resendBug(t), t.cycle)
-			add(w.limitBug(t), t.cycle)
+			add(r.limitBug(w, t), t.cycle)
 			add(r.exhaustionBug(w, t), t.cycle)
 		}
 		if !w.started { // only a conflict leads to it
@@ -85,9 +85,9 @@ func (w *write) resendBug(t *retry) judgement {
 	return judgement{}
 }
 
-func (w *write) limitBug(t *retry) judgement {
+func (r *run) limitBug(w *write, t *retry) judgement {
 	switch {
-	case !w.isRetry(t) || !t.third || t.limited || w.precondition != hasVersion && !t.tested:
+	case !w.isRetry(t) && (!t.tested || !r.stepsItself(t.cycle)) || !t.third || t.limited || w.precondition != hasVersion && !t.tested:
 		return judgement{}
 	case t.until != 0:
 		return judgement{kind: Endless, source: t.until, condition: neverEnds}

@@ -2,6 +2,8 @@ package retry
 
 import (
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
@@ -57,4 +59,36 @@ func (x *step) staysSame(loop *ir.Loop, a, b ir.Value) bool {
 	return !slices.ContainsFunc(x.shapeOf(x.frame.fn).assigns[use.Var], func(assign *ir.Assign) bool {
 		return loop.Holds(assign.Block().Loop) && assign.Syntax() != statement.Post
 	})
+}
+
+// isWhile matches a for statement with a condition and no post statement. The loop may be nil.
+func isWhile(loop *ir.Loop) bool {
+	if loop == nil {
+		return false
+	}
+	statement, ok := loop.Syntax.(*ast.ForStmt)
+	return ok && statement.Cond != nil && statement.Post == nil
+}
+
+// stepsItself matches a loop whose body moves its index on. A round that does not do so has the same item again.
+//
+//	for i := 0; i < len(items); {
+//		...
+//		i++
+func (p *program) stepsItself(c *cycle) bool {
+	if !isWhile(c.loop) {
+		return false
+	}
+	test, ok := c.loop.Syntax.(*ast.ForStmt).Cond.(*ast.BinaryExpr)
+	if !ok || test.Op != token.LSS {
+		return false
+	}
+	name, _ := test.X.(*ast.Ident)
+	variable, _ := p.pkg.Info.Uses[name].(*types.Var)
+	index := c.frame.fn.Var(variable)
+	if index == nil || index.Captured || index.Addressed {
+		return false
+	}
+	steps := slices.DeleteFunc(slices.Clone(p.shapeOf(c.frame.fn).assigns[index]), func(a *ir.Assign) bool { return !c.loop.Holds(a.Block().Loop) })
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(a *ir.Assign) bool { _, step := a.Syntax().(*ast.IncDecStmt); return !step })
 }

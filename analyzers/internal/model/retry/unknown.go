@@ -216,12 +216,13 @@ func (in *invocation) isFallible() bool {
 }
 
 // expectsConflict reports whether the author believes that a call may have a conflict.
+// One outside any cycle counts if a loop makes it too, as only its failure may lead there.
 func (in *invocation) expectsConflict() bool {
 	around := in.around.mayRetry()
-	if around == nil || len(in.targets.List) > 0 && in.targets.Param == nil && in.targets.List[0].Func != nil {
+	if around == nil && !in.shapeOf(in.frame.fn).looped[in.call.Callee] || len(in.targets.List) > 0 && in.targets.Param == nil && in.targets.List[0].Func != nil {
 		return false
 	}
-	return in.does[in.frame.fn.Source]&testsConflicts != 0 || around.helper.Kind == kube.OnConflict
+	return in.does[in.frame.fn.Source]&testsConflicts != 0 || around != nil && around.helper.Kind == kube.OnConflict
 }
 
 func (x *step) isContext(v value) bool {

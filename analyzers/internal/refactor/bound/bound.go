@@ -62,7 +62,7 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 // errorDecides reports whether it is the error of a write that makes the retry go on, and not some other result.
 func (r rewrite) errorDecides() bool {
 	loop, _ := r.Repeater.Node().(*ast.ForStmt)
-	testsAtTop, writes := loop != nil && loop.Cond != nil, r.writes()
+	testsAtTop, writes := loop != nil && loop.Cond != nil && !r.Onward(effects.Success).Reaches(r.Pkg.Call(r.Write)), r.writes()
 	otherCause := func(way inspector.Cursor) bool {
 		return !slices.ContainsFunc(writes, func(w rewrite) bool {
 			return w.After(effects.Conflict).Passes(way.Node()) && !w.After(effects.Success).Passes(way.Node())

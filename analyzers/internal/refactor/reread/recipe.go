@@ -121,7 +121,8 @@ func (r *rewrite) changesInSomeRounds() (access.Path, bool) {
 		return p.Var == nil || kube.IsError(p.Var.Type()) || kube.IsObject(p.Var.Type())
 	})
 	for _, c := range r.BeforeWrite() {
-		if e := r.Pkg.Of(c); stmt.Has[*ast.BlockStmt](c) && r.object.isAmong(e.Stores) && !e.Has(effects.Read) {
+		e := r.Pkg.Of(c)
+		if _, varies := effects.Overlap(e.Loads, varying); varies && r.object.isAmong(e.Stores) && !e.Has(effects.Read) {
 			head := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool { _, decides := i.(*ir.Branch); return decides && effects.In(i, c) })
 			if p, ok := effects.Overlap(head.Loads, varying); ok {
 				return p, true
