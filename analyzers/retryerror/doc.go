@@ -80,6 +80,7 @@
 //	| the attempt does more than read, compute, log and make its write | that may be repeated |
 //	| a failed attempt leaves something in a flag, a counter or a list | that may stay |
 //	| code before the retry looks at an object of the kind that is written | what it found holds for a newer one too |
+//	| work follows the last attempt of a loop, or code asks whether a poll timed out | that is right when conflicts use up the attempts |
 //	| the attempt stops by a count of its own | the helper may go on from there |
 //	| the error is assigned to _, may be a sentinel, or others than conflicts are swallowed too | it is not ignored on purpose |
 //	| a new return skips work or other items | they may be skipped |

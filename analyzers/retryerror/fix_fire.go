@@ -34,6 +34,7 @@ func (r rewrite) mayFire() bool {
 	default:
 		r.checkRepeated()
 		r.checkDecisions()
+		r.checkRunningOut()
 	}
 	return r.b.Withheld() == ""
 }
@@ -73,6 +74,16 @@ func (r rewrite) checkRepeated() {
 			r.unsafe(repeated, what)
 			return
 		}
+	}
+}
+
+// checkRunningOut looks at what follows the last attempt, where no conflict has led so far:
+// a poll's timeout, or the code after a loop that has no other way there.
+func (r rewrite) checkRunningOut() {
+	switch a := r.attempt; {
+	case a.Polls() && a.Entry.Valid() && r.p.Enclosing(a.Entry) != nil && r.p.Onward(a.Entry).TestsOthers != "",
+		a.Form == attempt.Loop && len(r.jumps(token.BREAK)) == 0 && r.p.After(a.Repeater).Lasting(effects.Log, a.Func.Source.Cursor) != "":
+		r.unsafe(nowFails)
 	}
 }
 

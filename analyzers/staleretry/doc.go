@@ -140,6 +140,7 @@
 //	| work lies between a guard and the retry | it does no harm if the guard fails after it |
 //	| the attempt writes twice, records an event or calls code that is out of sight | that may be repeated for a newer object |
 //	| a failed attempt leaves something in a flag, a counter or a list | that may stay |
+//	| code after the retry sorts its errors, and a guard's has a kind | it may get that one too |
 //	| a deferred call depends on how the function ends | it is right for a failed read too |
 //	| the moved read's error gets wrapped or turned into text, or a log line follows it | that is no loss to a caller |
 //	| the read moves into a helper of client-go 0.34 to 0.36 | a cancelled read may pass for success, as a cancelled write does |

@@ -26,10 +26,12 @@ var traps = []family{
 	{"staleretry", "OnConflict", "$caller\n$before\n$read\n$guard\n$aside\n$change\n$retry\n$later\n$after"},
 	{"staleretry", "OnConflict", "$caller\n$before\n$read\n$aside\n$guard\n$stale\n$later\n$after"},
 	{"staleretry", "OnConflict", "$before\n$read\n$relying\n$retry\n$after"},
+	{"staleretry", "OnConflict", "$read\nif $frozen {\nreturn apierrors.NewNotFound(corev1.Resource(\"keys\"), \"frozen\")\n}\n$change\n$retry\n$after"},
 	{"lostupdate", "OnConflict", "$caller\n$before\n$read\n$guard\n$aside\n$change\n$losing\n$later\n$after"},
 	{"lostupdate", "OnConflict", "$before\n$read\nerr = $onConflict {\n$readLive\n$liveGuard\ncm.ResourceVersion = live.ResourceVersion\n$round\n$put\nreturn err\n})\n$later\n$after"},
 	{"unboundedretry", "OnLongConflict", "$caller\n$before\n$endless"},
 	{"retryerror", "OnConflict", "$caller\n$before\n$earlier\nerr := $onConflict {\n$read\n$guard\n$round\n$noting\n})\n$ended\n$after"},
+	{"retryerror", "OnConflict", "$unfired"},
 	{"retryerror", "OnFailure", "$caller\n$before\n$silent\n$ended\nreturn nil"},
 }
 
@@ -175,6 +177,13 @@ var fragments = map[string][]string{
 		"for k, v := range todo {\ncm.Data[k] = v\ndelete(todo, k)\n}",
 		"w.Kept = cm\n$change",
 	},
+	// Each of these can run out of attempts only once it is fixed.
+	"unfired": {
+		"once := func() error {\n$read\n$change\n$flattening\n}\nfor range 3 {\nif err := once(); !apierrors.IsConflict(err) {\nreturn err\n}\n}\n$rest\nreturn errors.New(\"modified\")",
+		"err := wait.PollUntilContextTimeout(ctx, time.Second, 4*time.Second, true, func(ctx context.Context) (bool, error) {\n" +
+			"$get\nif err != nil {\nreturn false, err\n}\n$change\n$put\nif apierrors.IsConflict(err) {\nreturn false, err\n}\nreturn true, err\n})\n$timedOut\nreturn err",
+	},
+	"timedOut":  {"", "if wait.Interrupted(err) {\nreturn nil\n}"},
 	"liveGuard": {"", "if live.Data[\"frozen\"] != \"\" {\nreturn nil\n}"},
 	"earlier":   {"", "", "", "if first, err := w.Maps.Get(ctx, \"map\", metav1.GetOptions{}); err != nil || first.Data[\"frozen\"] != \"\" {\nreturn err\n}"},
 	"noting":    {"$flattening", "$flattening", "$put\nif err != nil {\nw.Notes[\"failed\"] = \"true\"\nreturn fmt.Errorf(\"saving: %v\", err)\n}\nreturn nil"},

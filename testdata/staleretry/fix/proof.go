@@ -137,3 +137,22 @@ func onlyLogsFailures(ctx context.Context, api typedcore.NodeInterface, name str
 	}
 	klog.Info("done")
 }
+
+func guardErrorHasKind(ctx context.Context, api typedcore.NodeInterface, name string) error {
+	node, err := api.Get(ctx, name, metav1.GetOptions{})
+	if err != nil {
+		return err
+	}
+	if node.Spec.PodCIDR == "" {
+		return apierrors.NewNotFound(corev1.Resource("ranges"), name)
+	}
+	node.Spec.Unschedulable = true
+	err = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		_, err := api.Update(ctx, node, metav1.UpdateOptions{}) // want "is sent again"
+		return err
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}

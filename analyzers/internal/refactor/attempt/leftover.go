@@ -31,17 +31,18 @@ func (a *Attempt) Failed() effects.Effect {
 // A store may go to the round's own variables, and besides to
 //
 //   - a variable that each round sets anew, and none looks at: `updated, err = Update(...)`;
-//   - a local variable that has no say in what is sent, and is not used after a success: `pause *= 2`.
+//   - a local variable that has no say in what is sent, and is not used after a success or by a deferred call: `pause *= 2`.
 func (a *Attempt) Leftover(stores []access.Path) (access.Path, bool) {
 	stores = slices.DeleteFunc(slices.Concat(stores, a.Head().Stores), func(p access.Path) bool { return a.isResult(p.Var) })
 	if stores = (effects.Effect{Stores: stores}).Outside(a.Stmts...); len(stores) == 0 {
 		return access.Path{}, false
 	}
 	renewed, loaded, steering, later := a.renewed(), a.Failed().Loads, a.steering(), a.afterSuccess()
+	watched := a.Pkg.Deferred(a.Pkg.Around(a.whole()).Source) != ""
 	for _, p := range stores {
 		switch isError := p.Var != nil && kube.IsError(p.Var.Type()); {
 		case slices.Contains(renewed, p) && !p.Steps.Indirect() && (isError || !slices.ContainsFunc(loaded, p.Overlaps)):
-		case a.isLocal(p) && (isError || !slices.ContainsFunc(steering, p.Overlaps)) && !slices.ContainsFunc(later, p.Overlaps):
+		case a.isLocal(p) && !watched && (isError || !slices.ContainsFunc(steering, p.Overlaps)) && !slices.ContainsFunc(later, p.Overlaps):
 		default:
 			return p, true
 		}

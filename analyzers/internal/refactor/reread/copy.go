@@ -21,6 +21,7 @@ func (r *rewrite) copy(steps []*step, at inspector.Cursor) (text string) {
 	for i, c := range copied {
 		if len(stmt.Exits(r.info, c)) > 0 || isCondition(c) {
 			r.checkCopiedExit(at)
+			r.checkGuardErrors(c)
 		}
 		code := c
 		if isCondition(c) {

@@ -1,7 +1,10 @@
 package reread
 
 import (
+	"go/ast"
 	"slices"
+
+	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
@@ -10,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // prove makes a fix unsafe unless the function does after a conflict what it would have
@@ -21,6 +25,7 @@ import (
 //	                  lines, and values that are only computed
 //	a failed attempt  logs, reads, pauses, locks; stores to the object before   checkAttempt
 //	                  the write, and those of which nothing is left over
+//	the retry's error is not sorted by its kind, or a guard's has none          checkGuardErrors
 //	later code        uses the object only once the change is stored            checkLaterUses
 //	deferred calls    whatever does not depend on how the function ends         effects.Deferred
 func (r *rewrite) prove() {
@@ -109,6 +114,21 @@ func (r *rewrite) checkLaterUses() {
 	}
 	if r.object.isAmong(r.Later(effects.Conflict, uses)) || endsEarly && r.object.isAmong(r.Later(effects.Success, uses)) {
 		r.unsafe(noLongerChanged, r.object.text)
+	}
+}
+
+// checkGuardErrors looks at the errors of a guard that is copied into a closure, which then come out of the helper.
+func (r *rewrite) checkGuardErrors(guard inspector.Cursor) {
+	if r.Form != attempt.Closure || !r.Helper.Valid() || r.IsAssertion() {
+		return
+	}
+	hasKind := func(c inspector.Cursor) bool {
+		err := r.translate(c, afterGuard).err
+		call, isCall := err.(*ast.CallExpr)
+		return err != nil && (!isCall || !effects.MakesText(r.Pkg.Around(c).CallAt(call)))
+	}
+	if slices.ContainsFunc(stmt.Exits(r.info, guard), hasKind) && r.Pkg.Handling(r.Helper).TestsOthers != "" {
+		r.unsafe(takenForWrite)
 	}
 }
 

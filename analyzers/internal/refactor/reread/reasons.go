@@ -56,6 +56,7 @@ const (
 	leftOver            = "check that %s may keep what a failed attempt has left in it"
 	timeoutHidden       = "check that a cancelled read of `%s` may pass for success, as a cancelled write does in the retry of client-go 0.34 to 0.36"
 	endsAsWrite         = "check that a failed read of `%s` may be reported as the outcome of the write is"
+	takenForWrite       = "check that the code which sorts the errors of the retry may get that of a guard too"
 	nowWrapped          = "check that %s still knows the error of the read when that is wrapped"
 	literalFields       = "check that the fields which the literal `%s` leaves out are meant to keep their stored values"
 )
