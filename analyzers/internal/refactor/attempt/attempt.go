@@ -191,6 +191,11 @@ func (a *Attempt) Holds(c inspector.Cursor) bool {
 	return slices.ContainsFunc(a.Stmts, func(s inspector.Cursor) bool { return s.Contains(c) })
 }
 
+// Has reports whether an instruction comes from the attempt.
+func (a *Attempt) Has(i ir.Instr) bool {
+	return a.Stmts[0].Node().Pos() <= i.Syntax().Pos() && i.Syntax().End() <= a.Stmts[len(a.Stmts)-1].Node().End()
+}
+
 // BeforeWrite returns the code of the attempt that precedes its write, the latest first.
 func (a *Attempt) BeforeWrite() (nodes []inspector.Cursor) {
 	for c := range stmt.Preceding(a.Write) {

@@ -23,7 +23,7 @@ func (a *Attempt) Failed() effects.Effect {
 		again = a.Ends()
 	}
 	return a.Pkg.OfInstrs(a.Func, func(i ir.Instr) bool {
-		return (i.Syntax().End() <= a.Write.Node().End() || t.Reaches(i)) && effects.In(i, a.Stmts...) && !effects.In(i, again...)
+		return (i.Syntax().End() <= a.Write.Node().End() || t.Reaches(i)) && a.Has(i) && !effects.In(i, again...)
 	})
 }
 

@@ -66,7 +66,7 @@ func (r rewrite) limit(more, spent string) {
 func (r rewrite) checkLastConflict() {
 	conflict, plain := r.After(effects.Conflict), r.After(effects.PlainError)
 	own := r.Pkg.OfReached(conflict, func(i ir.Instr) bool {
-		return !plain.Reaches(i) && effects.In(i, r.Stmts...) && i.Syntax() != r.Repeater.Node()
+		return !plain.Reaches(i) && r.Has(i) && i.Syntax() != r.Repeater.Node()
 	})
 	for _, v := range stmt.Vars(r.info, r.Write) {
 		if kube.IsObject(v.Type()) {

@@ -101,7 +101,7 @@ func (r rewrite) fitsClosure() bool {
 	// The conflict of another write would be retried too.
 	others := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
 		call, ok := i.(*ir.Call)
-		return ok && effects.In(i, r.Stmts...) && i.Syntax() != r.Repeater.Node() && i.Syntax() != r.Write.Node() &&
+		return ok && r.Has(i) && i.Syntax() != r.Repeater.Node() && i.Syntax() != r.Write.Node() &&
 			slices.ContainsFunc(call.Results, func(v *ir.Var) bool { return kube.IsError(v.Type) })
 	})
 	return !others.Has(effects.Write|effects.Unknown) && !r.MakesConflict(r.Stmts...) && !slices.ContainsFunc(r.Stmts, stmt.Has[*ast.DeferStmt])
@@ -112,7 +112,7 @@ func (r rewrite) fitsClosure() bool {
 // In a loop, which takes two lines to limit, a log line or a wrapped error counts too.
 func (r rewrite) cleansUp() bool {
 	failed, conflict := r.After(effects.PlainError), r.After(effects.Conflict)
-	only := func(i ir.Instr) bool { return effects.In(i, r.Stmts...) && failed.Reaches(i) && !conflict.Reaches(i) }
+	only := func(i ir.Instr) bool { return r.Has(i) && failed.Reaches(i) && !conflict.Reaches(i) }
 	reports := func(i ir.Instr) bool {
 		call, ok := i.(*ir.Call)
 		return ok && only(i) && (kube.Lookup(call.Callee).Errors == kube.PassesOn && kube.Lookup(call.Callee).Reason == "" || kube.Lookup(call.Callee).Reports())

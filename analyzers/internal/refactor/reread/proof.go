@@ -73,7 +73,7 @@ func (r *rewrite) checkAttempt() {
 	t := r.After(effects.Conflict)
 	afterConflict := r.Pkg.OfInstrs(r.Func, func(i ir.Instr) bool {
 		call, isCall := i.(*ir.Call)
-		return t.Reaches(i) && effects.In(i, r.Stmts...) && !effects.In(i, r.Write.Parent()) && (!isCall || call.Mode == ir.Direct && i.Syntax() != r.Repeater.Node())
+		return t.Reaches(i) && r.Has(i) && !effects.In(i, r.Write.Parent()) && (!isCall || call.Mode == ir.Direct && i.Syntax() != r.Repeater.Node())
 	})
 	if r.own == nil && r.object.isAmong(afterConflict.Stores) {
 		r.unsafe(changeAfterConflict, r.object.text)
