@@ -191,7 +191,7 @@ func (x *fixer) declare(b *edit.Builder, at inspector.Cursor, kind queueKind) st
 	}
 	last, _ := fileOf(at).LastChild()
 	words := map[string]string{
-		"Type": b.PackageName(typeNames[0], source.name), "Item": source.item, "Any": "any", "Work": kind.work(),
+		"Type": b.PackageName(typeNames[0], source.name), "Any": "any", "Work": kind.work(),
 		"Once": b.Qualify(last, "sync", "Once"), "Mutex": b.Qualify(last, "sync", "Mutex"), "Map": b.Qualify(last, "sync", "Map"),
 		"KeyFunc": b.Qualify(last, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"),
 	}
@@ -206,13 +206,14 @@ func (x *fixer) declare(b *edit.Builder, at inspector.Cursor, kind queueKind) st
 		words["Any"] = "interface{}"
 	}
 	item := strings.ReplaceAll(source.itemType, "$Task", words["Task"])
-	typed, of := "Typed", "["+item+"]"
+	typed, of, taken, assert := "Typed", "["+item+"]", source.item, ""
 	if !b.Version(kube.ClientGoModule).AtLeast("v0.31") {
 		typed, of = "", ""
 		if !kind.merges {
-			words["Item"], words["Assert"] = "item", "\n"+source.item+" := item.("+item+")"
+			taken, assert = "item", "\n"+source.item+" := item.("+item+")"
 		}
 	}
+	code = strings.NewReplacer("$Item", taken, "$Assert", assert).Replace(code)
 	workqueue := func(member string) string { return b.Qualify(last, kube.WorkqueuePath, member) }
 	words["Queue"], words["NewQueue"] = workqueue(typed+"Interface")+of, workqueue("New"+typed)+of+"()"
 	if kind.retries {
