@@ -69,6 +69,6 @@ const (
 	HasDeadline
 	// LikeParent ends with the context that it is made from.
 	LikeParent
-	// TellsEnd returns an error once its receiver has ended.
+	// TellsEnd returns an error, or a channel that is closed, once its receiver has ended.
 	TellsEnd
 )

@@ -33,6 +33,7 @@ var apimachinery = []section{
 		{"Group.StartWithChannel Group.StartWithContext", Entry{Calls: joined(2, whole(1))}},
 		{"Group.Wait", Entry{Effect: Synchronizes}},
 		{"ConditionFunc.WithContext", Entry{Aliases: sameValue}},
+		{"Jitter", Entry{Effect: Pure}},
 		{"ErrorInterrupted", Entry{NewError: true}},
 		{"Interrupted", Entry{Errors: TestsOther}},
 		{"NeverStop", Entry{Lifetime: NeverEnds}},

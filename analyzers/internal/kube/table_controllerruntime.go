@@ -38,6 +38,7 @@ var controllerRuntime = []section{
 		{"NewDryRunClient NewNamespacedClient WithFieldOwner WithFieldValidation", Entry{Reader: WrappedClient}},
 		{"IgnoreNotFound", Entry{Errors: PassesOn, Reason: NotFound}},
 		{"IgnoreAlreadyExists", Entry{Errors: PassesOn, Reason: AlreadyExists}},
+		{"Client.Scheme", Entry{Effect: Pure, ReadOnly: true}},
 		{"ObjectKeyFromObject", Entry{Object: ReturnsKey}},
 		{"MergeFrom MergeFromWithOptions StrategicMergeFrom", Entry{Object: PatchesFrom}},
 		{"Apply Merge", Entry{Object: PatchesWhole}},

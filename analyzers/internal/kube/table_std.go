@@ -118,7 +118,7 @@ var standardLibrary = []section{
 		{"Background TODO WithoutCancel", Entry{Lifetime: NeverEnds}},
 		{"WithDeadline* WithTimeout*", Entry{Lifetime: HasDeadline}},
 		{"WithValue", Entry{Lifetime: LikeParent}},
-		{"Context.Err", Entry{Lifetime: TellsEnd}},
+		{"Context.Done Context.Err", Entry{Lifetime: TellsEnd}},
 		{"AfterFunc", Entry{Calls: later(1)}},
 	}},
 	{paths: "time", rows: []row{
@@ -126,7 +126,7 @@ var standardLibrary = []section{
 		{"ParseDuration", Entry{Fails: OnDuration}},
 		{"Timer.Stop", Entry{Clock: StopsTimer}},
 		{"AfterFunc", Entry{Calls: later(1)}},
-		{"Date Now Parse* Since Unix* Until Duration.* Time.*", Entry{Effect: Pure}},
+		{"After Date Now Parse* Since Unix* Until Duration.* Time.*", Entry{Effect: Pure}},
 		{everything, Entry{Clock: TellsTime}},
 	}},
 	{paths: "sync", rows: []row{

@@ -191,11 +191,11 @@ func checkFit(t *testing.T, name string, e *Entry, sig *types.Signature) {
 // the packages that are described in full.
 var ofNoInterest = map[string]string{
 	RetryPath:          "",
-	WaitPath:           "Backoff.* BackoffManager.* DelayFunc.Concurrent DelayFunc.Timer Jitter New*BackoffManager Timer.*",
+	WaitPath:           "Backoff.* BackoffManager.* DelayFunc.Concurrent DelayFunc.Timer New*BackoffManager Timer.*",
 	WorkqueuePath:      "*Metric.* MetricsProvider.* SetProvider *RateLimiter.* Default*RateLimiter DefaultQueue Queue.* WithChunkSize",
 	controllerutilPath: "",
 	ClientPath: `*.ApplyTo* *Options.ApplyOpt* *Options.As* InNamespace.AsSelector Patch.Data Patch.Type
-		Client.GroupVersionKindFor Client.IsObjectNamespaced Client.RESTMapper Client.Scheme`,
+		Client.GroupVersionKindFor Client.IsObjectNamespaced Client.RESTMapper`,
 
 	"k8s.io/client-go/dynamic":                  "ConfigFor LegacyAPIPathResolverFunc New NewForConfig*",
 	"k8s.io/client-go/gentype":                  "Client.GetClient Client.GetNamespace FakeClient.Kind FakeClient.Namespace FakeClient.Resource New*Client* *PointerSlice PrefersProtobuf",

@@ -89,9 +89,10 @@ func (a *Attempt) Later(outcome effects.Outcome, chosen func(ir.Instr) bool) []a
 	return a.Pkg.OfReached(t, func(i ir.Instr) bool { return i.Syntax().Pos() >= end && !logs(i) && chosen(i) }).Loads
 }
 
+// logs matches a log line or an event.
 func logs(i ir.Instr) bool {
 	call, ok := i.(*ir.Call)
-	return ok && kube.Lookup(call.Callee).Logs()
+	return ok && (kube.Lookup(call.Callee).Logs() || kube.Lookup(call.Callee).Effect == kube.Records)
 }
 
 // renewed returns the places that plain assignments set before the round can end, or, for that of the write, before it can end well.

@@ -48,13 +48,23 @@ func (r reader) behaviourOf(call *ir.Call) (b behaviour) {
 	if classes, ok := classesOf(r.f.Pkg.Package, call.Callee); ok {
 		b = r.libraryBehaviour(call)
 		b.classes |= classes
-	} else {
+	} else if !isPlainIterator(call) {
 		r.run(&b, call.Targets, call.Operands, func(t callgraph.Target) []ir.Value { return r.f.OperandsOf(call, t) })
 	}
 	if call.Mode == ir.Go || call.Mode == ir.Joined {
 		b.classes |= Unknown
 	}
 	return b
+}
+
+// isPlainIterator reports whether a range statement runs an iterator that only goes through a collection, as maps.Keys(m) does.
+func isPlainIterator(call *ir.Call) bool {
+	if call.Func == nil || len(call.Args) != 1 || call.Args[0].Syntax() != nil {
+		return false
+	}
+	maker, _ := ir.Result(call.Func)
+	return maker != nil && kube.Lookup(maker.Callee).Effect == kube.Pure &&
+		!slices.ContainsFunc(maker.Operands, func(v ir.Value) bool { return gotype.IsFunc(v.Type()) })
 }
 
 // run adds what the user's functions do with their operands.

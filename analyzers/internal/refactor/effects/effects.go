@@ -57,7 +57,7 @@ const (
 	Read                      // asks the API server
 	Write                     // changes the cluster
 	Enqueue                   // hands a key to a work queue
-	Wait                      // sleeps
+	Wait                      // sleeps, or waits for a timer or a context
 	Acquire                   // takes a lock, and keeps it
 	Release                   // gives back a lock or a queue's item
 	Exit                      // may panic, or end the process or the test

@@ -74,7 +74,7 @@ func (r reader) read(instr ir.Instr, e *Effect) {
 		e.add(Unknown, instr.Syntax())
 		loads, stores = r.loads(instr.Chan, instr.Value), locate(instr.Value, access.Beyond)
 	case *ir.Receive:
-		e.add(Unknown, instr.Syntax())
+		e.add(classOfReceive(instr), instr.Syntax())
 		loads = r.loads(instr.Chan)
 	case *ir.Branch:
 		loads = r.loads(instr.Cond)
@@ -93,6 +93,16 @@ func (r reader) read(instr ir.Instr, e *Effect) {
 			e.changed[l], e.Stores, e.stored = true, append(e.Stores, names...), append(e.stored, names)
 		}
 	}
+}
+
+// classOfReceive is Wait for <-time.After(d) and <-ctx.Done(), which take nothing from anybody.
+func classOfReceive(receive *ir.Receive) Class {
+	if maker, _ := ir.Result(receive.Chan); maker != nil {
+		if entry := kube.Lookup(maker.Callee); entry.Clock != 0 || entry.Lifetime == kube.TellsEnd {
+			return Wait
+		}
+	}
+	return Unknown
 }
 
 // loads returns what evaluating the values reads, as exactly as they spell it.
