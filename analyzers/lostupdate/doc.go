@@ -68,7 +68,8 @@
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
-//	| the old object comes from the caller, a lister or a list | nothing has changed it before |
+//	| the old object comes from the caller, a lister or a list | nothing has changed or tested it before |
+//	| the attempt clears the resourceVersion, and no longer will | it is not meant to overwrite other writers |
 //	| it does, and the function returns no error | the change may go to a new object of the same name |
 //	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| other code holds the old object | it does not expect the change there |
@@ -85,7 +86,7 @@
 //
 // There is no fix when the change is out of sight, or it or a guard cannot be repeated, as
 // for staleretry, when a guard would take the change for what is stored, or when the
-// resourceVersion is cleared. The finding then says why.
+// resourceVersion is cleared outside the attempt or before a single second write. The finding then says why.
 //
 // # What it cannot see
 //

@@ -54,7 +54,8 @@
 //	+return fmt.Errorf("pausing %s: %w", name, err)
 //
 // Wrapping also shows other errors to whoever asks which error it is. Where a caller
-// does, only the conflict is let through. So it is on client-go 0.34 to 0.36, whose
+// does, or the new error takes nothing from the old, only the conflict is let through.
+// So it is on client-go 0.34 to 0.36, whose
 // helpers take a wrapped cancellation for success, and before apimachinery 0.19.
 //
 //	+if apierrors.IsConflict(err) {
@@ -86,7 +87,7 @@
 //	| a new return skips work or other items | they may be skipped |
 //	| a caller drops the new error, acts on it, goes on after it, or skips work or an Unlock | that is right for this error too |
 //	| a caller forgives a conflict, acts on it or retries it, and has so far got its text | that is right for this conflict too |
-//	| the function or a caller has made another write by then | that may be repeated with the next try |
+//	| the function or a caller has made another write by then, called code that is out of sight, or stored to lasting memory | that does no harm on the next try |
 //	| a new return drops a result, or a conflict no longer gives the error that it did | no caller counts on that |
 //	| the error can only be logged | that is enough |
 //

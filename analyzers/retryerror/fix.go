@@ -13,9 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -153,26 +151,8 @@ func (r rewrite) checkCallers(c inspector.Cursor) {
 	if r.b.Check() == "" && h.Mistakes != "" {
 		r.unsafe(mistaken, h.Mistakes)
 	}
-	r.checkRedone(c, map[*callgraph.Func]bool{})
-}
-
-// checkRedone looks at the work before c, in its function and the callers of that. It
-// has ended in success so far, and whoever gets the new error will have it done again.
-// In a recursion that work is the attempt itself.
-func (r rewrite) checkRedone(c inspector.Cursor, seen map[*callgraph.Func]bool) {
-	f := r.p.Enclosing(c)
-	if r.b.Check() != "" || f == nil || f.Test {
-		return
-	}
-	leading := r.p.Leading(c)
-	if what := r.p.OfInstrs(r.p.Around(c), func(instr ir.Instr) bool { return leading[instr] }).Beyond(^effects.Write); what != "" && f.Cycle == 0 {
-		r.unsafe(redone, what)
-	}
-	if !seen[f] {
-		seen[f] = true
-		for _, call := range r.p.Runners(f) {
-			r.checkRedone(call.Cursor, seen)
-		}
+	if r.b.Check() == "" {
+		r.b.Unsafe(attempt.Redone(r.p, c, r.Site))
 	}
 }
 

@@ -24,8 +24,12 @@ func (r rewrite) returnWriteError() string {
 	if !isReturn || !found || len(ret.Results) == 0 || len(ret.Results) > 1 && r.Kind != retry.ExhaustionHidden || !edit.ReturnsError(r.info, r.Cause) {
 		return ""
 	}
-	r.checkCallers(r.Cause)
 	store, returned := write.Parent(), ret.Results[len(ret.Results)-1]
+	if r.Kind == retry.Swallowed && r.attempt.Fails(r.Cause, returned) && r.returnConflictFirst(r.Cause) {
+		r.checkLastConflict() // other errors are reported already, and keep their words
+		return "Return a conflict as it is"
+	}
+	r.checkCallers(r.Cause)
 	err := stmt.ErrorOf(r.info, store.Node())
 	switch {
 	case err == nil:
@@ -36,7 +40,9 @@ func (r rewrite) returnWriteError() string {
 	case err == stmt.Var(r.info, returned):
 		return r.separateReadError(store, err)
 	}
-	if r.follow(r.Cause, effects.NoConflict).Passes(ret) {
+	// Who means to ignore an error does not test it only to return another variable.
+	mixedUp := stmt.Failed(r.info, r.Cause) == err && stmt.Var(r.info, returned) != nil
+	if !mixedUp && r.follow(r.Cause, effects.NoConflict).Passes(ret) {
 		r.unsafe(ignored)
 	}
 	if held := r.conflictAt(r.Cause); held != nil {

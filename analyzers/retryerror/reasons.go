@@ -26,7 +26,6 @@ const (
 	mistaken      = "check that what %s does about a conflict is right for the last one of this retry"
 	nowFails      = "check that the code for a failure is also right when the attempts run out"
 	goesOn        = "check that the retry may go on from here, as the conflict now asks for another attempt"
-	redone        = "check that %s may be repeated when the failure is tried again"
 	resultLost    = "check that the caller may go without `%s` after a failure"
 	losesKind     = "check that no caller counts on `%s` after a conflict"
 	otherEnd      = "check that the loop has failed whenever it ends after an error"

@@ -77,7 +77,8 @@
 // elsewhere, when the first try may come late or never, or when a failed read would
 // end differently inside the retry.
 //
-// The guards are repeated after the new read. One that now fails ends the retry as it
+// The guards are repeated after the new read, also those on the original of a DeepCopy.
+// One that now fails ends the retry as it
 // would have ended the function, or else with an error.
 // An object that the function did not get by name must keep its UID. If the write has a
 // branch for NotFound or the like, a new read that fails leaves the error to the next write.
@@ -127,7 +128,7 @@
 //
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
-//	| the object comes from the caller, a lister, a list or an earlier write | nothing has changed it before, and your role may get it |
+//	| the object comes from the caller, a lister, a list or an earlier write | nothing has changed or tested it before, and your role may get it |
 //	| the change records an event, or it or the read calls code that is out of sight | that may be repeated |
 //	| the getter stores to other memory, or the change builds on a map that the object only borrows | that may be repeated |
 //	| the getter searches, has a fallback, or takes the name from the clock | it gives the same object each time |

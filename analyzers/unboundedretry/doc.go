@@ -113,6 +113,7 @@
 //	| an error leads to an action or an exit, here, in a deferred call or in a caller | the last conflict may do so too |
 //	| the function does not return other errors, but logs or keeps them | that is enough for the last conflict |
 //	| a caller drops the error, only logs it, or goes on after it | the write may be given up |
+//	| the function or a caller has made another write by then, called code that is out of sight, or stored to lasting memory | that does no harm on the next try |
 //	| a caller forgives a conflict, acts on it or retries it | that is right for this conflict too |
 //
 // There is no fix for a mutual recursion, or where the function cannot report the

@@ -8,8 +8,11 @@ import (
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
@@ -42,6 +45,43 @@ func (a *Attempt) MakesConflict(nodes ...inspector.Cursor) bool {
 		}
 	}
 	return false
+}
+
+// Redone returns what a user must check before the retry of a write may fail, or "". The work that leads
+// there has ended in success so far. Whoever gets the new error will have it done again, or find it marked as done.
+func Redone(p *effects.Package, retry, write inspector.Cursor) string {
+	seen := map[*callgraph.Func]bool{}
+	for todo := []inspector.Cursor{retry}; len(todo) > 0; todo = todo[1:] {
+		f := p.Enclosing(todo[0])
+		if f == nil || f.Test {
+			continue
+		}
+		lowered, leading := p.Around(todo[0]), p.Leading(todo[0])
+		before := p.OfInstrs(lowered, func(i ir.Instr) bool {
+			call, isCall := i.(*ir.Call)
+			if _, defers := i.(*ir.Defer); defers || !leading[i] || isCall && (call.Mode == ir.Deferred || kube.Lookup(call.Callee).Queue != 0) {
+				return false
+			}
+			// A first try before the retry leads there only if it has failed.
+			mayBeFirstTry := isCall && f == p.Enclosing(write) && p.OfInstr(lowered, i).Has(effects.Write)
+			return !mayBeFirstTry || effects.Follow(lowered, call, effects.Success, nil).Reaches(p.Call(write))
+		})
+		what := before.Beyond(^effects.Write)
+		if edit.ReturnsError(p.Info, todo[0]) { // any other is no part of what is tried again
+			before.Stores = slices.DeleteFunc(before.Stores, func(s access.Path) bool { return s.Var == nil || kube.IsObject(s.Var.Type()) })
+			what = before.Lasting(^(effects.Write | effects.Unknown), f.Outermost().Cursor)
+		}
+		if what != "" && f.Cycle == 0 { // in a recursion that work is the attempt itself
+			return "check that " + what + " does no harm when the failure is tried again"
+		}
+		if !seen[f] {
+			seen[f] = true
+			for _, call := range p.Runners(f) {
+				todo = append(todo, call.Cursor)
+			}
+		}
+	}
+	return ""
 }
 
 // HidesTimeouts reports whether client-go's helpers may return nil for an

@@ -51,6 +51,9 @@ func Fix(editor *edit.Editor, p *effects.Package, f retry.Bug) (*edit.Fix, strin
 		r.b = editor.Fix(a.Write)
 		r.b.Claim(edit.Range(a.Stmts[0].Node().Pos(), a.Stmts[len(a.Stmts)-1].Node().End()))
 		if title := form(r); title != "" {
+			if r.b.Check() == "" {
+				r.b.Unsafe(attempt.Redone(p, a.Repeater, a.Write))
+			}
 			if fix := r.b.Done(title); fix != nil {
 				return fix, ""
 			}

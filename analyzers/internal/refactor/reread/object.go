@@ -151,11 +151,15 @@ type origin struct {
 // findOrigin returns where the object comes from. It goes back through copies,
 // and returns the variable of the read, if they lead to one.
 func (r *rewrite) findOrigin(o object) (object, origin) {
-	var nearest origin
-	v, from := o.place.Var, r.anchor
-	if stmt.Declares(v, r.Stmts...) {
-		from = r.Write
+	if stmt.Declares(o.place.Var, r.Stmts...) {
+		return r.originBefore(o, r.Write)
 	}
+	return r.originBefore(o, r.anchor)
+}
+
+func (r *rewrite) originBefore(o object, from inspector.Cursor) (object, origin) {
+	var nearest origin
+	v := o.place.Var
 	for c := range stmt.Preceding(from) {
 		if rd := r.readIn(c); rd != nil && rd.into == v && o.isVariable() {
 			return objectIn(v), origin{at: c, read: rd}
@@ -172,6 +176,27 @@ func (r *rewrite) findOrigin(o object) (object, origin) {
 		}
 	}
 	return o, nearest
+}
+
+// decidesOnOriginal reports whether code before a deep copy tests the original, or takes a value from it:
+//
+//	if cached.Labels["owner"] != "" {
+//		return nil
+//	}
+//	node := cached.DeepCopy()
+func (r *rewrite) decidesOnOriginal() bool {
+	if r.origin.older == nil || !r.isDeepCopy(r.origin.at) {
+		return false
+	}
+	for c := range stmt.Preceding(r.origin.at) {
+		if assignsWhole(r.info, c, r.origin.older) {
+			break
+		}
+		if s := r.stepOf(c); !r.actsOnWorld(s) && !r.isLogLine(s) && objectIn(r.origin.older).isAmong(s.Loads) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *rewrite) isDeepCopy(c inspector.Cursor) bool {

@@ -28,7 +28,7 @@ const (
 
 // What to check.
 const (
-	unseenChanges       = "check that nothing changes `%s` before this point, as the new read would lose that"
+	unseenChanges       = "check that nothing changes or tests `%s` before this point, as that is not repeated for the new read"
 	readDoesMore        = "check that the function which first gets `%s` neither changes nor tests it, as the attempt reads without that"
 	earlierRounds       = "check that a new read of `%s` may take the place of what earlier rounds of the loop have left in it"
 	changeAfterConflict = "check that the change to `%s` after a conflict may be lost to the new read"
@@ -36,6 +36,7 @@ const (
 	newGeneration       = "check that `%s` may claim a generation that the work before the retry has not seen"
 	ownStatus           = "check that nobody else writes the status of `%s`, and that it may go to a newer version"
 	overwrites          = "check that `%s` may overwrite what another writer has just stored"
+	forced              = "check that `%s` is not meant to overwrite what other writers have stored"
 	sameObject          = "check that %s gives the same object each time"
 	otherObject         = "check that the attempt reads the same object as `%s`"
 	seesChange          = "check that the code which looks at `%s` may see the change in place of what is stored"

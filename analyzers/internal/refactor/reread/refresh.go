@@ -156,7 +156,8 @@ func (r *rewrite) spread(c inspector.Cursor) {
 
 // getOrFail returns statements that read the object, or end the attempt with an error, and then go on.
 func (r *rewrite) getOrFail(get getter, at inspector.Cursor, then string) string {
-	inPlace := r.origin.read != nil || !r.isConcrete() && !r.replaces || r.IsAssertion()
+	isOriginal := r.object.text != r.sent.text && kube.IsUnstructured(r.object.typ) // which is copied so that it stays as it is
+	inPlace := r.origin.read != nil || !r.isConcrete() && !r.replaces && !isOriginal || r.IsAssertion()
 	if get.readsInto() && inPlace && kube.GetReplacesTarget(r.b.Version(kube.RuntimeModule)) {
 		return r.mustSucceed(at, get.start+r.object.pointer()+get.end) + r.sameUID(r.object, at) + then
 	}

@@ -20,6 +20,9 @@ import (
 // findRecipe finds the origin of an object, and the steps from there to the retry.
 func (r *rewrite) findRecipe(o object) bool {
 	r.object, r.origin = r.findOrigin(r.source(o))
+	for r.decidesOnOriginal() {
+		r.object, r.origin = r.originBefore(objectIn(r.origin.older), r.origin.at)
+	}
 	if stmt.Declares(r.object.place.Var, r.Stmts...) && r.literal() == nil {
 		return r.withhold(madeInside, r.object.text)
 	}

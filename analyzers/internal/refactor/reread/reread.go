@@ -102,7 +102,7 @@ func (r *rewrite) run() string {
 		return fmt.Sprintf("Keep %s when the write fails", r.sent.text)
 	}
 	switch {
-	case r.bug.Kind == retry.ClearedVersion:
+	case r.bug.Kind == retry.ClearedVersion && !r.keepVersion():
 		r.withhold(versionSet, r.sent.text)
 	case own != nil:
 		return r.reuse(own)
@@ -120,6 +120,23 @@ func (r *rewrite) run() string {
 		return r.refresh()
 	}
 	return ""
+}
+
+// keepVersion deletes the attempt's statement that clears the resourceVersion, which leaves a stale retry.
+func (r *rewrite) keepVersion() bool {
+	if r.own != nil || r.Form == attempt.SecondWrite || !r.bug.Cause.Valid() || !r.Holds(r.bug.Cause) {
+		return false
+	}
+	c := stmt.Holding(r.bug.Cause)
+	if s, ok := c.Parent().Parent().Node().(*ast.IfStmt); ok && s.Init == nil && s.Else == nil && len(s.Body.List) == 1 {
+		c = c.Parent().Parent()
+	}
+	if e := r.Pkg.Of(c); !stmt.Listed(c) || !r.setsVersion(c) || e.Classes != 0 || len(e.Besides(r.sent.place.Var).Stores) > 0 {
+		return false
+	}
+	r.b.CutLines(c, c)
+	r.unsafe(forced, r.sent.text)
+	return true
 }
 
 // checkOtherCalls proves that only the retry runs a literal that is kept in a variable.

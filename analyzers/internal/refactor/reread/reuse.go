@@ -130,7 +130,7 @@ func (r *rewrite) takeOver(own *read) {
 			r.reapply(own, s, r.object)
 			return
 		}
-		if r.setsVersion(s) && stmt.Mentions(r.info, r.object.place.Var, s) && !stmt.Has[*ast.BlockStmt](s) {
+		if r.setsVersion(s) && (stmt.Mentions(r.info, r.object.place.Var, s) || stmt.Mentions(r.info, r.sent.place.Var, s)) && !stmt.Has[*ast.BlockStmt](s) {
 			last = s
 			break
 		}
