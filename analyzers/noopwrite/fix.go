@@ -84,7 +84,7 @@ func (r rewrite) cut(statements []inspector.Cursor, to inspector.Cursor) (lines 
 			}
 		}
 		makes := func(c *unsent.Change) bool { return effects.In(c.Instr, s) }
-		if r.pkg.Of(s).Beyond(effects.Log) != "" || len(stmt.Exits(r.pkg.Info, s)) > 0 || slices.ContainsFunc(r.Stored, makes) {
+		if r.pkg.Of(s).Beyond(effects.Log) != "" || len(stmt.Exits(r.pkg.Info, s)) > 0 || slices.ContainsFunc(r.Stored, makes) || r.keepsResult(s) {
 			r.Withhold(doesMore)
 		}
 		if lines != "" {
@@ -93,6 +93,14 @@ func (r rewrite) cut(statements []inspector.Cursor, to inspector.Cursor) (lines 
 		lines += r.CutLines(s, s)
 	}
 	return lines
+}
+
+// keepsResult reports whether a statement leaves a variable for the code after it, as err = SetControllerReference(...) does.
+func (r rewrite) keepsResult(s inspector.Cursor) bool {
+	return slices.ContainsFunc(slices.Collect(stmt.Targets(s)), func(target ast.Expr) bool {
+		v := stmt.Var(r.pkg.Info, target)
+		return v != nil && stmt.Mentions(r.pkg.Info, v, stmt.After(s)...)
+	})
 }
 
 // passedOver returns the other statements from the first of these up to, but without, last.

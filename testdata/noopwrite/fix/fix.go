@@ -282,3 +282,18 @@ func noCopyForDeferredPatch(ctx context.Context, c client.Client, node *corev1.N
 	node.Spec.Unschedulable = true
 	defer c.Patch(ctx, node, patch) // want "with itself"
 }
+
+func fill(cm *corev1.ConfigMap, data map[string]string) (changed bool) {
+	changed = len(cm.Data) != len(data)
+	cm.Data = data
+	return changed
+}
+
+func resultIsUsed(ctx context.Context, c client.Client, cm *corev1.ConfigMap, data map[string]string) (changed bool, err error) {
+	changed = fill(cm, data)
+	if changed {
+		klog.InfoS("The data has changed")
+	}
+	_, err = controllerutil.CreateOrUpdate(ctx, c, cm, func() error { return nil }) // want "`cm.Data` is set outside"
+	return changed, err
+}
