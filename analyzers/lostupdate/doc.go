@@ -74,6 +74,7 @@
 //	| the change reads the generation, and other work is not redone | the status may claim a newer one |
 //	| other code holds the old object | it does not expect the change there |
 //	| a write or unknown code lies between the first read and the retry | the old content is not meant to undo that |
+//	| a caller tests the object before it passes it in | what it found need not hold for a newer one |
 //	| the change records an event, or calls code that is out of sight | that may be repeated |
 //	| the change builds on itself, as ++ does, and the retry outlasts other errors or makes a second write | it may count twice |
 //	| the first read goes through a function that the attempt does not use | that neither changes nor tests the object |

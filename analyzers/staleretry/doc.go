@@ -129,6 +129,7 @@
 //	| Needs -unsafe-fixes when | Check that |
 //	|---|---|
 //	| the object comes from the caller, a lister, a list or an earlier write | nothing has changed or tested it before, and your role may get it |
+//	| a caller tests the object before it passes it in | what it found need not hold for a newer one |
 //	| the change records an event, or it or the read calls code that is out of sight | that may be repeated |
 //	| the getter stores to other memory, or the change builds on a map that the object only borrows | that may be repeated |
 //	| the getter searches, has a fallback, or takes the name from the clock | it gives the same object each time |

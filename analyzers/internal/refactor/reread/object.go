@@ -192,7 +192,7 @@ func (r *rewrite) decidesOnOriginal() bool {
 		if assignsWhole(r.info, c, r.origin.older) {
 			break
 		}
-		if s := r.stepOf(c); !r.actsOnWorld(s) && !r.isLogLine(s) && objectIn(r.origin.older).isAmong(s.Loads) {
+		if r.decidesOn(r.stepOf(c), objectIn(r.origin.older)) {
 			return true
 		}
 	}
@@ -227,20 +227,28 @@ func (r *rewrite) passedAs(v *types.Var) iter.Seq2[*callgraph.Call, object] {
 	}
 }
 
-// callerThatChanges returns a function of the package that changes the parameter v before it passes it in.
-func (r *rewrite) callerThatChanges(v *types.Var) string {
+// callersThatUse returns a function of the package that changes the parameter v before it passes it in, and one that decides on it.
+func (r *rewrite) callersThatUse(v *types.Var) (changes, decides string) {
 	for call, passed := range r.passedAs(v) {
 		for c := range stmt.Preceding(call.Cursor) {
-			e := r.Pkg.Of(c)
-			if assignsWhole(r.info, c, passed.place.Var) || e.Has(effects.Read|effects.Write) && slices.ContainsFunc(e.Stores, passed.place.Overlaps) {
+			s := r.stepOf(c)
+			if assignsWhole(r.info, c, passed.place.Var) || s.Has(effects.Read|effects.Write) && slices.ContainsFunc(s.Stores, passed.place.Overlaps) {
 				break
 			}
-			if passed.isAmong(e.Stores) && !e.Has(effects.Unknown) {
-				return call.In.Name
+			if passed.isAmong(s.Stores) && !s.Has(effects.Unknown) {
+				return call.In.Name, decides
+			}
+			if r.decidesOn(s, passed) {
+				decides = call.In.Name
 			}
 		}
 	}
-	return ""
+	return "", decides
+}
+
+// decidesOn reports whether a step tests an object's content, or takes a value from it.
+func (r *rewrite) decidesOn(s *step, o object) bool {
+	return o.isAmong(s.Loads) && !r.actsOnWorld(s) && !r.isLogLine(s)
 }
 
 // isDesired reports whether the function puts parts of v on an object that it gets for the

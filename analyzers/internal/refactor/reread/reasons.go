@@ -29,6 +29,7 @@ const (
 // What to check.
 const (
 	unseenChanges       = "check that nothing changes or tests `%s` before this point, as that is not repeated for the new read"
+	callerDecides       = "check that what `%s` has found in `%s` before the call need not hold for a newer one"
 	readDoesMore        = "check that the function which first gets `%s` neither changes nor tests it, as the attempt reads without that"
 	earlierRounds       = "check that a new read of `%s` may take the place of what earlier rounds of the loop have left in it"
 	changeAfterConflict = "check that the change to `%s` after a conflict may be lost to the new read"

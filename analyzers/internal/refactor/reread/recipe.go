@@ -181,7 +181,7 @@ func (r *rewrite) checkChanges() bool {
 		return r.withhold(versionSet, r.object.text)
 	}
 	if (r.origin.read == nil || r.losesUpdate()) && r.literal() == nil && !slices.ContainsFunc(slices.Concat(steps, r.BeforeWrite()), changes) {
-		if caller := r.callerThatChanges(r.object.place.Var); caller != "" {
+		if caller, _ := r.callersThatUse(r.object.place.Var); caller != "" {
 			return r.withhold(callerChanges, caller, r.object.text)
 		}
 		return r.withhold(noChange, r.object.text)
@@ -199,8 +199,10 @@ func (r *rewrite) checkChanges() bool {
 	if r.origin.older != nil {
 		given = r.origin.older
 	}
-	if caller := r.callerThatChanges(given); caller != "" {
-		return r.withhold(callerChanges, caller, given.Name())
+	if changer, decider := r.callersThatUse(given); changer != "" {
+		return r.withhold(callerChanges, changer, given.Name())
+	} else if decider != "" {
+		r.unsafe(callerDecides, decider, given.Name())
 	}
 	captured := !stmt.Declares(r.object.place.Var, r.Pkg.Around(r.anchor).Source.Cursor)
 	if r.own == nil || r.own.into != r.object.place.Var || captured { // or else they are lost already

@@ -21,6 +21,10 @@ import (
 func (r *rewrite) findRecipe(o object) bool {
 	r.object, r.origin = r.findOrigin(r.source(o))
 	for r.decidesOnOriginal() {
+		if r.own != nil && r.own.into == r.object.place.Var { // the new read takes the copy's place, and not the original's
+			r.unsafe(olderCopy, r.origin.older.Name())
+			break
+		}
 		r.object, r.origin = r.originBefore(objectIn(r.origin.older), r.origin.at)
 	}
 	if stmt.Declares(r.object.place.Var, r.Stmts...) && r.literal() == nil {
