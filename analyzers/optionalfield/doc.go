@@ -71,6 +71,7 @@
 // A new map shows only in the field that gets it. So it is safe if the object comes from a request,
 // a DeepCopy or a caller, and has so far only been tested, logged, sent or pointed to. After
 // any other use, such as "labels := pod.Labels" or "item := *pod", check that no copy needs the entry.
+// In a function that defers a recover, check that it does not count on the panic.
 //
 // There is none where the check would repeat a call, where a return would keep a
 // lock, where a new map would not reach the object, in the later part of a

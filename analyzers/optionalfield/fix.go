@@ -15,6 +15,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/absence"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -59,6 +60,9 @@ func fix(editor *edit.Editor, pkg *effects.Package, tests *expect.Tests, sites [
 	if test := tests.Panic(pkg.Enclosing(uses[0].Cursor)); test != "" {
 		f.Withhold(fmt.Sprintf(testPanics, test))
 	}
+	if in := pkg.Enclosing(uses[0].Cursor); in != nil && recovers(in) {
+		f.Unsafe(fmt.Sprintf(recovered, in.Name))
+	}
 	for len(uses) > 0 {
 		n := 1
 		for n < len(uses) && uses[n].Node().Pos() == uses[0].Node().Pos() {
@@ -71,6 +75,14 @@ func fix(editor *edit.Editor, pkg *effects.Package, tests *expect.Tests, sites [
 	}
 	done := f.Done(title)
 	return done, f.Withheld()
+}
+
+// recovers reports whether fn, or a function around it, defers a call that stops a panic.
+func recovers(fn *callgraph.Func) bool {
+	isRecover := func(call *callgraph.Call) bool { return call.Callee == types.Universe.Lookup("recover") }
+	return fn != nil && (recovers(fn.Parent) || slices.ContainsFunc(fn.Calls, func(call *callgraph.Call) bool {
+		return call.Defer && (kube.Lookup(call.Callee).Effect == kube.Recovers || call.Only() != nil && slices.ContainsFunc(call.Only().Calls, isRecover))
+	}))
 }
 
 func (f fixer) isCovered(u use) bool {

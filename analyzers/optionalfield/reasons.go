@@ -24,5 +24,6 @@ const (
 	setBackLate  = "check that nothing needs the new entry in the object before `%s` is put back"
 	emptyMap     = "check that `%s` may be empty instead of nil when nothing is stored"
 	addsPart     = "check that `%s` should be added where it is absent"
+	recovered    = "check that `%s` does not count on the panic, which it recovers from"
 	staysAbsent  = "check that `%s` may stay absent"
 )

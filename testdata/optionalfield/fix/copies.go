@@ -180,3 +180,11 @@ func (k *keeper) storesInFilledObject(ctx context.Context, owner *corev1.Pod) er
 	pod.Labels["a"] = "1" // want "pod.Labels. is nil"
 	return k.Update(ctx, pod)
 }
+
+func (k *keeper) countsOnRecover(ctx context.Context) (unlabelled bool) {
+	defer func() { unlabelled = recover() != nil }()
+	pod := k.pod(ctx)
+	pod.Labels["a"] = "1" // want "Labels. is nil"
+	_ = k.Update(ctx, pod)
+	return false
+}
