@@ -2,6 +2,7 @@ package cachemutation
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/types"
 	"slices"
 
@@ -17,7 +18,8 @@ import (
 // remembered it so far. A way on from a change must lead to a request with the object, unless
 //
 //   - it returns an error, which is the bug;
-//   - a library's setter says that it has changed nothing, or a comparison with a DeepCopy does.
+//   - a setter says that it has changed nothing, or a comparison with a DeepCopy does;
+//   - a flag that is set with the change rules it out.
 type delivery struct {
 	*declaration
 	holders []*ir.Var
@@ -25,15 +27,17 @@ type delivery struct {
 	uses map[ir.Instr][]*use
 	// each is the variable that has another object in each round of a loop around it, or nil.
 	each *types.Var
+	// reports says that the function may leave a change to its caller, by returning true.
+	reports bool
 	// walks has what is known of each function, which is the worst while it is under way.
 	walks map[walk]bool
 }
 
 // A walk is a run through a function, which an unsent change may enter.
 type walk struct {
-	f      *ir.Func
-	holder *ir.Var
-	unsent bool
+	f               *ir.Func
+	holder          *ir.Var
+	unsent, reports bool
 }
 
 // mayStayUnsent reports whether a change may be left to the cache alone, or a worker be told of it too early.
@@ -55,7 +59,7 @@ func (d *declaration) deliveryOf(v *ir.Var, walks map[walk]bool) delivery {
 
 // leavesUnsent reports whether f may succeed with a change that is not sent.
 func (d delivery) leavesUnsent(f *ir.Func, unsent bool) bool {
-	key := walk{f, d.holders[0], unsent}
+	key := walk{f, d.holders[0], unsent, d.reports}
 	if _, known := d.walks[key]; !known {
 		d.walks[key] = true
 		d.walks[key] = d.search(f, unsent)
@@ -67,11 +71,27 @@ func (d delivery) search(f *ir.Func, unsent bool) bool {
 	type state struct {
 		*ir.Block
 		unsent bool
+		// flag is a variable that is known to be true, or nil.
+		flag *ir.Var
 	}
 	seen := map[state]bool{}
-	for todo := []state{{f.Blocks[0], unsent}}; len(todo) > 0; todo = todo[1:] {
-		b, unsent := todo[0].Block, todo[0].unsent
+	for todo := []state{{f.Blocks[0], unsent, nil}}; len(todo) > 0; todo = todo[1:] {
+		b, unsent, flag := todo[0].Block, todo[0].unsent, todo[0].flag
+		isTrue := func(v ir.Value) bool {
+			use, ok := v.(*ir.Local)
+			return ok && use.Var == flag || f.Constant(v) == constant.MakeBool(true)
+		}
 		for _, instr := range b.Instrs {
+			switch instr := instr.(type) {
+			case *ir.Return:
+				unsent = unsent && (!d.reports || f.Source != d.Source || !isTrue(instr.Results[0]))
+			case *ir.Assign:
+				if to, ok := instr.To.(*ir.Local); ok && isTrue(instr.From) && to.Var.Obj != nil && !to.Var.Captured && !to.Var.Addressed {
+					flag = to.Var
+				} else if ok && to.Var == flag {
+					flag = nil
+				}
+			}
 			if unsent && d.givesUp(f, instr) {
 				return true
 			}
@@ -81,8 +101,20 @@ func (d delivery) search(f *ir.Func, unsent bool) bool {
 			if loop := e.Closes(); unsent && loop != nil && d.each != nil && loop.Syntax.Pos() <= d.each.Pos() {
 				return true
 			}
-			if next := (state{e.To, unsent && !d.excuses(f, e)}); !seen[next] {
+			if next := (state{e.To, unsent && !d.excuses(f, e), flag}); !seen[next] && !denies(e, flag) {
 				seen[next], todo = true, append(todo, next)
+			}
+		}
+	}
+	return false
+}
+
+// denies reports whether an edge is taken only if flag, which may be nil, is false.
+func denies(e ir.Edge, flag *ir.Var) bool {
+	if e.Branch != nil {
+		for cond, holds := range ir.Implied(e.Branch.Cond, e.Holds) {
+			if use, ok := cond.(*ir.Local); ok && use.Var == flag && !holds {
+				return true
 			}
 		}
 	}
@@ -176,11 +208,25 @@ func (d delivery) excuses(f *ir.Func, e ir.Edge) bool {
 			return made != nil && kube.Lookup(made.Callee).Copy == kube.Deep && d.isUnchangedAt(f, made)
 		}
 		entry := kube.Lookup(test.Callee)
-		if holds && entry.Data == kube.Compares && slices.ContainsFunc(test.Args, isOld) || !holds && len(entry.Mutates) > 0 && d.isUnchangedAt(f, test) {
+		if holds && entry.Data == kube.Compares && slices.ContainsFunc(test.Args, isOld) || !holds && (len(entry.Mutates) > 0 || d.reportsChanges(test)) && d.isUnchangedAt(f, test) {
 			return true
 		}
 	}
 	return false
+}
+
+// reportsChanges reports whether a call is of a helper that returns true if it has changed the object.
+func (d delivery) reportsChanges(call *ir.Call) bool {
+	helper := call.Site.Only()
+	return helper != nil && len(call.Results) == 1 && !slices.ContainsFunc(d.uses[call], func(u *use) bool {
+		callee := d.declarationOf(helper)
+		if len(u.callees) != 1 || callee.Var(u.param(u.callees[0])) == nil {
+			return true
+		}
+		inner := callee.deliveryOf(callee.Var(u.param(u.callees[0])), d.walks)
+		inner.reports = true
+		return inner.leavesUnsent(d.pkg.Lower(helper), false)
+	})
 }
 
 // isUnchangedAt reports whether nothing may have changed the object before a call.
