@@ -95,7 +95,8 @@
 //
 // and, where no Reconcile, handler, webhook, worker or endless loop is seen to lead there,
 //
-//   - a panic in a function that is given no object, or on a built-in field that does not parse;
+//   - a panic in a function that is given no object, unless it takes a context and a name and returns an error;
+//   - a panic on a built-in field that does not parse;
 //   - an assertion on the type of an unstructured value that is there, which its kind's schema may guarantee.
 //
 // # What it cannot see

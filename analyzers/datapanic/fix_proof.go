@@ -70,7 +70,7 @@ func (r *rewrite) proveSkipped(f *callgraph.Func, at inspector.Cursor, way exit)
 	case r.crash.Reach.Outcome == crash.FailsReconcile && !r.crash.Exits: // the process went on before, too
 	case r.crash.Cause == taint.Tombstone || r.crash.Cause == taint.Emptied: // there is no object to work on
 	case inLoop:
-		if r.pkg.Skipped(failing(at)) != "" {
+		if r.pkg.After(failing(at)).Lasting(effects.Log|effects.Read|effects.Wait|effects.Exit, f.Cursor) != "" {
 			r.Unsafe(roundsSkipped)
 		} else {
 			r.proveForgotten(f, at, map[*callgraph.Func]bool{}, true)

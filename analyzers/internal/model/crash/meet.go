@@ -114,7 +114,7 @@ func (x *finder) meet(f *callgraph.Func, w way) (circumstances, Reach) {
 	}
 	reach.Chain = chain.Of(x.pass.Fset, f.Name, head(f))
 	c := circumstances{kinds: w.flow.Kinds, outcome: reach.Outcome, periodic: reach.periodic}
-	c.perObject = reach.Outcome == Unknown && x.perObject(f)
+	c.perObject = reach.Outcome == Unknown && (x.perObject(f) || readsByName(f))
 	if i := w.flow.From.Operand(); i >= 0 {
 		given := x.taint.ByType(slices.Concat(f.Operands, f.Captured)[i].Type())
 		for _, cb := range x.callbacks.For(f) {

@@ -48,6 +48,13 @@ func (x *finder) perObject(f *callgraph.Func) bool {
 	return x.takesObject(f) || f.Obj != nil && f.Sig.Params().Len() > 0 && kube.HandlesItem(f.Obj.Name())
 }
 
+// readsByName reports whether f has the shape of a request for one object: it takes a context and a name, and may fail.
+func readsByName(f *callgraph.Func) bool {
+	isName := func(v *types.Var) bool { return gotype.Is(v.Type(), types.IsString) || kube.NamesObject(v.Type()) }
+	isContext := func(v *types.Var) bool { return kube.IsContext(v.Type()) }
+	return returnsError(f) && slices.ContainsFunc(f.Operands, isContext) && slices.ContainsFunc(f.Operands, isName)
+}
+
 func (x *finder) takesObject(f *callgraph.Func) bool {
 	return slices.ContainsFunc(f.Operands, func(v *types.Var) bool { return x.taint.ByType(v.Type()) != nil })
 }
