@@ -127,7 +127,7 @@
 //	+},
 //
 // Failing that, a request whose error the handler only logs goes to the queue
-// alone, and the rest of the handler no longer waits for it:
+// alone, and the rest of the handler no longer waits for it, unless that signals on a channel:
 //
 //	-if err := c.client.Delete(ctx, job); err != nil {
 //	-	klog.ErrorS(err, "Cannot clean up")
@@ -141,13 +141,15 @@
 // Work that fails is retried up to 15 times, until newer work for the object
 // comes in. It is not if a retry would count again, start another goroutine, send
 // the same version after a conflict, or belie a log line such as "the volume will
-// leak". Newer work also replaces what still waits, unless each event may count: a
-// Create, an HTTP request, a use of the UID, or handlers that do different things.
+// leak". If the work goes on after a failed write, as to a loop's next item, it is
+// retried as a whole, provided that all of it may be repeated. Newer work also replaces what still waits, unless each event may count: a
+// Create, an HTTP request, a use of the UID, a ++ in an object, or handlers that do different things.
 // A run hands at most 20 findings of a file to queues.
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|
 //	| Cache | always | the cache has these objects, and a copy that lags will do |
+//	| Cache | the client was given its namespace elsewhere | the lister is for the same one |
 //	| Worker | it does more for a key, looks the object up, or serves several queues | that is meant for this key too |
 //	| Worker | the work changes the program's state | nothing relies on one run for each event |
 //	| Worker | the handlers do more than log and enqueue, or their HasSynced may be used | nothing relies on the work being done |

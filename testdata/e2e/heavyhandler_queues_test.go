@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"context"
 	"net/http"
 	"runtime/pprof"
 	"strings"
@@ -15,11 +16,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 
 	"example.com/testdata/e2e/fixtures/heavyhandler/closing"
 	"example.com/testdata/e2e/fixtures/heavyhandler/mixed"
 	"example.com/testdata/e2e/fixtures/heavyhandler/seldom"
+	"example.com/testdata/e2e/fixtures/heavyhandler/several"
 	"example.com/testdata/e2e/harness"
 )
 
@@ -112,6 +116,32 @@ func TestHeavyHandlerEnqueuesOthersWhileOneIsChecked(t *testing.T) {
 	first, _ := queue.Get()
 	second, _ := queue.Get()
 	assert.ElementsMatch(t, []string{"admitted", "plain"}, []string{first, second})
+}
+
+func TestHeavyHandlerRetriesTheFirstOfTwoRequests(t *testing.T) {
+	for name, start := range map[string]func(context.Context, typedcore.SecretInterface, cache.SharedInformer) error{
+		"one task": several.RemoveBoth, "two tasks": several.RemoveInSteps,
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := newOutage(t)
+			for _, name := range []string{unlucky, "second"} {
+				_, err := o.Direct.Clientset.CoreV1().Secrets(o.Namespace).Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}}, metav1.CreateOptions{})
+				require.NoError(t, err)
+			}
+			gone := func(name string) func() bool {
+				return func() bool {
+					_, exists := o.secret(name)
+					return !exists
+				}
+			}
+			require.NoError(t, start(t.Context(), o.Clientset.CoreV1().Secrets(o.Namespace), o.informer))
+			o.put(unlucky, "second")
+			o.await(gone("second"))
+
+			o.over.Store(true)
+			o.onlyWhenFixed(gone(unlucky))
+		})
+	}
 }
 
 func TestHeavyHandlerWorkerEndsWhenIdleAndStartsAgain(t *testing.T) {

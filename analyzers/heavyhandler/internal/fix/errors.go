@@ -45,9 +45,10 @@ func failuresOf(plans ...*plan) *failures {
 
 // returnErrors makes r the body of a func() error. It returns the error of a
 // slow call where the code gave up on it, so that the queue tries again. The
-// results are the text that must follow r, and whether an error is returned at all.
-func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end string, fails bool) {
-	results, last, ends := map[ast.Node]string{}, "return nil", false
+// results are the texts that must surround r, and whether an error is returned at all.
+func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (begin, end string, fails bool) {
+	results, last, ends := map[ast.Node]string{}, "", false
+	failed := "" // names the error of a write after which the work went on
 	for _, site := range x.sitesIn(r) {
 		if site.Call == nil || site.Call.In != r.f {
 			continue
@@ -65,9 +66,14 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end
 		if branch.Valid() && within(branch.Node(), r) {
 			if leave, _ := branch.LastChild(); slices.Contains(r.exits(x.Info), leave) {
 				results[leave.Node()], fails = x.giveUp(b, r, site, branch, err.Name()), true
-			} else if r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch) {
+			} else if failed == "" && (r.endsWith(branch) || x.onlyRangesAfter(r, site.Call, branch)) {
 				appendTo(b, branch, x.giveUp(b, r, site, branch, err.Name()))
 				fails = true
+			} else if writes(site) && x.mayRunAgain(r) {
+				if fails = true; failed == "" {
+					failed = b.Name(r.first, "failed", "lastErr")
+				}
+				appendTo(b, branch, x.noteFailure(b, r, site, branch, failed, err.Name()))
 			}
 		} else if err := x.loggedError(site.Call, r); err != nil {
 			last, fails = x.giveUp(b, r, site, r.last, err.Name()), true
@@ -78,14 +84,37 @@ func (x *fixer) returnErrors(b *edit.Builder, r *region, failing *failures) (end
 			break // a retry after a later failure would do this again
 		}
 	}
+	done := "return " + cmp.Or(failed, "nil")
 	for _, exit := range r.exits(x.Info) {
-		b.Replace(exit.Node(), cmp.Or(results[exit.Node()], "return nil"))
+		b.Replace(exit.Node(), cmp.Or(results[exit.Node()], done))
 		ends = ends || exit == r.last
 	}
-	if ends {
-		return "", fails
+	if failed != "" {
+		begin = "var " + failed + " error\n"
 	}
-	return "\n" + last, fails
+	if !ends {
+		end = "\n" + cmp.Or(last, done)
+	}
+	return begin, end, fails
+}
+
+// mayRunAgain reports whether all of r may be repeated, and each slow call in it has a branch for its failure.
+func (x *fixer) mayRunAgain(r *region) bool {
+	return !x.stateOf(r.f, r.holds).counts() && !x.addsToObject(r) && !slices.ContainsFunc(x.sitesIn(r), func(site blocking.Site) bool {
+		if site.Call == nil || !isRepeatable(site) || keepsOwnPace(site) {
+			return true
+		}
+		branch, _ := x.failureBranch(site.Call)
+		return !branch.Valid() || foretells(branch)
+	})
+}
+
+// noteFailure returns the statement that keeps an error for the end of r, unless no retry can mend it.
+func (x *fixer) noteFailure(b *edit.Builder, r *region, site blocking.Site, branch inspector.Cursor, failed, err string) string {
+	if done := x.untestedReason(r, site, branch); done != "" {
+		return fmt.Sprintf("if !%s(%s) {\n%s = %[2]s\n}", b.Qualify(branch, kube.APIErrorsPath, "Is"+done), err, failed)
+	}
+	return failed + " = " + err
 }
 
 // countsUpTo reports whether it shows how often r has run as far as a site, and the branch for its failure.
@@ -111,27 +140,26 @@ func foretells(branch inspector.Cursor) bool {
 	return false
 }
 
-// appendTo puts lines at the end of a block, or of a clause that has statements.
+// appendTo puts lines at the end of a block, or of a clause that has statements, but before a break or a continue.
 func appendTo(b *edit.Builder, branch inspector.Cursor, lines string) {
-	if block, ok := branch.Node().(*ast.BlockStmt); ok {
-		b.Append(block.Rbrace, lines)
-		return
-	}
 	last, _ := branch.LastChild()
-	b.InsertAfter(last, lines)
+	if _, jumps := last.Node().(*ast.BranchStmt); jumps {
+		b.InsertBefore(last, lines)
+	} else if block, ok := branch.Node().(*ast.BlockStmt); ok {
+		b.Append(block.Rbrace, lines)
+	} else {
+		b.InsertAfter(last, lines)
+	}
 }
 
 // giveUp returns the statements that end a failure's branch, given the text of its error.
 // They keep an error from the queue if no retry can mend it, unless the code has seen to that.
 func (x *fixer) giveUp(b *edit.Builder, r *region, site blocking.Site, branch inspector.Cursor, err string) string {
-	call, done := site.Call, x.finalReason(r, site)
-	tested := slices.ContainsFunc(call.In.Calls, func(other *callgraph.Call) bool {
-		return other.Expr.Pos() < branch.Node().End() && kube.Lookup(other.Callee).Reason == done
-	})
+	done := x.untestedReason(r, site, branch)
 	switch {
-	case done == "" || tested:
+	case done == "":
 		return "return " + err
-	case kube.Lookup(call.Callee).Request.Client == kube.Runtime && done != kube.ConflictReason && !b.Version(kube.RuntimeModule).Below("v0.13"):
+	case kube.Lookup(site.Call.Callee).Request.Client == kube.Runtime && done != kube.ConflictReason && !b.Version(kube.RuntimeModule).Below("v0.13"):
 		return fmt.Sprintf("return %s(%s)", b.Qualify(branch, kube.ClientPath, "Ignore"+done), err)
 	}
 	isDone := b.Qualify(branch, kube.APIErrorsPath, "Is"+done)
@@ -141,19 +169,25 @@ func (x *fixer) giveUp(b *edit.Builder, r *region, site blocking.Site, branch in
 	return fmt.Sprintf("if %s(%[2]s) {\nreturn nil\n}\nreturn %[2]s", isDone, err)
 }
 
-// finalReason returns the reason of the error that a site gives again however often r is run, or "".
-func (x *fixer) finalReason(r *region, site blocking.Site) string {
+// untestedReason returns the reason of the error that a site gives again however often
+// r is run. It is "" if there is none, or the code has tested for it by the end of branch.
+func (x *fixer) untestedReason(r *region, site blocking.Site, branch inspector.Cursor) (reason string) {
 	request := kube.Lookup(site.Call.Callee).Request
 	writesOther := func(w blocking.Work) bool { return w.Kind != kube.APIRead && !strings.HasSuffix(w.Callee, ".Delete") }
 	switch {
 	case request.Verb == kube.Create:
-		return kube.AlreadyExists
+		reason = kube.AlreadyExists
 	case request.Verb == kube.Delete, x.writesCluster(site) && !slices.ContainsFunc(site.Works, writesOther):
-		return kube.NotFound
+		reason = kube.NotFound
 	case request.Verb == kube.Update && request.Object >= 0 && x.sendsSame(r, site.Call.Expr.Args[request.Object]):
-		return kube.ConflictReason
+		reason = kube.ConflictReason
 	}
-	return ""
+	if slices.ContainsFunc(site.Call.In.Calls, func(test *callgraph.Call) bool {
+		return site.Node.End() <= test.Expr.End() && test.Expr.Pos() < branch.Node().End() && kube.Lookup(test.Callee).Reason == reason
+	}) {
+		return ""
+	}
+	return reason
 }
 
 // sendsSame reports whether r has an object from outside, and nothing in r can have read it again.
@@ -318,10 +352,13 @@ func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, failing *failures)
 	}
 	whole, trial := bodyOf(f), *failing
 	trial.returned = maps.Clone(failing.returned)
-	if _, fails := x.returnErrors(x.editor.Fix(f.Cursor), whole, &trial); fails { // a dry run
+	if _, _, fails := x.returnErrors(x.editor.Fix(f.Cursor), whole, &trial); fails { // a dry run
 		b = b.In(f.Cursor)
 		b.Claim(f.Body) // another fix might add a bare return
-		end, _ := x.returnErrors(b, whole, failing)
+		begin, end, _ := x.returnErrors(b, whole, failing)
+		if begin != "" {
+			b.Prepend(f.Body, strings.TrimSpace(begin))
+		}
 		b.Insert(b.Lines(whole.last, whole.last).End(), end)
 		b.Insert(f.Cursor.Node().(*ast.FuncDecl).Type.Params.End(), " error")
 		failing.returned[f] = true

@@ -84,18 +84,35 @@ func (x *fixer) openStruct(owner *types.Named, from inspector.Cursor) inspector.
 	return inspector.Cursor{}
 }
 
-// findClosed returns the names of the types that a method copies, or that have a literal which a new field would break.
+// findClosed returns the names of the types that a method copies, or that have a literal or a comparison which a new field would break.
 func (x *fixer) findClosed() map[string]bool {
 	closed := map[string]bool{}
+	var compared func(types.Type)
+	compared = func(t types.Type) {
+		switch parts := t.Underlying().(type) {
+		case *types.Array:
+			compared(parts.Elem())
+		case *types.Struct:
+			closed[kube.TypeName(t)] = true
+			for field := range parts.Fields() {
+				compared(field.Type())
+			}
+		}
+	}
 	for _, f := range x.Funcs {
 		if recv := f.Sig.Recv(); recv != nil && gotype.IsStruct(recv.Type()) {
 			closed[kube.TypeName(recv.Type())] = true
 		}
 	}
-	for c := range x.Root.Preorder((*ast.CompositeLit)(nil)) {
-		if literal := c.Node().(*ast.CompositeLit); len(literal.Elts) > 0 {
-			if _, keyed := literal.Elts[0].(*ast.KeyValueExpr); !keyed {
-				closed[kube.TypeName(x.Info.TypeOf(literal))] = true
+	for c := range x.Root.Preorder((*ast.CompositeLit)(nil), (*ast.BinaryExpr)(nil), (*ast.MapType)(nil)) {
+		switch n := c.Node().(type) {
+		case *ast.BinaryExpr:
+			compared(x.Info.TypeOf(n.X))
+		case *ast.MapType:
+			compared(x.Info.TypeOf(n.Key))
+		case *ast.CompositeLit:
+			if slices.ContainsFunc(n.Elts, func(e ast.Expr) bool { _, keyed := e.(*ast.KeyValueExpr); return !keyed }) {
+				closed[kube.TypeName(x.Info.TypeOf(n))] = true
 			}
 		}
 	}

@@ -2,7 +2,9 @@ package fix
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,6 +14,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
@@ -52,6 +55,28 @@ func (x *fixer) keyOf(b *edit.Builder, t *task) string {
 		return explicit(param.Name() + ".GetKey()")
 	}
 	return strings.TrimSuffix(param.Name()+"."+t.handler.Objects[len(t.handler.Objects)-1].Field, ".")
+}
+
+// stepOf counts the tasks that may have been queued for the same event before t. Those in loops have keys of their own.
+func (p *plan) stepOf(t *task) (n int) {
+	for _, earlier := range p.tasks {
+		leadsTo := func(next inspector.Cursor) bool { return within(t, next.Node()) }
+		if earlier.f == t.f && len(earlier.loops())+len(t.loops()) == 0 && slices.ContainsFunc(followers(earlier.last), leadsTo) {
+			n++
+		}
+	}
+	return n
+}
+
+// hasSteps reports whether an event has several tasks, which must not end each other's
+// retries. All the handlers need as many, or a retry might outlive the work that undoes it.
+func (p *plan) hasSteps() bool {
+	steps := map[*callgraph.Func]int{}
+	for _, t := range p.tasks {
+		steps[t.f] = max(steps[t.f], p.stepOf(t))
+	}
+	counts := slices.Collect(maps.Values(steps))
+	return slices.Min(counts) > 0 && slices.Min(counts) == slices.Max(counts)
 }
 
 // keyNeeds returns the loop around r, if nothing tells the work of its rounds apart.
@@ -163,7 +188,21 @@ func (x *fixer) usesUID(t *task) bool {
 func (x *fixer) countsEvents(t *task) bool {
 	state := x.stateOf(t.f, t.holds)
 	return slices.ContainsFunc(x.sitesIn(t.region), func(site blocking.Site) bool { return !isRepeatable(site) }) ||
-		state.counts() || state.firstChange() != "" && x.usesEvent(t)
+		x.addsToObject(t.region) || state.counts() || state.firstChange() != "" && x.usesEvent(t)
+}
+
+// addsToObject reports whether r counts in an object, as with quota.Status.Used++.
+func (x *fixer) addsToObject(r *region) bool {
+	for c := range r.first.Parent().Preorder((*ast.IncDecStmt)(nil), (*ast.AssignStmt)(nil)) {
+		if assign, ok := c.Node().(*ast.AssignStmt); !within(c.Node(), r) || ok && (assign.Tok == token.ASSIGN || assign.Tok == token.DEFINE) {
+			continue
+		}
+		target, _ := c.FirstChild()
+		if path, _ := access.Of(x.Info, target.Node().(ast.Expr)); path.Var != nil && kube.IsObject(path.Var.Type()) {
+			return true
+		}
+	}
+	return false
 }
 
 // dependsOn reports whether r uses v, or a variable that is made from it.

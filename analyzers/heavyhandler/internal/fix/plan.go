@@ -100,42 +100,66 @@ func (x *fixer) plansOf(tasks []*task, refused refusals) (plans []*plan) {
 }
 
 // offerPlans makes one fix of the plans that share a bug or a file, since they share the queue's type.
-func (x *fixer) offerPlans(all []*plan, results []Result) {
+// Each bug's are tried alone first, so that edits which cannot be made hold back no others.
+func (x *fixer) offerPlans(plans []*plan, results []Result) {
+	var all []*plan
+	for _, group := range groupsOf(plans, (*plan).sharesBug) {
+		if x.offerGroup(group, simplestFor(group), results) {
+			all = append(all, group...)
+		}
+	}
 	common := simplestFor(all)
 	suitsAll := common.serves(all)
-	for plans := all; len(plans) > 0; {
+	for _, group := range groupsOf(all, func(p, q *plan) bool { return p.goesWith(q, suitsAll) }) {
+		kind := common // so that the package has one type of queue
+		if !suitsAll {
+			kind = simplestFor(group)
+		}
+		x.offerGroup(group, kind, results)
+	}
+}
+
+// offerGroup gives the bugs of some plans one result, and reports whether that is a fix.
+func (x *fixer) offerGroup(group []*plan, kind queueKind, results []Result) bool {
+	if !kind.serves(group) { // they share a bug, and none may lose work
+		kind.merges, kind.mixes = false, false
+	}
+	// With an editor for each, two fixes declare the same type. They then
+	// clash, and the later one finds the type of the earlier.
+	b := edit.New(x.pass).Fix(group[0].tasks[0].place())
+	group[0].tasks[0].f.Do(func() { x.writeQueues(b, group, kind) })
+	result := Result{Fix: b.Done("Hand the slow work to a queue"), NoFix: b.Withheld()}
+	for _, p := range group {
+		for _, i := range p.bugs() {
+			results[i] = result
+		}
+	}
+	return result.Fix != nil
+}
+
+// groupsOf returns the plans that are linked, directly or through others.
+func groupsOf(all []*plan, linked func(p, q *plan) bool) (groups [][]*plan) {
+	for plans := slices.Clone(all); len(plans) > 0; {
 		group := []*plan{plans[0]}
 		for i := 0; i < len(group); i++ {
 			plans = slices.DeleteFunc(plans, func(p *plan) bool {
-				if p != group[i] && p.goesWith(group[i], suitsAll) {
+				if p != group[i] && linked(p, group[i]) {
 					group = append(group, p)
 				}
 				return slices.Contains(group, p)
 			})
 		}
-		kind := common // so that the package has one type of queue
-		if !suitsAll {
-			kind = simplestFor(group)
-		}
-		if !kind.serves(group) { // they share a bug, and none may lose work
-			kind.merges, kind.mixes = false, false
-		}
-		// With an editor for each, two fixes declare the same type. They then
-		// clash, and the later one finds the type of the earlier.
-		b := edit.New(x.pass).Fix(group[0].tasks[0].place())
-		group[0].tasks[0].f.Do(func() { x.writeQueues(b, group, kind) })
-		result := Result{Fix: b.Done("Hand the slow work to a queue"), NoFix: b.Withheld()}
-		for _, p := range group {
-			for _, i := range p.bugs() {
-				results[i] = result
-			}
-		}
+		groups = append(groups, group)
 	}
+	return groups
 }
 
 func (p *plan) goesWith(q *plan, oneKind bool) bool {
-	return fileOf(p.tasks[0].place()) == fileOf(q.tasks[0].place()) && (oneKind || p.mustMerge == q.mustMerge) ||
-		slices.ContainsFunc(p.bugs(), func(i int) bool { return slices.Contains(q.bugs(), i) })
+	return fileOf(p.tasks[0].place()) == fileOf(q.tasks[0].place()) && (oneKind || p.mustMerge == q.mustMerge) || p.sharesBug(q)
+}
+
+func (p *plan) sharesBug(q *plan) bool {
+	return slices.ContainsFunc(p.bugs(), func(i int) bool { return slices.Contains(q.bugs(), i) })
 }
 
 func (p *plan) bugs() (all []int) {
@@ -275,7 +299,7 @@ func (x *fixer) retries(p *plan) bool {
 		if t.wraps() {
 			return x.addResult(b, t.f, failing)
 		}
-		_, fails := x.returnErrors(b, t.region, failing)
+		_, _, fails := x.returnErrors(b, t.region, failing)
 		return fails
 	})
 }

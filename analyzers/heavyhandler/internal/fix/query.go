@@ -34,6 +34,8 @@ type query struct {
 	// Each is nil if the request has none. Name is nil for a List.
 	namespace, name ast.Expr
 	selector        *selector
+	// narrowed says that the client was given its namespace out of sight.
+	narrowed bool
 }
 
 func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
@@ -41,16 +43,19 @@ func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 	assign, assigned := q.assign.Node().(*ast.AssignStmt)
 	scope, args := x.callOf(x.held(call.Receiver())), call.Expr.Args
 	options, literal := x.held(args[len(args)-1]).(*ast.CompositeLit)
-	if !assigned || len(assign.Lhs) != 2 || scope == nil || len(scope.Expr.Args) > 1 || !literal || kube.IsUnstructured(q.object) {
+	if scope != nil && len(scope.Expr.Args) > 1 || !literal || kube.IsUnstructured(q.object) {
 		return q, false
 	}
-	if q.result = stmt.Var(x.Info, assign.Lhs[0]); len(scope.Expr.Args) == 1 {
+	if q.narrowed = scope == nil; !q.narrowed && len(scope.Expr.Args) == 1 {
 		q.namespace = scope.Expr.Args[0]
+	}
+	if assigned = assigned && len(assign.Lhs) == 2; assigned {
+		q.result = stmt.Var(x.Info, assign.Lhs[0])
 	}
 	switch kube.ListerVerb(call.Callee) {
 	case kube.Get:
 		q.name = args[len(args)-2]
-		return q, len(options.Elts) == 0
+		return q, len(options.Elts) == 0 && (assigned || x.isOnlyReadByCallers(call))
 	case kube.List:
 		if q.object = kube.ItemOf(q.object); len(options.Elts) == 1 {
 			q.selector = x.selectorIn(options.Elts[0])
@@ -58,6 +63,18 @@ func (x *fixer) queryOf(call *callgraph.Call) (q query, ok bool) {
 		return q, q.object != nil && (len(options.Elts) == 0 || q.selector != nil) && q.result != nil && q.result.Pos() == assign.Lhs[0].Pos()
 	}
 	return q, false
+}
+
+// isOnlyReadByCallers reports whether a helper returns what a call gives, and a lister's object will do for all its callers.
+func (x *fixer) isOnlyReadByCallers(read *callgraph.Call) bool {
+	return read.Cursor.ParentEdgeKind() == edge.ReturnStmt_Results && !slices.ContainsFunc(read.In.Callers, func(call *callgraph.Call) bool {
+		assign, ok := call.Cursor.Parent().Node().(*ast.AssignStmt)
+		if !ok {
+			return true
+		}
+		q := query{call: call, assign: call.Cursor.Parent(), result: stmt.Var(x.Info, assign.Lhs[0])}
+		return q.result != nil && (x.mayChange(q) || x.usedAfterFailure(q))
+	})
 }
 
 // held returns the expression, such as Pods(namespace), whose value the variable e
@@ -96,7 +113,7 @@ func (x *fixer) listerFor(q query) string {
 		switch narrow := kube.Narrowing(t); {
 		case narrow != "" && q.namespace != nil:
 			return fmt.Sprintf("%s.%s(%s)", text, narrow, x.editor.Fix(q.assign).Text(q.namespace))
-		case q.namespace == nil:
+		case q.namespace == nil && (narrow == "" || !q.narrowed):
 			return text
 		}
 	}
@@ -106,6 +123,9 @@ func (x *fixer) listerFor(q query) string {
 func (x *fixer) readLister(b *edit.Builder, q query, lister string) *edit.Fix {
 	if q.name != nil && x.usedAfterFailure(q) {
 		return nil
+	}
+	if q.narrowed {
+		b.Unsafe(sameNamespace)
 	}
 	x.dropOrphans(b, q.call.In, q.call.Expr, append(q.selector.parts(), q.namespace, q.name)...)
 	shares := q.result != nil && x.mayChange(q)
@@ -203,8 +223,9 @@ func usePointer(b *edit.Builder, item inspector.Cursor) {
 
 // readClient has controller-runtime's cached client answer a clientset's query.
 func (x *fixer) readClient(b *edit.Builder, q query) *edit.Fix {
-	cached, assign := x.cachedClient(q.call), q.assign.Node().(*ast.AssignStmt)
-	if cached == "" || q.result == nil || q.result.Pos() != assign.Lhs[0].Pos() || !stmt.Listed(q.assign) {
+	cached := x.cachedClient(q.call)
+	assign, _ := q.assign.Node().(*ast.AssignStmt)
+	if cached == "" || q.narrowed || q.result == nil || q.result.Pos() != assign.Lhs[0].Pos() || !stmt.Listed(q.assign) {
 		return nil
 	}
 	client := func(member string) string { return b.Qualify(q.assign, kube.ClientPath, member) }

@@ -13,6 +13,7 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -36,6 +37,8 @@ func bodyOf(f *callgraph.Func) *region {
 
 func (r *region) Pos() token.Pos { return r.first.Node().Pos() }
 func (r *region) End() token.Pos { return r.last.Node().End() }
+
+func (r *region) holds(instr ir.Instr) bool { return within(instr.Syntax(), r) }
 
 func (r *region) statements() []inspector.Cursor {
 	return stmt.In(r.first.Parent())[r.first.ParentEdgeIndex() : r.last.ParentEdgeIndex()+1]
@@ -270,6 +273,15 @@ func (x *fixer) orderNeeds(r *region) (needs []inspector.Cursor) {
 		}
 	}
 	return needs
+}
+
+// signalsNeed returns the statements after r that tell another goroutine to go ahead.
+func (x *fixer) signalsNeed(r *region) []inspector.Cursor {
+	return slices.DeleteFunc(followers(r.last), func(next inspector.Cursor) bool {
+		return !slices.ContainsFunc(slices.Collect(x.Lower(r.f).Instrs()), func(instr ir.Instr) bool {
+			return signalled(instr) != nil && effects.In(instr, next)
+		})
+	})
 }
 
 // sitesIn returns the slow sites of a region.

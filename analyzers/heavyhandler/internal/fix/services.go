@@ -181,6 +181,11 @@ func (t *itemTrace) noteResults(call *ir.Call) {
 	}
 }
 
+// isNamePair reports whether t is a key that consists of a namespace and a name.
+func isNamePair(t types.Type) bool {
+	return kube.TypeName(t) == kube.CachePath+".ObjectName" || kube.TypeName(t) == kube.APIMachineryModule+"/pkg/types.NamespacedName"
+}
+
 func (t *itemTrace) meaning(v ir.Value) meaning {
 	if kube.IsContext(v.Type()) {
 		return anyContext
@@ -192,7 +197,7 @@ func (t *itemTrace) meaning(v ir.Value) meaning {
 		return unrelated
 	case steps == "":
 		return t.meanings[local.Var]
-	case t.meanings[local.Var] == theKey && kube.TypeName(local.Type()) == kube.CachePath+".ObjectName":
+	case t.meanings[local.Var] == theKey && isNamePair(local.Type()):
 		return map[string]meaning{"Namespace": theNamespace, "Name": theName}[steps.Name()]
 	}
 	return unrelated

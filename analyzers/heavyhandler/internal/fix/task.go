@@ -13,7 +13,6 @@ import (
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/blocking"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -48,8 +47,6 @@ func (t *task) place() inspector.Cursor {
 	}
 	return t.first
 }
-
-func (t *task) holds(instr ir.Instr) bool { return within(instr.Syntax(), t) }
 
 // longest is the most lines that read well as a literal in a handler.
 const longest = 40
@@ -108,7 +105,7 @@ func onlyPauses(site blocking.Site) bool {
 // complete widens a task to all that must go with it, and returns why that cannot go, or "".
 func (x *fixer) complete(t *task) string {
 	exitsNeed := func(r *region) []inspector.Cursor { return x.exitsNeed(r, x.decisiveExits(t)) }
-	needs := []func(*region) []inspector.Cursor{x.variablesNeed, exitsNeed, x.defersNeed, x.keyNeeds, x.logsNeed, x.testsNeed, x.lifetimesNeed}
+	needs := []func(*region) []inspector.Cursor{x.variablesNeed, exitsNeed, x.defersNeed, x.keyNeeds, x.logsNeed, x.testsNeed, x.lifetimesNeed, x.signalsNeed}
 	if !t.trails {
 		needs = append(needs, x.orderNeeds)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube/callback"
@@ -103,7 +104,12 @@ func (x *fixer) onlyDoes(r *region, call *callgraph.Call, queue *types.Var) bool
 	})
 	after := x.Of(followers(r.last)...)
 	return rest.Lasting(effects.Log, r.f.Cursor) == "" && after.Lasting(effects.Log|effects.Enqueue, r.f.Cursor) == "" &&
-		len(x.Pending(r.last)) == 0 && len(r.defersBefore()) == 0 && !r.leavesLoop(x.Info)
+		len(x.Pending(r.last)) == 0 && !slices.ContainsFunc(r.defersBefore(), x.doesMoreThanCancel) && !r.leavesLoop(x.Info)
+}
+
+// doesMoreThanCancel reports whether a defer does anything but cancel a context.
+func (x *fixer) doesMoreThanCancel(deferred inspector.Cursor) bool {
+	return kube.TypeName(x.Info.TypeOf(deferred.Node().(*ast.DeferStmt).Call.Fun)) != "context.CancelFunc"
 }
 
 // isArgumentOrCall reports whether instr is the call, or makes its key, or a context for it that never ends.
@@ -154,6 +160,10 @@ func (x *fixer) keyText(b *edit.Builder, call *callgraph.Call, s service, bug []
 			return text, args
 		case types.AssignableTo(types.Typ[types.String], item):
 			return text + ".String()", args
+		case isNamePair(item) && len(args) == 2:
+			return fmt.Sprintf("%s{Namespace: %s, Name: %s}", b.Type(call.Cursor, item), texts[0], texts[1]), args
+		case isNamePair(item):
+			return text + ".AsNamespacedName()", args
 		}
 		return "", nil
 	}
@@ -200,11 +210,14 @@ func (x *fixer) eventObject(call *callgraph.Call, e ast.Expr, bug []Route) ast.E
 	for _, r := range bug {
 		roles = append(slices.Clip(roles), x.callbacks.For(r.Handler.Func)...)
 	}
-	v := stmt.Var(x.Info, e)
-	if v == nil || len(x.Stores(v)) != 1 || slices.ContainsFunc(roles, func(c callback.Callback) bool { return c.Kind > kube.OnUpdate }) {
+	value := e
+	if v := stmt.Var(x.Info, e); v != nil && len(x.Stores(v)) == 1 {
+		value = x.Stores(v)[0].Value
+	}
+	if len(roles) == 0 || slices.ContainsFunc(roles, func(c callback.Callback) bool { return c.Kind > kube.OnUpdate }) {
 		return nil
 	}
-	from, _ := access.Of(x.Info, x.Stores(v)[0].Value)
+	from, _ := access.Of(x.Info, value)
 	before := x.OfInstrs(x.Lower(call.In), func(instr ir.Instr) bool { return instr.Syntax().End() <= call.Expr.Pos() })
 	if from != (access.Path{Var: newestParam(roles[0], call.In)}) || before.Lasting(effects.Log|effects.Exit, call.In.Cursor) != "" {
 		return nil

@@ -20,6 +20,8 @@ type queue struct {
 	name string
 	// each says that no work may be replaced, though the type could do that.
 	each bool
+	// step counts the tasks of the same event that come before this one.
+	step int
 }
 
 // writeQueues writes the plans of one fix.
@@ -48,7 +50,10 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan, kind queueKind) {
 			if x.builds(t.place()) != x.builds(plans[0].tasks[0].place()) {
 				b.Withhold(otherBuilds)
 			}
-			q := queue{kind, name, kind.merges && !p.best.merges}
+			q := queue{queueKind: kind, name: name, each: kind.merges && !p.best.merges}
+			if p.best.retries && p.hasSteps() {
+				q.step = p.stepOf(t)
+			}
 			if home.owner != nil {
 				q.name = x.ownerIn(t, home.owner).Name() + "." + name
 			}
@@ -68,6 +73,11 @@ func (x *fixer) add(b *edit.Builder, t *task, q queue, key, work string) string 
 		return fmt.Sprintf("%s.addEach(%s {%s})", q.name, q.work(), work)
 	case !q.isKeyed():
 		return fmt.Sprintf("%s.add(%s {%s})", q.name, q.work(), work)
+	case q.step > 0:
+		name := b.Name(t.first, "key", "objectKey")
+		return fmt.Sprintf("%s, _ := %s(%s)\n%s.add(%s(%[1]s+\" step %[6]d\"), %s {%s})", name,
+			b.Qualify(t.first, kube.CachePath, "DeletionHandlingMetaNamespaceKeyFunc"), cmp.Or(key, "nil"),
+			q.name, b.Qualify(t.first, kube.CachePath, "ExplicitKey"), q.step+1, q.work(), work)
 	case q.merges && !x.usesEvent(t):
 		key = b.Qualify(t.place(), kube.CachePath, "ExplicitKey") + `("all")`
 	}
@@ -95,7 +105,9 @@ func (x *fixer) move(b *edit.Builder, t *task, q queue, failing *failures) {
 	}
 	begin, end := x.detachContexts(b, t, inside), ""
 	if q.retries {
-		end, _ = x.returnErrors(b, t.region, failing)
+		var declare string
+		declare, end, _ = x.returnErrors(b, t.region, failing)
+		begin += declare
 	} else {
 		for _, exit := range t.exits(x.Info) {
 			if _, follows := exit.PrevSibling(); follows && exit != t.last && t.endsWith(exit) {

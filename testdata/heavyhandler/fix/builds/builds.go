@@ -24,3 +24,12 @@ func (c *controller) podDeleted(obj any) {
 }
 
 type funcs = cache.ResourceEventHandlerFuncs
+
+// The handler above holds back no other in its file.
+func watchClaims(informer cache.SharedInformer, volumes typedcore.PersistentVolumeInterface) {
+	_, _ = informer.AddEventHandler(funcs{AddFunc: func(obj any) {
+		if err := volumes.Delete(context.TODO(), obj.(*corev1.PersistentVolumeClaim).Name, metav1.DeleteOptions{}); err != nil { // want `add handler writes`
+			klog.ErrorS(err, "Cannot delete the volume")
+		}
+	}})
+}
