@@ -1,12 +1,15 @@
 package crash
 
 import (
+	"go/ast"
 	"go/constant"
 	"go/types"
 	"slices"
 
+	"golang.org/x/tools/go/ast/edge"
+	"golang.org/x/tools/go/ast/inspector"
+
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
-	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/chain"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/guard"
@@ -160,7 +163,7 @@ func signals(e ir.Edge, returns bool) bool {
 
 // pollsForever reports whether the function is the condition of a poll without a limit, and is never done.
 func (b *builder) pollsForever() bool {
-	if b.f.Parent == nil || b.f.Sig.Results().Len() != 2 {
+	if b.f.Sig.Results().Len() != 2 {
 		return false
 	}
 	for instr := range b.Func.Instrs() {
@@ -168,8 +171,18 @@ func (b *builder) pollsForever() bool {
 			return false
 		}
 	}
-	return slices.ContainsFunc(b.f.Parent.Calls, func(call *callgraph.Call) bool {
-		poller := kube.Lookup(call.Callee).Retry
-		return poller.Kind == kube.Poll && !poller.Bounded && call.Cursor == b.f.Cursor.Parent()
+	if b.f.Parent != nil {
+		return b.isPolled(b.f.Cursor)
+	}
+	return slices.ContainsFunc(b.f.Mentions(), func(name *ast.Ident) bool {
+		c, _ := b.pkg.Root.FindNode(name)
+		return b.isPolled(c) || c.ParentEdgeKind() == edge.SelectorExpr_Sel && b.isPolled(c.Parent())
 	})
+}
+
+// isPolled reports whether c is an argument of a poller without a limit.
+func (b *builder) isPolled(c inspector.Cursor) bool {
+	e, _ := c.Parent().Node().(*ast.CallExpr)
+	call := b.pkg.CallAt(e)
+	return call != nil && kube.Lookup(call.Callee).Retry.Kind == kube.Poll && !kube.Lookup(call.Callee).Retry.Bounded
 }
