@@ -142,9 +142,11 @@
 // comes in. It is not if a retry would count again, start another goroutine, send
 // the same version after a conflict, or belie a log line such as "the volume will
 // leak". If the work goes on after a failed write, as to a loop's next item, it is
-// retried as a whole, provided that all of it may be repeated. Newer work also replaces what still waits, unless each event may count: a
-// Create, an HTTP request, a use of the UID, a ++ in an object, or handlers that do different things.
-// A run hands at most 20 findings of a file to queues.
+// retried as a whole, provided that all of it may be repeated.
+//
+// Newer work also replaces what still waits, unless each event may count: a Create,
+// an HTTP request, a use of the UID, a ++ in an object, or handlers that do different
+// things. A run hands at most 20 findings of a file to queues.
 //
 //	| Fix | Needs -unsafe-fixes when | Check that |
 //	|---|---|---|

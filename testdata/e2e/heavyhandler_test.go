@@ -256,3 +256,34 @@ func TestHeavyHandlerGoesOnWithoutOptionalRequest(t *testing.T) {
 	_, isSeen := seen.Load("first")
 	assert.Equal(t, harness.Fixed(), isSeen)
 }
+
+func TestHeavyHandlerEnqueuesPairOfNames(t *testing.T) {
+	o := newOutage(t)
+	_, err := o.Direct.Clientset.CoreV1().Secrets(o.Namespace).Create(t.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: unlucky}}, metav1.CreateOptions{})
+	require.NoError(t, err)
+	expirer, err := heavyhandler.NewExpirer(o.Clientset, o.informer)
+	require.NoError(t, err)
+	go expirer.Run(t.Context())
+	o.put(unlucky, "text")
+	o.await(func() bool { return o.failures.Load() > 0 })
+
+	o.over.Store(true)
+	o.onlyWhenFixed(func() bool {
+		_, exists := o.secret(unlucky)
+		return !exists
+	})
+}
+
+func TestHeavyHandlerHelperReadsFromNarrowedLister(t *testing.T) {
+	o := newOutage(t)
+	resolver := &heavyhandler.Resolver{
+		API:    o.Clientset.CoreV1().ConfigMaps(o.Namespace),
+		Lister: corelisters.NewConfigMapLister(o.informer.GetIndexer()).ConfigMaps(o.Namespace),
+		Queue:  workqueue.NewTyped[string](),
+	}
+	defer resolver.Queue.ShutDown()
+	require.NoError(t, resolver.Watch(o.informer))
+	o.put(unlucky, "")
+	o.put("link", unlucky)
+	o.onlyWhenFixed(func() bool { return resolver.Queue.Len() == 1 })
+}

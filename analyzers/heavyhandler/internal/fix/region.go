@@ -277,10 +277,9 @@ func (x *fixer) orderNeeds(r *region) (needs []inspector.Cursor) {
 
 // signalsNeed returns the statements after r that tell another goroutine to go ahead.
 func (x *fixer) signalsNeed(r *region) []inspector.Cursor {
+	signals := slices.DeleteFunc(slices.Collect(x.Lower(r.f).Instrs()), func(instr ir.Instr) bool { return signalled(instr) == nil })
 	return slices.DeleteFunc(followers(r.last), func(next inspector.Cursor) bool {
-		return !slices.ContainsFunc(slices.Collect(x.Lower(r.f).Instrs()), func(instr ir.Instr) bool {
-			return signalled(instr) != nil && effects.In(instr, next)
-		})
+		return !slices.ContainsFunc(signals, func(instr ir.Instr) bool { return effects.In(instr, next) })
 	})
 }
 

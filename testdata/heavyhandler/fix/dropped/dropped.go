@@ -41,3 +41,11 @@ func (c *controller) stored() (cache.ResourceEventHandler, *error) {
 		last = c.core.Nodes().Delete(context.TODO(), "spare", metav1.DeleteOptions{}) // want `delete handler writes`
 	}}, &last
 }
+
+func emptyBranch(ctx context.Context, pods typedv1.PodInterface) cache.ResourceEventHandlerFuncs {
+	return cache.ResourceEventHandlerFuncs{AddFunc: func(obj any) {
+		if _, err := pods.Patch(ctx, obj.(*corev1.Pod).Name, "", nil, metav1.PatchOptions{}); err != nil { // want `writes .*PodInterface.Patch`
+			// Nobody needs to know.
+		}
+	}}
+}
