@@ -100,11 +100,19 @@ func (x *fixer) stopsOnAny(f *callgraph.Func) bool {
 	return true
 }
 
+// calleeName returns f for the calls f(), x.f() and f[T](), and otherwise nil.
 func calleeName(call *ast.CallExpr) *ast.Ident {
-	if sel, ok := call.Fun.(*ast.SelectorExpr); ok {
+	fun := ast.Unparen(call.Fun)
+	switch instance := fun.(type) {
+	case *ast.IndexExpr:
+		fun = instance.X
+	case *ast.IndexListExpr:
+		fun = instance.X
+	}
+	if sel, ok := fun.(*ast.SelectorExpr); ok {
 		return sel.Sel
 	}
-	name, _ := call.Fun.(*ast.Ident)
+	name, _ := fun.(*ast.Ident)
 	return name
 }
 

@@ -65,3 +65,16 @@ func mustURL(text string) *url.URL {
 func Host(pod *corev1.Pod) (string, error) {
 	return mustURL(pod.Annotations["url"]).Host, nil
 }
+
+func mustDecode[T any](pod *corev1.Pod) T {
+	var value T
+	if err := json.Unmarshal([]byte(pod.Annotations["settings"]), &value); err != nil {
+		panic(err) // want `cluster data can lead to a panic`
+	}
+	return value
+}
+
+func Ports(pod *corev1.Pod) ([]int, error) {
+	ports := mustDecode[[]int](pod)
+	return ports, nil
+}

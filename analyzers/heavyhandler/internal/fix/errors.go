@@ -351,7 +351,7 @@ func (x *fixer) addResult(b *edit.Builder, f *callgraph.Func, failing *failures)
 		return done
 	}
 	failing.returned[f] = false
-	if f == nil || f.Obj == nil || f.Obj.Exported() || f.Sig.Results().Len() > 0 || len(f.Body.List) == 0 || !x.reaches(failing.from, f.Cursor) ||
+	if f == nil || f.Obj == nil || f.Obj.Exported() || f.Sig.Results().Len() > 0 || len(f.Body.List) == 0 || f.HasGoto() || !x.reaches(failing.from, f.Cursor) ||
 		len(x.callbacks.For(f)) > 0 && !failing.wrapped[f] || f.MayImplement() || !x.servesOnlyHandlers(f, map[*callgraph.Func]bool{}) {
 		return false
 	}

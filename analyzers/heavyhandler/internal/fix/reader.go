@@ -40,7 +40,7 @@ func (x *fixer) giveCache(bug []Route) Result {
 			}
 		}
 	}
-	b.In(source.Cursor).Replace(nameIn(source.Expr.Fun), kube.ClientGetter)
+	b.In(source.Cursor).Replace(nameIn(ast.Unparen(source.Expr.Fun)), kube.ClientGetter)
 	return offer(b.Done("Read from the manager's cache"), nil)
 }
 

@@ -57,7 +57,7 @@ func (x *fixer) goesWhole(h callback.Callback, funcs inspector.Cursor) bool {
 		return false
 	}
 	if h.Func.Cursor == h.Site {
-		return x.lines(h.Func.Body) <= longest
+		return x.lines(h.Func.Body) <= longest && !h.Func.HasGoto()
 	}
 	if method, ok := h.Site.Node().(*ast.SelectorExpr); ok && !x.staysPut(method.X, h.Func) {
 		return false

@@ -57,7 +57,7 @@ func (x *fixer) enqueueInstead(b *edit.Builder, call *callgraph.Call, bug []Rout
 	s, r := x.served[call.Only()][0], newRegion(call.In, call.Cursor)
 	r.grow(x.variablesNeed)
 	owner, ok := ast.Unparen(call.Expr.Fun).(*ast.SelectorExpr)
-	if !ok || len(call.Expr.Args) != len(s.args) || !x.onlyDoes(r, call, s.queue) || !x.isReady(s.queue, bug) || x.isTested(bug, s.queue) {
+	if !ok || call.In.HasGoto() || len(call.Expr.Args) != len(s.args) || !x.onlyDoes(r, call, s.queue) || !x.isReady(s.queue, bug) || x.isTested(bug, s.queue) {
 		return false
 	}
 	if field, _, _ := types.LookupFieldOrMethod(x.Info.TypeOf(owner.X), true, x.Types, s.queue.Name()); field != s.queue {

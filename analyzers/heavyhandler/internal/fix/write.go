@@ -39,7 +39,7 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan, kind queueKind) {
 	}
 	failing := failuresOf(plans...)
 	var homes []home
-	for _, p := range plans {
+	for _, p := range innerFirst(plans) {
 		home := x.homeOf(p)
 		name := home.declare(b, x.queueNames(p), queueType, slices.Contains(homes, home))
 		homes = append(homes, home)
@@ -64,6 +64,19 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan, kind queueKind) {
 			}
 		}
 	}
+}
+
+// innerFirst puts a handler that another registers before that one, whose edits take in its own.
+func innerFirst(plans []*plan) []*plan {
+	around := map[*plan]int{}
+	for _, p := range plans {
+		for _, outer := range plans {
+			if outer != p && slices.ContainsFunc(outer.tasks, func(t *task) bool { return within(p.tasks[0].place().Node(), t) }) {
+				around[p]++
+			}
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(plans), func(p, q *plan) int { return around[q] - around[p] })
 }
 
 // add returns the call that hands a queue the statements in work. The key may be "".
