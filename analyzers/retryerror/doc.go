@@ -72,6 +72,8 @@
 //   - A function returns false, or a test sees the last write's error, when the attempts
 //     run out. That is always unsafe: the code for a failure now runs in a new case.
 //   - A dropped result or a swallowed error is returned, or else logged.
+//     In a loop over a list or a map, the errors are collected for errors.Join,
+//     so that the other items still get their turn.
 //   - A backoff without Steps gets five, which is always unsafe: the attempt has never run.
 //
 // The fix is unsafe in these cases:
@@ -84,7 +86,7 @@
 //	| work follows the last attempt of a loop, or code asks whether a poll timed out | that is right when conflicts use up the attempts |
 //	| the attempt stops by a count of its own | the helper may go on from there |
 //	| the error is assigned to _, may be a sentinel, or others than conflicts are swallowed too | it is not ignored on purpose |
-//	| a new return skips work or other items | they may be skipped |
+//	| a new return skips work or other items, or a continue the rest of an item | they may be skipped |
 //	| a caller drops the new error, acts on it, goes on after it, or skips work or an Unlock | that is right for this error too |
 //	| a caller forgives a conflict, acts on it or retries it, and has so far got its text | that is right for this conflict too |
 //	| the function or a caller has made another write by then, called code that is out of sight, or stored to lasting memory | that does no harm on the next try |
@@ -93,7 +95,9 @@
 //
 // A retry is made to fire only if it has a limit and each attempt starts from a fresh
 // read; otherwise the fix would trade this bug for another. There is no fix either
-// where a return would skip a release.
+// where a return would skip a release, where a second attempt would add to a sum again, as
+// with freed += n before the write, or where a caller asks for a sentinel that a conflict
+// would no longer give.
 //
 // # What it cannot see
 //

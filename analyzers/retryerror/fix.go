@@ -4,16 +4,20 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"go/version"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/gotype"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/attempt"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
@@ -182,6 +186,38 @@ func (r rewrite) checkReturn(c inspector.Cursor) {
 	r.checkResults(c)
 }
 
+// fail returns the code by which an error ends the function after c. A loop over a list
+// or a map collects it for errors.Join, so that the other items still get their turn.
+func (r rewrite) fail(c inspector.Cursor, err string) string {
+	b, loop := r.b, c
+	for around := range c.Parent().Enclosing((*ast.RangeStmt)(nil), (*ast.ForStmt)(nil), (*ast.FuncLit)(nil)) {
+		if items, ok := around.Node().(*ast.RangeStmt); !ok || !gotype.IsCollection(r.info.TypeOf(items.X)) {
+			break
+		}
+		loop = stmt.Holding(around)
+	}
+	if language := r.info.FileVersions[stmt.File(c).(*ast.File)]; loop == c || len(r.p.Pending(c)) > 0 || language != "" && version.Compare(language, "go1.20") < 0 {
+		r.checkReturn(c)
+		return b.Return(c, err)
+	}
+	errs := b.Name(loop, "errs")
+	joined, collect := b.Member(loop, kube.JoinErrors)+"("+errs+"...)", errs+" = append("+errs+", "+err+")"
+	b.InsertBefore(loop, "var "+errs+" []error")
+	if next, ok := loop.NextSibling(); ok && r.returnsNil(next) {
+		b.Replace(next.Node(), "return "+joined)
+	} else {
+		b.InsertAfter(loop, "if len("+errs+") > 0 {\n"+b.Return(loop, joined)+"\n}")
+	}
+	if r.checkReturn(loop); stmt.Following(c).ParentEdgeKind() == edge.RangeStmt_Body {
+		return collect
+	}
+	rest := r.p.OfInstrs(r.p.Around(c), func(i ir.Instr) bool { return i.Syntax().Pos() >= c.Node().End() && effects.In(i, loop) })
+	if what := rest.Lasting(effects.Log|effects.Read, loop); what != "" {
+		r.unsafe(restSkipped, what)
+	}
+	return collect + "\ncontinue"
+}
+
 // addSteps is for a backoff that comes from literals which allow no attempt.
 func (r rewrite) addSteps() string {
 	for _, backoff := range r.p.OriginsOf(r.Cause.Node().(ast.Expr), 0).Exprs {
@@ -254,8 +290,7 @@ func (r rewrite) returnResult() string {
 		r.unsafe(onlyLogged)
 		return "Report the failure of the retry"
 	}
-	b.InsertAfter(s, b.Return(s, err)+"\n}")
-	r.checkReturn(s)
+	b.InsertAfter(s, r.fail(s, err)+"\n}")
 	return title
 }
 

@@ -48,8 +48,7 @@ func (r rewrite) returnLastError() string {
 		}
 		r.checkCallers(r.Cause)
 	} else {
-		r.b.InsertAfter(loop, "if "+last+" != nil {\n"+r.b.Return(loop, last)+"\n}")
-		r.checkReturn(loop)
+		r.b.InsertAfter(loop, "if "+last+" != nil {\n"+r.fail(loop, last)+"\n}")
 	}
 	return "Return the last attempt's error"
 }
@@ -225,8 +224,7 @@ func (r rewrite) returnRetryError(ret *ast.ReturnStmt) string {
 		r.b.Replace(ret.Results[len(ret.Results)-1], err.Name())
 		r.checkCallers(r.Cause)
 	case returned == err && stmt.Listed(store):
-		r.b.InsertAfter(store, "if "+err.Name()+" != nil {\n"+r.b.Return(store, err.Name())+"\n}")
-		r.checkReturn(store)
+		r.b.InsertAfter(store, "if "+err.Name()+" != nil {\n"+r.fail(store, err.Name())+"\n}")
 	default:
 		return ""
 	}

@@ -67,7 +67,7 @@ func (r rewrite) checkRepeated() {
 				return c != r.attempt.Repeater && c.Node().Pos() <= loop.Syntax.Pos() && loop.Syntax.End() <= c.Node().End()
 			})
 			if inLoop || i == len(way)-1 && !kube.Lookup(call.Callee).IsRequest() {
-				what = r.p.Of(call.Cursor).Beyond(repeatable)
+				what = r.p.Of(call.Cursor).Beyond(attempt.Repeatable)
 			}
 		}
 		if what != "" {
@@ -119,21 +119,18 @@ func (r rewrite) checkDecisions() {
 	}
 }
 
-// repeatable are the classes that an attempt may have besides its write.
-const repeatable = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
-
 // repeatedAround names what the code in scope must not do again, before a call or after its conflict.
 func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) string {
 	t := r.follow(call.Cursor, effects.Conflict)
 	if t == nil {
 		return ""
 	}
-	recursion := r.recursiveCalls()
+	recursion := r.attempt.RecursiveCalls()
 	e := r.p.OfInstrs(t.Func, func(instr ir.Instr) bool {
 		runs := instr.Syntax().End() <= call.Expr.End() || t.Reaches(instr)
 		return runs && instr.Syntax() != call.Expr && effects.In(instr, scope...) && !effects.In(instr, recursion...)
 	})
-	if what := e.Beyond(repeatable); what != "" {
+	if what := e.Beyond(attempt.Repeatable); what != "" {
 		return what
 	}
 	if e.Has(effects.Acquire) != e.Has(effects.Release) {
@@ -148,15 +145,18 @@ func (r rewrite) repeatedAround(call *callgraph.Call, scope []inspector.Cursor) 
 	}
 	if p, left := r.attempt.Leftover(stores); left {
 		r.unsafe(leftOver, effects.Describe(p))
+		if r.sums(p) {
+			r.b.Withhold(fmt.Sprintf(countsTwice, effects.Describe(p)))
+		}
 	}
 	return ""
 }
 
-func (r rewrite) recursiveCalls() []inspector.Cursor {
-	if r.attempt.Form != attempt.Recursion {
-		return nil
-	}
-	return r.attempt.Ends()
+// sums reports whether each attempt adds what it has found to p before the write, and none starts p anew.
+func (r rewrite) sums(p access.Path) bool {
+	stores := slices.DeleteFunc(r.attempt.BeforeWrite(), func(c inspector.Cursor) bool { return !slices.Contains(r.p.Of(c).Stores, p) })
+	found := func(from access.Path) bool { return from.Var != nil && stmt.Declares(from.Var, r.attempt.Stmts...) }
+	return len(stores) == 1 && stmt.Counts(stores[0]) && slices.ContainsFunc(r.p.Of(stores[0]).Loads, found)
 }
 
 // staleObject returns a variable from before the retry whose content a second attempt would send, or nil.

@@ -41,7 +41,8 @@ func (r rewrite) returnWriteError() string {
 		return r.separateReadError(store, err)
 	}
 	// Who means to ignore an error does not test it only to return another variable.
-	mixedUp := stmt.Failed(r.info, r.Cause) == err && stmt.Var(r.info, returned) != nil
+	other := stmt.Var(r.info, returned)
+	mixedUp := stmt.Failed(r.info, r.Cause) == err && other != nil && !stmt.Assigns(r.info, other, r.Cause.Parent())
 	if !mixedUp && r.follow(r.Cause, effects.NoConflict).Passes(ret) {
 		r.unsafe(ignored)
 	}

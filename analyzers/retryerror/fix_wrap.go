@@ -2,6 +2,7 @@ package retryerror
 
 import (
 	"cmp"
+	"fmt"
 	"go/ast"
 	"go/constant"
 	"go/token"
@@ -11,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -122,6 +124,7 @@ func (r rewrite) returnConflictFirst(layer inspector.Cursor) bool {
 	last := ret.Results[len(ret.Results)-1]
 	if !r.isOnlyText(last) {
 		r.unsafe(losesKind, types.ExprString(last))
+		r.checkSentinel(at.Child(last))
 	}
 	if r.onlyConflictReaches(at) {
 		r.b.Replace(last, err.Name())
@@ -129,6 +132,17 @@ func (r rewrite) returnConflictFirst(layer inspector.Cursor) bool {
 		r.onConflict(at, err, r.b.Text(edit.Range(ret.Pos(), last.Pos()))+err.Name())
 	}
 	return true
+}
+
+// checkSentinel withholds the fix if a conflict has so far become a package's error that a caller asks for.
+func (r rewrite) checkSentinel(result inspector.Cursor) {
+	for id, v := range stmt.Vars(r.info, result.Inspector().Root()) {
+		call, _ := id.Parent().Node().(*ast.CallExpr)
+		asked := slices.Contains([]edge.Kind{edge.BinaryExpr_X, edge.BinaryExpr_Y, edge.CaseClause_List}, id.ParentEdgeKind()) || r.p.Entry(call).Errors == kube.TestsOther
+		if asked && v.Kind() == types.PackageVar && kube.IsError(v.Type()) && stmt.Mentions(r.info, v, result) && r.p.Callers(r.p.Enclosing(result)).TestsOthers != "" {
+			r.b.Withhold(fmt.Sprintf(sentinelLost, v.Name()))
+		}
+	}
 }
 
 // isOnlyText reports whether e makes an error that no caller can tell from others, by its type or by one that it wraps.

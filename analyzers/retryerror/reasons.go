@@ -9,6 +9,8 @@ const (
 	noAttempt     = "the retry is out of sight, so it is not known what it would repeat; check that, and return the conflict to it"
 	wouldNotEnd   = "the retry would have no limit once it fires; limit it, and let it see the conflict"
 	wouldBeStale  = "the retry would send the old content of `%s` once it fires; get and change it in each attempt, and let the retry see the conflict"
+	countsTwice   = "a second attempt would add to %s again; add to it once the write has succeeded, and let the retry see the conflict"
+	sentinelLost  = "a caller asks for `%s`, and would get a conflict in its place; return the write's error to the retry, and turn it into that error after the retry"
 	noError       = "the function has no error to return; give it one, and return the last attempt's"
 	keepsLock     = "returning the error would skip a release; release by defer, and return it"
 )
@@ -21,6 +23,7 @@ const (
 	neverRan      = "check that the attempt works, as it has never run"
 	ignored       = "check that the error is not ignored on purpose"
 	callerSkips   = "check that a caller may skip %s after the new error"
+	restSkipped   = "check that %s may be skipped for an item that has failed"
 	onlyLogged    = "check that it is enough to log the failure"
 	otherCaller   = "check that %s may now see a conflict from `%s`"
 	mistaken      = "check that what %s does about a conflict is right for the last one of this retry"

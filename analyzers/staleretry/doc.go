@@ -77,8 +77,8 @@
 // elsewhere, when the first try may come late or never, or when a failed read would
 // end differently inside the retry.
 //
-// The guards are repeated after the new read, also those on the original of a DeepCopy.
-// One that now fails ends the retry as it
+// The guards are repeated after the new read, also those on the original of a DeepCopy, and
+// on list.Items[i] before pod := &list.Items[i]. One that now fails ends the retry as it
 // would have ended the function, or else with an error.
 // An object that the function did not get by name must keep its UID. If the write has a
 // branch for NotFound or the like, a new read that fails leaves the error to the next write.
@@ -163,6 +163,13 @@
 // one with that of a read which cannot move. The finding then says why, and what to do
 // by hand. A write of a custom resource's status is the exception: the new read gets
 // all of that status.
+//
+// Nor is there a fix that would be wrong for certain:
+//
+//	| No fix when | Because |
+//	|---|---|
+//	| the change is ++, += or x = !x with no guard, and the retry goes on after a timeout | the write may have been stored, and would count twice |
+//	| a caller returns unless a text is empty, and the change sets that text | it would overwrite what another writer has put there |
 //
 // # What it cannot see
 //

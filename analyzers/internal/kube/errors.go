@@ -3,6 +3,8 @@ package kube
 import (
 	"go/types"
 	"strings"
+
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 )
 
 // ErrorRole is what a library function does with an error, as far as that
@@ -71,4 +73,9 @@ func InConflictText(text string) bool {
 	const message = "Operation cannot be fulfilled on: the object has been modified; " +
 		"please apply your changes to the latest version and try again"
 	return len(text) > len("on") && strings.Contains(message, text)
+}
+
+// TestsTimeout reports whether a call asks if an error is a timeout.
+func TestsTimeout(call *callgraph.Call) bool {
+	return Lookup(call.Callee).Errors == TestsOther && strings.HasSuffix(call.Callee.Name(), "Timeout")
 }

@@ -24,6 +24,7 @@ var (
 	HandleError         = Member{UtilRuntimePath, "HandleError"}
 	ObjectKeyFromObject = Member{ClientPath, "ObjectKeyFromObject"}
 	Errorf              = Member{"fmt", "Errorf"}
+	JoinErrors          = Member{"errors", "Join"}
 	Minute              = Member{"time", "Minute"}
 )
 

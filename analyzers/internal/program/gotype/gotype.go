@@ -69,6 +69,12 @@ func Elem(t types.Type) types.Type {
 	return nil
 }
 
+// IsCollection reports whether t is a slice, an array or a map.
+func IsCollection(t types.Type) bool {
+	_, isChan := Core(t).(*types.Chan)
+	return !isChan && Elem(t) != nil
+}
+
 // First returns the first type of a tuple, or else t.
 func First(t types.Type) types.Type {
 	if tuple, ok := t.(*types.Tuple); ok && tuple.Len() > 0 {

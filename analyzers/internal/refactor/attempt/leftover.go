@@ -10,18 +10,26 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/dataflow"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
+// Repeatable are the classes that a failed round may have besides its write.
+const Repeatable = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
+
+// RecursiveCalls returns the statements by which a [Recursion] calls itself.
+func (a *Attempt) RecursiveCalls() []inspector.Cursor {
+	if a.Form != Recursion {
+		return nil
+	}
+	return a.Ends()
+}
+
 // Failed returns the effect of a round that ends in a conflict, with its write and without a recursive call.
 func (a *Attempt) Failed() effects.Effect {
-	t := a.After(effects.Conflict)
-	var again []inspector.Cursor
-	if a.Form == Recursion {
-		again = a.Ends()
-	}
+	t, again := a.After(effects.Conflict), a.RecursiveCalls()
 	return a.Pkg.OfInstrs(a.Func, func(i ir.Instr) bool {
 		return (i.Syntax().End() <= a.Write.Node().End() || t.Reaches(i)) && a.Has(i) && !effects.In(i, again...)
 	})
@@ -74,8 +82,8 @@ func (a *Attempt) whole() inspector.Cursor {
 // afterSuccess returns what is loaded once the write has succeeded, and not after a conflict too.
 func (a *Attempt) afterSuccess() []access.Path {
 	conflict := a.After(effects.Conflict)
-	inside := a.Pkg.OfReached(a.After(effects.Success), func(i ir.Instr) bool { return !conflict.Reaches(i) && !logs(i) })
-	return slices.Concat(inside.Loads, a.Later(effects.Success, func(ir.Instr) bool { return true }))
+	inside := a.uses(a.After(effects.Success), func(i ir.Instr) bool { return !conflict.Reaches(i) })
+	return slices.Concat(inside, a.Later(effects.Success, func(ir.Instr) bool { return true }))
 }
 
 // Later returns what the chosen code after the retry loads when that has had an outcome, other than to log it.
@@ -86,13 +94,20 @@ func (a *Attempt) Later(outcome effects.Outcome, chosen func(ir.Instr) bool) []a
 	if a.Form == Loop || a.Form == Label {
 		end = a.Stmts[len(a.Stmts)-1].Node().End()
 	}
-	return a.Pkg.OfReached(t, func(i ir.Instr) bool { return i.Syntax().Pos() >= end && !logs(i) && chosen(i) }).Loads
+	return a.uses(t, func(i ir.Instr) bool { return i.Syntax().Pos() >= end && chosen(i) })
 }
 
-// logs matches a log line or an event.
-func logs(i ir.Instr) bool {
-	call, ok := i.(*ir.Call)
-	return ok && (kube.Lookup(call.Callee).Logs() || kube.Lookup(call.Callee).Effect == kube.Records)
+// uses returns what the chosen code of a trace loads, other than to log it or to make it the subject of an event.
+func (a *Attempt) uses(t *dataflow.Trace, chosen func(ir.Instr) bool) []access.Path {
+	loads := func(events bool) []access.Path {
+		return a.Pkg.OfReached(t, func(i ir.Instr) bool {
+			call, ok := i.(*ir.Call)
+			return chosen(i) && (!ok || !kube.Lookup(call.Callee).Logs()) && events == (ok && kube.Lookup(call.Callee).Effect == kube.Records)
+		}).Loads
+	}
+	return append(loads(false), slices.DeleteFunc(loads(true), func(p access.Path) bool {
+		return p.Var != nil && kube.IsObject(p.Var.Type()) && p.Steps.Definite().Plain() == ""
+	})...)
 }
 
 // renewed returns the places that plain assignments set before the round can end, or, for that of the write, before it can end well.

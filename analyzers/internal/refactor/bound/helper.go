@@ -36,6 +36,7 @@ func (r rewrite) useHelper() (title string) {
 	backoff, steady := r.defaultBackoff(), true
 	if pause >= 0 {
 		backoff, steady = r.backoffOf(onConflict[pause])
+		steady = steady && !r.Pkg.Of(onConflict[pause:]...).Has(effects.Acquire) // the helper would pause with that lock held
 	}
 	if !fits || !steady || !r.checkWayOut(r.After(effects.PlainError)) {
 		return ""

@@ -96,9 +96,10 @@ func (r reader) read(instr ir.Instr, e *Effect) {
 }
 
 // classOfReceive is Wait for <-time.After(d) and <-ctx.Done(), which take nothing from anybody.
+// A timer that is kept in a variable fires only once.
 func classOfReceive(receive *ir.Receive) Class {
 	if maker, _ := ir.Result(receive.Chan); maker != nil {
-		if entry := kube.Lookup(maker.Callee); entry.Clock != 0 || entry.Lifetime == kube.TellsEnd {
+		if entry := kube.Lookup(maker.Callee); entry.Clock != 0 && maker.Syntax() == receive.Chan.Syntax() || entry.Lifetime == kube.TellsEnd {
 			return Wait
 		}
 	}

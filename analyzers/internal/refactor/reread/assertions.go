@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
@@ -90,8 +91,8 @@ func (r *rewrite) retryAssertions(b *edit.Builder, c, at inspector.Cursor) {
 			}
 		}
 	} else if err := r.expectedNil(c); err != nil && stmt.Var(r.info, err) != nil {
-		b.Replace(c.Node(), trim(r.mustBeNil(at, b.Text(err))))
+		b.Replace(c.Node(), strings.TrimSpace(r.mustBeNil(at, b.Text(err))))
 	} else if err != nil {
-		b.Replace(c.Node(), trim(r.mustSucceed(at, b.Text(err))))
+		b.Replace(c.Node(), strings.TrimSpace(r.mustSucceed(at, b.Text(err))))
 	}
 }

@@ -6,7 +6,9 @@ import (
 
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/callgraph"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/effects"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
@@ -31,6 +33,24 @@ func (r *rewrite) idempotent(nodes []inspector.Cursor) bool {
 	stores = slices.DeleteFunc(stores, func(p access.Path) bool { return !p.Overlaps(r.object.place) })
 	_, looks := effects.Overlap(loads, stores)
 	return !looks
+}
+
+// countsTwice reports whether the recipe steps or toggles a part of the object with no guard,
+// and the retry is seen to go on after a timeout, when the write may have been stored.
+func (r *rewrite) countsTwice() bool {
+	counts := func(c inspector.Cursor) bool { return stmt.Counts(c) && r.object.isAmong(r.Pkg.Of(c).Stores) }
+	if r.IsAssertion() || !slices.ContainsFunc(r.recipe(), counts) || slices.ContainsFunc(r.recipe(), r.decides) {
+		return false
+	}
+	if !r.RetriesAnyError() {
+		return r.OutlastsOtherErrors() && len(r.Again(r.After(effects.PlainError))) > 0
+	}
+	letsThrough := func(predicate callgraph.Target) bool {
+		return predicate.Func != nil && (len(predicate.Func.Calls) == 0 || slices.ContainsFunc(predicate.Func.Calls, kube.TestsTimeout))
+	}
+	return r.Retrier(r.Helper).Kind == kube.OnError && slices.ContainsFunc(r.Helper.Node().(*ast.CallExpr).Args, func(arg ast.Expr) bool {
+		return slices.ContainsFunc(r.Pkg.Resolve(arg).List, letsThrough)
+	})
 }
 
 // createsMap matches

@@ -2,7 +2,6 @@ package reread
 
 import (
 	"go/ast"
-	"strings"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/retry"
@@ -58,5 +57,3 @@ func (r *rewrite) literalFields(own *read) (text string) {
 	}
 	return text
 }
-
-func trim(lines string) string { return strings.TrimSpace(lines) }

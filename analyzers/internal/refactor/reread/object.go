@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/tools/go/ast/edge"
 	"golang.org/x/tools/go/ast/inspector"
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
@@ -178,25 +179,34 @@ func (r *rewrite) originBefore(o object, from inspector.Cursor) (object, origin)
 	return o, nearest
 }
 
-// decidesOnOriginal reports whether code before a deep copy tests the original, or takes a value from it:
+// testedOriginal returns what the object is a deep copy or the address of, if earlier code tests that or takes a value from it:
 //
 //	if cached.Labels["owner"] != "" {
 //		return nil
 //	}
-//	node := cached.DeepCopy()
-func (r *rewrite) decidesOnOriginal() bool {
-	if r.origin.older == nil || !r.isDeepCopy(r.origin.at) {
-		return false
+//	node := cached.DeepCopy()     or pod := &list.Items[i]
+func (r *rewrite) testedOriginal() (o object, tested bool) {
+	if !r.origin.at.Valid() || r.origin.read != nil || !r.object.isVariable() {
+		return o, false
+	}
+	names := r.Pkg.Names(r.anchor, r.object.place)
+	if r.origin.older != nil && r.isDeepCopy(r.origin.at) {
+		o = objectIn(r.origin.older)
+	} else if c, _ := r.origin.at.LastChild(); c.ParentEdgeKind() == edge.AssignStmt_Rhs && len(names) == 2 && r.own == nil {
+		if address, ok := c.Node().(*ast.UnaryExpr); ok && address.Op == token.AND && c.ParentEdgeIndex() == 0 {
+			o = object{r.b.Text(address.X), r.info.TypeOf(address.X), names[1]}
+		}
 	}
 	for c := range stmt.Preceding(r.origin.at) {
-		if assignsWhole(r.info, c, r.origin.older) {
+		if o.typ == nil || assignsWhole(r.info, c, o.place.Var) {
 			break
 		}
-		if r.decidesOn(r.stepOf(c), objectIn(r.origin.older)) {
-			return true
+		// A test of the list's length is none of its item.
+		if r.decidesOn(r.stepOf(c), o) && (o.isVariable() || strings.Contains(r.b.Text(c.Node()), o.text)) {
+			return o, true
 		}
 	}
-	return false
+	return o, false
 }
 
 func (r *rewrite) isDeepCopy(c inspector.Cursor) bool {
@@ -227,8 +237,8 @@ func (r *rewrite) passedAs(v *types.Var) iter.Seq2[*callgraph.Call, object] {
 	}
 }
 
-// callersThatUse returns a function of the package that changes the parameter v before it passes it in, and one that decides on it.
-func (r *rewrite) callersThatUse(v *types.Var) (changes, decides string) {
+// checkCallers looks at what the package's functions do with the parameter v before they pass it in.
+func (r *rewrite) checkCallers(v *types.Var) bool {
 	for call, passed := range r.passedAs(v) {
 		for c := range stmt.Preceding(call.Cursor) {
 			s := r.stepOf(c)
@@ -236,14 +246,31 @@ func (r *rewrite) callersThatUse(v *types.Var) (changes, decides string) {
 				break
 			}
 			if passed.isAmong(s.Stores) && !s.Has(effects.Unknown) {
-				return call.In.Name, decides
+				return r.withhold(callerChanges, call.In.Name, v.Name())
 			}
 			if r.decidesOn(s, passed) {
-				decides = call.In.Name
+				r.unsafe(callerDecides, call.In.Name, v.Name())
+				r.checkClaim(s, call.In.Name, passed)
 			}
 		}
 	}
-	return "", decides
+	return r.b.Withheld() == ""
+}
+
+// checkClaim withholds the fix if a caller has a guard such as `if pod.Labels["owner"] != "" { return }`, and the recipe sets that part.
+func (r *rewrite) checkClaim(s *step, caller string, passed object) {
+	guard, ok := s.first().Node().(*ast.IfStmt)
+	if !ok || len(r.exits(s)) == 0 {
+		return
+	}
+	part, taken := strings.CutSuffix(types.ExprString(guard.Cond), ` != ""`)
+	_, key, _ := strings.Cut(strings.TrimSuffix(part, "]"), "[") // paths do not tell a map's keys apart
+	for _, c := range r.recipe() {
+		_, sets := effects.Overlap(r.partsOf(passed, s.Loads), r.partsOf(r.sent, r.Pkg.Of(c).Stores))
+		if taken && sets && !r.Pkg.Of(c).Has(effects.Unknown) && strings.Contains(r.b.Text(c.Node()), key) {
+			r.withhold(callerClaims, caller, part)
+		}
+	}
 }
 
 // decidesOn reports whether a step tests an object's content, or takes a value from it.
@@ -254,12 +281,7 @@ func (r *rewrite) decidesOn(s *step, o object) bool {
 // isDesired reports whether the function puts parts of v on an object that it gets for the
 // purpose, and nothing shows that v was read too. No resourceVersion vouches for v then, before the fix or after.
 func (r *rewrite) isDesired(v *types.Var) bool {
-	for call, passed := range r.passedAs(v) {
-		if r.wasRead(passed.place.Var, call.Cursor) {
-			return false
-		}
-	}
-	return r.origin.read != nil && !r.wasRead(v, r.anchor)
+	return r.origin.read != nil && !r.mayBeRead(v)
 }
 
 // wasRead reports whether v holds, just before at, what a client or a lister has given, or a copy of that.

@@ -65,9 +65,6 @@ func (r *rewrite) checkAsides() {
 	}
 }
 
-// retriable are the classes that a failed attempt may have besides its write.
-const retriable = effects.Print | effects.Read | effects.Wait | effects.Exit | effects.Acquire | effects.Release
-
 // checkAttempt looks at a failed attempt. So far all have seen one object, and so done the same.
 func (r *rewrite) checkAttempt() {
 	t := r.After(effects.Conflict)
@@ -79,13 +76,13 @@ func (r *rewrite) checkAttempt() {
 		r.unsafe(changeAfterConflict, r.object.text)
 	}
 	failed := r.Failed()
-	what := failed.Beyond(retriable | effects.Write)
+	what := failed.Beyond(attempt.Repeatable | effects.Write)
 	if what == "" && r.Form != attempt.SecondWrite {
-		what = r.Pkg.Of(r.BeforeWrite()...).Beyond(retriable)
+		what = r.Pkg.Of(r.BeforeWrite()...).Beyond(attempt.Repeatable)
 	}
 	reads := func(v kube.Verb) bool { return !v.Writes() }
 	if what == "" && len(slices.DeleteFunc(requests(r.Pkg.Call(r.Write).Site, map[*callgraph.Func]bool{}), reads)) > 1 {
-		what = r.Pkg.Of(r.Write).Beyond(retriable)
+		what = r.Pkg.Of(r.Write).Beyond(attempt.Repeatable)
 	}
 	if what != "" {
 		r.unsafe(repeated, what)

@@ -22,6 +22,8 @@ const (
 	readMisses      = "what the attempt reads does not get into `%s`; read into that object, and keep its resourceVersion"
 	guardSeesChange = "a test of `%s` would see the change in place of what is stored; make the change after that test"
 	changeTwice     = "an attempt could make its change to `%s` twice; get the object at the top of each attempt"
+	countsTwice     = "a write that times out may have been stored, and a new read of `%s` would then get the change twice; retry only conflicts, and get the object in each attempt"
+	callerClaims    = "`%s` makes the call only while `%s` is unset, and a new read could overwrite what another writer has put there; get the object and test that in each attempt"
 	notEveryRound   = "the change to `%s` depends on %s, and a new read would lose it; get and change the object in each attempt"
 	entangled       = "the variables of the change to `%s` cannot be kept apart from the retry's; move the change into the attempt by hand"
 )

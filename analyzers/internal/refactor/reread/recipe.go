@@ -106,6 +106,9 @@ func (r *rewrite) checkRecipe() bool {
 		r.unsafe(earlierRounds, r.object.text)
 	}
 	if (r.OutlastsOtherErrors() || r.MayFailAfterStoring()) && !r.idempotent(slices.Concat(r.recipe(), r.BeforeWrite())) {
+		if r.countsTwice() {
+			return r.withhold(countsTwice, r.object.text)
+		}
 		r.unsafe(lostReply)
 	}
 	return true
@@ -148,15 +151,16 @@ func (r *rewrite) checkRead(rd *read) bool {
 	// A getter may give another object next time if it moves a cursor, searches, or has a fallback.
 	if what := e.Besides(rd.into).Lasting(repeatable, rd.call); what != "" {
 		r.unsafe(repeated, what)
-	} else if !slices.Equal(requests(r.Pkg.Call(rd.call).Site, map[*callgraph.Func]bool{}), []kube.Verb{kube.Get}) || r.asksTime(rd.call) {
+	} else if !slices.Equal(requests(r.Pkg.Call(rd.call).Site, map[*callgraph.Func]bool{}), []kube.Verb{kube.Get}) || r.calls(rd.call, func(e *kube.Entry) bool { return e.Clock != 0 }) {
 		r.unsafe(sameObject, e.Beyond(0))
 	}
 	return true
 }
 
-func (r *rewrite) asksTime(c inspector.Cursor) bool {
+// calls reports whether c calls a library function that matches.
+func (r *rewrite) calls(c inspector.Cursor, matches func(*kube.Entry) bool) bool {
 	for _, call := range stmt.Own[*ast.CallExpr](c) {
-		if r.Pkg.Entry(call).Clock != 0 {
+		if matches(r.Pkg.Entry(call)) {
 			return true
 		}
 	}
@@ -181,10 +185,7 @@ func (r *rewrite) checkChanges() bool {
 		return r.withhold(versionSet, r.object.text)
 	}
 	if (r.origin.read == nil || r.losesUpdate()) && r.literal() == nil && !slices.ContainsFunc(slices.Concat(steps, r.BeforeWrite()), changes) {
-		if caller, _ := r.callersThatUse(r.object.place.Var); caller != "" {
-			return r.withhold(callerChanges, caller, r.object.text)
-		}
-		return r.withhold(noChange, r.object.text)
+		return r.checkCallers(r.object.place.Var) && r.withhold(noChange, r.object.text)
 	}
 	held := r.Pkg.Names(r.Write, access.Path{Var: r.sent.place.Var, Steps: access.Beyond})
 	for _, p := range r.Pkg.Of(r.Write).Loads {
@@ -199,26 +200,17 @@ func (r *rewrite) checkChanges() bool {
 	if r.origin.older != nil {
 		given = r.origin.older
 	}
-	if changer, decider := r.callersThatUse(given); changer != "" {
-		return r.withhold(callerChanges, changer, given.Name())
-	} else if decider != "" {
-		r.unsafe(callerDecides, decider, given.Name())
-	}
 	captured := !stmt.Declares(r.object.place.Var, r.Pkg.Around(r.anchor).Source.Cursor)
 	if r.own == nil || r.own.into != r.object.place.Var || captured { // or else they are lost already
 		r.unsafe(unseenChanges, r.object.text)
 	}
-	return true
+	return r.checkCallers(given)
 }
 
 // setsVersion reports whether a statement gives an object a resourceVersion.
 func (r *rewrite) setsVersion(c inspector.Cursor) bool {
-	for _, call := range stmt.Own[*ast.CallExpr](c) {
-		if a := r.Pkg.Entry(call).Accessor; a.Sets && a.Field == versionField {
-			return true
-		}
-	}
-	return slices.ContainsFunc(r.Pkg.Of(c).Stores, func(p access.Path) bool { return effects.Metadata(p) == versionField })
+	return r.calls(c, func(e *kube.Entry) bool { return e.Accessor.Sets && e.Accessor.Field == versionField }) ||
+		slices.ContainsFunc(r.Pkg.Of(c).Stores, func(p access.Path) bool { return effects.Metadata(p) == versionField })
 }
 
 const (
@@ -265,7 +257,7 @@ func (r *rewrite) checkRepeatable(s *step) bool {
 		if !r.isOlderCopy(p) || r.isDesired(p.Var) {
 			continue
 		}
-		if r.copiesCollection(s, p.Var) { // a fresh resourceVersion would make that a lost update
+		if r.copiesCollection(s, p.Var) || r.copiedFrom(stmt.Head(s.first()), r.object.place.Var) == p.Var { // a fresh resourceVersion would make that a lost update
 			return r.withhold(otherBase, "`"+p.Var.Name()+"`", r.object.text)
 		}
 		r.unsafe(olderCopy, p.Var.Name())

@@ -88,10 +88,11 @@ func (r *rewrite) refresh() (title string) {
 // showsSecondChange reports whether it may matter that the steps and the attempt change the object
 // twice, after a read that has failed. Unless they decide on it, the server just refuses the old version again.
 func (r *rewrite) showsSecondChange(steps []*step) bool {
-	decides := func(c inspector.Cursor) bool {
-		return isCondition(c) || len(stmt.Exits(r.info, c)) > 0 || r.Pkg.Of(c).Has(effects.Exit)
-	}
-	return r.OutlastsOtherErrors() || slices.ContainsFunc(slices.Concat(nodesOf(steps), r.BeforeWrite()), decides)
+	return r.OutlastsOtherErrors() || slices.ContainsFunc(slices.Concat(nodesOf(steps), r.BeforeWrite()), r.decides)
+}
+
+func (r *rewrite) decides(c inspector.Cursor) bool {
+	return isCondition(c) || len(stmt.Exits(r.info, c)) > 0 || r.Pkg.Of(c).Has(effects.Exit)
 }
 
 // mayFail reports whether a read that fails just before at may end the retry with its error.

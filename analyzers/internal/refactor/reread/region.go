@@ -20,12 +20,12 @@ import (
 // findRecipe finds the origin of an object, and the steps from there to the retry.
 func (r *rewrite) findRecipe(o object) bool {
 	r.object, r.origin = r.findOrigin(r.source(o))
-	for r.decidesOnOriginal() {
+	for original, ok := r.testedOriginal(); ok; original, ok = r.testedOriginal() {
 		if r.own != nil && r.own.into == r.object.place.Var { // the new read takes the copy's place, and not the original's
-			r.unsafe(olderCopy, r.origin.older.Name())
+			r.unsafe(olderCopy, original.text)
 			break
 		}
-		r.object, r.origin = r.originBefore(objectIn(r.origin.older), r.origin.at)
+		r.object, r.origin = r.originBefore(original, r.origin.at)
 	}
 	if stmt.Declares(r.object.place.Var, r.Stmts...) && r.literal() == nil {
 		return r.withhold(madeInside, r.object.text)

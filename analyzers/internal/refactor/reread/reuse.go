@@ -184,12 +184,12 @@ func (r *rewrite) reapply(own *read, after inspector.Cursor, fresh object) {
 	}
 	switch moves := first + r.cut(moved, at); {
 	case r.setsVersion(after) && at == after:
-		r.b.Replace(after.Node(), trim(lines+moves))
+		r.b.Replace(after.Node(), strings.TrimSpace(lines+moves))
 	case r.setsVersion(after):
-		r.b.Replace(after.Node(), trim(lines))
+		r.b.Replace(after.Node(), strings.TrimSpace(lines))
 		r.insert(at, moves)
 	case lines != "":
-		r.b.InsertAfter(after, trim(lines))
+		r.b.InsertAfter(after, strings.TrimSpace(lines))
 		fallthrough
 	default:
 		r.insert(at, moves)
@@ -209,12 +209,9 @@ func (r *rewrite) isUsedLater() bool {
 
 // mayEndBefore reports whether the function may go on after an attempt that has neither failed nor come to at.
 func (r *rewrite) mayEndBefore(at inspector.Cursor) bool {
-	goesOn := func(exit inspector.Cursor) bool {
-		ret, returns := exit.Node().(*ast.ReturnStmt)
-		return !returns || r.Form == attempt.Closure && (len(ret.Results) == 0 || !r.Fails(exit, ret.Results[len(ret.Results)-1]))
-	}
+	jumps := func(exit inspector.Cursor) bool { _, ok := exit.Node().(*ast.BranchStmt); return ok }
 	return slices.ContainsFunc(r.Stmts, func(s inspector.Cursor) bool {
-		return s.Node().End() <= at.Node().Pos() && slices.ContainsFunc(stmt.Exits(r.info, s), goesOn)
+		return s.Node().End() <= at.Node().Pos() && (r.Form == attempt.Closure && r.MayGoOn(s) || slices.ContainsFunc(stmt.Exits(r.info, s), jumps))
 	})
 }
 

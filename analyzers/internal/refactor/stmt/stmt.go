@@ -338,3 +338,12 @@ func IsContinue(c inspector.Cursor) bool {
 	branch, ok := c.Node().(*ast.BranchStmt)
 	return ok && branch.Tok == token.CONTINUE && branch.Label == nil
 }
+
+// Counts matches x++, x += n and x = !x, which give another value each time that they run.
+func Counts(c inspector.Cursor) bool {
+	if s, ok := c.Node().(*ast.AssignStmt); ok {
+		return s.Tok == token.ADD_ASSIGN || s.Tok == token.SUB_ASSIGN || types.ExprString(s.Rhs[0]) == "!"+types.ExprString(s.Lhs[0])
+	}
+	_, steps := c.Node().(*ast.IncDecStmt)
+	return steps
+}
