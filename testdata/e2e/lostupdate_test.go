@@ -23,6 +23,7 @@ func TestLostUpdate(t *testing.T) {
 		"VersionOnCallersObject": {func(c *contest) error { return lostupdate.VersionOnCallersObject(c.t.Context(), c.Client, c.original) }, onlyOurs},
 		"OldValue":               {func(c *contest) error { return lostupdate.OldValue(c.t.Context(), c.Client, c.key()) }, onlyOurs},
 		"VersionAfterConflict":   {byName(lostupdate.VersionAfterConflict), onlyOurs},
+		"ClearsVersion":          {byName(lostupdate.ClearsVersion), onlyOurs},
 		"SecondWrite":            {func(c *contest) error { return lostupdate.SecondWrite(c.t.Context(), c.api, c.original) }, onlyOurs},
 	} {
 		t.Run(name, func(t *testing.T) {

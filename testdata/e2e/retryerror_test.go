@@ -4,9 +4,11 @@ package e2e
 
 import (
 	"context"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	utilruntime "k8s.io/apimachinery/pkg/util/runtime"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 
@@ -36,6 +38,7 @@ func TestRetryErrorNeverFires(t *testing.T) {
 		"OnlyText":           byName(retryerror.OnlyText),
 		"FormatsFirst":       byName(retryerror.FormatsFirst),
 		"FlattensConflicts":  byName(retryerror.FlattensConflicts),
+		"OwnWords":           byName(retryerror.OwnWords),
 		"PollStops":          byName(retryerror.PollStops),
 		"PollReturnsAll":     byName(retryerror.PollReturnsAll),
 		"TestsWrongError":    byName(retryerror.TestsWrongError),
@@ -56,6 +59,7 @@ func TestRetryErrorIsSwallowed(t *testing.T) {
 		"ReturnsNil":       byName(retryerror.ReturnsNil),
 		"DropsWrite":       byName(retryerror.DropsWrite),
 		"DropsBothResults": byName(retryerror.DropsBothResults),
+		"MixesUpErrors":    byName(retryerror.MixesUpErrors),
 		"ShadowsWrite":     byName(retryerror.ShadowsWrite),
 		"ReadOverwrites":   func(c *contest) error { return retryerror.ReadOverwrites(c.t.Context(), c.Client, c.original) },
 	}, func(c *contest, run fixture) {
@@ -123,4 +127,22 @@ func TestRetryErrorPassesForDone(t *testing.T) {
 		assert.True(t, done(c), name)
 		c.holds(both)
 	}
+}
+
+func TestRetryErrorKeepsOwnWords(t *testing.T) {
+	c := newContest(t)
+	c.Intercept(func(req *http.Request) *apierrors.StatusError {
+		if req.Method == http.MethodPut {
+			return apierrors.NewBadRequest("refused")
+		}
+		return nil
+	})
+	assert.EqualError(t, retryerror.OwnWords(t.Context(), c.api, contested), "cannot mark contested")
+}
+
+func TestRetryErrorSparesLaterItems(t *testing.T) {
+	c := newContest(t)
+	err := retryerror.DropsEachResult(t.Context(), c.api, []string{"missing", contested})
+	assert.Equal(t, harness.Fixed(), apierrors.IsNotFound(err), err)
+	c.holds(onlyOurs)
 }

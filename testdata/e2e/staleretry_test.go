@@ -160,13 +160,31 @@ func TestStaleRetryLeavesResultWithCaller(t *testing.T) {
 }
 
 func TestStaleRetryRepeatsGuard(t *testing.T) {
+	each(t, map[string]fixture{
+		"UnlessTaken":    func(c *contest) error { return staleretry.UnlessTaken(c.t.Context(), c.api, c.original) },
+		"GuardsOriginal": func(c *contest) error { return staleretry.GuardsOriginal(c.t.Context(), c.api, c.original) },
+		"GuardsItem":     func(c *contest) error { return staleretry.GuardsItem(c.t.Context(), c.api) },
+	}, func(c *contest, run fixture) {
+		c.rivalWins(1)
+		if err := run(c); harness.Fixed() {
+			assert.NoError(c.t, err)
+		} else {
+			c.endsInConflict(err)
+		}
+		c.holds(onlyTheirs)
+	})
+}
+
+func TestStaleRetryTakesValueFromNewRead(t *testing.T) {
 	c := newContest(t)
 	c.rivalWins(1)
-	if err := staleretry.UnlessTaken(t.Context(), c.api, c.original); harness.Fixed() {
+	if err := staleretry.ReadsOriginal(t.Context(), c.api, c.original); harness.Fixed() {
 		assert.NoError(t, err)
+		assert.Equal(t, "after 1", c.stored().Annotations["ours"])
 	} else {
 		c.endsInConflict(err)
 	}
+	assert.Empty(t, c.original.Data)
 	c.holds(onlyTheirs)
 }
 
