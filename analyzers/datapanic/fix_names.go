@@ -37,7 +37,11 @@ func (r *rewrite) local(statement, from inspector.Cursor, wishes ...string) stri
 			return name
 		}
 	}
-	return r.Name(from, wishes...)
+	for {
+		if name := r.Name(from, wishes...); !r.declares(block, name) { // the builder gives each name once, but knows nothing of locals
+			return name
+		}
+	}
 }
 
 func blockOf(statement, from inspector.Cursor) inspector.Cursor {

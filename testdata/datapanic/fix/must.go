@@ -78,3 +78,12 @@ func Ports(pod *corev1.Pod) ([]int, error) {
 	ports := mustDecode[[]int](pod)
 	return ports, nil
 }
+
+func Sizes(a, b, c, d *corev1.Pod) ([]resource.Quantity, error) {
+	var sizes []resource.Quantity
+	sizes = append(sizes, resource.MustParse(a.Labels["size"])) // want `is given cluster data`
+	sizes = append(sizes, resource.MustParse(b.Labels["size"])) // want `is given cluster data`
+	sizes = append(sizes, resource.MustParse(c.Labels["size"])) // want `is given cluster data`
+	sizes = append(sizes, resource.MustParse(d.Labels["size"])) // want `is given cluster data`
+	return sizes, nil
+}
