@@ -97,8 +97,11 @@
 //	 })
 //
 // The helpers of client-go 0.34 to 0.36 return nil when the first try times out or is
-// cancelled. The read moves there too, but the fix is unsafe if its error keeps its cause:
-// a call with an ended context has failed so far, and would now report success.
+// cancelled. There the moved read passes such an error on as text, so that it still fails:
+//
+//	+if wait.Interrupted(err) {
+//	+	err = fmt.Errorf("getting node: %v", err)
+//	+}
 //
 // An object that is to replace the stored one, which the function gets only for its
 // resourceVersion, takes that of the new read.
@@ -145,7 +148,7 @@
 //	| code after the retry sorts its errors, and a guard's has a kind | it may get that one too |
 //	| a deferred call depends on how the function ends | it is right for a failed read too |
 //	| the moved read's error gets wrapped or turned into text, or a log line follows it | that is no loss to a caller |
-//	| the read moves into a helper of client-go 0.34 to 0.36 | a cancelled read may pass for success, as a cancelled write does |
+//	| on client-go 0.34 to 0.36, a caller asks which error the moved read has | it need not tell a timeout from other failures |
 //	| other code calls the attempt's function too | that may get and change the object as well |
 //	| the attempt changes the object after a conflict | the new read may lose that |
 //	| the rounds of a loop around the retry share one read | nothing is left in the object from an earlier round |

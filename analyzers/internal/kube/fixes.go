@@ -21,6 +21,7 @@ var (
 	DefaultRetry        = Member{RetryPath, "DefaultRetry"}
 	DefaultBackoff      = Member{RetryPath, "DefaultBackoff"}
 	Backoff             = Member{WaitPath, "Backoff"}
+	Interrupted         = Member{WaitPath, "Interrupted"}
 	HandleError         = Member{UtilRuntimePath, "HandleError"}
 	ObjectKeyFromObject = Member{ClientPath, "ObjectKeyFromObject"}
 	Errorf              = Member{"fmt", "Errorf"}

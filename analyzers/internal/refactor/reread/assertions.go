@@ -28,7 +28,7 @@ func (r *rewrite) gomega() *types.Var {
 func (r *rewrite) mustSucceed(at inspector.Cursor, call string) string {
 	g := r.gomega()
 	if g == nil {
-		return fmt.Sprintf("if err := %s; err != nil {\n%s\n}\n", call, r.fail(at, "err"))
+		return fmt.Sprintf("if err := %s; err != nil {\n%s\n}\n", call, r.failRead(at, "err"))
 	}
 	verb := "To"
 	if assertion := r.assertion(stmt.Holding(r.Write)); assertion != nil && r.Pkg.Entry(assertion).Policy == kube.Expects {
@@ -42,7 +42,7 @@ func (r *rewrite) mustBeNil(at inspector.Cursor, err string) string {
 	if g := r.gomega(); g != nil {
 		return fmt.Sprintf("%s.Expect(%s).NotTo(%s())\n", g.Name(), err, r.b.Member(at, kube.HaveOccurred))
 	}
-	return fmt.Sprintf("if %s != nil {\n%s\n}\n", err, r.fail(at, err))
+	return fmt.Sprintf("if %s != nil {\n%s\n}\n", err, r.failRead(at, err))
 }
 
 // assertion returns the call of a testing library that a statement is, or nil.

@@ -27,7 +27,7 @@ func (r *rewrite) readStep() *step {
 
 // canMoveRead reports whether the first attempt does the same with the read and the recipe inside it.
 func (r *rewrite) canMoveRead() bool {
-	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.MaySkipWrite() {
+	if r.origin.read == nil || r.OutlastsOtherErrors() && !r.IsAssertion() || r.MaySkipWrite() || r.hidesFailedRead() && !r.canKeepTimeout() {
 		return false
 	}
 	if r.sortsWriteErrors() && r.Pkg.Handling(r.origin.read.call).TestsOthers == "" {
@@ -59,11 +59,6 @@ func (r *rewrite) canMoveRoughly() bool {
 	return r.roughly
 }
 
-// hidesTimeouts reports whether the helper returns nil if its first attempt ends with a context's error.
-func (r *rewrite) hidesTimeouts() bool {
-	return r.Helper.Valid() && kube.IsClientGoRetry(r.Pkg.Call(r.Helper).Callee) && attempt.HidesTimeouts(r.b)
-}
-
 // moveRead moves the read and the recipe to the top of the attempt.
 func (r *rewrite) moveRead() {
 	steps := []*step{r.readStep()}
@@ -78,8 +73,8 @@ func (r *rewrite) moveRead() {
 			steps = append(steps, s)
 		}
 	}
-	r.insert(r.Stmts[0], r.cut(steps, r.Stmts[0]))
 	r.movedRead = true
+	r.insert(r.Stmts[0], r.cut(steps, r.Stmts[0]))
 	r.checkMovedRead()
 }
 
@@ -226,7 +221,11 @@ func (r *rewrite) cut(steps []*step, at inspector.Cursor) (text string) {
 		if prev, ok := c.PrevSibling(); ok && i > 0 && strings.Contains(r.editor.Fix(c).Text(edit.Range(prev.Node().End(), c.Node().Pos())), "\n\n") {
 			text += "\n"
 		}
-		text += inside + scratch.Text(scratch.Lines(c, c)) + "\n"
+		after := ""
+		if r.movedRead && c.Contains(r.origin.read.call) && r.hidesFailedRead() {
+			after = r.keepTimeout(scratch, c, at)
+		}
+		text += inside + scratch.Text(scratch.Lines(c, c)) + "\n" + after
 		if outside == "" {
 			r.b.CutLines(c, c)
 		} else {

@@ -138,8 +138,10 @@ func (r *rewrite) checkMovedRead() {
 		return
 	}
 	kept := r.kindOf(r.origin.read.call)&dataflow.TheError != 0
-	if kept && r.hidesTimeouts() {
-		r.unsafe(timeoutHidden, r.object.text)
+	if r.hidesFailedRead() {
+		if asker := r.Pkg.Callers(r.Pkg.Enclosing(r.origin.read.call)).TestsOthers; asker != "" {
+			r.unsafe(timeoutAsText, asker)
+		}
 	}
 	if t := r.afterRetry(effects.Failure); kept && t != nil && slices.ContainsFunc(t.Returns, r.wraps) {
 		if asker := r.Pkg.Callers(t.Func.Source).TestsOthers; asker != "" {

@@ -58,7 +58,7 @@ const (
 	noLongerChanged     = "check that no later code expects the change in `%s`"
 	doneInVain          = "check that %s does no harm when a read or a check fails after it"
 	leftOver            = "check that %s may keep what a failed attempt has left in it"
-	timeoutHidden       = "check that a cancelled read of `%s` may pass for success, as a cancelled write does in the retry of client-go 0.34 to 0.36"
+	timeoutAsText       = "check that %s need not tell a read that is cancelled or times out from other failures"
 	endsAsWrite         = "check that a failed read of `%s` may be reported as the outcome of the write is"
 	takenForWrite       = "check that the code which sorts the errors of the retry may get that of a guard too"
 	nowWrapped          = "check that %s still knows the error of the read when that is wrapped"

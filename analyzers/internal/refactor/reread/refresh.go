@@ -77,8 +77,6 @@ func (r *rewrite) refresh() (title string) {
 	}
 	if lenient && !r.mayChangeTwice(moved) {
 		r.unsafe(seesChange, r.object.text)
-	} else if !lenient && r.hidesTimeouts() {
-		r.unsafe(timeoutHidden, r.object.text)
 	}
 	r.insert(top, r.cut(moved, top))
 	r.onConflict(way, strings.TrimSpace(lines), !lenient && r.hides(copied, way))
