@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ast/inspector"
 
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/model/unsent"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/access"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/program/ir"
@@ -18,6 +19,10 @@ import (
 
 // moveIntoMutate sets the desired state at the top of the mutate func.
 func (r rewrite) moveIntoMutate() {
+	if !kube.Lookup(r.Write.Callee).Object.Upserts() { // a helper makes the call
+		r.Withhold(inHelper)
+		return
+	}
 	mutate, ok := ir.Origin(r.Write.Args[len(r.Write.Args)-1]).Syntax().(*ast.FuncLit)
 	if !ok {
 		r.Withhold(noMutate)

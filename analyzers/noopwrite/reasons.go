@@ -3,6 +3,7 @@ package noopwrite
 // Why there is no fix.
 const (
 	otherBlock       = "the change is not in the same block as the call; move it by hand"
+	inHelper         = "another function has the mutate func; hand it the desired state, and set that there"
 	doesMore         = "the statement that makes the change does more than that; move the change by hand"
 	changedElsewhere = "the change is made elsewhere; copy the object before it, and pass the copy on"
 	writesApart      = "the two writes are not in one block; make the change between them by hand"

@@ -297,3 +297,11 @@ func resultIsUsed(ctx context.Context, c client.Client, cm *corev1.ConfigMap, da
 	_, err = controllerutil.CreateOrUpdate(ctx, c, cm, func() error { return nil }) // want "`cm.Data` is set outside"
 	return changed, err
 }
+
+func upsertsInLiteral(ctx context.Context, c client.Client, cm *corev1.ConfigMap, data map[string]string) error {
+	cm.Data = data
+	return func() error { // want "`cm.Data` is set outside"
+		_, err := controllerutil.CreateOrUpdate(ctx, c, cm, func() error { return nil })
+		return err
+	}()
+}
