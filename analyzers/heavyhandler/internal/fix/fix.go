@@ -71,6 +71,8 @@ type fixer struct {
 	closed func() map[string]bool
 	// stoppable returns the types that may be shut down before the process ends.
 	stoppable func() map[*types.Named]bool
+	// makesAPIReader reports whether the package calls GetAPIReader, without which no helper need be searched for one.
+	makesAPIReader func() bool
 }
 
 // All returns a result for each bug. The pass's analyzer must require those of
@@ -86,6 +88,7 @@ func All(pass *analysis.Pass, bugs [][]Route) []Result {
 	}
 	x.findSiblings()
 	x.closed, x.stoppable = sync.OnceValue(x.findClosed), sync.OnceValue(x.findStoppable)
+	x.makesAPIReader = sync.OnceValue(x.findAPIReader)
 	x.findServices()
 	bugs = slices.Clone(bugs)
 	for i := range bugs {

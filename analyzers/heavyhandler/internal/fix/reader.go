@@ -16,8 +16,11 @@ func (x *fixer) giveCache(bug []Route) Result {
 	var source *callgraph.Call
 	seen := map[*callgraph.Func]*callgraph.Call{}
 	for _, r := range bug {
+		if !x.makesAPIReader() || !reads(r.Site) || slices.ContainsFunc(x.model.Sites(r.Handler.Func), writes) {
+			return Result{}
+		}
 		from := x.sourceBehind(r.Site.Call, seen)
-		if from == nil || source != nil && from != source || !reads(r.Site) || slices.ContainsFunc(x.model.Sites(r.Handler.Func), writes) {
+		if from == nil || source != nil && from != source {
 			return Result{}
 		}
 		source = from
@@ -42,6 +45,12 @@ func (x *fixer) giveCache(bug []Route) Result {
 	}
 	b.In(source.Cursor).Replace(nameIn(ast.Unparen(source.Expr.Fun)), kube.ClientGetter)
 	return offer(b.Done("Read from the manager's cache"), nil)
+}
+
+func (x *fixer) findAPIReader() bool {
+	return slices.ContainsFunc(x.Funcs, func(f *callgraph.Func) bool {
+		return slices.ContainsFunc(f.Calls, func(call *callgraph.Call) bool { return kube.Lookup(call.Callee).Reader == kube.APIReader })
+	})
 }
 
 // sourceBehind returns the one GetAPIReader that makes a call slow, or nil. Call may be nil.
