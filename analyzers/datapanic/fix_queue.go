@@ -86,10 +86,14 @@ func (r *rewrite) forget(f *callgraph.Func, t *take) bool {
 	if calls(kube.Enqueues) {
 		return false // some path to the end has failed
 	}
-	r.done[t.Node()] = true
 	last, _ := t.Parent().LastChild()
+	_, returns := last.Node().(*ast.ReturnStmt)
+	if !returns && t.Parent().Node() == f.Body && f.Sig.Results().Len() > 0 {
+		return false // it returns from inside its last statement
+	}
+	r.done[t.Node()] = true
 	insert, line := r.InsertAfter, r.queueCall(t, "Forget")
-	if _, returns := last.Node().(*ast.ReturnStmt); returns || r.Text(last.Node()) == r.queueCall(t, "Done") {
+	if returns || r.Text(last.Node()) == r.queueCall(t, "Done") {
 		insert = r.InsertBefore
 	}
 	r.later = append(r.later, func() { insert(last, line) })

@@ -43,7 +43,11 @@ func (h home) declare(b *edit.Builder, names []string, queueType string, again b
 		b.In(last).InsertAfter(last, "var "+name+" "+queueType)
 	default:
 		b = b.In(h.above)
-		name = b.Name(h.above, names...)
+		outermost := h.above // so that the queue of a handler inside a handler hides no other
+		for literal := range h.above.Enclosing((*ast.FuncLit)(nil)) {
+			outermost = literal
+		}
+		name = b.Name(outermost, names...)
 		b.InsertBefore(h.above, "var "+name+" "+queueType)
 	}
 	return name

@@ -12,6 +12,7 @@ const (
 	notBlocking  = "a queue would not make the work lighter; do it in the worker, or add an index"
 	deferred     = "the work is deferred, or in a goroutine that the handler waits for; move it to a worker by hand"
 	jumps        = "the handler has a goto, which cannot lead into or out of a queue's work; move the work to a worker by hand"
+	redeclared   = "the work declares its own `%s`, and needs the handler's too; rename one, and run again"
 	errorHanded  = "the work's error goes to a function that may act on it; move both to a worker by hand"
 	otherCallers = "other code calls the handler and waits for its work; give the informer a function that only enqueues"
 	tested       = "`%s` calls the handler and at once looks at the outcome, which a queue would delay; move the work to a function that the worker and the test call"

@@ -153,10 +153,13 @@ func (x *fixer) detachContexts(b *edit.Builder, t *task, inside []inspector.Curs
 		}
 		lines += fmt.Sprintf("%[1]s := %[2]s(%[1]s) // the handler's ends when it returns\n", v.Name(), b.Qualify(t.first, "context", "WithoutCancel"))
 		for _, s := range inside {
+			if defined := stmt.Defined(x.Info, s); len(defined) != 1 || defined[0].Name() != v.Name() {
+				continue
+			}
 			if assign, ok := s.Node().(*ast.AssignStmt); ok {
-				if defined := stmt.Defined(x.Info, s); len(defined) == 1 && defined[0].Name() == v.Name() {
-					b.Replace(edit.Operator(assign), "=")
-				}
+				b.Replace(edit.Operator(assign), "=")
+			} else {
+				b.Withhold(fmt.Sprintf(redeclared, v.Name()))
 			}
 		}
 	}

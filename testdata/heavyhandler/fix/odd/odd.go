@@ -8,9 +8,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcore "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/client-go/util/workqueue"
 	"k8s.io/klog/v2"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/predicate"
 )
 
@@ -47,4 +50,26 @@ func inParentheses(ctx context.Context, mgr ctrl.Manager) predicate.Predicate {
 	return predicate.NewPredicateFuncs(func(obj client.Object) bool {
 		return reader.Get(ctx, client.ObjectKeyFromObject(obj), &corev1.ConfigMap{}) == nil // want `predicate reads`
 	})
+}
+
+func registersFirst(ctx context.Context, spaces, pods cache.SharedInformer, core typedcore.CoreV1Interface) {
+	_, _ = spaces.AddEventHandler(funcs{AddFunc: func(space any) {
+		_, _ = pods.AddEventHandler(funcs{AddFunc: func(obj any) {
+			_ = core.Services("").Delete(ctx, obj.(*corev1.Pod).Name, metav1.DeleteOptions{}) // want `writes .*ServiceInterface.Delete`
+		}})
+		_ = core.Secrets(space.(*corev1.Namespace).Name).Delete(ctx, "setup", metav1.DeleteOptions{}) // want `writes .*SecretInterface.Delete`
+	}})
+}
+
+func declaresContext(core typedcore.CoreV1Interface) handler.Funcs {
+	return handler.Funcs{CreateFunc: func(ctx context.Context, e event.CreateEvent, _ workqueue.TypedRateLimitingInterface[ctrl.Request]) {
+		if e.Object.GetNamespace() != "" {
+			pod, err := core.Pods(e.Object.GetNamespace()).Get(ctx, "agent", metav1.GetOptions{}) // want `reads .*PodInterface.Get`
+			if err != nil {
+				return
+			}
+			var ctx = klog.NewContext(ctx, klog.Background())
+			klog.FromContext(ctx).Info("Found the agent", "pod", pod.Name)
+		}
+	}}
 }
