@@ -63,8 +63,8 @@ type round struct {
 
 func (r round) crashed() bool { return r.outcome == panicked || r.outcome == exited }
 
-// A session is a controller's life through restarts.
-type session struct {
+// A lifetime is a controller's life through restarts.
+type lifetime struct {
 	start   Start
 	api     *podServer
 	store   cache.Indexer
@@ -72,7 +72,7 @@ type session struct {
 	created bool
 }
 
-func (s *session) restart() {
+func (s *lifetime) restart() {
 	p := &Process{Client: s.api, Lister: corelisters.NewPodLister(s.store).Pods("ns"), Notes: map[string]string{}}
 	claimed := false
 	p.Unseen = Hooks{
@@ -98,7 +98,7 @@ func describe(pods []*corev1.Pod) (text string) {
 	return text
 }
 
-func (s *session) round() (r round) {
+func (s *lifetime) round() (r round) {
 	s.api.requests, s.api.written = nil, nil
 	see := func(outcome string) {
 		r = round{
@@ -128,7 +128,7 @@ func (s *session) round() (r round) {
 
 // twoRounds runs a controller twice. In between, bad data is corrected, and the cache learns of writes.
 func twoRounds(start Start, script podScript) (rounds [2]round) {
-	s := &session{start: start, api: &podServer{failing: script.failing}, store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil)}
+	s := &lifetime{start: start, api: &podServer{failing: script.failing}, store: cache.NewIndexer(cache.MetaNamespaceKeyFunc, nil)}
 	if !script.absent {
 		s.api.stored = script.pod()
 		_ = s.store.Add(script.pod())
