@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"go/version"
 	"slices"
 
 	"golang.org/x/tools/go/ast/edge"
@@ -38,19 +37,11 @@ func cloneValues(p *plan, b *edit.Builder) bool {
 		return false
 	}
 	value := p.definedAs()
-	if value == nil || refers(gotype.Elem(p.typ)) || !p.hasStandardClone() {
+	if value == nil || refers(gotype.Elem(p.typ)) || stmt.BeforeGo(p.pkg.Info, p.before, "go1.21") {
 		return false
 	}
 	b.Replace(value, fmt.Sprintf("%s(%s)", b.Qualify(p.cursor(value), pkg, "Clone"), b.Text(value)))
 	return true
-}
-
-func (p *plan) hasStandardClone() bool {
-	for file := range p.before.Enclosing((*ast.File)(nil)) {
-		v := p.pkg.Info.FileVersions[file.Node().(*ast.File)]
-		return v == "" || version.Compare(v, "go1.21") >= 0
-	}
-	return false
 }
 
 // definedAs returns the one expression that gives the variable the object, if it has the variable's type.

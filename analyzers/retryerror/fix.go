@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"go/version"
 	"slices"
 	"strings"
 
@@ -196,7 +195,7 @@ func (r rewrite) fail(c inspector.Cursor, err string) string {
 		}
 		loop = stmt.Holding(around)
 	}
-	if language := r.info.FileVersions[stmt.File(c).(*ast.File)]; loop == c || len(r.p.Pending(c)) > 0 || language != "" && version.Compare(language, "go1.20") < 0 {
+	if loop == c || len(r.p.Pending(c)) > 0 || stmt.BeforeGo(r.info, c, "go1.20") {
 		r.checkReturn(c)
 		return b.Return(c, err)
 	}

@@ -143,18 +143,13 @@ func foretells(branch inspector.Cursor) bool {
 // appendTo puts lines at the end of a block, or of a clause that has statements, but before a break or a continue.
 func appendTo(b *edit.Builder, branch inspector.Cursor, lines string) {
 	last, ok := branch.LastChild()
-	if ok && isJump(last.Node()) {
+	if ok && stmt.IsJump(last) {
 		b.InsertBefore(last, lines)
 	} else if block, ok := branch.Node().(*ast.BlockStmt); ok {
 		b.Append(block.Rbrace, lines)
 	} else {
 		b.InsertAfter(last, lines)
 	}
-}
-
-func isJump(n ast.Node) bool {
-	_, ok := n.(*ast.BranchStmt)
-	return ok
 }
 
 // giveUp returns the statements that end a failure's branch, given the text of its error.

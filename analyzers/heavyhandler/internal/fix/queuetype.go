@@ -1,8 +1,6 @@
 package fix
 
 import (
-	"go/ast"
-	"go/version"
 	"os"
 	"regexp"
 	"strings"
@@ -11,6 +9,7 @@ import (
 
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/kube"
 	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/edit"
+	"github.com/ctrlvet/ctrlvet/analyzers/internal/refactor/stmt"
 )
 
 // A queueSource is the code of a type that a fix declares. Its zero value is
@@ -202,7 +201,7 @@ func (x *fixer) declare(b *edit.Builder, at inspector.Cursor, kind queueKind) st
 	if source == keepsAll {
 		words["Task"] = b.PackageName("task", "queuedTask")
 	}
-	if x.speaksBefore("go1.18", at) {
+	if stmt.BeforeGo(x.Info, at, "go1.18") {
 		words["Any"] = "interface{}"
 	}
 	item := strings.ReplaceAll(source.itemType, "$Task", words["Task"])
@@ -233,9 +232,3 @@ func (x *fixer) declare(b *edit.Builder, at inspector.Cursor, kind queueKind) st
 
 // identifier matches the names in Go source, and a comment as a whole.
 var identifier = regexp.MustCompile(`//.*|\$?\w+`)
-
-// speaksBefore reports whether the file that holds at is written in a Go older than release.
-func (x *fixer) speaksBefore(release string, at inspector.Cursor) bool {
-	language := x.Info.FileVersions[fileOf(at).Node().(*ast.File)]
-	return language != "" && version.Compare(language, release) < 0
-}

@@ -210,7 +210,7 @@ func (x *fixer) outlivesRound(v *types.Var, loop inspector.Cursor) bool {
 		return true
 	}
 	body, _ := loop.LastChild()
-	return !stmt.Declares(v, body) && x.speaksBefore("go1.22", loop)
+	return !stmt.Declares(v, body) && stmt.BeforeGo(x.Info, loop, "go1.22")
 }
 
 // logsNeed returns the log line that follows r only if it has not given up, and so tells that it is done.

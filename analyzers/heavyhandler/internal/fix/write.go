@@ -46,12 +46,13 @@ func (x *fixer) writeQueues(b *edit.Builder, plans []*plan, kind queueKind) {
 		if i := slices.IndexFunc(p.tasks, (*task).wraps); i >= 0 {
 			x.unfold(b, p.tasks[i].handler.Site.Parent().Parent())
 		}
+		inSteps := p.best.retries && p.hasSteps()
 		for _, t := range p.tasks {
 			if x.builds(t.place()) != x.builds(plans[0].tasks[0].place()) {
 				b.Withhold(otherBuilds)
 			}
 			q := queue{queueKind: kind, name: name, each: kind.merges && !p.best.merges}
-			if p.best.retries && p.hasSteps() {
+			if inSteps {
 				q.step = p.stepOf(t)
 			}
 			if home.owner != nil {

@@ -209,9 +209,8 @@ func (r *rewrite) isUsedLater() bool {
 
 // mayEndBefore reports whether the function may go on after an attempt that has neither failed nor come to at.
 func (r *rewrite) mayEndBefore(at inspector.Cursor) bool {
-	jumps := func(exit inspector.Cursor) bool { _, ok := exit.Node().(*ast.BranchStmt); return ok }
 	return slices.ContainsFunc(r.Stmts, func(s inspector.Cursor) bool {
-		return s.Node().End() <= at.Node().Pos() && (r.Form == attempt.Closure && r.MayGoOn(s) || slices.ContainsFunc(stmt.Exits(r.info, s), jumps))
+		return s.Node().End() <= at.Node().Pos() && (r.Form == attempt.Closure && r.MayGoOn(s) || slices.ContainsFunc(stmt.Exits(r.info, s), stmt.IsJump))
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"go/version"
 	"iter"
 	"slices"
 	"strings"
@@ -37,6 +38,12 @@ func File(c inspector.Cursor) ast.Node {
 		return file.Node()
 	}
 	return nil
+}
+
+// BeforeGo reports whether the file that holds c is written in a Go older than release, such as "go1.22".
+func BeforeGo(info *types.Info, c inspector.Cursor, release string) bool {
+	language := info.FileVersions[File(c).(*ast.File)]
+	return language != "" && version.Compare(language, release) < 0
 }
 
 // In returns the statements of a block or clause.
@@ -337,6 +344,12 @@ var notRun = []edge.Kind{edge.IfStmt_Body, edge.ForStmt_Post, edge.RangeStmt_Key
 func IsContinue(c inspector.Cursor) bool {
 	branch, ok := c.Node().(*ast.BranchStmt)
 	return ok && branch.Tok == token.CONTINUE && branch.Label == nil
+}
+
+// IsJump reports whether c is a break, a continue, a goto or a fallthrough.
+func IsJump(c inspector.Cursor) bool {
+	_, ok := c.Node().(*ast.BranchStmt)
+	return ok
 }
 
 // Counts matches x++, x += n and x = !x, which give another value each time that they run.
