@@ -48,7 +48,7 @@ func (f family) generate(t *testing.T, name string, random *rand.Rand) string {
 // runs the versions against a scripted server; see testdata/difference/world.
 func TestFixesByDifference(t *testing.T) {
 	t.Parallel()
-	const perSeed = 4 // controllers of each family
+	const perSeed = 6 // controllers of each family
 	controllers, familyOf := tree{"helpers.go": helpersText}, map[string]family{}
 	kinds := slices.Concat(families, traps)
 	for seed := range *seeds {
